@@ -1,0 +1,39 @@
+import { homedir } from "node:os"
+import path, { type PlatformPath } from "node:path"
+import { OcpError } from "./error.ts"
+import type { HostProfile } from "./types.ts"
+
+export type Env = Record<string, string | undefined>
+
+export interface Folders {
+  home: string
+  config: string
+  data: string
+  cache: string
+  state: string
+}
+
+/** A host's folders, computed as the host does. All hosts use the XDG layout on every platform. */
+export function foldersOf(profile: HostProfile, env: Env = process.env, paths: PlatformPath = path): Folders {
+  const { app, homeVariable, dotHome, configDirReplaces } = profile.paths
+  const home = (paths.sep === "\\" ? env.USERPROFILE : env.HOME) || homedir()
+  const root = dotHome ? paths.join(home, dotHome) : homeVariable && env[homeVariable]
+  if (root && !paths.isAbsolute(root)) {
+    const message = `${homeVariable} is "${root}", and ${profile.name} does not start with a relative path there.`
+    throw new OcpError("OCP_RELATIVE_HOME", message, `Set ${homeVariable} to an absolute path, or unset it.`)
+  }
+  const folder = (kind: string, usual: string): string =>
+    root ? paths.join(root, kind) : paths.join(env[`XDG_${kind.toUpperCase()}_HOME`] || paths.join(home, usual), app)
+  return {
+    home,
+    config: (configDirReplaces && env[`${profile.envPrefix}_CONFIG_DIR`]) || folder("config", ".config"),
+    data: folder("data", ".local/share"),
+    cache: folder("cache", ".cache"),
+    state: folder("state", ".local/state"),
+  }
+}
+
+/** Reads one of the host's on/off variables, such as `PURE` for `KILO_PURE`. */
+export function hostFlag(profile: HostProfile, name: string, env: Env = process.env): boolean {
+  return /^(1|true)$/i.test(env[`${profile.envPrefix}_${name}`] ?? "")
+}

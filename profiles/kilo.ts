@@ -1,0 +1,31 @@
+import { opencode } from "./opencode.ts"
+import type { HostProfile } from "./types.ts"
+
+export const kilo: HostProfile = {
+  ...opencode,
+  id: "kilo",
+  name: "Kilo",
+  nativePlugin: "@kilocode/plugin",
+  nativeSdk: "@kilocode/sdk",
+  envPrefix: "KILO",
+  program: {
+    names: ["kilo", "kilocode"],
+    version: "7.7.7",
+    release: { package: "@kilocode/cli-{platform}", file: "bin/kilo" },
+  },
+  paths: { app: "kilo", projectDirs: [".kilocode", ".kilo"], compatProjectDirs: [".opencode"] },
+  configFiles: ["config.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
+  config: {
+    ...opencode.config,
+    projectFiles: ["kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
+    dotFiles: ["kilo.jsonc", "kilo.json", "opencode.jsonc", "opencode.json"],
+    // `kilo plugin -g` writes to opencode.json, and a list there would hide one in kilo.json.
+    newFile: "opencode.json",
+  },
+  capabilities: { ...opencode.capabilities, scansDotOpencode: false },
+  agents: {
+    builtins: ["code", "ask", "debug", "orchestrator", "plan", "explore", "general", "compaction", "summary", "title"],
+    aliases: { build: "code" },
+  },
+  quirks: { noReply: "held", enginesUseOwnVersion: true, directoryHeader: "x-kilo-directory" },
+}

@@ -1,0 +1,81 @@
+import { hooksWithout, opencode } from "./opencode.ts"
+import type { HostProfile } from "./types.ts"
+
+export const mimo: HostProfile = {
+  ...opencode,
+  id: "mimo",
+  name: "MiMo Code",
+  nativePlugin: "@mimo-ai/plugin",
+  nativeSdk: "@mimo-ai/sdk",
+  envPrefix: "MIMOCODE",
+  program: {
+    names: ["mimo", "mimocode"],
+    version: "0.1.15",
+    release: { package: "@mimo-ai/mimocode-{platform}", file: "bin/mimo" },
+  },
+  paths: {
+    app: "mimocode",
+    homeVariable: "MIMOCODE_HOME",
+    projectDirs: [".mimocode"],
+    compatProjectDirs: [".opencode"],
+  },
+  configFiles: ["config.json", "mimocode.json", "mimocode.jsonc"],
+  config: {
+    ...opencode.config,
+    projectFiles: ["mimocode.json", "mimocode.jsonc"],
+    dotFiles: ["mimocode.json", "mimocode.jsonc"],
+    newFile: "mimocode.json",
+  },
+  cache: { folder: "packages", layout: "plain", secondTree: false, stamp: { file: "version", text: "21" } },
+  capabilities: {
+    ...opencode.capabilities,
+    effectV2: false,
+    localToolScan: false,
+    scansDotOpencode: false,
+    streamToolCallEnsure: false,
+    bashDescriptionRequired: true,
+  },
+  hooks: hooksWithout(
+    ["dispose", "permission.ask", "experimental.provider.small_model"],
+    [
+      "actor.preStop",
+      "actor.postStop",
+      "session.pre",
+      "session.post",
+      "session.userQuery.pre",
+      "session.userQuery.post",
+    ],
+  ),
+  tools: { subagent: "actor", todoWrite: "task", todoRead: "task" },
+  toolArguments: {
+    read: { filePath: "file_path" },
+    write: { filePath: "file_path" },
+    edit: { filePath: "file_path", oldString: "old_string", newString: "new_string", replaceAll: "replace_all" },
+  },
+  operations: { envelope: "operation", spawn: ["run", "spawn"], read: ["list", "get"] },
+  agents: {
+    builtins: [
+      "build",
+      "plan",
+      "compose",
+      "explore",
+      "general",
+      "compaction",
+      "summary",
+      "title",
+      "checkpoint-writer",
+      "distill",
+      "dream",
+    ],
+  },
+  quirks: {
+    noReply: "refused",
+    askReturnsEffect: true,
+    dropsArgumentDescriptions: true,
+    losesFirstSessionCreated: true,
+    unhookedScriptTool: "exec",
+    strictTypeScriptImports: true,
+    directoryHeader: "x-mimocode-directory",
+    maxCallsPerResponse: 16,
+  },
+}

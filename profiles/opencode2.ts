@@ -1,0 +1,31 @@
+import { hooksWithout, opencode } from "./opencode.ts"
+import type { HostProfile } from "./types.ts"
+
+export const opencode2: HostProfile = {
+  ...opencode,
+  id: "opencode2",
+  name: "OpenCode 2.x",
+  pluginApi: "2.x",
+  nativePlugin: "@opencode/plugin",
+  nativeSdk: "@opencode/client",
+  program: {
+    names: ["opencode2", "opencode"],
+    version: "2.2.5",
+    release: { package: "@opencode/cli-{platform}", file: "bin/opencode" },
+    majors: [2],
+  },
+  paths: { ...opencode.paths, configDirReplaces: true },
+  configFiles: ["opencode.json", "opencode.jsonc"],
+  config: { ...opencode.config, lastListWins: false, ignoredSpecs: [] },
+  cache: { folder: "npm", layout: "numbered", secondTree: false },
+  capabilities: { ...opencode.capabilities, effectV2: false, localToolScan: false },
+  hooks: hooksWithout(["experimental.compaction.autocontinue", "experimental.text.complete"]),
+  tools: { subagent: "subagent", shell: "shell", patch: "patch" },
+  toolArguments: {
+    read: { filePath: "path" },
+    write: { filePath: "path" },
+    edit: { filePath: "path" },
+    task: { subagent_type: "agent", task_id: "sessionID" },
+    skill: { name: "id" },
+  },
+}

@@ -1,0 +1,128 @@
+export type HostId = "opencode" | "opencode2" | "kilo" | "mimo" | "zcode" | "unknown"
+
+/** Everything OCP knows about one host. Other code asks these fields and never compares an id. */
+export interface HostProfile {
+  id: HostId
+  name: string
+  /** The protocol version that OCP serves here, or "none". */
+  ocpVersion: string
+  tier: "T0" | "T3"
+  /** The plugin API that the host's loader speaks. */
+  pluginApi: "classic" | "2.x" | "none"
+  nativePlugin: string
+  nativeSdk: string
+  envPrefix: string
+  program: Program
+  paths: Paths
+  /** The files of the global config folder, weakest first. */
+  configFiles: string[]
+  config: ConfigRules
+  cache: CacheRules
+  capabilities: Capabilities
+  hooks: { core: string[]; missing: string[]; extensions: string[] }
+  /** The host's name for each tool role that it does not call by OpenCode's name. */
+  tools?: Partial<Record<ToolRole, string>>
+  /** By OpenCode's tool name: the host's key for each argument that it spells differently. */
+  toolArguments?: Record<string, Record<string, string>>
+  /** Present where the subagent and to-do tools take `{ operation: { action, ... } }`. */
+  operations?: Operations
+  /** `aliases` maps OpenCode's agent names to the host's. */
+  agents?: { builtins: string[]; aliases?: Record<string, string> }
+  quirks: Quirks
+}
+
+export type ToolRole = "subagent" | "todoWrite" | "todoRead" | "shell" | "patch"
+
+export interface Program {
+  /** Basenames of the executable, without an extension. */
+  names: string[]
+  /** The release that this profile was measured on. */
+  version: string
+  /** The makers' npm package that holds the executable; `{platform}` stands for `linux-x64` and the like. */
+  release?: { package: string; file: string }
+  /** Where two hosts share an executable's name: the major versions that are this host. */
+  majors?: number[]
+}
+
+export interface Paths {
+  /** The host's folder name under the XDG base directories. */
+  app: string
+  /** A variable that names one folder holding `config`, `data`, `cache` and `state`. It beats XDG. */
+  homeVariable?: string
+  /** Whether `<prefix>_CONFIG_DIR` replaces the global config folder, instead of adding one. */
+  configDirReplaces?: boolean
+  /** A folder under the home folder that is used in place of the XDG ones. */
+  dotHome?: string
+  /** The dot directories that the host scans, weakest first. */
+  projectDirs: string[]
+  /** The dot directories that the resident loads for it. */
+  compatProjectDirs?: string[]
+}
+
+export interface ConfigRules {
+  /** Read in each folder from the worktree root down to the working folder, weakest first. */
+  projectFiles: string[]
+  /** Read in each dot directory, weakest first. */
+  dotFiles: string[]
+  /** The name that OCP gives a config file it has to create. */
+  newFile: string
+  /** In the global folder, the last file that has a `plugin` list hides the lists of the others. */
+  lastListWins: boolean
+  /** The host drops plugin specs that contain one of these. */
+  ignoredSpecs: string[]
+}
+
+export interface CacheRules {
+  /** Under the cache folder. */
+  folder: string
+  /** `<spec>/node_modules`, or `<spec>/<number>/node_modules` where the highest number counts. */
+  layout: "plain" | "numbered"
+  /** A second loader installs a bare name again, in a folder without `@latest`. */
+  secondTree: boolean
+  /** The host empties its cache at start unless this file holds exactly this text. */
+  stamp?: { file: string; text: string }
+}
+
+export interface Capabilities {
+  classicHooks: boolean
+  promiseV2: boolean
+  effectV2: boolean
+  aisdkProviderHooks: boolean
+  localPluginScan: boolean
+  /** Whether `{tool,tools}/*.{ts,js}` in a scanned folder become tools. */
+  localToolScan: boolean
+  scansDotOpencode: boolean
+  /** False where a bare `tool-call` stream part needs a `tool-input-start` before it. */
+  streamToolCallEnsure: boolean
+  bashDescriptionRequired: boolean
+  marketplacePlugins?: boolean
+}
+
+export interface Operations {
+  /** The argument that holds the operation. */
+  envelope: string
+  /** The subagent tool's actions that start a subagent; OCP emits the first. */
+  spawn: string[]
+  /** The tracker's actions that change nothing; OCP emits the first. */
+  read: string[]
+}
+
+/** Ways in which a host departs from OpenCode 1.x. A quirk that is absent costs nothing at run time. */
+export interface Quirks {
+  /** What becomes of a `noReply` prompt that is sent during a turn. */
+  noReply?: "held" | "refused"
+  /** `ctx.ask()` returns an Effect, so awaiting it checks nothing. */
+  askReturnsEffect?: boolean
+  dropsArgumentDescriptions?: boolean
+  losesFirstSessionCreated?: boolean
+  /** A tool that runs a script whose own tool calls skip the tool hooks. */
+  unhookedScriptTool?: string
+  /** `./x.js` is not resolved to `x.ts`. */
+  strictTypeScriptImports?: boolean
+  /** `engines.opencode` is compared with the fork's own version number. */
+  enginesUseOwnVersion?: boolean
+  /** The header that tells the server which project a request is for. */
+  directoryHeader?: string
+  /** Past this many tool calls in one response, only the first runs. */
+  maxCallsPerResponse?: number
+}

@@ -1,0 +1,38 @@
+import type { Hooks } from "@opencode-ai/plugin"
+
+type Hook = (...args: unknown[]) => unknown
+
+/** A host goes on to the next plugin when one of these throws. A throw in any other hook stops the action. */
+const ISOLATED = new Set(["config", "dispose"])
+
+/** One hooks object that behaves as these do when a host runs them in turn. */
+export function mergeHooks(list: Hooks[]): Hooks {
+  if (list.length === 1 && list[0]) return list[0]
+  const merged: Record<string, unknown> = {}
+  const chains = new Map<string, Hook[]>()
+  for (const hooks of list) {
+    for (const [name, value] of Object.entries(hooks)) {
+      if (typeof value === "function") chains.set(name, [...(chains.get(name) ?? []), value.bind(hooks)])
+      else if (name === "tool") merged.tool = { ...(merged.tool as Hooks["tool"]), ...value }
+      else if (value) merged[name] = value
+    }
+  }
+  for (const [name, chain] of chains) merged[name] = chain.length === 1 ? chain[0] : inTurn(name, chain)
+  return merged as Hooks
+}
+
+function inTurn(name: string, chain: Hook[]): Hook {
+  if (name === "event") return (...args) => Promise.all(chain.map(async (hook) => hook(...args)))
+  return async (...args) => {
+    const errors: unknown[] = []
+    for (const hook of chain) {
+      try {
+        await hook(...args)
+      } catch (error) {
+        if (!ISOLATED.has(name)) throw error
+        errors.push(error)
+      }
+    }
+    if (errors.length) throw errors[0]
+  }
+}

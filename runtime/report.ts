@@ -1,0 +1,88 @@
+import { messageOf } from "../profiles/error.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { currentStart, type LoadRecord, writeRecord } from "./record.ts"
+
+const MAX_PROBLEMS = 32
+const MAX_MESSAGE = 400
+
+/** Shows one line inside the host's own interface. */
+export type Toast = (text: string) => unknown
+
+/** The one way in which the runtime speaks: to the user now, and to `ocp doctor` later. */
+export interface Reporter {
+  /** Names something that cannot be served, once for each code. The message must hold no prompt, argument or secret. */
+  problem(code: string, message: string): void
+  /** Records a problem for `ocp doctor` without interrupting the user. */
+  note(code: string, message: string): void
+  /** The plugin is running, with these hooks. */
+  loaded(hooks: string[]): void
+  failed(error: unknown): void
+  /** Problems from before this call are shown now, and later ones as they come. */
+  showWith(toast: Toast): void
+}
+
+export function createReporter(plugin: { name: string; version?: string }, host: HostProfile): Reporter {
+  const state: Pick<LoadRecord, "status" | "hooks" | "problems"> = { status: "loaded", hooks: [], problems: [] }
+  const unshown: string[] = []
+  let toast: Toast | undefined
+
+  function save(): void {
+    if (host.pluginApi === "none") return
+    const at = new Date().toISOString()
+    writeRecord(host, { format: 1, plugin: plugin.name, version: plugin.version, start: currentStart(), at, ...state })
+  }
+
+  function note(code: string, message: string): boolean {
+    if (state.problems.length >= MAX_PROBLEMS || state.problems.some((known) => known.code === code)) return false
+    state.problems.push({ code, message: brief(message) })
+    save()
+    return true
+  }
+
+  function problem(code: string, message: string): void {
+    if (!note(code, message)) return
+    const text = `${plugin.name} on ${host.name}: ${brief(message)}`
+    // Under a TUI, plugins live in a Worker, and a write to the terminal would tear the screen.
+    if (isMainThread()) process.stderr.write(`[ocp] ${text}\n`)
+    unshown.push(text)
+    flush()
+  }
+
+  function flush(): void {
+    const show = toast
+    if (!show) return
+    for (const text of unshown.splice(0)) (async () => show(text))().catch(() => {})
+  }
+
+  return {
+    problem,
+    note,
+    loaded(hooks) {
+      state.hooks = [...new Set([...state.hooks, ...hooks])]
+      save()
+    },
+    failed(error) {
+      state.status = "failed"
+      problem("load-failed", `did not load, so its tools and guards are off: ${messageOf(error)}`)
+    },
+    showWith(next) {
+      toast = next
+      flush()
+    },
+  }
+}
+
+function isMainThread(): boolean {
+  return (globalThis as { Bun?: { isMainThread: boolean } }).Bun?.isMainThread ?? true
+}
+
+/** A plugin's own error text can quote a request or a config, so it is cut to one line and cleared of credentials. */
+function brief(message: string): string {
+  return message
+    .slice(0, 4 * MAX_MESSAGE)
+    .replace(/\n[\s\S]*/, "")
+    .replace(/\/\/[^\s/@]+@/g, "//***@")
+    .replace(/(bearer\s+|basic\s+|(?:key|token|secret|password)["']?\s*[=:]\s*["']?)[^\s"'&,]+/gi, "$1***")
+    .replace(/\b(?:sk|pk|gh[pousr]|npm|xox\w)[-_][\w-]{12,}/g, "***")
+    .slice(0, MAX_MESSAGE)
+}

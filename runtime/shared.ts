@@ -1,0 +1,7 @@
+/** State that all copies of the runtime in one process share. Each install tree has a copy of its own. */
+export function shared<T>(key: string, create: () => T): T {
+  const registry = globalThis as Record<symbol, unknown>
+  const symbol = Symbol.for(`ocp.${key}`)
+  registry[symbol] ??= create()
+  return registry[symbol] as T
+}
