@@ -1,0 +1,221 @@
+// The plain records of OpenCode 2.x, as far as OCP reads or writes them.
+
+export type Fields = Record<string, unknown>
+
+export interface ModelRef {
+  id: string
+  providerID: string
+  variant?: string
+}
+
+export type Effect = "allow" | "ask" | "deny"
+
+/** The last rule that matches a call decides it. */
+export interface Rule {
+  action: string
+  resource: string
+  effect: Effect
+}
+
+export interface RequestOverrides {
+  /** JSON only: a function here fails the turn. */
+  settings?: Fields
+  headers?: Record<string, string>
+  body?: Fields
+}
+
+export interface AgentInfo {
+  id: string
+  name: string
+  model?: ModelRef
+  request: Required<RequestOverrides>
+  system?: string
+  description?: string
+  mode: "subagent" | "primary" | "all"
+  hidden: boolean
+  color?: string
+  steps?: number
+  permissions: Rule[]
+}
+
+export interface ProviderInfo extends RequestOverrides {
+  id: string
+  integrationID?: string
+  name: string
+  activation: "auto" | "enabled" | "disabled"
+  /** One of the host's own clients, or `aisdk:<npm name or file URL>`. */
+  package: string
+}
+
+export interface ModelInfo extends RequestOverrides {
+  id: string
+  /** The id that is sent to the provider. */
+  modelID: string
+  providerID: string
+  family?: string
+  name: string
+  package?: string
+  compatibility?: Fields
+  capabilities: { tools: boolean; input: string[]; output: string[]; temperature?: boolean }
+  variants: (RequestOverrides & { id: string })[]
+  time: { released: number }
+  cost: { tier?: { type: "context"; size: number }; input: number; output: number; cache: Tokens["cache"] }[]
+  status: "alpha" | "beta" | "deprecated" | "active"
+  enabled: boolean
+  limit: { context: number; input?: number; output: number }
+}
+
+export type McpConfig = (
+  | { type: "local"; command: string[]; cwd?: string; environment?: Record<string, string> }
+  | { type: "remote"; url: string; headers?: Record<string, string>; oauth?: Fields | false }
+) & {
+  disabled?: boolean
+  codemode?: boolean
+  timeout?: { startup?: number; catalog?: number; execution?: number }
+}
+
+export interface SkillInfo {
+  id: string
+  name: string
+  description?: string
+  autoinvoke?: boolean
+  path: string
+  content: string
+}
+
+export interface OAuthCredential {
+  type: "oauth"
+  methodID: string
+  access: string
+  refresh: string
+  expires: number
+  metadata?: Fields
+}
+
+export type Credential = OAuthCredential | { type: "key"; key: string; metadata?: Fields } | { type: "external" }
+
+export type Connection = { type: "credential"; id: string; label: string } | { type: "env"; name: string }
+
+export interface FormField {
+  key: string
+  type: string
+  title?: string
+  description?: string
+  placeholder?: string
+  required?: boolean
+  options?: { value: string; label: string; description?: string }[]
+  when?: { key: string; op: "eq" | "neq"; value: string | number | boolean }[]
+}
+
+export interface Tokens {
+  input: number
+  output: number
+  reasoning: number
+  cache: { read: number; write: number }
+}
+
+export interface Failure {
+  type: string
+  message: string
+  status?: number
+}
+
+export interface SessionInfo {
+  id: string
+  parentID?: string
+  projectID: string
+  /** Absent while the session uses the default. So is `model`. */
+  agent?: string
+  model?: ModelRef
+  title?: string
+  cost: number
+  tokens: Tokens
+  outcome?: "succeeded" | "failed" | "interrupted"
+  time: { created: number; updated: number; busy?: number; idle?: number; archived?: number }
+  metadata?: Fields
+  permissions?: Rule[]
+  location: { directory: string }
+}
+
+export type Content = { type: "text"; text: string } | { type: "file"; uri: string; mime: string; name?: string }
+
+export interface StoredFile {
+  /** Base64. */
+  data: string
+  mime: string
+  name?: string
+  source: { type: "inline" } | { type: "uri"; uri: string }
+}
+
+export interface StoredToolCall {
+  type: "tool"
+  id: string
+  name: string
+  state:
+    | { status: "streaming"; input: string }
+    | { status: "running"; input: Fields; metadata: Fields }
+    | { status: "completed"; input: Fields; content: Content[]; metadata?: Fields }
+    | { status: "error"; input: Fields; error: Failure; metadata?: Fields }
+  time: { created: number; ran?: number; completed?: number }
+}
+
+/** One item of `session.context`. */
+export type StoredMessage = { id: string; metadata?: Fields; time: { created: number; completed?: number } } & (
+  | { type: "user"; text: string; files?: StoredFile[]; agents?: { name: string }[] }
+  | { type: "synthetic" | "system"; text: string; description?: string }
+  | {
+      type: "assistant"
+      agent: string
+      model: ModelRef
+      content: ({ type: "text" | "reasoning"; text: string } | StoredToolCall)[]
+      finish?: string
+      cost?: number
+      tokens?: Tokens
+      error?: Failure
+    }
+  | { type: "compaction"; status: "running" | "completed" | "failed"; reason: "auto" | "manual"; summary?: string }
+  | { type: "idle"; outcome: "succeeded" | "failed" | "interrupted"; error?: Failure }
+  | { type: "agent-switched" | "model-switched" | "location-switched" | "skill" | "shell" }
+)
+
+/** One message of a model request. A call and its result are in separate messages. */
+export interface RequestMessage {
+  id?: string
+  role: "system" | "user" | "assistant" | "tool"
+  content: RequestPart[]
+  metadata?: Fields
+}
+
+export type RequestPart =
+  | { type: "text" | "reasoning"; text: string }
+  | { type: "media"; mediaType?: string; data?: unknown; filename?: string }
+  | { type: "tool-call"; id: string; name: string; input: unknown }
+  | { type: "tool-result"; id: string; name: string; result: ToolOutcome }
+
+export type ToolOutcome = { type: "text" | "json" | "error"; value: unknown } | { type: "content"; value: Content[] }
+
+export interface Prompt {
+  text: string
+  files?: { uri: string; name?: string; description?: string }[]
+  agents?: { name: string }[]
+  skills?: { id: string }[]
+}
+
+export interface PermissionRequest {
+  id: string
+  sessionID: string
+  action: string
+  resources: string[]
+  save?: string[]
+  metadata?: Fields
+  source?: { type: "tool"; messageID: string; id: string }
+}
+
+/** A subscriber gets the events of every project, and not all of them carry a `location`. */
+export interface HostEvent<Data = Fields> {
+  id: string
+  type: string
+  created: number
+  location?: { directory: string }
+  data: Data
+}
