@@ -1,7 +1,48 @@
 import type { Guest } from "../guest.ts"
 import type { Namespace } from "../module.ts"
+import { ADOPTED, forward } from "./forward.ts"
+import { adoptedMethods } from "./model.ts"
+import type { Model } from "./types.ts"
 
 /** The provider factory that a host would take from this module, with its models adopted. */
-export function adaptProvider(original: Namespace, _guest: Guest): unknown {
-  return original[Object.keys(original).find((name) => name.startsWith("create")) ?? ""]
+export function adaptProvider(original: Namespace, guest: Guest): unknown {
+  const factory = factoryOf(original)
+  if (typeof factory !== "function" || !adopts(guest)) return factory
+  return forward(factory, { result: whenSettled((made) => adoptProvider(made, guest)) })
+}
+
+/** Hosts take the first export, in alphabetical order, whose name starts with `create`. */
+export function factoryOf(exports: Namespace): unknown {
+  const [name] = Object.keys(exports)
+    .filter((name) => name.startsWith("create"))
+    .sort()
+  return name && exports[name]
+}
+
+/** Whatever has `doStream` is adopted, once. Any other value comes back as it is. */
+export function adoptModel<T>(model: T, guest: Guest): T {
+  if (!adopts(guest) || !hasMethod(model, "doStream") || isAdopted(model)) return model
+  return forward(model, { members: adoptedMethods(model as unknown as Model, guest) })
+}
+
+function adoptProvider(made: unknown, guest: Guest): unknown {
+  const provides = typeof made === "function" || ["languageModel", "chat"].some((name) => hasMethod(made, name))
+  if (!provides || hasMethod(made, "doStream")) return adoptModel(made, guest)
+  return forward(made as object, { result: whenSettled((model) => adoptModel(model, guest)) })
+}
+
+function adopts(guest: Guest): boolean {
+  return guest.providerShim && guest.host.pluginApi !== "none"
+}
+
+function whenSettled(adopt: (value: unknown) => unknown): (value: unknown) => unknown {
+  return (value) => (hasMethod(value, "then") ? (value as PromiseLike<unknown>).then(adopt) : adopt(value))
+}
+
+function isAdopted(value: object): boolean {
+  return Reflect.get(value, ADOPTED) === true
+}
+
+function hasMethod<T>(value: T, name: string): value is T & object {
+  return typeof (value as Record<string, unknown> | undefined)?.[name] === "function"
 }

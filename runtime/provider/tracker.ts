@@ -1,0 +1,125 @@
+import { type Args, isRecord } from "../vocabulary.ts"
+import { align, argsOf } from "./align.ts"
+import { shapeOf } from "./shape.ts"
+import { TODO_WRITE } from "./todo-tools.ts"
+
+/** An entry of upstream's list, which is a snapshot without ids. */
+export interface Todo {
+  content: string
+  status?: unknown
+  priority?: unknown
+}
+
+export type Status = "pending" | "in_progress" | "completed" | "cancelled"
+
+/** An entry of the host's tracker. It lacks an id where the result that held it has been pruned. */
+export interface Item {
+  id?: string
+  content: string
+  status: Status
+}
+
+const STATUSES = new Map<unknown, Status>([
+  ["open", "pending"],
+  ["blocked", "pending"],
+  ["in_progress", "in_progress"],
+  ["done", "completed"],
+  ["abandoned", "cancelled"],
+])
+
+/** The tracker's action that leads to each status. */
+export const MOVES: Record<Status, string> = {
+  pending: "unblock",
+  in_progress: "start",
+  completed: "done",
+  cancelled: "abandon",
+}
+
+const CREATED = /^Created (T[\d.]+) \(/m
+const MOVED = /^\w+ → (\w+)$/m
+const LISTED = /^(T[\d.]+) (open|blocked|in_progress|done|abandoned) — /gm
+
+/** The host's tracker as far as one prompt shows it. Ids are read from results, and never predicted. */
+export class Tracker {
+  readonly items: Item[] = []
+  /** The texts that this conversation put on the list. Other agents of the session share the tracker. */
+  readonly written = new Set<string>()
+  /** The prompt has lost part of the story, so the tracker has to be read before it is changed. */
+  stale = false
+  readonly #byId = new Map<unknown, Item>()
+  readonly #nameless = new Map<string, Item[]>()
+
+  /** Takes in an operation that succeeded, and returns the items that it touched or listed. */
+  apply(operation: Args, result: string): Item[] {
+    const { action, id, summary } = operation
+    if (action === "list") return this.#list(result, !operation.status)
+    if (action === "create")
+      return typeof summary === "string" ? [this.#create(summary, CREATED.exec(result)?.[1])] : []
+    const item = this.#byId.get(id)
+    const expected =
+      action === "block" ? "pending" : (Object.keys(MOVES) as Status[]).find((to) => MOVES[to] === action)
+    if (!item) {
+      this.stale ||= expected !== undefined
+      return []
+    }
+    if (action === "rename" && typeof summary === "string") {
+      item.content = summary
+      this.written.add(summary)
+    }
+    if (expected) item.status = STATUSES.get(MOVED.exec(result)?.[1]) ?? expected
+    return [item]
+  }
+
+  #create(content: string, id: string | undefined): Item {
+    const item = this.#add({ id, content, status: "pending" })
+    this.written.add(content)
+    if (!id) {
+      this.stale = true
+      append(this.#nameless, content, item)
+    }
+    return item
+  }
+
+  #add(item: Item): Item {
+    this.items.push(item)
+    if (item.id) this.#byId.set(item.id, item)
+    return item
+  }
+
+  #list(text: string, complete: boolean): Item[] {
+    const rows: RegExpExecArray[] = []
+    const pattern = new RegExp(LISTED)
+    for (let row = pattern.exec(text); row; row = pattern.exec(text)) {
+      rows.push(row)
+      // Summaries are printed raw, so a line of one can look like a row.
+      const known = this.#byId.get(row[1])?.content
+      if (known && text.startsWith(known, pattern.lastIndex)) pattern.lastIndex += known.length
+    }
+    if (complete && (rows.length || text.startsWith("No tasks."))) this.stale = false
+    return rows.map(({ 0: head, 1: id, 2: status, index }, at) => {
+      const content = text.slice(index + head.length, (rows[at + 1]?.index ?? text.length + 1) - 1)
+      const item =
+        this.#byId.get(id) ?? this.#nameless.get(content)?.shift() ?? this.#add({ content, status: "pending" })
+      this.#byId.set(id, item)
+      return Object.assign(item, { id, status: STATUSES.get(status) })
+    })
+  }
+}
+
+/** The snapshot in a `todowrite` call's arguments, if they hold one. */
+export function todosIn(input: unknown): Todo[] | undefined {
+  const todos = argsOf(align(input, shapeOf(TODO_WRITE.inputSchema)))?.todos
+  return Array.isArray(todos) && todos.every((todo) => isRecord(todo) && typeof todo.content === "string")
+    ? todos
+    : undefined
+}
+
+export function isFinished(status: unknown): boolean {
+  return status === "completed" || status === "cancelled"
+}
+
+export function append<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
+  const group = groups.get(key)
+  if (group) group.push(value)
+  else groups.set(key, [value])
+}

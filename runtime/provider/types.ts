@@ -1,0 +1,12 @@
+export type {
+  LanguageModelV3 as Model,
+  LanguageModelV3CallOptions as CallOptions,
+  LanguageModelV3Content as Content,
+  LanguageModelV3FunctionTool as Tool,
+  LanguageModelV3Message as Message,
+  LanguageModelV3StreamPart as Part,
+  LanguageModelV3ToolCall as Call,
+  LanguageModelV3ToolCallPart as PastCall,
+  LanguageModelV3ToolResultOutput as Output,
+  LanguageModelV3ToolResultPart as PastResult,
+} from "@ai-sdk/provider"
