@@ -1,0 +1,35 @@
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
+import { homedir } from "node:os"
+import path from "node:path"
+import { fileURLToPath } from "node:url"
+import { OcpError } from "../profiles/error.ts"
+
+/** A file under `dist/`, whether this module runs from its source or from the bundle. */
+export function builtFile(name: string): string {
+  let root = path.dirname(fileURLToPath(import.meta.url))
+  while (!existsSync(path.join(root, "package.json")) && root !== path.dirname(root)) root = path.dirname(root)
+  const file = path.join(root, "dist", name)
+  if (existsSync(file)) return file
+  throw new OcpError("OCP_NOT_BUILT", `${file} is missing.`, "Run: npm run build")
+}
+
+/**
+ * A folder of the runner's cache, filled on first use. It appears whole or not at all, so processes that race for it
+ * need no lock: the loser throws its copy away.
+ */
+export async function cached(key: string, fill: (folder: string) => Promise<unknown>): Promise<string> {
+  const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "ocp", "conformance-1")
+  const folder = path.join(cache, encodeURIComponent(key).replaceAll("%", "_"))
+  if (existsSync(folder)) return folder
+  mkdirSync(cache, { recursive: true })
+  const staging = mkdtempSync(path.join(cache, ".staging-"))
+  try {
+    await fill(staging)
+    renameSync(staging, folder)
+  } catch (error) {
+    if (!existsSync(folder)) throw error
+  } finally {
+    rmSync(staging, { recursive: true, force: true })
+  }
+  return folder
+}

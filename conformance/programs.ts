@@ -1,0 +1,45 @@
+import { chmodSync } from "node:fs"
+import path from "node:path"
+import { messageOf, OcpError } from "../profiles/error.ts"
+import { supportedHosts } from "../profiles/index.ts"
+import { npm } from "./npm.ts"
+import { cached } from "./places.ts"
+
+/** A program in its makers' npm package. `{platform}` stands for `linux-x64` and the like. */
+type Release = [spec: string, file: string]
+
+const PACKAGE_MANAGERS: Record<string, Release> = {
+  npm: ["npm@11.19.1", "bin/npm-cli.js"],
+  npm10: ["npm@10.9.11", "bin/npm-cli.js"],
+  npm12: ["npm@12.2.3", "bin/npm-cli.js"],
+  pnpm: ["@pnpm/exe.{platform}@12.31.0", "pnpm"],
+  pnpm9: ["pnpm@9.15.9", "bin/pnpm.cjs"],
+  pnpm10: ["pnpm@10.34.11", "bin/pnpm.cjs"],
+  pnpm11: ["pnpm@11.29.2", "bin/pnpm.mjs"],
+  pnpm12: ["@pnpm/exe.{platform}@12.31.0", "pnpm"],
+  yarn: ["@yarnpkg/cli-dist@4.19.0", "bin/yarn.js"],
+  yarn3: ["@yarnpkg/cli-dist@3.8.7", "bin/yarn.js"],
+  yarn1: ["yarn@1.22.22", "bin/yarn.js"],
+  bun: ["@oven/bun-{platform}@1.5.0", "bin/bun"],
+}
+
+const RELEASES = new Map(Object.entries(PACKAGE_MANAGERS))
+for (const { id, program } of supportedHosts) {
+  if (program.release) RELEASES.set(id, [`${program.release.package}@${program.version}`, program.release.file])
+}
+
+/** The executable of a host (by id) or a package manager, downloaded on first use. Undefined for any other name. */
+export async function pinnedProgram(name: string): Promise<string | undefined> {
+  const release = RELEASES.get(name)
+  if (!release) return undefined
+  const spec = release[0].replace("{platform}", `${process.platform}-${process.arch}`)
+  const folder = await cached(spec, async (staging) => {
+    const { pacote, options } = await npm()
+    await pacote.extract(spec, staging, options)
+    chmodSync(path.join(staging, release[1]), 0o755)
+  }).catch((cause: unknown) => {
+    const message = `Could not download ${spec}: ${messageOf(cause)}`
+    throw new OcpError("OCP_DOWNLOAD_FAILED", message, "Check the network and `npm config get registry`.", { cause })
+  })
+  return path.join(folder, release[1])
+}

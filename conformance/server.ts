@@ -1,0 +1,39 @@
+import type { Command, CommandOptions } from "./command.ts"
+import type { Host } from "./host.ts"
+import type { Turn } from "./model.ts"
+
+/** A running `<host> serve`, with its HTTP API. */
+export class HostServer {
+  /** As the sandbox sees it; from outside, reach it with `box.network.fetch`. */
+  readonly url: string
+  readonly command: Command
+  readonly #host: Host
+
+  static async start(host: Host, options?: CommandOptions): Promise<HostServer> {
+    const command = await host.box.spawn([host.profile.id, "serve", "--port", "0"], options)
+    return new HostServer(host, command, await command.waitFor(/http:\/\/127\.0\.0\.1:\d+(?=\D)/))
+  }
+
+  private constructor(host: Host, command: Command, url: string) {
+    this.#host = host
+    this.command = command
+    this.url = url
+  }
+
+  /** Sends JSON and returns the JSON answer. An error status throws. */
+  async request<T = unknown>(method: string, route: string, body?: unknown): Promise<T> {
+    const init = { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) }
+    const response = await this.#host.box.network.fetch(this.url + route, init)
+    const text = await response.text()
+    if (!response.ok) throw new Error(`${method} ${route} gave ${response.status}: ${text}`)
+    return text ? JSON.parse(text) : (undefined as T)
+  }
+
+  /** On a classic host: answers a prompt, in a new session unless one is named, and returns the session's id. */
+  async prompt(text: string, options: { script?: Turn[]; session?: string; agent?: string } = {}): Promise<string> {
+    if (options.script) this.#host.box.model.script(text, options.script)
+    const session = options.session ?? (await this.request<{ id: string }>("POST", "/session", {})).id
+    await this.request("POST", `/session/${session}/message`, { agent: options.agent, parts: [{ type: "text", text }] })
+    return session
+  }
+}
