@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http"
 import { setTimeout as sleep } from "node:timers/promises"
 import semver from "semver"
 import { requireSeal } from "./namespace.ts"
-import { type InlinePackage, type Package, packInline, pinnedClosure } from "./packages.ts"
+import { type InlinePackage, type Manifest, type Package, packInline, pinnedClosure } from "./packages.ts"
 
 export interface RegistryRequest {
   method: string
@@ -86,7 +86,7 @@ export class Registry {
     if (fault.reset) return response.destroy()
 
     const refusal = fault.token && entry.authorization !== `Bearer ${fault.token}` ? 401 : fault.status
-    const found = refusal ? undefined : await this.#find(entry, fault)
+    const found = refusal ? undefined : await this.#find(entry, fault, request.headers.accept)
     const body = found ?? Buffer.from("{}")
     Object.assign(entry, { status: refusal ?? (found ? 200 : 404), bytes: body.length })
     const type = found && entry.tarball ? "application/octet-stream" : "application/json"
@@ -101,7 +101,11 @@ export class Registry {
     return Object.assign({}, ...active)
   }
 
-  async #find({ method, name, path, tarball }: RegistryRequest, fault: Fault): Promise<Buffer | undefined> {
+  async #find(
+    { method, name, path, tarball }: RegistryRequest,
+    fault: Fault,
+    accept = "",
+  ): Promise<Buffer | undefined> {
     const entry = this.#shelf.get(name)
     if (!entry || method !== "GET") return undefined
     const packages = [...entry.versions.values()]
@@ -117,7 +121,8 @@ export class Registry {
     const versions = Object.fromEntries(
       packages.map((each) => {
         const dist = { tarball: tarballURL(this.url, each), integrity: each.integrity }
-        return [each.manifest.version, { ...each.manifest, dist }]
+        const manifest = accept.includes("vnd.npm.install-v1") ? abbreviated(each.manifest) : each.manifest
+        return [each.manifest.version, { ...manifest, dist }]
       }),
     )
     // Some package managers hold back a release that is only hours old.
@@ -133,6 +138,12 @@ function entryFor({ method = "GET", url = "/", headers }: IncomingMessage): Regi
   const name = /^\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? ""
   const { authorization } = headers
   return { method, path, name, tarball: path.endsWith(".tgz"), authorization, status: 0, bytes: 0 }
+}
+
+/** A registry tells installers only what they need to resolve a tree, which leaves out `main` and `exports`. */
+function abbreviated(manifest: Manifest): object {
+  const kept = /^(name|version|deprecated|bin|directories|engines|funding|os|cpu|libc|hasInstallScript)$|dependencies/i
+  return Object.fromEntries(Object.entries(manifest).filter(([field]) => kept.test(field)))
 }
 
 function tarballURL(base: string, { manifest: { name, version } }: Package): string {
