@@ -1,13 +1,17 @@
 import type { Plugin } from "@opencode-ai/plugin"
 import type { Guest } from "../guest.ts"
 import type { Definition } from "../module.ts"
+import type { Context } from "../v2/context.ts"
+import { serveOnClassic } from "./on-classic.ts"
+import { setupOnV2 } from "./on-v2.ts"
+import type { PromiseV2Plugin } from "./types.ts"
 
 /** A Promise v2 plugin as a classic plugin function written for OpenCode 1.x. */
-export function servePromiseV2(_definition: Definition, _guest: Guest): Plugin {
-  throw new Error("Promise v2 plugins are not served on this host")
+export function servePromiseV2(definition: Definition, guest: Guest): Plugin {
+  return serveOnClassic(definition as PromiseV2Plugin, guest)
 }
 
 /** The 2.x `setup` of a Promise v2 plugin. */
-export async function setupPromiseV2(_definition: Definition, _guest: Guest, _context: unknown): Promise<unknown> {
-  throw new Error("Promise v2 plugins are not served on this host")
+export async function setupPromiseV2(definition: Definition, guest: Guest, context: unknown): Promise<unknown> {
+  return setupOnV2(definition as PromiseV2Plugin, guest, context as Context)
 }

@@ -25,7 +25,8 @@ export function adoptModel<T>(model: T, guest: Guest): T {
   return forward(model, { members: adoptedMethods(model as unknown as Model, guest) })
 }
 
-function adoptProvider(made: unknown, guest: Guest): unknown {
+/** Adopts the models that a provider gives, by a call or by any of its methods. */
+export function adoptProvider(made: unknown, guest: Guest): unknown {
   const provides = typeof made === "function" || ["languageModel", "chat"].some((name) => hasMethod(made, name))
   if (!provides || hasMethod(made, "doStream")) return adoptModel(made, guest)
   return forward(made as object, { result: whenSettled((model) => adoptModel(model, guest)) })

@@ -1,5 +1,42 @@
+import { pathToFileURL } from "node:url"
 import type { Config } from "@opencode-ai/plugin"
+import { messageOf } from "../../profiles/error.ts"
 import type { Guest } from "../guest.ts"
+import type { Context } from "../v2/context.ts"
+import { adaptProvider, adoptModel } from "./index.ts"
+import { isStandIn, standIn } from "./stand-in.ts"
 
 /** Points each provider that a classic config names by file at an adopted module. Runs after a plugin's `config` hook. */
-export async function redirectProviders(_config: Config, _guest: Guest): Promise<void> {}
+export async function redirectProviders(config: Config, guest: Guest): Promise<void> {
+  for (const provider of Object.values(config.provider ?? {})) {
+    const holders = [provider, ...Object.values(provider?.models ?? {}).map((model) => model?.provider)]
+    for (const holder of holders) if (holder?.npm) holder.npm = redirected(holder.npm, guest)
+  }
+}
+
+/** What to tell a host in place of a provider's `npm`. Anything but a file URL stays: a package has its own entry. */
+export function redirected(npm: string, guest: Guest): string {
+  if (!guest.providerShim || guest.host.pluginApi === "none" || !npm.startsWith("file://") || isStandIn(npm)) return npm
+  try {
+    return standIn(guest.host, npm, async () => adaptProvider(await import(npm), ownerOf(npm, guest)))
+  } catch (error) {
+    guest.report.problem("provider-redirect", `a provider file runs without translation: ${messageOf(error)}`)
+    return npm
+  }
+}
+
+/** On OpenCode 2.x, adopts the providers that are named by file. The host's hook sees each model as it is made. */
+export async function adoptFileProviders(context: Pick<Context, "aisdk">, guest: Guest): Promise<void> {
+  if (!guest.providerShim) return
+  await context.aisdk.hook("language", (event) => {
+    const url = event.model.package?.replace(/^aisdk:/, "") ?? ""
+    if (!url.startsWith("file://")) return
+    const sdk = event.sdk as { languageModel?(id: string): unknown }
+    event.language = adoptModel(event.language ?? sdk.languageModel?.(event.model.modelID), ownerOf(url, guest))
+  })
+}
+
+/** A plugin's dialect speaks for its own files only. */
+function ownerOf(url: string, guest: Guest): Guest {
+  return url.startsWith(pathToFileURL(`${guest.root}/`).href) ? guest : { ...guest, dialect: "classic" }
+}

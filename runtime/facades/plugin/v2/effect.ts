@@ -1,0 +1,1 @@
+export { define } from "./effect/plugin.ts"

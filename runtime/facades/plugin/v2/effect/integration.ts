@@ -1,0 +1,2 @@
+// Upstream's module holds only types.
+export {}

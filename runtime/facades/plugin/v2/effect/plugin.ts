@@ -1,0 +1,6 @@
+import { assertEffectV2 } from "../../../../promise-v2/support.ts"
+
+export function define<Plugin>(plugin: Plugin): Plugin {
+  assertEffectV2()
+  return plugin
+}

@@ -1,0 +1,6 @@
+import { assertPromiseV2 } from "../../../promise-v2/support.ts"
+
+export function define<Plugin>(plugin: Plugin): Plugin {
+  assertPromiseV2()
+  return plugin
+}
