@@ -1,0 +1,23 @@
+import type { RpcDefinition } from "./context.ts"
+
+export interface Toast {
+  title?: string
+  message: string
+  variant?: "info" | "success" | "warning" | "error"
+  duration?: number
+}
+
+/**
+ * The TUI of OpenCode 2.x is another process. A plugin's side announces `waiting`, and the TUI's side calls `take` for
+ * the toasts that it has not seen, as it also does when it starts.
+ */
+export const NOTICES: RpcDefinition = {
+  id: "ocp-notices-1",
+  methods: { take: { input: { type: "object" }, output: { type: "array" } } },
+  events: { waiting: { schema: { type: "object" } } },
+}
+
+export interface TakeRequest {
+  /** Names one running TUI. */
+  reader: string
+}

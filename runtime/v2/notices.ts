@@ -1,0 +1,100 @@
+import { setTimeout as delay } from "node:timers/promises"
+import type { Guest } from "../guest.ts"
+import { shared } from "../shared.ts"
+import type { Context, RpcRegistration } from "./context.ts"
+import { NOTICES, type TakeRequest, type Toast } from "./notice-channel.ts"
+import { Recent } from "./recent.ts"
+
+const MAX_WAITING = 32
+/** A plugin's toast is stale after this long. OCP's warnings wait for every TUI that opens later. */
+const TOAST_LIFE = 10_000
+const ANSWER_TIME = 300
+const ACTION = "ocp.warning"
+
+/** What all plugins of one project have to say. */
+interface Board {
+  notices: Recent<string, { toast: Toast; number: number; expires: number; owner?: string }>
+  count: number
+  /** The number of the last notice that each TUI has taken. */
+  readers: Recent<string, number>
+  lastTaken: number
+  warnedSessions: Recent<string, true>
+}
+
+export type ShowToast = (toast: Toast) => Promise<void>
+
+/** Shows a guest's warnings to the user of one project, and returns the way to show toasts there. */
+export function showNotices(context: Context, guest: Guest): ShowToast {
+  const board = boardOf(context.location.directory)
+  let channel: Promise<RpcRegistration> | undefined
+  let watching: Promise<unknown> | undefined
+
+  async function announce(): Promise<void> {
+    channel ??= context.rpc.register(NOTICES, { take: async ({ reader }: TakeRequest) => take(board, reader) })
+    await (await channel).events.emit("waiting", {})
+  }
+
+  function post(toast: Toast, owner?: string): Promise<void> {
+    const expires = owner ? Number.POSITIVE_INFINITY : Date.now() + TOAST_LIFE
+    const number = ++board.count
+    board.notices.set(owner ? toast.message : String(number), { toast, number, expires, owner })
+    return announce()
+  }
+
+  // What an earlier load of this plugin warned of may have been mended since.
+  for (const [key, { owner }] of board.notices) if (owner === guest.name) board.notices.delete(key)
+  guest.report.showWith((message) => {
+    watching ??= warnWithoutTui(context, board, announce)
+    return Promise.all([watching, post({ title: "OCP", message, variant: "warning", duration: 15_000 }, guest.name)])
+  })
+  return (toast) => post(toast)
+}
+
+function boardOf(directory: string): Board {
+  return shared(`v2.notices ${directory}`, () => ({
+    notices: new Recent(MAX_WAITING),
+    count: 0,
+    readers: new Recent(16),
+    lastTaken: 0,
+    warnedSessions: new Recent(256),
+  }))
+}
+
+function take(board: Board, reader: string): Toast[] {
+  const seen = board.readers.get(reader) ?? 0
+  board.readers.set(reader, board.count)
+  board.lastTaken = Date.now()
+  const fresh = [...board.notices.values()].filter(({ number, expires }) => number > seen && expires > Date.now())
+  return fresh.map(({ toast }) => toast)
+}
+
+/**
+ * `opencode run` shows nothing of a plugin's but the permissions that it asks for. So where no TUI answers, a session's
+ * first step raises the warnings as a request that guards nothing, and withdraws it if nobody has replied.
+ */
+async function warnWithoutTui(context: Context, board: Board, announce: () => Promise<void>): Promise<void> {
+  async function warn(sessionID: string): Promise<void> {
+    if ((await context.session.get({ sessionID })).parentID) return
+    const asked = Date.now()
+    await announce()
+    await delay(board.readers.size ? ANSWER_TIME : 0)
+    if (board.lastTaken >= asked) return
+    const resources = [...board.notices.values()].flatMap(({ toast, owner }) => (owner ? [toast.message] : []))
+    const replied = context.permission.assert({ sessionID, action: ACTION, resources }).catch(() => {})
+    await Promise.race([replied, delay(2_000, undefined, { ref: false })])
+    for (const { id, action } of await context.permission.list({ sessionID })) {
+      if (action === ACTION) await context.permission.reply({ sessionID, requestID: id, decision: "once" })
+    }
+  }
+
+  await Promise.all([
+    context.permission.hook("evaluate", (event) => {
+      if (event.action === ACTION) event.effect = "ask"
+    }),
+    context.session.hook("context", ({ sessionID }) => {
+      if (board.warnedSessions.has(sessionID)) return
+      board.warnedSessions.set(sessionID, true)
+      return warn(sessionID).catch(() => {})
+    }),
+  ])
+}

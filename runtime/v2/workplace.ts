@@ -1,0 +1,100 @@
+// The background service of OpenCode 2.x runs every project in one process, whose working folder is the home folder.
+// Classic plugins expect a process of their own, started in the project.
+
+import { AsyncLocalStorage } from "node:async_hooks"
+import { createRequire } from "node:module"
+import path from "node:path"
+import type { Namespace } from "../module.ts"
+import { shared } from "../shared.ts"
+
+interface Workplace {
+  /** The project that the running code works for. */
+  project: AsyncLocalStorage<string>
+  /** Where the process really is. */
+  folder: string
+  /** How often `process.cwd()` has been called for an import. */
+  lookups: number
+}
+
+const IMPORTING = ""
+
+const workplace = (): Workplace =>
+  shared("v2.workplace", () => {
+    const state = { project: new AsyncLocalStorage<string>(), folder: process.cwd(), lookups: 0 }
+    const real = process.cwd.bind(process)
+    process.cwd = () => {
+      const project = state.project.getStore()
+      if (project === IMPORTING) state.lookups++
+      return project || real()
+    }
+    return state
+  })
+
+/**
+ * Returns the function that runs a plugin's code for one project. `process.cwd()` gives that project in all that the
+ * code starts. Relative paths are the system's to resolve, so they follow the project that was entered last.
+ */
+export function workIn(directory: string): <T>(action: () => T) => T {
+  const state = workplace()
+  return (action) => {
+    if (state.folder !== directory) {
+      try {
+        process.chdir(directory)
+        state.folder = directory
+      } catch {
+        // A project that has been deleted still has its plugins to dispose of.
+      }
+    }
+    return state.project.run(directory, action)
+  }
+}
+
+export interface Instances {
+  /** The module, as the host's own import evaluated it. */
+  first: Promise<Namespace>
+  /** An instance of the module that no other project has, and that saw no other folder as its own. */
+  for(directory: string): Promise<Namespace>
+}
+
+/** `root` is the folder whose modules are evaluated again for each project. Its dependencies stay shared. */
+export function instancesOf(root: string, load: () => Promise<Namespace>): Instances {
+  const state = workplace()
+  const taken = shared("v2.instances", () => new WeakSet<Namespace>())
+  const { folder, lookups } = state
+  let boundTo: string | undefined
+  const first = state.project.run(IMPORTING, load).then((module) => {
+    if (state.lookups > lookups) boundTo = folder
+    return module
+  })
+  let queue: Promise<unknown> = Promise.resolve()
+
+  async function next(directory: string): Promise<Namespace> {
+    let module = await first
+    if (taken.has(module) || (boundTo && boundTo !== directory)) {
+      forget(root)
+      module = await workIn(directory)(load)
+    }
+    taken.add(module)
+    return module
+  }
+
+  return {
+    first,
+    for(directory) {
+      const module = queue.then(() => next(directory))
+      queue = module.catch(() => {})
+      return module
+    },
+  }
+}
+
+/** In Bun, `require.cache` holds the ES modules too. */
+function forget(root: string): void {
+  const { cache } = createRequire(import.meta.url)
+  const own = path.join(root, path.sep)
+  const runtime = path.join(import.meta.dirname, path.sep)
+  for (const file of Object.keys(cache)) {
+    if (!file.startsWith(own) || file.startsWith(runtime)) continue
+    if (!file.slice(own.length).split(path.sep).includes("node_modules")) delete cache[file]
+  }
+}
