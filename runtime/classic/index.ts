@@ -1,7 +1,15 @@
 import type { Plugin } from "@opencode-ai/plugin"
+import type { HostProfile } from "../../profiles/types.ts"
 import type { Guest } from "../guest.ts"
+import { vocabularyOf } from "../vocabulary.ts"
 
 /** Runs a classic plugin function on a classic host, and shows it OpenCode 1.x. */
-export function adaptClassic(server: Plugin, _guest: Guest): Plugin {
-  return server
+export function adaptClassic(server: Plugin, guest: Guest): Plugin {
+  if (!departs(guest.host)) return server
+  return async (input, options) => (await import("./adapter.ts")).runAdapted(server, guest, input, options)
+}
+
+function departs(host: HostProfile): boolean {
+  if (host.pluginApi !== "classic") return false
+  return Boolean(vocabularyOf(host) || host.agents?.aliases || Object.keys(host.quirks).length)
 }

@@ -1,0 +1,12 @@
+import { type Effect, promise, runPromise } from "effect/Effect"
+import { addFinalizer, type Scope } from "effect/Scope"
+
+/** Runs an Effect that the host made. Copies of the library understand each other's values. */
+export function runEffect(effect: unknown): Promise<unknown> {
+  return runPromise(effect as Effect<unknown>)
+}
+
+/** Has the host await `action` when it closes one of its scopes. */
+export function whenClosed(scope: unknown, action: () => Promise<void>): Promise<void> {
+  return runPromise(addFinalizer(scope as Scope, promise(action)))
+}

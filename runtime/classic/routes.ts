@@ -1,0 +1,94 @@
+import { type Args, isRecord } from "../vocabulary.ts"
+import { translateStream } from "./event-stream.ts"
+import { type Lens, list, type View } from "./lens.ts"
+import { sendNoReply } from "./no-reply.ts"
+import type { Stage } from "./stage.ts"
+import { PRIORITY } from "./todos.ts"
+import { requestLike, type Send } from "./transport.ts"
+
+const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
+
+/** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
+export function translating(send: Send, stage: Stage): Send {
+  const routes = routesOf(stage)
+  const { host, report } = stage.guest
+
+  async function forward(request: Request, path: string, lens?: Lens): Promise<Response> {
+    const text = lens && request.body ? await request.clone().text() : ""
+    if (!lens || !text) return send(request)
+    const body = lens(undefined).back(JSON.parse(text))
+    const sent = requestLike(request, request.url, request.method, body)
+    if (!PROMPT.test(path) || !isRecord(body)) return send(sent)
+    if (body.noReply === true && host.quirks.noReply) return sendNoReply({ send, request, body }, stage)
+    const response = await send(sent)
+    if (response.status === 409) report.problem("prompt-refused", "a prompt was refused because its session was busy")
+    return response
+  }
+
+  return async (request) => {
+    moveDirectory(request.headers, host.quirks.directoryHeader)
+    const path = new URL(request.url).pathname
+    const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
+    const response = await forward(request, path, lens)
+    if (!response.ok || !response.body) return response
+    if (/^(\/global)?\/event$/.test(path)) return answerLike(response, translateStream(response.body, stage))
+    if (!lens) return response
+    const text = (await response.text()).trim()
+    return answerLike(response, text ? JSON.stringify(lens(JSON.parse(text)).shown) : null)
+  }
+}
+
+function routesOf({ guest, names, shapes }: Stage): [RegExp, Lens][] {
+  const oneOrMany =
+    (lens: () => Lens): Lens =>
+    (value) =>
+      (Array.isArray(value) ? list(lens()) : lens())(value)
+  const answer =
+    (show: (items: Args[]) => unknown): Lens =>
+    (value): View => ({ shown: Array.isArray(value) ? show(value) : value, back: (edited) => edited })
+
+  const catalogEntry = (tool: Args): Args => {
+    const hostName = String(tool.id)
+    const { parameters: schema } = tool
+    const shown = { ...tool, id: names.tools.show(hostName) }
+    if (!isRecord(schema) || !isRecord(schema.properties) || shown.id !== hostName) return shown
+    const keysOf = (record: Args): Args => names.call(hostName, record, () => () => [])?.shown ?? record
+    const required = Object.fromEntries(((schema.required ?? []) as string[]).map((key) => [key, true]))
+    const parameters = { ...schema, properties: keysOf(schema.properties), required: Object.keys(keysOf(required)) }
+    return { ...shown, parameters }
+  }
+
+  const routes: [RegExp, Lens][] = [
+    [/^\/session\/[^/]+\/message\/[^/]+\/part\/[^/]+$/, shapes.part()],
+    [
+      /^\/session(\/[^/]+(\/(children|fork|message(\/[^/]+)?|prompt_async|command|shell))?)?$/,
+      oneOrMany(shapes.message),
+    ],
+    [/^\/(command|permission)$/, oneOrMany(() => shapes.info)],
+    [/^\/agent$/, list(shapes.agent)],
+    [/^(\/global)?\/config$/, shapes.config],
+  ]
+  if (names.translatesTools) {
+    routes.push(
+      [/^\/experimental\/tool\/ids$/, answer((ids) => ids.map((id) => names.tools.show(String(id))))],
+      [/^\/experimental\/tool$/, answer((tools) => tools.map(catalogEntry))],
+    )
+  }
+  if (guest.host.operations) {
+    routes.push([/^\/session\/[^/]+\/todo$/, answer((todos) => todos.map((todo) => ({ priority: PRIORITY, ...todo })))])
+  }
+  return routes
+}
+
+/** A client that a plugin makes with the SDK names its project in OpenCode's header, which a fork does not read. */
+function moveDirectory(headers: Headers, hostHeader: string | undefined): void {
+  const directory = headers.get("x-opencode-directory")
+  if (hostHeader && directory) headers.set(hostHeader, directory)
+}
+
+function answerLike({ status, statusText, headers: given }: Response, body: BodyInit | null): Response {
+  const headers = new Headers(given)
+  headers.delete("content-length")
+  headers.delete("content-encoding")
+  return new Response(body, { status, statusText, headers })
+}

@@ -1,0 +1,47 @@
+import { type $ZodType, $ZodUnknown, toJSONSchema } from "zod/v4/core"
+import { type Args, isRecord } from "../vocabulary.ts"
+import { isZod } from "./tool-hooks.ts"
+
+type Registry = NonNullable<Parameters<typeof toJSONSchema>[1]>["metadata"]
+
+/** Each copy of Zod keeps descriptions in a registry of its own, which only the schemas' own methods reach. */
+const descriptions = {
+  get: (schema: { meta?: () => Args | undefined; description?: string }) =>
+    schema.meta?.() ?? (schema.description ? { description: schema.description } : undefined),
+} as unknown as Registry
+
+/** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
+export function portableArguments(args: Args = {}): Args {
+  return Object.fromEntries(
+    Object.entries(args).map(([key, schema]) => {
+      const json = jsonOf(schema)
+      // A reference is relative to the root of the schema, so only the host can write one.
+      if (!json || (isZod(schema) && JSON.stringify(json).includes('"$ref":'))) return [key, schema]
+      return [key, standIn(json, isZod(schema) && (schema as $ZodType)._zod.optin !== undefined)]
+    }),
+  )
+}
+
+/** A Zod schema that advertises these parameters under the host's keys; undefined if they are not JSON Schema or Zod. */
+export function advertised(parameters: unknown, keys: Record<string, string> = {}): $ZodType | undefined {
+  const json = jsonOf(parameters)
+  if (json?.type !== "object") return undefined
+  const hostKey = (key: string): string => (Object.hasOwn(keys, key) && keys[key]) || key
+  const properties = Object.entries(json.properties ?? {}).map(([key, value]) => [hostKey(key), value])
+  const required = Array.isArray(json.required) ? json.required.map(hostKey) : undefined
+  return standIn({ ...json, properties: Object.fromEntries(properties), required }, false)
+}
+
+function jsonOf(schema: unknown): Args | undefined {
+  if (!isZod(schema)) return isRecord(schema) ? schema : undefined
+  const options = { io: "input", unrepresentable: "any", metadata: descriptions } as const
+  const { $schema: _dialect, ...json } = toJSONSchema(schema as $ZodType, options)
+  return json
+}
+
+/** Accepts anything, as OpenCode does with the arguments of a plugin's tool, and advertises `json`. */
+function standIn(json: Args, optional: boolean): $ZodType {
+  const schema = new $ZodUnknown({ type: "unknown" })
+  Object.assign(schema._zod, { toJSONSchema: () => structuredClone(json) }, optional && { optout: "optional" })
+  return Object.assign(schema, { safeParse: (data: unknown) => ({ success: true, data }) })
+}

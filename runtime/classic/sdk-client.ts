@@ -1,0 +1,33 @@
+import { shared } from "../shared.ts"
+
+/** One project of the running host, and the translating way in to it. */
+export interface Entrance {
+  /** The addresses by which plugins know the host. Unless it serves, nothing listens at them. */
+  origins(): string[]
+  fetch(request: Request): Promise<Response>
+  authorization: string | null
+}
+
+interface ClientConfig {
+  baseUrl?: string
+  directory?: string
+  fetch?: unknown
+  headers?: unknown
+}
+
+/** By project directory. */
+export function entrances(): Map<string, Entrance> {
+  return shared("classic.1.entrances", () => new Map())
+}
+
+/** The config for a client that a plugin builds itself. One that is aimed at the host goes in as the plugin's own does. */
+export function clientConfigFor<T extends ClientConfig | undefined>(config: T): T {
+  if (!config?.baseUrl || config.fetch || !URL.canParse(config.baseUrl)) return config
+  const entrance = entrances().get(config.directory ?? "") ?? [...entrances().values()].at(-1)
+  if (!entrance?.origins().includes(new URL(config.baseUrl).origin)) return config
+  const fetch = (request: Request): Promise<Response> => {
+    if (entrance.authorization) request.headers.set("authorization", entrance.authorization)
+    return entrance.fetch(request)
+  }
+  return { ...config, fetch }
+}

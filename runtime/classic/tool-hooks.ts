@@ -1,0 +1,106 @@
+import { type Args, isRecord, UPSTREAM_TOOLS } from "../vocabulary.ts"
+import { fields, overwrite } from "./lens.ts"
+import type { Call } from "./names.ts"
+import type { Hook, HookTable, Stage } from "./stage.ts"
+import { resultOf } from "./subagent-result.ts"
+import { todosAfter } from "./todos.ts"
+
+export const BEFORE = "tool.execute.before"
+export const AFTER = "tool.execute.after"
+export const DEFINITION = "tool.definition"
+
+/** Shows the tool hooks OpenCode's tool names and argument keys. Between hooks, everything is in the host's form. */
+export function toolHooks(hooks: HookTable, stage: Stage): HookTable {
+  const { [BEFORE]: before, [AFTER]: after, [DEFINITION]: definition } = hooks
+  return {
+    ...(before && { [BEFORE]: beforeHook(before, stage) }),
+    ...(after && { [AFTER]: afterHook(after, stage) }),
+    ...(definition && { [DEFINITION]: definitionHook(definition, stage) }),
+  }
+}
+
+function beforeHook(hook: Hook, stage: Stage): Hook {
+  const { host, report } = stage.guest
+  return async (input, output) => {
+    const args = output.args as Args
+    const call = callOf(stage, input, args)
+    if (!call) {
+      if (input.tool !== UPSTREAM_TOOLS.shell || !host.capabilities.bashDescriptionRequired) return hook(input, output)
+      // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves it out.
+      const description = args?.description
+      await hook(input, output)
+      if (description && isRecord(output.args)) output.args.description ??= description
+      return
+    }
+
+    const tracked = call.name === UPSTREAM_TOOLS.todoWrite
+    if (tracked) await stage.board.read(String(input.sessionID))
+    if (call.name === UPSTREAM_TOOLS.subagent && !("prompt" in call.shown)) {
+      report.problem("subagent-call-unread", "a subagent call came in a form that hooks can see only the name of")
+    }
+    const todos = tracked && JSON.stringify(call.shown.todos)
+    const shown = { ...output, args: call.shown }
+    try {
+      await hook({ ...input, tool: call.name }, shown)
+    } finally {
+      if (tracked && JSON.stringify(shown.args?.todos) !== todos) {
+        report.problem("todos-not-editable", "its change to a to-do list was dropped: the tracker takes single steps")
+      }
+      // In place, because the host ignores an assignment when it runs a subagent for a command.
+      const stored = call.back(shown.args)
+      overwrite(output, { ...shown, args: isRecord(stored) ? overwrite(args, stored) : args })
+    }
+  }
+}
+
+function afterHook(hook: Hook, stage: Stage): Hook {
+  return async (input, output) => {
+    const call = callOf(stage, input, input.args, output?.output)
+    if (!call) return hook(input, output)
+    if (call.name === UPSTREAM_TOOLS.todoWrite) await stage.board.read(String(input.sessionID))
+    const result = fields({ output: resultOf(call) })(output)
+    try {
+      return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Args)
+    } finally {
+      result.back(result.shown)
+      call.back(call.shown)
+    }
+  }
+}
+
+function callOf({ names, board }: Stage, input: Args, args: unknown, result?: unknown): Call | undefined {
+  return names.call(
+    String(input.tool),
+    args,
+    (operation) => () => todosAfter(board.known(String(input.sessionID)), [{ operation, result }]),
+  )
+}
+
+function definitionHook(hook: Hook, stage: Stage): Hook {
+  const { host, report } = stage.guest
+  return async (input, output) => {
+    const hostName = String(input.toolID)
+    const toolID = stage.names.tools.show(hostName)
+    const { description, parameters, jsonSchema } = output
+    await hook(toolID === hostName ? input : { ...input, toolID }, output)
+
+    const takesOperations = host.operations !== undefined && toolID !== hostName
+    if (takesOperations && toolID === UPSTREAM_TOOLS.todoWrite) {
+      // Text written for OpenCode's list cannot take the place of the text that explains the tracker's actions.
+      const [own, given] = [String(description), String(output.description)]
+      if (!given.includes(own)) output.description = `${given}\n\n${own}`
+    }
+    if (!isZod(parameters) || (output.parameters === parameters && output.jsonSchema === jsonSchema)) return
+
+    const wanted = output.jsonSchema === jsonSchema ? output.parameters : output.jsonSchema
+    const { advertised } = await import("./schemas.ts")
+    const keys = stage.names.pluginTools.has(hostName) ? undefined : host.toolArguments?.[toolID]
+    const schema = takesOperations ? undefined : advertised(wanted, keys)
+    output.parameters = schema ?? parameters
+    if (!schema) report.problem(`parameters-kept:${toolID}`, `its change to the parameters of ${toolID} was dropped`)
+  }
+}
+
+export function isZod(value: unknown): boolean {
+  return isRecord(value) && "_zod" in value
+}
