@@ -1,0 +1,124 @@
+// What adoption adds to a provider's stream, arguments and history. Run by Node, it then runs itself on Bun.
+import { execFileSync } from "node:child_process"
+import { fileURLToPath } from "node:url"
+import { mimo } from "../profiles/index.ts"
+import { align } from "../runtime/provider/align.ts"
+import { shapeOf } from "../runtime/provider/shape.ts"
+import { adopt, guestOn, MIMO_TOOLS, object, text } from "../tests/provider/support.ts"
+import { Session, todo } from "../tests/provider/tracker-model.ts"
+import { race, row } from "./measure.ts"
+
+const engine = process.versions.bun ? "Bun" : "Node"
+const ROUNDS = 15
+
+await textParts()
+await argumentKeys()
+await history()
+await endlessStream()
+if (!process.versions.bun) {
+  const { programPath } = await import("../conformance/programs.ts")
+  execFileSync(await programPath("bun"), [fileURLToPath(import.meta.url)], { stdio: "inherit" })
+}
+
+async function textParts() {
+  const count = 30_000
+  const part = { type: "text-delta", id: "t", delta: "word " }
+  const source = () => sourceOf((at) => (at < count ? part : undefined))
+  const [adopted, identity] = await race(
+    [
+      { run: async () => consume(await adoptedStream(source()), count) },
+      { run: () => consume(source().pipeThrough(new TransformStream()), count) },
+    ],
+    ROUNDS,
+  )
+  const detail = `${nanoseconds(adopted / count)} against ${nanoseconds(identity / count)}`
+  row(`${engine}: a text part, against an identity TransformStream`, adopted / identity, "x", { atMost: 1.2 }, detail)
+}
+
+async function argumentKeys() {
+  const edit = { file_path: text, old_string: text, new_string: text }
+  const shape = shapeOf(object({ ...edit, content: text, edits: { items: object(edit) } }))
+  const code = 'export function greet(name) {\n  return "Hello, " + name\n}\n'
+  const one = (at) => ({ file_path: `/work/src/file-${at}.ts`, old_string: "let total = 1", new_string: "const total = 2" })
+  const inputs = {
+    "100 bytes": one(1),
+    "1 MB": { file_path: "/work/src/big.ts", content: code.repeat(1e6 / code.length) },
+    "1,000 rows": { edits: Array.from({ length: 1000 }, (_, at) => one(at)) },
+  }
+  for (const [size, input] of Object.entries(inputs)) {
+    const right = JSON.stringify(input)
+    const wrong = right.replace(/_(\w)/g, (_, letter) => letter.toUpperCase())
+    if (align(right, shape) !== right || align(wrong, shape) !== right) throw new Error("alignment gave a wrong result")
+    for (const [what, built, atMost] of [["right arguments", right, 1.5], ["a rename", wrong, 3]]) {
+      const json = Buffer.from(built).toString()
+      const times = Math.ceil(5e6 / json.length)
+      const repeat = (work) => () => {
+        for (let at = 0; at < times; at++) globalThis.sink = work()
+      }
+      // Reading a character makes the engine join the pieces of a spliced string, which a host would otherwise pay for.
+      const sides = [{ run: repeat(() => align(json, shape).charCodeAt(9)) }, { run: repeat(() => JSON.parse(json)) }]
+      const [aligned, parsed] = await race(sides, ROUNDS)
+      const detail = `${nanoseconds(aligned / times)} against ${nanoseconds(parsed / times)}`
+      row(`${engine}: ${what} at ${size}, against JSON.parse`, aligned / parsed, "x", { atMost }, detail)
+    }
+  }
+}
+
+/** Each turn finishes one item and adds another, so the tracker grows with the history. */
+async function history() {
+  const session = new Session()
+  for (let at = 0; at < 2000; at++) await session.write([todo(`item ${at}`, "completed"), todo(`item ${at + 1}`)])
+  const model = adopt({ doStream: async () => ({}) }, guestOn(mimo))
+  const folding = (turns, times) => {
+    const prompt = session.prompt.slice(0, 1 + 2 * turns)
+    return { run: () => Promise.all(Array.from({ length: times }, () => model.doStream({ prompt, tools: MIMO_TOOLS }))) }
+  }
+  const [long, short] = await race([folding(2000, 1), folding(250, 8)], ROUNDS)
+  const detail = `${long.toFixed(1)} ms for 2,000 turns`
+  row(`${engine}: folding a turn of 2,000, against a turn of 250`, long / short, "x", { atMost: 1.5 }, detail)
+}
+
+async function endlessStream() {
+  let produced = 0
+  const call = (at) => ({ type: "tool-call", toolCallId: `call_${at}`, toolName: "read", input: `{"filePath":"a","k${at}":1}` })
+  const stream = await adoptedStream(sourceOf((at) => (produced++ % 2 ? call(at) : { type: "text-delta", id: "t", delta: "x" })))
+  const heapAfter = async (parts) => {
+    await consume(stream, parts)
+    globalThis.Bun ? Bun.gc(true) : (await collector())()
+    return process.memoryUsage().heapUsed
+  }
+  const [early, late] = [await heapAfter(60_000), await heapAfter(600_000)]
+  row(`${engine}: heap growth over 600,000 parts of an endless stream`, Math.max(0, late - early) / 1e6, " MB", { atMost: 2 })
+  row(`${engine}: parts read ahead of the consumer`, produced - (660_000 * 2) / 3, "", { atMost: 1 })
+}
+
+async function collector() {
+  const [{ setFlagsFromString }, { runInNewContext }] = [await import("node:v8"), await import("node:vm")]
+  setFlagsFromString("--expose-gc")
+  return runInNewContext("gc")
+}
+
+function sourceOf(partAt) {
+  let at = 0
+  const pull = (controller) => {
+    const part = partAt(at++)
+    if (part) controller.enqueue(part)
+    else controller.close()
+  }
+  return new ReadableStream({ pull }, { highWaterMark: 0 })
+}
+
+async function adoptedStream(stream) {
+  const model = adopt({ doStream: async () => ({ stream }) }, guestOn(mimo))
+  return (await model.doStream({ prompt: [], tools: MIMO_TOOLS })).stream
+}
+
+async function consume(stream, count) {
+  const reader = stream.getReader()
+  for (let at = 0; at < count; at++) await reader.read()
+  reader.releaseLock()
+}
+
+function nanoseconds(ms) {
+  return ms < 0.01 ? `${Math.round(ms * 1e6)} ns` : `${Math.round(ms * 1e3)} µs`
+}
