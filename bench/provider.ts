@@ -16,8 +16,8 @@ await argumentKeys()
 await history()
 await endlessStream()
 if (!process.versions.bun) {
-  const { programPath } = await import("../conformance/programs.ts")
-  execFileSync(await programPath("bun"), [fileURLToPath(import.meta.url)], { stdio: "inherit" })
+  const { pinnedProgram } = await import("../conformance/programs.ts")
+  execFileSync(await pinnedProgram("bun"), [fileURLToPath(import.meta.url)], { stdio: "inherit" })
 }
 
 async function textParts() {
@@ -39,7 +39,11 @@ async function argumentKeys() {
   const edit = { file_path: text, old_string: text, new_string: text }
   const shape = shapeOf(object({ ...edit, content: text, edits: { items: object(edit) } }))
   const code = 'export function greet(name) {\n  return "Hello, " + name\n}\n'
-  const one = (at) => ({ file_path: `/work/src/file-${at}.ts`, old_string: "let total = 1", new_string: "const total = 2" })
+  const one = (at) => ({
+    file_path: `/work/src/file-${at}.ts`,
+    old_string: "let total = 1",
+    new_string: "const total = 2",
+  })
   const inputs = {
     "100 bytes": one(1),
     "1 MB": { file_path: "/work/src/big.ts", content: code.repeat(1e6 / code.length) },
@@ -49,7 +53,10 @@ async function argumentKeys() {
     const right = JSON.stringify(input)
     const wrong = right.replace(/_(\w)/g, (_, letter) => letter.toUpperCase())
     if (align(right, shape) !== right || align(wrong, shape) !== right) throw new Error("alignment gave a wrong result")
-    for (const [what, built, atMost] of [["right arguments", right, 1.5], ["a rename", wrong, 3]]) {
+    for (const [what, built, atMost] of [
+      ["right arguments", right, 1.5],
+      ["a rename", wrong, 3],
+    ]) {
       const json = Buffer.from(built).toString()
       const times = Math.ceil(5e6 / json.length)
       const repeat = (work) => () => {
@@ -71,7 +78,9 @@ async function history() {
   const model = adopt({ doStream: async () => ({}) }, guestOn(mimo))
   const folding = (turns, times) => {
     const prompt = session.prompt.slice(0, 1 + 2 * turns)
-    return { run: () => Promise.all(Array.from({ length: times }, () => model.doStream({ prompt, tools: MIMO_TOOLS }))) }
+    return {
+      run: () => Promise.all(Array.from({ length: times }, () => model.doStream({ prompt, tools: MIMO_TOOLS }))),
+    }
   }
   const [long, short] = await race([folding(2000, 1), folding(250, 8)], ROUNDS)
   const detail = `${long.toFixed(1)} ms for 2,000 turns`
@@ -80,15 +89,24 @@ async function history() {
 
 async function endlessStream() {
   let produced = 0
-  const call = (at) => ({ type: "tool-call", toolCallId: `call_${at}`, toolName: "read", input: `{"filePath":"a","k${at}":1}` })
-  const stream = await adoptedStream(sourceOf((at) => (produced++ % 2 ? call(at) : { type: "text-delta", id: "t", delta: "x" })))
+  const call = (at) => ({
+    type: "tool-call",
+    toolCallId: `call_${at}`,
+    toolName: "read",
+    input: `{"filePath":"a","k${at}":1}`,
+  })
+  const stream = await adoptedStream(
+    sourceOf((at) => (produced++ % 2 ? call(at) : { type: "text-delta", id: "t", delta: "x" })),
+  )
   const heapAfter = async (parts) => {
     await consume(stream, parts)
     globalThis.Bun ? Bun.gc(true) : (await collector())()
     return process.memoryUsage().heapUsed
   }
   const [early, late] = [await heapAfter(60_000), await heapAfter(600_000)]
-  row(`${engine}: heap growth over 600,000 parts of an endless stream`, Math.max(0, late - early) / 1e6, " MB", { atMost: 2 })
+  row(`${engine}: heap growth over 600,000 parts of an endless stream`, Math.max(0, late - early) / 1e6, " MB", {
+    atMost: 2,
+  })
   row(`${engine}: parts read ahead of the consumer`, produced - (660_000 * 2) / 3, "", { atMost: 1 })
 }
 

@@ -13,10 +13,12 @@ export interface Slot {
   /** The schema's spelling; `key` itself where there is no single match. */
   name: string
   renamed: boolean
+  /** Equal for keys that take one name, and seldom for others. */
+  bit: number
   value: Shape | undefined
-  /** `key` and `name` as JSON strings, the first as character codes. */
-  spelled: number[]
-  quoted: string
+  /** `key` and `name` as JSON strings. */
+  sent: string
+  written: string
 }
 
 /** All that a JSON Schema says of one position in the input, with its references followed and its branches pooled. */
@@ -28,7 +30,8 @@ export class Shape {
   readonly #slots = new Map<string, Slot>()
   readonly #items: (Shape | undefined)[] = []
   readonly #tupleLength: number
-  readonly #declared = new Set<string>()
+  /** Each name with its position. */
+  readonly #declared = new Map<string, number>()
   /** Null where two names fold alike. */
   readonly #folded = new Map<string, string | null>()
   readonly #aliases: Map<string, string>
@@ -38,8 +41,9 @@ export class Shape {
     this.#document = document
     this.#aliases = aliases
     this.#tupleLength = nodes.reduce((longest, node) => Math.max(longest, tupleOf(node).length), 0)
-    for (const node of nodes) for (const name of Object.keys(recordOf(node.properties))) this.#declared.add(name)
-    for (const name of [...this.#declared, ...aliases.keys()]) {
+    for (const name of new Set(nodes.flatMap((node) => Object.keys(recordOf(node.properties)))))
+      this.#declared.set(name, this.#declared.size)
+    for (const name of [...this.#declared.keys(), ...aliases.keys()]) {
       const folded = fold(name)
       const target = aliases.get(name) ?? name
       const known = this.#folded.get(folded)
@@ -52,10 +56,16 @@ export class Shape {
     if (known) return known
     const name = this.#spell(key)
     const value = this.#document.shapeOf(this.#nodes.flatMap((node) => valuesOf(node, name)))
-    const spelled = JSON.stringify(key)
-      .split("")
-      .map((character) => character.charCodeAt(0))
-    const slot = { key, name, renamed: name !== key, value, spelled, quoted: JSON.stringify(name) }
+    const bit = 1 << ((this.#declared.get(name) ?? this.#declared.size + name.length) % 30)
+    const slot = {
+      key,
+      name,
+      renamed: name !== key,
+      bit,
+      value,
+      sent: JSON.stringify(key),
+      written: JSON.stringify(name),
+    }
     if (this.#slots.size < MAX_REMEMBERED || this.#declared.has(key)) this.#slots.set(key, slot)
     return slot
   }
