@@ -1,4 +1,6 @@
-import type { Events, ModelInfo, PromiseV2Host, ProviderRequest, ResolvedProvider } from "./types.ts"
+import { isDeepStrictEqual } from "node:util"
+import { isRecord } from "../vocabulary.ts"
+import type { Events, ModelInfo, Options, PromiseV2Host, ProviderRequest, ResolvedProvider } from "./types.ts"
 
 /** A hook that passes a model by returns at once, so one that is still busy after this long is at work on it. */
 const PATIENCE_MS = 1000
@@ -12,10 +14,10 @@ export type Interest = "none" | "supplies" | "extends"
 export async function resolveWith(
   hosts: Emitter[],
   request: ProviderRequest,
-  ownSdk?: (options: Events["sdk"]["options"]) => unknown,
+  ownSdk?: (options: Options) => unknown,
 ): Promise<ResolvedProvider> {
   const model = modelOf(request)
-  const options = { name: request.providerID, ...request.options }
+  const options = optionsOf(request)
   const forSdk: Events["sdk"] = { model, package: request.package, options, sdk: request.sdk }
   for (const host of hosts) await host.emit("sdk", forSdk)
   const sdk = forSdk.sdk ?? (await ownSdk?.(options))
@@ -31,8 +33,7 @@ export async function resolveWith(
  */
 export async function interestOf(host: Emitter, request: ProviderRequest): Promise<Interest> {
   const model = modelOf(request)
-  const options = { name: request.providerID, ...request.options }
-  const before = Object.entries(options)
+  const options = copyOf(optionsOf(request))
   let used = false
   const use = (): never => {
     used = true
@@ -47,10 +48,7 @@ export async function interestOf(host: Emitter, request: ProviderRequest): Promi
     const forLanguage: Events["language"] = { model, sdk, options }
     await host.emit("language", forLanguage)
     if (forLanguage.language) return "supplies"
-    const after = Object.entries(options)
-    return after.length === before.length && after.every(([, value], at) => value === before[at]?.[1])
-      ? "none"
-      : "extends"
+    return isDeepStrictEqual(options, optionsOf(request)) ? "none" : "extends"
   }
 
   let timer: NodeJS.Timeout | undefined
@@ -78,4 +76,15 @@ export function modelOf({ providerID, modelID: id, package: name, model }: Provi
     id,
     providerID,
   }
+}
+
+function optionsOf({ providerID, options }: ProviderRequest): Options {
+  return { name: providerID, ...options }
+}
+
+/** Options can hold functions and class instances, which `structuredClone` refuses or flattens. */
+function copyOf<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copyOf) as T
+  if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copyOf(inner)])) as T
 }

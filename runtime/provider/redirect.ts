@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url"
 import type { Config } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
 import type { Guest } from "../guest.ts"
+import { npmOf } from "../v2/aisdk.ts"
 import type { Context } from "../v2/context.ts"
 import { adaptProvider, adoptModel } from "./index.ts"
 import { isStandIn, standIn } from "./stand-in.ts"
@@ -29,7 +30,7 @@ export function redirected(npm: string, guest: Guest): string {
 export async function adoptFileProviders(context: Pick<Context, "aisdk">, guest: Guest): Promise<void> {
   if (!guest.providerShim) return
   await context.aisdk.hook("language", (event) => {
-    const url = event.model.package?.replace(/^aisdk:/, "") ?? ""
+    const url = npmOf(event.model.package)
     if (!url.startsWith("file://")) return
     const sdk = event.sdk as { languageModel?(id: string): unknown }
     event.language = adoptModel(event.language ?? sdk.languageModel?.(event.model.modelID), ownerOf(url, guest))

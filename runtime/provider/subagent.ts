@@ -1,3 +1,4 @@
+import { resultOf } from "../classic/subagent-result.ts"
 import { type Args, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { align, argsOf, inFormOf } from "./align.ts"
 import type { Catalog, Route } from "./catalog.ts"
@@ -7,6 +8,7 @@ import type { Call, Output, Tool } from "./types.ts"
 
 /** The action that gives a subagent more work. Its answer comes later, as a notification. */
 const RESUME = "send"
+const BACKGROUND = /^Background sub-session started\. actor_id: (\S+)/
 const REQUIRED = ["description", "prompt", "subagent_type"]
 
 /** Upstream's flat `task`, for a host whose subagent tool takes operations. The choice of agents is the host's own. */
@@ -64,24 +66,14 @@ export function resumeArgs(operation: Args | undefined): Args | undefined {
 /** A result in upstream's form, whose `id` is what a later call passes as `task_id`. */
 export function subagentOutput(output: Output, args: Args): Output {
   if (output.type !== "text") return output
-  const task = (id: unknown, state: string, text: string): Output => ({
-    ...output,
-    value: `<task id="${id}" state="${state}">\n<task_result>\n${text}\n</task_result>\n</task>`,
-  })
-  const later = "The subagent is working. Its answer will arrive as a notification."
   const receipt = args.task_id === undefined ? undefined : argsOf(output.value)
   if (receipt?.error) return { type: "error-text", value: `Task ${args.task_id} was not resumed: ${receipt.error}` }
-  if (receipt) return task(args.task_id, "running", later)
-  const [, background] = /^Background sub-session started\. actor_id: (\S+)/.exec(output.value) ?? []
-  if (background) return task(background, "running", later)
-  const [head, id] = /^(?:note: .*\n\n)?actor_id: (\S+).*\n\n<actor_result.*\n/.exec(output.value) ?? []
-  const end = output.value.lastIndexOf("\n</actor_result>")
-  if (!head || end < 0 || /status="(timeout|cancelled)"/.test(head)) return output
-  return task(
-    id,
-    "completed",
-    output.value.slice(head.length, end) + output.value.slice(end).replace("\n</actor_result>", ""),
-  )
+  const running = receipt ? args.task_id : BACKGROUND.exec(output.value)?.[1]
+  const later = "<task_result>\nThe subagent is working. Its answer will arrive as a notification.\n</task_result>"
+  const value = running
+    ? `<task id="${running}" state="running">\n${later}\n</task>`
+    : String(resultOf({ name: UPSTREAM_TOOLS.subagent })(output.value).shown)
+  return { ...output, value }
 }
 
 /** The profile lists first the action that waits for the answer, as upstream does. */

@@ -1,0 +1,96 @@
+import { pathToFileURL } from "node:url"
+import { expect, test } from "vitest"
+import { mimo, supportedHosts } from "../../profiles/index.ts"
+import { PUPPET, PUPPET_MODEL, puppeteer } from "../provider/puppet.ts"
+import { hostInSandbox } from "../support/sandbox.ts"
+
+const plugin = (id, body) => `
+import { appendFileSync } from "node:fs"
+import { define } from "@opencode-ai/plugin/v2/promise"
+${PUPPET_MODEL}
+export default define({
+  id: "${id}",
+  async setup(ctx) {
+    appendFileSync(process.env.HOME + "/setups", "${id}\\n")
+    ${body}
+  },
+})`
+
+/** Each hook serves one provider: by an SDK for a package that does not exist, by a model alone, or on top of another. */
+const ACME = plugin(
+  "acme",
+  `await ctx.aisdk.sdk((event) => {
+    if (event.package === "acme-unpublished") event.sdk = { languageModel: (id) => puppetModel("sdk " + id, event.options) }
+  })
+  await ctx.aisdk.language((event) => {
+    const { providerID, api } = event.model
+    if (providerID === "bare") event.language = puppetModel("language " + api.id, event.options)
+    if (providerID === "layered") event.language = event.sdk.languageModel("layered " + api.id)
+  })`,
+)
+
+test.for(supportedHosts)(
+  "on $name a Promise v2 plugin's models answer real prompts, with setup run once",
+  async (profile) => {
+    const { box, host } = await hostInSandbox(profile)
+    const puppet = await puppeteer(box)
+    box.registry.publish({ name: "acme", files: { "index.js": ACME } })
+    box.registry.publish({
+      name: "needy",
+      files: { "index.js": plugin("needy", "await ctx.skill.transform(() => {})") },
+    })
+    box.write({ "~/puppet.mjs": PUPPET })
+    const agent = (id) => ({ mode: "subagent", description: id, model: `${id}/m` })
+    host.configure({
+      model: "acme/m",
+      provider: {
+        acme: { ...puppet.provider("acme-unpublished", "m"), options: { baseURL: puppet.baseURL, apiKey: "key" } },
+        bare: puppet.provider("@ai-sdk/openai-compatible", "m"),
+        layered: puppet.provider(pathToFileURL(box.path("~/puppet.mjs")).href, "m"),
+      },
+      agent: {
+        bare: agent("bare"),
+        layered: agent("layered"),
+        mock: { ...agent("mock"), model: box.model.config().model },
+      },
+    })
+    await host.install("acme", "needy")
+    const subagents = ["bare", "layered", "mock"]
+    const spawns = subagents.map((id) => [["task", { description: id, prompt: `ask-${id}`, subagent_type: id }]])
+    puppet.script("main-prompt", [[["bash", { command: "echo ran > mark" }]], ...spawns, "The plugin's model answers."])
+    for (const id of ["bare", "layered"]) puppet.script(`ask-${id}`, [`from ${id}`])
+    box.model.script("ask-mock", ["from mock"])
+
+    const run = await host.run("main-prompt")
+
+    expect(run.output).toContain("The plugin's model answers.")
+    expect(box.read("mark")).toBe("ran\n")
+    const { modelId, apiKey, results } = puppet.requests("main-prompt").at(-1)
+    expect([modelId, apiKey]).toEqual(["sdk m", "key"])
+    expect(results.slice(1).map(({ output }) => output.value)).toEqual(
+      subagents.map((id) => expect.stringContaining(`from ${id}`)),
+    )
+    expect(["bare", "layered"].map((id) => puppet.requests(`ask-${id}`)[0].modelId)).toEqual([
+      "language m",
+      "layered m",
+    ])
+    expect(box.read("~/setups").match(/acme/g)).toHaveLength(1)
+    expect(box.read(`${host.folders.state}/ocp/${profile.id}/needy.json`)).toContain("ctx.skill.transform")
+  },
+)
+
+test("without OCP such a plugin's model does not answer", async () => {
+  const { box, host } = await hostInSandbox(mimo)
+  const puppet = await puppeteer(box)
+  box.write({ ".mimocode/plugins/acme.js": ACME.replace(/import \{ define.*/, "const define = (plugin) => plugin") })
+  host.configure({
+    provider: {
+      bare: { ...puppet.provider("@ai-sdk/openai-compatible", "m"), options: box.model.config().provider.mock.options },
+    },
+  })
+
+  const run = await host.run("main-prompt", { script: ["The host's own client answers."], args: ["--model", "bare/m"] })
+
+  expect(run.output).toContain("The host's own client answers.")
+  expect(host.log()).toContain("must default export an object with server()")
+})
