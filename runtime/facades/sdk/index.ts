@@ -1,0 +1,2 @@
+export * from "@opencode-ai/sdk"
+export { createOpencodeClient } from "./client.ts"

@@ -1,0 +1,1 @@
+export * from "@opencode-ai/sdk/v2/server"

@@ -1,0 +1,1 @@
+export type * from "@opencode-ai/sdk/v2/types"
