@@ -19,13 +19,13 @@ export const kilo: HostProfile = {
     ...opencode.config,
     projectFiles: ["kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
     dotFiles: ["kilo.jsonc", "kilo.json", "opencode.jsonc", "opencode.json"],
-    // `kilo plugin -g` writes to opencode.json, and a list there would hide one in kilo.json.
-    newFile: "opencode.json",
+    newFile: "kilo.json",
+    ignoredSpecs: [...opencode.config.ignoredSpecs, "kilo-indexing", "@kilocode/plugin-atomic-chat"],
   },
   capabilities: { ...opencode.capabilities, scansDotOpencode: false },
   agents: {
     builtins: ["code", "ask", "debug", "orchestrator", "plan", "explore", "general", "compaction", "summary", "title"],
     aliases: { build: "code" },
   },
-  quirks: { noReply: "held", enginesUseOwnVersion: true, directoryHeader: "x-kilo-directory" },
+  quirks: { noReply: "held", directoryHeader: "x-kilo-directory" },
 }

@@ -20,6 +20,7 @@ export const opencode2: HostProfile = {
   cache: { folder: "npm", layout: "numbered", secondTree: false },
   capabilities: { ...opencode.capabilities, effectV2: false, localToolScan: false },
   hooks: hooksWithout(["experimental.compaction.autocontinue", "experimental.text.complete"]),
+  service: "service.json",
   tools: { subagent: "subagent", shell: "shell", patch: "patch" },
   toolArguments: {
     read: { filePath: "path" },

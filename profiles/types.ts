@@ -29,6 +29,8 @@ export interface HostProfile {
   /** `aliases` maps OpenCode's agent names to the host's. */
   agents?: { builtins: string[]; aliases?: Record<string, string> }
   quirks: Quirks
+  /** Where plugins live in a background service: the file in the state folder that exists while it runs. */
+  service?: string
 }
 
 export type ToolRole = "subagent" | "todoWrite" | "todoRead" | "shell" | "patch"
@@ -68,7 +70,7 @@ export interface ConfigRules {
   newFile: string
   /** In the global folder, the last file that has a `plugin` list hides the lists of the others. */
   lastListWins: boolean
-  /** The host drops plugin specs that contain one of these. */
+  /** The host installs no plugin whose spec contains one of these: it has them built in. */
   ignoredSpecs: string[]
 }
 
@@ -114,13 +116,17 @@ export interface Quirks {
   /** `ctx.ask()` returns an Effect, so awaiting it checks nothing. */
   askReturnsEffect?: boolean
   dropsArgumentDescriptions?: boolean
+  /** The title and attachments that a plugin's tool returns are dropped. */
+  dropsToolResultExtras?: boolean
   losesFirstSessionCreated?: boolean
+  /** `session.compacted` is sent before the compaction as well as after it. */
+  announcesCompactionEarly?: boolean
+  /** `experimental.chat.system.transform` runs once a conversation. */
+  cachesSystemPrompt?: boolean
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
   /** `./x.js` is not resolved to `x.ts`. */
   strictTypeScriptImports?: boolean
-  /** `engines.opencode` is compared with the fork's own version number. */
-  enginesUseOwnVersion?: boolean
   /** The header that tells the server which project a request is for. */
   directoryHeader?: string
   /** Past this many tool calls in one response, only the first runs. */

@@ -1,6 +1,7 @@
 import { detectRunning } from "../profiles/detect.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { createReporter, type Reporter } from "./report.ts"
+import { shared } from "./shared.ts"
 
 /** The API that a plugin was written against. A "native" plugin uses a fork's own, and keeps seeing that fork's names. */
 export type Dialect = "classic" | "promise-v2" | "2.x" | "native"
@@ -10,6 +11,8 @@ export interface Origin {
   name: string
   version?: string
   dialect: Dialect
+  /** The package's `engines.opencode`. */
+  requires?: string
   /** The host that the tree was installed for, used when the process shows no sign of one. */
   hint?: string
   /** False after `--no-provider-shim`. */
@@ -22,6 +25,11 @@ export interface Guest extends Origin {
   root: string
   host: HostProfile
   report: Reporter
+}
+
+/** The real folders of the packages that this process has imported through their entry. */
+export function entered(): Set<string> {
+  return shared("entered", () => new Set())
 }
 
 export function guestOf(origin: Origin, root: string): Guest {

@@ -1,9 +1,16 @@
-import type { Hooks } from "@opencode-ai/plugin"
+import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plugin"
 
 type Hook = (...args: unknown[]) => unknown
 
 /** A host goes on to the next plugin when one of these throws. A throw in any other hook stops the action. */
 const ISOLATED = new Set(["config", "dispose"])
+
+/** Runs plugin functions one at a time, as a host does. */
+export async function startAll(servers: Plugin[], input: PluginInput, options?: PluginOptions): Promise<Hooks> {
+  const started: Hooks[] = []
+  for (const server of servers) started.push(await server(input, options))
+  return mergeHooks(started)
+}
 
 /** One hooks object that behaves as these do when a host runs them in turn. */
 export function mergeHooks(list: Hooks[]): Hooks {

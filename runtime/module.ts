@@ -15,6 +15,8 @@ export interface PluginModule {
   /** The classic plugin functions, in the order in which a host runs them. */
   servers: Plugin[]
   definition?: Definition
+  /** Under a service that runs many projects: the module evaluated for this one alone. */
+  instanceFor?(directory: string): Promise<PluginModule>
 }
 
 /** Finds the plugins among a module's exports by the classic loader's rules, skipping what is not a plugin. */

@@ -23,7 +23,7 @@ export interface Reporter {
 
 export function createReporter(plugin: { name: string; version?: string }, host: HostProfile): Reporter {
   const state: Pick<LoadRecord, "status" | "hooks" | "problems"> = { status: "loaded", hooks: [], problems: [] }
-  const unshown: string[] = []
+  const warnings: string[] = []
   let toast: Toast | undefined
 
   function save(): void {
@@ -44,14 +44,16 @@ export function createReporter(plugin: { name: string; version?: string }, host:
     const text = `${plugin.name} on ${host.name}: ${brief(message)}`
     // Under a TUI, plugins live in a Worker, and a write to the terminal would tear the screen.
     if (isMainThread()) process.stderr.write(`[ocp] ${text}\n`)
-    unshown.push(text)
-    flush()
+    warnings.push(text)
+    show(text)
   }
 
-  function flush(): void {
-    const show = toast
-    if (!show) return
-    for (const text of unshown.splice(0)) (async () => show(text))().catch(() => {})
+  async function show(text: string): Promise<void> {
+    try {
+      await toast?.(text)
+    } catch {
+      // There may be no interface to show it in.
+    }
   }
 
   return {
@@ -67,7 +69,7 @@ export function createReporter(plugin: { name: string; version?: string }, host:
     },
     showWith(next) {
       toast = next
-      flush()
+      warnings.forEach(show)
     },
   }
 }

@@ -1,0 +1,36 @@
+import type { Plugin, PluginInput } from "@opencode-ai/plugin"
+import { adaptClassic } from "./classic/index.ts"
+import type { Guest } from "./guest.ts"
+import type { Definition, PluginModule } from "./module.ts"
+import { supervised } from "./supervise.ts"
+
+/** The functions that a classic host is given for a module. One that failed to load keeps one, to tell the user through. */
+export function serversOf(module: PluginModule | undefined, guest: Guest): Plugin[] {
+  const { servers = [], definition } = module ?? {}
+  const own = servers.length ? servers : definition ? [bridged(definition, guest)] : []
+  const adapted = own
+    .map((server) => supervised(server, guest))
+    .map((server) => (guest.dialect === "native" ? server : adaptClassic(server, guest)))
+  return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
+    showToasts(guest, input)
+    return server(input, options)
+  })
+}
+
+export function showToasts({ report }: Guest, { client }: PluginInput): void {
+  report.showWith((message) => client.tui.showToast({ body: { title: "OCP", message, variant: "warning" } }))
+}
+
+/** A `{ id, setup }` plugin as a function written for OpenCode 1.x. */
+function bridged(definition: Definition, guest: Guest): Plugin {
+  // The Effect flavour of Promise v2 is run by the host's own second loader, or not at all.
+  if (guest.dialect === "promise-v2" && !definition.setup && guest.host.capabilities.effectV2) return async () => ({})
+  let server: Promise<Plugin> | undefined
+  return async (input, options) => {
+    server ??=
+      guest.dialect === "promise-v2"
+        ? import("./promise-v2/index.ts").then(({ servePromiseV2 }) => servePromiseV2(definition, guest))
+        : import("./v2-on-classic/index.ts").then(({ serveV2 }) => serveV2(definition, guest))
+    return (await server)(input, options)
+  }
+}
