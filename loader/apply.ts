@@ -1,0 +1,128 @@
+import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from "node:fs"
+import path from "node:path"
+import {
+  createFolder,
+  isDraft,
+  isInside,
+  namesIn,
+  prune,
+  readText,
+  remove,
+  replaceFile,
+  sweepDrafts,
+  viaDraft,
+} from "./files.ts"
+import { FACADES, facadeFiles, filesUnder, type Kit } from "./kit.ts"
+import { ENTRY_FOLDER, isCurrent, markerOf, readManifest, type Settings } from "./manifest.ts"
+import { type Plan, planOf } from "./plan.ts"
+import { type Survey, surveyOf } from "./survey.ts"
+
+export interface ApplyOptions extends Settings {
+  /** The install tree or project that holds the package. Nothing outside it counts as installed. */
+  tree: string
+  dryRun?: boolean
+  /** Saves reading the package again, for a caller that already has. */
+  survey?: Survey
+}
+
+/**
+ * Carries out the plan on an installed package, and says whether there was anything to do. It is synchronous, because
+ * a host imports the package as soon as its installer returns. It needs no lock: every write is a rename of the same
+ * bytes, and package.json, which makes the others count, comes last.
+ */
+export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, ...wanted }: ApplyOptions): boolean {
+  const manifest = readManifest(folder) ?? {}
+  if (isCurrent(folder, manifest, kit.build, wanted)) return false
+  const before = markerOf(manifest)
+  const survey = known ?? surveyFolder(folder)
+  const plan = planOf(survey, kit.build, { ...wanted, provider: wanted.provider || before?.provider })
+  if (dryRun) return true
+
+  const marker = plan.manifest.ocp
+  if (lstatSync(folder).isSymbolicLink()) {
+    marker.link = readlinkSync(folder)
+    standIn(folder, (draft) => write(draft, plan, kit))
+    return true
+  }
+  marker.link = before?.link
+  if (!marker.link)
+    marker.supplied = survey.facades.filter((name) => isSupplied(folder, name) || !resolves(name, folder, tree))
+  write(folder, plan, kit)
+  return true
+}
+
+/** Gives a package its published bytes back, and says whether it was adapted. */
+export function unapply(folder: string, dryRun = false): boolean {
+  const marker = markerOf(readManifest(folder) ?? {})
+  const entries = path.join(folder, ENTRY_FOLDER)
+  if (lstatSync(folder).isSymbolicLink() || (!marker && !existsSync(entries))) return false
+  if (dryRun) return true
+  const link = marker?.link
+  if (link) {
+    viaDraft(folder, (draft) => {
+      symlinkSync(link, draft, "junction")
+      remove(folder)
+    })
+    return true
+  }
+  if (marker) replaceFile(path.join(folder, "package.json"), marker.original)
+  for (const name of Object.keys(FACADES).filter((each) => isSupplied(folder, each))) {
+    remove(dependencyAt(folder, name))
+    prune(path.dirname(dependencyAt(folder, name)), folder)
+  }
+  remove(entries)
+  sweepDrafts(folder)
+  return true
+}
+
+export function surveyFolder(folder: string): Survey {
+  return surveyOf((file) => readText(path.join(folder, file)), path.join(folder, "package.json"))
+}
+
+/** Whether an import of `name` from `folder` finds a package without leaving `tree`. */
+export function resolves(name: string, folder: string, tree: string): boolean {
+  if (existsSync(path.join(dependencyAt(folder, name), "package.json"))) return true
+  return isInside(tree, folder) && resolves(name, path.dirname(folder), tree)
+}
+
+function write(folder: string, plan: Plan, kit: Kit): void {
+  const entries = path.join(folder, ENTRY_FOLDER)
+  createFolder(path.join(folder, plan.runtimeFolder), filesUnder(kit, "runtime"))
+  for (const name of plan.manifest.ocp.supplied) supply(folder, name, kit)
+  for (const [file, text] of Object.entries(plan.entries)) replaceFile(path.join(folder, file), text)
+  replaceFile(path.join(folder, "package.json"), `${JSON.stringify(plan.manifest, null, 2)}\n`)
+
+  const kept = [plan.runtimeFolder, ...Object.keys(plan.entries)].map((file) => path.basename(file))
+  for (const name of namesIn(entries)) if (!kept.includes(name) && !isDraft(name)) remove(path.join(entries, name))
+  for (const each of [folder, entries]) sweepDrafts(each)
+}
+
+/** A link leads to someone's checkout or store. A folder of links to its files takes its place, and the entries. */
+function standIn(link: string, adapt: (folder: string) => void): void {
+  const target = realpathSync(link)
+  viaDraft(link, (draft) => {
+    mkdirSync(draft)
+    for (const name of namesIn(target).filter((each) => ![ENTRY_FOLDER, "package.json"].includes(each))) {
+      symlinkSync(path.join(target, name), path.join(draft, name), "junction")
+    }
+    adapt(draft)
+    unlinkSync(link)
+  })
+}
+
+/** An override adds no dependency that a plugin never declared, so the facade goes into the plugin's own folder. */
+function supply(folder: string, name: string, kit: Kit): void {
+  const target = dependencyAt(folder, name)
+  const installed = readManifest(target)
+  if (installed?.ocpFacade === kit.build) return
+  if (installed) remove(target)
+  createFolder(target, facadeFiles(kit, name, { ocpSupplied: true }))
+}
+
+function isSupplied(folder: string, name: string): boolean {
+  return readManifest(dependencyAt(folder, name))?.ocpSupplied === true
+}
+
+function dependencyAt(folder: string, name: string): string {
+  return path.join(folder, "node_modules", name)
+}

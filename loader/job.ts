@@ -1,0 +1,46 @@
+import type { HostProfile } from "../profiles/types.ts"
+import type { Place } from "../runtime/config-layers.ts"
+import type { Kit } from "./kit.ts"
+import type { Survey } from "./survey.ts"
+
+/** What every command that changes a host is given. */
+export interface Job extends Place {
+  hosts: HostProfile[]
+  kit: Kit
+  dryRun: boolean
+  /** Loaded on demand, because most runs have nothing to download. */
+  installer(): Promise<Installer>
+  /** Takes each thing that is done, or in a dry run would be. */
+  changed(change: Change): void
+  /** Takes a failure that stops the work on one plugin only. */
+  failed(failure: Failure): void
+  progress(text: string): void
+}
+
+export interface Change {
+  host?: HostProfile
+  action: "installed" | "updated" | "adapted" | "listed" | "unlisted" | "removed" | "restored" | "added" | "repaired"
+  subject: string
+  /** The file or folder that changed. */
+  path: string
+}
+
+export interface Failure {
+  host?: HostProfile
+  subject: string
+  error: unknown
+}
+
+export interface Installer {
+  /** What the user typed, as a spec that a host can find again: named, and with any path made absolute. */
+  normalize(typed: string): Promise<string>
+  /** Installs one spec, with facades in place of the API, into a new folder. */
+  stage(spec: string, folder: string, options: { fresh: boolean }): Promise<Staged>
+}
+
+export interface Staged {
+  name: string
+  survey: Survey
+  /** A hash of everything that was unpacked. */
+  digest: string
+}

@@ -1,0 +1,31 @@
+import { mkdirSync } from "node:fs"
+import path from "node:path"
+import { OcpError } from "../profiles/error.ts"
+import { foldersOf } from "../profiles/folders.ts"
+import type { Job } from "./job.ts"
+
+/** A holder only renames and writes small files, so a lock this old has a dead owner. */
+const STALE_MS = 4_000
+
+/** Runs `action` while no other OCP command changes these hosts. */
+export async function locked<T>({ hosts, env }: Pick<Job, "hosts" | "env">, action: () => T): Promise<T> {
+  const { lock } = (await import("proper-lockfile")).default
+  const releases: (() => Promise<void>)[] = []
+  try {
+    // In one order everywhere, so that two commands cannot each wait for the other.
+    for (const folder of [...new Set(hosts.map((host) => foldersOf(host, env).config))].sort()) {
+      mkdirSync(folder, { recursive: true })
+      const retries = { retries: 1_200, factor: 1, minTimeout: 25, maxTimeout: 50, randomize: true }
+      const options = { lockfilePath: path.join(folder, ".ocp-lock"), stale: STALE_MS, retries, onCompromised() {} }
+      releases.push(await lock(folder, options))
+    }
+    return action()
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== "ELOCKED") throw cause
+    throw new OcpError("OCP_BUSY", "Another ocp command is changing this host.", "Try again when it has ended.", {
+      cause,
+    })
+  } finally {
+    for (const release of releases) await release().catch(() => {})
+  }
+}

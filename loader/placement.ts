@@ -1,0 +1,83 @@
+import { existsSync, lstatSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs"
+import path from "node:path"
+import { type Env, foldersOf } from "../profiles/folders.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { highestNumber, installedTree, specFolder } from "./cache.ts"
+import { draftIn, readText, remove, replaceFile, viaDraft } from "./files.ts"
+import { splitSpec } from "./spec.ts"
+import type { Wanted } from "./trees.ts"
+
+/** Kept in a tree that OCP installed. A tree that the host installed has none. */
+export interface Receipt {
+  format: 1
+  /** A hash of everything that was unpacked, by which `ocp update` knows that nothing moved. */
+  digest: string
+  /** Nobody asked for this tree by name: `ocp setup` installed it on the host's behalf. */
+  onBehalf: boolean
+}
+
+const RECEIPT = ".ocp/tree.json"
+
+export function receiptOf(root: string): Partial<Receipt> | undefined {
+  const text = readText(path.join(root, RECEIPT))
+  try {
+    return text === undefined ? undefined : JSON.parse(text)
+  } catch {
+    return {}
+  }
+}
+
+export function writeReceipt(root: string, receipt: Receipt): void {
+  mkdirSync(path.dirname(path.join(root, RECEIPT)), { recursive: true })
+  writeFileSync(path.join(root, RECEIPT), JSON.stringify(receipt))
+}
+
+/**
+ * Moves a finished tree to where the host looks, in one rename, because MiMo takes any folder there for an installed
+ * plugin. What was there before goes into `attic`. Returns the tree's new root.
+ */
+export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): string {
+  const folder = specFolder(host, spec, role, env)
+  // A running 2.x service goes on using the tree it has loaded, and the host clears old numbers itself.
+  const root =
+    host.cache.layout === "plain" ? folder : path.join(folder, String(Math.max(Date.now(), highestNumber(folder) + 1)))
+  mkdirSync(path.dirname(root), { recursive: true })
+  if (existsSync(root)) renameSync(root, draftIn(attic))
+  try {
+    renameSync(tree, root)
+  } catch (error) {
+    // The host's own installer, which takes no lock of ours, has got there first.
+    if (!existsSync(root)) throw error
+  }
+  return root
+}
+
+/** Saves a host's second loader from downloading a plugin again, and from running a second copy of it. */
+export function linkSecondTree(
+  host: HostProfile,
+  { spec, role }: Wanted,
+  env: Env,
+  { replace }: { replace: boolean },
+): void {
+  const first = installedTree(host, spec, role, env)
+  if (!first || role !== "plugin" || !host.cache.secondTree || splitSpec(spec).name !== spec) return
+  const second = specFolder(host, spec, "provider", env)
+  const link = path.join(second, "node_modules", spec)
+  if (existsSync(link) && (!replace || lstatSync(link).isSymbolicLink())) return
+
+  remove(second)
+  viaDraft(second, (draft) => {
+    const at = path.join(draft, "node_modules", spec)
+    mkdirSync(path.dirname(at), { recursive: true })
+    symlinkSync(path.relative(path.dirname(link), first.package), at, "junction")
+  })
+}
+
+/** Without its stamp, the host would empty the cache at its next start. A higher number is a newer host's, and stays. */
+export function stampCache(host: HostProfile, env: Env): void {
+  const { stamp } = host.cache
+  if (!stamp) return
+  const file = path.join(foldersOf(host, env).cache, stamp.file)
+  const text = readText(file)
+  if (text !== stamp.text && !(Number(text) > Number(stamp.text))) replaceFile(file, stamp.text)
+}

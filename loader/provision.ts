@@ -1,0 +1,133 @@
+import { mkdirSync } from "node:fs"
+import { tmpdir } from "node:os"
+import path from "node:path"
+import { foldersOf } from "../profiles/folders.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { apply } from "./apply.ts"
+import { cacheOf, installedTree, specFolder, type Tree } from "./cache.ts"
+import { cloneFolder, draftIn, prune, remove, sweepDrafts } from "./files.ts"
+import type { Job, Staged } from "./job.ts"
+import { readManifest } from "./manifest.ts"
+import { linkSecondTree, place, receiptOf, stampCache, writeReceipt } from "./placement.ts"
+import type { Wanted } from "./trees.ts"
+import { assertWritable } from "./user-file.ts"
+
+/** One tree that a host should have. */
+export interface Order extends Wanted {
+  host: HostProfile
+  providerShim: boolean
+  /** Ask the registry again, and replace an installed tree that differs. */
+  fresh?: boolean
+  onBehalf?: boolean
+}
+
+/** Finished trees that wait beside the caches, where no host looks. */
+export interface Provision {
+  /** Moves them into place. The caller holds the lock. */
+  commit(): void
+  /** Deletes what is left over. After a failure, the caches are as they were. */
+  dispose(): void
+}
+
+interface Ready {
+  order: Order
+  root: string
+  staged: Staged
+}
+
+const PARALLEL_INSTALLS = 16
+
+/** Builds the ordered trees. Each spec is installed once, and further hosts get hard links to its files. */
+export async function provision(
+  orders: Order[],
+  job: Job,
+  onError: (order: Order, error: unknown) => void,
+): Promise<Provision> {
+  const workshops = new Map<HostProfile, string>()
+  const workshopOf = (host: HostProfile): string =>
+    workshops.get(host) ?? (workshops.set(host, openWorkshop(host, job)).get(host) as string)
+  const ready: Ready[] = []
+
+  async function build(spec: string): Promise<void> {
+    const group = orders.filter((order) => order.spec === spec)
+    try {
+      const roots = group.map(({ host }) => draftIn(workshopOf(host)))
+      const [first = "", ...copies] = roots
+      const staged = await (await job.installer()).stage(spec, first, { fresh: group.some((order) => order.fresh) })
+      for (const copy of copies) cloneFolder(first, copy)
+      for (const [index, order] of group.entries())
+        ready.push(finish({ order, root: roots[index] as string, staged }, job))
+    } catch (error) {
+      for (const order of group) onError(order, error)
+    }
+  }
+
+  const specs = new Set(orders.map((order) => order.spec)).values()
+  const worker = async (): Promise<void> => {
+    for (const spec of specs) await build(spec)
+  }
+  await Promise.all(Array.from({ length: PARALLEL_INSTALLS }, worker))
+
+  return {
+    commit() {
+      ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
+      for (const each of ready) deliver(each, workshopOf(each.order.host), job)
+    },
+    dispose() {
+      for (const [host, folder] of workshops) {
+        remove(folder)
+        if (!job.dryRun) prune(path.dirname(folder), foldersOf(host, job.env).home)
+      }
+    },
+  }
+}
+
+/** On the cache's own disk, so that a rename can move a tree in. */
+function openWorkshop(host: HostProfile, { env, dryRun }: Job): string {
+  assertWritable(cacheOf(host, env))
+  const parent = dryRun ? tmpdir() : cacheOf(host, env)
+  sweepDrafts(parent)
+  const folder = draftIn(parent)
+  mkdirSync(folder, { recursive: true })
+  return folder
+}
+
+function finish(ready: Ready, { kit, env }: Job): Ready {
+  const { order, root, staged } = ready
+  assertWritable(specFolder(order.host, order.spec, order.role, env))
+  const settings = { hint: order.host.id, providerShim: order.providerShim, provider: order.role === "provider" }
+  apply(path.join(root, "node_modules", staged.name), kit, { ...settings, tree: root, survey: staged.survey })
+  writeReceipt(root, { format: 1, digest: staged.digest, onBehalf: order.onBehalf ?? false })
+  return ready
+}
+
+function deliver({ order, root, staged }: Ready, attic: string, job: Job): void {
+  const { host, spec, role } = order
+  const installed = installedTree(host, spec, role, job.env)
+  const before = installed && versionOf(installed)
+  // Another command, or the host, may have installed it in the meantime.
+  if (before !== undefined && installed && (!order.fresh || receiptOf(installed.root)?.digest === staged.digest)) return
+
+  if (!job.dryRun) {
+    stampCache(host, job.env)
+    place(host, order, root, attic, job.env)
+    linkSecondTree(host, order, job.env, { replace: true })
+  }
+  const { version = "" } = staged.survey.manifest
+  const subject = `${staged.name} ${before && before !== version ? `${before} → ` : ""}${version}`.trim()
+  job.changed({
+    host,
+    action: installed ? "updated" : "installed",
+    subject,
+    path: specFolder(host, spec, role, job.env),
+  })
+}
+
+/** Undefined for a tree whose manifest is damaged. */
+function versionOf(tree: Tree): string | undefined {
+  try {
+    return readManifest(tree.package)?.version ?? ""
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,66 @@
+import { existsSync, renameSync } from "node:fs"
+import path from "node:path"
+import { OcpError } from "../profiles/error.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { cacheOf, specFolder } from "./cache.ts"
+import { commit } from "./commit.ts"
+import { ConfigEditor } from "./config-editor.ts"
+import { draftIn, prune, remove } from "./files.ts"
+import type { Change, Job } from "./job.ts"
+import { idOf, isResident, type Listed } from "./plugin-list.ts"
+import { redact } from "./spec.ts"
+import { wantedBy } from "./trees.ts"
+
+/** Takes plugins out of every config file that the hosts read here, then out of their caches. */
+export async function removePlugins(names: string[], job: Job): Promise<void> {
+  const ids = names.map((name) => idOf(name, job.cwd))
+  const entriesOf = (editor: ConfigEditor, host: HostProfile): Listed[] =>
+    editor.listed(host).filter((entry) => !isResident(entry) && ids.includes(entry.id))
+  const before = new ConfigEditor(job)
+  const found = job.hosts.map((host) => ({
+    host,
+    entries: entriesOf(before, host),
+    wanted: wantedBy(host, before.layers(host)),
+  }))
+  assertListed(
+    ids,
+    found.flatMap(({ entries }) => entries.map((entry) => entry.id)),
+    job,
+  )
+
+  await commit(job, {
+    // From the end, so that the positions of the others hold.
+    edit: (editor, host) =>
+      entriesOf(editor, host)
+        .reverse()
+        .map((entry): Change => {
+          editor.drop(entry)
+          return { host, action: "unlisted", subject: entry.spec, path: entry.layer.file ?? "" }
+        }),
+  })
+
+  for (const { host, entries, wanted } of found) {
+    const kept = wanted.filter(({ role }) => role === "provider").map(({ spec }) => spec)
+    for (const { spec } of entries.filter((entry) => !entry.isFile && !kept.includes(entry.spec))) {
+      const [first, second] = [specFolder(host, spec, "plugin", job.env), specFolder(host, spec, "provider", job.env)]
+      if (existsSync(first)) job.changed({ host, action: "removed", subject: spec, path: first })
+      if (!job.dryRun) for (const folder of [second, first]) discard(folder, cacheOf(host, job.env))
+    }
+  }
+}
+
+/** A tree leaves its place in one rename: a half-deleted one would still count as installed. */
+export function discard(folder: string, cache: string): void {
+  if (!existsSync(folder)) return
+  const draft = draftIn(cache)
+  renameSync(folder, draft)
+  remove(draft)
+  prune(path.dirname(folder), cache)
+}
+
+export function assertListed(ids: string[], listed: string[], { hosts }: Job): void {
+  const unknown = ids.find((id) => !listed.includes(id))
+  if (unknown === undefined) return
+  const message = `${redact(unknown)} is not a plugin of ${hosts.map((host) => host.name).join(" or ")}.`
+  throw new OcpError("OCP_NOT_LISTED", message, "See what is there with: ocp list")
+}

@@ -1,0 +1,53 @@
+import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import { messageOf } from "../../profiles/error.ts"
+import { mergeHooks } from "../../runtime/merge-hooks.ts"
+import { intercept } from "./intercept.ts"
+import { adaptToolFile } from "./local-tools.ts"
+import { adaptLoose, isLoaded } from "./loose.ts"
+import { resident, worker } from "./self.ts"
+import { isAtHome, type Stray } from "./strays.ts"
+
+/** Gives a plugin's hooks, unless the host has run it itself. */
+type Fallback = () => Promise<Hooks | undefined>
+
+/**
+ * Adapts, in memory, the plugins that a classic host has imported as they are. Returns the function to call once the
+ * host has run its plugins: it runs those that the host skipped or could not load, and gives their hooks as one.
+ */
+export async function takeOn(strays: Stray[], toolFiles: string[], input: PluginInput): Promise<() => Promise<Hooks>> {
+  const fallbacks: Fallback[] = []
+  for (const stray of strays) {
+    try {
+      fallbacks.push(await prepare(stray, input))
+    } catch (error) {
+      resident.guest.report.problem(
+        `not-adapted:${stray.name}`,
+        `${stray.name} is not adapted, so its guards may not hold: ${messageOf(error)}`,
+      )
+    }
+  }
+  fallbacks.push(...toolFiles.map((file) => async () => (await adaptToolFile(file)).entry.server(input)))
+
+  return async () => {
+    const list: Hooks[] = []
+    for (const fallback of fallbacks.splice(0)) list.push((await fallback()) ?? {})
+    for (const name of ["auth", "provider"] as const) {
+      if (list.filter((hooks) => hooks[name]).length < 2) continue
+      const message = `several plugins that the host skips have the "${name}" hook, and only the last is served. List them in its config.`
+      resident.guest.report.problem(`one-${name}`, message)
+    }
+    return mergeHooks(list)
+  }
+}
+
+async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
+  const loose = worker().describe(stray.target, stray.name, resident.settings)
+  // A file in a fork's own folder was written for that fork, unless it says otherwise.
+  const isNative = stray.kind === "dropped" && !loose.namesApi
+  const imported = stray.kind !== "skipped" && isLoaded(loose.file)
+  if (isNative || (imported && !stray.isPackage && isAtHome(loose.origin.dialect))) return async () => undefined
+
+  const { entry, module } = await adaptLoose(loose)
+  const wasCalled = imported && module ? await intercept(loose.file, input, entry.server) : undefined
+  return async () => (wasCalled?.() ? undefined : entry.server(input, stray.options))
+}

@@ -1,0 +1,44 @@
+import { pathToFileURL } from "node:url"
+import type { Plugin, PluginInput } from "@opencode-ai/plugin"
+import type { Namespace } from "../../runtime/module.ts"
+import { isRecord } from "../../runtime/vocabulary.ts"
+
+type Swap = (file: string, exports: () => Namespace) => void
+
+/**
+ * The late path. A classic host imports all its plugins at once, so one that was not adapted beforehand is in memory
+ * before the resident can act. But the host calls them in turn, the resident first, and Bun can still swap a loaded
+ * module's exports. Until the host's call comes, each export that it could take for a plugin leads to `server`.
+ *
+ * Returns the function that puts the real exports back and says whether the host made that call.
+ */
+export async function intercept(file: string, input: PluginInput, server: Plugin): Promise<() => boolean> {
+  const swap: Swap = (await import("bun:test" as string)).mock.module
+  const live: Namespace = await import(pathToFileURL(file).href)
+  const original = { ...live }
+  let called = false
+  const restore = (): void => swap(file, () => original)
+
+  const standIn =
+    (real: unknown) =>
+    (...args: Parameters<Plugin>): unknown => {
+      // The module's own code sees the swap too, and may call its helpers meanwhile.
+      if (args[0] !== input) return (real as Plugin)(...args)
+      if (called) return {}
+      called = true
+      restore()
+      return server(...args)
+    }
+  const swapped = Object.entries(original).flatMap(([name, value]): [string, unknown][] => {
+    if (typeof value === "function") return [[name, standIn(value)]]
+    const isPlugin = isRecord(value) && (value.server || (name === "default" && (value.setup || value.effect)))
+    return isPlugin ? [[name, { ...value, server: standIn(value.server) }]] : []
+  })
+  swap(file, () => ({ ...original, ...Object.fromEntries(swapped) }))
+  if (swapped.some(([name, value]) => live[name] !== value)) throw new Error("its exports could not be replaced")
+
+  return () => {
+    if (!called) restore()
+    return called
+  }
+}

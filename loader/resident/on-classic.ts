@@ -1,0 +1,34 @@
+import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import { showToasts } from "../../runtime/serve-classic.ts"
+import { adoptProvidersOf } from "../../runtime/supervise.ts"
+import { skippedFiles } from "../local-files.ts"
+import { wantedBy, wantedTrees } from "../trees.ts"
+import { guarded, layersAt, resident } from "./self.ts"
+import { straysOf } from "./strays.ts"
+import { adaptTrees, seen } from "./watch.ts"
+
+/** The resident's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
+export async function start(input: PluginInput): Promise<Hooks> {
+  const { guest, host } = resident
+  guest.report.loaded([])
+  const layers = layersAt(input.directory)
+  const strays = straysOf(input.directory, layers, (report) => showToasts({ ...guest, report }, input))
+  const toolFiles = skippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
+  const carrier =
+    strays.length || toolFiles.length
+      ? await (await import("./carrier.ts")).takeOn(strays, toolFiles, input)
+      : undefined
+  adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))
+
+  const hooks: Hooks = {
+    // The host runs this after every plugin function, and looks up the other hooks only when it needs them.
+    async config(config) {
+      seen.projects.set(input.directory, config)
+      await guarded(() => adoptProvidersOf(config, guest))
+      const { config: configure, ...carried } = (await guarded(async () => carrier?.())) ?? {}
+      Object.assign(hooks, carried)
+      await configure?.(config)
+    },
+  }
+  return hooks
+}

@@ -1,0 +1,44 @@
+import { createRequire } from "node:module"
+import path from "node:path"
+import { messageOf } from "../../profiles/error.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { configLayers, type Layer } from "../../runtime/config-layers.ts"
+import { type Guest, guestOf } from "../../runtime/guest.ts"
+import type { Settings } from "../manifest.ts"
+import { RESIDENT_NAME, readState } from "./state.ts"
+
+export interface Resident {
+  guest: Guest
+  host: HostProfile
+  /** The copy of the kit that this code is part of. Its name is the build. */
+  kit: string
+  settings: Settings
+}
+
+const kit = path.dirname(import.meta.dirname)
+const providerShim = readState(path.dirname(kit))?.providerShim ?? true
+const guest = guestOf({ name: RESIDENT_NAME, dialect: "classic", providerShim }, kit)
+
+export const resident: Resident = { guest, host: guest.host, kit, settings: { hint: guest.host.id, providerShim } }
+
+/** The code that changes trees. Most starts never need it, and an install event cannot wait for an `import()`. */
+export function worker(): typeof import("./entry-worker.ts") {
+  return createRequire(import.meta.url)("./worker.mjs")
+}
+
+/** A config that does not parse is the host's to complain of. */
+export function layersAt(cwd: string): Layer[] {
+  return configLayers(resident.host, { cwd, env: process.env }, () => {})
+}
+
+/** A fault in the resident is told to the user, and never stops the host. */
+export function guarded<T>(action: () => T): T | undefined {
+  const tell = (error: unknown): undefined =>
+    void guest.report.problem("resident-fault", `${messageOf(error)}. Run: ocp doctor`)
+  try {
+    const result = action()
+    return result instanceof Promise ? (result.catch(tell) as T) : result
+  } catch (error) {
+    return tell(error)
+  }
+}

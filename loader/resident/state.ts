@@ -1,0 +1,36 @@
+import path from "node:path"
+import { type Env, foldersOf } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import type { Made } from "../config-editor.ts"
+import { readText } from "../files.ts"
+import { RESIDENT_SPEC } from "../plugin-list.ts"
+
+/** The resident's package.json holds this as its `ocp` field. */
+export interface ResidentState {
+  format: 1
+  /** The build of the kit, which is also the name of the folder that holds it. */
+  build: string
+  providerShim: boolean
+  /** By config file name: what had to be made there to list the resident. */
+  made: Record<string, Made>
+  /** The host had no config folder. */
+  madeFolder: boolean
+}
+
+/** Outside the cache, which hosts and users empty. */
+export function residentFolder(host: HostProfile, env: Env): string {
+  return path.join(foldersOf(host, env).config, RESIDENT_SPEC)
+}
+
+/** Undefined when the resident is not there, or is damaged: `ocp setup` writes it anew in both cases. */
+export function readState(folder: string): ResidentState | undefined {
+  try {
+    const state: ResidentState = JSON.parse(readText(path.join(folder, "package.json")) ?? "").ocp
+    return state.made && state.build ? state : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** The name of its load record, whose `start` is that of the host's last start. */
+export const RESIDENT_NAME = "ocp"

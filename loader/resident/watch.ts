@@ -1,0 +1,67 @@
+import path from "node:path"
+import { messageOf } from "../../profiles/error.ts"
+import { shared } from "../../runtime/shared.ts"
+import type { Args } from "../../runtime/vocabulary.ts"
+import { nameOf } from "../cache.ts"
+import { isCurrent, readManifest } from "../manifest.ts"
+import { isPath } from "../spec.ts"
+import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../trees.ts"
+import { guarded, layersAt, resident, worker } from "./self.ts"
+
+/** What this process has seen. A service evaluates the resident once for each project. */
+interface Seen {
+  /** By project folder: its config in memory, to which plugins may add providers. */
+  projects: Map<string, Args>
+  /** The packages that were adapted while the host was already loading plugins. */
+  adaptedLate: Set<string>
+}
+
+export const seen: Seen = shared("resident.seen", () => ({ projects: new Map(), adaptedLate: new Set() }))
+
+/** Adapts each tree that the host installs from now on, between the install's end and the import. */
+export function watchInstalls(): void {
+  const { host } = resident
+  if (host.pluginApi === "none") return
+  shared("resident.watching", () => {
+    let installed = false
+    process.on("time", (level: string, name: string) => {
+      if (level !== "end" || name !== "reify") return
+      installed = true
+      guarded(() => adaptTrees(adaptableTrees(host, wantedHere(), process.env)))
+    })
+    // `<host> plugin <spec>` may write a list to a file that hides the one with the resident in it.
+    if (host.config.lastListWins) process.on("exit", () => installed && guarded(() => worker().stayListed(host)))
+    return true
+  })
+  // OpenCode 2.x imports its plugins one by one, so there is still time for those that are installed already.
+  if (host.pluginApi !== "2.x") return
+  for (const folder of adaptTrees(adaptableTrees(host, wantedHere(), process.env))) seen.adaptedLate.add(folder)
+}
+
+/** Returns the packages that needed it. */
+export function adaptTrees(trees: Adaptable[]): string[] {
+  return trees.flatMap((tree) => {
+    const settings = { ...resident.settings, provider: tree.provider }
+    try {
+      if (isCurrent(tree.package, readManifest(tree.package) ?? {}, path.basename(resident.kit), settings)) return []
+      worker().adapt(tree, resident.kit, settings)
+      return tree.package
+    } catch (error) {
+      resident.guest.report.note(
+        `not-adapted:${nameOf(tree)}`,
+        `${nameOf(tree)} could not be adapted: ${messageOf(error)}`,
+      )
+      return []
+    }
+  })
+}
+
+function wantedHere(): Wanted[] {
+  const projects = new Map([[process.cwd(), {}], ...seen.projects])
+  const listed = [...projects].flatMap(([folder, live]) => wantedBy(resident.host, layersAt(folder), [live]))
+  // `<host> plugin <spec>` installs first and lists afterwards.
+  const command = process.argv.findIndex((word) => word === "plugin" || word === "plug")
+  const typed =
+    command < 0 ? [] : process.argv.slice(command + 1).filter((word) => /^[@\w]/.test(word) && !isPath(word))
+  return [...listed, ...typed.map((spec): Wanted => ({ spec, role: "plugin" }))]
+}

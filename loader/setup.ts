@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import { OcpError } from "../profiles/error.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { configLayers } from "../runtime/config-layers.ts"
+import { apply } from "./apply.ts"
+import { allTrees, installedTree, nameOf, type Tree, treeAt } from "./cache.ts"
+import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
+import type { Job } from "./job.ts"
+import { readManifest, type Settings } from "./manifest.ts"
+import { type Order, provision } from "./provision.ts"
+import { type Adaptable, adaptableTrees, saysSoItself, wantedBy } from "./trees.ts"
+
+export interface SetupOptions {
+  /** Undefined keeps each host's earlier choice. */
+  providerShim?: boolean
+  /** Picks the configured packages to install. By default, those that are missing. */
+  select?(order: Order): Order | undefined
+}
+
+/** Adds the resident, and adapts all that the hosts are configured to load. One plugin's failure stops no other. */
+export async function setUp(job: Job, { providerShim, select }: SetupOptions = {}): Promise<void> {
+  const intent: Intent = { resident: { providerShim } }
+  const orders = job.hosts.flatMap((host) =>
+    wantedBy(host, configLayers(host, job)).flatMap((wanted): Order[] => {
+      const order = { ...wanted, host, providerShim: providerShimOf(host, job, providerShim), onBehalf: true }
+      try {
+        const isMissing = !installedTree(host, wanted.spec, wanted.role, job.env)
+        return [(select ? select(order) : isMissing ? order : undefined) ?? []].flat()
+      } catch (error) {
+        job.failed({ host, subject: wanted.spec, error })
+        return []
+      }
+    }),
+  )
+  if (orders.length) draft(job, intent)
+  const failed = ({ host, spec }: Order, error: unknown): void => job.failed({ host, subject: spec, error })
+  const trees = orders.length ? await provision(orders, job, failed) : undefined
+  try {
+    await commit(job, intent, trees)
+  } finally {
+    trees?.dispose()
+  }
+  for (const host of job.hosts) adaptInstalled(host, job, providerShim)
+}
+
+/** Adapts the trees that the host installed itself, and those of an older OCP. */
+export function adaptInstalled(host: HostProfile, job: Job, providerShim?: boolean): void {
+  const trees = adaptableTrees(host, wantedBy(host, configLayers(host, job)), job.env)
+  adaptEach(trees, job, { hint: host.id, providerShim: providerShimOf(host, job, providerShim) }, host)
+}
+
+/** Adapts the plugins under one folder, and touches no host. */
+export function setUpFolder(folder: string, job: Job, providerShim: boolean): void {
+  const trees = treesIn(folder).map((tree) => ({ ...tree, provider: false }))
+  adaptEach(trees, job, { hint: job.hosts.length === 1 ? job.hosts[0]?.id : undefined, providerShim })
+}
+
+/** `folder` is a project or an install tree, whose dependencies count, or else a cache of such trees. */
+export function treesIn(folder: string): Tree[] {
+  if (!existsSync(folder)) throw new OcpError("OCP_NO_FOLDER", `${folder} does not exist.`, "Check the value of --dir.")
+  if (!existsSync(path.join(folder, "node_modules"))) return allTrees(folder)
+  const { name, dependencies, devDependencies } = readManifest(folder) ?? {}
+  const trees = Object.keys({ ...dependencies, ...devDependencies }).flatMap((each) => treeAt(folder, each) ?? [])
+  // A host's tree has no name, and one dependency: the plugin.
+  return trees.filter((tree) => (!name && trees.length === 1) || saysSoItself(tree.package))
+}
+
+function adaptEach(trees: Adaptable[], job: Job, settings: Settings, host?: HostProfile): void {
+  for (const tree of trees) {
+    const { root, package: folder, provider } = tree
+    const subject = nameOf(tree)
+    try {
+      const options = { ...settings, provider, tree: root, dryRun: job.dryRun }
+      if (apply(folder, job.kit, options)) job.changed({ host, action: "adapted", subject, path: root })
+    } catch (error) {
+      job.failed({ host, subject, error })
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { opencode, opencode2, supportedHosts } from "../profiles/index.ts"
+import type { Dialect } from "../runtime/guest.ts"
+import { type EntryPoints, entryPointsOf, type Read } from "./entry-points.ts"
+import { isFacade } from "./kit.ts"
+import { type Manifest, markerOf, parseManifest } from "./manifest.ts"
+import { packageOf, remembering, scanOf } from "./scan.ts"
+
+/** What a package's files say about it, as it was published. */
+export interface Survey {
+  /** The text of its package.json. */
+  original: string
+  manifest: Manifest
+  points: EntryPoints
+  dialect: Dialect
+  /** It is the Effect flavour of Promise v2, which OCP leaves to the host. */
+  usesEffect: boolean
+  /** The names that its root exports, where they can be seen. */
+  rootExports?: string[]
+  /** The facades that its code imports, declared or not. */
+  facades: string[]
+  /** The packages that its code imports and that the real API would have installed, with the versions it pins. */
+  companions: Record<string, string>
+}
+
+const COMPANIONS = { zod: "4.1.8", effect: "4.0.0-beta.83", "@ai-sdk/provider": "3.0.8" }
+const COMPANIONS_2X = { ...COMPANIONS, effect: "4.1.0" }
+
+/** Runs none of the package's code. `label` is how errors name its package.json. */
+export function surveyOf(readFile: Read, label = "package.json"): Survey {
+  const read = remembering(readFile)
+  const current = read("package.json") ?? ""
+  const original = markerOf(parseManifest(current, label))?.original ?? current
+  const manifest = parseManifest(original, label)
+  const points = entryPointsOf(manifest, read)
+  const { plugin, pluginOn2x, root, tui } = points
+
+  const scan = scanOf(read)
+  const imports = scan.imports([plugin, pluginOn2x])
+  const dialect = dialectOf(imports, manifest)
+  const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(packageOf))
+  const companions = Object.entries(dialect === "2.x" ? COMPANIONS_2X : COMPANIONS)
+  return {
+    original,
+    manifest,
+    points,
+    dialect,
+    usesEffect: [...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/effect`)),
+    rootExports: root === undefined ? undefined : scan.exports(root),
+    facades: [...packages].filter(isFacade),
+    companions: Object.fromEntries(companions.filter(([name]) => packages.has(name))),
+  }
+}
+
+/** Imports decide. A plugin that imports only types is known by what its manifest declares. */
+export function dialectOf(imports: Set<string>, manifest: Manifest = {}): Dialect {
+  if ([...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/`))) return "promise-v2"
+  const { dependencies, peerDependencies, devDependencies } = manifest
+  const declared = Object.keys({ ...dependencies, ...peerDependencies, ...devDependencies })
+  for (const packages of [[...imports].map(packageOf), declared]) {
+    if (packages.includes(opencode.nativePlugin)) return "classic"
+    if (packages.includes(opencode2.nativePlugin)) return "2.x"
+    if (supportedHosts.some((host) => packages.includes(host.nativePlugin))) return "native"
+  }
+  return "classic"
+}

@@ -1,0 +1,100 @@
+import { existsSync, lstatSync } from "node:fs"
+import path from "node:path"
+import { foldersOf } from "../profiles/folders.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { recordFolder } from "../runtime/record.ts"
+import { unapply } from "./apply.ts"
+import { allTrees, cacheOf, nameOf, type Tree } from "./cache.ts"
+import { ConfigEditor } from "./config-editor.ts"
+import { namesIn, prune, remove, sweepDrafts } from "./files.ts"
+import type { Job } from "./job.ts"
+import { locked } from "./lock.ts"
+import { receiptOf } from "./placement.ts"
+import { isResident } from "./plugin-list.ts"
+import { discard } from "./remove.ts"
+import { readState, residentFolder } from "./resident/state.ts"
+import { treesIn } from "./setup.ts"
+import { assertWritable, writeUserFile } from "./user-file.ts"
+
+/** Takes OCP out of the hosts. Their plugins stay listed. */
+export async function undo(job: Job): Promise<void> {
+  const hosts = job.hosts.filter((host) => existsSync(foldersOf(host, job.env).config))
+  const made = hosts.filter((host) => readState(residentFolder(host, job.env))?.madeFolder)
+  // The resident goes first, or a host that starts meanwhile would adapt the trees again.
+  const dismiss = (): void => dismissResidents(hosts, job)
+  await (job.dryRun ? dismiss() : locked({ ...job, hosts }, dismiss))
+  for (const host of job.hosts) restoreCache(host, job)
+  if (job.dryRun) return
+
+  for (const host of job.hosts) {
+    const { home, config } = foldersOf(host, job.env)
+    remove(recordFolder(host, job.env))
+    prune(path.dirname(recordFolder(host, job.env)), home)
+    if (made.includes(host)) prune(config, home)
+  }
+}
+
+/** Gives the plugins under one folder their published bytes back. */
+export function undoFolder(folder: string, job: Job): void {
+  for (const tree of treesIn(folder)) restore(tree, job)
+}
+
+function dismissResidents(hosts: HostProfile[], job: Job): void {
+  const editor = new ConfigEditor(job)
+  const folders = new Set<string>()
+  const unwanted = new Set<string>()
+  for (const host of hosts) {
+    for (const entry of editor.listed(host).filter(isResident).reverse()) {
+      editor.drop(entry)
+      assertWritable(entry.layer.file ?? "")
+      job.changed({ host, action: "unlisted", subject: "the resident", path: entry.layer.file ?? "" })
+    }
+    const folder = residentFolder(host, job.env)
+    if (folders.has(folder) || !existsSync(folder)) continue
+    folders.add(folder)
+    job.changed({ host, action: "removed", subject: "the resident", path: folder })
+    for (const [name, made] of Object.entries(readState(folder)?.made ?? {})) {
+      const file = path.join(folder, "..", path.basename(name))
+      if (existsSync(file) && editor.unmake(file, made)) unwanted.add(file)
+    }
+  }
+  if (job.dryRun) return
+  for (const [file, text] of editor.drafts) writeUserFile(file, text)
+  for (const target of [...unwanted, ...folders]) remove(target)
+}
+
+function restoreCache(host: HostProfile, job: Job): void {
+  const cache = cacheOf(host, job.env)
+  const trees = allTrees(cache)
+  const links = trees.filter((tree) => lstatSync(tree.package).isSymbolicLink() && namesIn(tree.root).length === 1)
+  if (!job.dryRun) for (const { root } of links) discard(root, cache)
+
+  for (const tree of trees.filter((each) => !links.includes(each))) {
+    const receipt = receiptOf(tree.root)
+    // A tree with a facade in it cannot do without OCP. The host installs it again, with the real API, when it starts.
+    if (receipt && (receipt.onBehalf || namesIn(path.join(tree.root, ".ocp")).length > 1)) {
+      if (!job.dryRun) discard(tree.root, cache)
+      job.changed({ host, action: "removed", subject: nameOf(tree), path: tree.root })
+    } else {
+      restore(tree, job, host)
+      if (receipt && !job.dryRun) remove(path.join(tree.root, ".ocp"))
+    }
+  }
+  if (job.dryRun || !trees.length) return
+
+  sweepDrafts(cache)
+  const { home, cache: parent } = foldersOf(host, job.env)
+  prune(cache, parent)
+  if (host.cache.stamp && namesIn(parent).join() === host.cache.stamp.file)
+    remove(path.join(parent, host.cache.stamp.file))
+  prune(parent, home)
+}
+
+function restore(tree: Tree, job: Job, host?: HostProfile): void {
+  try {
+    if (unapply(tree.package, job.dryRun))
+      job.changed({ host, action: "restored", subject: nameOf(tree), path: tree.root })
+  } catch (error) {
+    job.failed({ host, subject: nameOf(tree), error })
+  }
+}
