@@ -1,13 +1,16 @@
-import { rmSync } from "node:fs"
-import { build } from "esbuild"
+import { chmodSync } from "node:fs"
+import { remove, writeFiles } from "../loader/files.ts"
+import { bundle, entriesIn, ON_NODE, under } from "./bundle.ts"
+import { buildHooks } from "./hooks.ts"
+import { buildKit } from "./kit.ts"
 
-rmSync("dist", { recursive: true, force: true })
-await build({
-  entryPoints: { plugin: "runtime/entry-plugin.ts", provider: "runtime/entry-provider.ts" },
-  outdir: "dist/runtime",
-  outExtension: { ".js": ".mjs" },
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-})
+const [kit, program, conformance] = await Promise.all([
+  buildKit(),
+  bundle({ ...ON_NODE, entryPoints: { cli: "cli/main.ts", index: "index.ts" } }),
+  bundle({ ...ON_NODE, entryPoints: entriesIn("conformance") }),
+])
+const hooks = await buildHooks(kit)
+
+remove("dist")
+writeFiles("dist", { ...program, ...hooks, ...under("kit", kit.files), ...under("conformance", conformance) })
+chmodSync("dist/cli.js", 0o755)

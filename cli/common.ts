@@ -1,0 +1,53 @@
+import { fileURLToPath } from "node:url"
+import { type Command, InvalidArgumentError, Option } from "commander"
+import { hostVersions } from "../loader/host-version.ts"
+import { type Kit, readKit } from "../loader/kit.ts"
+import { profileOf, profiles } from "../profiles/index.ts"
+import { type FoundHost, findHosts } from "../profiles/installed.ts"
+import type { HostProfile } from "../profiles/types.ts"
+
+export interface HostOptions {
+  host?: HostProfile[]
+}
+
+/** Every chunk of the built command lies in `dist/`, beside the kit. */
+export const KIT_FOLDER: string = fileURLToPath(new URL("kit", import.meta.url))
+
+export const versions: ReturnType<typeof hostVersions> = hostVersions(process.env)
+
+export function loadKit(): Kit {
+  return readKit(KIT_FOLDER)
+}
+
+export function hostOption(): Option {
+  const description = `${Object.keys(profiles).join(", ")}; may be repeated (default: every host found)`
+  return new Option("--host <id>", description).argParser((id, earlier: HostProfile[] = []) => [
+    ...earlier,
+    parseHost(id),
+  ])
+}
+
+export function dryRunOption(): Option {
+  return new Option("--dry-run", "show what would change, and change nothing")
+}
+
+export function jsonOption(): Option {
+  return new Option("--json", "print JSON")
+}
+
+export function parseHost(id: string): HostProfile {
+  const profile = profileOf(id)
+  if (profile) return profile
+  const ids = Object.keys(profiles)
+  const shared = (known: string): number =>
+    [...new Set(id.toLowerCase())].filter((letter) => known.includes(letter)).length / Math.max(known.length, id.length)
+  const nearest = ids.reduce((best, each) => (shared(each) > shared(best) ? each : best))
+  throw new InvalidArgumentError(`Did you mean ${nearest}? The hosts are ${ids.join(", ")}.`)
+}
+
+export function hostsFor({ host = [] }: HostOptions): Promise<FoundHost[]> {
+  return findHosts(host, process.env, versions.of)
+}
+
+/** Adds one command to the program. */
+export type Register = (program: Command) => unknown

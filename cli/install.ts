@@ -1,0 +1,23 @@
+import type { Command } from "commander"
+import type { InstallOptions } from "../loader/install.ts"
+import { dryRunOption, hostOption, parseHost } from "./common.ts"
+import { type JobOptions, runJob } from "./run-job.ts"
+
+export function register(program: Command): void {
+  program
+    .command("install")
+    .description("install plugins, list them in the host's config, and set the host up")
+    .argument("[spec...]", "anything that npm installs, or a plugin file")
+    .addOption(hostOption())
+    .option("--project", "list them in this project's config")
+    .option("--from <id>", "bring another host's plugins, with their options", parseHost)
+    .option("--no-provider-shim", "leave custom providers as they are")
+    .addOption(dryRunOption())
+    .action(async (specs: string[], options: JobOptions & InstallOptions, command: Command) => {
+      if (!specs.length && !options.from) command.error("error: name a plugin, or a host with --from")
+      const { install } = await import("../loader/install.ts")
+      // Without the flag, a host keeps the choice that it was set up with.
+      const providerShim = options.providerShim ? undefined : false
+      await runJob(options, (job) => install(specs, job, { ...options, providerShim }))
+    })
+}

@@ -1,0 +1,36 @@
+import type { Command } from "commander"
+import { servable } from "../profiles/installed.ts"
+import { type HostOptions, hostOption, hostsFor, jsonOption, loadKit } from "./common.ts"
+import { paint, say, sayJson, sayTable, short } from "./print.ts"
+
+export function register(program: Command): void {
+  program
+    .command("list")
+    .description("show each host's plugins")
+    .addOption(hostOption())
+    .addOption(jsonOption())
+    .action(async (options: HostOptions & { json?: boolean }) => {
+      const { inventoryOf } = await import("../loader/inventory.ts")
+      const { configLayers } = await import("../runtime/config-layers.ts")
+      const place = { cwd: process.cwd(), env: process.env }
+      const { build } = loadKit()
+      const hosts = servable(await hostsFor(options)).map((host) => {
+        const items = inventoryOf(host, configLayers(host, place), place, build)
+        const plugins = items.map(({ entry, status, version, path }) => ({
+          name: entry.id,
+          spec: entry.spec,
+          version,
+          status,
+          config: entry.layer.file,
+          path,
+        }))
+        return { id: host.id, name: host.name, plugins }
+      })
+
+      if (options.json) return sayJson({ hosts })
+      for (const { id, name, plugins } of hosts) {
+        say(`${paint("bold", `${name} (${id})`)}${plugins.length ? "" : ": no plugins"}`)
+        sayTable(plugins.map(({ spec, version = "", status, config = "" }) => [spec, version, status, short(config)]))
+      }
+    })
+}

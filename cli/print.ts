@@ -1,0 +1,63 @@
+import { homedir } from "node:os"
+import path from "node:path"
+import { styleText } from "node:util"
+import { isInside } from "../loader/files.ts"
+import { redact } from "../loader/spec.ts"
+import { messageOf, OcpError } from "../profiles/error.ts"
+
+type Style = Parameters<typeof styleText>[0]
+
+/** What to do about the errors that a file system gives. */
+const SYSTEM_HINTS: Record<string, string> = {
+  EACCES: "Make it writable, then run the command again.",
+  EPERM: "Make it writable, then run the command again.",
+  EROFS: "Make it writable, then run the command again.",
+  ENOSPC: "Free some space, then run the command again.",
+}
+
+/** Colour is for terminals only. */
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text) : text
+}
+
+/** Prints a line. Specs and manifests are other people's text, so credentials and terminal controls are taken out. */
+export function say(line = ""): void {
+  console.log(clean(line))
+}
+
+export function sayJson(value: unknown): void {
+  console.log(redact(JSON.stringify(value, null, 2)))
+}
+
+/** Prints rows with their columns lined up. */
+export function sayTable(rows: string[][], indent = "  "): void {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)))
+  for (const row of rows)
+    say(
+      indent +
+        row
+          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .join("  ")
+          .trimEnd(),
+    )
+}
+
+export function sayError(error: unknown, subject = ""): void {
+  const code = (error as NodeJS.ErrnoException | undefined)?.code
+  const hint =
+    error instanceof OcpError ? error.hint : (SYSTEM_HINTS[code ?? ""] ?? "Set OCP_DEBUG=1 to see where it happened.")
+  const label = paint("red", "error:", process.stderr)
+  console.error(clean(`${label} ${subject && `${subject}: `}${messageOf(error)}${code ? ` [${code}]` : ""}\n  ${hint}`))
+  if (process.env.OCP_DEBUG)
+    console.error(clean(String(((error as Error).cause as Error | undefined)?.stack ?? (error as Error).stack)))
+}
+
+/** A path as people write it. */
+export function short(file: string): string {
+  return isInside(homedir(), file) ? path.join("~", path.relative(homedir(), file)) : file
+}
+
+function clean(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: it keeps line breaks and colours, and drops other controls
+  return redact(text).replace(/(?!\n|\x1b\[\d+m)\p{Cc}/gu, " ")
+}

@@ -1,0 +1,16 @@
+import type { Command } from "commander"
+import { dryRunOption, hostOption } from "./common.ts"
+import { type JobOptions, runJob } from "./run-job.ts"
+
+export function register(program: Command): void {
+  program
+    .command("remove")
+    .description("take plugins out of the host's config and cache")
+    .argument("<name...>", "package names, or plugin files")
+    .addOption(hostOption())
+    .addOption(dryRunOption())
+    .action(async (names: string[], options: JobOptions) => {
+      const { removePlugins } = await import("../loader/remove.ts")
+      await runJob(options, (job) => removePlugins(names, job))
+    })
+}

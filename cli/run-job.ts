@@ -1,0 +1,85 @@
+import { existsSync, mkdtempSync } from "node:fs"
+import { tmpdir } from "node:os"
+import path from "node:path"
+import type { Spinner } from "yocto-spinner"
+import { remove } from "../loader/files.ts"
+import type { Change, Failure, Installer, Job } from "../loader/job.ts"
+import { redact } from "../loader/spec.ts"
+import { foldersOf } from "../profiles/folders.ts"
+import { servable } from "../profiles/installed.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { type HostOptions, hostsFor, loadKit, versions } from "./common.ts"
+import { paint, say, sayError, sayTable, short } from "./print.ts"
+
+export interface JobOptions extends HostOptions {
+  dryRun?: boolean
+  /** The command works on this folder, and needs no host. */
+  dir?: string
+}
+
+/** Runs a command that changes things, with progress on a terminal, and ends by saying what changed on which host. */
+export async function runJob(options: JobOptions, work: (job: Job) => unknown): Promise<void> {
+  const found = options.dir && !options.host ? [] : await hostsFor(options)
+  const changes: Change[] = []
+  const failures: Failure[] = []
+  let installer: Promise<Installer> | undefined
+  let spinner: Spinner | undefined
+  let scratch: string | undefined
+
+  async function openInstaller(): Promise<Installer> {
+    if (process.stderr.isTTY) spinner = (await import("yocto-spinner")).default().start()
+    // A dry run leaves npm's cache alone too.
+    scratch = options.dryRun ? mkdtempSync(path.join(tmpdir(), "ocp-")) : undefined
+    return (await import("../arborist-hook/installer.ts")).createInstaller(job, scratch ? { cache: scratch } : {})
+  }
+
+  const job: Job = {
+    hosts: options.dir && !options.host ? [] : servable(found),
+    cwd: process.cwd(),
+    env: process.env,
+    kit: loadKit(),
+    dryRun: options.dryRun ?? false,
+    installer: () => (installer ??= openInstaller()),
+    changed: (change) => void changes.push(change),
+    failed: (failure) => void failures.push(failure),
+    progress(text) {
+      if (spinner) spinner.text = redact(text)
+    },
+  }
+  try {
+    await work(job)
+  } finally {
+    spinner?.stop()
+    if (scratch) remove(scratch)
+  }
+
+  if (options.dir) sayChanges(short(path.resolve(options.dir)), changes)
+  else
+    for (const { profile } of found)
+      sayHost(
+        profile,
+        changes.filter(({ host }) => host === profile),
+        job,
+      )
+  for (const { host, subject, error } of failures) sayError(error, host ? `${subject} on ${host.name}` : subject)
+  if (job.dryRun) say("Dry run: nothing was written.")
+  else if (changes.length) versions.save()
+  if (failures.length) process.exitCode = 1
+}
+
+function sayHost(host: HostProfile, changes: Change[], job: Job): void {
+  if (!job.hosts.includes(host)) {
+    say(`${paint("bold", host.name)}: skipped, it runs no OpenCode plugin (see ocp doctor)`)
+    return
+  }
+  sayChanges(`${host.name} (${host.id})`, changes)
+  const { service, program } = host
+  if (changes.length && service && existsSync(path.join(foldersOf(host, job.env).state, service))) {
+    say(`  Its background service is running. To load this, run: ${program.names.at(-1)} service restart`)
+  }
+}
+
+function sayChanges(title: string, changes: Change[]): void {
+  say(`${paint("bold", title)}${changes.length ? "" : ": nothing to change"}`)
+  sayTable(changes.map(({ action, subject, path }) => [action, redact(subject), short(path)]))
+}

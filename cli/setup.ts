@@ -1,0 +1,21 @@
+import path from "node:path"
+import type { Command } from "commander"
+import { dryRunOption, hostOption } from "./common.ts"
+import { type JobOptions, runJob } from "./run-job.ts"
+
+export function register(program: Command): void {
+  program
+    .command("setup")
+    .description("add the resident, and adapt every plugin and provider that the host is configured to load")
+    .addOption(hostOption())
+    .option("--dir <folder>", "only adapt the plugins in this cache, install tree or project")
+    .option("--no-provider-shim", "leave custom providers as they are")
+    .addOption(dryRunOption())
+    .action(async (options: JobOptions & { providerShim: boolean }) => {
+      const { setUp, setUpFolder } = await import("../loader/setup.ts")
+      const { dir, providerShim } = options
+      await runJob(options, (job) =>
+        dir ? setUpFolder(path.resolve(dir), job, providerShim) : setUp(job, { providerShim }),
+      )
+    })
+}

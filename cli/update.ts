@@ -1,0 +1,16 @@
+import type { Command } from "commander"
+import { dryRunOption, hostOption } from "./common.ts"
+import { type JobOptions, runJob } from "./run-job.ts"
+
+export function register(program: Command): void {
+  program
+    .command("update")
+    .description("move plugins and providers to the newest version that their spec allows")
+    .argument("[name...]", "packages to update (default: all)")
+    .addOption(hostOption())
+    .addOption(dryRunOption())
+    .action(async (names: string[], options: JobOptions) => {
+      const { update } = await import("../loader/update.ts")
+      await runJob(options, (job) => update(names, job))
+    })
+}
