@@ -9,75 +9,95 @@ import { adoptModel, factoryOf } from "../provider/index.ts"
 import { standIn } from "../provider/stand-in.ts"
 import type { Model } from "../provider/types.ts"
 import { shared } from "../shared.ts"
-import { claimsOf, modelsIn, reportBuiltIn, reportNoModel } from "./claims.ts"
 import { createPromiseV2Host } from "./kit.ts"
-import { resolveWith } from "./resolve.ts"
+import { interestOf, resolveWith } from "./resolve.ts"
 import type { Options, PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** The provider option that tells the stand-in whose models it serves. A host gives a factory nothing else. */
 const ROUTE = "ocpRoute"
+/** What hosts use for a provider that names no package. */
+const DEFAULT_PACKAGE = "@ai-sdk/openai-compatible"
 
-/** One provider of one project, with the Promise v2 plugins that act on it, in the host's order. */
-interface Route {
+/** The Promise v2 plugins of one project, in the host's order. They all act on each model that one of them claims. */
+interface Project {
   config: Config
-  /** As the config had them before any was rerouted. */
-  models: ProviderRequest[]
   hosts: PromiseV2Host[]
-  guest: Guest
+  /** The config's models, as they were before any was rerouted. */
+  models: ProviderRequest[]
+  claimants: Map<ProviderRequest, Guest>
 }
 
-const routes = shared("promise-v2.routes", () => new Map<unknown, Route>())
-const declared = shared("promise-v2.declared", () => new WeakMap<Config, ProviderRequest[]>())
+const projects = shared("promise-v2.projects", () => new Map<string, Project>())
 
 /** No classic host runs `aisdk` hooks for a prompt, so the models that they act on are given a provider that does. */
 export function serveOnClassic(plugin: PromiseV2Plugin, guest: Guest): Plugin {
   return async ({ directory }, options) => {
     const host = createPromiseV2Host()
     await host.register(plugin, options)
-    return { config: (config) => reroute(config, directory, host, guest), ...cleanupOf(host, guest) }
+    return { config: (config) => join(config, directory, host, guest), dispose: host.dispose }
   }
 }
 
-function cleanupOf(host: PromiseV2Host, guest: Guest): { dispose?: () => Promise<void> } {
-  return guest.host.hooks.missing.includes("dispose") ? {} : { dispose: host.dispose }
-}
-
-async function reroute(config: Config, directory: string, host: PromiseV2Host, guest: Guest): Promise<void> {
-  const models = declared.get(config) ?? modelsIn(config)
-  declared.set(config, models)
-  const claims = await claimsOf(host, models)
-  if (!claims.length) reportNoModel(guest)
-  for (const claim of claims) {
-    const key = JSON.stringify([directory, claim.providerID])
-    const known = routes.get(key)
-    const route = known?.config === config ? known : { config, models: [], hosts: [], guest }
-    const isRouted = route.models.some((model) => model.modelID === claim.modelID)
-    const provider = config.provider?.[claim.providerID]
-    if (claim.interest === "extends" && !isRouted && !locate(claim.package, guest)) reportBuiltIn(guest, claim)
-    else if (provider?.models) {
-      if (!isRouted) route.models.push(claim)
-      if (!route.hosts.includes(host)) route.hosts.push(host)
-      routes.set(key, route)
-      const model = provider.models[claim.modelID]
-      const npm = standIn(guest.host, "promise-v2", async () => createRouted)
-      provider.models[claim.modelID] = { ...model, provider: { ...model?.provider, npm } }
-      provider.options = { ...provider.options, [ROUTE]: key }
+async function join(config: Config, directory: string, host: PromiseV2Host, guest: Guest): Promise<void> {
+  const known = projects.get(directory)
+  const project = known?.config === config ? known : projectOf(config)
+  projects.set(directory, project)
+  project.hosts.push(host)
+  const interests = await Promise.all(project.models.map((model) => interestOf(host, model)))
+  if (interests.every((interest) => interest === "none")) {
+    guest.report.note(
+      "promise-v2-no-model",
+      "serves none of the config's models; declare its provider and models there",
+    )
+  }
+  for (const [at, model] of project.models.entries()) {
+    if (interests[at] === "none" || project.claimants.has(model)) continue
+    if (interests[at] === "supplies" || locate(model.package, guest)) {
+      project.claimants.set(model, guest)
+      reroute(config, model, directory, guest)
+    } else {
+      const message = `its aisdk hooks do not run for "${model.providerID}": only the host can load ${model.package}`
+      guest.report.problem(`promise-v2-built-in:${model.providerID}`, message)
     }
   }
 }
 
-function createRouted({ [ROUTE]: key, ...options }: Options): { languageModel(id: string): Model } {
+function projectOf(config: Config): Project {
+  const models = Object.entries(config.provider ?? {}).flatMap(([providerID, provider]) =>
+    Object.entries(provider?.models ?? {}).map(([modelID, model]): ProviderRequest => {
+      const name = model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE
+      const api = { id: model?.id ?? modelID, type: "aisdk", package: name, url: provider.api } as const
+      const known = { api, name: model?.name ?? modelID, ...(model?.limit && { limit: model.limit }) }
+      return { providerID, modelID, package: name, options: provider.options, model: known }
+    }),
+  )
+  return { config, hosts: [], models, claimants: new Map() }
+}
+
+/** Only this model moves: the provider's others stay on the package that they had. */
+function reroute(config: Config, { providerID, modelID }: ProviderRequest, directory: string, guest: Guest): void {
+  const provider = config.provider?.[providerID]
+  if (!provider?.models) return
+  const model = provider.models[modelID]
+  const npm = standIn(guest.host, "promise-v2", async () => createRouted)
+  provider.models[modelID] = { ...model, provider: { ...model?.provider, npm } }
+  provider.options = { ...provider.options, [ROUTE]: [directory, providerID] }
+}
+
+function createRouted({ [ROUTE]: route, ...options }: Options): { languageModel(id: string): Model } {
+  const [directory, providerID] = route as [string, string]
   return {
     languageModel(id) {
-      const route = routes.get(key)
-      const request = route?.models.find((model) => model.model?.api?.id === id)
-      if (!route || !request) throw notServed(`${options.name}/${id}`)
-      return deferred(request, () => resolve(route, { ...request, options }))
+      const { hosts = [], claimants = [] } = projects.get(directory) ?? {}
+      const [request, guest] =
+        [...claimants].find(([each]) => each.providerID === providerID && each.model?.api?.id === id) ?? []
+      if (!request || !guest) throw notServed(`${providerID}/${id}`)
+      return deferred(request, () => resolve(hosts, { ...request, options }, guest))
     },
   }
 }
 
-async function resolve({ hosts, guest }: Route, request: ProviderRequest): Promise<Model> {
+async function resolve(hosts: PromiseV2Host[], request: ProviderRequest, guest: Guest): Promise<Model> {
   const name = `${request.providerID}/${request.modelID}`
   try {
     const { language } = await resolveWith(hosts, request, async (options) => {

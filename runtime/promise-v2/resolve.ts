@@ -5,6 +5,9 @@ import type { Events, ModelInfo, Options, PromiseV2Host, ProviderRequest, Resolv
 /** A hook that passes a model by returns at once, so one that is still busy after this long is at work on it. */
 const PATIENCE_MS = 1000
 
+/** The ways in which AI SDK providers give a language model, besides being called. */
+const MODEL_METHODS = ["languageModel", "chat", "chatModel", "responses", "messages", "completion"]
+
 type Emitter = Pick<PromiseV2Host, "emit">
 
 /** What a plugin does about a model: nothing, supply it, or build on the provider that the host would have used. */
@@ -39,7 +42,7 @@ export async function interestOf(host: Emitter, request: ProviderRequest): Promi
     used = true
     throw new Error("The provider is not loaded during a trial run.")
   }
-  const sdk = new Proxy(() => {}, { get: use, apply: use })
+  const sdk = Object.assign(use, Object.fromEntries(MODEL_METHODS.map((name) => [name, use])))
 
   async function trial(): Promise<Interest> {
     const forSdk: Events["sdk"] = { model, package: request.package, options }

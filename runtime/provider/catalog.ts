@@ -162,5 +162,11 @@ function withKeys(tool: Tool, aliases: Map<string, string>): Tool {
   const rename = (key: string): string => upstream.get(key) ?? key
   const { properties = {}, required } = tool.inputSchema
   const renamed = Object.fromEntries(Object.entries(properties).map(([key, schema]) => [rename(key), schema]))
-  return { ...tool, inputSchema: { ...tool.inputSchema, properties: renamed, required: required?.map(rename) } }
+  // A key such as `sessionID` is no English word, so the description can only mean the key.
+  const description = tool.description?.replace(/\b[a-z]+[A-Z]\w*/g, rename)
+  return {
+    ...tool,
+    description,
+    inputSchema: { ...tool.inputSchema, properties: renamed, required: required?.map(rename) },
+  }
 }

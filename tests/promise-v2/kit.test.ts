@@ -113,6 +113,7 @@ test("inside ZCode, Promise v2 is refused with the doctor's text", () => {
 
 test.for([
   ["passes the model by", "sdk", () => {}, "none"],
+  ["looks for its own provider", "language", (event) => event.sdk.isAcme && event.sdk.chat("m"), "none"],
   ["sets sdk", "sdk", (event) => (event.sdk = {}), "supplies"],
   ["sets language", "language", (event) => (event.language = {}), "supplies"],
   ["throws for want of a key", "sdk", (event) => event.options.apiKey.trim(), "supplies"],
