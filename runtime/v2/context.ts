@@ -128,6 +128,10 @@ export interface SessionDomain {
 
 export interface IntegrationDomain extends Catalog<{ id: string; name: string }, IntegrationEditor> {
   connect: { key(input: { integrationID: string; key: string; answer?: Fields }): Promise<unknown> }
+  oauth: {
+    connect(input: { integrationID: string; methodID: string }): Promise<Located<{ attemptID: string }>>
+    status(input: { integrationID: string; attemptID: string }): Promise<Located<{ status: string; message?: string }>>
+  }
   connection: {
     active(integrationID: string): Promise<Connection | undefined>
     /** Refreshes an OAuth credential that is about to expire. */

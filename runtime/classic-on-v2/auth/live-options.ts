@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto"
+import { shared } from "../../shared.ts"
+import { routeThroughAisdk } from "../../v2/aisdk.ts"
+import type { Fields } from "../../v2/context.ts"
+import { Recent } from "../../v2/recent.ts"
+import type { Bridge } from "../bridge.ts"
+import { isPlain, text } from "../plain.ts"
+
+/** A provider's options, and the stored secret that the host sends in place of their `apiKey`. */
+export type CurrentOptions = () => Promise<{ options: Fields; sent?: string }>
+
+interface Diverted {
+  url: string
+  send(url: string, init: RequestInit): Promise<Response>
+}
+
+const KEY_HEADERS = ["authorization", "x-api-key", "x-goog-api-key", "api-key"]
+
+/** Whether an option is more than JSON, which is all that the host's settings can hold. */
+export function isLive(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(isLive)
+  if (isPlain(value)) return Object.values(value).some(isLive)
+  return typeof value === "function" || (typeof value === "object" && value !== null)
+}
+
+/**
+ * Gives a provider the options that settings cannot carry, above all a `fetch` of the plugin's own. The host cannot be
+ * told to skip its request, so that request is pointed at a `data:` URL and its response is replaced. Nothing listens
+ * on a port, and no credential leaves the process but through the plugin.
+ */
+export async function serveLiveOptions(bridge: Bridge, providerID: string, current: CurrentOptions): Promise<void> {
+  const { session } = bridge.context
+  const diverted = shared("v2.diverted.1", () => new Recent<string, Diverted>(256))
+
+  await routeThroughAisdk(bridge.context, {
+    async sdk(event) {
+      if (event.model.providerID !== providerID) return
+      const { fetch: _fetch, ...options } = (await current()).options
+      Object.assign(event.options, Object.fromEntries(Object.entries(options).filter(([, value]) => isLive(value))))
+    },
+  })
+
+  await session.hook(
+    "http.request",
+    async (event) => {
+      const { options, sent } = await current()
+      const { request, sessionID } = event
+      const apiKey = text(options.apiKey)
+      const own = typeof options.fetch === "function" ? (options.fetch as typeof fetch) : undefined
+      if (!own && (!apiKey || apiKey === sent)) return
+      const headers = withKey(request.headers, sent, apiKey)
+      const init = { method: request.method, headers, body: request.body && (await request.arrayBuffer()) }
+      event.request = new Request(own ? `data:,${randomUUID()}` : request.url, init)
+      if (!own) return
+      // Where two plugins serve one provider the later one wins, as on a classic host.
+      const { url } = diverted.get(request.url) ?? request
+      const signal = bridge.once(interruptions)(sessionID)
+      const send: Diverted["send"] = async (to, init) => bridge.run(() => own(to, { ...init, signal }))
+      diverted.set(event.request.url, { url, send })
+    },
+    { providerID },
+  )
+
+  await session.hook(
+    "http.response",
+    async (event) => {
+      const { url, method, headers } = event.request
+      const real = diverted.get(url)
+      if (!real) return
+      diverted.delete(url)
+      const { "content-length": _length, ...sent } = Object.fromEntries(headers)
+      // Plugins expect what the AI SDK passes: a URL as text, plain headers and the body as text.
+      event.response = await real.send(real.url, {
+        method,
+        headers: sent,
+        body: (await event.request.text()) || undefined,
+      })
+    },
+    { providerID },
+  )
+}
+
+/** A loader's `apiKey` beats the stored secret. An empty one means that the plugin's `fetch` authorizes the request. */
+function withKey(original: Headers, sent: string | undefined, apiKey: string | undefined): Headers {
+  const headers = new Headers(original)
+  if (apiKey === undefined || !sent) return headers
+  for (const name of KEY_HEADERS) {
+    const value = headers.get(name)
+    if (!value?.endsWith(sent)) continue
+    if (apiKey) headers.set(name, value.slice(0, -sent.length) + apiKey)
+    else headers.delete(name)
+  }
+  return headers
+}
+
+/** For `bridge.once`. The hooks are given no signal, so a session's requests are aborted when its turn is. */
+function interruptions({ context, signal }: Bridge): (sessionID: string) => AbortSignal {
+  const turns = new Recent<string, AbortController>(256)
+  async function watch(): Promise<void> {
+    for await (const { data } of context.event.subscribe({ types: ["session.execution.interrupted"], signal })) {
+      turns.get(String(data.sessionID))?.abort()
+      turns.delete(String(data.sessionID))
+    }
+  }
+  watch().catch(() => {})
+  return (sessionID) => {
+    const turn = turns.get(sessionID) ?? new AbortController()
+    turns.set(sessionID, turn)
+    return turn.signal
+  }
+}

@@ -1,0 +1,43 @@
+import { isDeepStrictEqual } from "node:util"
+import type { SessionHooks } from "../../v2/context.ts"
+import type { Bridge } from "../bridge.ts"
+import { list, text } from "../plain.ts"
+import { type Additions, additionsOf, attachmentsOf, joined, serveAdditions, spokenParts } from "../shapes/additions.ts"
+import { userInfo, userParts, variantOf } from "../shapes/messages.ts"
+import { modelRef, select, selectionOf } from "../shapes/sessions.ts"
+
+export async function servePrompt(bridge: Bridge): Promise<void> {
+  await bridge.once(serveAdditions)
+  await bridge.context.session.hook("prompt", (event) => chatMessage(bridge, event))
+}
+
+async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promise<void> {
+  const { sessionID, messageID, prompt, metadata } = event
+  const selection = await selectionOf(bridge, sessionID)
+  const { system } = additionsOf(metadata)
+  const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
+  const offered = { message, parts: userParts(message, prompt, metadata) }
+  const output = structuredClone(offered)
+  const model = { providerID: selection.model.providerID, modelID: selection.model.id }
+  const input = { sessionID, messageID, agent: selection.agent, model, variant: variantOf(selection.model) }
+  await bridge.fire("chat.message", input, output)
+  if (isDeepStrictEqual(output, offered)) return
+
+  const parts = list(output.parts)
+  const spoken = spokenParts(parts)
+  const first = spoken.findIndex(({ synthetic }) => !synthetic)
+  const hidden = (some: typeof spoken): string[] => some.flatMap((part) => (part.synthetic ? [part.text] : []))
+  const around = { before: hidden(spoken.slice(0, first)), after: hidden(spoken.slice(first)) }
+  const additions: Additions = { format: 1, ...(first < 0 ? { synthetic: true } : around) }
+  if (text(output.message.system)) additions.system = output.message.system
+  const shown = first < 0 ? spoken : spoken.filter(({ synthetic }) => !synthetic)
+  event.prompt = { ...prompt, ...attachmentsOf(parts, prompt), text: joined(shown) }
+  event.metadata = { ...metadata, ocp: additions }
+
+  const chosen: Record<string, unknown> = output.message
+  const sameModel = isDeepStrictEqual(chosen.model, (message as typeof chosen).model) && !chosen.variant
+  await select(bridge, sessionID, {
+    agent: chosen.agent === selection.agent ? undefined : text(chosen.agent),
+    model: sameModel ? undefined : modelRef(chosen.model, chosen.variant),
+  })
+}

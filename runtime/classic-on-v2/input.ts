@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import type { PluginInput } from "@opencode-ai/plugin"
+import type { Fields } from "../v2/context.ts"
+import type { Bridge } from "./bridge.ts"
+import { createClient, SERVER_URL } from "./client/index.ts"
+
+export function pluginInput(bridge: Bridge): PluginInput {
+  const { guest, directory, worktree } = bridge
+  const input = {
+    client: createClient(bridge),
+    project: classicProject(bridge),
+    directory,
+    worktree,
+    serverUrl: new URL(SERVER_URL),
+    $: (globalThis as { Bun?: { $: unknown } }).Bun?.$,
+    experimental_workspace: {
+      register: () => guest.report.problem("workspace-unsupported", "this host takes no workspace adapters"),
+    },
+  }
+  return input as unknown as PluginInput
+}
+
+export function classicProject({ context, worktree }: Bridge): Fields {
+  const vcs = existsSync(path.join(worktree, ".git")) ? "git" : undefined
+  return { id: context.location.project.id, worktree, vcs, sandboxes: [], time: { created: 0, updated: 0 } }
+}

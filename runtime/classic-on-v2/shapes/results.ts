@@ -1,0 +1,29 @@
+import type { Content, Failure, Fields, ToolResult } from "../../v2/context.ts"
+import { text } from "../plain.ts"
+
+export function textOf(content: ToolResult["content"] = ""): string {
+  if (typeof content === "string") return content
+  return content.flatMap((item) => (item.type === "text" ? [item.text] : [])).join("\n")
+}
+
+/** The same files under another text. */
+export function withText(content: ToolResult["content"], text: string): Content[] {
+  const files = Array.isArray(content) ? content.filter((item) => item.type === "file") : []
+  return [{ type: "text", text }, ...files]
+}
+
+/** Classic plugins find a subagent's session under `sessionId`. */
+export function classicMetadata(metadata: Fields = {}): Fields {
+  return metadata.sessionID ? { sessionId: metadata.sessionID, ...metadata } : metadata
+}
+
+/** The host keeps no title for a call. This is the one that a classic host would give it. */
+export function titleOf(args: Fields, metadata: Fields): string {
+  return text(metadata.title ?? args.description ?? args.filePath ?? args.command ?? args.pattern ?? args.url) ?? ""
+}
+
+export function classicError({ type, message, status }: Failure): Fields {
+  if (type === "aborted") return { name: "MessageAbortedError", data: { message } }
+  if (!status) return { name: "UnknownError", data: { message } }
+  return { name: "APIError", data: { message, statusCode: status, isRetryable: status === 429 || status >= 500 } }
+}

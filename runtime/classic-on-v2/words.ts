@@ -1,0 +1,29 @@
+import type { HostProfile } from "../../profiles/types.ts"
+import type { Fields } from "../v2/context.ts"
+import { isRecord, vocabularyOf } from "../vocabulary.ts"
+import type { Peer } from "./bridge.ts"
+
+/** The host's vocabulary, less the names that a classic plugin has given to tools of its own. */
+export interface Words {
+  classicName(hostName: string): string
+  hostName(classicName: string): string
+  classicArgs(hostName: string, input: unknown): Fields
+  hostArgs(hostName: string, args: Fields): Fields
+}
+
+export function wordsOf(host: HostProfile, peers: Set<Peer>): Words {
+  const vocabulary = vocabularyOf(host)
+  const vocabularyFor = (name: string): typeof vocabulary => {
+    for (const { hooks } of peers) if (hooks.tool && Object.hasOwn(hooks.tool, name)) return undefined
+    return vocabulary
+  }
+  return {
+    classicName: (name) => vocabularyFor(name)?.upstreamName(name) ?? name,
+    hostName: (name) => vocabularyFor(name)?.hostName(name) ?? name,
+    classicArgs(name, input) {
+      const args = isRecord(input) ? input : {}
+      return vocabularyFor(name)?.upstreamArgs(name, args) ?? args
+    },
+    hostArgs: (name, args) => vocabularyFor(name)?.hostArgs(vocabulary?.upstreamName(name) ?? name, args) ?? args,
+  }
+}
