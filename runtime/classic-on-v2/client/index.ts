@@ -1,3 +1,4 @@
+import { entrances } from "../../classic/sdk-client.ts"
 import type { Fields } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
 import { type Call, ROUTES, type RouteName } from "./routes.ts"
@@ -20,6 +21,7 @@ export function createClient(bridge: Bridge): Fields {
     (await transport()).answer(bridge, new Request(input, init))
   const byUrl = (method: string) => async (call: Call & { url: string }) =>
     (await transport()).sendByUrl(bridge, method, call)
+  entrances().set(bridge.directory, { origins: () => [SERVER_URL], fetch, authorization: null })
   const config = { baseUrl: SERVER_URL, headers: {}, fetch }
   const verbs = ["get", "post", "put", "patch", "delete"].map((verb) => [verb, byUrl(verb.toUpperCase())])
   return { ...client, _client: { ...Object.fromEntries(verbs), getConfig: () => config, setConfig: () => config } }

@@ -7,7 +7,9 @@ import { type Additions, attachmentsOf, joined, serveAdditions, spokenParts } fr
 import { type Message, part, userInfo } from "../shapes/messages.ts"
 import { modelRef, select, selectionOf } from "../shapes/sessions.ts"
 import { type Input, refusal } from "./routes.ts"
-import { awaited, messagesOf } from "./sessions.ts"
+import { awaited, messagesOf, queued } from "./sessions.ts"
+
+const MAX_QUEUED = 64
 
 export const PROMPTS = {
   async "session.prompt"(bridge: Bridge, { id, body }: Input) {
@@ -57,7 +59,11 @@ async function submit(bridge: Bridge, sessionID: string, body: Fields): Promise<
     id = (await session.prompt({ ...prompt, resume: !body.noReply })).id
   }
   const info = userInfo(sessionID, id, Date.now(), await selectionOf(bridge, sessionID))
-  return { info, parts: parts.map((each, index) => ({ ...each, ...part(info, String(each.type), index) })) }
+  const message = { info, parts: parts.map((each, index) => ({ ...each, ...part(info, String(each.type), index) })) }
+  const waiting = bridge.once(queued)
+  if (!body.noReply) waiting.delete(sessionID)
+  else if (spoken.length) waiting.set(sessionID, [...(waiting.get(sessionID) ?? []).slice(-MAX_QUEUED), { at: Date.now(), message }])
+  return message
 }
 
 /** As on a classic host, a prompt's `tools` take the place of the session's rules. */

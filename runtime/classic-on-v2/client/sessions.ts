@@ -1,4 +1,5 @@
 import type { Fields, SessionDomain, SessionInfo } from "../../v2/context.ts"
+import { Recent } from "../../v2/recent.ts"
 import type { Bridge } from "../bridge.ts"
 import { sessionRules } from "../config/rules.ts"
 import { count, json, text } from "../plain.ts"
@@ -105,9 +106,17 @@ export function awaited(): Set<string> {
   return new Set()
 }
 
+/** For `bridge.once`: the plugin's `noReply` prompts, which the host keeps out of a session until its next step. */
+export function queued(): Recent<string, { at: number; message: Message }[]> {
+  return new Recent(256)
+}
+
 export async function messagesOf(bridge: Bridge, sessionID: string): Promise<Message[]> {
   const stored = await bridge.context.session.context({ sessionID })
-  return classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
+  const messages = classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
+  const latest = stored.at(-1)?.time.created ?? 0
+  const waiting = (bridge.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
+  return [...messages, ...waiting.flatMap(({ message }) => (stored.some(({ id }) => id === message.info.id) ? [] : message))]
 }
 
 async function getSession(bridge: Bridge, { id }: Input): Promise<Fields> {

@@ -1,8 +1,9 @@
 import type { Effect, ToolHooks } from "../../v2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
+import { UPSTREAM_TOOLS } from "../../vocabulary.ts"
 import type { Bridge } from "../bridge.ts"
 import { fields, json, textFields } from "../plain.ts"
-import { classicMetadata, textOf, titleOf, withText } from "../shapes/results.ts"
+import { classicMetadata, subagentResult, textOf, titleOf, withText } from "../shapes/results.ts"
 
 /** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
 export async function serveCallHooks(bridge: Bridge): Promise<void> {
@@ -30,7 +31,8 @@ async function after({ words, fire }: Bridge, call: ToolHooks["execute.after"]):
   const { result } = call
   const tool = words.classicName(call.tool)
   const args = words.classicArgs(call.tool, call.input)
-  const text = textOf(result.content)
+  const own = textOf(result.content)
+  const { shown: text, back } = tool === UPSTREAM_TOOLS.subagent ? subagentResult(own) : { shown: own, back: String }
   const metadata = classicMetadata(result.metadata)
   const title = titleOf(args, metadata)
   const output = { title, output: text, metadata: { ...metadata } }
@@ -43,7 +45,7 @@ async function after({ words, fire }: Bridge, call: ToolHooks["execute.after"]):
   // A script inside `execute` reads the structured `output`, which would carry what the plugin has just removed.
   if (output.output !== text) {
     call.result = {
-      content: withText(result.content, String(output.output ?? "")),
+      content: withText(result.content, back(String(output.output ?? ""))),
       metadata: call.result.metadata ?? {},
     }
   }
