@@ -31,7 +31,11 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
   const ask = (model = "acme/m") => host.run("hi", { args: ["--model", model] })
 
   const login = await box.spawn([host.profile.id, "auth", "login", "acme"], { terminal: true })
-  for (const [words, keys] of [["Acme account", "\r"], ["Team", "blue\r"], ["authorize?team=blue", "right\r"]]) {
+  for (const [words, keys] of [
+    ["Acme account", "\r"],
+    ["Team", "blue\r"],
+    ["authorize?team=blue", "right\r"],
+  ]) {
     await login.waitFor(words)
     await login.write(keys)
   }
@@ -60,7 +64,10 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
   })
 
   const holders = readdirSync(box.home, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && !entry.parentPath.startsWith(host.folders.cache) && !entry.parentPath.includes(".npm"))
+    .filter(
+      (entry) =>
+        entry.isFile() && !entry.parentPath.startsWith(host.folders.cache) && !entry.parentPath.includes(".npm"),
+    )
     .filter((entry) => readFileSync(path.join(entry.parentPath, entry.name)).includes("SECRET-"))
   expect(holders.map(({ name }) => name).filter((name) => !name.startsWith("opencode.db"))).toEqual([])
 })

@@ -25,7 +25,11 @@ test("the classic client and events, in classic shapes", async () => {
   const result = (label) => seen(box, label)[0]
   const data = (label) => result(label).data
   const { id: child, parentID: parent } = data("create")
-  expect(data("create")).toMatchObject({ title: "child", directory: box.project, time: { created: expect.any(Number) } })
+  expect(data("create")).toMatchObject({
+    title: "child",
+    directory: box.project,
+    time: { created: expect.any(Number) },
+  })
   expect(data("prompt")).toMatchObject({
     info: { role: "assistant", agent: "general", modelID: "m", finish: "stop", tokens: { input: 10 } },
     parts: [{ type: "step-start" }, { type: "text", text: "child answer" }, { type: "step-finish" }],
@@ -43,7 +47,11 @@ test("the classic client and events, in classic shapes", async () => {
   expect(data("todo")).toMatchObject([{ content: "plan", status: "pending" }])
   expect(data("update").title).toBe("renamed")
   expect(data("children").map(({ id }) => id)).toEqual([child])
-  expect(data("list").map(({ id }) => id).sort()).toEqual([child, parent].sort())
+  expect(
+    data("list")
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual([child, parent].sort())
   expect(data("summarized")).toContainEqual({
     info: expect.objectContaining({ summary: true }),
     parts: [expect.objectContaining({ text: SUMMARY })],
@@ -51,7 +59,13 @@ test("the classic client and events, in classic shapes", async () => {
   expect(data("failed").info.error).toMatchObject({ name: "APIError", data: { statusCode: 400 } })
   expect(result("promptAsync").status).toBe(204)
   expect(data("status")).toEqual({ [parent]: { type: "busy" }, [child]: { type: "busy" } })
-  expect([data("abort"), data("delete"), data("log"), data("toast"), result("thrown")]).toEqual([true, true, true, true, true])
+  expect([data("abort"), data("delete"), data("log"), data("toast"), result("thrown")]).toEqual([
+    true,
+    true,
+    true,
+    true,
+    true,
+  ])
   expect(result("missing")).toMatchObject({ status: 404, error: { name: "NotFoundError" } })
   expect(data("agents")).toContainEqual(expect.objectContaining({ name: "general", mode: "subagent" }))
   expect(data("skills")[0]).toHaveProperty("location")
@@ -67,14 +81,27 @@ test("the classic client and events, in classic shapes", async () => {
 
   const events = (type) => seen(box, "event").flatMap((event) => (event.type === type ? [event.properties] : []))
   await until(() => events("session.idle").some(({ sessionID }) => sessionID === parent))
-  expect(events("session.created").map(({ info }) => [info.id, info.parentID])).toEqual([[parent, undefined], [child, parent]])
-  expect(events("session.error")[0]).toMatchObject({ sessionID: child, error: { data: { message: expect.stringContaining("MODEL-BROKE") } } })
+  expect(events("session.created").map(({ info }) => [info.id, info.parentID])).toEqual([
+    [parent, undefined],
+    [child, parent],
+  ])
+  expect(events("session.error")[0]).toMatchObject({
+    sessionID: child,
+    error: { data: { message: expect.stringContaining("MODEL-BROKE") } },
+  })
   expect(events("session.compacted")).toEqual([{ sessionID: child }])
   expect(events("session.deleted")).toMatchObject([{ info: { id: child, title: "renamed" } }])
   expect(events("session.status")[0]).toEqual({ sessionID: parent, status: { type: "busy" } })
-  expect(events("message.updated")).toContainEqual({ sessionID: child, info: expect.objectContaining({ id: data("prompt").info.id, finish: "stop" }) })
+  expect(events("message.updated")).toContainEqual({
+    sessionID: child,
+    info: expect.objectContaining({ id: data("prompt").info.id, finish: "stop" }),
+  })
   const parts = events("message.part.updated").map(({ part }) => part)
-  expect(parts.filter(({ tool }) => tool === "write").map(({ state }) => state.status)).toEqual(["pending", "running", "completed"])
+  expect(parts.filter(({ tool }) => tool === "write").map(({ state }) => state.status)).toEqual([
+    "pending",
+    "running",
+    "completed",
+  ])
   expect(parts.findLast(({ id }) => id === data("prompt").parts[1].id).text).toBe("child answer")
   expect(events("message.part.delta").at(-1)).toMatchObject({ field: "text", delta: "bye" })
   expect(events("file.edited")).toEqual([{ file: box.path("b.txt") }])

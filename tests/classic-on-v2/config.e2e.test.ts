@@ -3,12 +3,16 @@ import { until } from "../support/sandbox.ts"
 import { answerTo, api, fixture, hostWith, seen, setOptions } from "./support.ts"
 
 test("what a config hook adds takes effect, under the user's own rules", async () => {
-  const { box, host } = await hostWith(["settings"], { service: true }, {
-    "mcp.js": fixture("mcp"),
-    "provider.js": fixture("provider"),
-    "skills/brew/SKILL.md": "---\nname: brew\ndescription: >\n  Brews tea\n---\nSKILL-BODY",
-    "rules/one.md": "RULE-TEXT",
-  })
+  const { box, host } = await hostWith(
+    ["settings"],
+    { service: true },
+    {
+      "mcp.js": fixture("mcp"),
+      "provider.js": fixture("provider"),
+      "skills/brew/SKILL.md": "---\nname: brew\ndescription: >\n  Brews tea\n---\nSKILL-BODY",
+      "rules/one.md": "RULE-TEXT",
+    },
+  )
   box.registry.publish({ name: "some-provider", files: { "index.js": fixture("provider") } })
   setOptions(host, "settings", { baseURL: box.model.url })
   host.configure({ model: undefined, permission: { edit: "allow" } })
@@ -32,7 +36,8 @@ test("what a config hook adds takes effect, under the user's own rules", async (
   })
   expect(scout.system).toMatch(/^SCOUT-PROMPT[\s\S]*Brews tea[\s\S]*RULE-TEXT/)
   expect(scout.body).toMatchObject({ model: "wire-id", temperature: 0.5 })
-  for (const tool of ["write", "edit", "greet", "webfetch", "glob", "grep"]) expect(scout.tools).not.toHaveProperty(tool)
+  for (const tool of ["write", "edit", "greet", "webfetch", "glob", "grep"])
+    expect(scout.tools).not.toHaveProperty(tool)
   expect(box.read("made.txt")).toBeUndefined()
   expect(answerTo(scout, "greet")).not.toBe("hello")
   expect(answerTo(scout, "notes_find")).toContain("NOTE-FOUND")

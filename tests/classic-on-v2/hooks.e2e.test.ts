@@ -33,7 +33,10 @@ test("V18: the classic hooks take effect, in OpenCode 1.x's words", async () => 
     ],
   })
 
-  expect(run.tools.greet.parameters).toMatchObject({ properties: { name: { description: "Whom to greet" } }, required: ["name"] })
+  expect(run.tools.greet.parameters).toMatchObject({
+    properties: { name: { description: "Whom to greet" } },
+    required: ["name"],
+  })
   expect(answerTo(run, "greet")).toBe(`hello Ada x2 in ${box.project}`)
   expect(answerTo(run, "deploy")).toContain("Permission denied")
   expect(answerTo(run, "secret.txt")).toContain("refused by the guard")
@@ -41,15 +44,29 @@ test("V18: the classic hooks take effect, in OpenCode 1.x's words", async () => 
   expect(answerTo(run, "old.txt")).toMatch(/NEW-BODY.*\[from old\.txt\]/)
   expect(answerTo(run, "FROM_PLUGIN")).toMatch(/plugin-env\s*\[checked\]/)
   expect(answerTo(run, "execute")).toContain("no models for scripts")
-  expect(seen(box, "before")).toContainEqual({ tool: "task", args: expect.objectContaining({ subagent_type: "general" }) })
+  expect(seen(box, "before")).toContainEqual({
+    tool: "task",
+    args: expect.objectContaining({ subagent_type: "general" }),
+  })
   expect(seen(box, "task")).toMatchObject([
-    { title: "count", output: expect.stringContaining("<task_result>\nthree files\n"), metadata: { sessionId: expect.any(String) } },
+    {
+      title: "count",
+      output: expect.stringContaining("<task_result>\nthree files\n"),
+      metadata: { sessionId: expect.any(String) },
+    },
   ])
   expect(answerTo(run, "count the files")).toMatch(/^<subagent /)
 
   expect(run.tools.subagent.description).toBe("TASK-WORDS")
-  expect(run.tools.read.parameters).toMatchObject({ properties: { path: { description: "PATH-WORDS" } }, required: ["path"] })
-  expect(seen(box, "message")[0]).toMatchObject({ agent: "build", model: { providerID: "mock", modelID: "m" }, texts: ["go"] })
+  expect(run.tools.read.parameters).toMatchObject({
+    properties: { path: { description: "PATH-WORDS" } },
+    required: ["path"],
+  })
+  expect(seen(box, "message")[0]).toMatchObject({
+    agent: "build",
+    model: { providerID: "mock", modelID: "m" },
+    texts: ["go"],
+  })
   expect(run.text.match(/HIDDEN-CONTEXT/g)).toHaveLength(1)
   expect(run.system).toMatch(/SYSTEM-WORDS$/)
   expect(new Set(seen(box, "system"))).toEqual(new Set([1]))

@@ -27,7 +27,9 @@ test("one service gives each project its own instance, folder, options and event
   for (const [label, folder] of Object.entries(projects)) {
     box.write({ [`${folder}/opencode.json`]: { plugin: [["tenant", { label }]] } })
   }
-  host.configure({ plugin: JSON.parse(box.read(host.configFile)).plugin.filter((entry) => !String(entry).startsWith("tenant")) })
+  host.configure({
+    plugin: JSON.parse(box.read(host.configFile)).plugin.filter((entry) => !String(entry).startsWith("tenant")),
+  })
 
   // Neither turn calls its tool before both projects have loaded their plugins.
   let waiting = 0
@@ -38,7 +40,9 @@ test("one service gives each project its own instance, folder, options and event
       return { tool: "whoami" }
     },
   ]
-  const runs = await Promise.all(Object.entries(projects).map(([label, cwd]) => host.run(`project ${label}`, { cwd, script })))
+  const runs = await Promise.all(
+    Object.entries(projects).map(([label, cwd]) => host.run(`project ${label}`, { cwd, script })),
+  )
 
   for (const [index, [label, folder]] of Object.entries(projects).entries()) {
     const { requests, stderr, code } = runs[index]

@@ -29,12 +29,18 @@ export function seen(box, label, project = ".") {
   return lines.map((line) => JSON.parse(line)).flatMap(([key, value]) => (key === label ? [value] : []))
 }
 
-export const answerTo = (run, words) => run.results.find((call) => JSON.stringify([call.tool, call.args]).includes(words))?.output
+export const answerTo = (run, words) =>
+  run.results.find((call) => JSON.stringify([call.tool, call.args]).includes(words))?.output
 
 /** Calls the background service's HTTP API through the host's own command. */
 export async function api(host, method, route, body) {
   const where = `${route}?location[directory]=${encodeURIComponent(host.box.project)}`
-  const { stdout, output, code } = await host.exec(["api", method, where, ...(body ? ["--data", JSON.stringify(body)] : [])])
+  const { stdout, output, code } = await host.exec([
+    "api",
+    method,
+    where,
+    ...(body ? ["--data", JSON.stringify(body)] : []),
+  ])
   if (code !== 0) throw new Error(output)
   return stdout.trim() ? JSON.parse(stdout) : undefined
 }

@@ -62,7 +62,8 @@ async function submit(bridge: Bridge, sessionID: string, body: Fields): Promise<
   const message = { info, parts: parts.map((each, index) => ({ ...each, ...part(info, String(each.type), index) })) }
   const waiting = bridge.once(queued)
   if (!body.noReply) waiting.delete(sessionID)
-  else if (spoken.length) waiting.set(sessionID, [...(waiting.get(sessionID) ?? []).slice(-MAX_QUEUED), { at: Date.now(), message }])
+  else if (spoken.length)
+    waiting.set(sessionID, [...(waiting.get(sessionID) ?? []).slice(-MAX_QUEUED), { at: Date.now(), message }])
   return message
 }
 

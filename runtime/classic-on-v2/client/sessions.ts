@@ -116,7 +116,10 @@ export async function messagesOf(bridge: Bridge, sessionID: string): Promise<Mes
   const messages = classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
   const latest = stored.at(-1)?.time.created ?? 0
   const waiting = (bridge.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
-  return [...messages, ...waiting.flatMap(({ message }) => (stored.some(({ id }) => id === message.info.id) ? [] : message))]
+  return [
+    ...messages,
+    ...waiting.flatMap(({ message }) => (stored.some(({ id }) => id === message.info.id) ? [] : message)),
+  ]
 }
 
 async function getSession(bridge: Bridge, { id }: Input): Promise<Fields> {
