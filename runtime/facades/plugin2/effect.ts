@@ -1,0 +1,2 @@
+export * from "./index.ts"
+export { Tool } from "./lib/schemas.ts"

@@ -1,0 +1,20 @@
+export {
+  Agent,
+  Artifact,
+  Command,
+  Connection,
+  Credential,
+  Integration,
+  Location,
+  Mcp,
+  Model,
+  PersistentPty,
+  Provider,
+  Reference,
+  Rpc,
+  Skill,
+  Vcs,
+  WebSearch,
+  Worktree,
+} from "./lib/schemas.ts"
+export * as Plugin from "./promise/plugin.ts"

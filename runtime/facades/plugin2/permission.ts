@@ -1,0 +1,3 @@
+import { partial } from "./lib/partial.ts"
+
+export const AssertInput = partial("AssertInput", {})

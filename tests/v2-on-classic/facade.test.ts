@@ -1,0 +1,28 @@
+import { expect, test } from "vitest"
+import * as effect from "../../runtime/facades/plugin2/effect.ts"
+import * as root from "../../runtime/facades/plugin2/index.ts"
+import { usePlugin } from "../../runtime/facades/plugin2/tui.ts"
+
+const { Mcp, Model, Plugin, Provider } = root
+
+test("the root has every name that @opencode/plugin 2.3.0 exports", () => {
+  const names = `Agent Artifact Command Connection Credential Integration Location Mcp Model PersistentPty Plugin
+    Provider Reference Rpc Skill Vcs WebSearch Worktree`.split(/\s+/)
+  expect(Object.keys(root).sort()).toEqual(names)
+  expect(Object.keys(effect).sort()).toEqual([...names, "Tool"].sort())
+})
+
+test("constructors give plain values", () => {
+  const plugin = { id: "p", setup() {} }
+  expect(Plugin.define(plugin)).toBe(plugin)
+  expect(Provider.ID.make("x")).toBe("x")
+  expect(new Mcp.RemoteConfig({ type: "remote", url: "u" })).toEqual({ type: "remote", url: "u" })
+  expect(Model.Ref.parse("a/b/c#high")).toEqual({ providerID: "a", id: "b/c", variant: "high" })
+  expect(() => Model.Ref.parse("a")).toThrow("Invalid model reference")
+})
+
+test("S17: anything else links, and throws its own name", () => {
+  expect(() => Model.Info.fields).toThrow("Model.Info.fields of @opencode/plugin needs OpenCode 2.x")
+  expect(() => Model.Event).toThrow("Model.Event")
+  expect(usePlugin).toThrow("usePlugin")
+})
