@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto"
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs"
+import path from "node:path"
+import type { Config } from "@opencode-ai/sdk/v2"
+import { foldersOf } from "../../../profiles/folders.ts"
+import type { SkillInfo } from "../../v2/context.ts"
+import type { Bridge } from "../bridge.ts"
+import { rulesOf, settingOf } from "./rules.ts"
+
+/** A classic host finds skills only as files, so each is written into the cache, in a folder named after its content. */
+export function applySkills({ registry, report, guest }: Bridge, config: Config): void {
+  const skills = new Map<string, SkillInfo>()
+  const removed = new Set<string>()
+  registry.replay("skill", {
+    list: () => [...skills.values()],
+    get: (id) => skills.get(id),
+    add: (skill) => void skills.set(skill.id, { ...skill }),
+    update(id, edit) {
+      const skill = skills.get(id)
+      if (skill) edit(skill)
+      else report.problem(`skill-update:${id}`, `it edits the ${id} skill, which this host does not show to plugins`)
+    },
+    remove: (id) => void (skills.delete(id) || removed.add(id)),
+  })
+
+  const paths = [...skills.values()].map((skill) => writeSkill(path.join(foldersOf(guest.host).cache, "ocp"), skill))
+  if (paths.length) config.skills = { ...config.skills, paths: [...paths, ...(config.skills?.paths ?? [])] }
+  const hidden = [...removed].filter((id) => !skills.has(id))
+  const denials = hidden.map((pattern) => ({ permission: "skill", pattern, action: "deny" as const }))
+  if (denials.length) config.permission = settingOf([...denials, ...rulesOf(config.permission)])
+}
+
+function writeSkill(cache: string, { id, name, description = name, path: source, content }: SkillInfo): string {
+  const front = `---\nname: ${JSON.stringify(id)}\ndescription: ${JSON.stringify(description)}\n---\n`
+  const base = source && existsSync(source) ? `\n\nThis skill's own files are in ${path.dirname(source)}\n` : ""
+  const text = front + content + base
+  const folder = path.join(cache, "skills-1", createHash("sha256").update(text).digest("hex").slice(0, 16))
+  const file = path.join(folder, "SKILL.md")
+  if (existsSync(file)) return folder
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  writeFileSync(`${folder}.${process.pid}`, text)
+  renameSync(`${folder}.${process.pid}`, file)
+  return folder
+}

@@ -1,0 +1,103 @@
+import { createInterface } from "node:readline"
+import { Readable } from "node:stream"
+import type { ReadableStream } from "node:stream/web"
+import type { Hooks } from "@opencode-ai/plugin"
+import { messageOf } from "../../profiles/error.ts"
+import type { Context, Fields, HostEvent } from "../v2/context.ts"
+import type { Bridge } from "./bridge.ts"
+import { type ClassicEvent, createEventTranslator, SERVED_EVENTS } from "./event-translator.ts"
+
+/** A subscriber that has stopped reading loses the events past this many, so that it cannot fill the memory. */
+const MAX_BACKLOG = 10_000
+
+interface Subscriber {
+  types?: Set<string>
+  backlog: Readable
+}
+
+/** `event.subscribe`, and the session hook `experimental.idle`, which a classic host has only as an event. */
+export interface Events {
+  subscribe: Context["event"]["subscribe"]
+  hooks(): Hooks
+  close(): void
+}
+
+export function createEvents({ registry, names, report, host, input }: Bridge): Events {
+  const subscribers = new Set<Subscriber>()
+  const location = { directory: input.directory }
+  const translate = createEventTranslator(names, emit)
+  let source: "undecided" | "wanted" | "none" | "hook" | Readable = "undecided"
+  let count = 0
+
+  function emit(type: string, data: Fields): void {
+    let event: HostEvent | undefined
+    for (const { types, backlog } of subscribers) {
+      if (types && !types.has(type)) continue
+      event ??= {
+        id: `evt_${Date.now().toString(16)}${(count++).toString(16)}`,
+        type,
+        created: Date.now(),
+        location,
+        data,
+      }
+      if (backlog.readableLength < MAX_BACKLOG) backlog.push(event)
+      else report.problem("events-dropped", "it has stopped reading its events, so new ones are dropped")
+    }
+    if (type !== "session.execution.succeeded") return
+    registry.run("session.experimental.idle", { sessionID: data.sessionID as string, background: [] }).catch(fault)
+  }
+
+  function fault(error: unknown): void {
+    report.problem("events-failed", `its events are not all handled: ${messageOf(error)}`)
+  }
+
+  /** A plugin that first subscribes after `setup` has no `event` hook, so it is fed from the host's event stream. */
+  async function follow(): Promise<void> {
+    source = "wanted"
+    source = Readable.fromWeb(await host.route<ReadableStream>("GET", "/event", { parseAs: "stream" }))
+    for await (const line of createInterface(source)) if (line.startsWith("data:")) translate(JSON.parse(line.slice(5)))
+  }
+
+  function end(subscriber: Subscriber): void {
+    if (subscribers.delete(subscriber)) subscriber.backlog.push(null)
+  }
+
+  const subscribe: Events["subscribe"] = ({ types, signal } = {}) => {
+    const absent = types?.filter((type) => !SERVED_EVENTS.test(type)).join(", ")
+    if (absent) report.problem(`events-unsupported:${absent}`, `it waits for ${absent}, which this host never sends`)
+    if (source === "undecided") source = "wanted"
+    if (source === "none") follow().catch(fault)
+    return {
+      [Symbol.asyncIterator]() {
+        const subscriber = { types: types && new Set(types), backlog: new Readable({ objectMode: true, read() {} }) }
+        const events = subscriber.backlog[Symbol.asyncIterator]()
+        const stop = (): void => {
+          signal?.removeEventListener("abort", stop)
+          end(subscriber)
+        }
+        subscribers.add(subscriber)
+        signal?.addEventListener("abort", stop)
+        if (signal?.aborted) stop()
+        return {
+          next: () => events.next(),
+          async return() {
+            stop()
+            return { done: true, value: undefined }
+          },
+        }
+      },
+    }
+  }
+
+  return {
+    subscribe,
+    hooks() {
+      source = source === "wanted" || registry.has("session.experimental.idle") ? "hook" : "none"
+      return source === "hook" ? { event: async ({ event }) => translate(event as unknown as ClassicEvent) } : {}
+    },
+    close() {
+      for (const subscriber of subscribers) end(subscriber)
+      if (source instanceof Readable) source.destroy()
+    },
+  }
+}

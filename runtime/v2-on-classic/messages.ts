@@ -1,0 +1,199 @@
+// A classic history as the messages of a 2.x model request, and back.
+
+import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
+import type { Fields, RequestMessage, RequestPart, ToolOutcome } from "../v2/context.ts"
+import { isRecord } from "../vocabulary.ts"
+import type { Names } from "./names.ts"
+import { classicResultOf, contentOf, textOf } from "./tool-results.ts"
+
+export interface ClassicMessage {
+  info: Message
+  parts: Part[]
+}
+
+/** The classic part that a 2.x part was made from. A spread keeps it, and JSON does not show it. */
+const SOURCE = Symbol("source")
+type Traced = RequestPart & { [SOURCE]?: Part }
+type Call = Extract<Traced, { type: "tool-call" }>
+
+export function toRequestMessages(history: ClassicMessage[], names: Names): RequestMessage[] {
+  const messages: RequestMessage[] = []
+  for (const { info, parts } of history) {
+    if (isUnsent(info)) continue
+    const content: Traced[] = []
+    const results: Traced[] = []
+    for (const part of parts) {
+      if (!isShown(part)) continue
+      if (part.type === "tool") {
+        const [id, name] = [part.callID, names.id(part.tool)]
+        content.push({ type: "tool-call", id, name, input: names.input(part.tool, part.state.input), [SOURCE]: part })
+        results.push({ type: "tool-result", id, name, result: outcomeOf(part) })
+      } else if (part.type === "file") {
+        content.push({ type: "media", mediaType: part.mime, data: part.url, filename: part.filename, [SOURCE]: part })
+      } else content.push({ type: part.type, text: part.text, [SOURCE]: part })
+    }
+    if (content.length) messages.push({ id: info.id, role: info.role, content })
+    for (const result of results) messages.push({ role: "tool", content: [result] })
+  }
+  return messages
+}
+
+/**
+ * The history that gives these messages. It edits nothing in `history`, and keeps what the plugin was not shown:
+ * step markers, provider metadata, and messages with nothing for the model.
+ */
+export function toClassicMessages(
+  messages: RequestMessage[],
+  history: ClassicMessage[],
+  names: Names,
+): ClassicMessage[] {
+  const sources = new Map<string | undefined, { message: ClassicMessage; before: ClassicMessage[] }>()
+  let unseen: ClassicMessage[] = []
+  for (const message of history) {
+    if (isUnsent(message.info) || !message.parts.some(isShown)) unseen.push(message)
+    else {
+      sources.set(message.info.id, { message, before: unseen })
+      unseen = []
+    }
+  }
+  const rebuilt: ClassicMessage[] = []
+  for (const [index, { id, role, content }] of messages.entries()) {
+    if (role === "tool") continue
+    const source = sources.get(id)
+    sources.delete(id)
+    const info = source?.message.info ?? newInfo(role, index, history)
+    const known = source?.message.parts ?? []
+    const given = typeof content === "string" ? [{ type: "text" as const, text: content }] : (content as Traced[])
+    const results = role === "assistant" ? resultsAfter(messages, index) : undefined
+    const parts = given.flatMap((part, at) => {
+      const ids = { id: `prt_ocp${index}_${at}`, sessionID: info.sessionID, messageID: info.id }
+      if (part.type !== "tool-call") return plainPart(part, ids, known)
+      return toolPart(part, results?.get(part.id)?.shift(), ids, known, names)
+    })
+    rebuilt.push(...(source?.before ?? []), withParts(info, known, parts))
+  }
+  return rebuilt.concat(unseen)
+}
+
+/** A message that only this request holds. A classic history has no system role, so that too is the user's. */
+export function noteMessage(text: string, history: ClassicMessage[]): ClassicMessage {
+  const info = newInfo("user", "note", history)
+  const ids = { id: "prt_ocpnote", sessionID: info.sessionID, messageID: info.id }
+  return { info, parts: [{ ...ids, type: "text", text, synthetic: true }] }
+}
+
+type Shown = Extract<Part, { type: "text" | "reasoning" | "tool" | "file" }>
+type Ids = Pick<Part, "id" | "sessionID" | "messageID">
+
+/** The text of an attached file or folder is in text parts of its own. */
+function isShown(part: Part): part is Shown {
+  if (part.type === "text") return !part.ignored && part.text !== ""
+  if (part.type === "file") return part.mime !== "text/plain" && part.mime !== "application/x-directory"
+  return part.type === "tool" || part.type === "reasoning"
+}
+
+function isUnsent(info: Message): boolean {
+  return info.role === "assistant" && info.error !== undefined && info.error.name !== "MessageAbortedError"
+}
+
+function outcomeOf({ state }: ToolPart): ToolOutcome {
+  if (state.status !== "completed") {
+    const message = state.status === "error" ? state.error : "[Tool execution was interrupted]"
+    return { type: "error", value: { error: { type: "tool.execution", message }, content: [] } }
+  }
+  if (state.time.compacted) return { type: "text", value: "[Old tool result content cleared]" }
+  return state.attachments?.length
+    ? { type: "content", value: contentOf(state) }
+    : { type: "text", value: state.output }
+}
+
+/** Call ids can repeat from step to step, so a call's result is looked for only up to the next assistant message. */
+function resultsAfter(messages: RequestMessage[], index: number): Map<string, ToolOutcome[]> {
+  const results = new Map<string, ToolOutcome[]>()
+  for (let at = index; at < messages.length && (at === index || messages[at]?.role !== "assistant"); at++) {
+    for (const part of messages[at]?.content ?? []) {
+      if (part.type === "tool-result") results.set(part.id, [...(results.get(part.id) ?? []), part.result])
+    }
+  }
+  return results
+}
+
+function plainPart(part: Exclude<Traced, Call>, ids: Ids, known: Part[]): Part | [] {
+  if (part.type === "tool-result") return []
+  const source = part[SOURCE]
+  if (part.type === "media") {
+    const url = urlOf(part.data, part.mediaType)
+    if (source?.type === "file" && source.url === url) return source
+    return { ...ids, type: "file", mime: part.mediaType ?? "", url, filename: part.filename }
+  }
+  const { type, text } = part
+  if (source?.type === type) return source.text === text ? source : { ...source, text }
+  // A deep copy has lost its source, and reasoning is refused by some providers without the signature kept there.
+  const same = known.find((other) => other.type === type && other.text === text)
+  return (
+    same ?? (type === "text" ? { ...ids, type, text, synthetic: true } : { ...ids, type, text, time: { start: 0 } })
+  )
+}
+
+function urlOf(data: unknown, mime: string | undefined): string {
+  if (typeof data === "string" && /^\w+:/.test(data)) return data
+  return `data:${mime};base64,${typeof data === "string" ? data : Buffer.from(data as Uint8Array).toString("base64")}`
+}
+
+/** A classic part holds a call and its result together, so a call whose result was removed goes too. */
+function toolPart(call: Call, result: ToolOutcome | undefined, ids: Ids, known: Part[], names: Names): Part | [] {
+  if (!result) return []
+  const found = call[SOURCE] ?? known.find((part) => part.type === "tool" && part.callID === call.id)
+  const source = found?.type === "tool" ? found : undefined
+  const tool = source && names.id(source.tool) === call.name ? source.tool : names.classicName(call.name)
+  const input = names.classicArgs(tool, call.input)
+  const text = textOfOutcome(result)
+  if (source && result.type !== "content") {
+    const before = outcomeOf(source)
+    if (before.type === result.type && textOfOutcome(before) === text) {
+      const isSame = tool === source.tool && call.id === source.callID && hasSameFields(input, source.state.input)
+      return isSame ? source : { ...source, tool, callID: call.id, state: { ...source.state, input } }
+    }
+  }
+  const base = { ...(source ?? ids), type: "tool" as const, callID: call.id, tool }
+  const time = { start: 0, end: 0 }
+  if (result.type === "error") return { ...base, state: { status: "error", input, error: text, time } }
+  const files = result.type === "content" ? classicResultOf({ content: result.value }).attachments : undefined
+  const attachments = files?.map((file) => ({ ...ids, ...file }))
+  const kept = source?.state.status === "completed" ? source.state : { title: "", metadata: {} }
+  return { ...base, state: { ...kept, status: "completed", input, output: text, attachments, time } }
+}
+
+function textOfOutcome({ type, value }: ToolOutcome): string {
+  if (type === "content") return classicResultOf({ content: value }).output
+  return textOf(type === "error" && isRecord(value) && isRecord(value.error) ? value.error.message : value)
+}
+
+function hasSameFields(one: Fields, other: Fields): boolean {
+  if (one === other) return true
+  const keys = Object.keys(one)
+  return keys.length === Object.keys(other).length && keys.every((key) => one[key] === other[key])
+}
+
+/** Puts `shown` in the places of the parts that were shown, so that step markers stay between the same parts. */
+function withParts(info: Message, known: Part[], shown: Part[]): ClassicMessage {
+  const last = known.findLastIndex(isShown)
+  const parts: Part[] = []
+  let next = 0
+  for (const [index, part] of known.entries()) {
+    if (!isShown(part)) parts.push(part)
+    else if (index === last) parts.push(...shown.slice(next))
+    else if (next < shown.length) parts.push(shown[next++] as Part)
+  }
+  return { info, parts: last < 0 ? shown : parts }
+}
+
+function newInfo(role: RequestMessage["role"], mark: number | string, history: ClassicMessage[]): Message {
+  const user = history.findLast(({ info }) => info.role === "user")?.info as Extract<Message, { role: "user" }>
+  const id = `${user?.id ?? "msg_"}_ocp${mark}`
+  if (role !== "assistant") return { ...user, role: "user", id, summary: undefined }
+  const tokens = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } }
+  const { sessionID, agent, model, time } = user
+  const rest = { parentID: user.id, mode: agent, path: { cwd: "", root: "" }, cost: 0, tokens }
+  return { role, id, sessionID, agent, time, providerID: model.providerID, modelID: model.modelID, ...rest }
+}
