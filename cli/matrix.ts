@@ -1,3 +1,77 @@
+import path from "node:path"
 import type { Command } from "commander"
+import { writeFiles } from "../loader/files.ts"
+import { profiles, supportedHosts } from "../profiles/index.ts"
+import { servable } from "../profiles/installed.ts"
+import type { HostProfile } from "../profiles/types.ts"
+import { dryRunOption, type HostOptions, hostOption, jsonOption } from "./common.ts"
+import { say, sayJson, short } from "./print.ts"
 
-export function register(_program: Command): void {}
+interface MatrixOptions extends HostOptions {
+  compatScan?: boolean
+  json?: boolean
+  out?: string
+  dryRun?: boolean
+}
+
+interface Report {
+  data: object
+  markdown: string
+  healthy: boolean
+}
+
+export function register(program: Command): void {
+  const host = hostOption()
+  host.description = host.description.replace("every host found", "all")
+  program
+    .command("matrix")
+    .description("run the conformance fixtures, or any plugin, on the real hosts in a scratch home")
+    .argument("[plugin...]", "show what each host lacks of these, in place of the fixtures; anything that npm installs")
+    .addOption(host)
+    .option("--compat-scan", "also try .opencode/plugins on the hosts that do not scan it by themselves")
+    .option("--out <folder>", "also write matrix.md and matrix.json there")
+    .addOption(jsonOption())
+    .addOption(dryRunOption())
+    .action(async (specs: string[], options: MatrixOptions) => {
+      // Exiting, unlike dying of the signal, deletes the scratch folders.
+      process.once("SIGINT", () => process.exit(130))
+      const hosts = [...new Set(options.host ?? (specs.length ? supportedHosts : Object.values(profiles)))]
+      const { data, markdown, healthy } = await (specs.length ? survey(specs, hosts) : conform(hosts, options))
+      if (options.json) sayJson(data)
+      else say(markdown.trimEnd())
+      if (!healthy) process.exitCode = 1
+      if (!options.out) return
+      if (!options.dryRun)
+        writeFiles(options.out, { "matrix.md": markdown, "matrix.json": `${JSON.stringify(data, null, 2)}\n` })
+      tell(
+        `${options.dryRun ? "Would write" : "Wrote"} matrix.md and matrix.json in ${short(path.resolve(options.out))}`,
+      )
+    })
+}
+
+async function conform(hosts: HostProfile[], { compatScan = false, out }: MatrixOptions): Promise<Report> {
+  const { formatMatrix, readMatrix } = await import("../conformance/matrix/matrix.ts")
+  const { runMatrix } = await import("../conformance/matrix/run.ts")
+  const earlier = out ? readMatrix(path.join(out, "matrix.json")) : undefined
+  const matrix = await runMatrix(hosts, { compatScan, earlier, progress: tell })
+  return {
+    data: matrix,
+    markdown: formatMatrix(matrix),
+    healthy: matrix.cells.every(({ status }) => status !== "fail"),
+  }
+}
+
+async function survey(specs: string[], hosts: HostProfile[]): Promise<Report> {
+  const { formatSurvey, isWhole, surveyPlugins } = await import("../conformance/survey/survey.ts")
+  const surveys = await surveyPlugins(specs, servable(hosts.map((profile) => ({ profile, source: "flag" }))), tell)
+  return {
+    data: { format: 1, surveys },
+    markdown: surveys.map(formatSurvey).join("\n"),
+    healthy: surveys.every(isWhole),
+  }
+}
+
+/** Progress goes to the standard error, so that the table can be piped. */
+function tell(text: string): void {
+  console.error(text)
+}

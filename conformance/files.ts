@@ -1,13 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs"
-import path from "node:path"
+import * as plain from "../loader/files.ts"
 
-/** Contents by path. An object is written as JSON. */
+/** Contents by relative path. An object is written as JSON. */
 export type Files = Record<string, string | object>
 
 export function writeFiles(folder: string, files: Files): void {
-  for (const [name, content] of Object.entries(files)) {
-    const file = path.resolve(folder, name)
-    mkdirSync(path.dirname(file), { recursive: true })
-    writeFileSync(file, typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`)
-  }
+  const textOf = (content: string | object): string =>
+    typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`
+  plain.writeFiles(folder, Object.fromEntries(Object.entries(files).map(([name, content]) => [name, textOf(content)])))
 }

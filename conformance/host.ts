@@ -115,6 +115,12 @@ export class Host {
     return this.box.spawn([this.profile.id, ...this.serverFlags, ...args], { ...options, terminal: true })
   }
 
+  /** Starts `auth login` for one provider, on a terminal. */
+  login(provider: string): Promise<Command> {
+    const target = this.profile.pluginApi === "2.x" ? [provider, ...this.serverFlags] : ["--provider", provider]
+    return this.box.spawn([this.profile.id, "auth", "login", ...target], { terminal: true })
+  }
+
   /** The host's log files, joined. */
   log(): string {
     const folder = path.join(this.folders.data, "log")

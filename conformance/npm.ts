@@ -3,7 +3,8 @@ import type * as Pacote from "pacote"
 /** npm's downloader with the user's own settings. It is large, and a run with a warm cache may never need it. */
 export async function npm(): Promise<{ pacote: Omit<typeof Pacote, "default">; options: Pacote.Options }> {
   const { default: pacote } = await import("pacote")
-  settings ??= Promise.resolve({})
+  const { npmOptions } = await import("../arborist-hook/npm-config.ts")
+  settings ??= npmOptions(process.cwd(), process.env)
   return { pacote, options: await settings }
 }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto"
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
+import npa from "npm-package-arg"
 import { create } from "tar"
 import { type Files, writeFiles } from "./files.ts"
 import { npm } from "./npm.ts"
@@ -48,15 +49,16 @@ export function packInline({ files = {}, ...fields }: InlinePackage): Package {
 
 export function packageOf(manifest: Manifest, bytes: Buffer): Package {
   const integrity = `sha512-${createHash("sha512").update(bytes).digest("base64")}`
-  return { manifest, integrity, tarball: async () => bytes }
+  return { manifest: published(manifest), integrity, tarball: async () => bytes }
 }
 
 type Locked = Pick<Package, "manifest" | "integrity">
 
 /** A real package and all that it installs, peers included, as of `STOCK_DATE`. */
 export async function pinnedClosure(spec: string): Promise<Package[]> {
+  const { name, rawSpec } = npa(spec)
   const folder = await cached(`closure ${STOCK_DATE} ${spec}`, async (staging) => {
-    const closure = await closureOf([spec], new Date(STOCK_DATE))
+    const closure = await closureOf({ dependencies: { [name ?? spec]: rawSpec } }, new Date(STOCK_DATE))
     await Promise.all(closure.filter(({ manifest }) => !manifest.os).map((each) => each.tarball()))
     writeFiles(staging, { "closure.json": closure })
   })
@@ -64,19 +66,31 @@ export async function pinnedClosure(spec: string): Promise<Package[]> {
 }
 
 /** The optional packages of every platform are listed, because Yarn and `npm ci` ask for them all. */
-export async function closureOf(specs: string[], before?: Date): Promise<Package[]> {
+export async function closureOf(project: object, before?: Date): Promise<Package[]> {
   const { default: Arborist } = await import("@npmcli/arborist")
   const empty = mkdtempSync(path.join(tmpdir(), "ocp-resolve-"))
   try {
-    const options = { ...(await npm()).options, path: empty, before, force: true, legacyPeerDeps: false }
-    const tree = await new Arborist(options as object).buildIdealTree({ add: specs })
-    return [...tree.inventory.values()].flatMap(({ package: found, integrity }) => {
-      const fields = Object.entries(found).filter(([key]) => !key.startsWith("_") && key !== "dist")
-      return integrity ? [downloadable({ manifest: Object.fromEntries(fields) as Manifest, integrity })] : []
-    })
+    writeFiles(empty, { "package.json": project })
+    const options = {
+      ...(await npm()).options,
+      path: empty,
+      before,
+      force: true,
+      ignoreScripts: true,
+      legacyPeerDeps: false,
+    }
+    const tree = await new Arborist(options as object).buildIdealTree()
+    return [...tree.inventory.values()].flatMap(({ package: manifest, integrity }) =>
+      integrity ? downloadable({ manifest: published(manifest), integrity }) : [],
+    )
   } finally {
     rmSync(empty, { recursive: true })
   }
+}
+
+/** Leaves out what npm adds about where a package came from. */
+function published(manifest: object): Manifest {
+  return Object.fromEntries(Object.entries(manifest).filter(([key]) => !/^(_|dist$)/.test(key))) as Manifest
 }
 
 function downloadable({ manifest, integrity }: Locked): Package {

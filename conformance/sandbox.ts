@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs"
-import { rm } from "node:fs/promises"
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
+import { readText, remove } from "../loader/files.ts"
 import type { Env } from "../profiles/folders.ts"
 import { supportedHosts } from "../profiles/index.ts"
 import type { HostProfile } from "../profiles/types.ts"
@@ -46,6 +46,11 @@ export class Sandbox {
     return box
   }
 
+  static async use<T>(action: (box: Sandbox) => Promise<T>): Promise<T> {
+    const box = await Sandbox.open()
+    return action(box).finally(() => box.close())
+  }
+
   private constructor(root: string, sealed: boolean) {
     this.root = root
     this.sealed = sealed
@@ -55,6 +60,7 @@ export class Sandbox {
     for (const folder of ["home", "project", "bin", "tmp"]) mkdirSync(path.join(root, folder))
     this.link("node", process.execPath)
     this.#keeper = new Keeper(root, sealed)
+    process.on("exit", this.#discard)
     this.network = new Network(this.#keeper)
   }
 
@@ -76,18 +82,18 @@ export class Sandbox {
   }
 
   write(files: Files): void {
-    writeFiles(this.root, Object.fromEntries(Object.entries(files).map(([file, text]) => [this.path(file), text])))
+    for (const [file, content] of Object.entries(files)) writeFiles("/", { [this.path(file)]: content })
   }
 
   /** Undefined for a file that does not exist. */
   read(file: string): string | undefined {
-    return existsSync(this.path(file)) ? readFileSync(this.path(file), "utf8") : undefined
+    return readText(this.path(file))
   }
 
   /** Puts a program on the sandbox's PATH. */
   link(name: string, file: string): void {
     const link = path.join(this.root, "bin", name)
-    rmSync(link, { force: true })
+    remove(link)
     symlinkSync(file, link)
   }
 
@@ -132,8 +138,13 @@ export class Sandbox {
     if (!this.sealed) for (const host of this.#hosts) await host.stopService()
     await this.#keeper.close()
     this.network.close()
+    this.#discard()
+  }
+
+  readonly #discard = (): void => {
+    process.off("exit", this.#discard)
     if (process.env.OCP_KEEP_SANDBOX) process.stderr.write(`Kept ${this.root}\n`)
-    else await rm(this.root, { recursive: true, force: true, maxRetries: 3 })
+    else rmSync(this.root, { recursive: true, force: true, maxRetries: 5 })
   }
 }
 

@@ -7,14 +7,25 @@ export class HostServer {
   /** As the sandbox sees it; from outside, reach it with `box.network.fetch`. */
   readonly url: string
   readonly command: Command
+  /** What every request must carry. */
+  readonly headers: Record<string, string>
   readonly #host: Host
 
   static async start(host: Host, options?: CommandOptions): Promise<HostServer> {
     const command = await host.box.spawn([host.profile.id, "serve", "--port", "0"], options)
-    return new HostServer(host, command, await command.waitFor(/http:\/\/127\.0\.0\.1:\d+(?=\D)/))
+    const url = await command.waitFor(/http:\/\/127\.0\.0\.1:\d+(?=\D)/)
+    // OpenCode 2.x makes up a password, and prints it.
+    const password = host.profile.pluginApi === "2.x" && (await command.waitFor(/(?<=server password )\S+(?=\s)/))
+    return new HostServer(
+      host,
+      command,
+      url,
+      password ? { authorization: `Basic ${btoa(`opencode:${password}`)}` } : {},
+    )
   }
 
-  private constructor(host: Host, command: Command, url: string) {
+  private constructor(host: Host, command: Command, url: string, headers: Record<string, string>) {
+    this.headers = headers
     this.#host = host
     this.command = command
     this.url = url
@@ -22,7 +33,11 @@ export class HostServer {
 
   /** Sends JSON and returns the JSON answer. An error status throws. */
   async request<T = unknown>(method: string, route: string, body?: unknown): Promise<T> {
-    const init = { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) }
+    const init = {
+      method,
+      headers: { ...this.headers, "content-type": "application/json" },
+      body: JSON.stringify(body),
+    }
     const response = await this.#host.box.network.fetch(this.url + route, init)
     const text = await response.text()
     if (!response.ok) throw new Error(`${method} ${route} gave ${response.status}: ${text}`)

@@ -122,8 +122,7 @@ export const supermemory = real("opencode-supermemory@2.0.10", {
 export const antigravityAuth = real("opencode-antigravity-auth@1.6.0", {
   effect: "`auth login` offers its method for Google",
   async check({ host }) {
-    const target = host.profile.pluginApi === "2.x" ? ["google", ...host.serverFlags] : ["--provider", "google"]
-    const login = await host.box.spawn([host.profile.id, "auth", "login", ...target], { terminal: true })
+    const login = await host.login("google")
     await login.waitFor(/api key/i)
     await login.kill()
     mustHold("the menu", login.output, "OAuth with Google (Antigravity)")

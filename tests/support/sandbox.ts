@@ -1,4 +1,3 @@
-import { buildSync } from "esbuild"
 import { onTestFinished } from "vitest"
 import type { HostOptions } from "../../conformance/host.ts"
 import { Sandbox, type SandboxOptions } from "../../conformance/sandbox.ts"
@@ -6,8 +5,6 @@ import { type HostProfile, opencode2, supportedHosts } from "../../profiles/inde
 
 export { until } from "../../conformance/command.ts"
 export { Sandbox }
-
-buildSync({ entryPoints: ["conformance/entry-keeper.ts"], outfile: "dist/conformance/keeper.js", format: "esm" })
 
 export const classicHosts = supportedHosts.filter((profile) => profile.pluginApi === "classic")
 

@@ -1,0 +1,63 @@
+import { parse } from "jsonc-parser"
+import { readText } from "../../loader/files.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { escaped, table } from "../markdown.ts"
+
+/** The public table: each plugin on each host. */
+export interface Matrix {
+  format: 1
+  hosts: { id: string; name: string; version: string }[]
+  cells: Cell[]
+}
+
+export interface Cell {
+  plugin: string
+  host: string
+  tier: string
+  /** Only a host that was started can pass. "refused" is the right answer for a host at T0, which never is. */
+  status: "pass" | "fail" | "skipped" | "refused"
+  /** The day of the last pass, as YYYY-MM-DD. */
+  lastPass?: string
+  /** Why it failed or was skipped. */
+  detail?: string
+}
+
+export function matrixOf(profiles: HostProfile[], cells: Cell[], earlier?: Matrix): Matrix {
+  const today = new Date().toISOString().slice(0, 10)
+  const dated = cells.map((cell) => ({
+    ...cell,
+    lastPass: cell.status === "pass" ? today : earlier && cellAt(earlier, cell.plugin, cell.host)?.lastPass,
+  }))
+  const hosts = profiles.map(({ id, name, program }) => ({ id, name, version: program.version }))
+  return { format: 1, hosts, cells: dated }
+}
+
+/** Undefined when the file is absent or holds something else. */
+export function readMatrix(file: string): Matrix | undefined {
+  const found = parse(readText(file) ?? "") as Matrix | undefined
+  return found?.format === 1 && Array.isArray(found.cells) ? found : undefined
+}
+
+export function cellAt({ cells }: Matrix, plugin: string, host: string): Cell | undefined {
+  return cells.find((cell) => cell.plugin === plugin && cell.host === host)
+}
+
+export function formatMatrix(matrix: Matrix): string {
+  const { hosts, cells } = matrix
+  const rows = [...new Map(cells.map(({ plugin, tier }) => [plugin, tier]))].map(([plugin, tier]) => [
+    plugin,
+    tier,
+    ...hosts.map(({ id }) => labelOf(cellAt(matrix, plugin, id))),
+  ])
+  const notes = cells.flatMap(({ plugin, host, detail }) =>
+    detail ? `- ${escaped(`${plugin} on ${host}: ${detail}`)}\n` : [],
+  )
+  const head = ["Plugin", "Tier", ...hosts.map(({ id, version }) => `${id} ${version}`.trim())]
+  return [table(head, rows), notes.join("")].filter(Boolean).join("\n")
+}
+
+function labelOf(cell: Cell | undefined): string {
+  if (cell?.status === "pass") return `pass ${cell.lastPass}`
+  if (cell?.status === "fail") return cell.lastPass ? `FAIL, last pass ${cell.lastPass}` : "FAIL"
+  return cell?.status ?? ""
+}

@@ -1,0 +1,96 @@
+import { pathToFileURL } from "node:url"
+import { parse } from "jsonc-parser"
+import { messageOf } from "../../profiles/error.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { vocabularyOf } from "../../runtime/vocabulary.ts"
+import type { ModelRequest, Tool } from "../chat.ts"
+import type { Host } from "../host.ts"
+import type { Turn } from "../model.ts"
+import type { Package } from "../packages.ts"
+import { builtFile } from "../places.ts"
+import { Sandbox } from "../sandbox.ts"
+
+/** A plugin to study, with all that it installs. */
+export interface Subject {
+  spec: string
+  packages: Package[]
+}
+
+/** All that one host start showed. */
+export interface Observation {
+  /** Such as "agent plan" or "hook chat.params". */
+  facts: Set<string>
+  /** Under OpenCode 1.x's names. */
+  tools: Map<string, Tool>
+  /** The prompt, without what differs from one start to the next. */
+  lines: Set<string>
+  /** Why the host did not get as far as the model. */
+  failure?: string
+}
+
+/** Holds one short conversation on a host: alone, with a plugin, or with a plugin that OCP installed. */
+export function observe(profile: HostProfile, subject?: Subject, ocp = false): Promise<Observation> {
+  return Sandbox.use(async (box) => {
+    const host = await box.host(profile)
+    box.env.OCP_WITNESS_FILE = box.path("~/witness")
+    for (const each of subject?.packages ?? []) box.registry.add(each)
+    let failure: string | undefined
+    try {
+      if (subject && ocp) await host.install(subject.spec)
+      else host.configure({ plugin: subject ? [subject.spec] : [] })
+      const { plugin } = parse(box.read(host.configFile) ?? "") as { plugin: string[] }
+      host.configure({ plugin: [witness(box, "before"), ...plugin, witness(box, "after")] })
+      const run = await host.run("Look at the notes.", { script: errands(host), args: ["--model", "mock/m"] })
+      if (!run.isAgent) failure = `the host never asked the model: ${run.output.trim().slice(-300)}`
+    } catch (error) {
+      failure = messageOf(error)
+    }
+    const noted = box.read("~/witness")?.split("\n").filter(Boolean) ?? []
+    const first = box.model.requests.find(({ isAgent }) => isAgent)
+    const facts = new Set(noted.map((line) => inUpstreamWords(JSON.parse(line), profile)))
+    return {
+      facts,
+      tools: toolsOf(first, profile),
+      lines: linesOf(`${first?.system}\n${first?.text}`, box.root),
+      failure,
+    }
+  })
+}
+
+/** Calls that give the tool hooks something to see. */
+function errands(host: Host): Turn[] {
+  const { box } = host
+  box.write({ "notes.txt": "old\n" })
+  return [
+    host.call("read", { filePath: box.path("notes.txt") }),
+    host.call("edit", { filePath: box.path("notes.txt"), oldString: "old", newString: "new" }),
+    host.call("write", { filePath: box.path("more.txt"), content: "more\n" }),
+    host.call("bash", { command: "echo hello" }),
+    host.call("task", { description: "Greet", prompt: "Say hello.", subagent_type: "general" }),
+  ]
+}
+
+/** A folder, because OpenCode 2.x takes no file from a plugin list. */
+function witness(box: Sandbox, name: "before" | "after"): string {
+  const module = JSON.stringify(pathToFileURL(builtFile("conformance/witness.js")))
+  const folder = box.path(`~/witness-${name}`)
+  box.write({ [`${folder}/index.js`]: `export { ${name} as default } from ${module}\n` })
+  return folder
+}
+
+function toolsOf(request: ModelRequest | undefined, profile: HostProfile): Map<string, Tool> {
+  const vocabulary = vocabularyOf(profile)
+  return new Map(
+    Object.entries(request?.tools ?? {}).map(([name, tool]) => [vocabulary?.upstreamName(name) ?? name, tool]),
+  )
+}
+
+function inUpstreamWords(fact: string, { agents }: HostProfile): string {
+  const alias = Object.entries(agents?.aliases ?? {}).find(([, own]) => fact === `default agent ${own}`)
+  return alias ? `default agent ${alias[0]}` : fact
+}
+
+export function linesOf(text: string, root = "\0"): Set<string> {
+  const steady = text.replaceAll(root, "").replace(/\w*\d\w*/g, "0")
+  return new Set(steady.split("\n").flatMap((line) => line.trim() || []))
+}

@@ -1,0 +1,87 @@
+import { opencode } from "../../profiles/index.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { escaped, table } from "../markdown.ts"
+import { requireSeal } from "../namespace.ts"
+import { additionsOf } from "./compare.ts"
+import { type Observation, observe } from "./observe.ts"
+import { subjectOf } from "./subject.ts"
+
+/** What one plugin adds to the reference host, and how much of that each host shows. */
+export interface Survey {
+  plugin: string
+  /** The first column is the reference. */
+  columns: { host: string; ocp: boolean; failure?: string }[]
+  /** One answer for each column: "yes", "no", "n/a", or what is wrong. */
+  rows: { name: string; answers: string[] }[]
+}
+
+type Progress = (text: string) => void
+
+export async function surveyPlugins(specs: string[], hosts: HostProfile[], progress: Progress): Promise<Survey[]> {
+  requireSeal()
+  const subjects = await Promise.all(specs.map(subjectOf))
+  const others = hosts.filter((profile) => profile !== opencode)
+  const starts = [
+    { profile: opencode, ocp: false },
+    ...(hosts.includes(opencode) ? [{ profile: opencode, ocp: true }] : []),
+    ...others.flatMap((profile) => [false, true].map((ocp) => ({ profile, ocp }))),
+  ]
+  const baselines = new Map<HostProfile, Observation>()
+  const surveys: Survey[] = []
+  for (const subject of subjects) {
+    const columns: { profile: HostProfile; ocp: boolean; seen: Observation }[] = []
+    for (const { profile, ocp } of starts) {
+      progress(`${escaped(subject.spec)} on ${profile.name}${ocp ? " with OCP" : ""}`)
+      columns.push({ profile, ocp, seen: await observe(profile, subject, ocp) })
+    }
+    surveys.push(await compare(subject.spec, columns, baselines))
+  }
+  return surveys
+}
+
+/** A plugin that does nothing on OpenCode 1.x, as one for 2.x, is measured against the first bare host that runs it. */
+async function compare(
+  plugin: string,
+  columns: { profile: HostProfile; ocp: boolean; seen: Observation }[],
+  baselines: Map<HostProfile, Observation>,
+): Promise<Survey> {
+  const titled = (ordered: typeof columns): Survey["columns"] =>
+    ordered.map(({ profile, ocp, seen }) => ({ host: profile.id, ocp, failure: seen.failure }))
+  for (const reference of columns.toSorted((a, b) => Number(a.ocp) - Number(b.ocp))) {
+    if (reference.seen.failure) continue
+    const without = baselines.get(reference.profile) ?? (await observe(reference.profile))
+    baselines.set(reference.profile, without)
+    const additions = additionsOf(reference.seen, without)
+    if (!additions.length) continue
+    const ordered = [reference, ...columns.filter((column) => column !== reference)]
+    const byColumn = ordered.map(({ profile, seen }) => {
+      const answers = additions.map(({ on }) => on(seen))
+      // A plugin's own 2.x half has no classic hooks to call.
+      const ownHalf = profile.pluginApi === "2.x" && answers.includes("yes") && ![...seen.facts].some(isHook)
+      return answers.map((answer, row) => (ownHalf && isHook(additions[row]?.name ?? "") ? "n/a" : answer))
+    })
+    const rows = additions.map(({ name }, row) => ({ name, answers: byColumn.map((answers) => answers[row] ?? "") }))
+    return { plugin, columns: titled(ordered), rows }
+  }
+  return { plugin, columns: titled(columns), rows: [] }
+}
+
+function isHook(fact: string): boolean {
+  return fact.startsWith("hook ")
+}
+
+/** Whether the plugin does something, and does all of it on every host with OCP. */
+export function isWhole({ columns, rows }: Survey): boolean {
+  const served = (answer: string, column: number): boolean => !columns[column]?.ocp || /^(yes|n\/a)$/.test(answer)
+  return rows.length > 0 && rows.every(({ answers }) => answers.every(served))
+}
+
+export function formatSurvey({ plugin, columns, rows }: Survey): string {
+  const titles = columns.map(({ host, ocp }) => (ocp ? `${host} + OCP` : host))
+  const lines = rows.map(({ name, answers }) => [name, ...answers.map((answer) => (answer === "no" ? "NO" : answer))])
+  const body = rows.length
+    ? table(["Adds", ...titles], lines)
+    : "It added nothing, and no hook of its was called, on any host.\n"
+  const notes = columns.flatMap(({ failure }, at) => (failure ? `- ${escaped(`${titles[at]}: ${failure}`)}\n` : []))
+  return [`## ${escaped(plugin)}\n`, body, notes.join("")].filter(Boolean).join("\n")
+}
