@@ -111,6 +111,9 @@ const LATE_LISTENER = `export default { id: "late", setup: (ctx) => ctx.tool.tra
     return { content: (await next.finally(() => clearInterval(making))).value.data.title }
   },
 })).then(() => {}) }`
+const NAMED = `export default { id: "named", async setup({ tool, options: { name = "unnamed" } }) {
+  await tool.transform((tools) => tools.add({ name, description: "", input: {}, execute: async () => ({}) }))
+} }`
 const DECIDES = `export default { id: "decides", setup: (ctx) => ctx.permission.hook("evaluate", () => {}) }`
 const WAITS = `export default { id: "waits", setup: async (ctx) => { await ctx.session.list() } }`
 
@@ -153,20 +156,23 @@ test.for(classicHosts)(
       expect.stringContaining("Invalid arguments"),
       "heard",
     ])
-    const own = { model: { providerID: "own", modelID: "one" }, parts: [{ type: "text", text: "speak" }] }
+    const own = { parts: [{ type: "text", text: "speak" }] }
     expect(JSON.stringify(await server.request("POST", `/session/${id}/message`, own))).toContain("spoken by one!")
     expect(server.command.output).toMatch(/decides on .*did not load.*needs ctx\.permission\.hook/)
     expect(server.command.output).toMatch(/waits on .*did not load.*setup cannot wait/)
   },
 )
 
-test("a bare classic host drops a 2.x plugin", async () => {
-  const { box, host } = await hostInSandbox(opencode, { config: { plugin: ["late"] } })
-  box.registry.publish({ name: "late", files: { "index.js": LATE_LISTENER } })
+test("a bare host drops a 2.x plugin, and after setup it loads from the 2.x spelling too", async () => {
+  const { box, host } = await hostInSandbox(opencode, { config: { plugin: ["named"] } })
+  box.registry.publish({ name: "named", files: { "index.js": NAMED } })
 
-  const run = await host.run("hello")
-
-  expect(run.tools).toHaveProperty("read")
-  expect(run.tools).not.toHaveProperty("listen")
+  const bare = await host.run("hello")
+  expect(bare.tools).toHaveProperty("read")
+  expect(bare.tools).not.toHaveProperty("unnamed")
   expect(host.log()).toContain("must default export an object with server()")
+
+  host.configure({ plugin: [], plugins: [{ package: "named", options: { name: "from_options" } }] })
+  expect((await box.ocp(["setup", "--host", opencode.id])).code).toBe(0)
+  expect((await host.run("hello")).tools).toHaveProperty("from_options")
 })
