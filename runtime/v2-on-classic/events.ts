@@ -4,6 +4,7 @@ import type { ReadableStream } from "node:stream/web"
 import type { Hooks } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
 import type { Context, Fields, HostEvent } from "../v2/context.ts"
+import { Recent } from "../v2/recent.ts"
 import type { Bridge } from "./bridge.ts"
 import { type ClassicEvent, createEventTranslator, SERVED_EVENTS } from "./event-translator.ts"
 
@@ -27,6 +28,7 @@ export function createEvents({ registry, names, report, host, input }: Bridge): 
   const location = { directory: input.directory }
   const translate = createEventTranslator(names, emit)
   let source: "undecided" | "wanted" | "none" | "hook" | Readable = "undecided"
+  const working = new Recent<string, true>(512)
   let count = 0
 
   function emit(type: string, data: Fields): void {
@@ -43,8 +45,12 @@ export function createEvents({ registry, names, report, host, input }: Bridge): 
       if (backlog.readableLength < MAX_BACKLOG) backlog.push(event)
       else report.problem("events-dropped", "it has stopped reading its events, so new ones are dropped")
     }
-    if (type !== "session.execution.succeeded") return
-    registry.run("session.experimental.idle", { sessionID: data.sessionID as string, background: [] }).catch(fault)
+    const sessionID = data.sessionID as string
+    if (type === "session.step.started") working.set(sessionID, true)
+    // A run that only compacted did no model work, and 2.x does not call the hook after one.
+    else if (type.startsWith("session.execution.") && working.delete(sessionID) && type.endsWith(".succeeded")) {
+      registry.run("session.experimental.idle", { sessionID, background: [] }).catch(fault)
+    }
   }
 
   function fault(error: unknown): void {

@@ -193,17 +193,30 @@ describe("events", () => {
     let [reading, idle] = [undefined, 0]
     const { hooks } = await serve(async (ctx) => {
       reading = (async () => {
-        for await (const { type } of ctx.event.subscribe()) types.push(type.split(".").pop())
+        for await (const { type } of ctx.event.subscribe()) types.push(type.replace(/^session\.(execution\.)?/, ""))
       })()
       await ctx.session.hook("experimental.idle", () => idle++)
       return () => {}
     })
     const [busy, done] = [status("busy"), status("idle")]
-    const events = [busy, busy, done, done, busy, error("APIError"), done, busy, error("MessageAbortedError"), done]
+    const step = { type: "message.updated", properties: { info: assistant("a1").info } }
+    const events = [
+      busy,
+      step,
+      busy,
+      done,
+      done,
+      busy,
+      error("APIError"),
+      done,
+      busy,
+      error("MessageAbortedError"),
+      done,
+    ]
     for (const event of events) await hooks.event({ event })
     await hooks.dispose()
     await reading
-    expect(types).toEqual(["started", "succeeded", "started", "failed", "started", "interrupted"])
+    expect(types).toEqual(["started", "step.started", "succeeded", "started", "failed", "started", "interrupted"])
     expect(idle).toBe(1)
   })
 
