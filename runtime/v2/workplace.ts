@@ -12,23 +12,31 @@ interface Workplace {
   project: AsyncLocalStorage<string>
   /** Where the process really is. */
   folder: string
-  /** How often `process.cwd()` has been called for an import. */
-  lookups: number
+  /** The imports that are under way. A module's top level runs outside its importer's async context. */
+  imports: Set<Import>
 }
 
-const IMPORTING = ""
+interface Import {
+  root: string
+  /** What the module is told if it asks for the working folder. */
+  folder: string
+  asked?: boolean
+}
 
 const workplace = (): Workplace =>
-  shared("v2.workplace", () => {
-    const state = { project: new AsyncLocalStorage<string>(), folder: process.cwd(), lookups: 0 }
+  shared("v2.workplace.1", () => {
+    const state: Workplace = { project: new AsyncLocalStorage(), folder: process.cwd(), imports: new Set() }
     const real = process.cwd.bind(process)
-    process.cwd = () => {
-      const project = state.project.getStore()
-      if (project === IMPORTING) state.lookups++
-      return project || real()
-    }
+    process.cwd = () => state.project.getStore() ?? (state.imports.size ? importFolder(state) : undefined) ?? real()
     return state
   })
+
+function importFolder({ imports }: Workplace): string | undefined {
+  const { stack = "" } = new Error()
+  const caller = [...imports].find(({ root }) => stack.includes(root))
+  if (caller) caller.asked = true
+  return caller?.folder
+}
 
 /**
  * Returns the function that runs a plugin's code for one project. `process.cwd()` gives that project in all that the
@@ -58,21 +66,21 @@ export interface Instances {
 
 /** `root` is the folder whose modules are evaluated again for each project. Its dependencies stay shared. */
 export function instancesOf(root: string, load: () => Promise<Namespace>): Instances {
-  const state = workplace()
+  const { folder, imports } = workplace()
   const taken = shared("v2.instances", () => new WeakSet<Namespace>())
-  const { folder, lookups } = state
-  let boundTo: string | undefined
-  const first = state.project.run(IMPORTING, load).then((module) => {
-    if (state.lookups > lookups) boundTo = folder
-    return module
-  })
+  const importAs = (running: Import): Promise<Namespace> => {
+    imports.add(running)
+    return load().finally(() => imports.delete(running))
+  }
+  const early: Import = { root, folder }
+  const first = importAs(early)
   let queue: Promise<unknown> = Promise.resolve()
 
   async function next(directory: string): Promise<Namespace> {
     let module = await first
-    if (taken.has(module) || (boundTo && boundTo !== directory)) {
+    if (taken.has(module) || (early.asked && early.folder !== directory)) {
       forget(root)
-      module = await workIn(directory)(load)
+      module = await workIn(directory)(() => importAs({ root, folder: directory }))
     }
     taken.add(module)
     return module

@@ -74,12 +74,8 @@ export async function serveLoader(bridge: Bridge, providerID: string, source: So
   }
 
   async function watch(): Promise<void> {
-    const types = ["credential.updated", "credential.switched"]
-    for await (const { data } of context.event.subscribe({ types, signal: bridge.signal })) {
-      // Resolving an expired credential is itself an update, so only another connection is a reason to look.
-      const active = data.integrationID === providerID && (await context.integration.connection.active(providerID))
-      if (active !== false && (active && "id" in active ? active.id : undefined) !== loaded?.login?.connection)
-        await refresh()
+    for await (const { data } of context.event.subscribe({ types: ["credential.switched"], signal: bridge.signal })) {
+      if (data.integrationID === providerID) await refresh().catch(() => {})
     }
   }
 
