@@ -30,6 +30,7 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
   setOptions(host, "login", { server: url })
   const ask = (model = "acme/m") => host.run("hi", { args: ["--model", model] })
 
+  expect((await ask()).code).toBe(1)
   const login = await box.spawn([host.profile.id, "auth", "login", "acme"], { terminal: true })
   for (const [words, keys] of [
     ["Acme account", "\r"],

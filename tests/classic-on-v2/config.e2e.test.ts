@@ -21,6 +21,7 @@ test("what a config hook adds takes effect, under the user's own rules", async (
     ".opencode/agents/mine.md": "---\nmode: primary\n---\nMINE-PROMPT",
     ".opencode/agents/free.md": "---\nmode: primary\npermission:\n  grep: allow\n---\nFREE-PROMPT",
   })
+  await host.run("start the service")
   await until(async () => JSON.stringify(await api(host, "get", "/api/mcp")).includes("connected"))
 
   const scout = await host.run("look", {

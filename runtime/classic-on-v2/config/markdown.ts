@@ -3,7 +3,7 @@ import path from "node:path"
 import type { HostProfile } from "../../../profiles/types.ts"
 import { scannedFolders } from "../../config-layers.ts"
 import type { Fields } from "../../v2/context.ts"
-import { defined, fields } from "../plain.ts"
+import { defined } from "../plain.ts"
 import { classicAgent } from "./user-config.ts"
 
 export interface Document {
@@ -36,10 +36,8 @@ export async function documentsIn(folder: string, wanted: (file: string) => bool
     const source = await readFile(file, "utf8").catch(() => undefined)
     if (source === undefined) return []
     const [, head, body = source] = /^\uFEFF?---\r?\n(.*?)\r?\n---(.*)/s.exec(source) ?? []
-    const data = head ? (await import("yaml")).parseDocument(head, { logLevel: "silent" }).toJS() : {}
-    return [
-      { file, name: relative.slice(0, -".md".length).replaceAll(path.sep, "/"), data: fields(data), body: body.trim() },
-    ]
+    const data = head ? (await import("./front-matter.ts")).readFrontMatter(head) : {}
+    return [{ file, name: relative.slice(0, -".md".length).replaceAll(path.sep, "/"), data, body: body.trim() }]
   })
   return (await Promise.all(documents)).flat()
 }

@@ -18,6 +18,9 @@ export interface Additions {
   system?: string
 }
 
+/** For some providers the host joins a message's texts with nothing between them. */
+export const GAP = "\n\n"
+
 const NONE: Additions = {}
 
 export function additionsOf(metadata: Fields | undefined): Additions {
@@ -34,7 +37,7 @@ export function spokenParts(parts: Fields[]): { text: string; synthetic: boolean
 }
 
 export function joined(parts: { text: string }[]): string {
-  return parts.map((part) => part.text).join("\n\n")
+  return parts.map((part) => part.text).join(GAP)
 }
 
 /** The files and agents among classic parts. Those that `original` has already keep what else the host knows of them. */
@@ -67,7 +70,14 @@ export function expandAdditions(request: ModelRequest): void {
     const { before = [], after = [] } = additions
     system = additions.system
     if (!before.length && !after.length) continue
-    request.messages[index] = { ...message, content: [...before.map(asPart), ...message.content, ...after.map(asPart)] }
+    request.messages[index] = {
+      ...message,
+      content: [
+        ...before.map((text) => asPart(text + GAP)),
+        ...message.content,
+        ...after.map((text) => asPart(GAP + text)),
+      ],
+    }
   }
   if (system) request.system.push({ type: "text", text: system })
 }

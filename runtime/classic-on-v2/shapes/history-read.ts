@@ -92,8 +92,8 @@ function partsOf(
   const isStep = message.role === "assistant"
   const parts = isStep ? [part(info, "step-start", "")] : []
   const counts: Record<string, number> = { text: 0, reasoning: 0 }
-  const additions = additionsOf(message.metadata)
-  for (const content of message.content) {
+  const { synthetic, before = [], after = [] } = additionsOf(message.metadata)
+  for (const [position, content] of message.content.entries()) {
     const source: Source = { part: content }
     let made: Part
     if (content.type === "tool-call") {
@@ -115,7 +115,7 @@ function partsOf(
       made = part(info, type, counts[type] as number)
       counts[type] = (counts[type] as number) + 1
       made.text = text
-      const added = additions.synthetic || additions.before?.includes(text) || additions.after?.includes(text)
+      const added = synthetic || position < before.length || position >= message.content.length - after.length
       if (added || item?.type === "synthetic") made.synthetic = true
     } else if (settle(open, content, message)) continue
     else made = part(info, "file", parts.length, mediaFields(content))

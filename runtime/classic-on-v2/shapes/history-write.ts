@@ -1,6 +1,7 @@
 import type { Fields, RequestMessage, RequestPart, ToolOutcome } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
 import { fields, text } from "../plain.ts"
+import { GAP } from "./additions.ts"
 import type { History, Result, Source } from "./history-read.ts"
 import type { Message, Part } from "./messages.ts"
 import { withText } from "./results.ts"
@@ -22,11 +23,16 @@ export function writeHistory(bridge: Bridge, { sources, origins, unseen }: Histo
     if (origin) catchUp(origin.index)
     const content: RequestPart[] = []
     const results: RequestMessage[] = []
+    let afterText: "own" | "added" | false = false
     for (const part of parts) {
       const source = sources.get(part.id)
       if (part.type !== "tool") {
         const made = contentOf(bridge, part, source?.part)
-        if (made) content.push(made)
+        if (!made) continue
+        if (made.type === "text" && afterText && (!source || afterText === "added"))
+          content.push({ ...made, text: GAP + made.text })
+        else content.push(made)
+        afterText = made.type === "text" && (source ? "own" : "added")
         continue
       }
       const [call, result] = callOf(bridge, part, source)
