@@ -13,6 +13,7 @@ const ROUNDS = 15
 
 await textParts()
 await argumentKeys()
+await newSchema()
 await history()
 await endlessStream()
 if (!process.versions.bun) {
@@ -71,6 +72,17 @@ async function argumentKeys() {
   }
 }
 
+/** A host may build its schemas anew for each step, so each step's first call to a tool pays for this. */
+async function newSchema() {
+  const times = 2000
+  const run = () => {
+    for (let at = 0; at < times; at++)
+      align('{"filePath":"a","oldString":"b"}', shapeOf(object({ file_path: text, old_string: text })))
+  }
+  const [total] = await race([{ run }], ROUNDS)
+  row(`${engine}: a rename under a schema that is seen for the first time`, (1000 * total) / times, " µs", {})
+}
+
 /** Each turn finishes one item and adds another, so the tracker grows with the history. */
 async function history() {
   const session = new Session()
@@ -107,6 +119,7 @@ async function endlessStream() {
   row(`${engine}: heap growth over 600,000 parts of an endless stream`, Math.max(0, late - early) / 1e6, " MB", {
     atMost: 2,
   })
+  // The source alternates text and calls, and each call gains a start.
   row(`${engine}: parts read ahead of the consumer`, produced - (660_000 * 2) / 3, "", { atMost: 1 })
 }
 

@@ -6,7 +6,7 @@ import { messageOf, OcpError } from "../../profiles/error.ts"
 import { foldersOf } from "../../profiles/folders.ts"
 import type { Guest } from "../guest.ts"
 import { adoptModel, factoryOf } from "../provider/index.ts"
-import { standIn } from "../provider/stand-in.ts"
+import { standIn, subjectOf } from "../provider/stand-in.ts"
 import type { Model } from "../provider/types.ts"
 import { shared } from "../shared.ts"
 import { createPromiseV2Host } from "./kit.ts"
@@ -65,7 +65,7 @@ async function join(config: Config, directory: string, host: PromiseV2Host, gues
 function projectOf(config: Config): Project {
   const models = Object.entries(config.provider ?? {}).flatMap(([providerID, provider]) =>
     Object.entries(provider?.models ?? {}).map(([modelID, model]): ProviderRequest => {
-      const name = model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE
+      const name = subjectOf(model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE)
       const api = { id: model?.id ?? modelID, type: "aisdk", package: name, url: provider.api } as const
       const known = { api, name: model?.name ?? modelID, ...(model?.limit && { limit: model.limit }) }
       return { providerID, modelID, package: name, options: provider.options, model: known }

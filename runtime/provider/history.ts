@@ -8,6 +8,9 @@ import { TodoHistory } from "./todo-history.ts"
 import type { Todos } from "./todos.ts"
 import type { Message, PastCall, PastResult } from "./types.ts"
 
+/** How MiMo begins what it puts in place of the turns that it has compacted. */
+const SUMMARY = /^(<conversation-summary\b|Summary of previous conversation)/
+
 /** A prior call with its result, if the prompt has one. */
 export interface Pair {
   call: PastCall
@@ -38,12 +41,8 @@ export function readHistory(prompt: Message[], catalog: Catalog, todos: Todos): 
   return changed ? shown : prompt
 }
 
-/** What a host puts in place of the turns that it has compacted. */
 function isSummary({ content }: Message): boolean {
-  return (
-    Array.isArray(content) &&
-    content.some((part) => part.type === "text" && part.text.startsWith("Summary of previous conversation"))
-  )
+  return Array.isArray(content) && content.some((part) => part.type === "text" && SUMMARY.test(part.text))
 }
 
 function pairsAt(prompt: Message[], at: number): Pair[] {
@@ -92,6 +91,7 @@ function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: 
   if (toolName === call.toolName && shown === args) return
   swaps.set(call, { ...bare, toolName, input: shown && shown !== args ? inFormOf(call.input, shown) : call.input })
   if (!result || toolName === result.toolName) return
-  const output = isActor && shown ? subagentOutput(result.output, shown) : result.output
+  const output =
+    toolName === UPSTREAM_TOOLS.subagent && shown ? subagentOutput(result.output, shown, catalog) : result.output
   swaps.set(result, { ...withoutMemo(result), toolName, output })
 }

@@ -32,7 +32,7 @@ export function adoptProvider(made: unknown, guest: Guest): unknown {
   return forward(made as object, { result: whenSettled((model) => adoptModel(model, guest)) })
 }
 
-function adopts(guest: Guest): boolean {
+export function adopts(guest: Guest): boolean {
   return guest.providerShim && guest.host.pluginApi !== "none"
 }
 

@@ -4,8 +4,8 @@ import { messageOf } from "../../profiles/error.ts"
 import type { Guest } from "../guest.ts"
 import { npmOf } from "../v2/aisdk.ts"
 import type { Context } from "../v2/context.ts"
-import { adaptProvider, adoptModel } from "./index.ts"
-import { isStandIn, standIn } from "./stand-in.ts"
+import { adaptProvider, adoptModel, adopts } from "./index.ts"
+import { standIn, subjectOf } from "./stand-in.ts"
 
 /** Points each provider that a classic config names by file at an adopted module. Runs after a plugin's `config` hook. */
 export async function redirectProviders(config: Config, guest: Guest): Promise<void> {
@@ -17,7 +17,7 @@ export async function redirectProviders(config: Config, guest: Guest): Promise<v
 
 /** What to tell a host in place of a provider's `npm`. Anything but a file URL stays: a package has its own entry. */
 export function redirected(npm: string, guest: Guest): string {
-  if (!guest.providerShim || guest.host.pluginApi === "none" || !npm.startsWith("file://") || isStandIn(npm)) return npm
+  if (!adopts(guest) || !npm.startsWith("file://") || subjectOf(npm) !== npm) return npm
   try {
     return standIn(guest.host, npm, async () => adaptProvider(await import(npm), ownerOf(npm, guest)))
   } catch (error) {

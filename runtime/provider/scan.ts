@@ -94,7 +94,7 @@ class Scan {
       taken |= slot.bit
       const spared = this.#spare?.(start, slot)
       if (slot.renamed && !spared) {
-        this.#aligned += text.slice(this.#copied, at) + slot.written
+        this.#aligned = `${this.#aligned}${text.slice(this.#copied, at)}${slot.written}`
         this.#copied = end
       }
       at = this.#space(end)

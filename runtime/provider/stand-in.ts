@@ -8,7 +8,9 @@ import { recordFolder } from "../record.ts"
 import { shared } from "../shared.ts"
 
 const FORMAT = 1
-const NAME = /\/ocp-provider-[\da-f]{16}\.mjs$/
+
+const loaders = shared("providers", () => new Map<string, () => Promise<unknown>>())
+const subjects = shared("providers.subjects", () => new Map<string, string>())
 
 /**
  * The URL of a provider module whose factory is what `load` gives. A host takes a provider only from a file, so a
@@ -16,7 +18,6 @@ const NAME = /\/ocp-provider-[\da-f]{16}\.mjs$/
  */
 export function standIn(host: HostProfile, subject: string, load: () => Promise<unknown>): string {
   const key = createHash("sha256").update(`${FORMAT} ${subject}`).digest("hex").slice(0, 16)
-  const loaders = shared("providers", () => new Map<string, () => Promise<unknown>>())
   if (!loaders.has(key)) loaders.set(key, load)
   const file = path.join(recordFolder(host), "providers", `ocp-provider-${key}.mjs`)
   if (!existsSync(file)) {
@@ -25,11 +26,14 @@ export function standIn(host: HostProfile, subject: string, load: () => Promise<
     writeFileSync(draft, sourceOf(key))
     renameSync(draft, file)
   }
-  return pathToFileURL(file).href
+  const { href } = pathToFileURL(file)
+  subjects.set(href, subject)
+  return href
 }
 
-export function isStandIn(url: string): boolean {
-  return NAME.test(url)
+/** What a stand-in stands for. Any other provider stands for itself. */
+export function subjectOf(npm: string): string {
+  return subjects.get(npm) ?? npm
 }
 
 function sourceOf(key: string): string {

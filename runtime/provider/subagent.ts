@@ -1,4 +1,5 @@
 import { resultOf } from "../classic/subagent-result.ts"
+import { subagentResult } from "../classic-on-v2/shapes/results.ts"
 import { type Args, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { align, argsOf, inFormOf } from "./align.ts"
 import type { Catalog, Route } from "./catalog.ts"
@@ -64,8 +65,9 @@ export function resumeArgs(operation: Args | undefined): Args | undefined {
 }
 
 /** A result in upstream's form, whose `id` is what a later call passes as `task_id`. */
-export function subagentOutput(output: Output, args: Args): Output {
+export function subagentOutput(output: Output, args: Args, { host }: Catalog): Output {
   if (output.type !== "text") return output
+  if (!host.operations) return { ...output, value: subagentResult(output.value).shown }
   const receipt = args.task_id === undefined ? undefined : argsOf(output.value)
   if (receipt?.error) return { type: "error-text", value: `Task ${args.task_id} was not resumed: ${receipt.error}` }
   const running = receipt ? args.task_id : BACKGROUND.exec(output.value)?.[1]

@@ -41,7 +41,7 @@ export async function routeThroughAisdk(context: Context, { claims, sdk, languag
     for (const model of models.list()) {
       const setting = model.package ?? models.provider.get(model.providerID)?.provider.package
       const npm = npmOf(setting)
-      if (!setting?.startsWith(OWN_CLIENTS) || !claims(model, npm)) continue
+      if ((setting && !setting.startsWith(OWN_CLIENTS)) || !claims(model, npm)) continue
       models.update(model.providerID, model.id, (claimed) => {
         claimed.package = packageOf(npm + (npm.startsWith("@ai-sdk/") ? TAG : "@latest"))
       })

@@ -16,7 +16,7 @@ export default define({
   },
 })`
 
-/** Each hook serves one provider: by an SDK for a package that does not exist, by a model alone, or on top of another. */
+/** Serves a package that does not exist, a host's own client, a provider with no package, and one that it builds on. */
 const ACME = plugin(
   "acme",
   `await ctx.aisdk.sdk((event) => {
@@ -25,7 +25,8 @@ const ACME = plugin(
   await ctx.aisdk.language((event) => {
     const { providerID, api } = event.model
     if (providerID === "bare") event.language = puppetModel("language " + api.id, event.options)
-    if (providerID === "layered") event.language = event.sdk.languageModel("layered " + api.id)
+    if (providerID === "least") event.language = puppetModel("least " + api.id, { baseURL: process.env.PUPPET })
+    if (api.package.endsWith("/puppet.mjs")) event.language = event.sdk.languageModel("layered " + api.id)
   })`,
 )
 
@@ -40,25 +41,27 @@ test.for(supportedHosts)(
       files: { "index.js": plugin("needy", "await ctx.skill.transform(() => {})") },
     })
     box.write({ "~/puppet.mjs": PUPPET })
+    box.env.PUPPET = puppet.baseURL
+    const served = ["bare", "least", "layered"]
     const agent = (id) => ({ mode: "subagent", description: id, model: `${id}/m` })
     host.configure({
       model: "acme/m",
       provider: {
         acme: { ...puppet.provider("acme-unpublished", "m"), options: { baseURL: puppet.baseURL, apiKey: "key" } },
         bare: puppet.provider("@ai-sdk/openai-compatible", "m"),
+        least: { models: { m: {} } },
         layered: puppet.provider(pathToFileURL(box.path("~/puppet.mjs")).href, "m"),
       },
       agent: {
-        bare: agent("bare"),
-        layered: agent("layered"),
+        ...Object.fromEntries(served.map((id) => [id, agent(id)])),
         mock: { ...agent("mock"), model: box.model.config().model },
       },
     })
     await host.install("acme", "needy")
-    const subagents = ["bare", "layered", "mock"]
+    const subagents = [...served, "mock"]
     const spawns = subagents.map((id) => [["task", { description: id, prompt: `ask-${id}`, subagent_type: id }]])
     puppet.script("main-prompt", [[["bash", { command: "echo ran > mark" }]], ...spawns, "The plugin's model answers."])
-    for (const id of ["bare", "layered"]) puppet.script(`ask-${id}`, [`from ${id}`])
+    for (const id of served) puppet.script(`ask-${id}`, [`from ${id}`])
     box.model.script("ask-mock", ["from mock"])
 
     const run = await host.run("main-prompt")
@@ -70,10 +73,7 @@ test.for(supportedHosts)(
     expect(results.slice(1).map(({ output }) => output.value)).toEqual(
       subagents.map((id) => expect.stringContaining(`from ${id}`)),
     )
-    expect(["bare", "layered"].map((id) => puppet.requests(`ask-${id}`)[0].modelId)).toEqual([
-      "language m",
-      "layered m",
-    ])
+    expect(served.map((id) => puppet.requests(`ask-${id}`)[0].modelId)).toEqual(["language m", "least m", "layered m"])
     expect(box.read("~/setups").match(/acme/g)).toHaveLength(1)
     expect(box.read(`${host.folders.state}/ocp/${profile.id}/needy.json`)).toContain("ctx.skill.transform")
   },

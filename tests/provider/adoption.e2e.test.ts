@@ -6,7 +6,7 @@ import { hostInSandbox } from "../support/sandbox.ts"
 import { PUPPET, puppeteer } from "./puppet.ts"
 
 test.for([mimo, opencode2])(
-  "W5 on $name providers named by file are adopted, by whoever names them",
+  "W5 on $name a provider is adopted whether the user or its own plugin names it",
   async (profile) => {
     const { box, host } = await hostInSandbox(profile)
     const puppet = await puppeteer(box)
@@ -14,11 +14,12 @@ test.for([mimo, opencode2])(
     const plugin = `${PUPPET}
 export default { id: "self", server: async () => ({ config(config) {
   config.provider.self = { ...${declared}, npm: import.meta.url }
+  config.provider.packaged = { ...${declared}, npm: "self" }
   config.provider.sibling = { ...${declared}, npm: new URL("./sibling.js", import.meta.url).href }
 } }) }`
     box.registry.publish({ name: "self", files: { "index.js": plugin, "sibling.js": PUPPET } })
     box.write({ "~/my #1 providers/puppet.mjs": PUPPET, "note.txt": "the note" })
-    const subagents = ["self", "sibling"]
+    const subagents = ["self", "sibling", "packaged"]
     host.configure({
       model: "mine/m",
       provider: { mine: puppet.provider(pathToFileURL(box.path("~/my #1 providers/puppet.mjs")).href, "m") },

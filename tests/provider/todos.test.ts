@@ -162,7 +162,7 @@ test("V16 state comes from this prompt alone, and ids from the results' id field
 })
 
 test("V16 after compaction or pruning the tracker is read first, so nothing is made twice", async () => {
-  const compact = () => [user("Summary of previous conversation:")]
+  const compact = () => [user('<conversation-summary trigger="auto">')]
   const prune = (prompt) =>
     JSON.parse(JSON.stringify(prompt).replace(/"(Created )?T1 [^"]*"/g, '"[Old tool result content cleared]"'))
   for (const forget of [compact, prune]) {

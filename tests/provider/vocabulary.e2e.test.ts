@@ -39,7 +39,7 @@ test.for([mimo, opencode2])(
     ]
     const later = [[write([todo("first", "completed"), todo("second", "in_progress")])]]
     await setUp()
-    puppet.script(SPAWN.prompt, ["There are three."])
+    puppet.script(SPAWN.prompt, [[["task", SPAWN]], "There are three."])
 
     const first = await play("first-prompt", work)
     const second = await play("second-prompt", later, "--continue")
@@ -47,7 +47,9 @@ test.for([mimo, opencode2])(
     expect(box.read("note.txt")).toBe("new\n")
     expect(first.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["bash", "edit", "task", "todowrite"]))
     expect(first.tools.find(({ name }) => name === "task").description).toContain("explore")
-    expect(JSON.stringify(first.results[4].output)).toContain("There are three.")
+    expect(textOf(first.results[4])).toMatch(/^<task id=".+" state="completed">\n<task_result>\nThere are three.\n/)
+    // A subagent has no spawner (V3).
+    expect(textOf(puppet.requests(SPAWN.prompt)[1].results[0])).toMatch(/Subagents are not available|No tool named/)
     expect(second.calls.map(({ toolName, input }) => [toolName, input])).toEqual([...work, ...later].flat())
     expect(second.results.map(({ toolCallId, toolName }) => [toolCallId, toolName])).toEqual(
       second.calls.map(({ toolName }) => ["call_0", toolName]),
@@ -57,7 +59,7 @@ test.for([mimo, opencode2])(
   },
 )
 
-test("on MiMo 40 items reach the tracker and outlive a restart, under a model whose ids are scrubbed", async () => {
+test("on MiMo 40 items reach the tracker and outlive a restart and a compaction, under a model whose ids are scrubbed", async () => {
   const { host, puppet, setUp, play } = await withPuppet(mimo, "mistral-large")
   const todos = Array.from({ length: 40 }, (_, at) => todo(`item ${at}`))
   const next = [todo("item 0", "completed"), todo("item 1", "in_progress"), ...todos.slice(3), todo("new")]
@@ -72,9 +74,14 @@ test("on MiMo 40 items reach the tracker and outlive a restart, under a model wh
   expect(JSON.parse(textOf(results[3]))).toEqual(next)
   const server = await host.serve()
   const [session] = await server.request("GET", "/session")
+  await server.request("POST", `/session/${session.id}/summarize`, { providerID: "puppet", modelID: "mistral-large" })
+  const last = next.with(1, todo("item 1", "completed"))
+  puppet.script("third-prompt", [[write(last)]])
+  await server.prompt("third-prompt", { session: session.id })
+  expect(puppet.requests("third-prompt")[0].calls).toEqual([])
   const stored = await server.request("GET", `/session/${session.id}/todo`)
   expect(stored.map(({ content, status }) => todo(content, status))).toEqual(
-    next.toSpliced(2, 0, todo("item 2", "cancelled")),
+    last.toSpliced(2, 0, todo("item 2", "cancelled")),
   )
 })
 
