@@ -81,7 +81,7 @@ export async function createInstaller(job: Job, overrides: NpmOptions = {}): Pro
     )
     const digests = await settleAll(nodes.map((node) => fetchInto(node, options)))
     const folder = path.join(root, "node_modules", name)
-    const survey = surveyFolder(folder)
+    const survey = trySurvey(folder)
 
     const missing = missingCompanions(nodes, folder, survey, root)
     if (missing.length && !companions.length) return stage(spec, root, fresh, missing, name)
@@ -91,7 +91,8 @@ export async function createInstaller(job: Job, overrides: NpmOptions = {}): Pro
         .filter((node) => node.package.bin)
         .map((node) => binLinks({ path: node.path, pkg: node.package, force: true })),
     )
-    return { name, survey, digest: createHash("sha256").update(digests.join()).digest("hex") }
+    const version = readManifest(folder)?.version
+    return { name, version, survey, digest: createHash("sha256").update(digests.join()).digest("hex") }
   }
 
   /** Returns what identifies the unpacked bytes. As in npm, an optional package that cannot be had is left out. */
@@ -120,7 +121,7 @@ export async function createInstaller(job: Job, overrides: NpmOptions = {}): Pro
 }
 
 /** What the plugin, or a library of its that uses the API, imports without declaring it because the real API brings it. */
-function missingCompanions(nodes: Node[], plugin: string, survey: Survey, root: string): string[] {
+function missingCompanions(nodes: Node[], plugin: string, survey: Survey | undefined, root: string): string[] {
   const users = nodes.filter((node) => node.path !== plugin && [...node.edgesOut.keys()].some(isFacade))
   const surveys = [[plugin, survey] as const, ...users.map((node) => [node.path, trySurvey(node.path)] as const)]
   const missing = surveys.flatMap(([folder, each]) =>
@@ -133,7 +134,7 @@ function trySurvey(folder: string): Survey | undefined {
   try {
     return surveyFolder(folder)
   } catch {
-    // A library need not have an entry that a host could load.
+    // A library need not have an entry. For a plugin, adapting it will name the cause.
     return undefined
   }
 }

@@ -8,7 +8,10 @@ import { isDraft, isInside, namesIn } from "./files.ts"
 import { readManifest } from "./manifest.ts"
 import { isGit, redact, splitSpec } from "./spec.ts"
 
-export type Role = "plugin" | "provider"
+/** A "library" is a dependency of plugin files. No host looks for it; the resident does. */
+export type Role = "plugin" | "provider" | "library"
+
+export const LIBRARIES = ".ocp-libraries"
 
 /** One install tree of a host's cache. */
 export interface Tree {
@@ -31,7 +34,7 @@ export function specFolder(host: HostProfile, spec: string, role: Role, env: Env
   if (paths.sep === "\\") name = name.replace(/[<>:"|?*\p{Cc}]/gu, "_")
 
   const cache = cacheOf(host, env, paths)
-  const folder = paths.join(cache, name)
+  const folder = paths.join(cache, role === "library" ? LIBRARIES : "", name)
   if (isInside(cache, folder, paths) && !name.split(/[\\/]/).includes("..")) return folder
   const message = `The spec ${JSON.stringify(redact(spec))} would be installed outside its own folder.`
   throw new OcpError("OCP_BAD_SPEC", message, 'Write it without "..", with an absolute path.')

@@ -119,7 +119,7 @@ export function isInside(folder: string, file: string, paths: typeof path = path
   return relative !== "" && relative.split(paths.sep)[0] !== ".." && !paths.isAbsolute(relative)
 }
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0)
   } catch (error) {

@@ -19,7 +19,7 @@ export interface Job extends Place {
 
 export interface Change {
   host?: HostProfile
-  action: "installed" | "updated" | "adapted" | "listed" | "unlisted" | "removed" | "restored" | "added" | "repaired"
+  action: "installed" | "updated" | "adapted" | "listed" | "unlisted" | "removed" | "restored" | "added"
   subject: string
   /** The file or folder that changed. */
   path: string
@@ -40,7 +40,9 @@ export interface Installer {
 
 export interface Staged {
   name: string
-  survey: Survey
+  version?: string
+  /** Absent for a package with no entry that a host could load. */
+  survey?: Survey
   /** A hash of everything that was unpacked. */
   digest: string
 }

@@ -39,8 +39,7 @@ export function writeReceipt(root: string, receipt: Receipt): void {
 export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): string {
   const folder = specFolder(host, spec, role, env)
   // A running 2.x service goes on using the tree it has loaded, and the host clears old numbers itself.
-  const root =
-    host.cache.layout === "plain" ? folder : path.join(folder, String(Math.max(Date.now(), highestNumber(folder) + 1)))
+  const root = host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder) + 1))
   mkdirSync(path.dirname(root), { recursive: true })
   if (existsSync(root)) renameSync(root, draftIn(attic))
   try {

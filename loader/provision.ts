@@ -6,6 +6,7 @@ import type { HostProfile } from "../profiles/types.ts"
 import { apply } from "./apply.ts"
 import { cacheOf, installedTree, specFolder, type Tree } from "./cache.ts"
 import { cloneFolder, draftIn, prune, remove, sweepDrafts } from "./files.ts"
+import { hostInstallEnded } from "./host-install.ts"
 import type { Job, Staged } from "./job.ts"
 import { readManifest } from "./manifest.ts"
 import { linkSecondTree, place, receiptOf, stampCache, writeReceipt } from "./placement.ts"
@@ -51,9 +52,10 @@ export async function provision(
   async function build(spec: string): Promise<void> {
     const group = orders.filter((order) => order.spec === spec)
     try {
-      const roots = group.map(({ host }) => draftIn(workshopOf(host)))
+      const roots = group.map(({ host }) => path.join(draftIn(workshopOf(host)), "tree"))
       const [first = "", ...copies] = roots
       const staged = await (await job.installer()).stage(spec, first, { fresh: group.some((order) => order.fresh) })
+      for (const { host, role } of group) await hostInstallEnded(host, specFolder(host, spec, role, job.env), job.env)
       for (const copy of copies) cloneFolder(first, copy)
       for (const [index, order] of group.entries())
         ready.push(finish({ order, root: roots[index] as string, staged }, job))
@@ -96,7 +98,8 @@ function finish(ready: Ready, { kit, env }: Job): Ready {
   const { order, root, staged } = ready
   assertWritable(specFolder(order.host, order.spec, order.role, env))
   const settings = { hint: order.host.id, providerShim: order.providerShim, provider: order.role === "provider" }
-  apply(path.join(root, "node_modules", staged.name), kit, { ...settings, tree: root, survey: staged.survey })
+  const options = { ...settings, tree: root, survey: staged.survey }
+  if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), kit, options)
   writeReceipt(root, { format: 1, digest: staged.digest, onBehalf: order.onBehalf ?? false })
   return ready
 }
@@ -113,7 +116,7 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job): void 
     place(host, order, root, attic, job.env)
     linkSecondTree(host, order, job.env, { replace: true })
   }
-  const { version = "" } = staged.survey.manifest
+  const { version = "" } = staged
   const subject = `${staged.name} ${before && before !== version ? `${before} → ` : ""}${version}`.trim()
   job.changed({
     host,

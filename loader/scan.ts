@@ -51,11 +51,6 @@ export function scanOf(read: Read): Scan {
   }
 }
 
-/** `@scope/name/sub` gives `@scope/name`. */
-export function packageOf(specifier: string): string {
-  return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/")
-}
-
 /** Probing for a file and lexing it both read it, and a bundled plugin runs to megabytes. */
 export function remembering<T>(compute: (file: string) => T): (file: string) => T {
   const known = new Map<string, T>()

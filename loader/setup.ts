@@ -6,10 +6,13 @@ import { configLayers } from "../runtime/config-layers.ts"
 import { apply } from "./apply.ts"
 import { allTrees, installedTree, nameOf, type Tree, treeAt } from "./cache.ts"
 import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
+import { remove } from "./files.ts"
+import { emptyFolders } from "./host-install.ts"
 import type { Job } from "./job.ts"
+import { librariesFor } from "./libraries.ts"
 import { readManifest, type Settings } from "./manifest.ts"
 import { type Order, provision } from "./provision.ts"
-import { type Adaptable, adaptableTrees, saysSoItself, wantedBy } from "./trees.ts"
+import { type Adaptable, adaptableTrees, saysSoItself, type Wanted, wantedBy } from "./trees.ts"
 
 export interface SetupOptions {
   /** Undefined keeps each host's earlier choice. */
@@ -22,7 +25,7 @@ export interface SetupOptions {
 export async function setUp(job: Job, { providerShim, select }: SetupOptions = {}): Promise<void> {
   const intent: Intent = { resident: { providerShim } }
   const orders = job.hosts.flatMap((host) =>
-    wantedBy(host, configLayers(host, job)).flatMap((wanted): Order[] => {
+    [...wantedBy(host, configLayers(host, job)), ...libraries(host, job)].flatMap((wanted): Order[] => {
       const order = { ...wanted, host, providerShim: providerShimOf(host, job, providerShim), onBehalf: true }
       try {
         const isMissing = !installedTree(host, wanted.spec, wanted.role, job.env)
@@ -44,8 +47,21 @@ export async function setUp(job: Job, { providerShim, select }: SetupOptions = {
   for (const host of job.hosts) adaptInstalled(host, job, providerShim)
 }
 
+function libraries(host: HostProfile, job: Job): Wanted[] {
+  try {
+    return librariesFor(host, job)
+  } catch (error) {
+    job.failed({ host, subject: "the plugin files' dependencies", error })
+    return []
+  }
+}
+
 /** Adapts the trees that the host installed itself, and those of an older OCP. */
 export function adaptInstalled(host: HostProfile, job: Job, providerShim?: boolean): void {
+  for (const folder of emptyFolders(host, job.env)) {
+    if (!job.dryRun) remove(folder)
+    job.changed({ host, action: "removed", subject: "the folder of a failed install", path: folder })
+  }
   const trees = adaptableTrees(host, wantedBy(host, configLayers(host, job)), job.env)
   adaptEach(trees, job, { hint: host.id, providerShim: providerShimOf(host, job, providerShim) }, host)
 }

@@ -28,3 +28,8 @@ export function redact(text: string): string {
     .replace(/\/\/[^\s/]+@/g, "//***@")
     .replace(/([?&][\w-]*(?:token|key|secret|signature)=)[^\s&]+/gi, "$1***")
 }
+
+/** `@scope/name/sub` gives `@scope/name`. */
+export function packageOf(specifier: string): string {
+  return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/")
+}

@@ -3,7 +3,8 @@ import type { Dialect } from "../runtime/guest.ts"
 import { type EntryPoints, entryPointsOf, type Read } from "./entry-points.ts"
 import { isFacade } from "./kit.ts"
 import { type Manifest, markerOf, parseManifest } from "./manifest.ts"
-import { packageOf, remembering, scanOf } from "./scan.ts"
+import { remembering, scanOf } from "./scan.ts"
+import { packageOf } from "./spec.ts"
 
 /** What a package's files say about it, as it was published. */
 export interface Survey {

@@ -4,7 +4,7 @@ import type { Env } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import type { Layer } from "../runtime/config-layers.ts"
 import type { Args } from "../runtime/vocabulary.ts"
-import { allTrees, cacheOf, installedTree, type Role, type Tree } from "./cache.ts"
+import { allTrees, cacheOf, installedTree, LIBRARIES, type Role, type Tree } from "./cache.ts"
 import { isInside } from "./files.ts"
 import { readManifest } from "./manifest.ts"
 import { pluginsOf, providersOf } from "./plugin-list.ts"
@@ -52,6 +52,7 @@ export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): A
   const cache = cacheOf(host, env)
   const others = allTrees(cache).filter((tree) => {
     const folder = path.relative(cache, tree.root).replaceAll("\\", "/")
+    if (folder.startsWith(LIBRARIES)) return false
     // Only a plugin's folder always carries its version.
     return (host.cache.layout === "plain" && splitSpec(folder).source !== "") || saysSoItself(tree.package)
   })

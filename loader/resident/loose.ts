@@ -5,8 +5,11 @@ import { pathToFileURL } from "node:url"
 import { guestOf } from "../../runtime/guest.ts"
 import type { Namespace } from "../../runtime/module.ts"
 import { type Adapted, adaptPlugin } from "../../runtime/plugin.ts"
+import { installedTree } from "../cache.ts"
 import { FACADES } from "../kit.ts"
+import { declaredIn } from "../libraries.ts"
 import { readManifest } from "../manifest.ts"
+import { packageOf } from "../spec.ts"
 import type { Loose } from "./entry-worker.ts"
 import { resident } from "./self.ts"
 
@@ -28,8 +31,8 @@ export function adaptLoose(loose: Loose, load = (): Promise<Namespace> => import
 export function importLoose(loose: Loose): Promise<Namespace> {
   const supplied = new Map(
     loose.imports.flatMap((specifier) => {
-      const file = facadeFor(specifier)
-      return file && !resolves(specifier, loose.file) ? [[specifier, file] as const] : []
+      const file = !resolves(specifier, loose.file) && (libraryFor(specifier, loose) ?? facadeFor(specifier))
+      return file ? [[specifier, file] as const] : []
     }),
   )
   if (supplied.size) redirect(loose.scripts, supplied)
@@ -52,6 +55,15 @@ function redirect(scripts: string[], files: Map<string, string>): void {
   })
   // The host may have tried the file already, and failed.
   for (const file of scripts) delete createRequire(import.meta.url).cache[file]
+}
+
+function libraryFor(specifier: string, { root }: Loose): string | undefined {
+  const spec = declaredIn(path.dirname(root)).get(packageOf(specifier))
+  if (!spec) return undefined
+  const tree = installedTree(resident.host, spec, "library", process.env)
+  if (!tree && !facadeFor(specifier))
+    throw new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`)
+  return tree && Bun.resolveSync(specifier, tree.root)
 }
 
 function facadeFor(specifier: string): string | undefined {
