@@ -6,7 +6,7 @@ import binLinks from "bin-links"
 import npa from "npm-package-arg"
 import pacote from "pacote"
 import { resolves, surveyFolder } from "../loader/apply.ts"
-import { remove } from "../loader/files.ts"
+import { attempt, remove } from "../loader/files.ts"
 import type { Installer, Job, Staged } from "../loader/job.ts"
 import { isFacade } from "../loader/kit.ts"
 import { readManifest } from "../loader/manifest.ts"
@@ -130,13 +130,9 @@ function missingCompanions(nodes: Node[], plugin: string, survey: Survey | undef
   return [...new Map(missing.reverse())].map(([name, version]) => `${name}@${version}`)
 }
 
+/** A library need not have an entry. For a plugin, adapting it will name the cause. */
 function trySurvey(folder: string): Survey | undefined {
-  try {
-    return surveyFolder(folder)
-  } catch {
-    // A library need not have an entry. For a plugin, adapting it will name the cause.
-    return undefined
-  }
+  return attempt(() => surveyFolder(folder))
 }
 
 /** Hosts take a tree's first dependency for the plugin, and npm sorts them by name. */

@@ -119,6 +119,15 @@ export function isInside(folder: string, file: string, paths: typeof path = path
   return relative !== "" && relative.split(paths.sep)[0] !== ".." && !paths.isAbsolute(relative)
 }
 
+/** Undefined when `action` throws: for what only saves time, or what a later step will report. */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action()
+  } catch {
+    return undefined
+  }
+}
+
 export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0)

@@ -4,7 +4,7 @@ import path from "node:path"
 import { versionIn } from "../profiles/detect.ts"
 import type { Env } from "../profiles/folders.ts"
 import type { VersionOf } from "../profiles/installed.ts"
-import { readText, remove, replaceFile } from "./files.ts"
+import { attempt, readText, remove, replaceFile } from "./files.ts"
 
 export interface HostVersions {
   of: VersionOf
@@ -60,13 +60,4 @@ async function ask(program: string, env: Env): Promise<string | undefined> {
   const { status, stdout } = spawn.sync(program, ["--version"], options)
   remove(scratch)
   return status === 0 ? versionIn(stdout) : undefined
-}
-
-/** What is remembered here only saves time, so any failure to read or write it is a miss. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action()
-  } catch {
-    return undefined
-  }
 }

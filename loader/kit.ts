@@ -4,10 +4,10 @@ import { type Files, readText } from "./files.ts"
 import type { Manifest } from "./manifest.ts"
 
 /** The packages that OCP stands in for, each with its folder in the kit and the release that it mirrors. */
-export const FACADES: Record<string, { folder: string; version: string }> = {
+export const FACADES: Record<string, { folder: string; version: string; typesOnly?: boolean }> = {
   "@opencode-ai/plugin": { folder: "plugin", version: "1.19.6" },
   "@opencode-ai/sdk": { folder: "sdk", version: "1.19.6" },
-  "@opencode/plugin": { folder: "plugin2", version: "2.3.0" },
+  "@opencode/plugin": { folder: "plugin2", version: "2.3.0", typesOnly: true },
 }
 
 /** The built files that OCP copies into trees and hosts: `runtime/`, `facades/<folder>/` and `resident/`. */

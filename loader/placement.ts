@@ -3,7 +3,7 @@ import path from "node:path"
 import { type Env, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { highestNumber, installedTree, specFolder } from "./cache.ts"
-import { draftIn, readText, remove, replaceFile, viaDraft } from "./files.ts"
+import { attempt, draftIn, readText, remove, replaceFile, viaDraft } from "./files.ts"
 import { splitSpec } from "./spec.ts"
 import type { Wanted } from "./trees.ts"
 
@@ -20,11 +20,7 @@ const RECEIPT = ".ocp/tree.json"
 
 export function receiptOf(root: string): Partial<Receipt> | undefined {
   const text = readText(path.join(root, RECEIPT))
-  try {
-    return text === undefined ? undefined : JSON.parse(text)
-  } catch {
-    return {}
-  }
+  return text === undefined ? undefined : (attempt(() => JSON.parse(text)) ?? {})
 }
 
 export function writeReceipt(root: string, receipt: Receipt): void {

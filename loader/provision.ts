@@ -4,8 +4,8 @@ import path from "node:path"
 import { foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { apply } from "./apply.ts"
-import { cacheOf, installedTree, specFolder, type Tree } from "./cache.ts"
-import { cloneFolder, draftIn, prune, remove, sweepDrafts } from "./files.ts"
+import { cacheOf, installedTree, specFolder } from "./cache.ts"
+import { attempt, cloneFolder, draftIn, prune, remove, sweepDrafts } from "./files.ts"
 import { hostInstallEnded } from "./host-install.ts"
 import type { Job, Staged } from "./job.ts"
 import { readManifest } from "./manifest.ts"
@@ -107,7 +107,8 @@ function finish(ready: Ready, { kit, env }: Job): Ready {
 function deliver({ order, root, staged }: Ready, attic: string, job: Job): void {
   const { host, spec, role } = order
   const installed = installedTree(host, spec, role, job.env)
-  const before = installed && versionOf(installed)
+  // Undefined also for a tree whose manifest is damaged.
+  const before = installed && attempt(() => readManifest(installed.package)?.version ?? "")
   // Another command, or the host, may have installed it in the meantime.
   if (before !== undefined && installed && (!order.fresh || receiptOf(installed.root)?.digest === staged.digest)) return
 
@@ -124,13 +125,4 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job): void 
     subject,
     path: specFolder(host, spec, role, job.env),
   })
-}
-
-/** Undefined for a tree whose manifest is damaged. */
-function versionOf(tree: Tree): string | undefined {
-  try {
-    return readManifest(tree.package)?.version ?? ""
-  } catch {
-    return undefined
-  }
 }

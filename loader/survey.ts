@@ -24,7 +24,7 @@ export interface Survey {
 }
 
 const COMPANIONS = { zod: "4.1.8", effect: "4.0.0-beta.83", "@ai-sdk/provider": "3.0.8" }
-const COMPANIONS_2X = { ...COMPANIONS, effect: "4.1.0" }
+const COMPANIONS_2X = { ...COMPANIONS, effect: "4.1.0", "@opencode/schema": "2.3.0", "@opencode/ai": "2.3.0" }
 
 /** Runs none of the package's code. `label` is how errors name its package.json. */
 export function surveyOf(readFile: Read, label = "package.json"): Survey {

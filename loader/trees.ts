@@ -4,8 +4,8 @@ import type { Env } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import type { Layer } from "../runtime/config-layers.ts"
 import type { Args } from "../runtime/vocabulary.ts"
-import { allTrees, cacheOf, installedTree, LIBRARIES, type Role, type Tree } from "./cache.ts"
-import { isInside } from "./files.ts"
+import { allTrees, cacheOf, installedTree, LIBRARIES, type Role, specFolder, type Tree } from "./cache.ts"
+import { attempt, isInside } from "./files.ts"
 import { readManifest } from "./manifest.ts"
 import { pluginsOf, providersOf } from "./plugin-list.ts"
 import { isPlugin, isProvider } from "./recognize.ts"
@@ -41,35 +41,36 @@ export function wantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adap
   const trees = wanted.flatMap(({ spec, role }) => {
     // The second loader installs a plugin where a provider of that name would be.
     const roles: Role[] = role === "plugin" && host.cache.secondTree ? [role, "provider"] : [role]
-    const found = roles.flatMap((each) => installedTree(host, spec, each, env) ?? [])
+    const found = roles.flatMap((each) => attempt(() => installedTree(host, spec, each, env)) ?? [])
     return found.map((tree) => ({ ...ownerOf(tree, cacheOf(host, env)), provider: role === "provider" }))
   })
   return distinct(trees)
 }
 
-/** Those, and the plugins of other projects. Language servers and formatters share the cache, and are left alone. */
+/**
+ * Those, the ones that OpenCode 2.x has not moved into place yet, and the plugins of other projects. Language servers
+ * and formatters share the cache, and are left alone.
+ */
 export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
   const cache = cacheOf(host, env)
-  const others = allTrees(cache).filter((tree) => {
+  const roles = new Map(
+    wanted.flatMap(({ spec, role }) => attempt(() => [[specFolder(host, spec, role, env), role] as const]) ?? []),
+  )
+  const others = allTrees(cache).flatMap((tree) => {
     const folder = path.relative(cache, tree.root).replaceAll("\\", "/")
-    if (folder.startsWith(LIBRARIES)) return false
+    const role = roles.get(path.dirname(tree.root))
     // Only a plugin's folder always carries its version.
-    return (host.cache.layout === "plain" && splitSpec(folder).source !== "") || saysSoItself(tree.package)
+    const isPluginFolder = host.cache.layout === "plain" && splitSpec(folder).source !== ""
+    const counts = !folder.startsWith(LIBRARIES) && (role || isPluginFolder || saysSoItself(tree.package))
+    return counts ? [{ ...ownerOf(tree, cache), provider: role === "provider" }] : []
   })
-  return distinct([
-    ...others.map((tree) => ({ ...ownerOf(tree, cache), provider: false })),
-    ...wantedTrees(host, wanted, env),
-  ])
+  return distinct([...others, ...wantedTrees(host, wanted, env)])
 }
 
 export function saysSoItself(folder: string): boolean {
-  try {
-    const manifest = readManifest(folder) ?? {}
-    return isPlugin(manifest) || isProvider(manifest)
-  } catch {
-    // Trying to adapt it will name the damaged manifest.
-    return true
-  }
+  const manifest = attempt(() => readManifest(folder))
+  // Trying to adapt a package whose manifest is damaged will name the cause.
+  return !manifest || isPlugin(manifest) || isProvider(manifest)
 }
 
 /** A second tree is a link to the first one's package, which is where the entries go. */

@@ -123,6 +123,10 @@ export interface Quirks {
   announcesCompactionEarly?: boolean
   /** `experimental.chat.system.transform` runs once a conversation. */
   cachesSystemPrompt?: boolean
+  /** Renaming a session needs the revision of its present title. */
+  renameNeedsRevision?: boolean
+  /** Skills and instructions that a `config` hook adds are read only from inside the project. */
+  confinesAddedPaths?: boolean
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
   /** `./x.js` is not resolved to `x.ts`. */

@@ -3,6 +3,8 @@ import { fileURLToPath } from "node:url"
 import { entered, guestOf, type Origin } from "./guest.ts"
 import { adaptPlugin, type Entry, type Load } from "./plugin.ts"
 
+export { adaptPlugin }
+
 interface Exports {
   default: Entry
   /** Exported as `then`, which lets a module choose what `await import()` gives. */

@@ -7,3 +7,5 @@ import { adaptProvider } from "./provider/index.ts"
 export function enterProvider(origin: Origin, root: URL, original: Namespace): unknown {
   return adaptProvider(original, guestOf(origin, fileURLToPath(root)))
 }
+
+export { adoptFileProviders, redirected, redirectProviders } from "./provider/redirect.ts"

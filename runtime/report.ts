@@ -1,3 +1,4 @@
+import type { PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../profiles/error.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { currentStart, type LoadRecord, writeRecord } from "./record.ts"
@@ -87,4 +88,9 @@ function brief(message: string): string {
     .replace(/(bearer\s+|basic\s+|(?:key|token|secret|password)["']?\s*[=:]\s*["']?)[^\s"'&,]+/gi, "$1***")
     .replace(/\b(?:sk|pk|gh[pousr]|npm|xox\w)[-_][\w-]{12,}/g, "***")
     .slice(0, MAX_MESSAGE)
+}
+
+/** On a classic host, problems are shown as toasts. */
+export function showToasts(report: Reporter, { client }: PluginInput): void {
+  report.showWith((message) => client.tui.showToast({ body: { title: "OCP", message, variant: "warning" } }))
 }

@@ -1,7 +1,8 @@
-import type { Plugin, PluginInput } from "@opencode-ai/plugin"
+import type { Plugin } from "@opencode-ai/plugin"
 import { adaptClassic } from "./classic/index.ts"
 import type { Guest } from "./guest.ts"
 import type { Definition, PluginModule } from "./module.ts"
+import { showToasts } from "./report.ts"
 import { supervised } from "./supervise.ts"
 
 /** The functions that a classic host is given for a module. One that failed to load keeps one, to tell the user through. */
@@ -12,13 +13,9 @@ export function serversOf(module: PluginModule | undefined, guest: Guest): Plugi
     .map((server) => supervised(server, guest))
     .map((server) => (guest.dialect === "native" ? server : adaptClassic(server, guest)))
   return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
-    showToasts(guest, input)
+    showToasts(guest.report, input)
     return server(input, options)
   })
-}
-
-export function showToasts({ report }: Guest, { client }: PluginInput): void {
-  report.showWith((message) => client.tui.showToast({ body: { title: "OCP", message, variant: "warning" } }))
 }
 
 /** A `{ id, setup }` plugin as a function written for OpenCode 1.x. */

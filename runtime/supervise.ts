@@ -26,7 +26,7 @@ export async function adoptProvidersOf(config: Config, guest: Guest): Promise<vo
     ...Object.values(each?.models ?? {}).map((model) => model?.provider),
   ])
   if (!holders.some((holder) => holder?.npm?.startsWith("file:"))) return
-  await (await import("./provider/redirect.ts")).redirectProviders(config, guest)
+  await (await import("./entry-provider.ts")).redirectProviders(config, guest)
 }
 
 /** A plugin may name a file of its own as a provider, which goes around the package's provider entry. */
@@ -36,7 +36,7 @@ function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
   if (provider?.models) {
     const list = provider.models.bind(provider)
     const models: typeof list = async (...args) => {
-      const [found, { redirected }] = await Promise.all([list(...args), import("./provider/redirect.ts")])
+      const [found, { redirected }] = await Promise.all([list(...args), import("./entry-provider.ts")])
       for (const model of Object.values(found ?? {}))
         if (model.api?.npm) model.api.npm = redirected(model.api.npm, guest)
       return found

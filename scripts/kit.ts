@@ -12,9 +12,7 @@ const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bu
 export async function buildKit(): Promise<Kit> {
   const parts = await Promise.all([
     bundle({ ...IN_HOSTS, entryPoints: entriesIn("runtime") }).then((files) => under("runtime", files)),
-    bundle({ ...IN_HOSTS, ...WITH_REQUIRE, entryPoints: entriesIn("loader/resident") }).then((files) =>
-      under("resident", files),
-    ),
+    buildResident(),
     ...Object.entries(FACADES).map(([name, facade]) => buildFacade(name, facade)),
   ])
   const files: Files = Object.assign({}, ...parts)
@@ -23,8 +21,21 @@ export async function buildKit(): Promise<Kit> {
   return { build, files: { ...files, "kit.json": JSON.stringify({ format: 1, build, files: Object.keys(files) }) } }
 }
 
+/** The resident is read at every start of a host, so it is one file. Its worker is another, which is evaluated by hand. */
+async function buildResident(): Promise<Files> {
+  const server = { ...IN_HOSTS, splitting: false, entryPoints: ["loader/resident/server.ts"], plugins: [kitRuntime] }
+  const worker = {
+    minify: true,
+    format: "cjs" as const,
+    outExtension: { ".js": ".cjs" },
+    entryPoints: ["loader/resident/worker.ts"],
+  }
+  // The worker holds every library that the server does, so its licence file serves both.
+  return under("resident", { ...(await bundle(server)), ...(await bundle(worker)) })
+}
+
 /** Each source file of a facade, outside its `lib/`, is the subpath of the same name. */
-async function buildFacade(name: string, { folder, version }: (typeof FACADES)[string]): Promise<Files> {
+async function buildFacade(name: string, { folder, version, typesOnly }: (typeof FACADES)[string]): Promise<Files> {
   const source = `runtime/facades/${folder}`
   const sources = readdirSync(source, { recursive: true, encoding: "utf8" }).map((file) => file.replaceAll("\\", "/"))
   const stems = sources
@@ -34,9 +45,29 @@ async function buildFacade(name: string, { folder, version }: (typeof FACADES)[s
   const entryPoints = Object.fromEntries(stems.map((stem) => [stem, `${source}/${stem}.ts`]))
   const files = await bundle({ ...IN_HOSTS, ...WITH_REQUIRE, entryPoints, plugins: [launchRunningHost] })
   const subpaths = stems.map((stem) => [`./${stem}`.replace(/\/index$/, ""), `./${stem}.mjs`])
-  const exports = { ...Object.fromEntries(subpaths), "./package.json": "./package.json" }
+  // The real 2.x package has dozens of subpaths that hold only types, and compiled plugins may still import them.
+  const exports = {
+    ...Object.fromEntries(subpaths),
+    "./package.json": "./package.json",
+    ...(typesOnly && { "./*": "./types-only.mjs" }),
+  }
   const manifest = { name, version, description: `OCP's stand-in for ${name}`, license: "MIT", type: "module", exports }
-  return under(`facades/${folder}`, { ...files, "package.json": JSON.stringify(manifest) })
+  return under(`facades/${folder}`, {
+    ...files,
+    ...(typesOnly && { "types-only.mjs": "export {}\n" }),
+    "package.json": JSON.stringify(manifest),
+  })
+}
+
+/** The runtime lies beside the resident in the kit, and is not bundled into it again. */
+const kitRuntime: Plugin = {
+  name: "kit-runtime",
+  setup(build) {
+    build.onResolve({ filter: /\/entry-\w+\.ts$/ }, ({ path: file }) => ({
+      path: file.replace(/.*\/entry-(\w+)\.ts$/, "../runtime/$1.mjs"),
+      external: true,
+    }))
+  },
 }
 
 const launchRunningHost: Plugin = {

@@ -4,14 +4,14 @@ import path from "node:path"
 import { pathToFileURL } from "node:url"
 import { guestOf } from "../../runtime/guest.ts"
 import type { Namespace } from "../../runtime/module.ts"
-import { type Adapted, adaptPlugin } from "../../runtime/plugin.ts"
+import type { Adapted } from "../../runtime/plugin.ts"
 import { installedTree } from "../cache.ts"
 import { FACADES } from "../kit.ts"
 import { declaredIn } from "../libraries.ts"
 import { readManifest } from "../manifest.ts"
 import { packageOf } from "../spec.ts"
-import type { Loose } from "./entry-worker.ts"
 import { resident } from "./self.ts"
+import type { Loose } from "./worker.ts"
 
 declare const Bun: {
   resolveSync(specifier: string, from: string): string
@@ -23,7 +23,8 @@ declare const Bun: {
 
 const IMPORT = /(\b(?:from|import|require)\s*\(?\s*)(["'])([^"'\n]+)\2/g
 
-export function adaptLoose(loose: Loose, load = (): Promise<Namespace> => importLoose(loose)): Promise<Adapted> {
+export async function adaptLoose(loose: Loose, load = (): Promise<Namespace> => importLoose(loose)): Promise<Adapted> {
+  const { adaptPlugin } = await import("../../runtime/entry-plugin.ts")
   return adaptPlugin(guestOf(loose.origin, loose.root), load)
 }
 

@@ -19,7 +19,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   const layers = layersAt(directory)
   for (const folder of adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))) seen.adaptedLate.add(folder)
   if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
-    await (await import("../../runtime/provider/redirect.ts")).adoptFileProviders(context, guest)
+    await (await import("../../runtime/entry-provider.ts")).adoptFileProviders(context, guest)
   }
 
   const cleanups: unknown[] = []

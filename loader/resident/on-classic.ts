@@ -1,5 +1,5 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
-import { showToasts } from "../../runtime/serve-classic.ts"
+import { showToasts } from "../../runtime/report.ts"
 import { adoptProvidersOf } from "../../runtime/supervise.ts"
 import { skippedFiles } from "../local-files.ts"
 import { wantedBy, wantedTrees } from "../trees.ts"
@@ -12,7 +12,7 @@ export async function start(input: PluginInput): Promise<Hooks> {
   const { guest, host } = resident
   guest.report.loaded([])
   const layers = layersAt(input.directory)
-  const strays = straysOf(input.directory, layers, (report) => showToasts({ ...guest, report }, input))
+  const strays = straysOf(input.directory, layers, (report) => showToasts(report, input))
   const toolFiles = skippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
   const carrier =
     strays.length || toolFiles.length

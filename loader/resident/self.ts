@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import path from "node:path"
 import { messageOf } from "../../profiles/error.ts"
@@ -21,9 +22,24 @@ const guest = guestOf({ name: RESIDENT_NAME, dialect: "classic", providerShim },
 
 export const resident: Resident = { guest, host: guest.host, kit, settings: { hint: guest.host.id, providerShim } }
 
-/** The code that changes trees. Most starts never need it, and an install event cannot wait for an `import()`. */
-export function worker(): typeof import("./entry-worker.ts") {
-  return createRequire(import.meta.url)("./worker.mjs")
+let loaded: { exports: object } | undefined
+
+/**
+ * The code that changes trees. Most starts never need it, and an install event cannot wait for an `import()`. It is
+ * evaluated by hand because MiMo's own module hook is asynchronous, which makes `require` of any file fail there.
+ */
+export function worker(): typeof import("./worker.ts") {
+  if (!loaded) {
+    const module = { exports: {} }
+    const source = readFileSync(path.join(import.meta.dirname, "worker.cjs"), "utf8")
+    new Function("module", "require", "__filename", source)(
+      module,
+      createRequire(import.meta.url),
+      import.meta.filename,
+    )
+    loaded = module
+  }
+  return loaded.exports as never
 }
 
 /** A config that does not parse is the host's to complain of. */

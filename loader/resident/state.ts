@@ -2,7 +2,8 @@ import path from "node:path"
 import { type Env, foldersOf } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Made } from "../config-editor.ts"
-import { readText } from "../files.ts"
+import { attempt } from "../files.ts"
+import { readManifest } from "../manifest.ts"
 import { RESIDENT_SPEC } from "../plugin-list.ts"
 
 /** The resident's package.json holds this as its `ocp` field. */
@@ -24,12 +25,8 @@ export function residentFolder(host: HostProfile, env: Env): string {
 
 /** Undefined when the resident is not there, or is damaged: `ocp setup` writes it anew in both cases. */
 export function readState(folder: string): ResidentState | undefined {
-  try {
-    const state: ResidentState = JSON.parse(readText(path.join(folder, "package.json")) ?? "").ocp
-    return state.made && state.build ? state : undefined
-  } catch {
-    return undefined
-  }
+  const state = attempt(() => readManifest(folder)?.ocp) as ResidentState | undefined
+  return state?.made && state.build ? state : undefined
 }
 
 /** The name of its load record, whose `start` is that of the host's last start. */

@@ -146,7 +146,7 @@ test("a failed install on MiMo is told to the user and tried again, and a broken
   expect((await readSecrets(host, ["late"])).verdicts).toEqual({ late: "refused" })
 
   const { build } = JSON.parse(box.read("~/.config/mimocode/.ocp/package.json")).ocp
-  rmSync(box.path(`~/.config/mimocode/.ocp/${build}/resident/worker.mjs`))
+  rmSync(box.path(`~/.config/mimocode/.ocp/${build}/resident/worker.cjs`))
   box.write({ ".opencode/tools/t.js": "" })
   const run = await readSecrets(host, ["late"])
   expect(run.verdicts).toEqual({ late: "refused" })

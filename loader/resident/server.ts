@@ -1,7 +1,7 @@
 // The resident: the one plugin that `ocp setup` lists. It keeps a host's other plugins adapted.
 
 import type { Hooks, Plugin } from "@opencode-ai/plugin"
-import { showToasts } from "../../runtime/serve-classic.ts"
+import { showToasts } from "../../runtime/report.ts"
 import type { Context } from "../../runtime/v2/context.ts"
 import { guarded, resident } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
@@ -9,7 +9,7 @@ import { watchInstalls } from "./watch.ts"
 guarded(watchInstalls)
 
 const server: Plugin = async (input): Promise<Hooks> => {
-  showToasts(resident.guest, input)
+  showToasts(resident.guest.report, input)
   return (await guarded(async () => (await import("./on-classic.ts")).start(input))) ?? {}
 }
 
