@@ -39,7 +39,8 @@ export function observe(profile: HostProfile, subject?: Subject, ocp = false): P
       if (subject && ocp) await host.install(subject.spec)
       else host.configure({ plugin: subject ? [subject.spec] : [] })
       const { plugin } = parse(box.read(host.configFile) ?? "") as { plugin: string[] }
-      host.configure({ plugin: [witness(box, "before"), ...plugin, witness(box, "after")] })
+      const others = plugin.filter((spec) => spec !== subject?.spec)
+      host.configure({ plugin: [...others, witness(box, "before"), subject?.spec ?? [], witness(box, "after")].flat() })
       const run = await host.run("Look at the notes.", { script: errands(host), args: ["--model", "mock/m"] })
       if (!run.isAgent) failure = `the host never asked the model: ${run.output.trim().slice(-300)}`
     } catch (error) {
