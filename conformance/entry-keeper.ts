@@ -65,8 +65,9 @@ function kill(id: number, signal: NodeJS.Signals): void {
   }
 }
 
+/** The callback takes the error that comes when the runner has just gone. */
 function tell(id: number, notice: Notice): void {
-  if (process.connected) process.send?.({ id, ...notice })
+  process.send?.({ id, ...notice }, () => {})
 }
 
 /** A DNS server with one answer. It brings programs that take no registry setting, as MiMo, to the sandbox's servers. */

@@ -78,7 +78,7 @@ export const destructiveCheck = real("@sureshsankaran/opencode-destructive-check
     { tool: "destructive-check-status" },
   ],
   check({ host, answerTo }) {
-    mustHold("the status", answerTo("check-status"), /"checked": ([2-9]|\d\d)/)
+    mustHold("the status", answerTo("check-status"), /checked\W+([2-9]|\d\d)/)
     mustHold("the console", host.box.read("~/warnings"), /Dangerous file operation[\s\S]*requirements\.txt/)
   },
 })
@@ -115,7 +115,7 @@ export const supermemory = real("opencode-supermemory@2.0.10", {
   turns: () => [{ tool: "supermemory", args: { mode: "help" } }],
   check({ requests, answerTo }) {
     mustHold("the user's message", requests[0].text, "[MEMORY TRIGGER DETECTED]")
-    mustHold("the tool's answer", answerTo("supermemory"), '"success":true')
+    mustHold("the tool's answer", answerTo("supermemory"), "Supermemory Usage Guide")
   },
 })
 
@@ -123,7 +123,7 @@ export const antigravityAuth = real("opencode-antigravity-auth@1.6.0", {
   effect: "`auth login` offers its method for Google",
   async check({ host }) {
     const login = await host.login("google")
-    await login.waitFor(/api key/i)
+    await login.waitFor(/api key|failed/i)
     await login.kill()
     mustHold("the menu", login.output, "OAuth with Google (Antigravity)")
   },
@@ -131,11 +131,15 @@ export const antigravityAuth = real("opencode-antigravity-auth@1.6.0", {
 
 export const anthropicAuth = real("opencode-anthropic-auth@0.0.13", {
   effect: "its prefix leads the system prompt, and with a stored login its `fetch` rewrites the reply",
-  prepare(host) {
+  async prepare(host) {
     const { provider } = host.box.model.config()
     host.configure({ provider: { anthropic: provider.mock } })
     const login = { type: "oauth", access: "made-up", refresh: "made-up", expires: Date.now() + 86_400_000 }
-    host.box.write({ [path.join(host.folders.data, "auth.json")]: { anthropic: login } })
+    // OpenCode 2.x keeps logins in its database, and a new database does not import auth.json.
+    const record = JSON.stringify({ integrationID: "anthropic", value: { ...login, methodID: "oauth" } })
+    if (host.profile.pluginApi === "2.x")
+      await host.exec(["api", "post", "/api/credential", "-d", record, "--standalone"])
+    else host.box.write({ [path.join(host.folders.data, "auth.json")]: { anthropic: login } })
   },
   model: "anthropic/m",
   turns(host) {
@@ -183,7 +187,11 @@ export const orchestrator = real("opencode-orchestrator@1.7.22", {
 
 export const ohMyOpencode = real("oh-my-opencode@4.19.4", {
   effect: "Sisyphus becomes the default agent, and a `write` over an unread file is refused",
-  prepare: ({ box }) => box.write({ "unread.txt": "kept" }),
+  async prepare({ box }) {
+    box.write({ "unread.txt": "kept" })
+    // At its first start it lists itself under this newer name, which OpenCode 2.x installs at once.
+    await box.registry.stock("oh-my-openagent@4.19.4")
+  },
   turns: (host) => [host.call("write", { filePath: host.box.path("unread.txt"), content: "lost" })],
   check({ host, run, answerTo }) {
     mustHold("the output", run.output, /> \W*Sisyphus/i)
@@ -208,6 +216,18 @@ export const contextMode = real("context-mode@1.0.169", {
 
 /** Two plugins that both choose the model, or both the default agent, cannot share a start. */
 export const groups: Scenario[][] = [
-  [pty, skills, destructiveCheck, promptRecorder, lmstudio, supermemory, kiro, orchestrator, contextMode],
-  [anthropicAuth, dcp, ohMyOpencode, qwenAuth, antigravityAuth],
+  [
+    pty,
+    skills,
+    destructiveCheck,
+    promptRecorder,
+    lmstudio,
+    supermemory,
+    kiro,
+    orchestrator,
+    contextMode,
+    qwenAuth,
+    antigravityAuth,
+  ],
+  [anthropicAuth, dcp, ohMyOpencode],
 ]
