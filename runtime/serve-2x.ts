@@ -3,6 +3,7 @@ import { type PluginModule, readModule } from "./module.ts"
 import type { Load } from "./plugin.ts"
 import { supervised } from "./supervise.ts"
 import type { Context } from "./v2/context.ts"
+import { succeed } from "./v2/lodging.ts"
 import { showNotices } from "./v2/notices.ts"
 import { instancesOf } from "./v2/workplace.ts"
 
@@ -19,6 +20,7 @@ export async function setUp(module: PluginModule | undefined, guest: Guest, cont
   showNotices(context, guest)
   if (!module) return undefined
   try {
+    await succeed(context, guest.name)
     const { definition } = module
     if (!definition) {
       const { servers } = (await module.instanceFor?.(context.location.directory)) ?? module

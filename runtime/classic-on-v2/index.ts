@@ -5,7 +5,7 @@ import type { Context } from "../v2/context.ts"
 import { type Bridge, createBridge } from "./bridge.ts"
 import { serveCallHooks } from "./hooks/calls.ts"
 import { pluginInput } from "./input.ts"
-import { startPlugin } from "./start.ts"
+import { listedPackages, moveIfUnlisted, startPlugin } from "./start.ts"
 
 const REQUEST_HOOKS = [
   "experimental.chat.system.transform",
@@ -21,6 +21,7 @@ export async function setupClassic(servers: Plugin[], guest: Guest, context: unk
   const bridge = createBridge(context as Context, guest)
   const input = pluginInput(bridge)
   const { options } = bridge.context
+  const listed = listedPackages(bridge)
   const started: Hooks[] = []
   for (const [index, server] of servers.entries()) {
     const start = (): Promise<Hooks> => server(input, Object.keys(options ?? {}).length ? options : undefined)
@@ -28,8 +29,9 @@ export async function setupClassic(servers: Plugin[], guest: Guest, context: unk
   }
   bridge.hooks = mergeHooks(started)
   bridge.onClose(() => bridge.fire("dispose"))
+  const lodges = moveIfUnlisted(bridge, listed)
   await serve(bridge, started)
-  return bridge.close
+  return lodges ? async () => {} : bridge.close
 }
 
 /** Registers with the host only what the plugin uses, in the order in which a classic host runs it. */

@@ -1,6 +1,10 @@
 import type { Hooks } from "@opencode-ai/plugin"
+import { configLayers } from "../config-layers.ts"
 import { shared } from "../shared.ts"
+import { lodge } from "../v2/lodging.ts"
+import { showNotices } from "../v2/notices.ts"
 import type { Bridge } from "./bridge.ts"
+import { fields } from "./plain.ts"
 
 const globals = globalThis as Record<PropertyKey, unknown>
 
@@ -24,6 +28,26 @@ export async function startPlugin(bridge: Bridge, index: number, start: () => Pr
   }
   if (!isEmpty(hooks)) running.add(id)
   return hooks
+}
+
+/** The package names in the config's plugin lists. */
+export function listedPackages({ guest, directory }: Bridge): string[] {
+  const entries = configLayers(guest.host, { cwd: directory, env: process.env }, () => {}).flatMap(({ value }) =>
+    [value.plugin ?? [], value.plugins ?? []].flat(),
+  )
+  return entries.map((entry) => String(fields(entry).package ?? [entry].flat()[0]).replace(/(?<=.)@.*/, ""))
+}
+
+/** Moves a plugin that has just taken itself out of the config to the resident's context. */
+export function moveIfUnlisted(bridge: Bridge, before: string[]): boolean {
+  const { guest } = bridge
+  if (!before.includes(guest.name)) return false
+  const now = listedPackages(bridge)
+  if (now.includes(guest.name)) return false
+  const successors = [guest.name, ...now.filter((name) => !before.includes(name))]
+  const context = lodge(bridge.context, successors, bridge.close)
+  if (context) Object.assign(bridge, { context, toast: showNotices(context, guest) })
+  return context !== undefined
 }
 
 /** The globals are back before anything else can run, so the instances that own them never miss them. */

@@ -4,7 +4,6 @@
 import type { Delivery, ToolCall, ToolResult } from "./hooks.ts"
 import type {
   AgentInfo,
-  Credential,
   Fields,
   FormField,
   McpConfig,
@@ -90,10 +89,9 @@ export type LoginMethod =
   | { type: "env"; names: string[] }
   | { type: "command" | "external"; id: string; label: string }
 
-/** The host documents only OAuth credentials as the outcome, and stores a key just as well. */
 export type Authorization = { url: string; instructions: string } & (
-  | { mode: "auto"; callback: Promise<Credential> }
-  | { mode: "code"; callback(code: string): Promise<Credential> }
+  | { mode: "auto"; callback: Promise<OAuthCredential> }
+  | { mode: "code"; callback(code: string): Promise<OAuthCredential> }
 )
 
 export interface MethodRegistration {

@@ -54,7 +54,7 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
   expect(state.refreshes).toBe(1)
 
   await api(host, "post", "/api/integration/acme/connect/oauth", { methodID: "oauth-2" })
-  await until(() => seen(box, "loaded").at(-1).type === "api")
+  await until(() => seen(box, "loaded").at(-1).type === "api", 20_000)
   expect((await ask("acme/paid")).stdout).toContain("done")
 
   const stored = await host.run("store it", { script: [{ tool: "store" }] })

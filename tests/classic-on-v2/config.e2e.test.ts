@@ -14,7 +14,12 @@ test("what a config hook adds takes effect, under the user's own rules", async (
     },
   )
   box.registry.publish({ name: "some-provider", files: { "index.js": fixture("provider") } })
-  setOptions(host, "settings", { baseURL: box.model.url })
+  const skillIndex = await box.network.listen(({ url }, response) =>
+    url === "/index.json"
+      ? { skills: [{ name: "far", files: ["SKILL.md"] }] }
+      : void response.end("---\ndescription: From: afar\n---\nx"),
+  )
+  setOptions(host, "settings", { baseURL: box.model.url, skillIndex })
   host.configure({ model: undefined, permission: { edit: "allow" } })
   box.write({
     "opencode.json": { permissions: [{ action: "webfetch", resource: "*", effect: "deny" }] },
@@ -36,6 +41,7 @@ test("what a config hook adds takes effect, under the user's own rules", async (
     provider: { mock: { npm: "@ai-sdk/openai-compatible" } },
   })
   expect(scout.system).toMatch(/^SCOUT-PROMPT[\s\S]*Brews tea[\s\S]*RULE-TEXT/)
+  expect(scout.system).toContain("From: afar")
   expect(scout.body).toMatchObject({ model: "wire-id", temperature: 0.5 })
   for (const tool of ["write", "edit", "greet", "webfetch", "glob", "grep"])
     expect(scout.tools).not.toHaveProperty(tool)

@@ -1,8 +1,11 @@
 import { createHash } from "node:crypto"
+import { readFile } from "node:fs/promises"
+import path from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
+import { foldersOf } from "../../../profiles/folders.ts"
 import type { Credential, Fields, MethodRegistration, OAuthCredential } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { amount, defined, fields, json, text } from "../plain.ts"
+import { amount, defined, fields, json, text, textFields } from "../plain.ts"
 
 /** The id that the host gives the OAuth records which it imports from a classic `auth.json`. */
 export const FIRST_METHOD = "oauth"
@@ -55,15 +58,48 @@ export async function saveAuth(bridge: Bridge, providerID: string, auth: Fields)
   const { integration, storage } = bridge.context
   const active = await integration.connection.active(providerID)
   const stored = active?.type === "credential" ? await integration.connection.resolve(active) : undefined
-  const credential = credentialOf(auth, stored?.type === "oauth" ? stored.methodID : FIRST_METHOD)
-  if (stored?.type === "key" && credential.type === "key" && stored.key === credential.key) return
-  if (stored?.type !== "oauth" || credential.type !== "oauth") return addCredential(bridge, providerID, credential)
-  await storage.set(keyOf(providerID), { format: 1, replaces: digestOf(stored), credential } satisfies Renewal)
-  if (active) await integration.connection.resolve(active)
+  if (isKey(auth)) {
+    if (stored?.type !== "key" || stored.key !== auth.key) await addKey(bridge, providerID, auth)
+    return
+  }
+  if (!active || stored?.type !== "oauth") return addTokens(bridge, providerID, credentialOf(auth, FIRST_METHOD))
+  const renewal: Renewal = { format: 1, replaces: digestOf(stored), credential: credentialOf(auth, stored.methodID) }
+  await storage.set(keyOf(providerID), renewal)
+  await integration.connection.resolve(active)
 }
 
-/** The host stores a new credential only at the end of a login, so this goes through one that asks nothing. */
-async function addCredential({ context }: Bridge, integrationID: string, credential: Credential): Promise<void> {
+/**
+ * The host imports the classic `auth.json` only when it upgrades a classic database. A login that it has missed is
+ * taken over here, once, so that logging out afterwards holds.
+ */
+export async function adoptClassicLogin(bridge: Bridge, providerID: string): Promise<void> {
+  const { integration, storage } = bridge.context
+  const mark = `ocp/adopted/${providerID}`
+  if (await storage.get(mark)) return
+  const file = path.join(foldersOf(bridge.guest.host).data, "auth.json")
+  const auth = fields(
+    fields(
+      await readFile(file, "utf8")
+        .then(JSON.parse)
+        .catch(() => {}),
+    )[providerID],
+  )
+  if (auth.type !== "oauth" && auth.type !== "api") return
+  await storage.set(mark, { format: 1 })
+  if ((await integration.connection.active(providerID))?.type !== "credential") await saveAuth(bridge, providerID, auth)
+}
+
+/** The host takes a key only through a method whose form fits the key's metadata. */
+async function addKey({ context }: Bridge, integrationID: string, auth: Fields): Promise<void> {
+  const answer = textFields(auth.metadata)
+  const form = Object.keys(answer).map((key) => ({ key, type: "string" }))
+  const method = { type: "key", ...(form.length && { form }) } as const
+  const registration = await context.integration.transform((editor) => editor.method.update({ integrationID, method }))
+  await context.integration.connect.key({ integrationID, key: String(auth.key), answer }).finally(registration.dispose)
+}
+
+/** The host stores new tokens only at the end of a login, so this goes through one that asks nothing. */
+async function addTokens({ context }: Bridge, integrationID: string, credential: OAuthCredential): Promise<void> {
   const { integration } = context
   const method = { type: "oauth", id: "ocp-import", label: "Import" } as const
   const authorize: MethodRegistration["authorize"] = async () => ({
@@ -88,10 +124,16 @@ async function addCredential({ context }: Bridge, integrationID: string, credent
   }
 }
 
-/** A classic record, or the result of a classic login. What else it holds is kept as metadata. */
-export function credentialOf(auth: Fields, methodID: string): Credential {
+/**
+ * A classic record, or the result of a classic login. What else it holds is kept as metadata. A login of the host's
+ * can end only in tokens, so one that ends in a key is stored as a token that never expires, and marked.
+ */
+export function credentialOf(auth: Fields, methodID: string): OAuthCredential {
   const { type: _type, provider: _provider, key, access, refresh, expires, accountId, metadata, ...rest } = auth
-  if (typeof key === "string" && refresh === undefined) return { type: "key", key, metadata: json(metadata) }
+  if (isKey(auth)) {
+    const lasting = { access: String(key), refresh: "", expires: Number.MAX_SAFE_INTEGER }
+    return { type: "oauth", methodID, ...lasting, metadata: { ocp: { format: 1, key: json(metadata) } } }
+  }
   const tokens = { access: text(access) ?? "", refresh: text(refresh) ?? "" }
   const expiry = Math.min(Math.max(0, Math.trunc(amount(expires) ?? 0)), Number.MAX_SAFE_INTEGER)
   return { type: "oauth", methodID, ...tokens, expires: expiry, metadata: json({ ...rest, accountID: accountId }) }
@@ -100,8 +142,13 @@ export function credentialOf(auth: Fields, methodID: string): Credential {
 function classicAuth(credential: Exclude<Credential, { type: "external" }>): Fields {
   if (credential.type === "key") return defined({ type: "api", key: credential.key, metadata: credential.metadata })
   const { access, refresh, expires } = credential
-  const { accountID, ...rest } = fields(credential.metadata)
+  const { accountID, ocp, ...rest } = fields(credential.metadata)
+  if (fields(ocp).key) return { type: "api", key: access, metadata: fields(ocp).key }
   return defined({ ...rest, type: "oauth", access, refresh, expires, accountId: accountID })
+}
+
+function isKey({ key, refresh }: Fields): boolean {
+  return typeof key === "string" && refresh === undefined
 }
 
 function keyOf(providerID: string): string {

@@ -47,8 +47,9 @@ export async function serveLiveOptions(bridge: Bridge, providerID: string, curre
       const { request, sessionID } = event
       const apiKey = text(options.apiKey)
       const own = typeof options.fetch === "function" ? (options.fetch as typeof fetch) : undefined
-      if (!own && (!apiKey || apiKey === sent)) return
+      if (!own && !apiKey) return
       const headers = withKey(request.headers, sent, apiKey)
+      if (!own && KEY_HEADERS.every((name) => headers.get(name) === request.headers.get(name))) return
       const init = { method: request.method, headers, body: request.body && (await request.arrayBuffer()) }
       event.request = new Request(own ? `data:,${randomUUID()}` : request.url, init)
       if (!own) return
@@ -87,8 +88,11 @@ function withKey(original: Headers, sent: string | undefined, apiKey: string | u
   for (const name of KEY_HEADERS) {
     const value = headers.get(name)
     if (!value?.endsWith(sent)) continue
-    if (apiKey) headers.set(name, value.slice(0, -sent.length) + apiKey)
-    else headers.delete(name)
+    headers.delete(name)
+    if (!apiKey) continue
+    // Anthropic's API takes a token as a bearer, and a key in a header of its own.
+    if (headers.has("anthropic-version")) headers.set("x-api-key", apiKey)
+    else headers.set(name, value.slice(0, -sent.length) + apiKey)
   }
   return headers
 }

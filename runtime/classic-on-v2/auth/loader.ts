@@ -85,7 +85,7 @@ export async function serveLoader(bridge: Bridge, providerID: string, source: So
   if (!source.loader) return
   await serveLiveOptions(bridge, providerID, async () => {
     const login = await refresh()
-    return { options: loaded?.options ?? {}, sent: login?.sent }
+    return { options: { apiKey: login?.auth.key, ...loaded?.options }, sent: login?.sent }
   })
 }
 

@@ -1,5 +1,5 @@
 import type { AuthHook } from "@opencode-ai/plugin"
-import type { Authorization, Credential, Fields, FormField, MethodRegistration } from "../../v2/context.ts"
+import type { Authorization, Fields, FormField, MethodRegistration, OAuthCredential } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
 import { defined, fields, text, textFields } from "../plain.ts"
 import { credentialOf, FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
@@ -21,7 +21,7 @@ function registrationOf(bridge: Bridge, integrationID: string, method: Method, i
   if (!method.authorize) return { integrationID, method: { type: "key", label, ...form } }
   const id = index ? `${FIRST_METHOD}-${index + 1}` : FIRST_METHOD
 
-  async function finish(outcome: Promise<unknown>, inputs: Fields): Promise<Credential> {
+  async function finish(outcome: Promise<unknown>, inputs: Fields): Promise<OAuthCredential> {
     const result = fields(await outcome)
     if (result.type !== "success") throw new Error(`${bridge.guest.name} reports that the login failed`)
     const auth = method.type === "api" ? { ...result, metadata: { ...inputs, ...fields(result.metadata) } } : result

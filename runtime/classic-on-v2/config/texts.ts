@@ -6,6 +6,7 @@ import type { Bridge } from "../bridge.ts"
 import { defined, fields, text, texts } from "../plain.ts"
 import type { Edit } from "./index.ts"
 import { documentsIn } from "./markdown.ts"
+import { downloadSkills } from "./skill-index.ts"
 
 interface BunGlob {
   Glob: new (pattern: string) => { scanSync(options: { cwd: string; absolute: true; dot: true }): Iterable<string> }
@@ -13,10 +14,11 @@ interface BunGlob {
 
 export async function serveSkills(bridge: Bridge, { before, after }: Edit): Promise<void> {
   const [old, now] = [fields(before.skills), fields(after.skills)]
-  if (added(old.urls, now.urls).length) {
-    bridge.guest.report.problem("config-unsupported:skills.urls", "the skills that it names by URL are not loaded")
-  }
-  const folders = added(old.paths, Array.isArray(after.skills) ? after.skills : now.paths)
+  const paths = added(old.paths, Array.isArray(after.skills) ? after.skills : now.paths)
+  const downloads = added(old.urls, now.urls).map((url) =>
+    downloadSkills(bridge, url).catch((error: unknown) => void bridge.fault("skills.urls setting", error)),
+  )
+  const folders = [...paths, ...(await Promise.all(downloads)).flatMap((folder) => folder ?? [])]
   const isSkill = (file: string): boolean => path.basename(file) === "SKILL.md"
   const documents = await Promise.all(folders.map((folder) => documentsIn(resolve(bridge, folder), isSkill)))
   const skills = documents.flat().map(({ file, data, body }): SkillInfo => {
