@@ -40,7 +40,7 @@ export interface Context {
   aisdk: { hook: Hook<AisdkHooks> }
   command: Catalog<{ name: string; description?: string }, CommandEditor>
   event: { subscribe(options?: { types?: string[]; signal?: AbortSignal }): AsyncIterable<HostEvent> }
-  integration: IntegrationDomain
+  integration: IntegrationDomain & { oauth: LoginAttempts }
   mcp: Catalog<{ name: string; status: { status: string; error?: string } }, McpEditor>
   model: Catalog<ModelInfo, ModelEditor> & { default(): Promise<Located<ModelInfo | null | undefined>> }
   permission: PermissionDomain
@@ -128,15 +128,16 @@ export interface SessionDomain {
 
 export interface IntegrationDomain extends Catalog<{ id: string; name: string }, IntegrationEditor> {
   connect: { key(input: { integrationID: string; key: string; answer?: Fields }): Promise<unknown> }
-  oauth: {
-    connect(input: { integrationID: string; methodID: string }): Promise<Located<{ attemptID: string }>>
-    status(input: { integrationID: string; attemptID: string }): Promise<Located<{ status: string; message?: string }>>
-  }
   connection: {
     active(integrationID: string): Promise<Connection | undefined>
     /** Refreshes an OAuth credential that is about to expire. */
     resolve(connection: Connection): Promise<Credential | undefined>
   }
+}
+
+export interface LoginAttempts {
+  connect(input: { integrationID: string; methodID: string }): Promise<Located<{ attemptID: string }>>
+  status(input: { integrationID: string; attemptID: string }): Promise<Located<{ status: string; message?: string }>>
 }
 
 export interface PermissionDomain {
