@@ -2,11 +2,12 @@ import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plu
 import { opencode } from "../../profiles/opencode.ts"
 import type { Guest } from "../guest.ts"
 import { mergeHooks } from "../merge-hooks.ts"
+import { withOrigins } from "./added-paths.ts"
 import { chatHooks } from "./chat-hooks.ts"
 import { adaptClient } from "./client.ts"
 import { disposeHooks } from "./dispose.ts"
 import { eventHooks } from "./events.ts"
-import { heldPromptHooks } from "./no-reply.ts"
+import { heldPromptHooks } from "./held-prompts.ts"
 import { adaptTools, restoreExtras, type Tool } from "./plugin-tools.ts"
 import { admitGate, scriptHooks } from "./script-hooks.ts"
 import { GATE } from "./script-prelude.ts"
@@ -33,6 +34,7 @@ export async function runAdapted(
   const hooks = bound(given)
   reportGaps(hooks, stage)
   if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, stage))
+  if (hooks.config) hooks.config = withOrigins(hooks.config)
   if (names.translatesTools) Object.assign(hooks, toolHooks(hooks, stage))
   Object.assign(hooks, eventHooks(hooks, stage))
   const tool = given.tool && (await adaptTools(given.tool as unknown as Record<string, Tool>, stage))
@@ -41,7 +43,7 @@ export async function runAdapted(
   const added: object[] = []
   if (hooks.dispose && guest.host.hooks.missing.includes("dispose")) added.push(disposeHooks(hooks.dispose, stage))
   if (quirks.noReply === "held") added.push(heldPromptHooks(stage))
-  if (quirks.dropsArgumentDescriptions && (tool || hooks[AFTER])) added.push({ [AFTER]: restoreExtras })
+  if (quirks.dropsToolResultExtras && (tool || hooks[AFTER])) added.push({ [AFTER]: restoreExtras })
   const last: object[] = []
   if (quirks.unhookedScriptTool && (hooks[BEFORE] || hooks[AFTER])) {
     const script = scriptHooks(hooks, quirks.unhookedScriptTool, stage)
@@ -61,6 +63,9 @@ function bound(given: Hooks): HookTable {
 }
 
 function reportGaps(hooks: HookTable, { guest: { host, report } }: Stage): void {
+  if (host.quirks.cachesSystemPrompt && hooks["experimental.chat.system.transform"]) {
+    report.note("system-prompt-cached", "its system prompt hook runs once a conversation, not at each step")
+  }
   for (const name of host.hooks.missing) {
     if (!hooks[name] || name === "dispose" || opencode.hooks.missing.includes(name)) continue
     report.problem(`hook-unsupported:${name}`, `its ${name} hook is never called`)

@@ -94,7 +94,7 @@ export function createEventTranslator({ guest, shapes, board }: Stage): EventTra
         board.forget(String(info.id))
         summaries.delete(info.id)
       }
-      if (quirks.losesFirstSessionCreated && isPremature(event, info)) return []
+      if (quirks.announcesCompactionEarly && isPremature(event, info)) return []
       if (!quirks.losesFirstSessionCreated) return [show(event)]
       if (event.type === "session.updated") return [...announce(info), show(event)]
       if (event.type === "session.created") {

@@ -20,8 +20,10 @@ export interface Naming {
 }
 
 export function plain(value: unknown): View {
-  return { shown: value, back: (edited) => edited }
+  return { shown: value, back: unchanged }
 }
+
+const unchanged = (edited: unknown): unknown => edited
 
 /** A string that is a name. */
 export function name(naming: Naming): Lens {
@@ -34,26 +36,30 @@ export function name(naming: Naming): Lens {
   }
 }
 
-/** A record with a lens for some of its members. */
+/** A record with a lens for some of its members. It is copied only if one of them shows differently. */
 export function fields(lenses: Record<string, Lens>): Lens {
   const members = Object.entries(lenses)
   return (record) => {
-    const shown = isRecord(record) ? { ...record } : undefined
+    let shown = isRecord(record) ? record : undefined
     const views = members.map(([key, lens]) => {
       if (shown?.[key] === undefined) return undefined
       const view = lens(shown[key])
-      shown[key] = view.shown
+      if (view.shown !== shown[key]) {
+        if (shown === record) shown = { ...shown }
+        shown[key] = view.shown
+      }
       return view
     })
     return {
       shown: shown ?? record,
       back(edited) {
         if (!isRecord(edited)) return edited
-        const stored = { ...edited }
+        const stored = edited === record ? edited : { ...edited }
         members.forEach(([key, lens], at) => {
-          if (stored[key] !== undefined) stored[key] = (views[at] ?? lens(undefined)).back(stored[key])
+          const value = stored[key] === undefined ? undefined : (views[at] ?? lens(undefined)).back(stored[key])
+          if (value !== stored[key]) stored[key] = value
         })
-        return edited === shown ? overwrite(record as Args, stored) : stored
+        return edited === shown && shown !== record ? overwrite(record as Args, stored) : stored
       },
     }
   }
@@ -93,7 +99,8 @@ export function keyed(naming: Naming, lens: Lens = plain): Lens {
 export function list(lens: Lens, idOf: (item: Args) => unknown = (item) => item.id): Lens {
   return (items) => {
     const views = Array.isArray(items) ? items.map((item) => lens(item)) : []
-    const shown = Array.isArray(items) ? views.map((view) => view.shown) : items
+    const differs = views.some((view, at) => view.shown !== (items as unknown[])[at])
+    const shown = differs ? views.map((view) => view.shown) : items
     const id = (item: unknown): unknown => (isRecord(item) && idOf(item)) || item
     return {
       shown,
@@ -119,10 +126,8 @@ export function overwrite(target: Args, source: Args): Args {
 }
 
 export function refill(target: unknown[], source: unknown[]): unknown[] {
-  target.length = source.length
-  source.forEach((item, at) => {
-    target[at] = item
-  })
+  if (target.length !== source.length) target.length = source.length
+  for (const [at, item] of source.entries()) if (target[at] !== item) target[at] = item
   return target
 }
 

@@ -128,5 +128,8 @@ function respawned(operation: Args, shown: Args, edited: Args): Args {
 }
 
 function withoutTodos(args: Args): Args {
-  return Object.fromEntries(Object.keys(args).flatMap((key) => (key === "todos" ? [] : [[key, args[key]]])))
+  // By keys, because reading `todos` would work the list out.
+  const rest: Args = {}
+  for (const key of Object.keys(args)) if (key !== "todos") rest[key] = args[key]
+  return rest
 }

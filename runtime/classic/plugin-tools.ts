@@ -8,8 +8,8 @@ export interface Tool {
   execute(args: Args, context: Args): Promise<unknown>
 }
 
-/** The context of the plugin tool that is running, as the host gave it. */
-export const runningTool = new AsyncLocalStorage<Args>()
+/** The context of the plugin tool that is running, as the host gave it. Work that outlives the tool finds none. */
+export const runningTool = new AsyncLocalStorage<{ context?: Args }>()
 
 /** Carries a result's title and attachments through a host that keeps only its output and metadata. */
 const EXTRAS = Symbol.for("ocp.classic.1.extras")
@@ -25,9 +25,14 @@ export async function adaptTools(tools: Record<string, Tool>, stage: Stage): Pro
     }
     stage.names.pluginTools.add(name)
     const execute: Tool["execute"] = async (args, context) => {
+      const running: { context?: Args } = { context }
       const run = (): Promise<unknown> => tool.execute(args, contextOf(context, stage))
-      const result = await (context.actorID ? runningTool.run(context, run) : run())
-      return host.quirks.dropsArgumentDescriptions ? withExtras(result, context) : result
+      try {
+        const result = await (context.actorID ? runningTool.run(running, run) : run())
+        return host.quirks.dropsToolResultExtras ? withExtras(result, context) : result
+      } finally {
+        running.context = undefined
+      }
     }
     return [
       name,

@@ -1,32 +1,37 @@
 import { type Args, isRecord } from "../vocabulary.ts"
 import { translateStream } from "./event-stream.ts"
+import { sendAndHold } from "./held-prompts.ts"
 import { type Lens, list, type View } from "./lens.ts"
-import { sendNoReply } from "./no-reply.ts"
+import { sendPastRefusal } from "./refused-prompts.ts"
 import type { Stage } from "./stage.ts"
 import { PRIORITY } from "./todos.ts"
 import { requestLike, type Send } from "./transport.ts"
 
+const SESSION = /^\/session\/[^/]+$/
 const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
 
 /** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
 export function translating(send: Send, stage: Stage): Send {
   const routes = routesOf(stage)
-  const { host, report } = stage.guest
+  const { quirks } = stage.guest.host
 
   async function forward(request: Request, path: string, lens?: Lens): Promise<Response> {
     const text = lens && request.body ? await request.clone().text() : ""
     if (!lens || !text) return send(request)
     const body = lens(undefined).back(JSON.parse(text))
-    const sent = requestLike(request, request.url, request.method, body)
-    if (!PROMPT.test(path) || !isRecord(body)) return send(sent)
-    if (body.noReply === true && host.quirks.noReply) return sendNoReply({ send, request, body }, stage)
-    const response = await send(sent)
-    if (response.status === 409) report.problem("prompt-refused", "a prompt was refused because its session was busy")
-    return response
+    if (PROMPT.test(path) && isRecord(body)) {
+      if (quirks.noReply === "refused") return sendPastRefusal({ send, request, body }, stage)
+      if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, stage)
+    }
+    if (request.method === "PATCH" && SESSION.test(path) && isRecord(body) && body.title) {
+      const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Args
+      body.expectedRevision ??= session.titleRevision
+    }
+    return send(requestLike(request, request.url, request.method, body))
   }
 
   return async (request) => {
-    moveDirectory(request.headers, host.quirks.directoryHeader)
+    moveDirectory(request.headers, quirks.directoryHeader)
     const path = new URL(request.url).pathname
     const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
     const response = await forward(request, path, lens)

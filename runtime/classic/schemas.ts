@@ -13,11 +13,13 @@ const descriptions = {
 /** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
 export function portableArguments(args: Args = {}): Args {
   return Object.fromEntries(
-    Object.entries(args).map(([key, schema]) => {
+    Object.entries(args).flatMap(([key, schema]) => {
       const json = jsonOf(schema)
+      if (!json) return []
+      if (!isZod(schema)) return [[key, standIn(json, false)]]
       // A reference is relative to the root of the schema, so only the host can write one.
-      if (!json || (isZod(schema) && JSON.stringify(json).includes('"$ref":'))) return [key, schema]
-      return [key, standIn(json, isZod(schema) && (schema as $ZodType)._zod.optin !== undefined)]
+      if (JSON.stringify(json).includes('"$ref":')) return [[key, schema]]
+      return [[key, standIn(json, (schema as $ZodType)._zod.optin !== undefined)]]
     }),
   )
 }
@@ -42,6 +44,7 @@ function jsonOf(schema: unknown): Args | undefined {
 /** Accepts anything, as OpenCode does with the arguments of a plugin's tool, and advertises `json`. */
 function standIn(json: Args, optional: boolean): $ZodType {
   const schema = new $ZodUnknown({ type: "unknown" })
-  Object.assign(schema._zod, { toJSONSchema: () => structuredClone(json) }, optional && { optout: "optional" })
+  const text = JSON.stringify(json)
+  Object.assign(schema._zod, { toJSONSchema: () => JSON.parse(text) }, optional && { optout: "optional" })
   return Object.assign(schema, { safeParse: (data: unknown) => ({ success: true, data }) })
 }

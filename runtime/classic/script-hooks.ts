@@ -29,10 +29,12 @@ export function scriptHooks(hooks: HookTable, script: string, stage: Stage): { h
   if (after) chain.after.push(after)
   const original = (args: unknown): unknown => (isRecord(args) && chain.originals.get(args)) || args
 
+  const isScript = ({ tool }: Args): boolean => tool === script && !stage.names.pluginTools.has(script)
+
   const adapted: HookTable = {}
   if (before || first) {
     adapted[BEFORE] = async (input, output) => {
-      if (input.tool !== script) return before?.(input, output)
+      if (!isScript(input)) return before?.(input, output)
       output.args = original(output.args)
       await before?.(input, output)
       // A new object, because the host stores the one that it passed and shows it to the model.
@@ -41,7 +43,7 @@ export function scriptHooks(hooks: HookTable, script: string, stage: Stage): { h
   }
   if (after || first) {
     adapted[AFTER] = async (input, output) => {
-      if (input.tool !== script) return after?.(input, output)
+      if (!isScript(input)) return after?.(input, output)
       if (first) hideGate(output, stage)
       return after?.({ ...input, args: original(input.args) }, output)
     }

@@ -1,5 +1,5 @@
 import { type Args, isRecord } from "../vocabulary.ts"
-import { fields, keyed, type Lens, list, name, plain, type View } from "./lens.ts"
+import { fields, keyed, type Lens, list, name, overwrite, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
 import { resultOf } from "./subagent-result.ts"
 import { type Step, type Todo, todosAfter } from "./todos.ts"
@@ -24,10 +24,14 @@ export function createShapes(names: Names): Shapes {
 
   /** One permission's name, a list of rules, or the record form of a config. */
   const permission: Lens = (value) => {
-    const view = typeof value === "string" ? toolName(value) : Array.isArray(value) ? rules(value) : toolKeys(value)
+    const lensFor = (each: unknown): Lens => (typeof each === "string" ? toolName : toolKeys)
+    const view = Array.isArray(value) ? rules(value) : lensFor(value)(value)
     return {
       shown: view.shown,
-      back: (edited) => (Array.isArray(edited) ? storedRules(edited) : view.back(edited)),
+      back(edited) {
+        if (Array.isArray(edited)) return storedRules(edited)
+        return (typeof edited === typeof value ? view : lensFor(edited)(undefined)).back(edited)
+      },
     }
   }
   const rules = list(fields({ permission: toolName }))
@@ -55,12 +59,17 @@ export function createShapes(names: Names): Shapes {
   function toolPart(part: Args, state: Args, todos: (state: Args) => TodoSource): View | undefined {
     const call = names.call(String(part.tool), state.input, todos(state))
     if (!call) return undefined
-    const tool = (): View => ({ shown: call.name, back: () => part.tool })
-    const view = fields({ tool, state: fields({ input: () => call, output: resultOf(call) }) })(part)
-    return {
-      shown: view.shown,
-      back: (edited) => (isRecord(edited) && edited.tool === call.name ? view.back(edited) : newPart(edited)),
+    const result = resultOf(call)(state.output)
+    const shownState = { ...state, input: call.shown, ...("output" in state && { output: result.shown }) }
+    const shown = { ...part, tool: call.name, state: shownState }
+    const back = (edited: unknown): unknown => {
+      if (!isRecord(edited) || edited.tool !== call.name || !isRecord(edited.state)) return newPart(edited)
+      const own: Args = { ...edited.state, input: call.back(edited.state.input) }
+      if ("output" in own) own.output = result.back(own.output)
+      const stored = { ...edited, tool: part.tool, state: edited.state === shownState ? overwrite(state, own) : own }
+      return edited === shown ? overwrite(part, stored) : stored
     }
+    return { shown, back }
   }
 
   function newPart(part: unknown): unknown {
