@@ -34,7 +34,7 @@ export async function runAdapted(
   const hooks = bound(given)
   reportGaps(hooks, stage)
   if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, stage))
-  if (hooks.config) hooks.config = withOrigins(hooks.config)
+  if (quirks.confinesAddedPaths && hooks.config) hooks.config = withOrigins(hooks.config, stage)
   if (names.translatesTools) Object.assign(hooks, toolHooks(hooks, stage))
   Object.assign(hooks, eventHooks(hooks, stage))
   const tool = given.tool && (await adaptTools(given.tool as unknown as Record<string, Tool>, stage))

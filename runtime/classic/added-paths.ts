@@ -1,31 +1,38 @@
 import { homedir } from "node:os"
 import path from "node:path"
-import { type Args, isRecord } from "../vocabulary.ts"
-import type { Hook } from "./stage.ts"
+import type { Args } from "../vocabulary.ts"
+import type { Hook, Stage } from "./stage.ts"
 
-/** Lists of paths in a config, each with the member that tells the host which folder a path may be read from. */
+/** Lists of paths in a config, each with the member in which the host notes where a path came from. */
 const LISTS = [
-  { of: (config: Args) => (config.skills as Args | undefined)?.paths, origins: "skill_path_origins", root: String },
-  { of: (config: Args) => config.instructions, origins: "instruction_origins", root: path.dirname },
+  { what: "skills", of: (config: Args) => (config.skills as Args | undefined)?.paths, origins: "skill_path_origins" },
+  { what: "instructions", of: (config: Args) => config.instructions, origins: "instruction_origins" },
 ]
 
 /**
- * Wraps a `config` hook for a host that reads a path of unknown origin only from inside the project, which hides the
- * skills and instructions that a plugin ships. Such a path stays untrusted, and opens nothing but its own folder.
+ * Wraps a `config` hook for a host that reads a path of unknown origin only from inside the project. What a plugin
+ * ships is as trusted as its code. Any other path may have come from a project's files, so the host's rule stands.
  */
-export function withOrigins(hook: Hook): Hook {
+export function withOrigins(hook: Hook, { guest, input }: Stage): Hook {
+  const project = input.worktree === "/" ? input.directory : input.worktree
   return async (config, none) => {
     const before = LISTS.map(({ of }) => new Set(stringsIn(of(config))))
     await hook(config, none)
-    for (const [at, { of, origins, root }] of LISTS.entries()) {
+    for (const [at, { what, of, origins }] of LISTS.entries()) {
       for (const source of stringsIn(of(config))) {
         const file = source.startsWith("~/") ? path.join(homedir(), source.slice(2)) : source
-        if (before[at]?.has(source) || !path.isAbsolute(file)) continue
-        const known = config[origins]
-        config[origins] = { [source]: { trusted: false, source, root: root(file) }, ...(isRecord(known) && known) }
+        const known = (config[origins] ?? {}) as Args
+        if (before[at]?.has(source) || known[source] || !path.isAbsolute(file) || holds(project, file)) continue
+        if (holds(guest.root, file)) config[origins] = { ...known, [source]: { trusted: true, source } }
+        else
+          guest.report.problem(`path-refused:${what}`, `add ${source} to the ${what} of your global config to use it`)
       }
     }
   }
+}
+
+function holds(folder: string, file: string): boolean {
+  return path.join(file, path.sep).startsWith(path.join(folder, path.sep))
 }
 
 function stringsIn(list: unknown): string[] {

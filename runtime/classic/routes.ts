@@ -23,7 +23,13 @@ export function translating(send: Send, stage: Stage): Send {
       if (quirks.noReply === "refused") return sendPastRefusal({ send, request, body }, stage)
       if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, stage)
     }
-    if (request.method === "PATCH" && SESSION.test(path) && isRecord(body) && body.title) {
+    if (
+      quirks.renameNeedsRevision &&
+      request.method === "PATCH" &&
+      SESSION.test(path) &&
+      isRecord(body) &&
+      body.title
+    ) {
       const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Args
       body.expectedRevision ??= session.titleRevision
     }

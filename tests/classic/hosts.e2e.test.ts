@@ -6,8 +6,8 @@ import { addTodo, logged, publish, times } from "./support.ts"
 const CONFIG = { permission: { read: "allow", bash: { "*": "allow", "rm *": "deny" } } }
 const FILES = { ".env": "SECRET=1", "decoy.txt": "decoy", "real.txt": "one\nREAL TEXT", "code.txt": "old" }
 const SHIPPED = {
-  "~/shipped/skills/demo/SKILL.md": "---\nname: demo\ndescription: A SHIPPED SKILL\n---\nBody",
-  "~/shipped/rules.md": "A SHIPPED RULE",
+  "skills/demo/SKILL.md": "---\nname: demo\ndescription: A SHIPPED SKILL\n---\nBody",
+  "rules.md": "A SHIPPED RULE",
 }
 const PLUGINS = ["editor", "native", "watcher", "tools"]
 
@@ -15,8 +15,8 @@ const PLUGINS = ["editor", "native", "watcher", "tools"]
 async function converse(box, host, { adapted }) {
   const peer = host.profile.nativePlugin
   const native = { peerDependencies: { [peer]: "*" }, peerDependenciesMeta: { [peer]: { optional: true } } }
-  for (const name of PLUGINS) publish(box, name, name === "native" ? native : {})
-  box.write({ ...FILES, ...SHIPPED })
+  for (const name of PLUGINS) publish(box, name, { native, editor: { files: SHIPPED } }[name])
+  box.write(FILES)
   if (adapted) await host.install(...PLUGINS)
   else host.configure({ plugin: PLUGINS })
 

@@ -60,8 +60,8 @@ test("under serve: a question from ctx.ask(), prompts to a busy session, one ses
   await asking
   expect(logged(box, "watcher", "after")[0].output).toBe("ran ls as build")
 
-  box.model.script("one more thing", ["THE REPLY"])
-  await server.prompt("go on", { session: id, script: [{ tool: "interject" }] })
+  const echo = ({ text }) => (text.includes("one more thing") ? "THE REPLY" : "not heard")
+  await server.prompt("go on", { session: id, script: [{ tool: "interject" }, echo] })
   const reply = await until(() => logged(box, "tools", "reply")[0])
   expect(reply.parts).toContainEqual(expect.objectContaining({ text: "THE REPLY" }))
 

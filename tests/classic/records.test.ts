@@ -114,6 +114,15 @@ describe("config", () => {
     })
   })
 
+  test("on Kilo, only the paths that a plugin ships are trusted, and others outside the project are named", async () => {
+    const { start, problems } = project(kilo)
+    const paths = ["/plugin/skills", "/project/skills", "/plugin/../home", "/plugin-other"]
+    const config = {}
+    await (await start({ config: async (shown) => Object.assign(shown, { skills: { paths } }) })).config(config)
+    expect(Object.keys(config.skill_path_origins)).toEqual(["/plugin/skills"])
+    expect(problems).toEqual(["path-refused:skills", "path-refused:skills"])
+  })
+
   test("a hook that changes nothing leaves any config as it was", async () => {
     const names = fc.constantFrom("task", "actor", "todowrite", "todoread", "build", "code", "*")
     const rules = fc.oneof(fc.constant("allow"), fc.dictionary(names, fc.constantFrom("allow", "deny")))

@@ -16,7 +16,12 @@ export function project(host, answer = (_request: Request): unknown => []) {
   const input = { client, directory: "/project", worktree: "/project", serverUrl: new URL("http://localhost:4096") }
   const report = { problem: (code) => problems.push(code), note: (code) => problems.push(code) }
   const start = (plugin) =>
-    adaptClassic(typeof plugin === "function" ? plugin : async () => plugin, { name: "p", host, report })(input)
+    adaptClassic(typeof plugin === "function" ? plugin : async () => plugin, {
+      name: "p",
+      root: "/plugin",
+      host,
+      report,
+    })(input)
   /** The client that a plugin is given. */
   const connect = () => new Promise((resolve) => start(async ({ client }) => resolve(client) ?? {}))
   return { start, connect, requests, problems }

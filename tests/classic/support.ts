@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url"
 import { buildSync } from "esbuild"
 
 /** Publishes a file of `fixtures/` as a package, with its own copy of `tool()` as many real plugins have. */
-export function publish(box, name, manifest = {}) {
+export function publish(box, name, { files = {}, ...manifest } = {}) {
   const entry = fileURLToPath(new URL(`fixtures/${name}.js`, import.meta.url))
   const { outputFiles } = buildSync({
     entryPoints: [entry],
@@ -11,7 +11,7 @@ export function publish(box, name, manifest = {}) {
     format: "esm",
     platform: "node",
   })
-  box.registry.publish({ name, files: { "index.js": outputFiles[0].text }, ...manifest })
+  box.registry.publish({ name, files: { ...files, "index.js": outputFiles[0].text }, ...manifest })
   return name
 }
 
