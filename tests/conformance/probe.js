@@ -11,6 +11,10 @@ export const Probe = async ({ client }) => {
     ...Object.fromEntries(JSON.parse(process.env.PROBE_HOOKS).map((name) => [name, called(name)])),
     auth: { provider: "mock", methods: [{ type: "api", label: "Key" }], loader: called("auth", {}) },
     provider: { id: "anthropic", models: called("provider", {}) },
+    async config(config) {
+      note("hook config")
+      config.command = { ...config.command, greet: { template: "Greet." } }
+    },
     async event({ event: { type, properties } }) {
       note("hook event")
       if (type !== "permission.asked") return

@@ -45,6 +45,8 @@ const BARE_CALL_PROVIDER = `${marking("bare-call-kept")}
 
 describe.for(supportedHosts)("the profile of $name", (profile) => {
   const isClassic = profile.pluginApi === "classic"
+  // No subagent runs here.
+  const extensions = profile.hooks.extensions.filter((name) => !name.startsWith("actor."))
   let box: Sandbox
   let host: Host
   let tools: Record<string, Tool>
@@ -64,7 +66,6 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
     host = await box.host(profile, {
       config: {
         permission: { bash: "ask" },
-        command: { greet: { template: "Greet." } },
         provider: { bare: { npm: pathToFileURL(box.path("bare.js")).href, models: { m: { name: "m" } } } },
       },
     })
@@ -81,16 +82,13 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
     box.registry.publish({ name: "probe", dependencies: { zod: "4.1.8" }, files })
     Object.assign(box.env, {
       PROBE_FILE: box.path("~/probe"),
-      PROBE_HOOKS: JSON.stringify([
-        ...CLASSIC_HOOKS,
-        ...profile.hooks.extensions.filter((name) => !/^actor/.test(name)),
-      ]),
+      PROBE_HOOKS: JSON.stringify([...CLASSIC_HOOKS, ...extensions]),
       // MiMo's flood detector supplies the missing stream part, which hides what its session processor does.
       MIMOCODE_DISABLE_TOOLCALL_FLOODING_DETECT: "1",
     })
     box.model.script("Use tools", [host.call("bash", { command: "true" }), { tool: "probe", args: { word: "w" } }])
     agents = isClassic ? await exerciseClassic() : await exerciseV2()
-    tools = box.model.requests.find(({ isAgent }) => isAgent).tools
+    tools = box.model.requests.find((request) => request.tools.probe).tools
   })
 
   async function exerciseClassic() {
@@ -111,7 +109,12 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
 
   /** OpenCode 2.x calls no classic hook by itself, so its profile says what is served with OCP. */
   async function exerciseV2() {
+    await host.run("What is there without OCP?")
     await host.install("probe")
+    const { plugin } = JSON.parse(box.read(host.configFile))
+    host.configure({
+      plugin: plugin.map((spec) => (spec === "probe" ? [spec, { ocp: { permissionAsk: true } }] : spec)),
+    })
     const server = await host.serve()
     const { data: session } = await server.request("POST", "/api/session", { location: { directory: box.project } })
     for (const [action, body] of [
@@ -138,7 +141,7 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
   })
 
   test("names the hooks that are called, and those that never are", async () => {
-    const expected = [...profile.hooks.core, ...profile.hooks.extensions.filter((name) => !/^actor/.test(name))].sort()
+    const expected = [...profile.hooks.core, ...extensions].sort()
     const called = () => [...notes().keys()].flatMap((name) => /^hook (.*)/.exec(name)?.[1] ?? []).sort()
     await until(() => called().length >= expected.length, 10_000).catch(() => {})
     expect(called()).toEqual(expected)
@@ -166,7 +169,7 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
     expect(profile.capabilities).toMatchObject({
       classicHooks: notes().has("hook tool"),
       localPluginScan: marked("own"),
-      localToolScan: "local" in tools,
+      localToolScan: "local" in box.model.requests.find(({ isAgent }) => isAgent).tools,
       scansDotOpencode: marked("foreign"),
       bashDescriptionRequired: tools[host.call("bash", {}).tool].parameters.required.includes("description"),
       ...(isClassic && { streamToolCallEnsure: marked("bare-call-kept") }),
