@@ -5,8 +5,9 @@ import { logged, publish, times } from "./support.ts"
 
 const TYPESCRIPT = {
   name: "typed",
-  main: "src/index.ts",
+  main: "index.ts",
   files: {
+    "index.ts": `export * from "./src"`,
     "src/index.ts": `import { text } from "./text.js"
       export const Typed = async () => ({
         "experimental.chat.system.transform": async (_: unknown, { system }: { system: string[] }) => void system.push(text),
