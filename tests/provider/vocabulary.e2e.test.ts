@@ -11,6 +11,8 @@ const textOf = ({ output }) => output.value
 /** A host whose model is a provider package that knows only OpenCode's words. */
 async function withPuppet(profile, ...models) {
   const { box, host } = await hostInSandbox(profile)
+  // MiMo leaves a `.mimocode` in the project, and its next start can wait a minute for its own install there.
+  box.env.MIMOCODE_DISABLE_PROJECT_CONFIG = "1"
   const puppet = await puppeteer(box)
   box.registry.publish({ name: "puppet", files: { "index.js": PUPPET } })
   host.configure({ model: "puppet/m", provider: { puppet: puppet.provider("puppet", "m", ...models) } })
