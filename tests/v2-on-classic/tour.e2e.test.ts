@@ -95,7 +95,7 @@ test.for(supportedHosts)("a 2.x plugin has the same effects on $name", async (pr
     directory: box.project,
     model: "m",
     ranger: "subagent",
-    skill: expect.stringContaining("THREE BALLS"),
+    skill: expect.stringMatching(/THREE BALLS .*env:TOUR_HIDDEN/),
     waiting: [],
     listed: expect.arrayContaining(["tour", "small", "pinger", "juggle", "shout"]),
     tools: expect.arrayContaining(["shell", "subagent", "tour_greet"]),
