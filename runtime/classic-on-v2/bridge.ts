@@ -3,7 +3,7 @@ import { messageOf } from "../../profiles/error.ts"
 import type { Guest } from "../guest.ts"
 import { shared } from "../shared.ts"
 import type { Context, Editable, Fields } from "../v2/context.ts"
-import { type ShowToast, showNotices } from "../v2/notices.ts"
+import { type ShowToast, toastsOf } from "../v2/notices.ts"
 import { workIn } from "../v2/workplace.ts"
 import { type Words, wordsOf } from "./words.ts"
 
@@ -57,7 +57,7 @@ export function createBridge(context: Context, guest: Guest): Bridge & Peer {
     hooks: {},
     peers,
     words: wordsOf(guest.host, peers),
-    toast: showNotices(context, guest),
+    toast: toastsOf(context),
     signal: life.signal,
     run,
     async fire(name, input, output) {

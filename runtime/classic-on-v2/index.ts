@@ -20,11 +20,11 @@ const REQUEST_HOOKS = [
 export async function setupClassic(servers: Plugin[], guest: Guest, context: unknown): Promise<() => Promise<void>> {
   const bridge = createBridge(context as Context, guest)
   const input = pluginInput(bridge)
-  const { options } = bridge.context
+  const { ocp: _ours, ...options } = bridge.context.options ?? {}
   const listed = listedPackages(bridge)
   const started: Hooks[] = []
   for (const [index, server] of servers.entries()) {
-    const start = (): Promise<Hooks> => server(input, Object.keys(options ?? {}).length ? options : undefined)
+    const start = (): Promise<Hooks> => server(input, Object.keys(options).length ? options : undefined)
     started.push(await startPlugin(bridge, index, start))
   }
   bridge.hooks = mergeHooks(started)
@@ -61,6 +61,10 @@ async function serve(bridge: Bridge, started: Hooks[]): Promise<void> {
     async () => (await import("./hooks/request.ts")).serveRequestHooks(bridge),
   )
 
+  if (hooks["command.execute.before"]) {
+    const message = "its command.execute.before hook runs only for the commands that classic plugins add"
+    guest.report.note("hook-partial:command.execute.before", message)
+  }
   for (const hook of guest.host.hooks.missing.filter((name) => hooks[name as keyof Hooks])) {
     const message = `its ${hook} hook never runs, since this host has nothing like it`
     guest.report.problem(`hook-unsupported:${hook}`, message)

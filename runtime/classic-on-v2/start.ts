@@ -2,7 +2,7 @@ import type { Hooks } from "@opencode-ai/plugin"
 import { configLayers } from "../config-layers.ts"
 import { shared } from "../shared.ts"
 import { lodge } from "../v2/lodging.ts"
-import { showNotices } from "../v2/notices.ts"
+import { showNotices, toastsOf } from "../v2/notices.ts"
 import type { Bridge } from "./bridge.ts"
 import { fields } from "./plain.ts"
 
@@ -46,8 +46,10 @@ export function moveIfUnlisted(bridge: Bridge, before: string[]): boolean {
   if (now.includes(guest.name)) return false
   const successors = [guest.name, ...now.filter((name) => !before.includes(name))]
   const context = lodge(bridge.context, successors, bridge.close)
-  if (context) Object.assign(bridge, { context, toast: showNotices(context, guest) })
-  return context !== undefined
+  if (!context) return false
+  Object.assign(bridge, { context, toast: toastsOf(context) })
+  showNotices(context, guest)
+  return true
 }
 
 /** The globals are back before anything else can run, so the instances that own them never miss them. */

@@ -13,7 +13,8 @@ const ACTION = "ocp.warning"
 
 /** What all plugins of one project have to say. */
 interface Board {
-  notices: Recent<string, { toast: Toast; number: number; expires: number; owner?: string }>
+  toasts: Recent<number, { toast: Toast; number: number; expires: number }>
+  warnings: Recent<string, { toast: Toast; number: number; owner: string }>
   count: number
   /** The number of the last notice that each TUI has taken. */
   readers: Recent<string, number>
@@ -23,36 +24,51 @@ interface Board {
 
 export type ShowToast = (toast: Toast) => Promise<void>
 
-/** Shows a guest's warnings to the user of one project, and returns the way to show toasts there. */
-export function showNotices(context: Context, guest: Guest): ShowToast {
+/** For each plugin, the way to warn each project that has loaded it. */
+const audiences = new WeakMap<Guest["report"], Map<string, (message: string) => Promise<unknown>>>()
+
+export function toastsOf(context: Context): ShowToast {
+  const { board, announce } = channelOf(context)
+  return (toast) => {
+    const number = ++board.count
+    board.toasts.set(number, { toast, number, expires: Date.now() + TOAST_LIFE })
+    return announce()
+  }
+}
+
+/** Shows a guest's warnings to the user of one project. Nothing is registered with the host until there is one. */
+export function showNotices(context: Context, { name, report }: Guest): void {
+  const { board, announce } = channelOf(context)
+  let watching: Promise<unknown> | undefined
+  // What an earlier load of this plugin warned of may have been mended since.
+  for (const [message, { owner }] of board.warnings) if (owner === name) board.warnings.delete(message)
+
+  const audience = audiences.get(report) ?? new Map()
+  audiences.set(report, audience)
+  audience.set(context.location.directory, async (message: string) => {
+    if (board.warnings.has(message)) return
+    const toast: Toast = { title: "OCP", message, variant: "warning", duration: 15_000 }
+    board.warnings.set(message, { toast, number: ++board.count, owner: name })
+    watching ??= warnWithoutTui(context, board, announce)
+    await Promise.all([watching, announce()])
+  })
+  report.showWith((message) => Promise.allSettled([...audience.values()].map((warn) => warn(message))))
+}
+
+function channelOf(context: Context): { board: Board; announce(): Promise<void> } {
   const board = boardOf(context.location.directory)
   let channel: Promise<RpcRegistration> | undefined
-  let watching: Promise<unknown> | undefined
-
   async function announce(): Promise<void> {
     channel ??= context.rpc.register(NOTICES, { take: async ({ reader }: TakeRequest) => take(board, reader) })
     await (await channel).events.emit("waiting", {})
   }
-
-  function post(toast: Toast, owner?: string): Promise<void> {
-    const expires = owner ? Number.POSITIVE_INFINITY : Date.now() + TOAST_LIFE
-    const number = ++board.count
-    board.notices.set(owner ? toast.message : String(number), { toast, number, expires, owner })
-    return announce()
-  }
-
-  // What an earlier load of this plugin warned of may have been mended since.
-  for (const [key, { owner }] of board.notices) if (owner === guest.name) board.notices.delete(key)
-  guest.report.showWith((message) => {
-    watching ??= warnWithoutTui(context, board, announce)
-    return Promise.all([watching, post({ title: "OCP", message, variant: "warning", duration: 15_000 }, guest.name)])
-  })
-  return (toast) => post(toast)
+  return { board, announce }
 }
 
 function boardOf(directory: string): Board {
-  return shared(`v2.notices ${directory}`, () => ({
-    notices: new Recent(MAX_WAITING),
+  return shared(`v2.notices.1 ${directory}`, () => ({
+    toasts: new Recent(MAX_WAITING),
+    warnings: new Recent(MAX_WAITING),
     count: 0,
     readers: new Recent(16),
     lastTaken: 0,
@@ -64,8 +80,8 @@ function take(board: Board, reader: string): Toast[] {
   const seen = board.readers.get(reader) ?? 0
   board.readers.set(reader, board.count)
   board.lastTaken = Date.now()
-  const fresh = [...board.notices.values()].filter(({ number, expires }) => number > seen && expires > Date.now())
-  return fresh.map(({ toast }) => toast)
+  const toasts = [...board.toasts.values()].filter(({ expires }) => expires > Date.now())
+  return [...toasts, ...board.warnings.values()].flatMap(({ toast, number }) => (number > seen ? [toast] : []))
 }
 
 /**
@@ -79,7 +95,8 @@ async function warnWithoutTui(context: Context, board: Board, announce: () => Pr
     await announce()
     await delay(board.readers.size ? ANSWER_TIME : 0)
     if (board.lastTaken >= asked) return
-    const resources = [...board.notices.values()].flatMap(({ toast, owner }) => (owner ? [toast.message] : []))
+    const resources = [...board.warnings.keys()]
+    if (!resources.length) return
     const replied = context.permission.assert({ sessionID, action: ACTION, resources }).catch(() => {})
     await Promise.race([replied, delay(2_000, undefined, { ref: false })])
     for (const { id, action } of await context.permission.list({ sessionID })) {

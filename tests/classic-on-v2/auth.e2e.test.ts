@@ -54,7 +54,7 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
   expect(state.refreshes).toBe(1)
 
   await api(host, "post", "/api/integration/acme/connect/oauth", { methodID: "oauth-2" })
-  await until(() => seen(box, "loaded").at(-1).type === "api", 20_000)
+  await until(() => seen(box, "loaded").at(-1).type === "api")
   expect((await ask("acme/paid")).stdout).toContain("done")
 
   const stored = await host.run("store it", { script: [{ tool: "store" }] })
@@ -71,4 +71,23 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
     )
     .filter((entry) => readFileSync(path.join(entry.parentPath, entry.name)).includes("SECRET-"))
   expect(holders.map(({ name }) => name).filter((name) => !name.startsWith("opencode.db"))).toEqual([])
+})
+
+test("an expired login in the classic auth.json is taken over and renewed, and logging out holds", async () => {
+  const { box, host } = await hostWith(["login"], { service: true, config: { small_model: "mock/m" } })
+  const { state, url } = await acme(box)
+  setOptions(host, "login", { server: url })
+  const acmeLogin = { type: "oauth", access: "SECRET-old", refresh: "SECRET-refresh-0", expires: 1 }
+  box.write({ [path.join(host.folders.data, "auth.json")]: { acme: acmeLogin } })
+  const ask = () => host.run("hi", { args: ["--model", "acme/m"] })
+
+  expect((await ask()).stdout).toContain("rewritten")
+  expect((await ask()).stdout).toContain("rewritten")
+  expect(state.refreshes).toBe(1)
+  const { data: stored } = await api(host, "get", "/api/credential")
+  expect(stored).toMatchObject([{ value: { access: state.valid } }])
+
+  await api(host, "delete", `/api/credential/${stored[0].id}`)
+  await host.stopService()
+  expect((await ask()).code).toBe(1)
 })

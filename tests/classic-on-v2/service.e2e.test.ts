@@ -47,7 +47,13 @@ test("one service gives each project its own instance, folder, options and event
   for (const [index, [label, folder]] of Object.entries(projects).entries()) {
     const { requests, stderr, code } = runs[index]
     const last = box.model.requests.findLast(({ text, isAgent }) => isAgent && text.includes(`project ${label}`))
-    expect(JSON.parse(last.results[0].output)).toEqual({ label, directory: folder, startedIn: folder, cwd: folder })
+    expect(JSON.parse(last.results[0].output)).toEqual({
+      label,
+      directory: folder,
+      startedIn: folder,
+      cwd: folder,
+      shell: folder,
+    })
     expect(box.read(`${folder}/relative.txt`)).toBe(label)
     await until(() => seen(box, "session.idle", folder).length > 0)
     expect(seen(box, "session.created", folder)).toHaveLength(1)

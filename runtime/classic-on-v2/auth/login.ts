@@ -38,7 +38,8 @@ function registrationOf(bridge: Bridge, integrationID: string, method: Method, i
       await callback
       return { mode: "auto", url: "", instructions: "", callback }
     }
-    const flow = await method.authorize(inputs)
+    // Plugins take `inputs` as the sign of a terminal that they can ask on, and the server has none.
+    const flow = await method.authorize(prompts.length ? inputs : undefined)
     const shown = { url: text(flow.url) ?? "", instructions: text(flow.instructions) ?? "" }
     if (flow.method === "code") {
       return { ...shown, mode: "code", callback: (code) => bridge.run(() => finish(flow.callback(code), inputs)) }

@@ -48,14 +48,10 @@ async function submit(bridge: Bridge, sessionID: string, body: Fields): Promise<
   if (spoken.length || attachments.files?.length || !body.noReply) {
     await select(bridge, sessionID, { agent: text(body.agent), model: modelRef(body.model, body.variant) })
     if (Object.keys(fields(body.tools)).length) await withhold(bridge, sessionID, fields(body.tools))
-    const additions: Additions = {
-      format: 1,
-      synthetic: spoken.every((each) => each.synthetic),
-      system: text(body.system),
-    }
-    if (additions.system) await bridge.once(serveAdditions)
-    const metadata = additions.synthetic || additions.system ? { ocp: additions } : undefined
-    const prompt = { sessionID, id: text(body.messageID), text: joined(spoken), ...attachments, metadata }
+    const [system, messageID] = [text(body.system), text(body.messageID)]
+    if (system) await bridge.once(serveAdditions)
+    const ocp: Additions = { format: 1, synthetic: spoken.every((each) => each.synthetic), system, unnamed: !messageID }
+    const prompt = { sessionID, id: messageID, text: joined(spoken), ...attachments, metadata: { ocp } }
     id = (await session.prompt({ ...prompt, resume: !body.noReply })).id
   }
   const info = userInfo(sessionID, id, Date.now(), await selectionOf(bridge, sessionID))

@@ -55,9 +55,9 @@ function translate(key: string, resource: string, value: unknown, complain: Comp
   // A wildcard is written for the classic names, and may miss a 2.x name or catch one that it never meant.
   const missed = PERMISSION_ACTIONS.filter(([classic, v2]) => covers(key, classic) && !covers(action, v2))
   const caught = PERMISSION_ACTIONS.some(([classic, v2]) => key !== v2 && covers(key, v2) && !covers(key, classic))
-  if (caught && effect === "allow") {
-    complain(key, "is left out, since it would allow a built-in tool as well")
-    return []
+  if (caught && effect !== "deny") {
+    complain(key, `${effect === "ask" ? "is taken as deny" : "is left out"}, since it covers a built-in tool here`)
+    return effect === "ask" ? translate(key, resource, "deny", complain) : []
   }
   return [action, ...missed.map(([, v2]) => v2)].map((action) => ({ action, resource, effect }))
 }

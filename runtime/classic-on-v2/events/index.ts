@@ -3,24 +3,29 @@ import { messageOf } from "../../../profiles/error.ts"
 import type { Bridge } from "../bridge.ts"
 import { type ClassicEvent, createTranslator, type Translator } from "./translator.ts"
 
-/** How long an unloading host waits for the handlers of a turn's last events. */
-const LAST_WORD = 2_000
+/** The longest that anything waits for a handler. */
+const PATIENCE = 2_000
 
 export async function serveEvents(bridge: Bridge): Promise<void> {
   const translator = createTranslator(bridge)
   const running = new Set<Promise<unknown>>()
 
   // As on a classic host, no handler holds up the next event, and one that throws stops nothing.
-  function deliver(event: ClassicEvent): void {
+  function deliver(event: ClassicEvent): Promise<unknown> {
     const handled: Promise<unknown> = bridge
       .fire("event", { event })
       .catch((error: unknown) => bridge.guest.report.note("event-failed", `its event hook threw: ${messageOf(error)}`))
       .then(() => running.delete(handled))
     running.add(handled)
+    return handled
   }
 
   async function listen(): Promise<void> {
-    for await (const event of classicEvents(bridge, bridge.signal, translator)) deliver(event)
+    for await (const event of classicEvents(bridge, bridge.signal, translator)) {
+      const handled = deliver(event)
+      // The `session.idle` that follows at once would have a plugin take the failed turn for a finished one.
+      if (event.type === "session.error") await briefly(handled)
+    }
   }
   listen().catch((error: unknown) => bridge.signal.aborted || bridge.fault("event hook", error))
 
@@ -30,8 +35,12 @@ export async function serveEvents(bridge: Bridge): Promise<void> {
   })
   bridge.onClose(() => {
     deliver({ type: "server.instance.disposed", properties: { directory: bridge.directory } })
-    return Promise.race([Promise.all(running), delay(LAST_WORD, undefined, { ref: false })])
+    return briefly(Promise.all(running))
   })
+}
+
+function briefly(work: Promise<unknown>): Promise<unknown> {
+  return Promise.race([work, delay(PATIENCE, undefined, { ref: false })])
 }
 
 /** This project's events, in classic shape. */

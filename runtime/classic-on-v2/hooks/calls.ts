@@ -1,6 +1,6 @@
 import type { Effect, ToolHooks } from "../../v2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
-import { UPSTREAM_TOOLS } from "../../vocabulary.ts"
+import { isRecord, UPSTREAM_TOOLS } from "../../vocabulary.ts"
 import type { Bridge } from "../bridge.ts"
 import { fields, json, textFields } from "../plain.ts"
 import { classicMetadata, subagentResult, textOf, titleOf, withText } from "../shapes/results.ts"
@@ -23,7 +23,7 @@ async function before({ words, fire }: Bridge, call: ToolHooks["execute.before"]
   const output = { args: words.classicArgs(call.tool, call.input) }
   const input = { tool: words.classicName(call.tool), sessionID: call.sessionID, callID: call.id }
   await fire("tool.execute.before", input, output)
-  call.input = words.hostArgs(call.tool, fields(output.args))
+  if (isRecord(call.input)) call.input = words.hostArgs(call.tool, fields(output.args))
 }
 
 async function after({ words, fire }: Bridge, call: ToolHooks["execute.after"]): Promise<void> {

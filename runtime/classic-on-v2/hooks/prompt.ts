@@ -14,12 +14,19 @@ export async function servePrompt(bridge: Bridge): Promise<void> {
 async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promise<void> {
   const { sessionID, messageID, prompt, metadata } = event
   const selection = await selectionOf(bridge, sessionID)
-  const { system } = additionsOf(metadata)
+  const { system, unnamed } = additionsOf(metadata)
   const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
   const offered = { message, parts: userParts(message, prompt, metadata) }
   const output = structuredClone(offered)
   const model = { providerID: selection.model.providerID, modelID: selection.model.id }
-  const input = { sessionID, messageID, agent: selection.agent, model, variant: variantOf(selection.model) }
+  // A classic host passes only an id that the sender chose, and plugins tell their own prompts by its absence.
+  const input = {
+    sessionID,
+    messageID: unnamed ? undefined : messageID,
+    agent: selection.agent,
+    model,
+    variant: variantOf(selection.model),
+  }
   await bridge.fire("chat.message", input, output)
   if (isDeepStrictEqual(output, offered)) return
 
@@ -28,7 +35,7 @@ async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promi
   const first = spoken.findIndex(({ synthetic }) => !synthetic)
   const hidden = (some: typeof spoken): string[] => some.flatMap((part) => (part.synthetic ? [part.text] : []))
   const around = { before: hidden(spoken.slice(0, first)), after: hidden(spoken.slice(first)) }
-  const additions: Additions = { format: 1, ...(first < 0 ? { synthetic: true } : around) }
+  const additions: Additions = { format: 1, ...(unnamed && { unnamed }), ...(first < 0 ? { synthetic: true } : around) }
   if (text(output.message.system)) additions.system = output.message.system
   const shown = first < 0 ? spoken : spoken.filter(({ synthetic }) => !synthetic)
   event.prompt = { ...prompt, ...attachmentsOf(parts, prompt), text: joined(shown) }

@@ -14,6 +14,8 @@ export interface Additions {
   after?: string[]
   /** No user wrote the text itself. */
   synthetic?: boolean
+  /** A plugin sent it without choosing its id. */
+  unnamed?: boolean
   /** Joins the system prompt while this is the latest prompt. */
   system?: string
 }

@@ -1,0 +1,90 @@
+// What the bridge for classic plugins on OpenCode 2.x adds, apart from the host's own work.
+
+import { setFlagsFromString } from "node:v8"
+import { runInNewContext } from "node:vm"
+import { z } from "zod"
+import { bridged, conversation, endlessEvents } from "../tests/classic-on-v2/stand-in.ts"
+import { race, row } from "./measure.ts"
+
+await toolCall()
+await history()
+await unused()
+await memory()
+
+async function toolCall(): Promise<void> {
+  const calls = 20_000
+  const guard = async (path: unknown) => void (path === ".env")
+  const execute = async () => "done"
+  const { callbacks, tools, close } = await bridged({
+    tool: { own: { description: "", args: { name: z.string(), times: z.number().default(1) }, execute } },
+    "tool.execute.before": (_input, { args }) => guard(args.filePath),
+    "tool.execute.after": async () => {},
+  })
+  const native = { "execute.before": ({ input }) => guard(input.path), "execute.after": async () => {} }
+  const repeat = (hooks, tool: string, input: object, run) => async () => {
+    for (let call = 0; call < calls; call++) {
+      const event = { tool, sessionID: "s", agent: "build", messageID: "m", id: "c", input }
+      await hooks["execute.before"](event)
+      await hooks["execute.after"]({ ...event, status: "completed", result: await run(event.input, event) })
+    }
+  }
+  const answer = async () => ({ content: [{ type: "text", text: await execute() }] })
+  const [bare, own, builtIn] = await race([
+    { run: repeat(native, "own", { name: "a" }, answer) },
+    { run: repeat(callbacks, "own", { name: "a" }, tools.own.execute) },
+    { run: repeat(callbacks, "read", { path: "a.ts", limit: 9 }, answer) },
+  ])
+  const extra = (time: number): number => ((time - bare) * 1000) / calls
+  row("2.x: a classic plugin's tool, with both tool hooks, over a native one", extra(own), " µs", { atMost: 20 })
+  row("2.x: a built-in tool through both classic hooks, over native ones", extra(builtIn), " µs", { atMost: 20 })
+  await close()
+}
+
+async function history(): Promise<void> {
+  const sides = []
+  for (const turns of [500, 5_000]) {
+    const { messages, stored, request } = conversation(turns)
+    const { callbacks, close } = await bridged({ "experimental.chat.messages.transform": async () => {} }, { stored })
+    await close()
+    sides.push({ run: () => callbacks.context(request()) }, { run: () => structuredClone(messages) })
+  }
+  const [small, cloned, large] = await race(sides, 25)
+  const detail = `${small.toFixed(1)} ms and ${cloned.toFixed(1)} ms`
+  row(
+    "2.x: 2,000 messages to classic shape and back, over `structuredClone`",
+    small / cloned,
+    "x",
+    { atMost: 1 },
+    detail,
+  )
+  row("2.x: time per message at 20,000 messages, over that at 2,000", large / small / 10, "x", { atMost: 2 })
+}
+
+async function unused(): Promise<void> {
+  const { registered, close } = await bridged({ tool: {} })
+  await close()
+  const others = registered.filter((what) => what !== "tool transform")
+  row("2.x: hooks and subscriptions of a plugin that has only tools", others.length, "", { atMost: 0 })
+}
+
+async function memory(): Promise<void> {
+  setFlagsFromString("--expose-gc")
+  const collect = runInNewContext("gc")
+  const heaps: number[] = []
+  let heard: () => void
+  async function* events() {
+    let serial = 0
+    for await (const event of endlessEvents(110_000)) {
+      yield event
+      if (++serial !== 10_000 && serial !== 110_000) continue
+      collect()
+      heaps.push(process.memoryUsage().heapUsed)
+    }
+    heard()
+  }
+  await new Promise<void>((resolve) => {
+    heard = resolve
+    void bridged({ event: async () => {} }, { events })
+  })
+  row("2.x: heap growth over 100,000 events", Math.max(0, heaps[1] - heaps[0]) / 1e6, " MB", { atMost: 1 })
+}
