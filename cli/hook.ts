@@ -1,3 +1,25 @@
-import type { Command } from "commander"
+import path from "node:path"
+import { Argument, type Command } from "commander"
+import { dryRunOption } from "./common.ts"
+import { say } from "./print.ts"
+import { type JobOptions, runJob } from "./run-job.ts"
 
-export function register(_program: Command): void {}
+export function register(program: Command): void {
+  program
+    .command("hook")
+    .description("make a package manager's plain commands adapt this project's plugins")
+    .addArgument(
+      new Argument("<manager>", "for bun and Yarn classic, see ocp overrides").choices(["pnpm", "yarn", "npm"]),
+    )
+    .option("--dir <folder>", "the project", ".")
+    .addOption(dryRunOption())
+    .action(async (manager: "pnpm" | "yarn" | "npm", options: JobOptions & { dir: string }) => {
+      const { catchUp, hookProject, loadBuilt, recipes } = await import("./projects.ts")
+      const [root, recipe, built] = [path.resolve(options.dir), recipes[manager], loadBuilt()]
+      await runJob(options, (job) => {
+        hookProject(root, recipe, built, job)
+        if (recipe === recipes.npm) catchUp(root, built, job)
+      })
+      if (!options.dryRun) for (const line of recipe.advice(root)) say(line)
+    })
+}

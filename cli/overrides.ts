@@ -1,3 +1,28 @@
+import path from "node:path"
 import type { Command } from "commander"
+import type { ProjectJob } from "../loader/project/adapt.ts"
+import { dryRunOption, jsonOption } from "./common.ts"
+import { say, sayError, sayJson } from "./print.ts"
+import { type JobOptions, runJob } from "./run-job.ts"
 
-export function register(_program: Command): void {}
+export function register(program: Command): void {
+  program
+    .command("overrides")
+    .description("put the facades in a project, and print the package.json fields for bun or Yarn classic")
+    .option("--dir <folder>", "the project", ".")
+    .addOption(dryRunOption())
+    .addOption(jsonOption())
+    .action(async (options: JobOptions & { dir: string; json?: boolean }) => {
+      const { hookProject, loadBuilt } = await import("./projects.ts")
+      const { fieldsToPaste, pasted } = await import("../arborist-hook/recipe.ts")
+      const [root, built] = [path.resolve(options.dir), loadBuilt()]
+      const work = (job: ProjectJob): void => hookProject(root, pasted, built, job)
+
+      if (options.json) work({ dryRun: options.dryRun ?? false, changed() {}, failed: ({ error }) => sayError(error) })
+      else {
+        await runJob(options, work)
+        for (const line of pasted.advice(root)) say(line)
+      }
+      sayJson(fieldsToPaste(root, built))
+    })
+}

@@ -1,7 +1,43 @@
+import { createHash } from "node:crypto"
+import { brotliCompressSync, constants } from "node:zlib"
 import type { Files } from "../loader/files.ts"
 import type { Kit } from "../loader/kit.ts"
+import { BANNER } from "../loader/project/folder.ts"
+import { bundle, ON_NODE, under } from "./bundle.ts"
+import { facadeTypes } from "./facade-types.ts"
 
-/** Builds the installer hooks, by their paths under `dist/`. */
-export async function buildHooks(_kit: Kit): Promise<Files> {
-  return {}
+const HOOKS = {
+  pnpmfile: "pnpmfile/index.ts",
+  "yarn-plugin": "yarn-plugin/index.ts",
+  arborist: "arborist-hook/index.ts",
+  register: "arborist-hook/register.ts",
+  apply: "loader/project/entry-apply.ts",
+}
+
+/** The hooks that `ocp hook` and `ocp overrides` copy into a project. */
+const DROPPED = ["pnpmfile.cjs", "yarn-plugin.cjs", "apply.cjs"]
+
+/** Builds the installer hooks, by their paths under `dist/`. Each is one CommonJS file with a kit inside it. */
+export async function buildHooks(kit: Kit): Promise<Files> {
+  const wanted = Object.entries(kit.files).filter(([name]) => /^(runtime|facades)\//.test(name))
+  const files = JSON.stringify({ ...Object.fromEntries(wanted), ...facadeTypes(kit) })
+  const bundles = await Promise.all(Object.entries(HOOKS).map(([name, source]) => bundleHook(name, source)))
+
+  // Lockfiles hold this, and it is what makes a manager resolve again, so it covers the hooks' own code too.
+  const build = createHash("sha256").update(files).update(JSON.stringify(bundles)).digest("hex").slice(0, 12)
+  const packed = brotliCompressSync(files, { params: { [constants.BROTLI_PARAM_QUALITY]: 6 } }).toString("base64")
+  const heading = `${BANNER} (format 1, build ${build}). Do not edit.\n"use strict";`
+  const hooks = bundles.map(([name, code]) => [
+    name,
+    `${heading}const OCP_BUILD="${build}",OCP_KIT="${packed}";\n${code}`,
+  ])
+  const index = JSON.stringify({ format: 1, build, files: ["files.json", ...DROPPED] })
+  return under("hooks", { ...Object.fromEntries(hooks), "files.json": files, "kit.json": index })
+}
+
+/** The file travels alone, so its licences are in it. */
+async function bundleHook(name: string, source: string): Promise<[string, string]> {
+  const options = { format: "cjs", entryPoints: { hook: source }, minify: true, plugins: ON_NODE.plugins } as const
+  const { "hook.js": code, "LICENSES.txt": licences = "" } = await bundle(options)
+  return [`${name}.cjs`, `${code}\n${licences.replace(/^/gm, "// ")}\n`]
 }

@@ -1,0 +1,25 @@
+// What `hook`, `overrides` and `undo` load when they work on a project.
+
+import path from "node:path"
+import { npm } from "../arborist-hook/recipe.ts"
+import { readKit } from "../loader/kit.ts"
+import type { ProjectJob } from "../loader/project/adapt.ts"
+import { unhookProject } from "../loader/project/hook.ts"
+import type { Built, Recipe } from "../loader/project/recipe.ts"
+import { pnpm } from "../pnpmfile/recipe.ts"
+import { searchIn } from "../pnpmfile/workspace.ts"
+import { yarn } from "../yarn-plugin/recipe.ts"
+import { KIT_FOLDER } from "./common.ts"
+
+export { catchUp, hookProject, isHooked } from "../loader/project/hook.ts"
+
+export const recipes: Record<"pnpm" | "yarn" | "npm", Recipe> = { pnpm, yarn, npm }
+
+export function loadBuilt(): Built {
+  const { build, files } = readKit(path.join(KIT_FOLDER, "../hooks"))
+  return { kit: { build, files: JSON.parse(files["files.json"] ?? "") }, hook: (file) => files[file] ?? "" }
+}
+
+export function unhook(root: string, job: ProjectJob): void {
+  unhookProject(root, Object.values(recipes), job, { members: searchIn(root).members })
+}

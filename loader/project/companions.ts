@@ -1,0 +1,72 @@
+import { existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs"
+import path from "node:path"
+import { sync as spawnSync } from "cross-spawn"
+import { OcpError } from "../../profiles/error.ts"
+import { isInside, namesIn, prune, remove, writeFiles } from "../files.ts"
+import { HOOK_FOLDER } from "./folder.ts"
+import { shelfIn } from "./installed.ts"
+
+/**
+ * A package that a plugin imports without declaring it, because the real API brings it. Only the plugin's code shows
+ * that, which is too late for the manager's own pass. So it is installed apart, and linked into that one plugin.
+ */
+export interface Companion {
+  name: string
+  version: string
+  root: string
+  /** The plugin's folder. */
+  plugin: string
+  subject: string
+}
+
+const LOCKFILE = "package-lock.json"
+
+/** Where a project keeps its companions, each as a small project of its own. */
+export function companionsIn(root: string): string {
+  return path.join(shelfIn(root), HOOK_FOLDER)
+}
+
+/** The folder in which to run an install. Undefined when an earlier one has finished there. */
+export function prepareCompanion(companion: Companion): string | undefined {
+  const folder = folderOf(companion)
+  if (existsSync(path.join(folder, LOCKFILE))) return undefined
+  writeFiles(folder, { "package.json": JSON.stringify({ dependencies: { [companion.name]: companion.version } }) })
+  return folder
+}
+
+/** npm comes with Node, whichever manager the project uses. */
+export function installWithNpm(companion: Companion): void {
+  const folder = prepareCompanion(companion)
+  if (!folder) return
+  // npm reads the .npmrc beside the manifest, which here is not the project's.
+  const npmrc = path.join(companion.root, ".npmrc")
+  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--package-lock", "--no-workspaces", "--loglevel=error"]
+  const args = ["install", "--prefix", folder, ...flags, ...(existsSync(npmrc) ? ["--globalconfig", npmrc] : [])]
+  const { status, stderr, error } = spawnSync("npm", args, { cwd: folder, encoding: "utf8", timeout: 600_000 })
+  if (status === 0) return
+  const spec = `${companion.name}@${companion.version}`
+  const message = `It imports ${spec} without declaring it, and npm failed: ${error?.message ?? stderr.split("\n")[0]}`
+  throw new OcpError("OCP_INSTALL_FAILED", message, `Add ${spec} to the project's own dependencies.`)
+}
+
+export function linkCompanion(companion: Companion): void {
+  const link = path.join(shelfIn(companion.plugin), companion.name)
+  const target = path.join(shelfIn(folderOf(companion)), companion.name)
+  remove(link)
+  mkdirSync(path.dirname(link), { recursive: true })
+  symlinkSync(path.relative(path.dirname(link), target), link, "junction")
+}
+
+export function unlinkCompanions(plugin: string, root: string): void {
+  for (const folder of namesIn(companionsIn(root))) {
+    const link = path.join(shelfIn(plugin), folder.slice(0, folder.lastIndexOf("@")).replace("+", "/"))
+    if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue
+    if (!isInside(companionsIn(root), path.resolve(path.dirname(link), readlinkSync(link)))) continue
+    remove(link)
+    prune(path.dirname(link), plugin)
+  }
+}
+
+function folderOf({ root, name, version }: Companion): string {
+  return path.join(companionsIn(root), `${name.replace("/", "+")}@${version}`)
+}

@@ -1,0 +1,16 @@
+import { brotliDecompressSync } from "node:zlib"
+import type { Kit } from "../kit.ts"
+
+// The build writes these into each hook, so that its one file needs nothing else.
+declare const OCP_BUILD: string
+declare const OCP_KIT: string
+
+export const build: string = OCP_BUILD
+
+let kit: Kit | undefined
+
+/** Unpacked on first use: a project with no plugin never pays for it. */
+export function embeddedKit(): Kit {
+  kit ??= { build, files: JSON.parse(brotliDecompressSync(Buffer.from(OCP_KIT, "base64")).toString()) }
+  return kit
+}

@@ -1,0 +1,134 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import { OcpError } from "../../profiles/error.ts"
+import { namesIn, prune, readText, remove } from "../files.ts"
+import { parseManifest } from "../manifest.ts"
+import { assertWritable, writeUserFile } from "../user-file.ts"
+import { adaptFully, type ProjectJob, restoreProject } from "./adapt.ts"
+import { companionsIn } from "./companions.ts"
+import { type Drop, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
+import { type Search, tryManifest } from "./installed.ts"
+import type { Built, Recipe } from "./recipe.ts"
+
+/** The edits undo themselves. This holds the one thing that they cannot know afterwards. */
+interface State {
+  format: 1
+  /** The files, and parts of files (`package.json#scripts`), that were there but empty. */
+  wasEmpty: string[]
+}
+
+const STATE = `${HOOK_FOLDER}/hook.json`
+const OWN_NAMES = /^(hook\.json|\.gitattributes|pnpm|(apply|yarn)\.cjs|.+-[\da-f]{12}\.tgz)$/
+const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]
+
+/** Drops a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */
+export function hookProject(root: string, recipe: Recipe, built: Built, job: ProjectJob): void {
+  assertRoot(root)
+  const wasEmpty = new Set(stateOf(root).wasEmpty)
+  const drafts = recipe.edits(root).flatMap(({ file, add, emptyParts }): [string, string][] => {
+    const text = readText(path.join(root, file))
+    if (text === "") wasEmpty.add(file)
+    for (const part of emptyParts?.(text ?? "") ?? []) wasEmpty.add(`${file}#${part}`)
+    const draft = add(text ?? "", built)
+    return draft === (text ?? "") ? [] : [[path.join(root, file), draft]]
+  })
+  const state: State = { format: 1, wasEmpty: [...wasEmpty] }
+  const drop: Drop = {
+    [STATE]: `${JSON.stringify(state)}\n`,
+    [`${HOOK_FOLDER}/.gitattributes`]: "* -text linguist-generated\n",
+    ...recipe.drop(built),
+  }
+  const missing = missingFrom(root, drop)
+  const stale = staleTarballs(root, built.kit.build, drafts)
+  for (const file of [...Object.keys(missing).map((name) => path.join(root, name)), ...drafts.map(([each]) => each)])
+    assertWritable(file)
+
+  if (Object.keys(missing).length || stale.length)
+    job.changed({ action: "added", subject: "the hook", path: path.join(root, HOOK_FOLDER) })
+  for (const [file] of drafts) job.changed({ action: "listed", subject: "the hook", path: file })
+  if (job.dryRun) return
+  writeDrop(root, drop)
+  for (const [file, text] of drafts) writeUserFile(file, text)
+  for (const file of stale) remove(file)
+}
+
+/** A lifecycle script runs only when an install changes the tree, so what is installed already is adapted now. */
+export function catchUp(root: string, built: Built, job: ProjectJob): void {
+  adaptFully(root, () => built.kit, job)
+}
+
+/** Takes out whichever of `recipes` a project has, and leaves all that the user has written since. */
+export function unhookProject(root: string, recipes: Recipe[], job: ProjectJob, search?: Search): void {
+  const { wasEmpty } = stateOf(root)
+  const drafts = recipes
+    .flatMap((recipe) => recipe.edits(root))
+    .flatMap((edit) => {
+      const file = path.join(root, edit.file)
+      const text = readText(file)
+      const draft = text && edit.remove(text, (part) => wasEmpty.includes(`${edit.file}#${part}`))
+      return draft === undefined || draft === text ? [] : { file, draft, keep: !!draft || wasEmpty.includes(edit.file) }
+    })
+  const folder = path.join(root, HOOK_FOLDER)
+  for (const file of [folder, ...drafts.map((each) => each.file)]) assertWritable(file)
+
+  restoreProject(root, job, search)
+  for (const { file, draft, keep } of drafts) {
+    job.changed({ action: "unlisted", subject: "the hook", path: file })
+    if (job.dryRun) continue
+    if (keep) writeUserFile(file, draft)
+    else remove(file)
+  }
+  job.changed({ action: "removed", subject: "the hook", path: folder })
+  if (job.dryRun) return
+  remove(companionsIn(root))
+  for (const name of ownNames(root)) remove(path.join(folder, name))
+  prune(folder, root)
+}
+
+/** A host's install tree has a `.ocp` too, with a receipt in it. */
+export function isHooked(root: string): boolean {
+  return ownNames(root).length > 0 && !existsSync(path.join(root, HOOK_FOLDER, "tree.json"))
+}
+
+function ownNames(root: string): string[] {
+  return namesIn(path.join(root, HOOK_FOLDER)).filter((name) => OWN_NAMES.test(name))
+}
+
+/** Those of other builds, unless package.json still names them: pasted overrides change only when the user does it. */
+function staleTarballs(root: string, build: string, drafts: [string, string][]): string[] {
+  const file = path.join(root, "package.json")
+  const manifest = new Map(drafts).get(file) ?? readText(file) ?? ""
+  return ownNames(root)
+    .filter((name) => name.endsWith(".tgz") && !name.includes(build) && !manifest.includes(name))
+    .map((name) => path.join(root, HOOK_FOLDER, name))
+}
+
+function stateOf(root: string): State {
+  const file = path.join(root, STATE)
+  const state = parseManifest(readText(file) ?? '{"format":1}', file) as Partial<State>
+  if (state.format === 1) return { format: 1, wasEmpty: state.wasEmpty ?? [] }
+  throw new OcpError(
+    "OCP_NEWER_FORMAT",
+    `${file} was written by a newer OCP.`,
+    "Update OCP, then run the command again.",
+  )
+}
+
+/** A manager reads its hooks at the top of a workspace only. */
+function assertRoot(root: string): void {
+  const has = (folder: string, file: string): boolean => existsSync(path.join(folder, file))
+  if (!has(root, "package.json") && !has(root, "pnpm-workspace.yaml"))
+    throw new OcpError(
+      "OCP_NO_PROJECT",
+      `${root} has no package.json.`,
+      "Run this in a project, or name one with --dir.",
+    )
+  const top = upFrom(root).find(
+    (folder) =>
+      [...LOCKFILES, "pnpm-workspace.yaml"].some((file) => has(folder, file)) ||
+      "workspaces" in (tryManifest(folder) ?? {}),
+  )
+  if (!top || top === root || !(has(top, "pnpm-workspace.yaml") || "workspaces" in (tryManifest(top) ?? {}))) return
+  const hint = "Run this at the top of the workspace. If the folder is a project of its own, install in it first."
+  throw new OcpError("OCP_NO_PROJECT", `${root} lies in the workspace ${top}.`, hint)
+}

@@ -1,0 +1,29 @@
+import type { Kit } from "../kit.ts"
+import type { Drop } from "./folder.ts"
+
+/** What `npm run build` makes for projects. */
+export interface Built {
+  /** The kit that the hooks carry: the hosts' kit with type declarations, and without the resident. */
+  kit: Kit
+  /** The text of one hook, by its file name in `dist/hooks/`. */
+  hook(file: string): string
+}
+
+/** How one package manager is hooked. */
+export interface Recipe {
+  drop(built: Built): Drop
+  /** The changes to the user's own files. */
+  edits(root: string): Edit[]
+  /** What the user should know once the hook is in. */
+  advice(root: string): string[]
+}
+
+/** Both halves take "" for a file that does not exist, and change nothing the second time. */
+export interface Edit {
+  /** Relative to the project. */
+  file: string
+  add(text: string, built: Built): string
+  remove(text: string, wasEmpty: (part: string) => boolean): string
+  /** The parts that `add` fills and that are there already, but empty. `remove` leaves those standing. */
+  emptyParts?(text: string): string[]
+}

@@ -1,0 +1,104 @@
+import { readFileSync, statSync } from "node:fs"
+import path from "node:path"
+import { readText } from "../loader/files.ts"
+import { isFacade } from "../loader/kit.ts"
+import { type Manifest, readManifest } from "../loader/manifest.ts"
+import { adaptFully, insideManager } from "../loader/project/adapt.ts"
+import { build, embeddedKit } from "../loader/project/embedded.ts"
+import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
+import { needsEntries } from "../loader/project/installed.ts"
+import { hasTypes } from "../loader/project/types.ts"
+import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
+import { FIELDS, LOCKFILE, memberWith, restoreRanges, searchIn } from "./workspace.ts"
+
+/** A manifest as pnpm shows it to a hook. One from a registry has `dist`, and may lack `keywords`. */
+export interface PnpmManifest extends Manifest {
+  peerDependenciesMeta?: Record<string, unknown>
+  dist?: unknown
+}
+
+export interface PnpmConfig {
+  ignoreScripts?: boolean
+  allowBuilds?: Record<string, unknown>
+}
+
+export interface OwnHooks {
+  readPackage(manifest: PnpmManifest): PnpmManifest
+  updateConfig<Config extends PnpmConfig>(config: Config): Config
+}
+
+/** pnpm 9 to 11 load a pnpmfile into their own process. pnpm 12 is native, and kills the Node that it starts for one. */
+const seesExit = process.argv.length > 1
+
+export function hooksFor(root: string): OwnHooks {
+  /** The members that name the API themselves, by folder, with their manifests as the user wrote them. */
+  const members = new Map<string, Manifest>()
+
+  // A frozen install resolves nothing, and the project may have kept only its pnpmfile and its lockfile.
+  if (readText(path.join(root, LOCKFILE))?.includes("file:.ocp/")) provide(root)
+  if (seesExit) {
+    process.once("exit", (code) => {
+      for (const [folder, written] of members) restoreRanges(folder, written)
+      if (code === 0 && hasInstalled(root)) applyIn(root)
+    })
+  }
+
+  /** The lockfile makes a package's range relative, and keeps a member's as it is written. */
+  function rangeOf(folder: string, member?: string): string {
+    provide(root)
+    const target = path.join(root, folder)
+    return `file:${member ? path.relative(member, target).replaceAll("\\", "/") : target}`
+  }
+
+  function readPackage(manifest: PnpmManifest): PnpmManifest {
+    const namesApi = FIELDS.some((field) => Object.keys(manifest[field] ?? {}).some(isFacade))
+    if (!namesApi && !needsEntries(manifest, true)) return manifest
+    const member = manifest.dist ? undefined : memberWith(root, manifest)
+    if (member && namesApi && !members.has(member)) members.set(member, readManifest(member) ?? {})
+
+    for (const field of FIELDS.filter((each) => member || each !== "devDependencies")) {
+      for (const [name, range] of Object.entries(manifest[field] ?? {})) {
+        if (!isFacade(name) || !isFromRegistry(range) || (member && !hasTypes(name))) continue
+        delete manifest[field]?.[name]
+        delete manifest.peerDependenciesMeta?.[name]
+        const target = field !== "peerDependencies" ? field : member ? "devDependencies" : "dependencies"
+        manifest[target] = { ...manifest[target], [name]: rangeOf(facadeFolder(name), member) }
+      }
+    }
+    if (!member && needsEntries(manifest, true))
+      manifest.dependencies = { ...manifest.dependencies, [APPLY_PACKAGE]: rangeOf(APPLY_FOLDER) }
+    return manifest
+  }
+
+  return { readPackage, updateConfig }
+}
+
+export function applyIn(root: string): void {
+  adaptFully(root, embeddedKit, insideManager, searchIn(root))
+}
+
+function updateConfig<Config extends PnpmConfig>(config: Config): Config {
+  if (config.ignoreScripts && !seesExit) {
+    const advice = "Run `pnpm rebuild`, or leave it to the resident (`ocp setup`)."
+    console.error(`ocp: scripts are ignored, so this install adapts no plugin. ${advice}`)
+  }
+  return {
+    ...config,
+    allowBuilds: { ...config.allowBuilds, [`${APPLY_PACKAGE}@file:${APPLY_FOLDER}`]: !seesExit },
+    // Either would carry one project's entries into the store, and from there into others.
+    enableGlobalVirtualStore: false,
+    ...(!seesExit && { sideEffectsCache: false }),
+  }
+}
+
+/** Writes the local packages, unless those of this build are there. */
+function provide(root: string): void {
+  if (readManifest(path.join(root, APPLY_FOLDER))?.version?.endsWith(build)) return
+  writeDrop(root, localPackages(readFileSync(__filename, "utf8"), embeddedKit()))
+}
+
+/** The exit handler also sees `pnpm run` and `pnpm list`. Some file systems keep times to two seconds only. */
+function hasInstalled(root: string): boolean {
+  const written = statSync(path.join(root, "node_modules/.modules.yaml"), { throwIfNoEntry: false })?.mtimeMs ?? 0
+  return written > performance.timeOrigin - 2_000 || process.argv.some((word) => /^(i|install|rebuild)$/.test(word))
+}

@@ -1,0 +1,67 @@
+// Built into one file that serves three ways: as an import, as a project's whole `.pnpmfile.cjs`, and as the
+// `postinstall` script of the apply package.
+
+import { existsSync } from "node:fs"
+import path from "node:path"
+import { upFrom } from "../loader/project/folder.ts"
+import { remembering } from "../loader/scan.ts"
+import { applyIn, hooksFor, type OwnHooks } from "./hooks.ts"
+import { APPLY_FOLDER } from "./local-packages.ts"
+
+export type { OwnHooks, PnpmConfig, PnpmManifest } from "./hooks.ts"
+
+type Hook = (value: never, context: never) => unknown
+
+export interface Pnpmfile {
+  hooks?: Record<string, unknown> & { readPackage?: Hook; updateConfig?: Hook }
+}
+
+export interface Options {
+  /** The folder of the lockfile. By default, the workspace or project around the working folder. */
+  root?: string
+}
+
+const hooksAt = remembering(hooksFor)
+
+/** OCP's hooks, for a pnpmfile that has none of its own. */
+export const hooks: OwnHooks = {
+  // pnpm 9 has no `updateConfig`, but even a frozen install shows this hook the project's own manifest.
+  readPackage: (manifest) => hooksAt(defaultRoot()).readPackage(manifest),
+  updateConfig: (config) => hooksAt(defaultRoot()).updateConfig(config),
+}
+
+/** A pnpmfile's exports with OCP's hooks added. Its own hooks run first, and may be asynchronous. */
+export function withOcp<Own extends Pnpmfile>(own: Own, { root }: Options = {}): Own {
+  const added = hooksAt(root ? path.resolve(root) : defaultRoot())
+  const composed = Object.entries(added).map(([name, hook]) => [
+    name,
+    chain(own.hooks?.[name] as Hook | undefined, hook),
+  ])
+  return { ...own, hooks: { ...own.hooks, ...Object.fromEntries(composed) } }
+}
+
+/** What the first hook gets wrong is passed on as it is, for pnpm to report. */
+function chain(first: Hook | undefined, second: (value: unknown) => unknown): Hook {
+  if (!first) return second
+  return async (value, context) => {
+    const result = await first(value, context)
+    return result && second(result)
+  }
+}
+
+let found: string | undefined
+
+function defaultRoot(): string {
+  const around = (file: string): string | undefined =>
+    upFrom(process.cwd()).find((folder) => existsSync(path.join(folder, file)))
+  found ??= path.basename(__filename).startsWith(".pnpmfile")
+    ? __dirname
+    : (around("pnpm-workspace.yaml") ?? around("package.json") ?? process.cwd())
+  return found
+}
+
+if (require.main === module) {
+  // pnpm 9 runs this script too. There the exit handler does the work, after the build cache has been written.
+  const root = upFrom(__dirname).find((folder) => existsSync(path.join(folder, APPLY_FOLDER)))
+  if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9.")) applyIn(root)
+}

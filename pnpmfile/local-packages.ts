@@ -1,0 +1,30 @@
+import { FACADES, facadeFiles, type Kit } from "../loader/kit.ts"
+import { type Drop, HOOK_FOLDER } from "../loader/project/folder.ts"
+
+// Their paths never change. From 11 on, pnpm refuses a lockfile with a local path that today's hook would not give.
+
+/**
+ * pnpm 12 has no hook that runs after linking, and `pnpm add` skips the root's scripts. So each plugin is given a
+ * dependency on this package, whose `postinstall` adapts the project. Its one file is the hook itself.
+ */
+export const APPLY_PACKAGE = "ocp-apply"
+export const APPLY_FOLDER: string = `${HOOK_FOLDER}/pnpm/apply`
+export const HOOK_FILE: string = `${APPLY_FOLDER}/index.cjs`
+
+export function facadeFolder(name: string): string {
+  return `${HOOK_FOLDER}/pnpm/${FACADES[name]?.folder}`
+}
+
+/** The apply package's manifest comes last: once it names the build, all the rest is there. */
+export function localPackages(hook: string, kit: Kit): Drop {
+  const facades = Object.keys(FACADES).flatMap((name) =>
+    Object.entries(facadeFiles(kit, name)).map(([file, text]) => [`${facadeFolder(name)}/${file}`, text]),
+  )
+  const scripts = { postinstall: "node index.cjs" }
+  const manifest = { name: APPLY_PACKAGE, version: `0.0.0-b${kit.build}`, private: true, license: "MIT", scripts }
+  return {
+    ...Object.fromEntries(facades),
+    [HOOK_FILE]: hook,
+    [`${APPLY_FOLDER}/package.json`]: `${JSON.stringify(manifest, null, 2)}\n`,
+  }
+}

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import { parse as lex } from "es-module-lexer"
+import { parseDocument } from "yaml"
+import { readText } from "../loader/files.ts"
+import { eolOf } from "../loader/jsonc-edit.ts"
+import { BANNER } from "../loader/project/folder.ts"
+import type { Edit, Recipe } from "../loader/project/recipe.ts"
+import { OcpError } from "../profiles/error.ts"
+import { HOOK_FILE, localPackages } from "./local-packages.ts"
+import { LOCKFILE } from "./workspace.ts"
+
+/** With the line break before it, so that taking it out restores a file that had none at its end. */
+const BLOCK = /(?:\r?\n)?\/\/ ocp:begin[\s\S]*?\/\/ ocp:end(?:\r?\n)?/
+
+/** An entry of a lockfile that names one of OCP's local packages, with the lines under it. */
+const LOCKED = /^( +)\S.*(?:\r?\n\1 +specifier: )?file:(?:\.\.\/)*\.ocp\/.*\r?\n(?:\1 .*\r?\n)*/gm
+
+export const pnpm: Recipe = {
+  drop: ({ hook, kit }) => localPackages(hook("pnpmfile.cjs"), kit),
+  edits: (root) => [...pnpmfilesOf(root).map(editOf), lockfileEdit],
+  advice: () => ["Next: run `pnpm install`, and commit .ocp with the pnpmfile and the lockfile."],
+}
+
+/** From 11 on, pnpm refuses a lockfile with a local dependency that no hook asks for. It resolves the gaps again. */
+const lockfileEdit: Edit = { file: LOCKFILE, add: (text) => text, remove: (text) => text.replace(LOCKED, "") }
+
+/** The files that some version of pnpm would load. From 11 on, a `.pnpmfile.mjs` hides the other. */
+function pnpmfilesOf(root: string): string[] {
+  const read = (file: string): string => readText(path.join(root, file)) ?? ""
+  const setting = parseDocument(read("pnpm-workspace.yaml")).toJS()?.pnpmfile
+  const named = [setting ?? []].flat().at(-1) ?? /^\s*pnpmfile\s*=\s*["']?(.*?)["']?\s*$/m.exec(read(".npmrc"))?.[1]
+  if (named) return [path.relative(root, path.resolve(root, String(named)))]
+  const present = [".pnpmfile.cjs", ".pnpmfile.mjs"].filter((file) => existsSync(path.join(root, file)))
+  return present.length ? present : [".pnpmfile.cjs"]
+}
+
+function editOf(file: string): Edit {
+  // A copy of the self-contained hook is OCP's from top to bottom.
+  const remove = (text: string): string => (text.startsWith(BANNER) ? "" : text.replace(BLOCK, afterBlock))
+  return {
+    file,
+    remove,
+    add(text, { kit }) {
+      // pnpm resolves again only when this file's own bytes change, so they hold the build.
+      const heading = `// ocp:begin (format 1, build ${kit.build}). Keep this last; \`ocp undo\` removes it.`
+      const own = remove(text)
+      return own + [...(own ? [""] : []), heading, ...linesFor(file, own), "// ocp:end", ""].join(eolOf(text))
+    },
+  }
+}
+
+/** Lines that the user has added below the block still need a break before them. */
+function afterBlock(block: string, offset: number, text: string): string {
+  return offset && offset + block.length < text.length && text[offset - 1] !== "\n" ? eolOf(text) : ""
+}
+
+function linesFor(file: string, own: string): string[] {
+  const up = path.relative(path.dirname(file), ".").replaceAll("\\", "/") || "."
+  const hook = JSON.stringify(`${up}/${HOOK_FILE}`)
+  if (!file.endsWith(".mjs")) {
+    const root = up === "." ? "__dirname" : `require("node:path").join(__dirname, ${JSON.stringify(up)})`
+    return [`module.exports = require(${hook}).withOcp(module.exports, { root: ${root} })`]
+  }
+  const compose = (hooks: string): string =>
+    `ocp.withOcp({ ${hooks} }, { root: \`\${import.meta.dirname}/${up}\` }).hooks`
+  const exported = lex(own, file)[1].filter((each) => "name" in each && ["hooks", "default"].includes(each.name))
+  const local = exported.flatMap((each) => ("localName" in each && each.name === "hooks" && each.localName) || [])[0]
+  if (local) return [`import ocp from ${hook}`, `Object.assign(${local}, ${compose(`hooks: ${local}`)})`]
+  if (!exported.length) return [`import ocp from ${hook}`, `export const hooks = ${compose("")}`]
+  const hint = "Write it as `export const hooks = { ... }`, then run the command again."
+  throw new OcpError("OCP_CANNOT_HOOK", `${file} exports its hooks in a way that OCP cannot add to.`, hint)
+}

@@ -1,0 +1,73 @@
+import type { Fetcher, FetchOptions, FetchResult, Locator } from "@yarnpkg/core"
+import type { PortablePath } from "@yarnpkg/fslib"
+import type { ZipFS } from "@yarnpkg/libzip"
+import type { Read } from "../loader/entry-points.ts"
+import type { Files } from "../loader/files.ts"
+import { facadeFiles, filesUnder } from "../loader/kit.ts"
+import { planOf } from "../loader/plan.ts"
+import { surveyUnlessLibrary } from "../loader/project/adapt.ts"
+import { build, embeddedKit } from "../loader/project/embedded.ts"
+import { surveyOf } from "../loader/survey.ts"
+import { PROTOCOL, unwrap, withFiles, type Yarn } from "./yarn.ts"
+
+/** The time that Yarn gives every file in its own zips. The lockfile's checksum covers it. */
+const SAFE_TIME = 456789000
+
+/** Adapts a plugin inside a zip of its own, so no script has to run and the published zip keeps its bytes. */
+export function fetcherFor(yarn: Yarn): new () => Fetcher {
+  const { structUtils, ppath } = yarn
+
+  async function buildZip(locator: Locator, options: FetchOptions): Promise<ZipFS> {
+    const zip = await yarn.createZip(options.project.configuration.get("compressionLevel"))
+    const folder = ppath.resolve("/" as PortablePath, structUtils.getIdentVendorPath(locator))
+    const source = unwrap(yarn, locator.reference)
+    zip.mkdirpSync(folder)
+    const files = source
+      ? await withFiles(
+          yarn,
+          structUtils.parseLocator(source, true),
+          options,
+          async (read, { packageFs, prefixPath }) => {
+            await zip.copyPromise(folder, prefixPath, { baseFs: packageFs, stableSort: true })
+            return entriesFor(read)
+          },
+        )
+      : facadeFiles(embeddedKit(), structUtils.stringifyIdent(locator))
+
+    for (const [name, text] of Object.entries(files)) {
+      const file = ppath.join(folder, name as PortablePath)
+      zip.mkdirpSync(ppath.dirname(file))
+      zip.writeFileSync(file, text)
+    }
+    for (const file of zip.getAllFiles()) if (file !== "/") zip.lutimesSync(file, SAFE_TIME, SAFE_TIME)
+    return zip
+  }
+
+  return class implements Fetcher {
+    supports = ({ reference }: Locator): boolean => reference.startsWith(PROTOCOL)
+    getLocalPath = (): null => null
+
+    async fetch(locator: Locator, options: FetchOptions): Promise<FetchResult> {
+      const expected = options.checksums.get(locator.locatorHash) ?? null
+      const [packageFs, releaseFs, checksum] = await options.cache.fetchPackageFromCache(locator, expected, {
+        onHit: () => options.report.reportCacheHit(locator),
+        onMiss: () => options.report.reportCacheMiss(locator),
+        loader: () => buildZip(locator, options),
+        ...options.cacheOptions,
+      })
+      return { packageFs, releaseFs, prefixPath: structUtils.getIdentVendorPath(locator), checksum }
+    }
+  }
+}
+
+function entriesFor(read: Read): Files {
+  const survey = surveyUnlessLibrary(() => surveyOf(read))
+  if (!survey) return {}
+  const { manifest, entries, runtimeFolder } = planOf(survey, build, { providerShim: true })
+  const runtime = Object.entries(filesUnder(embeddedKit(), "runtime"))
+  return {
+    ...Object.fromEntries(runtime.map(([name, text]) => [`${runtimeFolder}/${name}`, text])),
+    ...entries,
+    "package.json": `${JSON.stringify(manifest, null, 2)}\n`,
+  }
+}

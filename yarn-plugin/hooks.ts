@@ -1,0 +1,87 @@
+import type { Descriptor, FetchOptions, Hooks, IdentHash, Package, Project } from "@yarnpkg/core"
+import { isFacade } from "../loader/kit.ts"
+import { type Manifest, parseManifest } from "../loader/manifest.ts"
+import { build } from "../loader/project/embedded.ts"
+import { isFromRegistry } from "../loader/project/folder.ts"
+import { needsEntries } from "../loader/project/installed.ts"
+import { hasTypes } from "../loader/project/types.ts"
+import { PROTOCOL, withFiles, wrap, type Yarn } from "./yarn.ts"
+
+/** Ranges that lead to the user's own source, or are taken care of. */
+const LEFT_ALONE = /^(workspace|link|portal|ocp):/
+
+/**
+ * Yarn shows a hook a dependency's name and range, and no manifest. A plugin is wrapped at once when its name gives it
+ * away or the lockfile has it wrapped. Any other is found when the install is over, which then runs once more.
+ */
+export function hooksFor(yarn: Yarn): Hooks {
+  const { structUtils } = yarn
+  const known = new WeakMap<Project, Set<IdentHash>>()
+
+  function pluginsOf(project: Project): Set<IdentHash> {
+    const locked = (): Package[] =>
+      [...project.originalPackages.values()].filter(({ reference }) => reference.startsWith(PROTOCOL))
+    const plugins = known.get(project) ?? new Set(locked().map(({ identHash }) => identHash))
+    known.set(project, plugins)
+    return plugins
+  }
+
+  /** The lockfile's knowledge of a package. Only those that a workspace names are worth opening a zip for. */
+  async function manifestOf(pkg: Package, isDirect: boolean, options: FetchOptions): Promise<Manifest> {
+    const name = structUtils.stringifyIdent(pkg)
+    if (isDirect) return withFiles(yarn, pkg, options, (read) => parseManifest(read("package.json") ?? "{}", name))
+    const declared = [...pkg.dependencies.values(), ...pkg.peerDependencies.values()]
+    return {
+      name,
+      dependencies: Object.fromEntries(declared.map((each) => [structUtils.stringifyIdent(each), each.range])),
+    }
+  }
+
+  function directIn(project: Project): Set<IdentHash> {
+    return new Set(
+      project.workspaces.flatMap(({ manifest }) => [
+        ...manifest.dependencies.keys(),
+        ...manifest.devDependencies.keys(),
+      ]),
+    )
+  }
+
+  return {
+    async reduceDependency(dependency, project, parent, initial, { resolver, resolveOptions }): Promise<Descriptor> {
+      const name = structUtils.stringifyIdent(dependency)
+      const plugins = pluginsOf(project)
+      if (!isFacade(name) && !plugins.has(dependency.identHash) && !needsEntries({ name }, false)) return dependency
+      if (LEFT_ALONE.test(dependency.range) || project.tryWorkspaceByDescriptor(dependency)) return dependency
+
+      if (isFacade(name)) {
+        const isChosen = dependency.range !== initial.range && !initial.range.startsWith("catalog:")
+        const needsRealTypes = !hasTypes(name) && project.tryWorkspaceByLocator(parent)
+        if (isChosen || needsRealTypes || !isFromRegistry(dependency.range)) return dependency
+        return structUtils.makeDescriptor(dependency, PROTOCOL + build)
+      }
+      plugins.add(dependency.identHash)
+      const bound = resolver.bindDescriptor(dependency, parent, resolveOptions)
+      return structUtils.makeDescriptor(dependency, wrap(yarn, structUtils.stringifyDescriptor(bound)))
+    },
+
+    async afterAllInstalled(project, options) {
+      const [plugins, direct] = [pluginsOf(project), directIn(project)]
+      const { cache, report } = options
+      const fetcher = options.fetcher ?? project.configuration.makeFetcher()
+      const cacheOptions = { skipIntegrityCheck: true, mockedPackages: project.disabledLocators }
+      const fetchOptions = { project, cache, report, fetcher, cacheOptions, checksums: project.storedChecksums }
+      const before = plugins.size
+      for (const pkg of project.originalPackages.values()) {
+        const isInstalled =
+          project.accessibleLocators.has(pkg.locatorHash) && !project.disabledLocators.has(pkg.locatorHash)
+        if (!isInstalled || plugins.has(pkg.identHash) || LEFT_ALONE.test(pkg.reference)) continue
+        const isDirect = direct.has(pkg.identHash)
+        const manifest = await manifestOf(pkg, isDirect && options.mode !== "update-lockfile", fetchOptions)
+        if (needsEntries(manifest, isDirect)) plugins.add(pkg.identHash)
+      }
+      if (plugins.size === before) return
+      report.reportInfo(yarn.MessageName.UNNAMED, "OCP has found a new plugin, and installs once more to adapt it")
+      await project.install(options)
+    },
+  }
+}

@@ -1,0 +1,77 @@
+import path from "node:path"
+import { isMap, isScalar, isSeq, type Node, parseDocument, type YAMLSeq } from "yaml"
+import { readText } from "../loader/files.ts"
+import { eolOf } from "../loader/jsonc-edit.ts"
+import { HOOK_FOLDER } from "../loader/project/folder.ts"
+import type { Edit, Recipe } from "../loader/project/recipe.ts"
+import { OcpError } from "../profiles/error.ts"
+
+const FILE = ".yarnrc.yml"
+const PLUGIN = `${HOOK_FOLDER}/yarn.cjs`
+const ITEM = String.raw`(?:path: *)?["']?(?:\./)?\.ocp/yarn\.cjs["']?`
+
+export const yarn: Recipe = {
+  drop: ({ hook }) => ({ [PLUGIN]: hook("yarn-plugin.cjs") }),
+  edits: (root) => [{ ...yarnrcEdit, add: (text, built) => yarnrcEdit.add(assertBerry(root, text), built) }],
+  advice: () => [`Next: run \`yarn install\`, and commit .ocp with ${FILE} and the lockfile.`],
+}
+
+/** The YAML library finds the place, and the text is spliced: printing the document again would restyle all of it. */
+export const yarnrcEdit: Edit = {
+  file: FILE,
+  emptyParts: (text) => (pluginsIn(text).key && !pluginsIn(text).list?.items.length ? ["plugins"] : []),
+  add(text) {
+    const { key, list, indent } = pluginsIn(text)
+    if (list && new RegExp(ITEM).test(JSON.stringify(list.toJSON()))) return text
+    const eol = eolOf(text)
+    const at = list?.range?.[0] ?? 0
+    if (list?.flow) return `${text.slice(0, at + 1)}${PLUGIN}${list.items.length ? ", " : ""}${text.slice(at + 1)}`
+    if (list) return `${text.slice(0, at)}- path: ${PLUGIN}${eol}${columnAt(text, at)}${text.slice(at)}`
+
+    const item = `${eol}${indent}  - path: ${PLUGIN}`
+    const lineEnd = key && endOfLine(text, key.range?.[1] ?? 0)
+    if (lineEnd !== undefined) return text.slice(0, lineEnd) + item + text.slice(lineEnd)
+    return /[^\n\uFEFF]$/.test(text) ? `${text}${eol}${indent}plugins:${item}` : `${text}${indent}plugins:${item}${eol}`
+  },
+  remove(text, wasEmpty) {
+    const rest = text
+      .replace(new RegExp(String.raw`\r?\n *- +${ITEM}(?= *(\r?\n|$))`), "")
+      .replace(new RegExp(String.raw`(?<=\[)${ITEM}(, )?|, *${ITEM}(?= *[,\]])`), "")
+    if (rest === text || wasEmpty("plugins") || pluginsIn(rest).list?.items.length) return rest
+    return rest.replace(/(?<=^|\n|\uFEFF) *plugins:(?: \[\])?\r?\n|\r?\n *plugins:(?: \[\])?$/, "")
+  },
+}
+
+function pluginsIn(text: string): { key?: Node; list?: YAMLSeq; indent: string } {
+  const { contents, errors } = parseDocument(text)
+  const refuse = (cause: string): never => {
+    throw new OcpError("OCP_BAD_CONFIG", `${FILE}: ${cause}`, "Correct the file, then run the command again.")
+  }
+  if (errors[0]) refuse(errors[0].message.replace(/:?\n[\s\S]*/, "."))
+  if (isBlank(text, contents)) return { indent: "" }
+  if (!isMap(contents) || contents.flow) return refuse("it must hold one setting to a line.")
+  const pair = contents.items.find(({ key }) => isScalar(key) && key.value === "plugins")
+  if (pair && !isSeq(pair.value) && !isBlank(text, pair.value)) refuse("`plugins` must be a list.")
+  const indent = columnAt(text, contents.range?.[0] ?? 0)
+  return { key: pair?.key as Node | undefined, list: isSeq(pair?.value) ? pair.value : undefined, indent }
+}
+
+function isBlank(text: string, node: Node | null): boolean {
+  return !node?.range || !text.slice(node.range[0], node.range[1]).trim()
+}
+
+function columnAt(text: string, offset: number): string {
+  return /^ */.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? ""
+}
+
+function endOfLine(text: string, offset: number): number {
+  return offset + text.slice(offset).search(/\r?\n|$/)
+}
+
+/** Yarn classic would pass over the plugin without a word. */
+function assertBerry(root: string, yarnrc: string): string {
+  const read = (file: string): string => readText(path.join(root, file)) ?? ""
+  const saysBerry = yarnrc.trim() || /"packageManager":\s*"yarn@[^1]/.test(read("package.json"))
+  if (saysBerry || !/yarn lockfile v1|"yarn@1\./.test(read("yarn.lock") + read("package.json"))) return yarnrc
+  throw new OcpError("OCP_CANNOT_HOOK", "This project uses Yarn classic, which has no plugins.", "Run: ocp overrides")
+}
