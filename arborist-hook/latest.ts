@@ -1,0 +1,25 @@
+import fetch from "npm-registry-fetch"
+import type { Env } from "../profiles/folders.ts"
+import { npmOptions } from "./npm-config.ts"
+
+/** For all the questions together. */
+const PATIENCE = 2_000
+
+/** The `latest` tag of each package that the registry names in time. It never throws, and leaves npm's cache alone. */
+export async function latestVersions(names: string[], cwd: string, env: Env): Promise<Map<string, string>> {
+  const latest = new Map<string, string>()
+  const npm = await npmOptions(cwd, env).catch(() => undefined)
+  // With `before`, an update would not give the latest release either.
+  if (!npm || npm.offline || npm.before) return latest
+
+  const headers = { accept: "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8" }
+  const signal = AbortSignal.timeout(PATIENCE)
+  const options = { ...npm, headers, signal, cache: undefined, timeout: PATIENCE, retry: { retries: 0 } }
+  const asked = names.map(async (name) => {
+    const packument = await fetch.json(`/${name.replace("/", "%2f")}`, { ...options, spec: name })
+    const version = (packument["dist-tags"] as Record<string, unknown>).latest
+    if (typeof version === "string") latest.set(name, version)
+  })
+  await Promise.allSettled(asked)
+  return latest
+}

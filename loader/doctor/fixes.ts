@@ -1,0 +1,50 @@
+// The commands that findings end in.
+
+import { existsSync } from "node:fs"
+import path from "node:path"
+import { foldersOf } from "../../profiles/folders.ts"
+import { specFolder } from "../cache.ts"
+import { readState, residentFolder } from "../resident/state.ts"
+import type { Exam, PluginReport } from "./types.ts"
+
+/** Names and paths are other people's text, and stay one word in a shell. */
+export function quote(word: string): string {
+  return /^[\w@/][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
+}
+
+export function ocp({ host }: Exam, command: string, operand: string): string {
+  const flag = `--host ${host.id}`
+  return operand.startsWith("-")
+    ? `ocp ${command} ${flag} -- ${quote(operand)}`
+    : `ocp ${command} ${quote(operand)} ${flag}`
+}
+
+/** It repeats the host's earlier choice about providers. */
+export function setUp({ host, env }: Exam): string {
+  const shimless = readState(residentFolder(host, env))?.providerShim === false
+  return `ocp setup --host ${host.id}${shimless ? " --no-provider-shim" : ""}`
+}
+
+/** It keeps the entry in the config, with its options. */
+export function reinstall(exam: Exam, report: PluginReport): string {
+  return `rm -rf ${quote(cacheFolderOf(exam, report))} && ${setUp(exam)}`
+}
+
+export function cacheFolderOf({ host, env }: Exam, { name, spec = name, role }: PluginReport): string {
+  return specFolder(host, spec, role === "provider" ? role : "plugin", env)
+}
+
+/** Has the host load its plugins and exit, without a call to a model. A running service would keep the old code. */
+export function start({ host, env, command }: Exam): string {
+  const isServing = host.service && existsSync(path.join(foldersOf(host, env).state, host.service))
+  return `${isServing ? `${command} service restart && ` : ""}${command} models`
+}
+
+/** A drop-in file is the user's own, so it is only renamed. */
+export function switchOff(exam: Exam, { name, spec }: PluginReport): string {
+  return spec ? ocp(exam, "remove", name) : `mv ${quote(name)} ${quote(`${name}.off`)}`
+}
+
+export function edit(file: string): string {
+  return `\${EDITOR:-vi} ${quote(file)}`
+}

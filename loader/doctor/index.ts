@@ -1,0 +1,132 @@
+import path from "node:path"
+import { messageOf, type OcpError } from "../../profiles/error.ts"
+import { foldersOf } from "../../profiles/folders.ts"
+import { unknown } from "../../profiles/index.ts"
+import { type FoundHost, servable, type VersionOf } from "../../profiles/installed.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { refusal } from "../../profiles/unsupported.ts"
+import type { Place } from "../../runtime/config-layers.ts"
+import type { Kit } from "../kit.ts"
+import { checkConfigs } from "./configs.ts"
+import { quote } from "./fixes.ts"
+import { hostsToExamine } from "./hosts.ts"
+import { checkLoads } from "./loads.ts"
+import { type Memory, openMemory } from "./memory.ts"
+import { checkResident } from "./resident.ts"
+import { droppedSubjects, listedSubjects, providerSubjects } from "./subjects.ts"
+import { checkTies } from "./ties.ts"
+import { checkFiles } from "./trees.ts"
+import type { AskRegistry, Diagnosis, Exam, Finding, HostReport } from "./types.ts"
+import { checkHostVersion, checkStale, learnLatest } from "./versions.ts"
+
+export interface DoctorOptions extends Place {
+  /** The hosts named by `--host`. */
+  named: HostProfile[]
+  kit: Kit
+  versionOf: VersionOf
+  askRegistry: AskRegistry
+  /** Forget what earlier runs learnt from the registry and from plugins' code. */
+  refresh?: boolean
+}
+
+/** Examines the hosts. It starts none of them, runs no plugin, and writes only what it wants to remember. */
+export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
+  const { named, cwd, env, kit, versionOf } = options
+  const findings: Finding[] = []
+  const found = await hostsToExamine(named, env, versionOf, findings)
+  const memory = openMemory(env, { forget: options.refresh })
+  const refused = refusalOf(found)
+  const exams = new Map<HostReport, Exam>()
+  const hosts: HostReport[] = []
+
+  for (const { profile: host, source, program } of found.length ? found : [NO_HOST]) {
+    const { id, name, tier } = host
+    const report: HostReport = { id, name, source, program, tier, gaps: host.hooks.missing, plugins: [] }
+    hosts.push(report)
+    if (host.pluginApi === "none") {
+      const { message, hint } = host === unknown && refused ? refused : refusal(host)
+      report.unsupported = { message, hint }
+      continue
+    }
+    const command = commandOf(host, program, env.PATH)
+    const exam: Exam = { host, command, cwd, env, kit, found: (finding) => findings.push({ host: id, ...finding }) }
+    exams.set(report, exam)
+    report.version = program && (await versionOf(program))
+    checkHostVersion(exam, report.version)
+    await examine(exam, report, memory)
+  }
+
+  const plugins = hosts.flatMap((host) => host.plugins)
+  await learnLatest(plugins, cwd, memory, options.askRegistry)
+  for (const [report, exam] of exams) preferUpdates(exam, report, findings)
+  for (const finding of findings) mindSharedConfig(finding, hosts)
+  memory.save()
+
+  const has = (severity: Finding["severity"]): boolean => findings.some((finding) => finding.severity === severity)
+  const ok = !refused && !has("error")
+  const isProven = plugins.every(({ load, role }) => load === "loaded" || role === "provider")
+  const verdict = !ok ? "broken" : has("warning") ? "warnings" : isProven ? "healthy" : "unverified"
+  return { format: 1, ok, verdict, hosts, findings }
+}
+
+const NO_HOST: FoundHost = { profile: unknown, source: "config" }
+
+async function examine(exam: Exam, report: HostReport, memory: Memory): Promise<void> {
+  if (!attempt(exam, () => foldersOf(exam.host, exam.env))) return
+  const configs = attempt(exam, () => checkConfigs(exam)) ?? { layers: [], isGlobalDamaged: true }
+  const listed = [...listedSubjects(exam, configs.layers), ...providerSubjects(exam, configs.layers)]
+  const subjects = [...listed, ...(attempt(exam, () => droppedSubjects(exam, listed)) ?? [])]
+  report.plugins = subjects.map((subject) => subject.report)
+
+  const hasResident = attempt(exam, () => checkResident(exam, configs, subjects.length > 0)) ?? false
+  for (const subject of listed) attempt(exam, () => checkFiles(exam, subject, hasResident))
+  report.lastStart = attempt(exam, () => checkLoads(exam, subjects, configs.layers, hasResident))
+  await checkTies(exam, subjects, memory)
+}
+
+/** A check that cannot be made is a finding, and the others go on. */
+function attempt<T>(exam: Exam, check: () => T): T | undefined {
+  try {
+    return check()
+  } catch (error) {
+    const { code, path: file } = error as NodeJS.ErrnoException
+    let fix = `OCP_DEBUG=1 ocp setup --host ${exam.host.id}`
+    if (code === "OCP_RELATIVE_HOME") fix = `unset ${exam.host.paths.homeVariable}`
+    else if (file) fix = code === "ELOOP" ? `rm ${quote(file)}` : `chmod -R u+rwX ${quote(path.dirname(file))}`
+    exam.found({ code: "unreadable", severity: "error", message: messageOf(error), fix })
+    return undefined
+  }
+}
+
+/** A newer release is the first thing to try on a plugin that fails. */
+function preferUpdates(exam: Exam, { id, plugins }: HostReport, findings: Finding[]): void {
+  const updates = new Map(plugins.map((plugin) => [plugin.name, checkStale(exam, plugin)]))
+  for (const finding of findings.filter(({ host, code }) => host === id && code === "load-failed"))
+    finding.fix = updates.get(finding.plugin ?? "") ?? finding.fix
+}
+
+/** The two OpenCodes read one config, so a plugin that is removed for one is gone from the other. */
+function mindSharedConfig(finding: Finding, hosts: HostReport[]): void {
+  if (!finding.fix.startsWith("ocp remove") || finding.code === "file-missing") return
+  const configIn = (host?: HostReport): string | undefined =>
+    host?.plugins.find(({ name }) => name === finding.plugin)?.config
+  const config = configIn(hosts.find(({ id }) => id === finding.host))
+  const other = config && hosts.find((host) => host.id !== finding.host && configIn(host) === config)
+  if (other) finding.message += ` ${other.name} reads the same config, and would lose it too.`
+}
+
+/** The error with which the other commands would refuse these hosts. */
+function refusalOf(found: FoundHost[]): OcpError | undefined {
+  try {
+    servable(found)
+    return undefined
+  } catch (error) {
+    return error as OcpError
+  }
+}
+
+function commandOf(host: HostProfile, program: string | undefined, searchPath = ""): string {
+  if (!program) return host.program.majors ? host.paths.app : host.id
+  const isOnPath = searchPath.split(path.delimiter).includes(path.dirname(program))
+  return quote(isOnPath ? path.basename(program) : program)
+}

@@ -1,0 +1,46 @@
+import { mkdirSync, readFileSync } from "node:fs"
+import { homedir } from "node:os"
+import path from "node:path"
+import type { Env } from "../../profiles/folders.ts"
+import { replaceFile } from "../files.ts"
+
+/** Answers that are slow to get. They only save time, so any failure to read or write them is a miss. */
+export interface Memory {
+  recall(key: string): string | undefined
+  keep(key: string, value: string, milliseconds: number): void
+  save(): void
+}
+
+type Answers = Map<string, { value: string; until: number }>
+
+export function openMemory(env: Env, { forget = false } = {}): Memory {
+  const file = path.join(env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), ".cache"), "ocp", "doctor.json")
+  const answers: Answers = forget ? new Map() : readAnswers(file)
+  let hasLearnt = false
+  return {
+    recall: (key) => answers.get(key)?.value,
+    keep(key, value, milliseconds) {
+      answers.set(key, { value, until: Date.now() + milliseconds })
+      hasLearnt = true
+    },
+    save() {
+      if (!hasLearnt) return
+      try {
+        mkdirSync(path.dirname(file), { recursive: true })
+        replaceFile(file, JSON.stringify({ format: 1, answers: [...answers] }))
+      } catch {
+        // The next run asks again.
+      }
+    },
+  }
+}
+
+function readAnswers(file: string): Answers {
+  try {
+    const stored = JSON.parse(readFileSync(file, "utf8"))
+    const all: Answers = new Map(stored.format === 1 ? stored.answers : [])
+    return new Map([...all].filter(([, { value, until }]) => typeof value === "string" && until > Date.now()))
+  } catch {
+    return new Map()
+  }
+}

@@ -1,0 +1,52 @@
+import { readFileSync } from "node:fs"
+import path from "node:path"
+import { type LoadRecord, recordFolder } from "../../runtime/record.ts"
+import { isRecord } from "../../runtime/vocabulary.ts"
+import { namesIn } from "../files.ts"
+import { quote, start } from "./fixes.ts"
+import type { Exam } from "./types.ts"
+
+export interface Records {
+  byPlugin: Map<string, LoadRecord>
+  /** The files that are no record. */
+  damaged: Set<string>
+}
+
+export function readRecords(exam: Exam): Records {
+  const folder = recordFolder(exam.host, exam.env)
+  const records: Records = { byPlugin: new Map(), damaged: new Set() }
+  for (const name of namesIn(folder).filter((each) => each.endsWith(".json"))) {
+    const file = path.join(folder, name)
+    const record = readRecord(file)
+    if (record) records.byPlugin.set(record.plugin, record)
+    else {
+      records.damaged.add(file)
+      const message = `The load record ${file} is damaged, or of another version of OCP.`
+      exam.found({
+        code: "record-damaged",
+        severity: "warning",
+        message,
+        fix: `rm -r ${quote(file)} && ${start(exam)}`,
+      })
+    }
+  }
+  return records
+}
+
+function readRecord(file: string): LoadRecord | undefined {
+  const isText = (value: unknown): boolean => typeof value === "string"
+  try {
+    const record: LoadRecord = JSON.parse(readFileSync(file, "utf8"))
+    const { format, plugin, start, at, status, hooks, problems } = record
+    const isWhole =
+      format === 1 &&
+      [plugin, start, at].every(isText) &&
+      Date.parse(at) > 0 &&
+      ["loaded", "failed"].includes(status) &&
+      hooks.every(isText) &&
+      problems.every((problem) => isRecord(problem) && isText(problem.code) && isText(problem.message))
+    return isWhole ? record : undefined
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,93 @@
+import type { FoundHost } from "../../profiles/installed.ts"
+import type { HostId, HostProfile } from "../../profiles/types.ts"
+import type { Place } from "../../runtime/config-layers.ts"
+import type { Role } from "../cache.ts"
+import type { Item } from "../inventory.ts"
+import type { Kit } from "../kit.ts"
+
+/** What `ocp doctor --json` prints. */
+export interface Diagnosis {
+  format: 1
+  /** No finding is an error, and there is a host to serve. */
+  ok: boolean
+  /** "healthy" takes a record of each plugin's load; "unverified" has no fault, and lacks one. */
+  verdict: "healthy" | "unverified" | "warnings" | "broken"
+  hosts: HostReport[]
+  findings: Finding[]
+}
+
+export interface HostReport {
+  id: HostId
+  name: string
+  version?: string
+  source: FoundHost["source"]
+  program?: string
+  tier: HostProfile["tier"]
+  /** The classic hooks that the host itself never calls. */
+  gaps: string[]
+  /** When the host last loaded the resident. */
+  lastStart?: string
+  plugins: PluginReport[]
+  /** At tier T0: the doctor text. */
+  unsupported?: { message: string; hint: string }
+}
+
+export interface PluginReport {
+  /** The package name, or the absolute path of a file or folder. */
+  name: string
+  role: Role | "tool"
+  spec?: string
+  version?: string
+  /** What the registry calls latest, for a spec that follows it. */
+  latest?: string
+  /** The config that lists it. A drop-in file has none. */
+  config?: string
+  path?: string
+  files: Item["status"]
+  load: Load
+  /** When the record behind `load` was written. */
+  recordedAt?: string
+  hooks: string[]
+  ties: Tie[]
+}
+
+/**
+ * "loaded earlier": the last start was in another project. "unobserved": the host runs it with no code of OCP's around
+ * it. "not loaded": the host has started since it was listed, and passed it over. "unknown": its record is damaged.
+ */
+export type Load = "loaded" | "loaded earlier" | "failed" | "not loaded" | "not started" | "unobserved" | "unknown"
+
+/** Something of OpenCode's that a plugin's code names. */
+export type Tie = "folders" | "binary" | `OPENCODE_${string}`
+
+export interface Finding {
+  code: string
+  /** An error is a broken plugin. A note is neither a fault nor a gap. */
+  severity: "error" | "warning" | "note"
+  host?: HostId
+  plugin?: string
+  message: string
+  /** A line for a POSIX shell. */
+  fix: string
+}
+
+/** The latest version of each of these packages, as far as the registry says in time. */
+export type AskRegistry = (names: string[]) => Promise<Map<string, string>>
+
+/** One host under examination. */
+export interface Exam extends Place {
+  host: HostProfile
+  /** Its executable, as the user would type it. */
+  command: string
+  kit: Kit
+  found(finding: Omit<Finding, "host">): void
+}
+
+/** A plugin's report, with what the checks need to know beside it. */
+export interface Subject {
+  report: PluginReport
+  /** Every start of the host reads it, whatever the project and the environment. */
+  isGlobal: boolean
+  /** When its code last changed, in milliseconds. */
+  changedAt: number
+}

@@ -1,0 +1,51 @@
+import isGreater from "semver/functions/gt.js"
+import validVersion from "semver/functions/valid.js"
+import { splitSpec } from "../spec.ts"
+import { ocp } from "./fixes.ts"
+import type { Memory } from "./memory.ts"
+import type { AskRegistry, Exam, PluginReport } from "./types.ts"
+
+const KEEP_ANSWER = 60 * 60_000
+const KEEP_SILENCE = 5 * 60_000
+
+export function checkHostVersion({ host, command, found }: Exam, version: string | undefined): void {
+  const measured = host.program.version
+  if (!isNewer(version, measured)) return
+  const message =
+    `It is newer than ${measured}, the release that OCP was measured on. ` +
+    `\`ocp matrix --host ${host.id}\` shows whether anything has moved. If it has, go back.`
+  found({ code: "host-newer", severity: "warning", message, fix: `${command} upgrade ${measured}` })
+}
+
+/** Fills in `latest`, with one question for each package however many hosts have it. */
+export async function learnLatest(all: PluginReport[], cwd: string, memory: Memory, ask: AskRegistry): Promise<void> {
+  // A project's .npmrc may name another registry.
+  const keyOf = (name: string): string => `latest ${name} ${cwd}`
+  const reports = all.filter(({ spec, name, version }) => version && isLatest(spec, name))
+  const unknown = [...new Set(reports.map(({ name }) => name))].filter(
+    (name) => memory.recall(keyOf(name)) === undefined,
+  )
+  if (unknown.length) {
+    const answers = await ask(unknown)
+    for (const name of unknown)
+      memory.keep(keyOf(name), answers.get(name) ?? "", answers.has(name) ? KEEP_ANSWER : KEEP_SILENCE)
+  }
+  for (const report of reports) report.latest = memory.recall(keyOf(report.name)) || undefined
+}
+
+/** Returns the command that updates a stale plugin. */
+export function checkStale(exam: Exam, { name, version, latest }: PluginReport): string | undefined {
+  if (!isNewer(latest, version)) return undefined
+  const message = `${version} is installed and ${latest} is out. The host never refreshes @latest.`
+  const fix = ocp(exam, "update", name)
+  exam.found({ code: "stale-latest", severity: "warning", plugin: name, message, fix })
+  return fix
+}
+
+function isLatest(spec: string | undefined, name: string): boolean {
+  return splitSpec(name).name === name && (spec === name || spec === `${name}@latest`)
+}
+
+function isNewer(version = "", than = ""): boolean {
+  return version !== than && !!validVersion(version) && !!validVersion(than) && isGreater(version, than)
+}
