@@ -1,8 +1,5 @@
 // The commands that findings end in.
 
-import { existsSync } from "node:fs"
-import path from "node:path"
-import { foldersOf } from "../../profiles/folders.ts"
 import { specFolder } from "../cache.ts"
 import { readState, residentFolder } from "../resident/state.ts"
 import type { Exam, PluginReport } from "./types.ts"
@@ -35,9 +32,8 @@ export function cacheFolderOf({ host, env }: Exam, { name, spec = name, role }: 
 }
 
 /** Has the host load its plugins and exit, without a call to a model. A running service would keep the old code. */
-export function start({ host, env, command }: Exam): string {
-  const isServing = host.service && existsSync(path.join(foldersOf(host, env).state, host.service))
-  return `${isServing ? `${command} service restart && ` : ""}${command} models`
+export function start({ host, command }: Exam): string {
+  return `${host.service ? `${command} service restart && ` : ""}${command} models`
 }
 
 /** A drop-in file is the user's own, so it is only renamed. */

@@ -29,6 +29,11 @@ export interface DoctorOptions extends Place {
   refresh?: boolean
 }
 
+const NO_HOST: FoundHost = { profile: unknown, source: "config" }
+
+/** The order in which to run the fixes. The first few stand in the way of other commands. */
+const ORDER = ["host-unclear", "unreadable", "config-damaged", "bad-spec", "tree-damaged", "error", "warning", "note"]
+
 /** Examines the hosts. It starts none of them, runs no plugin, and writes only what it wants to remember. */
 export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   const { named, cwd, env, kit, versionOf } = options
@@ -66,26 +71,24 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   const ok = !refused && !has("error")
   const isProven = plugins.every(({ load, role }) => load === "loaded" || role === "provider")
   const verdict = !ok ? "broken" : has("warning") ? "warnings" : isProven ? "healthy" : "unverified"
-  return { format: 1, ok, verdict, hosts, findings }
+  return { format: 1, ok, verdict, hosts, findings: findings.sort((a, b) => rankOf(a) - rankOf(b)) }
 }
 
-const NO_HOST: FoundHost = { profile: unknown, source: "config" }
-
 async function examine(exam: Exam, report: HostReport, memory: Memory): Promise<void> {
-  if (!attempt(exam, () => foldersOf(exam.host, exam.env))) return
-  const configs = attempt(exam, () => checkConfigs(exam)) ?? { layers: [], isGlobalDamaged: true }
+  if (!checked(exam, () => foldersOf(exam.host, exam.env))) return
+  const configs = checked(exam, () => checkConfigs(exam)) ?? { layers: [], isGlobalDamaged: true }
   const listed = [...listedSubjects(exam, configs.layers), ...providerSubjects(exam, configs.layers)]
-  const subjects = [...listed, ...(attempt(exam, () => droppedSubjects(exam, listed)) ?? [])]
+  const subjects = [...listed, ...(checked(exam, () => droppedSubjects(exam, listed)) ?? [])]
   report.plugins = subjects.map((subject) => subject.report)
 
-  const hasResident = attempt(exam, () => checkResident(exam, configs, subjects.length > 0)) ?? false
-  for (const subject of listed) attempt(exam, () => checkFiles(exam, subject, hasResident))
-  report.lastStart = attempt(exam, () => checkLoads(exam, subjects, configs.layers, hasResident))
+  const hasResident = checked(exam, () => checkResident(exam, configs, subjects.length > 0)) ?? false
+  for (const subject of listed) checked(exam, () => checkFiles(exam, subject, hasResident))
+  report.lastStart = checked(exam, () => checkLoads(exam, subjects, configs.layers, hasResident))
   await checkTies(exam, subjects, memory)
 }
 
 /** A check that cannot be made is a finding, and the others go on. */
-function attempt<T>(exam: Exam, check: () => T): T | undefined {
+function checked<T>(exam: Exam, check: () => T): T | undefined {
   try {
     return check()
   } catch (error) {
@@ -113,6 +116,10 @@ function mindSharedConfig(finding: Finding, hosts: HostReport[]): void {
   const config = configIn(hosts.find(({ id }) => id === finding.host))
   const other = config && hosts.find((host) => host.id !== finding.host && configIn(host) === config)
   if (other) finding.message += ` ${other.name} reads the same config, and would lose it too.`
+}
+
+function rankOf({ code, severity }: Finding): number {
+  return ORDER.indexOf(ORDER.includes(code) ? code : severity)
 }
 
 /** The error with which the other commands would refuse these hosts. */

@@ -68,10 +68,14 @@ function wasPassedOver({ isGlobal, changedAt, report }: Subject, last: Start | u
 }
 
 function checkRecord(exam: Exam, { report }: Subject, { status, problems, hooks }: LoadRecord): void {
-  const found = (code: string, severity: Finding["severity"], message: string): void =>
-    exam.found({ code, severity, plugin: report.name, message: sentence(message), fix: switchOff(exam, report) })
+  const found = (code: string, severity: Finding["severity"], message: string, fix = switchOff(exam, report)): void =>
+    exam.found({ code, severity, plugin: report.name, message: sentence(message), fix })
   const cause = problems.find(({ code }) => code === "load-failed")
-  if (status === "failed") found("load-failed", "error", `it ${cause?.message ?? "did not load"}`)
+  if (status === "failed") {
+    const message = `it ${cause?.message ?? "did not load"}`
+    // The resident names a command of OCP's where something only has to be installed.
+    found("load-failed", "error", message, /run: ocp /i.test(message) ? `${setUp(exam)} && ${start(exam)}` : undefined)
+  }
   const others = problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
   for (const { code, message } of others) found(code, "warning", message)
 

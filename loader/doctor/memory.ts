@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import type { Env } from "../../profiles/folders.ts"
-import { replaceFile } from "../files.ts"
+import { attempt, replaceFile } from "../files.ts"
 
 /** Answers that are slow to get. They only save time, so any failure to read or write them is a miss. */
 export interface Memory {
@@ -15,7 +15,7 @@ type Answers = Map<string, { value: string; until: number }>
 
 export function openMemory(env: Env, { forget = false } = {}): Memory {
   const file = path.join(env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), ".cache"), "ocp", "doctor.json")
-  const answers: Answers = forget ? new Map() : readAnswers(file)
+  const answers: Answers = (!forget && attempt(() => readAnswers(file))) || new Map()
   let hasLearnt = false
   return {
     recall: (key) => answers.get(key)?.value,
@@ -25,22 +25,16 @@ export function openMemory(env: Env, { forget = false } = {}): Memory {
     },
     save() {
       if (!hasLearnt) return
-      try {
+      attempt(() => {
         mkdirSync(path.dirname(file), { recursive: true })
         replaceFile(file, JSON.stringify({ format: 1, answers: [...answers] }))
-      } catch {
-        // The next run asks again.
-      }
+      })
     },
   }
 }
 
 function readAnswers(file: string): Answers {
-  try {
-    const stored = JSON.parse(readFileSync(file, "utf8"))
-    const all: Answers = new Map(stored.format === 1 ? stored.answers : [])
-    return new Map([...all].filter(([, { value, until }]) => typeof value === "string" && until > Date.now()))
-  } catch {
-    return new Map()
-  }
+  const stored = JSON.parse(readFileSync(file, "utf8"))
+  const all: Answers = new Map(stored.format === 1 ? stored.answers : [])
+  return new Map([...all].filter(([, { value, until }]) => typeof value === "string" && until > Date.now()))
 }

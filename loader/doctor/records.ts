@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs"
 import path from "node:path"
 import { type LoadRecord, recordFolder } from "../../runtime/record.ts"
 import { isRecord } from "../../runtime/vocabulary.ts"
-import { namesIn } from "../files.ts"
+import { attempt, namesIn } from "../files.ts"
 import { quote, start } from "./fixes.ts"
 import type { Exam } from "./types.ts"
 
@@ -17,7 +17,7 @@ export function readRecords(exam: Exam): Records {
   const records: Records = { byPlugin: new Map(), damaged: new Set() }
   for (const name of namesIn(folder).filter((each) => each.endsWith(".json"))) {
     const file = path.join(folder, name)
-    const record = readRecord(file)
+    const record = attempt(() => readRecord(file))
     if (record) records.byPlugin.set(record.plugin, record)
     else {
       records.damaged.add(file)
@@ -35,18 +35,14 @@ export function readRecords(exam: Exam): Records {
 
 function readRecord(file: string): LoadRecord | undefined {
   const isText = (value: unknown): boolean => typeof value === "string"
-  try {
-    const record: LoadRecord = JSON.parse(readFileSync(file, "utf8"))
-    const { format, plugin, start, at, status, hooks, problems } = record
-    const isWhole =
-      format === 1 &&
-      [plugin, start, at].every(isText) &&
-      Date.parse(at) > 0 &&
-      ["loaded", "failed"].includes(status) &&
-      hooks.every(isText) &&
-      problems.every((problem) => isRecord(problem) && isText(problem.code) && isText(problem.message))
-    return isWhole ? record : undefined
-  } catch {
-    return undefined
-  }
+  const record: LoadRecord = JSON.parse(readFileSync(file, "utf8"))
+  const { format, plugin, start, at, status, hooks, problems } = record
+  const isWhole =
+    format === 1 &&
+    [plugin, start, at].every(isText) &&
+    Date.parse(at) > 0 &&
+    ["loaded", "failed"].includes(status) &&
+    hooks.every(isText) &&
+    problems.every((problem) => isRecord(problem) && isText(problem.code) && isText(problem.message))
+  return isWhole ? record : undefined
 }

@@ -3,7 +3,7 @@ import path from "node:path"
 import { foldersOf } from "../../profiles/folders.ts"
 import type { Layer } from "../../runtime/config-layers.ts"
 import { installedTree } from "../cache.ts"
-import { isInside } from "../files.ts"
+import { attempt, isInside } from "../files.ts"
 import { type Item, inventoryOf } from "../inventory.ts"
 import { ownFiles, skippedFiles } from "../local-files.ts"
 import { ENTRY_FOLDER, markerOf, readManifest } from "../manifest.ts"
@@ -60,11 +60,7 @@ export function droppedSubjects(exam: Exam, listed: Subject[]): Subject[] {
 
 /** Zero for a file that is not there. */
 export function modifiedAt(file: string | undefined): number {
-  try {
-    return file ? statSync(file).mtimeMs : 0
-  } catch {
-    return 0
-  }
+  return (file && attempt(() => statSync(file).mtimeMs)) || 0
 }
 
 function subjectOf(known: Omit<PluginReport, "load" | "hooks" | "ties">, isGlobal: boolean): Subject {

@@ -1,6 +1,6 @@
 import { BRIDGED_KEYS } from "../../runtime/env-bridge.ts"
 import { readText } from "../files.ts"
-import { describe } from "../resident/entry-worker.ts"
+import { describe } from "../resident/worker.ts"
 import type { Tie } from "./types.ts"
 
 const COMMENT_LINE = /^[ \t]*(\/\/|\/?\*).*/gm

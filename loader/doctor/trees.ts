@@ -19,8 +19,10 @@ export function checkFiles(exam: Exam, { report, error }: OnDisk, hasResident: b
     else found("cache-empty", `Its cache folder ${folder()} holds no package, as after a failed install.`, setUp(exam))
   } else if (files === "damaged") {
     const code = error instanceof OcpError && error.code
+    // An update needs the package's name, and where trees are numbered it leaves the damaged one beside the new.
+    const isReplaceable = splitSpec(spec).name && exam.host.cache.layout === "plain"
     if (code === "OCP_BAD_SPEC") found("bad-spec", messageOf(error), config ? edit(config) : ocp(exam, "remove", name))
-    else if (code && splitSpec(spec).name) found("tree-damaged", messageOf(error), ocp(exam, "update", name))
+    else if (code && isReplaceable) found("tree-damaged", messageOf(error), ocp(exam, "update", name))
     else found("tree-damaged", messageOf(error), reinstall(exam, report))
   } else if (files === "not adapted") {
     const message = hasResident ? "It is not adapted yet." : "It is not adapted, so its tools and guards may not work."
