@@ -1,3 +1,45 @@
 import type { Command } from "commander"
+import type { MigrateOptions, Migration } from "../zcode/migrate.ts"
+import type { Remark } from "../zcode/source.ts"
+import { dryRunOption, jsonOption } from "./common.ts"
+import { paint, say, sayJson, short } from "./print.ts"
 
-export function register(_program: Command): void {}
+export function register(program: Command): void {
+  program
+    .command("migrate-zcode")
+    .description("pack plugins' skills and commands for ZCode, which runs none of their code")
+    .argument("<folder...>", "plugin packages")
+    .requiredOption("--out <folder>", "a new or empty folder, or that of an earlier run")
+    .option("--name <name>", "the plugin's name in ZCode; with several plugins, the marketplace's")
+    .addOption(dryRunOption())
+    .addOption(jsonOption())
+    .action(async (folders: string[], options: MigrateOptions & { json?: boolean }) => {
+      const migration = (await import("../zcode/migrate.ts")).migrate(folders, options)
+      if (options.json) sayJson(migration)
+      else await sayMigration(migration, options)
+    })
+}
+
+async function sayMigration(
+  { plugins, files, out, marketplace, tier }: Migration,
+  options: MigrateOptions,
+): Promise<void> {
+  for (const { name, source, skills, commands, notCarried, notes } of plugins) {
+    say(`${paint("bold", name)} from ${short(source)}`)
+    if (skills.length) say(`  Skills: ${skills.join(", ")}`)
+    if (commands.length) say(`  Commands: /${commands.join(", /")}`)
+    sayRemarks("Not carried", notCarried)
+    sayRemarks("Carried, with a difference", notes)
+  }
+  say(`\nZCode stays tier ${tier}: it gets skills and commands, and runs no OpenCode plugin code.`)
+  if (options.dryRun) return say(`Dry run: ${files.length} files would be written to ${short(out)}, and nothing was.`)
+  const { quote } = await import("../loader/doctor/fixes.ts")
+  say(`${files.length} files are in ${short(out)}. To install them, run:`)
+  say(`  zcode plugins marketplace add ${quote(out)}`)
+  for (const { name } of plugins) say(`  zcode plugins install ${name}@${marketplace}`)
+}
+
+function sayRemarks(title: string, remarks: Remark[]): void {
+  if (remarks.length) say(`  ${title}:`)
+  for (const { path, message } of remarks) say(`    ${path}: ${message}`)
+}
