@@ -67,7 +67,7 @@ function readField(entry: string): Field | undefined {
 /** The value of the one field of a YAML text, with every scalar a string. Undefined when it is not YAML. */
 function parsed(entry: string): unknown {
   try {
-    const document = parseDocument(entry, { schema: "failsafe", logLevel: "error", uniqueKeys: false })
+    const document = parseDocument(`${entry}\n`, { schema: "failsafe", logLevel: "error", uniqueKeys: false })
     return document.errors.length ? undefined : (document.toJS().key ?? "")
   } catch {
     // `*bold*` is an alias to nothing.
