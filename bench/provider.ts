@@ -4,8 +4,7 @@ import { fileURLToPath } from "node:url"
 import { mimo } from "../profiles/index.ts"
 import { align } from "../runtime/provider/align.ts"
 import { shapeOf } from "../runtime/provider/shape.ts"
-import { adopt, guestOn, MIMO_TOOLS, object, text } from "../tests/provider/support.ts"
-import { Session, todo } from "../tests/provider/tracker-model.ts"
+import { adopt, guestOn, MIMO_TOOLS, object, text, turn } from "../tests/provider/support.ts"
 import { race, row } from "./measure.ts"
 
 const engine = process.versions.bun ? "Bun" : "Node"
@@ -83,13 +82,18 @@ async function newSchema() {
   row(`${engine}: a rename under a schema that is seen for the first time`, (1000 * total) / times, " µs", {})
 }
 
-/** Each turn finishes one item and adds another, so the tracker grows with the history. */
+/** Each turn adds one item and drops another, so the tracker grows with the history. */
 async function history() {
-  const session = new Session()
-  for (let at = 0; at < 2000; at++) await session.write([todo(`item ${at}`, "completed"), todo(`item ${at + 1}`)])
+  const step = (at, index, operation, result) => [`call_${at}#${index}`, "task", { operation }, result]
+  const whole = Array.from({ length: 2000 }, (_, at) =>
+    turn(
+      step(at, 0, { action: "create", summary: `item ${at}` }, `Created T${at + 1} (open): item ${at}`),
+      step(at, 1, { action: "abandon", id: `T${at}` }, "abandon → abandoned"),
+    ),
+  ).flat()
   const model = adopt({ doStream: async () => ({}) }, guestOn(mimo))
   const folding = (turns, times) => {
-    const prompt = session.prompt.slice(0, 1 + 2 * turns)
+    const prompt = whole.slice(0, 2 * turns)
     return {
       run: () => Promise.all(Array.from({ length: times }, () => model.doStream({ prompt, tools: MIMO_TOOLS }))),
     }
