@@ -4,15 +4,22 @@ import { setFlagsFromString } from "node:v8"
 import { runInNewContext } from "node:vm"
 import { z } from "zod"
 import { bridged, conversation, endlessEvents } from "../tests/classic-on-v2/stand-in.ts"
-import { race, row } from "./measure.ts"
+import { race, row, type Side } from "./measure.ts"
 
 await toolCall()
 await history()
 await unused()
 await memory()
 
+/** These rounds take milliseconds, so one collection or context switch would decide a median. */
+async function best(sides: Side[]): Promise<number[]> {
+  const rounds: number[][] = []
+  while (rounds.length < 30) rounds.push(await race(sides, 1))
+  return sides.map((_side, index) => Math.min(...rounds.map((times) => times[index])))
+}
+
 async function toolCall(): Promise<void> {
-  const calls = 20_000
+  const calls = 500
   const guard = async (path: unknown) => void (path === ".env")
   const execute = async () => "done"
   const { callbacks, tools, close } = await bridged({
@@ -29,7 +36,7 @@ async function toolCall(): Promise<void> {
     }
   }
   const answer = async () => ({ content: [{ type: "text", text: await execute() }] })
-  const [bare, own, builtIn] = await race([
+  const [bare, own, builtIn] = await best([
     { run: repeat(native, "own", { name: "a" }, answer) },
     { run: repeat(callbacks, "own", { name: "a" }, tools.own.execute) },
     { run: repeat(callbacks, "read", { path: "a.ts", limit: 9 }, answer) },
@@ -43,12 +50,13 @@ async function toolCall(): Promise<void> {
 async function history(): Promise<void> {
   const sides = []
   for (const turns of [500, 5_000]) {
-    const { messages, stored, request } = conversation(turns)
+    const { stored, request } = conversation(turns)
     const { callbacks, close } = await bridged({ "experimental.chat.messages.transform": async () => {} }, { stored })
     await close()
-    sides.push({ run: () => callbacks.context(request()) }, { run: () => structuredClone(messages) })
+    sides.push({ run: () => callbacks.context(request()) })
   }
-  const [small, cloned, large] = await race(sides, 25)
+  const { messages } = conversation(500)
+  const [small, large, cloned] = await best([...sides, { run: () => structuredClone(messages) }])
   const detail = `${small.toFixed(1)} ms and ${cloned.toFixed(1)} ms`
   row(
     "2.x: 2,000 messages to classic shape and back, over `structuredClone`",

@@ -28,11 +28,11 @@ export function rulesOf(holder: Fields, complain: Complain = () => {}): Rule[] {
     if (key === "mcp" && isRecord(value))
       return patterns.flatMap(([server, effect]) => mcpRules(server, effect, complain))
     if (key !== "write") return patterns.flatMap(([resource, effect]) => translate(key, resource, effect, complain))
-    // Neither host asks for `write`. As a rule for `edit` it may restrict, but never grant or contradict.
+    // Neither host asks for `write`. A denial can stand as one of `edit`; anything else could loosen that.
     const limits = patterns.filter(([, effect]) => effect !== "allow")
-    if (!permission.edit) return limits.flatMap(([resource, effect]) => translate("edit", resource, effect, complain))
-    if (limits.length && permission.edit === "allow") complain("write", "has no effect beside a rule for edit")
-    return []
+    const denials = permission.edit ? [] : limits.filter(([, effect]) => effect === "deny")
+    if (limits.length > denials.length && permission.edit !== "deny") complain(key, "has no effect; the name is edit")
+    return denials.flatMap(([resource]) => translate("edit", resource, "deny", complain))
   })
   return [...fromTools, ...fromPermission]
 }

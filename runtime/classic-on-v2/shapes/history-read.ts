@@ -2,6 +2,7 @@ import type { AgentRequest, Fields, RequestMessage, RequestPart, StoredMessage, 
 import type { Bridge } from "../bridge.ts"
 import { fields } from "../plain.ts"
 import { additionsOf } from "./additions.ts"
+import { finder } from "./finder.ts"
 import {
   assistantInfo,
   compactionMessages,
@@ -10,59 +11,72 @@ import {
   type Message,
   type Part,
   part,
+  partID,
   selectionsOf,
   userInfo,
 } from "./messages.ts"
 import { classicMetadata, textOf, titleOf } from "./results.ts"
 
+export type Call = RequestPart & { type: "tool-call" }
 export type Result = RequestPart & { type: "tool-result" }
 
-/** Where a classic part came from. A tool part is a call and, in another message, its result. */
+/** Where a classic part came from. It is found again by id, since plugins copy what they edit. */
 export interface Source {
+  id: string
   part: RequestPart
-  result?: Result
-  /** The message that holds the result, which is the call's own for a tool that the provider ran. */
-  holder?: RequestMessage
-  /** The result as the plugin was shown it. */
-  output?: string
+  /** For a tool part, which is a call and its result in one. */
+  call?: {
+    /** The name, arguments and result as the plugin was shown them. */
+    tool: string
+    input: Fields
+    output: string | undefined
+    state: Fields
+    result: Result | undefined
+    /** The message that holds the result, which is the call's own for a tool that the provider ran. */
+    holder: RequestMessage | undefined
+  }
+}
+
+export interface Origin {
+  id: string
+  message: RequestMessage
+  index: number
+  sources: Source[]
 }
 
 export interface History {
   messages: Message[]
-  /** By id, since plugins copy what they edit. */
-  sources: Map<string, Source>
-  origins: Map<string, { message: RequestMessage; index: number }>
+  origins: Origin[]
   /** The messages that have no classic form, such as system notices, and where they stood. */
-  unseen: { message: RequestMessage; index: number }[]
+  unseen: Pick<Origin, "message" | "index">[]
 }
 
 /**
  * A request's messages in classic shape. The content is the request's, as earlier plugins left it; times, costs and
- * the like come from the stored messages.
+ * the like come from the stored messages. This runs before every step, on the whole conversation.
  */
 export function readHistory(bridge: Bridge, request: AgentRequest, stored: StoredMessage[]): History {
   const { sessionID } = request
-  const history: History = { messages: [], sources: new Map(), origins: new Map(), unseen: [] }
-  const positions = new Map<string | undefined, number>()
-  for (const [position, { id }] of stored.entries()) positions.set(id, position)
+  const history: History = { messages: [], origins: [], unseen: [] }
+  const positionOf = finder(stored)
   const selections = selectionsOf(stored, request)
-  const open = new Map<string, [Part, Source]>()
+  let step: Source[] = []
   let parentID = ""
   let created = stored[0]?.time.created ?? Date.now()
 
-  for (const [index, message] of request.messages.entries()) {
+  request.messages.forEach((message, index) => {
     if (message.role === "system" || message.role === "tool") {
-      const paired = message.role === "tool" && message.content.every((item) => settle(open, item, message))
+      const paired = message.role === "tool" && message.content.every((result) => settle(step, result, message))
       if (!paired) history.unseen.push({ message, index })
-      continue
+      return
     }
-    const position = positions.get(message.id) ?? -1
-    const item = stored[position]
-    const selection = selections[position] ?? request
-    const id = message.id && !history.origins.has(message.id) ? message.id : `msg_request${index}`
+    const position = positionOf(message.id)
+    const item = position < 0 ? undefined : stored[position]
+    const selection = (item && selections[position]) ?? request
+    const id = message.id ?? `msg_request${index}`
     created = item?.time.created ?? created
     let info: Info
-    if (item?.type === "compaction" && id === item.id) {
+    if (item?.type === "compaction") {
       const [asked, summary] = compactionMessages(bridge, sessionID, item, selection)
       history.messages.push(asked)
       info = summary.info
@@ -70,80 +84,82 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
       info = userInfo(sessionID, id, created, selection)
       parentID = id
     } else {
-      const step =
-        item?.type === "assistant" ? item : { id, time: { created }, agent: selection.agent, model: selection.model }
-      info = assistantInfo(bridge, sessionID, parentID, step)
-      info.id = id
+      const { agent, model } = selection
+      info = assistantInfo(
+        bridge,
+        sessionID,
+        parentID,
+        item?.type === "assistant" ? item : { id, time: { created }, agent, model },
+      )
     }
-    history.origins.set(id, { message, index })
-    history.messages.push({ info, parts: partsOf(bridge, info, message, item, history.sources, open) })
-  }
+    const sources: Source[] = []
+    if (message.role === "assistant") step = sources
+    history.origins.push({ id, message, index, sources })
+    history.messages.push({ info, parts: partsOf(bridge, info, message, item, sources) })
+  })
   return history
 }
 
 function partsOf(
-  { words }: Bridge,
+  bridge: Bridge,
   info: Info,
   message: RequestMessage,
   item: StoredMessage | undefined,
-  sources: History["sources"],
-  open: Map<string, [Part, Source]>,
-): Part[] {
+  sources: Source[],
+) {
+  const { content } = message
+  const { id: messageID, sessionID } = info
   const isStep = message.role === "assistant"
-  const parts = isStep ? [part(info, "step-start", "")] : []
-  const counts: Record<string, number> = { text: 0, reasoning: 0 }
-  const { synthetic, before = [], after = [] } = additionsOf(message.metadata)
-  for (const [position, content] of message.content.entries()) {
-    const source: Source = { part: content }
-    let made: Part
-    if (content.type === "tool-call") {
-      const { id, name } = content
-      const kept =
-        item?.type === "assistant" ? item.content.find((each) => each.type === "tool" && each.id === id) : undefined
-      const call = kept?.type === "tool" ? kept : undefined
-      const input = words.classicArgs(name, content.input)
-      const metadata = classicMetadata(call?.state.status === "streaming" ? undefined : call?.state.metadata)
-      const time = { start: call?.time.created ?? 0, end: call?.time.completed ?? 0 }
-      const state = { status: "running", input: input === content.input ? { ...input } : input, metadata, time }
-      made = part(info, "tool", id)
-      made.callID = id
-      made.tool = words.classicName(name)
-      made.state = state
-      open.set(id, [made, source])
-    } else if (content.type === "text" || content.type === "reasoning") {
-      const { type, text } = content
-      made = part(info, type, counts[type] as number)
-      counts[type] = (counts[type] as number) + 1
-      made.text = text
-      const added = synthetic || position < before.length || position >= message.content.length - after.length
-      if (added || item?.type === "synthetic") made.synthetic = true
-    } else if (settle(open, content, message)) continue
-    else made = part(info, "file", parts.length, mediaFields(content))
-    sources.set(made.id, source)
-    parts.push(made)
-  }
+  const parts: Part[] = isStep ? [{ id: partID(info, "step-start", ""), sessionID, messageID, type: "step-start" }] : []
+  const { synthetic = item?.type === "synthetic", before, after } = additionsOf(message.metadata)
+  let [texts, thoughts] = [0, 0]
+  content.forEach((each, position) => {
+    if (each.type === "tool-call") parts.push(toolPart(bridge, info, each, item, sources))
+    else if (each.type === "text" || each.type === "reasoning") {
+      const id = partID(info, each.type, each.type === "text" ? texts++ : thoughts++)
+      const made: Part = { id, sessionID, messageID, type: each.type, text: each.text }
+      const added = position < (before?.length ?? 0) || position >= content.length - (after?.length ?? 0)
+      if (synthetic || added) made.synthetic = true
+      parts.push(made)
+      sources.push({ id, part: each })
+    } else if (!settle(sources, each, message)) {
+      const made = part(info, "file", position, mediaFields(each))
+      parts.push(made)
+      sources.push({ id: made.id, part: each })
+    }
+  })
   if (isStep && info.finish) parts.push(finishPart(info))
   return parts
 }
 
-/** Completes the tool part that a result belongs to. */
-function settle(open: Map<string, [Part, Source]>, result: RequestPart, holder: RequestMessage): boolean {
-  const call = result.type === "tool-result" && open.get(result.id)
+function toolPart({ words }: Bridge, info: Info, call: Call, item: StoredMessage | undefined, sources: Source[]): Part {
+  const steps = item?.type === "assistant" ? item.content : []
+  const found = steps.find((each) => each.type === "tool" && each.id === call.id)
+  const kept = found?.type === "tool" ? found : undefined
+  const [id, tool] = [partID(info, "tool", call.id), words.classicName(call.name)]
+  const input = words.classicArgs(call.name, call.input)
+  const metadata = classicMetadata(kept?.state.status === "streaming" ? undefined : kept?.state.metadata)
+  const time = { start: kept?.time.created ?? 0, end: kept?.time.completed ?? 0 }
+  const state = { status: "running", input: { ...input }, metadata, time, title: titleOf(input, metadata) }
+  sources.push({
+    id,
+    part: call,
+    call: { tool, input, state, output: undefined, result: undefined, holder: undefined },
+  })
+  return { id, sessionID: info.sessionID, messageID: info.id, type: "tool", callID: call.id, tool, state }
+}
+
+/** Completes the call of this step that a result belongs to. */
+function settle(step: Source[], result: RequestPart, holder: RequestMessage): boolean {
+  if (result.type !== "tool-result") return false
+  const call = step.find(({ part, call }) => part.type === "tool-call" && part.id === result.id && !call?.result)?.call
   if (!call) return false
-  open.delete(result.id)
-  const [made, source] = call
-  const state = made.state as Fields
-  source.result = result
-  source.holder = holder
-  source.output = outputOf(result.result)
-  if (result.result.type === "error") {
-    state.status = "error"
-    state.error = source.output
-  } else {
-    state.status = "completed"
-    state.output = source.output
-    state.title = titleOf(state.input as Fields, state.metadata as Fields)
-  }
+  const failed = result.result.type === "error"
+  call.result = result
+  call.holder = holder
+  call.output = outputOf(result.result)
+  call.state.status = failed ? "error" : "completed"
+  call.state[failed ? "error" : "output"] = call.output
   return true
 }
 

@@ -2,50 +2,62 @@ import type { Fields, RequestMessage, RequestPart, ToolOutcome } from "../../v2/
 import type { Bridge } from "../bridge.ts"
 import { fields, text } from "../plain.ts"
 import { GAP } from "./additions.ts"
-import type { History, Result, Source } from "./history-read.ts"
+import { finder } from "./finder.ts"
+import type { Call, History, Origin, Result, Source } from "./history-read.ts"
 import type { Message, Part } from "./messages.ts"
 import { withText } from "./results.ts"
 
 /** What a classic host sends for a result that has been pruned, and for a call that never ended. */
 const CLEARED = "[Old tool result content cleared]"
 const INTERRUPTED = "[Tool execution was interrupted]"
+const SENT = new Set(["text", "reasoning", "tool", "file"])
 
 /** The request's messages after a plugin's edits. What it left alone stays the host's own object. */
-export function writeHistory(bridge: Bridge, { sources, origins, unseen }: History, messages: Message[]) {
+export function writeHistory(bridge: Bridge, { origins, unseen }: History, messages: Message[]): RequestMessage[] {
   const written: RequestMessage[] = []
+  const positionOf = finder(origins)
+  let everySource: Map<string, Source> | undefined
   let next = 0
-  const catchUp = (index: number): void => {
+
+  function catchUp(index: number): void {
     for (let item = unseen[next]; item && item.index < index; item = unseen[++next]) written.push(item.message)
   }
 
+  /** A part is nearly always where it was, so the index of all of them is built only for one that is not. */
+  function sourceOf({ id }: Part, origin: Origin | undefined, position: number): Source | undefined {
+    const usual = origin?.sources[position]
+    if (usual?.id === id) return usual
+    everySource ??= new Map(origins.flatMap(({ sources }) => sources.map((each) => [each.id, each])))
+    return everySource.get(id)
+  }
+
   for (const { info, parts } of messages) {
-    const origin = origins.get(info.id)
+    const origin = origins[positionOf(info.id)]
     if (origin) catchUp(origin.index)
     const content: RequestPart[] = []
     const results: RequestMessage[] = []
-    let afterText: "own" | "added" | false = false
+    let lastWasNew = false
     for (const part of parts) {
-      const source = sources.get(part.id)
-      if (part.type !== "tool") {
-        const made = contentOf(bridge, part, source?.part)
-        if (!made) continue
-        if (made.type === "text" && afterText && (!source || afterText === "added"))
-          content.push({ ...made, text: GAP + made.text })
-        else content.push(made)
-        afterText = made.type === "text" && (source ? "own" : "added")
-        continue
-      }
-      const [call, result] = callOf(bridge, part, source)
-      content.push(call)
-      const holder = source?.holder
+      if (!SENT.has(part.type)) continue
+      const source = sourceOf(part, origin, content.length)
+      const made = part.type === "tool" ? callOf(bridge, part, source) : contentOf(bridge, part, source?.part)
+      if (!made) continue
+      const apart = made.type === "text" && (!source || lastWasNew) && content.at(-1)?.type === "text"
+      content.push(apart ? { ...made, text: GAP + made.text } : made)
+      lastWasNew = !source
+      if (made.type !== "tool-call") continue
+      const result = resultOf(made, fields(part.state), source?.call)
+      const holder = source?.call?.holder
       if (holder?.role === "assistant") content.push(result)
-      else if (holder?.content.length === 1 && holder.content[0] === result) results.push(holder)
-      else results.push({ role: "tool", content: [result] })
+      else
+        results.push(
+          holder?.content.length === 1 && holder.content[0] === result ? holder : { role: "tool", content: [result] },
+        )
     }
     if (!content.length) continue
     const message = origin?.message ?? { id: info.id, role: info.role, content: [] }
-    const same = content.length === message.content.length && content.every((item, n) => item === message.content[n])
-    written.push(same ? message : { ...message, content }, ...results)
+    written.push(sameItems(content, message.content) ? message : { ...message, content })
+    for (const result of results) written.push(result)
   }
   catchUp(Number.POSITIVE_INFINITY)
   return written
@@ -58,31 +70,35 @@ function contentOf({ guest }: Bridge, part: Part, source: RequestPart | undefine
     const words = text(part.text)
     return words ? { ...(source?.type === part.type && source), type: part.type, text: words } : undefined
   }
-  if (part.type !== "file") return undefined
   if (!source) guest.report.problem("history-file", "a file that it adds to the history does not reach the model")
-  return source?.type === "text" ? undefined : source
+  return source?.type === "text" || source?.type === "tool-call" ? undefined : source
 }
 
-function callOf({ words }: Bridge, part: Part, source: Source | undefined): [RequestPart, Result] {
+function callOf({ words }: Bridge, part: Part, source: Source | undefined): Call {
   const old = source?.part.type === "tool-call" ? source.part : undefined
-  const state = fields(part.state)
-  const id = String(part.callID)
-  const name = old && words.classicName(old.name) === part.tool ? old.name : words.hostName(String(part.tool))
-  const input = words.hostArgs(name, fields(state.input))
-  const named = old?.id === id && old.name === name
-  const call: RequestPart =
-    named && sameFields(fields(old.input), input) ? old : { ...old, type: "tool-call", id, name, input }
+  const args = fields(fields(part.state).input)
+  const shown = source?.call?.tool === part.tool ? source?.call : undefined
+  if (old && shown && old.id === part.callID && sameFields(shown.input, args)) return old
+  const name = old && shown ? old.name : words.hostName(String(part.tool))
+  return { ...old, type: "tool-call", id: String(part.callID), name, input: words.hostArgs(name, args) }
+}
 
+function resultOf({ id, name }: Call, state: Fields, shown: Source["call"]): Result {
   const failed = state.status !== "completed"
   const cleared = fields(state.time).compacted
   const output = String((failed ? (state.error ?? INTERRUPTED) : cleared ? CLEARED : state.output) ?? "")
-  const was = source?.result
-  if (was && named && output === source.output && failed === (was.result.type === "error")) return [call, was]
+  const was = shown?.result
+  if (was?.id === id && was.name === name && output === shown?.output && failed === (was.result.type === "error"))
+    return was
   const result: ToolOutcome =
     !failed && !cleared && was?.result.type === "content"
       ? { type: "content", value: withText(was.result.value, output) }
       : { type: failed ? "error" : "text", value: output }
-  return [call, { ...was, type: "tool-result", id, name, result }]
+  return { ...was, type: "tool-result", id, name, result }
+}
+
+function sameItems(one: unknown[], other: unknown[]): boolean {
+  return one.length === other.length && one.every((item, index) => item === other[index])
 }
 
 function sameFields(one: Fields, other: Fields): boolean {

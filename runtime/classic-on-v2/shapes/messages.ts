@@ -67,8 +67,7 @@ export function selectionsOf(stored: StoredMessage[], current: Selection): Selec
 }
 
 export function userInfo(sessionID: string, id: string, created: number, { agent, model }: Selection): Info {
-  const variant = variantOf(model)
-  const classic = { providerID: model.providerID, modelID: model.id, ...(variant && { variant }) }
+  const classic = { providerID: model.providerID, modelID: model.id, variant: variantOf(model) }
   return { id, sessionID, role: "user", time: { created }, agent, model: classic }
 }
 
@@ -95,9 +94,13 @@ export function assistantInfo({ directory, worktree }: Bridge, sessionID: string
   }
 }
 
+export function part(info: Info, type: string, key: string | number, rest?: Fields): Part {
+  return { id: partID(info, type, key), sessionID: info.sessionID, messageID: info.id, type, ...rest }
+}
+
 /** `key` tells a part from the others of its type: its number among them, or a call's id. */
-export function part({ id, sessionID }: Info, type: string, key: string | number, rest?: Fields): Part {
-  return { id: `prt_${id}_${type}${key}`, sessionID, messageID: id, type, ...rest }
+export function partID(info: Info, type: string, key: string | number): string {
+  return `prt_${info.id}_${type}${key}`
 }
 
 export function promptOf({ text, ...item }: Omit<Stored<"user">, "id" | "type" | "time">): Prompt {
@@ -136,7 +139,8 @@ function assistantParts(bridge: Bridge, info: Info, step: Stored<"assistant">): 
 }
 
 export function finishPart(info: Info): Part {
-  return part(info, "step-finish", "", { reason: info.finish, cost: info.cost, tokens: info.tokens })
+  const { id: messageID, sessionID, finish: reason, cost, tokens } = info
+  return { id: partID(info, "step-finish", ""), sessionID, messageID, type: "step-finish", reason, cost, tokens }
 }
 
 export function toolPart({ words }: Bridge, info: Info, { id, name, state, time }: StoredToolCall): Part {
