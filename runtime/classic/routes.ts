@@ -1,35 +1,35 @@
 import { type Args, isRecord } from "../vocabulary.ts"
 import { translateStream } from "./event-stream.ts"
 import { sendAndHold } from "./held-prompts.ts"
-import { type Lens, list, type View } from "./lens.ts"
+import { type Lens, list, plain, type View } from "./lens.ts"
 import { sendPastRefusal } from "./refused-prompts.ts"
 import type { Stage } from "./stage.ts"
 import { PRIORITY } from "./todos.ts"
+import { storeRefresh } from "./token-refresh.ts"
 import { requestLike, type Send } from "./transport.ts"
 
+const LOGIN = /^\/auth\/([^/]+)$/
 const SESSION = /^\/session\/[^/]+$/
 const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
 
 /** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
 export function translating(send: Send, stage: Stage): Send {
   const routes = routesOf(stage)
-  const { quirks } = stage.guest.host
+  const { host } = stage.guest
+  const { quirks } = host
 
   async function forward(request: Request, path: string, lens?: Lens): Promise<Response> {
     const text = lens && request.body ? await request.clone().text() : ""
     if (!lens || !text) return send(request)
     const body = lens(undefined).back(JSON.parse(text))
-    if (PROMPT.test(path) && isRecord(body)) {
+    if (!isRecord(body)) return send(request)
+    if (PROMPT.test(path)) {
       if (quirks.noReply === "refused") return sendPastRefusal({ send, request, body }, stage)
       if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, stage)
     }
-    if (
-      quirks.renameNeedsRevision &&
-      request.method === "PATCH" &&
-      SESSION.test(path) &&
-      isRecord(body) &&
-      body.title
-    ) {
+    const provider = LOGIN.exec(path)?.[1]
+    if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)
+    if (quirks.renameNeedsRevision && request.method === "PATCH" && SESSION.test(path) && body.title) {
       const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Args
       body.expectedRevision ??= session.titleRevision
     }
@@ -78,6 +78,7 @@ function routesOf({ guest, names, shapes }: Stage): [RegExp, Lens][] {
     [/^\/(command|permission)$/, oneOrMany(() => shapes.info)],
     [/^\/agent$/, list(shapes.agent)],
     [/^(\/global)?\/config$/, shapes.config],
+    [LOGIN, plain],
   ]
   if (names.translatesTools) {
     routes.push(

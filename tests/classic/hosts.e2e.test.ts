@@ -9,6 +9,7 @@ const SHIPPED = {
   "skills/demo/SKILL.md": "---\nname: demo\ndescription: A SHIPPED SKILL\n---\nBody",
   "rules.md": "A SHIPPED RULE",
 }
+const LOGINS = { example: { type: "oauth", access: "old", refresh: "r", expires: 1 }, other: { type: "api", key: "k" } }
 const PLUGINS = ["editor", "native", "watcher", "tools"]
 
 /** One conversation that touches everything. The assertions below are the same for each host. */
@@ -16,7 +17,7 @@ async function converse(box, host, { adapted }) {
   const peer = host.profile.nativePlugin
   const native = { peerDependencies: { [peer]: "*" }, peerDependenciesMeta: { [peer]: { optional: true } } }
   for (const name of PLUGINS) publish(box, name, { native, editor: { files: SHIPPED } }[name])
-  box.write(FILES)
+  box.write({ ...FILES, [`${host.folders.data}/auth.json`]: LOGINS })
   if (adapted) await host.install(...PLUGINS)
   else host.configure({ plugin: PLUGINS })
 
@@ -33,6 +34,7 @@ async function converse(box, host, { adapted }) {
     notes: { tool: "notes", args: { name: "note", count: 2 } },
     inspect: { tool: "inspect", args: {} },
     allowed: { tool: "run", args: { command: "ls" } },
+    refresh: { tool: "refresh", args: {} },
   }
   const run = await host.run("do it all", { script: [...Object.values(steps), "finished"] })
   const results = Object.fromEntries(Object.keys(steps).map((name, at) => [name, run.results[at]]))
@@ -147,6 +149,12 @@ describe.each(classicHosts)("plugins see OpenCode on $name", (profile) => {
     expect(answers.permission.task).toEqual({ "*": "allow", explore: "deny" })
   })
 
+  test("saving a renewed token does not end the turn, and keeps the other logins", () => {
+    expect(results.refresh.output).toBe("saved: true")
+    const example = { ...LOGINS.example, access: "renewed", expires: 2 }
+    expect(JSON.parse(box.read(`${host.folders.data}/auth.json`))).toEqual({ ...LOGINS, example })
+  })
+
   // Under `run`, OpenCode's own client subscribes to an address at which nothing listens.
   if (profile.id !== "opencode") {
     test("event.subscribe streams in OpenCode's names", () => {
@@ -178,7 +186,7 @@ describe("without OCP", () => {
     for (const kind of ["session.created", "todo.updated", "disposed"]) expect(logged(box, "watcher", kind)).toEqual([])
   })
 
-  test("Kilo holds the text back and calls the agent code", async () => {
+  test("Kilo holds the text back, calls the agent code, and ends the turn when a token is saved", async () => {
     const { box, host } = await hostInSandbox(kilo, { config: CONFIG })
     const { run, results } = await converse(box, host, { adapted: false })
 
@@ -186,5 +194,6 @@ describe("without OCP", () => {
     expect(run.text).not.toContain("<note 1>")
     expect(results.allowed.output).toContain("ran ls as code")
     expect(run.system).not.toContain("A SHIPPED")
+    expect(run.stdout).not.toContain("finished")
   })
 })
