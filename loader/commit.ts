@@ -2,6 +2,8 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import type { HostProfile } from "../profiles/types.ts"
 import { ConfigEditor } from "./config-editor.ts"
+import { readText, remove } from "./files.ts"
+import { allOrNothing, type OnFailure } from "./rollback.ts"
 import type { Change, Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import { isResident, RESIDENT_SPEC } from "./plugin-list.ts"
@@ -43,23 +45,28 @@ export function draft(job: Job, intent: Intent): Draft {
 export async function commit(job: Job, intent: Intent, trees?: Provision): Promise<void> {
   const preview = draft(job, intent)
   if (job.dryRun) {
-    trees?.commit()
+    trees?.commit(() => {})
     preview.changes.forEach(job.changed)
-  } else if (trees || preview.changes.length) {
-    await locked(job, () => {
-      const { changes, configs, residents } = draft(job, intent)
-      trees?.commit()
-      for (const [folder, state] of residents) {
-        // Taking the lock has made the config folder by now.
-        writeResident(folder, job.kit, {
-          ...state,
-          madeFolder: state.madeFolder || !!preview.residents.get(folder)?.madeFolder,
-        })
-      }
-      for (const [file, text] of configs) writeUserFile(file, text)
-      changes.forEach(job.changed)
-    })
+    return
   }
+  if (!trees && !preview.changes.length) return
+
+  const write = (onFailure: OnFailure): void => {
+    const { changes, configs, residents } = draft(job, intent)
+    trees?.commit(onFailure)
+    for (const [folder, state] of residents) {
+      if (!existsSync(folder)) onFailure(() => remove(folder))
+      // Taking the lock has made the config folder by now.
+      writeResident(folder, job.kit, { ...state, madeFolder: state.madeFolder || !!preview.residents.get(folder)?.madeFolder })
+    }
+    for (const [file, text] of configs) {
+      const before = readText(file)
+      writeUserFile(file, text)
+      onFailure(() => (before === undefined ? remove(file) : writeUserFile(file, before)))
+    }
+    changes.forEach(job.changed)
+  }
+  await locked(job, () => allOrNothing(write))
 }
 
 export function providerShimOf(host: HostProfile, { env }: Job, chosen?: boolean): boolean {

@@ -2,8 +2,9 @@ import { existsSync, lstatSync, mkdirSync, renameSync, symlinkSync, writeFileSyn
 import path from "node:path"
 import { type Env, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import { highestNumber, installedTree, specFolder } from "./cache.ts"
-import { attempt, draftIn, readText, remove, replaceFile, viaDraft } from "./files.ts"
+import { cacheOf, highestNumber, installedTree, specFolder } from "./cache.ts"
+import { attempt, draftIn, prune, readText, remove, replaceFile, viaDraft } from "./files.ts"
+import type { OnFailure } from "./rollback.ts"
 import { splitSpec } from "./spec.ts"
 import type { Wanted } from "./trees.ts"
 
@@ -30,21 +31,26 @@ export function writeReceipt(root: string, receipt: Receipt): void {
 
 /**
  * Moves a finished tree to where the host looks, in one rename, because MiMo takes any folder there for an installed
- * plugin. What was there before goes into `attic`. Returns the tree's new root.
+ * plugin. What was there before goes into `attic`. Returns the way back.
  */
-export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): string {
+export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): () => void {
   const folder = specFolder(host, spec, role, env)
   // A running 2.x service goes on using the tree it has loaded, and the host clears old numbers itself.
   const root = host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder) + 1))
+  const old = existsSync(root) ? draftIn(attic) : undefined
   mkdirSync(path.dirname(root), { recursive: true })
-  if (existsSync(root)) renameSync(root, draftIn(attic))
+  if (old) renameSync(root, old)
   try {
     renameSync(tree, root)
   } catch (error) {
     // The host's own installer, which takes no lock of ours, has got there first.
     if (!existsSync(root)) throw error
   }
-  return root
+  return () => {
+    renameSync(root, tree)
+    if (old) renameSync(old, root)
+    else prune(path.dirname(root), cacheOf(host, env))
+  }
 }
 
 /** Saves a host's second loader from downloading a plugin again, and from running a second copy of it. */
@@ -52,27 +58,40 @@ export function linkSecondTree(
   host: HostProfile,
   { spec, role }: Wanted,
   env: Env,
-  { replace }: { replace: boolean },
+  onFailure: OnFailure,
 ): void {
   const first = installedTree(host, spec, role, env)
   if (!first || role !== "plugin" || !host.cache.secondTree || splitSpec(spec).name !== spec) return
   const second = specFolder(host, spec, "provider", env)
   const link = path.join(second, "node_modules", spec)
-  if (existsSync(link) && (!replace || lstatSync(link).isSymbolicLink())) return
+  if (existsSync(link) && lstatSync(link).isSymbolicLink()) return
 
-  remove(second)
+  discard(second, cacheOf(host, env))
+  mkdirSync(path.dirname(second), { recursive: true })
   viaDraft(second, (draft) => {
     const at = path.join(draft, "node_modules", spec)
     mkdirSync(path.dirname(at), { recursive: true })
     symlinkSync(path.relative(path.dirname(link), first.package), at, "junction")
   })
+  onFailure(() => discard(second, cacheOf(host, env)))
 }
 
 /** Without its stamp, the host would empty the cache at its next start. A higher number is a newer host's, and stays. */
-export function stampCache(host: HostProfile, env: Env): void {
+export function stampCache(host: HostProfile, env: Env, onFailure: OnFailure): void {
   const { stamp } = host.cache
   if (!stamp) return
   const file = path.join(foldersOf(host, env).cache, stamp.file)
   const text = readText(file)
-  if (text !== stamp.text && !(Number(text) > Number(stamp.text))) replaceFile(file, stamp.text)
+  if (text === stamp.text || Number(text) > Number(stamp.text)) return
+  replaceFile(file, stamp.text)
+  onFailure(() => (text === undefined ? remove(file) : replaceFile(file, text)))
+}
+
+/** A tree leaves its place in one rename: a half-deleted one would still count as installed. */
+export function discard(folder: string, cache: string): void {
+  if (!existsSync(folder)) return
+  const bin = draftIn(cache)
+  renameSync(folder, bin)
+  remove(bin)
+  prune(path.dirname(folder), cache)
 }

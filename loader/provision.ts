@@ -10,6 +10,7 @@ import { hostInstallEnded } from "./host-install.ts"
 import type { Job, Staged } from "./job.ts"
 import { readManifest } from "./manifest.ts"
 import { linkSecondTree, place, receiptOf, stampCache, writeReceipt } from "./placement.ts"
+import type { OnFailure } from "./rollback.ts"
 import type { Wanted } from "./trees.ts"
 import { assertWritable } from "./user-file.ts"
 
@@ -25,7 +26,7 @@ export interface Order extends Wanted {
 /** Finished trees that wait beside the caches, where no host looks. */
 export interface Provision {
   /** Moves them into place. The caller holds the lock. */
-  commit(): void
+  commit(onFailure: OnFailure): void
   /** Deletes what is left over. After a failure, the caches are as they were. */
   dispose(): void
 }
@@ -71,9 +72,9 @@ export async function provision(
   await Promise.all(Array.from({ length: PARALLEL_INSTALLS }, worker))
 
   return {
-    commit() {
+    commit(onFailure) {
       ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
-      for (const each of ready) deliver(each, workshopOf(each.order.host), job)
+      for (const each of ready) deliver(each, workshopOf(each.order.host), job, onFailure)
     },
     dispose() {
       for (const [host, folder] of workshops) {
@@ -104,7 +105,7 @@ function finish(ready: Ready, { kit, env }: Job): Ready {
   return ready
 }
 
-function deliver({ order, root, staged }: Ready, attic: string, job: Job): void {
+function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFailure: OnFailure): void {
   const { host, spec, role } = order
   const installed = installedTree(host, spec, role, job.env)
   // Undefined also for a tree whose manifest is damaged.
@@ -113,9 +114,9 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job): void 
   if (before !== undefined && installed && (!order.fresh || receiptOf(installed.root)?.digest === staged.digest)) return
 
   if (!job.dryRun) {
-    stampCache(host, job.env)
-    place(host, order, root, attic, job.env)
-    linkSecondTree(host, order, job.env, { replace: true })
+    stampCache(host, job.env, onFailure)
+    onFailure(place(host, order, root, attic, job.env))
+    linkSecondTree(host, order, job.env, onFailure)
   }
   const { version = "" } = staged
   const subject = `${staged.name} ${before && before !== version ? `${before} → ` : ""}${version}`.trim()

@@ -1,17 +1,16 @@
-import { existsSync, renameSync } from "node:fs"
-import path from "node:path"
+import { existsSync } from "node:fs"
 import { OcpError } from "../profiles/error.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { cacheOf, specFolder } from "./cache.ts"
-import { commit } from "./commit.ts"
+import { commit, draft } from "./commit.ts"
 import { ConfigEditor } from "./config-editor.ts"
-import { draftIn, prune, remove } from "./files.ts"
+import { discard } from "./placement.ts"
 import type { Change, Job } from "./job.ts"
 import { idOf, isResident, type Listed } from "./plugin-list.ts"
 import { redact } from "./spec.ts"
 import { wantedBy } from "./trees.ts"
 
-/** Takes plugins out of every config file that the hosts read here, then out of their caches. */
+/** Takes plugins out of every config file that the hosts read here, and out of their caches. */
 export async function removePlugins(names: string[], job: Job): Promise<void> {
   const ids = names.map((name) => idOf(name, job.cwd))
   const entriesOf = (editor: ConfigEditor, host: HostProfile): Listed[] =>
@@ -28,34 +27,27 @@ export async function removePlugins(names: string[], job: Job): Promise<void> {
     job,
   )
 
-  await commit(job, {
-    // From the end, so that the positions of the others hold.
-    edit: (editor, host) =>
-      entriesOf(editor, host)
-        .reverse()
-        .map((entry): Change => {
-          editor.drop(entry)
-          return { host, action: "unlisted", subject: entry.spec, path: entry.layer.file ?? "" }
-        }),
-  })
-
+  // From the end, so that the positions of the others hold.
+  const edit = (editor: ConfigEditor, host: HostProfile): Change[] =>
+    entriesOf(editor, host)
+      .reverse()
+      .map((entry) => {
+        editor.drop(entry)
+        return { host, action: "unlisted", subject: entry.spec, path: entry.layer.file ?? "" }
+      })
+  draft(job, { edit })
+  // The trees go first: for as long as a plugin is listed, running the command again finishes the job.
   for (const { host, entries, wanted } of found) {
-    const kept = wanted.filter(({ role }) => role === "provider").map(({ spec }) => spec)
-    for (const { spec } of entries.filter((entry) => !entry.isFile && !kept.includes(entry.spec))) {
-      const [first, second] = [specFolder(host, spec, "plugin", job.env), specFolder(host, spec, "provider", job.env)]
-      if (existsSync(first)) job.changed({ host, action: "removed", subject: spec, path: first })
-      if (!job.dryRun) for (const folder of [second, first]) discard(folder, cacheOf(host, job.env))
-    }
+    const providers = wanted.filter(({ role }) => role === "provider").map(({ spec }) => spec)
+    for (const { spec, isFile } of entries) if (!isFile && !providers.includes(spec)) removeTrees(host, spec, job)
   }
+  await commit(job, { edit })
 }
 
-/** A tree leaves its place in one rename: a half-deleted one would still count as installed. */
-export function discard(folder: string, cache: string): void {
-  if (!existsSync(folder)) return
-  const draft = draftIn(cache)
-  renameSync(folder, draft)
-  remove(draft)
-  prune(path.dirname(folder), cache)
+function removeTrees(host: HostProfile, spec: string, job: Job): void {
+  const [first, second] = [specFolder(host, spec, "plugin", job.env), specFolder(host, spec, "provider", job.env)]
+  if (existsSync(first)) job.changed({ host, action: "removed", subject: spec, path: first })
+  if (!job.dryRun) for (const folder of [second, first]) discard(folder, cacheOf(host, job.env))
 }
 
 export function assertListed(ids: string[], listed: string[], { hosts }: Job): void {

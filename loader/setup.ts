@@ -4,9 +4,9 @@ import { OcpError } from "../profiles/error.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { configLayers } from "../runtime/config-layers.ts"
 import { apply } from "./apply.ts"
-import { allTrees, installedTree, nameOf, type Tree, treeAt } from "./cache.ts"
+import { allTrees, cacheOf, installedTree, nameOf, type Tree, treeAt } from "./cache.ts"
 import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
-import { remove } from "./files.ts"
+import { remove, sweepDrafts } from "./files.ts"
 import { emptyFolders } from "./host-install.ts"
 import type { Job } from "./job.ts"
 import { librariesFor } from "./libraries.ts"
@@ -58,6 +58,7 @@ function libraries(host: HostProfile, job: Job): Wanted[] {
 
 /** Adapts the trees that the host installed itself, and those of an older OCP. */
 export function adaptInstalled(host: HostProfile, job: Job, providerShim?: boolean): void {
+  if (!job.dryRun) sweepDrafts(cacheOf(host, job.env))
   for (const folder of emptyFolders(host, job.env)) {
     if (!job.dryRun) remove(folder)
     job.changed({ host, action: "removed", subject: "the folder of a failed install", path: folder })

@@ -20,7 +20,7 @@ export async function update(names: string[], job: Job): Promise<void> {
     select(order) {
       if (ids.length && !ids.includes(idOf(order.spec, job.cwd))) return undefined
       const tree = installedTree(order.host, order.spec, order.role, job.env)
-      return { ...order, fresh: true, onBehalf: !tree || !!receiptOf(tree.root)?.onBehalf }
+      return { ...order, fresh: true, onBehalf: tree && receiptOf(tree.root)?.onBehalf }
     },
   })
 }

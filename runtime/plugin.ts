@@ -1,6 +1,7 @@
 import type { Plugin } from "@opencode-ai/plugin"
 import { importPlugin } from "./classic/imports.ts"
 import { checkEngine } from "./engines.ts"
+import { bridgeEnvironment } from "./env-bridge.ts"
 import type { Guest } from "./guest.ts"
 import { startAll } from "./merge-hooks.ts"
 import { type Namespace, type PluginModule, readModule } from "./module.ts"
@@ -27,6 +28,7 @@ export interface Adapted {
 
 /** Imports a plugin and stands between it and the host. Each bridge is loaded only by the plugins that need it. */
 export async function adaptPlugin(guest: Guest, load: Load, loadOn2x?: Load): Promise<Adapted> {
+  bridgeEnvironment(guest.host)
   const on2x = guest.host.pluginApi === "2.x"
   let module: PluginModule | undefined
   try {

@@ -1,3 +1,4 @@
+import { writeSync } from "node:fs"
 import type { PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../profiles/error.ts"
 import type { HostProfile } from "../profiles/types.ts"
@@ -43,8 +44,7 @@ export function createReporter(plugin: { name: string; version?: string }, host:
   function problem(code: string, message: string): void {
     if (!note(code, message)) return
     const text = `${plugin.name} on ${host.name}: ${brief(message)}`
-    // Under a TUI, plugins live in a Worker, and a write to the terminal would tear the screen.
-    if (isMainThread()) process.stderr.write(`[ocp] ${text}\n`)
+    print(text)
     warnings.push(text)
     show(text)
   }
@@ -75,8 +75,14 @@ export function createReporter(plugin: { name: string; version?: string }, host:
   }
 }
 
-function isMainThread(): boolean {
-  return (globalThis as { Bun?: { isMainThread: boolean } }).Bun?.isMainThread ?? true
+function print(text: string): void {
+  // Under a TUI, plugins live in a Worker, and a write to the terminal would tear the screen.
+  if ((globalThis as { Bun?: { isMainThread: boolean } }).Bun?.isMainThread === false) return
+  try {
+    writeSync(2, `[ocp] ${text}\n`)
+  } catch {
+    // A background service's stderr has no reader.
+  }
 }
 
 /** A plugin's own error text can quote a request or a config, so it is cut to one line and cleared of credentials. */

@@ -3,7 +3,7 @@ import { messageOf } from "../../profiles/error.ts"
 import { mergeHooks } from "../../runtime/merge-hooks.ts"
 import { intercept } from "./intercept.ts"
 import { adaptToolFile } from "./local-tools.ts"
-import { adaptLoose, isLoaded } from "./loose.ts"
+import { adaptLoose, isLoaded, leaveToHost } from "./loose.ts"
 import { resident, worker } from "./self.ts"
 import { isAtHome, type Stray } from "./strays.ts"
 
@@ -45,7 +45,8 @@ async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   // A file in a fork's own folder was written for that fork, unless it says otherwise.
   const isNative = stray.kind === "dropped" && !loose.namesApi
   const imported = stray.kind !== "skipped" && isLoaded(loose.file)
-  if (isNative || (imported && !stray.isPackage && isAtHome(loose.origin.dialect))) return async () => undefined
+  if (isNative || (imported && !stray.isPackage && isAtHome(loose.origin.dialect)))
+    return async () => leaveToHost(loose)
 
   const { entry, module } = await adaptLoose(loose)
   const wasCalled = imported && module ? await intercept(loose.file, input, entry.server) : undefined

@@ -5,7 +5,9 @@ import { pathToFileURL } from "node:url"
 import { guestOf } from "../../runtime/guest.ts"
 import type { Namespace } from "../../runtime/module.ts"
 import type { Adapted } from "../../runtime/plugin.ts"
+import { shared } from "../../runtime/shared.ts"
 import { installedTree } from "../cache.ts"
+import { attempt } from "../files.ts"
 import { FACADES } from "../kit.ts"
 import { declaredIn } from "../libraries.ts"
 import { readManifest } from "../manifest.ts"
@@ -13,14 +15,15 @@ import { packageOf } from "../spec.ts"
 import { resident } from "./self.ts"
 import type { Loose } from "./worker.ts"
 
+type OnLoad = (which: { filter: RegExp }, load: (file: { path: string }) => object) => void
+
 declare const Bun: {
   resolveSync(specifier: string, from: string): string
-  plugin(plugin: {
-    name: string
-    setup(build: { onLoad(which: { filter: RegExp }, load: (file: { path: string }) => object): void }): void
-  }): void
+  plugin: { (plugin: { name: string; setup(build: { onLoad: OnLoad }): void }): void; clearAll(): void }
 }
 
+/** The host may have tried a file already, and Bun remembers a failed import under its path. */
+const AGAIN = "?ocp"
 const IMPORT = /(\b(?:from|import|require)\s*\(?\s*)(["'])([^"'\n]+)\2/g
 
 export async function adaptLoose(loose: Loose, load = (): Promise<Namespace> => importLoose(loose)): Promise<Adapted> {
@@ -36,26 +39,28 @@ export function importLoose(loose: Loose): Promise<Namespace> {
       return file ? [[specifier, file] as const] : []
     }),
   )
-  if (supplied.size) redirect(loose.scripts, supplied)
-  return import(pathToFileURL(loose.file).href)
+  if (!supplied.size) return import(pathToFileURL(loose.file).href)
+  redirect(loose.scripts, supplied)
+  return import(loose.file + AGAIN)
 }
 
 /** Rewrites the specifiers in memory, for these scripts only. A virtual module would replace other plugins' copies too. */
-function redirect(scripts: string[], files: Map<string, string>): void {
-  const filter = new RegExp(`^(${scripts.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})$`)
-  const rewrite = (whole: string, lead: string, _quote: string, specifier: string): string =>
-    files.has(specifier) ? lead + JSON.stringify(files.get(specifier)) : whole
-  Bun.plugin({
-    name: "ocp-facades",
-    setup(build) {
-      build.onLoad({ filter }, (file) => ({
-        contents: readFileSync(file.path, "utf8").replace(IMPORT, rewrite),
-        loader: /\.[cm]?([jt]sx?)$/.exec(file.path)?.[1],
-      }))
-    },
-  })
-  // The host may have tried the file already, and failed.
-  for (const file of scripts) delete createRequire(import.meta.url).cache[file]
+function redirect(scripts: string[], supplied: Map<string, string>): void {
+  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+  const filter = new RegExp(`^(${scripts.map((file) => literal(file + AGAIN)).join("|")})$`)
+
+  function load({ path: withQuery }: { path: string }): object {
+    const file = withQuery.slice(0, -AGAIN.length)
+    const contents = readFileSync(file, "utf8").replace(IMPORT, (whole, lead: string, _quote, specifier: string) => {
+      const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(file)))
+      const target = own && scripts.includes(own) ? own + AGAIN : supplied.get(specifier)
+      return target ? lead + JSON.stringify(target) : whole
+    })
+    return { contents, loader: /\.[cm]?([jt]sx?)$/.exec(file)?.[1] }
+  }
+  // The resolver that makes such a host strict also claims every file that it has seen, ahead of any later hook.
+  if (resident.host.quirks.strictTypeScriptImports) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
+  Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter }, load) })
 }
 
 function libraryFor(specifier: string, { root }: Loose): string | undefined {
@@ -79,11 +84,12 @@ function facadeFor(specifier: string): string | undefined {
 function resolves(specifier: string, from: string): boolean {
   // A host that supplies its API as a virtual module has no file for it.
   if (resident.host.pluginApi === "2.x" && specifier.startsWith(resident.host.nativePlugin)) return true
-  try {
-    return Boolean(Bun.resolveSync(specifier, path.dirname(from)))
-  } catch {
-    return false
-  }
+  return Boolean(attempt(() => Bun.resolveSync(specifier, path.dirname(from))))
+}
+
+/** Lets `ocp doctor` tell a plugin that the host runs itself from one that was never started. */
+export function leaveToHost({ origin, root }: Loose): undefined {
+  guestOf(origin, root).report.note("left-to-host", "the host runs it as it is")
 }
 
 /** In Bun, `require.cache` holds the ES modules too. */

@@ -1,10 +1,12 @@
 import { statSync } from "node:fs"
 import type { Adapted } from "../../runtime/plugin.ts"
 import type { Context } from "../../runtime/v2/context.ts"
+import { offerLodging } from "../../runtime/v2/lodging.ts"
 import { showNotices } from "../../runtime/v2/notices.ts"
 import type { Args } from "../../runtime/vocabulary.ts"
 import { skippedFiles } from "../local-files.ts"
 import { wantedBy, wantedTrees } from "../trees.ts"
+import { adaptLoose, leaveToHost } from "./loose.ts"
 import { guarded, layersAt, resident, worker } from "./self.ts"
 import { type Stray, straysOf } from "./strays.ts"
 import { adaptTrees, seen } from "./watch.ts"
@@ -22,7 +24,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
     await (await import("../../runtime/entry-provider.ts")).adoptFileProviders(context, guest)
   }
 
-  const cleanups: unknown[] = []
+  const cleanups: unknown[] = [offerLodging(context)]
   const run = (adapt: () => Promise<Adapted | undefined>, options: Args = {}): Promise<unknown> | undefined =>
     guarded(async () => cleanups.unshift(await (await adapt())?.entry.setup?.({ ...context, options })))
   const strays = straysOf(directory, layers, (report) => showNotices(context, { ...guest, report }))
@@ -43,8 +45,8 @@ async function adaptDropped(stray: Stray): Promise<Adapted | undefined> {
   const loose = worker().describe(stray.target, stray.name, resident.settings)
   // The host takes a 2.x plugin from anywhere but a config entry that names a single file.
   const hostTakes = stray.kind === "dropped" || statSync(stray.target).isDirectory()
-  if (hostTakes && loose.origin.dialect === "2.x") return undefined
-  const adapted = await (await import("./loose.ts")).adaptLoose(loose)
+  if (hostTakes && loose.origin.dialect === "2.x") return leaveToHost(loose)
+  const adapted = await adaptLoose(loose)
   const isNative = adapted.module?.definition && loose.origin.dialect !== "promise-v2"
-  return hostTakes && isNative ? undefined : adapted
+  return hostTakes && isNative ? leaveToHost(loose) : adapted
 }

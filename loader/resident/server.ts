@@ -1,11 +1,13 @@
 // The resident: the one plugin that `ocp setup` lists. It keeps a host's other plugins adapted.
 
 import type { Hooks, Plugin } from "@opencode-ai/plugin"
+import { bridgeEnvironment } from "../../runtime/env-bridge.ts"
 import { showToasts } from "../../runtime/report.ts"
 import type { Context } from "../../runtime/v2/context.ts"
 import { guarded, resident } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
 
+guarded(() => bridgeEnvironment(resident.host))
 guarded(watchInstalls)
 
 const server: Plugin = async (input): Promise<Hooks> => {

@@ -1,0 +1,83 @@
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import path from "node:path"
+import { expect, onTestFinished, test } from "vitest"
+import { hostVersions } from "../../loader/host-version.ts"
+import { detect } from "../../profiles/detect.ts"
+import { foldersOf } from "../../profiles/folders.ts"
+import { kilo, mimo, opencode2 } from "../../profiles/index.ts"
+import { findHosts, servable } from "../../profiles/installed.ts"
+
+/** A home with these folders, and a PATH with these shell scripts. */
+function machine({ folders = [], programs = {} } = {}) {
+  const home = mkdtempSync(path.join(tmpdir(), "ocp-home-"))
+  onTestFinished(() => rmSync(home, { recursive: true }))
+  for (const folder of ["bin", ...folders]) mkdirSync(path.join(home, folder), { recursive: true })
+  for (const [name, script] of Object.entries(programs)) {
+    writeFileSync(path.join(home, "bin", name), `#!/bin/sh\n${script}\n`)
+    chmodSync(path.join(home, "bin", name), 0o755)
+  }
+  return { HOME: home, PATH: path.join(home, "bin") }
+}
+
+const found = async (env, named = []) =>
+  (await findHosts(named, env, hostVersions(env).of)).map(({ profile, source }) => `${profile.id} by ${source}`)
+
+test.for([
+  ["opencode", { execPath: "/x/opencode", argv: ["bun", "/$bunfs/root/x", "run", "fix mimocode"] }],
+  ["opencode", { execPath: "/x/opencode", env: { KILO_API_KEY: "k", MIMOCODE: "1", ZCODE_SESSION_ID: "s" } }],
+  ["opencode2", { execPath: "/x/opencode", execArgv: ["--user-agent=opencode/latest/2.2.5/cli"], hint: "opencode" }],
+  ["kilo", { execPath: "C:\\bin\\kilo.exe", env: { OPENCODE: "1", OPENCODE_PID: "7" }, pid: 7 }],
+  ["mimo", { execPath: "/x/renamed", env: { KILO_PID: "6", MIMOCODE_PID: "7" }, pid: 7 }],
+  ["zcode", { execPath: "/usr/bin/node", argv: ["node", "/app/resources/glm/zcode.cjs"] }],
+  ["kilo", { execPath: "/x/mimo", env: { OPENCODE_COMPAT_HOST: "kilo" } }],
+  ["unknown", { execPath: "/x/mimo", env: { OPENCODE_COMPAT_HOST: "bogus" } }],
+  [
+    "unknown",
+    { execPath: "/usr/bin/node", argv: ["node", "app.js", "mimo"], env: { KILO: "1", KILO_PID: "6" }, pid: 7 },
+  ],
+])("S26: the running program decides (%s, case %#)", ([id, options]) => {
+  expect(detect({ execArgv: [], ...options, env: { ...machine(), ...options.env } }).id).toBe(id)
+})
+
+test("S27: folders name a host only when they name just one", () => {
+  const options = { execPath: "/usr/bin/node", argv: [] }
+  expect(detect({ ...options, env: machine({ folders: [".config/kilo"] }) })).toMatchObject({
+    id: "kilo",
+    source: "config",
+  })
+  const several = detect({ ...options, env: machine({ folders: [".config/kilo", ".config/mimocode"] }) })
+  expect(several).toMatchObject({ id: "unknown", supported: false, message: expect.stringContaining("T0") })
+})
+
+test("S27: a command finds every host, and refuses when none can run plugins", async () => {
+  const env = machine({
+    folders: [".config/mimocode", ".config/opencode", ".zcode"],
+    programs: { kilo: "", opencode: "echo opencode v2.2.5" },
+  })
+  expect(await found(env)).toEqual(["opencode2 by binary", "kilo by binary", "mimo by config", "zcode by config"])
+  expect(() => servable([])).toThrow("No supported host")
+  const only = await findHosts([], machine({ folders: [".zcode"] }), async () => undefined)
+  expect(() => servable(only)).toThrow(".zcode-plugin")
+})
+
+test("the gate takes a pin, then the binary's name, then --version, and refuses an unreadable answer", async () => {
+  const env = machine({ programs: { opencode: "echo 1.19.5", broken: "echo hello" } })
+  const at = (name) => path.join(env.PATH, name)
+  expect(await found(env)).toEqual(["opencode by binary"])
+  expect(await found({ ...env, OPENCODE_BIN: at("opencode2") })).toEqual(["opencode2 by hint"])
+  expect(await found({ ...env, OPENCODE_BIN: at("opencode2"), OPENCODE_VERSION: "v1" })).toEqual(["opencode by pin"])
+  await expect(found({ ...env, OPENCODE_BIN: at("broken") }, [opencode2])).rejects.toThrow("--version")
+  await expect(found({ ...env, OPENCODE_VERSION: "v9" })).rejects.toThrow("OPENCODE_VERSION")
+  expect(await found({ ...env, OPENCODE_BIN: at("broken") }, [kilo])).toEqual(["kilo by flag"])
+})
+
+test("S25: XDG variables and MIMOCODE_HOME move the folders, on Windows too", () => {
+  const env = { HOME: "/h", XDG_CACHE_HOME: "/c #%名" }
+  expect(foldersOf(kilo, env)).toMatchObject({ config: "/h/.config/kilo", cache: "/c #%名/kilo" })
+  expect(foldersOf(mimo, { ...env, MIMOCODE_HOME: "/m" })).toMatchObject({ config: "/m/config", cache: "/m/cache" })
+  expect(() => foldersOf(mimo, { ...env, MIMOCODE_HOME: "m" })).toThrow("relative")
+  expect(foldersOf(kilo, { USERPROFILE: "C:\\Users\\a b" }, path.win32).state).toBe(
+    "C:\\Users\\a b\\.local\\state\\kilo",
+  )
+})
