@@ -3,13 +3,13 @@ import path from "node:path"
 import type { HostProfile } from "../profiles/types.ts"
 import { ConfigEditor } from "./config-editor.ts"
 import { readText, remove } from "./files.ts"
-import { allOrNothing, type OnFailure } from "./rollback.ts"
 import type { Change, Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import { isResident, RESIDENT_SPEC } from "./plugin-list.ts"
 import type { Provision } from "./provision.ts"
 import { isResidentCurrent, writeResident } from "./resident/files.ts"
 import { type ResidentState, readState, residentFolder } from "./resident/state.ts"
+import { allOrNothing, type OnFailure } from "./rollback.ts"
 import { assertWritable, writeUserFile } from "./user-file.ts"
 
 /** What a command wants of its hosts' configs. */
@@ -57,7 +57,10 @@ export async function commit(job: Job, intent: Intent, trees?: Provision): Promi
     for (const [folder, state] of residents) {
       if (!existsSync(folder)) onFailure(() => remove(folder))
       // Taking the lock has made the config folder by now.
-      writeResident(folder, job.kit, { ...state, madeFolder: state.madeFolder || !!preview.residents.get(folder)?.madeFolder })
+      writeResident(folder, job.kit, {
+        ...state,
+        madeFolder: state.madeFolder || !!preview.residents.get(folder)?.madeFolder,
+      })
     }
     for (const [file, text] of configs) {
       const before = readText(file)

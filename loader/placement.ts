@@ -54,12 +54,7 @@ export function place(host: HostProfile, { spec, role }: Wanted, tree: string, a
 }
 
 /** Saves a host's second loader from downloading a plugin again, and from running a second copy of it. */
-export function linkSecondTree(
-  host: HostProfile,
-  { spec, role }: Wanted,
-  env: Env,
-  onFailure: OnFailure,
-): void {
+export function linkSecondTree(host: HostProfile, { spec, role }: Wanted, env: Env, onFailure: OnFailure): void {
   const first = installedTree(host, spec, role, env)
   if (!first || role !== "plugin" || !host.cache.secondTree || splitSpec(spec).name !== spec) return
   const second = specFolder(host, spec, "provider", env)
