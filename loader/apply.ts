@@ -8,6 +8,7 @@ import {
   prune,
   readText,
   remove,
+  removeWhole,
   replaceFile,
   sweepDrafts,
   viaDraft,
@@ -67,10 +68,10 @@ export function unapply(folder: string, dryRun = false): boolean {
   }
   if (marker) replaceFile(path.join(folder, "package.json"), marker.original)
   for (const name of Object.keys(FACADES).filter((each) => isSupplied(folder, each))) {
-    remove(dependencyAt(folder, name))
+    removeWhole(dependencyAt(folder, name), folder)
     prune(path.dirname(dependencyAt(folder, name)), folder)
   }
-  remove(entries)
+  removeWhole(entries)
   sweepDrafts(folder)
   return true
 }
@@ -93,7 +94,7 @@ function write(folder: string, plan: Plan, kit: Kit): void {
   replaceFile(path.join(folder, "package.json"), `${JSON.stringify(plan.manifest, null, 2)}\n`)
 
   const kept = [plan.runtimeFolder, ...Object.keys(plan.entries)].map((file) => path.basename(file))
-  for (const name of namesIn(entries)) if (!kept.includes(name) && !isDraft(name)) remove(path.join(entries, name))
+  for (const name of namesIn(entries)) if (!kept.includes(name) && !isDraft(name)) removeWhole(path.join(entries, name))
   for (const each of [folder, entries]) sweepDrafts(each)
 }
 
@@ -115,7 +116,7 @@ function supply(folder: string, name: string, kit: Kit): void {
   const target = dependencyAt(folder, name)
   const installed = readManifest(target)
   if (installed?.ocpFacade === kit.build) return
-  if (installed) remove(target)
+  if (installed) removeWhole(target, folder)
   createFolder(target, facadeFiles(kit, name, { ocpSupplied: true }))
 }
 

@@ -1,5 +1,6 @@
 import {
   copyFileSync,
+  existsSync,
   linkSync,
   mkdirSync,
   readdirSync,
@@ -75,6 +76,14 @@ export function cloneFolder(from: string, to: string): void {
 
 export function remove(target: string): void {
   rmSync(target, { recursive: true, force: true })
+}
+
+/** Deletes a folder so that it is gone in one step: half a package would still count as installed. */
+export function removeWhole(folder: string, bin: string = path.dirname(folder)): void {
+  if (!existsSync(folder)) return
+  const draft = draftIn(bin)
+  renameSync(folder, draft)
+  remove(draft)
 }
 
 /** Deletes `folder` and then its parents, up to but not including `stop`, for as long as they are empty. */

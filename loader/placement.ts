@@ -3,7 +3,7 @@ import path from "node:path"
 import { type Env, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { cacheOf, highestNumber, installedTree, specFolder } from "./cache.ts"
-import { attempt, draftIn, prune, readText, remove, replaceFile, viaDraft } from "./files.ts"
+import { attempt, draftIn, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "./files.ts"
 import type { OnFailure } from "./rollback.ts"
 import { splitSpec } from "./spec.ts"
 import type { Wanted } from "./trees.ts"
@@ -82,11 +82,8 @@ export function stampCache(host: HostProfile, env: Env, onFailure: OnFailure): v
   onFailure(() => (text === undefined ? remove(file) : replaceFile(file, text)))
 }
 
-/** A tree leaves its place in one rename: a half-deleted one would still count as installed. */
+/** Deletes a tree, and the folders above it that it leaves empty. */
 export function discard(folder: string, cache: string): void {
-  if (!existsSync(folder)) return
-  const bin = draftIn(cache)
-  renameSync(folder, bin)
-  remove(bin)
+  removeWhole(folder, cache)
   prune(path.dirname(folder), cache)
 }

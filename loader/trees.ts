@@ -4,7 +4,16 @@ import type { Env } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import type { Layer } from "../runtime/config-layers.ts"
 import type { Args } from "../runtime/vocabulary.ts"
-import { allTrees, cacheOf, installedTree, LIBRARIES, type Role, specFolder, type Tree } from "./cache.ts"
+import {
+  allTrees,
+  cacheOf,
+  highestNumber,
+  installedTree,
+  LIBRARIES,
+  type Role,
+  specFolder,
+  type Tree,
+} from "./cache.ts"
 import { attempt, isInside } from "./files.ts"
 import { readManifest } from "./manifest.ts"
 import { pluginsOf, providersOf } from "./plugin-list.ts"
@@ -61,7 +70,10 @@ export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): A
     const role = roles.get(path.dirname(tree.root))
     // Only a plugin's folder always carries its version.
     const isPluginFolder = host.cache.layout === "plain" && splitSpec(folder).source !== ""
-    const counts = !folder.startsWith(LIBRARIES) && (role || isPluginFolder || saysSoItself(tree.package))
+    const isSuperseded =
+      host.cache.layout === "numbered" && Number(path.basename(tree.root)) < highestNumber(path.dirname(tree.root))
+    const counts =
+      !folder.startsWith(LIBRARIES) && !isSuperseded && (role || isPluginFolder || saysSoItself(tree.package))
     return counts ? [{ ...ownerOf(tree, cache), provider: role === "provider" }] : []
   })
   return distinct([...others, ...wantedTrees(host, wanted, env)])

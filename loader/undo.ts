@@ -6,7 +6,7 @@ import { recordFolder } from "../runtime/record.ts"
 import { unapply } from "./apply.ts"
 import { allTrees, cacheOf, nameOf, type Tree } from "./cache.ts"
 import { ConfigEditor } from "./config-editor.ts"
-import { namesIn, prune, remove, sweepDrafts } from "./files.ts"
+import { namesIn, prune, remove, removeWhole, sweepDrafts } from "./files.ts"
 import type { Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import { discard, receiptOf } from "./placement.ts"
@@ -29,6 +29,7 @@ export async function undo(job: Job): Promise<void> {
     const { home, config } = foldersOf(host, job.env)
     remove(recordFolder(host, job.env))
     prune(path.dirname(recordFolder(host, job.env)), home)
+    sweepDrafts(config)
     if (made.includes(host)) prune(config, home)
   }
 }
@@ -59,7 +60,7 @@ function dismissResidents(hosts: HostProfile[], job: Job): void {
   }
   if (job.dryRun) return
   for (const [file, text] of editor.drafts) writeUserFile(file, text)
-  for (const target of [...unwanted, ...folders]) remove(target)
+  for (const target of [...unwanted, ...folders]) removeWhole(target)
 }
 
 function restoreCache(host: HostProfile, job: Job): void {
@@ -76,7 +77,7 @@ function restoreCache(host: HostProfile, job: Job): void {
       job.changed({ host, action: "removed", subject: nameOf(tree), path: tree.root })
     } else {
       restore(tree, job, host)
-      if (receipt && !job.dryRun) remove(path.join(tree.root, ".ocp"))
+      if (receipt && !job.dryRun) removeWhole(path.join(tree.root, ".ocp"), cache)
     }
   }
   if (job.dryRun || !trees.length) return

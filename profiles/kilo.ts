@@ -27,5 +27,5 @@ export const kilo: HostProfile = {
     builtins: ["code", "ask", "debug", "orchestrator", "plan", "explore", "general", "compaction", "summary", "title"],
     aliases: { build: "code" },
   },
-  quirks: { noReply: "held", confinesAddedPaths: true, directoryHeader: "x-kilo-directory" },
+  quirks: { noReply: "held", reloadsOnLogin: true, confinesAddedPaths: true, directoryHeader: "x-kilo-directory" },
 }

@@ -127,6 +127,8 @@ export interface Quirks {
   renameNeedsRevision?: boolean
   /** Skills and instructions that a `config` hook adds are read only from inside the project. */
   confinesAddedPaths?: boolean
+  /** Storing a login reloads every project, which ends the running turns. */
+  reloadsOnLogin?: boolean
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
   /** `./x.js` is not resolved to `x.ts`. */

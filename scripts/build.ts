@@ -3,6 +3,7 @@ import { remove, writeFiles } from "../loader/files.ts"
 import { bundle, entriesIn, ON_NODE, under } from "./bundle.ts"
 import { buildHooks } from "./hooks.ts"
 import { buildKit } from "./kit.ts"
+import { buildTypes } from "./types.ts"
 
 const [kit, program, conformance] = await Promise.all([
   buildKit(),
@@ -12,5 +13,11 @@ const [kit, program, conformance] = await Promise.all([
 const hooks = await buildHooks(kit)
 
 remove("dist")
-writeFiles("dist", { ...program, ...hooks, ...under("kit", kit.files), ...under("conformance", conformance) })
+writeFiles("dist", {
+  ...program,
+  ...hooks,
+  ...buildTypes(),
+  ...under("kit", kit.files),
+  ...under("conformance", conformance),
+})
 chmodSync("dist/cli.js", 0o755)

@@ -3,7 +3,7 @@ import { messageOf } from "../../profiles/error.ts"
 import { mergeHooks } from "../../runtime/merge-hooks.ts"
 import { intercept } from "./intercept.ts"
 import { adaptToolFile } from "./local-tools.ts"
-import { adaptLoose, isLoaded, leaveToHost } from "./loose.ts"
+import { adaptLoose, isImported, leaveToHost } from "./loose.ts"
 import { resident, worker } from "./self.ts"
 import { isAtHome, type Stray } from "./strays.ts"
 
@@ -42,13 +42,13 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
 
 async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   const loose = worker().describe(stray.target, stray.name, resident.settings)
+  const imported = stray.kind !== "skipped" && (await isImported(loose.file))
   // A file in a fork's own folder was written for that fork, unless it says otherwise.
-  const isNative = stray.kind === "dropped" && !loose.namesApi
-  const imported = stray.kind !== "skipped" && isLoaded(loose.file)
-  if (isNative || (imported && !stray.isPackage && isAtHome(loose.origin.dialect)))
-    return async () => leaveToHost(loose)
+  const origin =
+    stray.kind === "dropped" && !loose.namesApi ? { ...loose.origin, dialect: "native" as const } : loose.origin
+  if (imported && !stray.isPackage && isAtHome(origin.dialect)) return async () => leaveToHost(loose)
 
-  const { entry, module } = await adaptLoose(loose)
+  const { entry, module } = await adaptLoose({ ...loose, origin })
   const wasCalled = imported && module ? await intercept(loose.file, input, entry.server) : undefined
   return async () => (wasCalled?.() ? undefined : entry.server(input, stray.options))
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
-import { createFolder, isDraft, namesIn, readText, remove, replaceFile, sweepDrafts } from "../files.ts"
+import { createFolder, namesIn, readText, removeWhole, replaceFile, sweepDrafts } from "../files.ts"
 import type { Kit } from "../kit.ts"
 import type { ResidentState } from "./state.ts"
 
@@ -12,13 +12,13 @@ export function isResidentCurrent(folder: string, kit: Kit, state: ResidentState
 /** The kit goes in first, under its build's name, so a host that starts meanwhile finds the old resident or the new. */
 export function writeResident(folder: string, kit: Kit, state: ResidentState): void {
   if (!isWhole(folder, kit)) {
-    remove(path.join(folder, kit.build))
+    removeWhole(path.join(folder, kit.build))
     createFolder(path.join(folder, kit.build), kit.files)
   }
   replaceFile(path.join(folder, ".gitignore"), "*\n")
   replaceFile(path.join(folder, "package.json"), manifestOf(state))
-  const old = namesIn(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== kit.build && !isDraft(name))
-  for (const name of old) remove(path.join(folder, name))
+  const old = namesIn(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== kit.build)
+  for (const name of old) removeWhole(path.join(folder, name))
   sweepDrafts(folder)
 }
 

@@ -92,7 +92,11 @@ export function leaveToHost({ origin, root }: Loose): undefined {
   guestOf(origin, root).report.note("left-to-host", "the host runs it as it is")
 }
 
-/** In Bun, `require.cache` holds the ES modules too. */
-export function isLoaded(file: string): boolean {
-  return createRequire(import.meta.url).cache[file] !== undefined
+/** Whether the host has imported a file. In Bun, `require.cache` holds ES modules too, and some that failed. */
+export async function isImported(file: string): Promise<boolean> {
+  if (createRequire(import.meta.url).cache[file] === undefined) return false
+  return import(pathToFileURL(file).href).then(
+    () => true,
+    () => false,
+  )
 }
