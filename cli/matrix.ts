@@ -34,7 +34,7 @@ export function register(program: Command): void {
     .addOption(dryRunOption())
     .action(async (specs: string[], options: MatrixOptions) => {
       // Exiting, unlike dying of the signal, deletes the scratch folders.
-      process.once("SIGINT", () => process.exit(130))
+      process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143))
       const hosts = [...new Set(options.host ?? (specs.length ? supportedHosts : Object.values(profiles)))]
       const { data, markdown, healthy } = await (specs.length ? survey(specs, hosts) : conform(hosts, options))
       if (options.json) sayJson(data)

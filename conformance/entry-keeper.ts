@@ -1,4 +1,4 @@
-// The first process of a sandbox. It starts the commands and opens the sockets, which it hands to the runner outside.
+// The runner's hand inside a sandbox. It starts the commands and opens the sockets, which it hands to the runner outside.
 // When the runner goes away, so does the keeper, and the kernel then ends every process of the namespace.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { createSocket } from "node:dgram"

@@ -39,15 +39,17 @@ export class Host {
   readonly box: Sandbox
   readonly profile: HostProfile
   readonly #service: boolean
+  readonly #skipsInstall: boolean
 
   constructor(box: Sandbox, profile: HostProfile, options: HostOptions) {
     this.box = box
     this.profile = profile
     this.#service = profile.pluginApi === "2.x" && !!options.service
+    this.#skipsInstall = profile.pluginApi === "classic" && !options.backgroundInstall
     if (options.config === false) return
     this.configure(box.model.config(...(options.models ?? [])))
     this.configure(options.config ?? {})
-    if (!options.backgroundInstall && profile.pluginApi === "classic") this.#markApiInstalled()
+    this.#markApiInstalled(this.folders.config)
   }
 
   get folders(): Folders {
@@ -97,8 +99,13 @@ export class Host {
   }
 
   /** Any other command of the host. On 2.x, add `serverFlags` to those that talk to a server. */
-  exec(args: string[], options?: CommandOptions): Promise<Outcome> {
-    return this.box.exec([this.profile.id, ...args], options)
+  async exec(args: string[], options: CommandOptions = {}): Promise<Outcome> {
+    const dots = this.profile.paths.projectDirs.map((name) => path.join(this.box.path(options.cwd ?? "."), name))
+    const absent = dots.filter((folder) => !existsSync(folder))
+    const outcome = await this.box.exec([this.profile.id, ...args], options)
+    // MiMo makes its dot directory by itself, and would install there at its next start.
+    for (const folder of absent.filter((each) => existsSync(each))) this.#markApiInstalled(folder)
+    return outcome
   }
 
   get serverFlags(): string[] {
@@ -134,9 +141,10 @@ export class Host {
   }
 
   /** A classic host waits for this install before it loads plugins, and skips it when the lockfile names the package. */
-  #markApiInstalled(): void {
+  #markApiInstalled(folder: string): void {
+    if (!this.#skipsInstall) return
     const dependencies = { [this.profile.nativePlugin]: this.profile.program.version }
     const lock = { lockfileVersion: 3, packages: { "": { dependencies } } }
-    writeFiles(this.folders.config, { "package-lock.json": lock, "node_modules/.keep": "" })
+    writeFiles(folder, { "package-lock.json": lock, "node_modules/.keep": "" })
   }
 }

@@ -14,9 +14,10 @@ const NAME_FILES = {
   "resolv.conf": "nameserver 127.0.0.1\n",
   "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
 }
+/** The shell stays as process 1, because it reaps orphans and Node does not. */
 const PREPARE = `ip link set lo up
 for file in "$0"/*; do if [ -e "/etc/\${file##*/}" ]; then mount --bind "$file" "/etc/\${file##*/}"; fi; done
-exec "$@"`
+"$@" || exit`
 
 type Listener = (notice: Notice, handle: unknown) => void
 

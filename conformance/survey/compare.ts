@@ -17,12 +17,12 @@ export function additionsOf(seen: Observation, without: Observation): Addition[]
     const on = (other: Observation): string => compareText(lines, linesOf(other.tools.get(name)?.description ?? ""))
     return lines.length && seen.facts.has("hook tool.definition") ? { name: `description of ${name}`, on } : []
   })
-  const facts = newIn(seen.facts, without.facts)
-    .sort()
-    .map((name): Addition => ({ name, on: ({ facts }) => (facts.has(name) ? "yes" : "no") }))
+  const facts = newIn(seen.facts, without.facts).map(
+    (name): Addition => ({ name, on: ({ facts }) => (facts.has(name) ? "yes" : "no") }),
+  )
   const lines = newIn(seen.lines, without.lines)
   const text: Addition = { name: "prompt text", on: (other) => compareText(lines, other.lines) }
-  return [...tools, ...facts, ...(lines.length ? [text] : [])]
+  return [...tools, ...facts, ...(lines.length ? [text] : [])].sort((a, b) => a.name.localeCompare(b.name))
 }
 
 function compareTools(expected: Tool, actual: Tool | undefined): string {

@@ -3,7 +3,7 @@ import { parse } from "jsonc-parser"
 import { messageOf } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { vocabularyOf } from "../../runtime/vocabulary.ts"
-import type { ModelRequest, Tool } from "../chat.ts"
+import { type ModelRequest, readRequest, type Tool } from "../chat.ts"
 import type { Host } from "../host.ts"
 import type { Turn } from "../model.ts"
 import type { Package } from "../packages.ts"
@@ -22,7 +22,7 @@ export interface Observation {
   facts: Set<string>
   /** Under OpenCode 1.x's names. */
   tools: Map<string, Tool>
-  /** The prompt, without what differs from one start to the next. */
+  /** The lines of the first prompt. */
   lines: Set<string>
   /** Why the host did not get as far as the model. */
   failure?: string
@@ -47,12 +47,13 @@ export function observe(profile: HostProfile, subject?: Subject, ocp = false): P
       failure = messageOf(error)
     }
     const noted = box.read("~/witness")?.split("\n").filter(Boolean) ?? []
-    const first = box.model.requests.find(({ isAgent }) => isAgent)
+    const { body = { model: "", messages: [] } } = box.model.requests.find(({ isAgent }) => isAgent) ?? {}
+    const first = readRequest(JSON.parse(JSON.stringify(body).replaceAll(box.root, "")))
     const facts = new Set(noted.map((line) => inUpstreamWords(JSON.parse(line), profile)))
     return {
       facts,
       tools: toolsOf(first, profile),
-      lines: linesOf(`${first?.system}\n${first?.text}`, box.root),
+      lines: linesOf(`${first.system}\n${first.text}`),
       failure,
     }
   })
@@ -79,11 +80,9 @@ function witness(box: Sandbox, name: "before" | "after"): string {
   return folder
 }
 
-function toolsOf(request: ModelRequest | undefined, profile: HostProfile): Map<string, Tool> {
+function toolsOf(request: ModelRequest, profile: HostProfile): Map<string, Tool> {
   const vocabulary = vocabularyOf(profile)
-  return new Map(
-    Object.entries(request?.tools ?? {}).map(([name, tool]) => [vocabulary?.upstreamName(name) ?? name, tool]),
-  )
+  return new Map(Object.entries(request.tools).map(([name, tool]) => [vocabulary?.upstreamName(name) ?? name, tool]))
 }
 
 function inUpstreamWords(fact: string, { agents }: HostProfile): string {
@@ -91,7 +90,8 @@ function inUpstreamWords(fact: string, { agents }: HostProfile): string {
   return alias ? `default agent ${alias[0]}` : fact
 }
 
-export function linesOf(text: string, root = "\0"): Set<string> {
-  const steady = text.replaceAll(root, "").replace(/\w*\d\w*/g, "0")
+/** Dates and ids differ from one start to the next. */
+export function linesOf(text: string): Set<string> {
+  const steady = text.replace(/\w*\d\w*/g, "0")
   return new Set(steady.split("\n").flatMap((line) => line.trim() || []))
 }

@@ -90,7 +90,7 @@ test("a subagent plays its own script, through the API of a served host", async 
   expect(JSON.stringify(await server.request("GET", `/session/${session}/message`))).toMatch(/Told: .*There are three/)
 })
 
-test("a prompt typed into the TUI reaches the model, and the answer the screen", async () => {
+test("a prompt typed into the TUI reaches the model, and the answer the screen; the service then stops", async () => {
   const { box, host } = await hostInSandbox(opencode2, { service: true })
   box.model.script("knock knock", ["Whoisthere"])
   const tui = await host.tui()
@@ -101,4 +101,6 @@ test("a prompt typed into the TUI reaches the model, and the answer the screen",
   tui.write("\r")
 
   expect(await tui.waitFor("Whoisthere")).toBe("Whoisthere")
+  await tui.kill()
+  expect(await host.exec(["service", "stop"])).toMatchObject({ code: 0 })
 })
