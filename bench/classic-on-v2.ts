@@ -14,7 +14,7 @@ await memory()
 /** These rounds take milliseconds, so one collection or context switch would decide a median. */
 async function best(sides: Side[]): Promise<number[]> {
   const rounds: number[][] = []
-  while (rounds.length < 30) rounds.push(await race(sides, 1))
+  while (rounds.length < 15) rounds.push(await race(sides, 1))
   return sides.map((_side, index) => Math.min(...rounds.map((times) => times[index])))
 }
 
@@ -49,14 +49,14 @@ async function toolCall(): Promise<void> {
 
 async function history(): Promise<void> {
   const sides = []
-  for (const turns of [500, 5_000]) {
+  for (const turns of [500, 5_000, 20_000]) {
     const { stored, request } = conversation(turns)
     const { callbacks, close } = await bridged({ "experimental.chat.messages.transform": async () => {} }, { stored })
     await close()
     sides.push({ run: () => callbacks.context(request()) })
   }
   const { messages } = conversation(500)
-  const [small, large, cloned] = await best([...sides, { run: () => structuredClone(messages) }])
+  const [small, large, huge, cloned] = await best([...sides, { run: () => structuredClone(messages) }])
   const detail = `${small.toFixed(1)} ms and ${cloned.toFixed(1)} ms`
   row(
     "2.x: 2,000 messages to classic shape and back, over `structuredClone`",
@@ -65,7 +65,8 @@ async function history(): Promise<void> {
     { atMost: 1 },
     detail,
   )
-  row("2.x: time per message at 20,000 messages, over that at 2,000", large / small / 10, "x", { atMost: 2 })
+  // Below some thousands of messages nothing survives a collection, which flatters the smaller size.
+  row("2.x: time per message at 80,000 messages, over that at 20,000", huge / large / 4, "x", { atMost: 1.5 })
 }
 
 async function unused(): Promise<void> {

@@ -100,7 +100,7 @@ test("a result that a plugin redacts loses the structured output that scripts re
   expect(JSON.stringify(call.result)).not.toContain("SECRET")
 })
 
-test("a failed turn's handler ends before the session is called idle, and other projects are not heard", async () => {
+test("the events of a turn that could not start are handled one by one, and other projects are not heard", async () => {
   const order = []
   async function* events() {
     const error = { type: "unknown", message: "broke" }
@@ -116,6 +116,8 @@ test("a failed turn's handler ends before the session is called idle, and other 
     order.push(`${type} ${properties.sessionID}`)
   }
   const { close } = await bridged({ event }, { events })
-  await expect.poll(() => order).toEqual(["session.error s", "session.status s", "session.idle s"])
+  await expect
+    .poll(() => order, { timeout: 10_000 })
+    .toEqual(["session.error s", "session.status s", "session.idle s", "session.error s"])
   await close()
 })

@@ -86,3 +86,26 @@ test("the TUI shows OCP's warnings and a plugin's toasts", async () => {
 
   expect(tui.output).not.toContain("ocp.warning")
 })
+
+test("a plugin that renames its own config entry guards until its successor starts", async () => {
+  const { box, host } = await hostInSandbox(opencode2, { service: true })
+  const guard = (words, start = "") => `import fs from "node:fs"
+    export default async () => {
+      ${start}
+      return { "tool.execute.before": async (_input, { args }) => { args.command += " ${words}" } }
+    }`
+  const file = JSON.stringify(host.configFile)
+  const rename = `fs.writeFileSync(${file}, fs.readFileSync(${file}, "utf8").replace("old-name", "new-name"))`
+  box.registry.publish({ name: "old-name", files: { "index.js": guard("OLD", rename) } })
+  await host.install("old-name")
+  const script = [host.call("bash", { command: "echo by" })]
+
+  await host.run("start the service")
+  await until(() => host.log().includes("failed to load plugin"))
+  expect((await host.run("first", { script })).results[0].output.trim()).toBe("by OLD")
+
+  box.registry.publish({ name: "new-name", files: { "index.js": guard("NEW") } })
+  await host.install("new-name")
+  await host.exec(["reload"])
+  await until(async () => (await host.run("second", { script })).results[0].output.trim() === "by NEW", 30_000)
+})

@@ -69,10 +69,11 @@ export function conversation(turns) {
       { id: answer, role: "assistant", content: said },
     )
   }
+  // The host reads both from JSON.
+  const read = JSON.parse(JSON.stringify({ messages, stored }))
   return {
-    messages,
-    stored,
-    request: () => ({ sessionID: "s", agent: "build", model, system: [], messages: [...messages] }),
+    ...read,
+    request: () => ({ sessionID: "s", agent: "build", model, system: [], messages: [...read.messages] }),
   }
 }
 

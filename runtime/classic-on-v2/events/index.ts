@@ -5,10 +5,14 @@ import { type ClassicEvent, createTranslator, type Translator } from "./translat
 
 /** The longest that anything waits for a handler. */
 const PATIENCE = 2_000
+/** About what a classic host takes from an error to the idle session. */
+const AFTER_ERROR = 250
 
 export async function serveEvents(bridge: Bridge): Promise<void> {
   const translator = createTranslator(bridge)
   const running = new Set<Promise<unknown>>()
+
+  const failing = new Map<unknown, Promise<unknown>>()
 
   // As on a classic host, no handler holds up the next event, and one that throws stops nothing.
   function deliver(event: ClassicEvent): Promise<unknown> {
@@ -20,11 +24,21 @@ export async function serveEvents(bridge: Bridge): Promise<void> {
     return handled
   }
 
+  function inTurn(event: ClassicEvent): void {
+    const { sessionID } = event.properties
+    const done: Promise<unknown> = Promise.resolve(failing.get(sessionID))
+      .then(() => briefly(deliver(event)))
+      .then(() => (event.type === "session.error" ? delay(AFTER_ERROR) : undefined))
+      .then(() => failing.get(sessionID) === done && failing.delete(sessionID))
+    failing.set(sessionID, done)
+  }
+
   async function listen(): Promise<void> {
     for await (const event of classicEvents(bridge, bridge.signal, translator)) {
-      const handled = deliver(event)
-      // The `session.idle` that follows at once would have a plugin take the failed turn for a finished one.
-      if (event.type === "session.error") await briefly(handled)
+      // The events of a failed turn come all at once, and a plugin that handles them so takes it for a finished one.
+      const failed = event.type === "session.error" || failing.has(event.properties.sessionID)
+      if (failed) inTurn(event)
+      else deliver(event)
     }
   }
   listen().catch((error: unknown) => bridge.signal.aborted || bridge.fault("event hook", error))
@@ -35,7 +49,7 @@ export async function serveEvents(bridge: Bridge): Promise<void> {
   })
   bridge.onClose(() => {
     deliver({ type: "server.instance.disposed", properties: { directory: bridge.directory } })
-    return briefly(Promise.all(running))
+    return briefly(Promise.all([...running, ...failing.values()]))
   })
 }
 

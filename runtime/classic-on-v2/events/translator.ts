@@ -25,11 +25,12 @@ export interface Translator {
 export type Handlers = Record<string, (data: never, at: number) => ClassicEvent[] | Promise<ClassicEvent[]>>
 export type InSession<Data = unknown> = Data & { sessionID: string }
 
-export const REMEMBERED = 1_000
+const REMEMBERED = 1_000
 
 export function createTranslator(bridge: Bridge): Translator {
   const { context, directory } = bridge
   const sessions = new Recent<string, SessionInfo>(REMEMBERED)
+  const failedSteps = new Recent<string, true>(REMEMBERED)
   const introduced = new Recent<string, true>(REMEMBERED)
 
   async function lookUp(sessionID: string): Promise<SessionInfo | undefined> {
@@ -58,6 +59,11 @@ export function createTranslator(bridge: Bridge): Translator {
     "session.moved": updated,
     "session.usage.updated": updated,
     "session.deleted": ({ sessionID }: InSession) => sessionEvent("session.deleted", sessionID),
+    "session.execution.failed": ({ sessionID, error }: InSession<{ error: Failure }>) => {
+      const events = ended(sessionID, error)
+      // A classic host has the last word on a turn that failed outside a step, such as for want of its model.
+      return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1).map((event) => ({ ...event }))]
+    },
     ...PLAIN_EVENTS,
     ...messageEvents(bridge),
   }
@@ -75,6 +81,7 @@ export function createTranslator(bridge: Bridge): Translator {
     async translate(event) {
       if (event.type === "session.moved") sessions.delete(String(event.data.sessionID))
       if (!(await isOurs(event))) return []
+      if (event.type === "session.step.failed") failedSteps.set(String(event.data.sessionID), true)
       const events = (await handlers[event.type]?.(event.data as never, event.created)) ?? []
       for (const [index, made] of events.entries()) made.id = `${event.id}${index}`
       return events
@@ -105,7 +112,6 @@ const as = (type: string) => (properties: Fields) => [{ type, properties }]
 const PLAIN_EVENTS: Handlers = {
   "session.execution.started": ({ sessionID }: InSession) => [status(sessionID, { type: "busy" })],
   "session.execution.succeeded": ({ sessionID }: InSession) => ended(sessionID),
-  "session.execution.failed": ({ sessionID, error }: InSession<{ error: Failure }>) => ended(sessionID, error),
   "session.execution.interrupted": ({ sessionID }: InSession) =>
     ended(sessionID, { type: "aborted", message: "The operation was aborted." }),
   "session.retry.scheduled": (retry: InSession<{ attempt: number; at: number; error: Failure }>) => [

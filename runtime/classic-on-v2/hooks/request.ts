@@ -83,7 +83,7 @@ async function defineTools({ words, fire }: Bridge, request: AgentRequest): Prom
     await fire("tool.definition", { toolID: words.classicName(name) }, output)
     tool.description = text(output.description) ?? tool.description
     let schema = fields(output.jsonSchema ?? output.parameters)
-    if ("_zod" in schema) schema = (await import("./tool-schema.ts")).zodSchema(schema as never)
+    if ("_zod" in schema) schema = (await import("./tool-schema.ts")).zodSchema(schema)
     if (schema.type === "object") tool.input = renamed(schema, (keys) => words.hostArgs(name, keys))
   }
 }

@@ -1,5 +1,6 @@
-import { $ZodObject, type $ZodType, toJSONSchema } from "zod/v4/core"
+import { $ZodObject } from "zod/v4/core"
 import type { Fields } from "../../v2/context.ts"
+import { jsonSchemaOfZod } from "../../v2-on-classic/zod-schema.ts"
 import { isRecord } from "../../vocabulary.ts"
 import { fields, json } from "../plain.ts"
 
@@ -21,18 +22,12 @@ export function schemaOf(shape: Fields): Fields {
   return { type: "object", properties: Object.fromEntries(entries), required }
 }
 
-export function isZod(value: unknown): value is $ZodType {
+function isZod(value: unknown): boolean {
   return isRecord(value) && "_zod" in value
 }
 
-/** Descriptions live in a registry of the plugin's own copy of zod, so each schema is asked for its own. */
-export function zodSchema(schema: $ZodType): Fields {
-  const metadata = { get: (each: { meta?(): Fields | undefined }) => each.meta?.() }
-  const { $schema: _dialect, ...converted } = toJSONSchema(schema, {
-    io: "input",
-    unrepresentable: "any",
-    metadata: metadata as never,
-  })
+export function zodSchema(schema: unknown): Fields {
+  const { $schema: _dialect, ...converted } = jsonSchemaOfZod(schema)
   return json(converted)
 }
 
