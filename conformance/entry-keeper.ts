@@ -24,7 +24,8 @@ async function obey(id: number, order: Order): Promise<unknown> {
       return process.send?.({ id, type: "done" }, server as Server, () => server.close())
     }
     case "connect": {
-      const socket = connect(order.port, "127.0.0.1")
+      // Paused, or this process would read a fast reply before the runner has taken the socket over.
+      const socket = connect(order.port, "127.0.0.1").pause()
       await once(socket, "connect")
       return process.send?.({ id, type: "done" }, socket as Socket)
     }

@@ -95,7 +95,8 @@ test("a prompt typed into the TUI reaches the model, and the answer the screen; 
   box.model.script("knock knock", ["Whoisthere"])
   const tui = await host.tui()
 
-  await tui.waitFor("Ask anything")
+  // Until the TUI shows its model, it drops Enter.
+  await tui.waitFor("m mock")
   tui.write("knock knock")
   await tui.waitFor("knock knock")
   tui.write("\r")
