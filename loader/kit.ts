@@ -10,6 +10,9 @@ export const FACADES: Record<string, { folder: string; version: string; typesOnl
   "@opencode/plugin": { folder: "plugin2", version: "2.3.0", typesOnly: true },
 }
 
+/** Inside the kit a facade is not a package yet, and its manifest has another name. */
+export const FACADE_MANIFEST = "manifest.json"
+
 /** The built files that OCP copies into trees and hosts: `runtime/`, `facades/<folder>/` and `resident/`. */
 export interface Kit {
   /** A hash of the files. A tree that carries another one is adapted again. */
@@ -37,8 +40,8 @@ export function filesUnder(kit: Kit, folder: string): Files {
 
 /** A facade as a package. `fields` go into its manifest, such as the exact version that a plugin pins. */
 export function facadeFiles(kit: Kit, name: string, fields: Manifest = {}): Files {
-  const files = filesUnder(kit, `facades/${FACADES[name]?.folder}`)
-  const manifest = { ...JSON.parse(files["package.json"] ?? ""), ocpFacade: kit.build, ...fields }
+  const { [FACADE_MANIFEST]: text = "", ...files } = filesUnder(kit, `facades/${FACADES[name]?.folder}`)
+  const manifest = { ...JSON.parse(text), ocpFacade: kit.build, ...fields }
   return { ...files, "package.json": `${JSON.stringify(manifest, null, 2)}\n` }
 }
 

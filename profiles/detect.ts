@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs"
-import { type Env, foldersOf } from "./folders.ts"
+import { foldersOf } from "./folders.ts"
 import { opencode2, profileOf, profiles, unknown } from "./index.ts"
 import type { HostId, HostProfile } from "./types.ts"
 import { refusal } from "./unsupported.ts"
 
 export interface DetectOptions {
-  env?: Env
+  env?: Record<string, string | undefined>
   execPath?: string
   argv?: string[]
   execArgv?: string[]
@@ -51,7 +51,7 @@ export function detectRunning(options: DetectOptions = {}): Detection {
 }
 
 /** Whether the host has left its folders in this home. The two OpenCodes share all but their plugin cache. */
-export function hasRunHere(profile: HostProfile, env: Env = process.env): boolean {
+export function hasRunHere(profile: HostProfile, env: DetectOptions["env"] = process.env): boolean {
   const { home, config, cache } = foldersOf(profile, env)
   if (profile.paths.dotHome) return existsSync(`${home}/${profile.paths.dotHome}`)
   const newer = existsSync(`${config}/service.json`) || existsSync(`${cache}/${opencode2.cache.folder}`)

@@ -1,8 +1,8 @@
-import { opencode } from "./opencode.ts"
+import { family } from "./opencode.ts"
 import type { HostProfile } from "./types.ts"
 
 export const kilo: HostProfile = {
-  ...opencode,
+  ...family,
   id: "kilo",
   name: "Kilo",
   nativePlugin: "@kilocode/plugin",
@@ -16,13 +16,13 @@ export const kilo: HostProfile = {
   paths: { app: "kilo", projectDirs: [".kilocode", ".kilo"], compatProjectDirs: [".opencode"] },
   configFiles: ["config.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
   config: {
-    ...opencode.config,
+    ...family.config,
     projectFiles: ["kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
     dotFiles: ["kilo.jsonc", "kilo.json", "opencode.jsonc", "opencode.json"],
     newFile: "kilo.json",
-    ignoredSpecs: [...opencode.config.ignoredSpecs, "kilo-indexing", "@kilocode/plugin-atomic-chat"],
+    ignoredSpecs: [...family.config.ignoredSpecs, "kilo-indexing", "@kilocode/plugin-atomic-chat"],
   },
-  capabilities: { ...opencode.capabilities, scansDotOpencode: false },
+  capabilities: { ...family.capabilities, scansDotOpencode: false },
   agents: {
     builtins: ["code", "ask", "debug", "orchestrator", "plan", "explore", "general", "compaction", "summary", "title"],
     aliases: { build: "code" },

@@ -1,8 +1,8 @@
-import { hooksWithout, opencode } from "./opencode.ts"
+import { family, hooksWithout } from "./opencode.ts"
 import type { HostProfile } from "./types.ts"
 
 export const mimo: HostProfile = {
-  ...opencode,
+  ...family,
   id: "mimo",
   name: "MiMo Code",
   nativePlugin: "@mimo-ai/plugin",
@@ -21,14 +21,14 @@ export const mimo: HostProfile = {
   },
   configFiles: ["config.json", "mimocode.json", "mimocode.jsonc"],
   config: {
-    ...opencode.config,
+    ...family.config,
     projectFiles: ["mimocode.json", "mimocode.jsonc"],
     dotFiles: ["mimocode.json", "mimocode.jsonc"],
     newFile: "mimocode.json",
   },
   cache: { folder: "packages", layout: "plain", secondTree: false, stamp: { file: "version", text: "21" } },
   capabilities: {
-    ...opencode.capabilities,
+    ...family.capabilities,
     effectV2: false,
     localToolScan: false,
     scansDotOpencode: false,

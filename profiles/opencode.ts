@@ -33,8 +33,8 @@ export function hooksWithout(missing: string[], extensions: string[] = []): Host
   return { core: CLASSIC_HOOKS.filter((hook) => !missing.includes(hook)), missing, extensions }
 }
 
-/** OpenCode 1.x, the reference: the other profiles state how they differ from it. */
-export const opencode: HostProfile = {
+/** What the family has in common, which is OpenCode 1.x. The other profiles state how they differ from it. */
+export const family: HostProfile = {
   id: "opencode",
   name: "OpenCode 1.x",
   ocpVersion: "0.1.0",
@@ -74,3 +74,5 @@ export const opencode: HostProfile = {
   agents: { builtins: ["build", "plan", "explore", "general", "compaction", "summary", "title"] },
   quirks: {},
 }
+
+export const opencode: HostProfile = { ...family, reference: true }

@@ -1,8 +1,8 @@
-import { hooksWithout, opencode } from "./opencode.ts"
+import { family, hooksWithout } from "./opencode.ts"
 import type { HostProfile } from "./types.ts"
 
 export const opencode2: HostProfile = {
-  ...opencode,
+  ...family,
   id: "opencode2",
   name: "OpenCode 2.x",
   pluginApi: "2.x",
@@ -14,11 +14,11 @@ export const opencode2: HostProfile = {
     release: { package: "@opencode/cli-{platform}", file: "bin/opencode" },
     majors: [2],
   },
-  paths: { ...opencode.paths, configDirReplaces: true },
+  paths: { ...family.paths, configDirReplaces: true },
   configFiles: ["opencode.json", "opencode.jsonc"],
-  config: { ...opencode.config, lastListWins: false, ignoredSpecs: [] },
+  config: { ...family.config, lastListWins: false, ignoredSpecs: [] },
   cache: { folder: "npm", layout: "numbered", secondTree: false },
-  capabilities: { ...opencode.capabilities, effectV2: false, localToolScan: false },
+  capabilities: { ...family.capabilities, effectV2: false, localToolScan: false },
   hooks: hooksWithout(["experimental.compaction.autocontinue", "experimental.text.complete"]),
   service: "service.json",
   tools: { subagent: "subagent", shell: "shell", patch: "patch" },

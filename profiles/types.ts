@@ -7,6 +7,8 @@ export interface HostProfile {
   /** The protocol version that OCP serves here, or "none". */
   ocpVersion: string
   tier: "T0" | "T3"
+  /** The host that the others are measured against, on which classic plugins need no adapter. */
+  reference?: boolean
   /** The plugin API that the host's loader speaks. */
   pluginApi: "classic" | "2.x" | "none"
   nativePlugin: string

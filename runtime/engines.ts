@@ -9,7 +9,7 @@ export function checkEngine({ requires, host, dialect }: Guest): void {
   if (!requires || typeof Bun === "undefined") return
   const shown = dialect === "2.x" ? opencode2 : opencode
   const own = host.program.majors ? [runningVersion() ?? host.program.version] : []
-  const versions = host === shown ? own : [shown.program.version, ...own]
+  const versions = host.pluginApi === shown.pluginApi && own.length ? own : [shown.program.version, ...own]
   // Like OpenCode, a development build (0.x) takes every plugin.
   if (versions.some((version) => version.startsWith("0.") || Bun.semver.satisfies(version, requires))) return
   throw new Error(`it requires OpenCode ${requires}, and this host serves OpenCode ${versions[0]}`)

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
 import type { Files } from "../loader/files.ts"
-import { FACADES, type Kit } from "../loader/kit.ts"
+import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/kit.ts"
 import { bundle, entriesIn, under, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
@@ -55,7 +55,7 @@ async function buildFacade(name: string, { folder, version, typesOnly }: (typeof
   return under(`facades/${folder}`, {
     ...files,
     ...(typesOnly && { "types-only.mjs": "export {}\n" }),
-    "package.json": JSON.stringify(manifest),
+    [FACADE_MANIFEST]: JSON.stringify(manifest),
   })
 }
 

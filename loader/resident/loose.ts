@@ -8,9 +8,8 @@ import type { Adapted } from "../../runtime/plugin.ts"
 import { shared } from "../../runtime/shared.ts"
 import { installedTree } from "../cache.ts"
 import { attempt } from "../files.ts"
-import { FACADES } from "../kit.ts"
+import { FACADE_MANIFEST, FACADES } from "../kit.ts"
 import { declaredIn } from "../libraries.ts"
-import { readManifest } from "../manifest.ts"
 import { packageOf } from "../spec.ts"
 import { resident } from "./self.ts"
 import type { Loose } from "./worker.ts"
@@ -77,7 +76,8 @@ function facadeFor(specifier: string): string | undefined {
   const [name, facade] = Object.entries(FACADES).find(([each]) => `${wanted}/`.startsWith(`${each}/`)) ?? []
   if (!name || !facade) return undefined
   const folder = path.join(resident.kit, "facades", facade.folder)
-  const file = (readManifest(folder)?.exports as Record<string, string> | undefined)?.[`.${wanted.slice(name.length)}`]
+  const { exports } = JSON.parse(readFileSync(path.join(folder, FACADE_MANIFEST), "utf8"))
+  const file: string | undefined = exports[`.${wanted.slice(name.length)}`] ?? exports["./*"]
   return file && path.join(folder, file)
 }
 

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { messageOf } from "../../profiles/error.ts"
-import { opencode } from "../../profiles/index.ts"
 import type { Layer } from "../../runtime/config-layers.ts"
 import { entered, guestOf } from "../../runtime/guest.ts"
 import type { Reporter } from "../../runtime/report.ts"
@@ -57,7 +56,7 @@ export function straysOf(directory: string, layers: Layer[], report: (reporter: 
 
 /** Whether the host runs plugins of this API exactly as their authors meant. */
 export function isAtHome(dialect: string): boolean {
-  return dialect === "native" || (dialect === "classic" && resident.host.nativePlugin === opencode.nativePlugin)
+  return dialect === "native" || (dialect === "classic" && !!resident.host.reference)
 }
 
 function targetOf({ id, spec, isFile }: Listed): string | undefined {

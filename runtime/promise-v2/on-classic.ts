@@ -106,7 +106,7 @@ async function resolve(hosts: PromiseV2Host[], request: ProviderRequest, guest: 
       return typeof create === "function" ? create(options) : undefined
     })
     if (!language) throw notServed(name)
-    return adoptModel(language, guest)
+    return adoptModel(language as Model, guest)
   } catch (error) {
     // MiMo retries a failed request without a word.
     guest.report.problem(`promise-v2-model:${name}`, `could not provide ${name}: ${messageOf(error)}`)

@@ -1,4 +1,12 @@
-import type { LanguageModelV3 } from "@ai-sdk/provider"
+/** The AI SDK's model, as far as OCP looks at it. It is spelled out so that using these types needs no other package. */
+export interface LanguageModelV3 {
+  readonly specificationVersion: string
+  readonly provider: string
+  readonly modelId: string
+  readonly supportedUrls: PromiseLike<Record<string, RegExp[]>> | Record<string, RegExp[]>
+  doGenerate(options: object): PromiseLike<object>
+  doStream(options: object): PromiseLike<{ stream: ReadableStream<unknown> }>
+}
 
 export type Options = Record<string, unknown>
 
