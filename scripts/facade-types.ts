@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { posix } from "node:path"
 import type { Files } from "../loader/files.ts"
-import { FACADES, type Kit } from "../loader/kit.ts"
+import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/kit.ts"
 import { hasTypes, TYPED_FACADES } from "../loader/project/types.ts"
 
 type Exports = Record<string, { types: string }>
@@ -17,7 +17,7 @@ export function facadeTypes(kit: Kit): Files {
   for (const name of TYPED_FACADES) {
     const folder = `facades/${FACADES[name]?.folder}`
     const real: { exports: Exports; dependencies: Files } = JSON.parse(read(`${name}/package.json`))
-    const manifest = JSON.parse(kit.files[`${folder}/package.json`] ?? "")
+    const manifest = JSON.parse(kit.files[`${folder}/${FACADE_MANIFEST}`] ?? "")
     const roots = Object.entries(real.exports).map(([subpath, { types }]) => {
       const file = posix.join(name, types)
       manifest.exports[subpath] = { types: `./types/${file}`, default: manifest.exports[subpath] }
@@ -25,7 +25,7 @@ export function facadeTypes(kit: Kit): Files {
     })
     // The plugin API's types are the SDK's, and a class with private members matches only its own declaration.
     manifest.dependencies = Object.fromEntries(Object.entries(real.dependencies).filter(([each]) => hasTypes(each)))
-    files[`${folder}/package.json`] = JSON.stringify(manifest)
+    files[`${folder}/${FACADE_MANIFEST}`] = JSON.stringify(manifest)
     for (const [file, text] of declarationsFrom(roots)) files[`${folder}/types/${file}`] = text
   }
   return files

@@ -28,7 +28,8 @@ export function translating(send: Send, stage: Stage): Send {
       if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, stage)
     }
     const provider = quirks.reloadsOnLogin && LOGIN.exec(path)?.[1]
-    if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)
+    if (provider && quirks.reloadsOnLogin && storeRefresh(host, decodeURIComponent(provider), body))
+      return Response.json(true)
     if (quirks.renameNeedsRevision && request.method === "PATCH" && SESSION.test(path) && body.title) {
       const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Args
       body.expectedRevision ??= session.titleRevision
