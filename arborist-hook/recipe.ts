@@ -4,7 +4,7 @@ import { FACADES, isFacade, type Kit } from "../loader/kit.ts"
 import { type Manifest, parseManifest, readManifest } from "../loader/manifest.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
-import type { Built, Edit, Recipe } from "../loader/project/recipe.ts"
+import { type Built, type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
 import { LOCKFILES, lockedFacades } from "./lockfile.ts"
 
 type Fields = Record<string, Record<string, unknown> | undefined>
@@ -12,6 +12,7 @@ type Fields = Record<string, Record<string, unknown> | undefined>
 const SCRIPT = `${HOOK_FOLDER}/apply.cjs`
 const COMMAND = `node ${SCRIPT}`
 const OVERRIDE = /^file:(\.\/)?\.ocp\//
+const LOCKED_BY_YARN = /^\S.*\r?\n {2}version .*\r?\n {2}resolved "file:(\.\/)?\.ocp\/.*\r?\n( .*\r?\n)*(\r?\n)?/gm
 
 /**
  * Nothing in a project can reach into the stock npm. What it does offer is an override, and the root's `dependencies`
@@ -35,7 +36,7 @@ export const npm: Recipe = {
 /** bun and Yarn classic get the same files, and the user makes the edit. */
 export const pasted: Recipe = {
   drop: npm.drop,
-  edits: () => [],
+  edits: () => [onUndo("yarn.lock", (text) => text.replace(LOCKED_BY_YARN, ""))],
   advice: () => [
     `With --ignore-scripts, run \`${COMMAND}\` afterwards, or leave it to the resident (\`ocp setup\`).`,
     "Put these fields into package.json, which bun and Yarn classic both read, then install and commit .ocp:",
@@ -87,17 +88,13 @@ const manifestEdit: Edit = {
 
 /** A locked facade satisfies its plugin's range, so npm would go on asking for a tarball that is gone. */
 function lockfileEdit(file: string): Edit {
-  return {
-    file,
-    add: (text) => text,
-    remove(text) {
-      const lockfile = parseManifest(text, file) as Fields
-      const facades = lockedFacades(lockfile).filter(({ resolved }) => resolved.includes(`${HOOK_FOLDER}/`))
-      if (!facades.length) return text
-      for (const { location } of facades) delete lockfile.packages?.[location]
-      return `${JSON.stringify(lockfile, null, /^[ \t]+/m.exec(text)?.[0])}\n`.replaceAll("\n", eolOf(text))
-    },
-  }
+  return onUndo(file, (text) => {
+    const lockfile = parseManifest(text, file) as Fields
+    const facades = lockedFacades(lockfile).filter(({ resolved }) => resolved.includes(`${HOOK_FOLDER}/`))
+    if (!facades.length) return text
+    for (const { location } of facades) delete lockfile.packages?.[location]
+    return `${JSON.stringify(lockfile, null, /^[ \t]+/m.exec(text)?.[0])}\n`.replaceAll("\n", eolOf(text))
+  })
 }
 
 /** A facade's path from the root, and its bytes. An override that names a folder gives dangling links on npm 10. */

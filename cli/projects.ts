@@ -1,13 +1,12 @@
 // What `hook`, `overrides` and `undo` load when they work on a project.
 
 import path from "node:path"
-import { npm } from "../arborist-hook/recipe.ts"
+import { npm, pasted } from "../arborist-hook/recipe.ts"
 import { readKit } from "../loader/kit.ts"
 import type { ProjectJob } from "../loader/project/adapt.ts"
 import { unhookProject } from "../loader/project/hook.ts"
 import type { Built, Recipe } from "../loader/project/recipe.ts"
 import { pnpm } from "../pnpmfile/recipe.ts"
-import { searchIn } from "../pnpmfile/workspace.ts"
 import { yarn } from "../yarn-plugin/recipe.ts"
 import { KIT_FOLDER } from "./common.ts"
 
@@ -21,5 +20,5 @@ export function loadBuilt(): Built {
 }
 
 export function unhook(root: string, job: ProjectJob): void {
-  unhookProject(root, Object.values(recipes), job, { members: searchIn(root).members })
+  unhookProject(root, [pnpm, yarn, npm, pasted], job)
 }

@@ -7,9 +7,10 @@ import { adaptFully, insideManager } from "../loader/project/adapt.ts"
 import { build, embeddedKit } from "../loader/project/embedded.ts"
 import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
+import { PNPM_LOCKFILE, pnpmLockfileOf } from "../loader/project/members.ts"
 import { hasTypes } from "../loader/project/types.ts"
 import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
-import { FIELDS, LOCKFILE, memberWith, restoreRanges, searchIn } from "./workspace.ts"
+import { FIELDS, memberWith, restoreRanges } from "./workspace.ts"
 
 /** A manifest as pnpm shows it to a hook. One from a registry has `dist`, and may lack `keywords`. */
 export interface PnpmManifest extends Manifest {
@@ -35,11 +36,11 @@ export function hooksFor(root: string): OwnHooks {
   const members = new Map<string, Manifest>()
 
   // A frozen install resolves nothing, and the project may have kept only its pnpmfile and its lockfile.
-  if (readText(path.join(root, LOCKFILE))?.includes("file:.ocp/")) provide(root)
+  if (readText(path.join(root, PNPM_LOCKFILE))?.includes("file:.ocp/")) provide(root)
   if (seesExit) {
     process.once("exit", (code) => {
       for (const [folder, written] of members) restoreRanges(folder, written)
-      if (code === 0 && hasInstalled(root)) applyIn(root)
+      if (code === 0 && hasInstalled(root)) applyAtExit(root)
     })
   }
 
@@ -73,8 +74,10 @@ export function hooksFor(root: string): OwnHooks {
   return { readPackage, updateConfig }
 }
 
-export function applyIn(root: string): void {
-  adaptFully(root, embeddedKit, insideManager, searchIn(root))
+function applyAtExit(root: string): void {
+  // Without the apply package in the lockfile, no transitive package looked like a plugin.
+  const directOnly = pnpmLockfileOf(root)?.includes(APPLY_PACKAGE) === false
+  adaptFully(root, embeddedKit, insideManager, { directOnly })
 }
 
 function updateConfig<Config extends PnpmConfig>(config: Config): Config {

@@ -3,9 +3,11 @@
 
 import { existsSync } from "node:fs"
 import path from "node:path"
+import { adaptFully, insideManager } from "../loader/project/adapt.ts"
+import { embeddedKit } from "../loader/project/embedded.ts"
 import { upFrom } from "../loader/project/folder.ts"
 import { remembering } from "../loader/scan.ts"
-import { applyIn, hooksFor, type OwnHooks } from "./hooks.ts"
+import { hooksFor, type OwnHooks } from "./hooks.ts"
 import { APPLY_FOLDER } from "./local-packages.ts"
 
 export type { OwnHooks, PnpmConfig, PnpmManifest } from "./hooks.ts"
@@ -63,5 +65,5 @@ function defaultRoot(): string {
 if (require.main === module) {
   // pnpm 9 runs this script too. There the exit handler does the work, after the build cache has been written.
   const root = upFrom(__dirname).find((folder) => existsSync(path.join(folder, APPLY_FOLDER)))
-  if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9.")) applyIn(root)
+  if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9.")) adaptFully(root, embeddedKit, insideManager)
 }

@@ -5,10 +5,10 @@ import { parseDocument } from "yaml"
 import { readText } from "../loader/files.ts"
 import { eolOf } from "../loader/jsonc-edit.ts"
 import { BANNER } from "../loader/project/folder.ts"
-import type { Edit, Recipe } from "../loader/project/recipe.ts"
+import { PNPM_LOCKFILE } from "../loader/project/members.ts"
+import { type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
 import { OcpError } from "../profiles/error.ts"
 import { HOOK_FILE, localPackages } from "./local-packages.ts"
-import { LOCKFILE } from "./workspace.ts"
 
 /** With the line break before it, so that taking it out restores a file that had none at its end. */
 const BLOCK = /(?:\r?\n)?\/\/ ocp:begin[\s\S]*?\/\/ ocp:end(?:\r?\n)?/
@@ -23,7 +23,7 @@ export const pnpm: Recipe = {
 }
 
 /** From 11 on, pnpm refuses a lockfile with a local dependency that no hook asks for. It resolves the gaps again. */
-const lockfileEdit: Edit = { file: LOCKFILE, add: (text) => text, remove: (text) => text.replace(LOCKED, "") }
+const lockfileEdit = onUndo(PNPM_LOCKFILE, (text) => text.replace(LOCKED, ""))
 
 /** The files that some version of pnpm would load. From 11 on, a `.pnpmfile.mjs` hides the other. */
 function pnpmfilesOf(root: string): string[] {

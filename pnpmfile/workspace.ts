@@ -3,20 +3,11 @@ import path from "node:path"
 import { readText } from "../loader/files.ts"
 import { isFacade } from "../loader/kit.ts"
 import type { Manifest } from "../loader/manifest.ts"
-import { type Search, tryManifest } from "../loader/project/installed.ts"
+import { tryManifest } from "../loader/project/installed.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
-import { APPLY_PACKAGE, facadeFolder } from "./local-packages.ts"
+import { facadeFolder } from "./local-packages.ts"
 
-export const LOCKFILE = "pnpm-lock.yaml"
 export const FIELDS = ["dependencies", "optionalDependencies", "devDependencies", "peerDependencies"] as const
-
-/** Where to look for plugins, by the lockfile. A transitive one has the apply package as a dependency there. */
-export function searchIn(root: string): Search {
-  const lockfile = readText(path.join(root, "node_modules/.pnpm/lock.yaml")) ?? readText(path.join(root, LOCKFILE))
-  const importers = lockfile?.match(/^importers:\s*\n(?: .*\r?\n|\r?\n)*/gm)?.join("") ?? ""
-  const members = [...importers.matchAll(/^ {2}(['"]?)(\S.*?)\1:/gm)].map((match) => path.join(root, match[2] ?? ""))
-  return { members, directOnly: lockfile?.includes(APPLY_PACKAGE) === false }
-}
 
 /** The folder, in the project, that a manifest was read from. pnpm does not tell a hook, nor whether there is one. */
 export function memberWith(root: string, { name, version }: Manifest): string | undefined {

@@ -1,4 +1,4 @@
-import type { Descriptor, FetchOptions, Hooks, IdentHash, Package, Project } from "@yarnpkg/core"
+import type { Descriptor, FetchOptions, Hooks, IdentHash, LocatorHash, Package, Project } from "@yarnpkg/core"
 import { isFacade } from "../loader/kit.ts"
 import { type Manifest, parseManifest } from "../loader/manifest.ts"
 import { build } from "../loader/project/embedded.ts"
@@ -47,6 +47,9 @@ export function hooksFor(yarn: Yarn): Hooks {
   }
 
   return {
+    // Before it resolves, Yarn forgets the wrapped packages that it read from the lockfile.
+    validateProject: (project) => void pluginsOf(project),
+
     async reduceDependency(dependency, project, parent, initial, { resolver, resolveOptions }): Promise<Descriptor> {
       const name = structUtils.stringifyIdent(dependency)
       const plugins = pluginsOf(project)
@@ -71,13 +74,13 @@ export function hooksFor(yarn: Yarn): Hooks {
       const cacheOptions = { skipIntegrityCheck: true, mockedPackages: project.disabledLocators }
       const fetchOptions = { project, cache, report, fetcher, cacheOptions, checksums: project.storedChecksums }
       const before = plugins.size
-      for (const pkg of project.originalPackages.values()) {
-        const isInstalled =
-          project.accessibleLocators.has(pkg.locatorHash) && !project.disabledLocators.has(pkg.locatorHash)
-        if (!isInstalled || plugins.has(pkg.identHash) || LEFT_ALONE.test(pkg.reference)) continue
-        const isDirect = direct.has(pkg.identHash)
-        const manifest = await manifestOf(pkg, isDirect && options.mode !== "update-lockfile", fetchOptions)
-        if (needsEntries(manifest, isDirect)) plugins.add(pkg.identHash)
+      // By descriptor, because that has the name under which an aliased package is asked for.
+      for (const { descriptorHash, identHash } of project.storedDescriptors.values()) {
+        const pkg = project.originalPackages.get(project.storedResolutions.get(descriptorHash) as LocatorHash)
+        if (!pkg || plugins.has(identHash) || LEFT_ALONE.test(pkg.reference)) continue
+        const isDirect = direct.has(identHash)
+        const hasZip = options.mode !== "update-lockfile" && !project.disabledLocators.has(pkg.locatorHash)
+        if (needsEntries(await manifestOf(pkg, isDirect && hasZip, fetchOptions), isDirect)) plugins.add(identHash)
       }
       if (plugins.size === before) return
       report.reportInfo(yarn.MessageName.UNNAMED, "OCP has found a new plugin, and installs once more to adapt it")

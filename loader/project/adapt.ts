@@ -1,5 +1,4 @@
-import { existsSync, realpathSync } from "node:fs"
-import path from "node:path"
+import { realpathSync } from "node:fs"
 import { messageOf, OcpError } from "../../profiles/error.ts"
 import { apply, resolves, surveyFolder, unapply } from "../apply.ts"
 import { isInside } from "../files.ts"
@@ -8,7 +7,7 @@ import type { Kit } from "../kit.ts"
 import { markerOf, type Settings } from "../manifest.ts"
 import type { Survey } from "../survey.ts"
 import { type Companion, installWithNpm, linkCompanion, unlinkCompanions } from "./companions.ts"
-import { type Installed, installedIn, type Search, shelfIn } from "./installed.ts"
+import { type Installed, installedIn, type Search } from "./installed.ts"
 
 /** The part of a `Job` that work on a project needs. A hook has no hosts, and unpacks its kit only on demand. */
 export type ProjectJob = Pick<Job, "dryRun" | "changed" | "failed">
@@ -25,7 +24,7 @@ export function adaptProject(folder: string, kit: () => Kit, job: ProjectJob, op
       const survey = surveyUnlessLibrary(() => surveyFolder(installed.folder))
       if (!survey) return []
       if (!isInside(root, installed.folder)) throw sharedStore(installed.folder)
-      if (!job.dryRun && lostAFacade(installed)) unapply(installed.folder)
+      if (!job.dryRun && lostAFacade(installed, survey, root)) unapply(installed.folder)
       if (apply(installed.folder, kit(), { tree: root, dryRun: job.dryRun, survey, hint, providerShim }))
         job.changed({ action: "adapted", subject, path: installed.folder })
       return Object.entries(survey.companions)
@@ -54,9 +53,9 @@ export function adaptFully(folder: string, kit: () => Kit, job: ProjectJob, opti
 }
 
 /** Gives every adapted package in a project its published bytes back. */
-export function restoreProject(folder: string, job: ProjectJob, search?: Search): void {
+export function restoreProject(folder: string, job: ProjectJob): void {
   const root = realpathSync.native(folder)
-  for (const installed of installedIn(root, search).filter((each) => isInside(root, each.folder))) {
+  for (const installed of installedIn(root).filter((each) => isInside(root, each.folder))) {
     const subject = titleOf(installed)
     try {
       if (!job.dryRun) unlinkCompanions(installed.folder, root)
@@ -92,9 +91,9 @@ export function describe({ subject, error }: Failure): string {
   return `ocp: ${subject} is not adapted: ${messageOf(error)}${advice}`
 }
 
-/** npm prunes a facade that OCP supplied, because no manifest asks for it. */
-function lostAFacade({ folder, manifest }: Installed): boolean {
-  return markerOf(manifest)?.supplied.some((name) => !existsSync(path.join(shelfIn(folder), name))) ?? false
+/** A later install can prune a facade that OCP supplied, or the one that another plugin had brought. */
+function lostAFacade({ folder, manifest }: Installed, { facades }: Survey, root: string): boolean {
+  return markerOf(manifest) !== undefined && facades.some((name) => !resolves(name, folder, root))
 }
 
 function sharedStore(folder: string): OcpError {

@@ -7,7 +7,7 @@ import { assertWritable, writeUserFile } from "../user-file.ts"
 import { adaptFully, type ProjectJob, restoreProject } from "./adapt.ts"
 import { companionsIn } from "./companions.ts"
 import { type Drop, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
-import { type Search, tryManifest } from "./installed.ts"
+import { tryManifest } from "./installed.ts"
 import type { Built, Recipe } from "./recipe.ts"
 
 /** The edits undo themselves. This holds the one thing that they cannot know afterwards. */
@@ -58,7 +58,7 @@ export function catchUp(root: string, built: Built, job: ProjectJob): void {
 }
 
 /** Takes out whichever of `recipes` a project has, and leaves all that the user has written since. */
-export function unhookProject(root: string, recipes: Recipe[], job: ProjectJob, search?: Search): void {
+export function unhookProject(root: string, recipes: Recipe[], job: ProjectJob): void {
   const { wasEmpty } = stateOf(root)
   const drafts = recipes
     .flatMap((recipe) => recipe.edits(root))
@@ -71,7 +71,7 @@ export function unhookProject(root: string, recipes: Recipe[], job: ProjectJob, 
   const folder = path.join(root, HOOK_FOLDER)
   for (const file of [folder, ...drafts.map((each) => each.file)]) assertWritable(file)
 
-  restoreProject(root, job, search)
+  restoreProject(root, job)
   for (const { file, draft, keep } of drafts) {
     job.changed({ action: "unlisted", subject: "the hook", path: file })
     if (job.dryRun) continue

@@ -3,6 +3,7 @@ import path from "node:path"
 import { isInside } from "../files.ts"
 import { type Manifest, readManifest } from "../manifest.ts"
 import { isPlugin, isProvider } from "../recognize.ts"
+import { lockedMembersOf } from "./members.ts"
 
 export interface Installed {
   /** Its real folder, which is outside the project when that is a shared store. */
@@ -11,8 +12,6 @@ export interface Installed {
 }
 
 export interface Search {
-  /** The folders of the workspace members. Those that are linked from the root's node_modules are found anyway. */
-  members?: string[]
   /** Looks no further than what the project and its members name themselves. */
   directOnly?: boolean
   /** Packages that count as plugins whatever their manifests say. */
@@ -28,8 +27,8 @@ export function needsEntries(manifest: Manifest, isDirect: boolean): boolean {
  * The plugins and providers installed in a project, in any manager's layout. Workspace members and linked checkouts
  * are the user's own source, and are never among them. `root` is a real path.
  */
-export function installedIn(root: string, { members = [], directOnly, plugins = [] }: Search = {}): Installed[] {
-  const workspaces = new Set([root, ...members])
+export function installedIn(root: string, { directOnly, plugins = [] }: Search = {}): Installed[] {
+  const workspaces = new Set([root, ...lockedMembersOf(root)])
   const direct = new Set<string>()
   const packages = new Set<string>()
   const shelves = new Set<string>()

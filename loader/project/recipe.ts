@@ -27,3 +27,8 @@ export interface Edit {
   /** The parts that `add` fills and that are there already, but empty. `remove` leaves those standing. */
   emptyParts?(text: string): string[]
 }
+
+/** For a lockfile, which the manager fills with OCP's paths, and which is of no use while it names what is gone. */
+export function onUndo(file: string, remove: (text: string) => string): Edit {
+  return { file, add: (text) => text, remove }
+}

@@ -17,7 +17,7 @@ const guard = (version) => `${USES_API}
 export default async () => ({
   api,
   "tool.execute.before": async (input, { args }) => {
-    if (input.tool === "read" && args.filePath?.endsWith(".env")) throw new Error("refused by guard ${version}")
+    if (input.tool === "read" && args.filePath?.endsWith("secret.txt")) throw new Error("refused by guard ${version}")
   },
 })`
 
@@ -74,7 +74,7 @@ export function writeWorkspace(box: Sandbox, root = {}) {
     },
     "packages/app/index.js": "export default async () => ({})",
     "packages/app/resolve.js": "export const resolve = (name) => import.meta.resolve(name)",
-    ".env": "SECRET",
+    "secret.txt": "SECRET",
   })
 }
 
@@ -107,7 +107,7 @@ export function allAdapted(...names: string[]) {
 export async function readOnMimo(box: Sandbox, folder = "node_modules/guard", { resident = false } = {}) {
   const host = await box.host(mimo, { config: { plugin: [box.path(folder)] } })
   if (resident) await ok(box, "ocp setup --host mimo")
-  const run = await host.run("read it", { script: [host.call("read", { filePath: box.path(".env") }), "bye"] })
+  const run = await host.run("read it", { script: [host.call("read", { filePath: box.path("secret.txt") }), "bye"] })
   return run.results[0]?.output ?? run.output
 }
 
