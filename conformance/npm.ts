@@ -1,5 +1,7 @@
 import type * as Pacote from "pacote"
 
+let settings: Promise<Pacote.Options> | undefined
+
 /** npm's downloader with the user's own settings. It is large, and a run with a warm cache may never need it. */
 export async function npm(): Promise<{ pacote: Omit<typeof Pacote, "default">; options: Pacote.Options }> {
   const { default: pacote } = await import("pacote")
@@ -7,5 +9,3 @@ export async function npm(): Promise<{ pacote: Omit<typeof Pacote, "default">; o
   settings ??= npmOptions(process.cwd(), process.env)
   return { pacote, options: await settings }
 }
-
-let settings: Promise<Pacote.Options> | undefined

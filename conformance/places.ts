@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
+import { existsSync, mkdirSync, renameSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
+import { draftIn, remove, sweepDrafts } from "../loader/files.ts"
 import { OcpError } from "../profiles/error.ts"
 
 /** A file under `dist/`, whether this module runs from its source or from the bundle. */
@@ -21,15 +22,16 @@ export async function cached(key: string, fill: (folder: string) => Promise<unkn
   const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "ocp", "conformance-1")
   const folder = path.join(cache, encodeURIComponent(key).replaceAll("%", "_"))
   if (existsSync(folder)) return folder
-  mkdirSync(cache, { recursive: true })
-  const staging = mkdtempSync(path.join(cache, ".staging-"))
+  sweepDrafts(cache)
+  const staging = draftIn(cache)
+  mkdirSync(staging, { recursive: true })
   try {
     await fill(staging)
     renameSync(staging, folder)
   } catch (error) {
     if (!existsSync(folder)) throw error
   } finally {
-    rmSync(staging, { recursive: true, force: true })
+    remove(staging)
   }
   return folder
 }

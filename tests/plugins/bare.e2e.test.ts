@@ -28,9 +28,13 @@ test("MiMo by itself loses a skill, blinds a guard, describes the wrong tool and
 })
 
 test("OpenCode 2.x by itself runs only the plugin that has a 2.x half", async () => {
-  const all = real.groups.flat()
-  // Its model is missing, which would end the run before the others are tried.
-  const scenarios = all.map((each) => (each === real.lmstudio ? { ...each, model: undefined } : each))
-  const failures = await failuresWithoutOcp(opencode2, scenarios)
-  expect(all.filter(({ id }) => !failures[id])).toEqual([real.orchestrator])
+  const { host } = await hostInSandbox(opencode2)
+  // A missing model ends the run before any other plugin is tried, so that one is asked for afterwards.
+  const scenarios = real.groups.flat().map((each) => (each === real.lmstudio ? { ...each, model: undefined } : each))
+
+  const verdicts = await play(host, scenarios, "host")
+  const { output } = await host.run("Answer.", { args: ["--model", real.lmstudio.model] })
+
+  expect(verdicts.filter(({ failure }) => !failure)).toEqual([{ id: real.orchestrator.id }])
+  expect(output).toContain("Model unavailable")
 })

@@ -102,9 +102,10 @@ export const lmstudio = real("opencode-lmstudio@0.3.0", {
       1234,
     ),
   model: "lmstudio/found",
-  check({ run }) {
+  turns: (host) => [host.call("bash", { command: "echo ans$((1+1))wered" })],
+  check({ run, answerTo }) {
     assert.equal(run.body.model, "found")
-    mustHold("the output", run.stdout, "done")
+    mustHold("the model's call", answerTo("wered"), "ans2wered")
   },
 })
 
@@ -165,7 +166,7 @@ export const qwenAuth = real("opencode-qwencode-auth@1.3.0", {
 export const kiro = real("@oh-my-kiro/oh-my-kiro@2.0.7", {
   effect: "`kiro` becomes the default agent, and the subagent tool, and no other, gets its description",
   check({ host, run }) {
-    mustHold("the output", run.output, "> kiro")
+    mustHold("the system prompt", run.system, "You are Kiro")
     const described = Object.keys(run.tools).filter((name) =>
       run.tools[name].description.includes("Launch a specialized subagent to handle complex"),
     )
@@ -194,7 +195,7 @@ export const ohMyOpencode = real("oh-my-opencode@4.19.4", {
   },
   turns: (host) => [host.call("write", { filePath: host.box.path("unread.txt"), content: "lost" })],
   check({ host, run, answerTo }) {
-    mustHold("the output", run.output, /> \W*Sisyphus/i)
+    mustHold("the system prompt", run.system, /You are \W*Sisyphus(?!-)/)
     mustHold("the write", answerTo("unread.txt"), "File already exists. Use edit tool instead.")
     assert.equal(host.box.read("unread.txt"), "kept")
   },
