@@ -41,6 +41,14 @@ test("the user's settings and rules beat a plugin's", async () => {
   })
 })
 
+test("the objects inside the host's config are left as they were", async () => {
+  const agent = { mine: { prompt: "user's" } }
+  const edit = (each) => each.permissions.push({ action: "edit", resource: "*", effect: "deny" })
+  const { config } = await configured("agent", (agents) => agents.update("mine", edit), { agent })
+  expect(config.agent.mine.permission).toEqual({ edit: "deny" })
+  expect(agent).toEqual({ mine: { prompt: "user's" } })
+})
+
 test("a blanket allow in the config does not lift a plugin's deny", async () => {
   const deny = (agent) => agent.permissions.push({ action: "shell", resource: "*", effect: "deny" })
   const { config } = await configured("agent", (agents) => agents.update("plan", deny), {
