@@ -105,6 +105,7 @@ function markdownAt(source: Source, file: string): (Markdown & { mode: number })
   const { bytes, mode } = source.read(file) as File
   try {
     const markdown = readMarkdown(bytes)
+    if (!markdown.fields && !markdown.body.trim()) return source.leave(file, "it is empty")
     const words = [...new Set(markdown.body.match(OPENCODE_WORDS))].join(", ")
     if (words) source.changed.push({ path: file, message: `its text still says ${words}, as on OpenCode` })
     return { ...markdown, mode }

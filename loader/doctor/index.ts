@@ -6,13 +6,12 @@ import { type FoundHost, servable, type VersionOf } from "../../profiles/install
 import type { HostProfile } from "../../profiles/types.ts"
 import { refusal } from "../../profiles/unsupported.ts"
 import type { Place } from "../../runtime/config-layers.ts"
-import type { Kit } from "../kit.ts"
 import { checkConfigs } from "./configs.ts"
 import { quote } from "./fixes.ts"
 import { hostsToExamine } from "./hosts.ts"
 import { checkLoads } from "./loads.ts"
 import { type Memory, openMemory } from "./memory.ts"
-import { checkResident } from "./resident.ts"
+import { checkResident, outlineOf } from "./resident.ts"
 import { droppedSubjects, listedSubjects, providerSubjects } from "./subjects.ts"
 import { checkTies } from "./ties.ts"
 import { checkFiles } from "./trees.ts"
@@ -22,7 +21,7 @@ import { checkHostVersion, checkStale, learnLatest } from "./versions.ts"
 export interface DoctorOptions extends Place {
   /** The hosts named by `--host`. */
   named: HostProfile[]
-  kit: Kit
+  kitFolder: string
   versionOf: VersionOf
   askRegistry: AskRegistry
   /** Forget what earlier runs learnt from the registry and from plugins' code. */
@@ -36,7 +35,8 @@ const ORDER = ["host-unclear", "unreadable", "config-damaged", "bad-spec", "tree
 
 /** Examines the hosts. It starts none of them, runs no plugin, and writes only what it wants to remember. */
 export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
-  const { named, cwd, env, kit, versionOf } = options
+  const { named, cwd, env, versionOf } = options
+  const kit = outlineOf(options.kitFolder)
   const findings: Finding[] = []
   const found = await hostsToExamine(named, env, versionOf, findings)
   const memory = openMemory(env, { forget: options.refresh })
@@ -57,13 +57,13 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
     const exam: Exam = { host, command, cwd, env, kit, found: (finding) => findings.push({ host: id, ...finding }) }
     exams.set(report, exam)
     report.version = program && (await versionOf(program))
-    checkHostVersion(exam, report.version)
+    await checkHostVersion(exam, report.version)
     await examine(exam, report, memory)
   }
 
   const plugins = hosts.flatMap((host) => host.plugins)
   await learnLatest(plugins, cwd, memory, options.askRegistry)
-  for (const [report, exam] of exams) preferUpdates(exam, report, findings)
+  for (const [report, exam] of exams) for (const plugin of report.plugins) await checkStale(exam, plugin, findings)
   for (const finding of findings) mindSharedConfig(finding, hosts)
   memory.save()
 
@@ -99,13 +99,6 @@ function checked<T>(exam: Exam, check: () => T): T | undefined {
     exam.found({ code: "unreadable", severity: "error", message: messageOf(error), fix })
     return undefined
   }
-}
-
-/** A newer release is the first thing to try on a plugin that fails. */
-function preferUpdates(exam: Exam, { id, plugins }: HostReport, findings: Finding[]): void {
-  const updates = new Map(plugins.map((plugin) => [plugin.name, checkStale(exam, plugin)]))
-  for (const finding of findings.filter(({ host, code }) => host === id && code === "load-failed"))
-    finding.fix = updates.get(finding.plugin ?? "") ?? finding.fix
 }
 
 /** The two OpenCodes read one config, so a plugin that is removed for one is gone from the other. */

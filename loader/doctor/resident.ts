@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs"
+import path from "node:path"
 import { opencode } from "../../profiles/index.ts"
+import { readText } from "../files.ts"
+import { type Kit, readKit } from "../kit.ts"
 import { isResident, listedIn } from "../plugin-list.ts"
 import { isResidentCurrent } from "../resident/files.ts"
 import { readState, residentFolder } from "../resident/state.ts"
@@ -35,4 +38,12 @@ export function checkResident(exam: Exam, { layers, isGlobalDamaged }: Configs, 
 /** A plugin that OCP does not stand in front of counts as broken, except on the host that plugins are written for. */
 export function withoutOcp({ host }: Exam): Finding["severity"] {
   return host.nativePlugin === opencode.nativePlugin ? "warning" : "error"
+}
+
+/** The kit's build and the names of its files, without their megabyte of text. `readKit` names a missing build. */
+export function outlineOf(folder: string): Kit {
+  const index = readText(path.join(folder, "kit.json"))
+  if (!index) return readKit(folder)
+  const { build, files } = JSON.parse(index) as { build: string; files: string[] }
+  return { build, files: Object.fromEntries([...files, "kit.json"].map((name) => [name, ""])) }
 }

@@ -1,16 +1,14 @@
-import isGreater from "semver/functions/gt.js"
-import validVersion from "semver/functions/valid.js"
 import { splitSpec } from "../spec.ts"
 import { ocp } from "./fixes.ts"
 import type { Memory } from "./memory.ts"
-import type { AskRegistry, Exam, PluginReport } from "./types.ts"
+import type { AskRegistry, Exam, Finding, PluginReport } from "./types.ts"
 
 const KEEP_ANSWER = 60 * 60_000
 const KEEP_SILENCE = 5 * 60_000
 
-export function checkHostVersion({ host, command, found }: Exam, version: string | undefined): void {
+export async function checkHostVersion({ host, command, found }: Exam, version: string | undefined): Promise<void> {
   const measured = host.program.version
-  if (!isNewer(version, measured)) return
+  if (!(await isNewer(version, measured))) return
   const message =
     `It is newer than ${measured}, the release that OCP was measured on. ` +
     `\`ocp matrix --host ${host.id}\` shows whether anything has moved. If it has, go back.`
@@ -33,19 +31,26 @@ export async function learnLatest(all: PluginReport[], cwd: string, memory: Memo
   for (const report of reports) report.latest = memory.recall(keyOf(report.name)) || undefined
 }
 
-/** Returns the command that updates a stale plugin. */
-export function checkStale(exam: Exam, { name, version, latest }: PluginReport): string | undefined {
-  if (!isNewer(latest, version)) return undefined
+/** A newer release is also the first thing to try on a plugin that fails, so it becomes the fix of that finding. */
+export async function checkStale(exam: Exam, { name, version, latest }: PluginReport, all: Finding[]): Promise<void> {
+  if (!(await isNewer(latest, version))) return
   const message = `${version} is installed and ${latest} is out. The host never refreshes @latest.`
   const fix = ocp(exam, "update", name)
   exam.found({ code: "stale-latest", severity: "warning", plugin: name, message, fix })
-  return fix
+  const failure = all.find(
+    ({ code, host, plugin }) => code === "load-failed" && host === exam.host.id && plugin === name,
+  )
+  if (failure) failure.fix = fix
 }
 
 function isLatest(spec: string | undefined, name: string): boolean {
   return splitSpec(name).name === name && (spec === name || spec === `${name}@latest`)
 }
 
-function isNewer(version = "", than = ""): boolean {
-  return version !== than && !!validVersion(version) && !!validVersion(than) && isGreater(version, than)
+/** Most versions are equal, which spares loading semver. */
+async function isNewer(version: string | undefined, than: string | undefined): Promise<boolean> {
+  if (!version || !than || version === than) return false
+  const { default: parse } = await import("semver/functions/parse.js")
+  const older = parse(than)
+  return !!older && parse(version)?.compare(older) === 1
 }
