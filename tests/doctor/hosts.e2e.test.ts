@@ -49,9 +49,9 @@ test.for(supportedHosts)("S30: doctor tells what $name did with each plugin at i
   expect(await doctor()).toMatchObject({ code: 0, faults: [], loads: { good: "loaded" } })
 })
 
-test("S30: a plugin that 2.x passes over without a word is found, and its command cures it", async () => {
+test("S30: a plugin that the 2.x service passes over is found, and its command cures it", async () => {
   const { box, doctor, cure, publish } = await clinic()
-  const host = await box.host(opencode2)
+  const host = await box.host(opencode2, { service: true })
   publish("hollow", "good")
   await host.install("hollow", "good")
   const { hosts } = await doctor()
