@@ -21,7 +21,7 @@ const VERDICTS: Record<Diagnosis["verdict"], string> = {
   healthy: "Healthy: every plugin loaded at its host's last start.",
   unverified: "No fault found, but not every plugin was seen to load at its host's last start.",
   warnings: "Nothing is known to be broken.",
-  broken: "Not healthy.",
+  broken: "Something is broken.",
 }
 
 export function sayDiagnosis({ hosts, findings, verdict }: Diagnosis): void {

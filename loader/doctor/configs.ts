@@ -4,7 +4,7 @@ import { hostFlag } from "../../profiles/folders.ts"
 import { configLayers, configSources, type Layer, type Source } from "../../runtime/config-layers.ts"
 import { isResident, type Listed, lastListIn, listedIn, pluginsOf } from "../plugin-list.ts"
 import { isIgnored } from "../trees.ts"
-import { edit, ocp } from "./fixes.ts"
+import { edit, ocp, quote, setAside } from "./fixes.ts"
 import type { Exam } from "./types.ts"
 
 export interface Configs {
@@ -31,10 +31,11 @@ export function checkConfigs(exam: Exam): Configs {
 function readConfigs(exam: Exam): Configs {
   const { host } = exam
   let isGlobalDamaged = false
-  const damaged = (source: Source | undefined, message: string): void => {
+  const damaged = (source: Source | undefined, cause: unknown): void => {
     isGlobalDamaged ||= source?.scope === "global"
-    const fix = source?.file ? edit(source.file) : `unset ${host.envPrefix}_CONFIG_CONTENT`
-    exam.found({ code: "config-damaged", severity: "error", message, fix })
+    const fix = source?.file ? mend(source.file, cause) : `unset ${host.envPrefix}_CONFIG_CONTENT`
+    const place = source?.file && !messageOf(cause).includes(source.file) ? `${source.file}: ` : ""
+    exam.found({ code: "config-damaged", severity: "error", message: place + messageOf(cause), fix })
   }
 
   const errors: unknown[] = []
@@ -42,14 +43,20 @@ function readConfigs(exam: Exam): Configs {
   // The errors come in the order of the files, and that of the inline config last.
   const isUnread = ({ file = "" }: Source): boolean => !parsed.some((layer) => layer.file === file) && existsSync(file)
   const unread = errors.length ? configSources(host, exam).filter(isUnread) : []
-  for (const [index, error] of errors.entries()) damaged(unread[index], messageOf(error))
+  for (const [index, error] of errors.entries()) damaged(unread[index], error)
 
   const layers = parsed.filter((layer) => {
     const fault = faultOfList(exam, layer)
-    if (fault) damaged(layer, `${layer.file ?? "The inline config"}: ${fault}.`)
+    if (fault) damaged(layer, `${fault}.`)
     return !fault
   })
   return { layers, isGlobalDamaged }
+}
+
+function mend(file: string, cause: unknown): string {
+  const { code } = cause as NodeJS.ErrnoException
+  if (code === "EISDIR") return setAside(file)
+  return code === "EACCES" ? `chmod u+r ${quote(file)}` : edit(file)
 }
 
 function faultOfList({ host }: Exam, layer: Layer): string | undefined {

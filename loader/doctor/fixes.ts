@@ -38,7 +38,11 @@ export function start({ host, command }: Exam): string {
 
 /** A drop-in file is the user's own, so it is only renamed. */
 export function switchOff(exam: Exam, { name, spec }: PluginReport): string {
-  return spec ? ocp(exam, "remove", name) : `mv ${quote(name)} ${quote(`${name}.off`)}`
+  return spec ? ocp(exam, "remove", name) : setAside(name)
+}
+
+export function setAside(file: string): string {
+  return `mv ${quote(file)} ${quote(`${file}.off`)}`
 }
 
 export function edit(file: string): string {

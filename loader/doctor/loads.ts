@@ -3,7 +3,7 @@ import { foldersOf } from "../../profiles/folders.ts"
 import type { Layer } from "../../runtime/config-layers.ts"
 import { type LoadRecord, recordFile } from "../../runtime/record.ts"
 import { RESIDENT_NAME, residentFolder } from "../resident/state.ts"
-import { reinstall, setUp, start, switchOff } from "./fixes.ts"
+import { edit, reinstall, setUp, start, switchOff } from "./fixes.ts"
 import { readRecords } from "./records.ts"
 import { modifiedAt } from "./subjects.ts"
 import type { Exam, Finding, Load, Subject } from "./types.ts"
@@ -77,7 +77,11 @@ function checkRecord(exam: Exam, { report }: Subject, { status, problems, hooks 
     found("load-failed", "error", message, /run: ocp /i.test(message) ? `${setUp(exam)} && ${start(exam)}` : undefined)
   }
   const others = problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
-  for (const { code, message } of others) found(code, "warning", message)
+  for (const { code, message } of others) {
+    // Such a hook waits for an option, which the message names.
+    const fix = code.startsWith("hook-off:") && report.config ? edit(report.config) : undefined
+    found(code, "warning", message, fix)
+  }
 
   // The runtime keeps quiet about a hook that OpenCode never calls either. It calls `dispose` itself.
   for (const hook of exam.host.hooks.missing.filter((each) => hooks.includes(each) && each !== "dispose")) {

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, rmSync } from "node:fs"
+import { chmodSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs"
 import { describe, expect, test } from "vitest"
 import { kilo, mimo, opencode2, supportedHosts } from "../../profiles/index.ts"
 import { recordFolder } from "../../runtime/record.ts"
@@ -161,6 +161,16 @@ describe("each finding's command fixes it", () => {
     expect(sick.faults).toEqual(faults)
     await cure(sick)
     expect(await doctor()).toMatchObject({ code: 0, faults: [], loads: { llm: "unobserved" } })
+  })
+
+  test("a config that is a folder, a link that loops and a spec that leaves the cache", async () => {
+    const { box, doctor, cure } = await clinic()
+    box.write({ [KILO]: { plugin: ["x@../../y"] }, "kilo.json/inner": "", ".kilo/keep": "" })
+    symlinkSync("plugins", box.path(".kilo/plugins"))
+    const sick = await doctor()
+    expect(sick.faults).toEqual(["bad-spec x", "config-damaged", "resident-missing", "unreadable"])
+    await cure(sick, { EDITOR: "truncate -s 0" })
+    expect((await doctor()).faults).toEqual([])
   })
 
   test("variables that are in the way", async () => {
