@@ -1,8 +1,8 @@
-import { existsSync, mkdtempSync } from "node:fs"
+import { mkdtempSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import type { Spinner } from "yocto-spinner"
-import { remove } from "../loader/files.ts"
+import { isOwnerRunning, remove } from "../loader/files.ts"
 import type { Change, Failure, Installer, Job } from "../loader/job.ts"
 import { redact } from "../loader/spec.ts"
 import { foldersOf } from "../profiles/folders.ts"
@@ -74,7 +74,7 @@ function sayHost(host: HostProfile, changes: Change[], job: Job): void {
   }
   sayChanges(`${host.name} (${host.id})`, changes)
   const { service, program } = host
-  if (changes.length && service && existsSync(path.join(foldersOf(host, job.env).state, service))) {
+  if (changes.length && service && isOwnerRunning(path.join(foldersOf(host, job.env).state, service))) {
     say(`  Its background service is running. To load this, run: ${program.names.at(-1)} service restart`)
   }
 }

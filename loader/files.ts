@@ -137,7 +137,13 @@ export function attempt<T>(action: () => T): T | undefined {
   }
 }
 
-export function isRunning(pid: number): boolean {
+/** Whether the process whose `"pid"` a JSON file holds is alive. */
+export function isOwnerRunning(file: string): boolean {
+  const owner = /"pid":\s*(\d+)/.exec(readText(file) ?? "")
+  return owner !== null && isRunning(Number(owner[1]))
+}
+
+function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0)
   } catch (error) {

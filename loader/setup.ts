@@ -6,8 +6,8 @@ import { configLayers } from "../runtime/config-layers.ts"
 import { apply } from "./apply.ts"
 import { allTrees, cacheOf, installedTree, nameOf, type Tree, treeAt } from "./cache.ts"
 import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
-import { remove, sweepDrafts } from "./files.ts"
-import { emptyFolders } from "./host-install.ts"
+import { sweepDrafts } from "./files.ts"
+import { emptyFolders, isUnfinished, removeEmpty } from "./host-install.ts"
 import type { Job } from "./job.ts"
 import { librariesFor } from "./libraries.ts"
 import { readManifest, type Settings } from "./manifest.ts"
@@ -60,7 +60,7 @@ function libraries(host: HostProfile, job: Job): Wanted[] {
 export function adaptInstalled(host: HostProfile, job: Job, providerShim?: boolean): void {
   if (!job.dryRun) sweepDrafts(cacheOf(host, job.env))
   for (const folder of emptyFolders(host, job.env)) {
-    if (!job.dryRun) remove(folder)
+    if (!job.dryRun) removeEmpty(folder)
     job.changed({ host, action: "removed", subject: "the folder of a failed install", path: folder })
   }
   const trees = adaptableTrees(host, wantedBy(host, configLayers(host, job)), job.env)
@@ -88,6 +88,7 @@ function adaptEach(trees: Adaptable[], job: Job, settings: Settings, host?: Host
     const { root, package: folder, provider } = tree
     const subject = nameOf(tree)
     try {
+      if (host && isUnfinished(host, tree, job.env)) continue
       const options = { ...settings, provider, tree: root, dryRun: job.dryRun }
       if (apply(folder, job.kit, options)) job.changed({ host, action: "adapted", subject, path: root })
     } catch (error) {

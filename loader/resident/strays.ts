@@ -1,12 +1,11 @@
 import { existsSync, realpathSync } from "node:fs"
-import path from "node:path"
 import { messageOf } from "../../profiles/error.ts"
 import type { Layer } from "../../runtime/config-layers.ts"
 import { entered, guestOf } from "../../runtime/guest.ts"
 import type { Reporter } from "../../runtime/report.ts"
 import type { Args } from "../../runtime/vocabulary.ts"
-import { installedTree, specFolder } from "../cache.ts"
-import { prune } from "../files.ts"
+import { installedTree } from "../cache.ts"
+import { emptyFolders, removeEmpty } from "../host-install.ts"
 import { ownFiles, skippedFiles } from "../local-files.ts"
 import { type Listed, pluginsOf } from "../plugin-list.ts"
 import { isIgnored } from "../trees.ts"
@@ -67,7 +66,6 @@ function targetOf({ id, spec, isFile }: Listed): string | undefined {
   // OpenCode 2.x installs what is missing after this, and the other hosts have tried by now.
   if (tree || host.pluginApi === "2.x") return tree?.package
   // MiMo would take the empty folder of a failed install for the plugin, and never try again.
-  const folder = specFolder(host, spec, "plugin", process.env)
-  prune(folder, path.dirname(folder))
+  for (const folder of emptyFolders(host, process.env)) removeEmpty(folder)
   throw new Error(`it is not installed. Run: ocp install ${spec}`)
 }

@@ -3,6 +3,8 @@ import { messageOf } from "../../profiles/error.ts"
 import { shared } from "../../runtime/shared.ts"
 import type { Args } from "../../runtime/vocabulary.ts"
 import { nameOf } from "../cache.ts"
+import { attempt } from "../files.ts"
+import { isUnfinished } from "../host-install.ts"
 import { isCurrent, readManifest } from "../manifest.ts"
 import { isPath } from "../spec.ts"
 import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../trees.ts"
@@ -43,7 +45,8 @@ export function adaptTrees(trees: Adaptable[]): string[] {
   return trees.flatMap((tree) => {
     const settings = { ...resident.settings, provider: tree.provider }
     try {
-      if (isCurrent(tree.package, readManifest(tree.package) ?? {}, path.basename(resident.kit), settings)) return []
+      if (isCurrent(tree.package, attempt(() => readManifest(tree.package)) ?? {}, path.basename(resident.kit), settings)) return []
+      if (isUnfinished(resident.host, tree, process.env)) return []
       worker().adapt(tree, resident.kit, settings)
       return tree.package
     } catch (error) {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto"
 import { chmodSync, cpSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from "node:fs"
 import { expect, test } from "vitest"
 import { sandbox } from "../support/sandbox.ts"
@@ -197,6 +198,20 @@ test("S7 S8 S12: setup finds every tree, names the damaged one, runs no code, an
     box.read("ran"),
     existsSync(box.path(`${CACHE}/failed@latest`)),
   ]).toEqual([false, undefined, false])
+})
+
+test("S5: a tree that the host is still unpacking is left for later, and a running service is mentioned", async () => {
+  const box = await sandbox()
+  const tree = `${CACHE}/guard@latest`
+  const lock = createHash("sha1").update(`npm-install:${box.path(tree)}`).digest("hex")
+  const alive = { pid: 1 }
+  box.write({ ...hostTree(tree, guard()), [`~/.local/state/mimocode/locks/${lock}.lock/meta.json`]: alive, "~/.local/state/opencode/service.json": alive })
+  expect((await box.ocp(["setup", ...EVERY])).stdout).toContain("run: opencode service restart")
+  expect(isAdapted(box, `${tree}/node_modules/guard`)).toBe(false)
+
+  box.write({ [`${tree}/node_modules/.package-lock.json`]: {} })
+  await box.ocp(["setup", ...MIMO])
+  expect(isAdapted(box, `${tree}/node_modules/guard`)).toBe(true)
 })
 
 test("S15: with a built file missing, setup fails before any write", async () => {
