@@ -54,27 +54,25 @@ export async function runJob(options: JobOptions, work: (job: Job) => unknown): 
   }
 
   if (options.dir) sayChanges(short(path.resolve(options.dir)), changes)
-  else
-    for (const { profile } of found)
-      sayHost(
-        profile,
-        changes.filter(({ host }) => host === profile),
-        job,
-      )
+  else for (const { profile } of found) sayHost(profile, changes, job)
   for (const { host, subject, error } of failures) sayError(error, host ? `${subject} on ${host.name}` : subject)
   if (job.dryRun) say("Dry run: nothing was written.")
   else if (changes.length) versions.save()
   if (failures.length) process.exitCode = 1
 }
 
-function sayHost(host: HostProfile, changes: Change[], job: Job): void {
+function sayHost(host: HostProfile, all: Change[], job: Job): void {
   if (!job.hosts.includes(host)) {
     say(`${paint("bold", host.name)}: skipped, it runs no OpenCode plugin (see ocp doctor)`)
     return
   }
-  sayChanges(`${host.name} (${host.id})`, changes)
+  sayChanges(
+    `${host.name} (${host.id})`,
+    all.filter((change) => change.host === host),
+  )
   const { service, program } = host
-  if (changes.length && service && isOwnerRunning(path.join(foldersOf(host, job.env).state, service))) {
+  const isAffected = all.some((change) => change.host?.paths.app === host.paths.app)
+  if (isAffected && service && isOwnerRunning(path.join(foldersOf(host, job.env).state, service))) {
     say(`  Its background service is running. To load this, run: ${program.names.at(-1)} service restart`)
   }
 }

@@ -30,7 +30,9 @@ export function emptyFolders(host: HostProfile, env: Env): string[] {
     !!statSync(folder, { throwIfNoEntry: false })?.isDirectory() && childrenOf(folder).every(holdsNoFile)
   const top = childrenOf(cacheOf(host, env)).filter((folder) => !isDraft(path.basename(folder)))
   const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? childrenOf(folder) : folder))
-  return folders.filter((folder) => !changedAt(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env))
+  return folders.filter(
+    (folder) => !changedAt(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
+  )
 }
 
 /** It removes folders only, so a tree that has just been moved in is safe from it. */

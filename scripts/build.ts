@@ -1,13 +1,14 @@
 import { chmodSync } from "node:fs"
 import { remove, writeFiles } from "../loader/files.ts"
-import { bundle, entriesIn, ON_NODE, under, withoutUnusedParts } from "./bundle.ts"
+import { bundle, entriesIn, ON_NODE, under } from "./bundle.ts"
 import { buildHooks } from "./hooks.ts"
 import { buildKit } from "./kit.ts"
+import { buildProgram } from "./program.ts"
 import { buildTypes } from "./types.ts"
 
 const [kit, program, conformance] = await Promise.all([
   buildKit(),
-  bundle({ ...ON_NODE, plugins: [...(ON_NODE.plugins ?? []), withoutUnusedParts], entryPoints: { cli: "cli/main.ts", index: "index.ts" } }),
+  buildProgram(),
   bundle({ ...ON_NODE, entryPoints: entriesIn("conformance") }),
 ])
 const hooks = await buildHooks(kit)

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
-import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild"
+import { type BuildOptions, build, type Metafile } from "esbuild"
 import type { Files } from "../loader/files.ts"
 
 /** Bundles in memory. The licences of the packages that went in come out as LICENSES.txt. */
@@ -71,16 +71,4 @@ export const ON_NODE: BuildOptions = {
       },
     },
   ],
-}
-
-/** Parts of npm that load with Arborist and that the commands never call: audits, queries, signing, legacy encodings. */
-const UNUSED_PARTS = /^(@npmcli\/(metavuln-calculator|query)|@sigstore\/tuf|sigstore|encoding|iconv-lite)$/
-
-/** Leaves them out, which halves the code that an install has to load. */
-export const withoutUnusedParts: Plugin = {
-  name: "without-unused-parts",
-  setup(build) {
-    build.onResolve({ filter: UNUSED_PARTS }, ({ path }) => ({ path, namespace: "unused" }))
-    build.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "module.exports = {}" }))
-  },
 }

@@ -45,7 +45,10 @@ export function adaptTrees(trees: Adaptable[]): string[] {
   return trees.flatMap((tree) => {
     const settings = { ...resident.settings, provider: tree.provider }
     try {
-      if (isCurrent(tree.package, attempt(() => readManifest(tree.package)) ?? {}, path.basename(resident.kit), settings)) return []
+      if (
+        isCurrent(tree.package, attempt(() => readManifest(tree.package)) ?? {}, path.basename(resident.kit), settings)
+      )
+        return []
       if (isUnfinished(resident.host, tree, process.env)) return []
       worker().adapt(tree, resident.kit, settings)
       return tree.package

@@ -203,9 +203,15 @@ test("S7 S8 S12: setup finds every tree, names the damaged one, runs no code, an
 test("S5: a tree that the host is still unpacking is left for later, and a running service is mentioned", async () => {
   const box = await sandbox()
   const tree = `${CACHE}/guard@latest`
-  const lock = createHash("sha1").update(`npm-install:${box.path(tree)}`).digest("hex")
+  const lock = createHash("sha1")
+    .update(`npm-install:${box.path(tree)}`)
+    .digest("hex")
   const alive = { pid: 1 }
-  box.write({ ...hostTree(tree, guard()), [`~/.local/state/mimocode/locks/${lock}.lock/meta.json`]: alive, "~/.local/state/opencode/service.json": alive })
+  box.write({
+    ...hostTree(tree, guard()),
+    [`~/.local/state/mimocode/locks/${lock}.lock/meta.json`]: alive,
+    "~/.local/state/opencode/service.json": alive,
+  })
   expect((await box.ocp(["setup", ...EVERY])).stdout).toContain("run: opencode service restart")
   expect(isAdapted(box, `${tree}/node_modules/guard`)).toBe(false)
 
