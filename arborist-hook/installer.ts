@@ -15,7 +15,7 @@ import { OcpError } from "../profiles/error.ts"
 import { explain } from "./explain.ts"
 import { type NpmOptions, npmOptions } from "./npm-config.ts"
 import { Packuments } from "./packuments.ts"
-import { unpack } from "./unpack.ts"
+import { settleAll, unpack } from "./unpack.ts"
 
 /** Settings of npm's that describe a project, and must not shape a host's tree. */
 const FIXED: NpmOptions = {
@@ -142,10 +142,4 @@ function putFirst(name: string, root: string): void {
     path.join(root, "package.json"),
     JSON.stringify({ dependencies: { [name]: "", ...dependencies } }, null, 2),
   )
-}
-
-/** Waits for all before it throws, so that nothing is still writing when the folder is deleted. */
-async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work)
-  return Promise.all(work)
 }

@@ -1,42 +1,52 @@
-import { mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, writeFile, writeFileSync } from "node:fs"
 import path from "node:path"
 import { promisify } from "node:util"
 import { gunzip } from "node:zlib"
 import { Parser } from "tar/parse"
 import type { ReadEntry } from "tar/read-entry"
-import { isInside } from "../loader/files.ts"
 import { OcpError } from "../profiles/error.ts"
 
 const MAX_UNPACKED = 2 ** 31
+const LARGE_FILE = 2 ** 17
+
+/** Unlike the one in `fs/promises`, it writes a buffer in one piece. */
+const writeFileAsync = promisify(writeFile)
 
 /**
  * Unpacks a package's tarball into a folder that is new and holds no link. npm's extractor has to expect anything at
  * the target, and checks every path on disk first; here each file is one write. Like npm, it keeps only plain files.
  */
 export async function unpack(tarball: Buffer, folder: string): Promise<void> {
-  const archive = tarball[0] === 0x1f ? await inflate(tarball, folder) : tarball
-  const made = new Set<string>()
+  const files = await filesIn(tarball[0] === 0x1f ? await inflate(tarball, folder) : tarball, folder)
+  for (const parent of new Set([folder, ...[...files.keys()].map((file) => path.dirname(file))]))
+    mkdirSync(parent, { recursive: true })
 
-  function write(entry: ReadEntry, chunks: Buffer[]): void {
-    const file = path.join(folder, entry.path.replaceAll("\\", "/").replace(/^[^/]*\//, ""))
-    if (!isInside(folder, file)) return
-    const parent = path.dirname(file)
-    if (!made.has(parent)) mkdirSync(parent, { recursive: true })
-    made.add(parent)
+  // Handing a write to another thread costs more than a small file does.
+  const writes = [...files].map(async ([file, { chunks, mode }]) => {
     const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)
-    writeFileSync(file, body, { mode: (entry.mode ?? 0) & 0o111 ? 0o777 : 0o666 })
-  }
+    return (body.length > LARGE_FILE ? writeFileAsync : writeFileSync)(file, body, { mode })
+  })
+  await settleAll(writes)
+}
 
-  const files: [ReadEntry, Buffer[]][] = []
+/** Waits for all before it throws, so that nothing is still writing when the folder is deleted. */
+export async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work)
+  return Promise.all(work)
+}
+
+/** By absolute path, without the tarball's top folder. Of two entries for one path, the last counts. */
+async function filesIn(archive: Buffer, folder: string): Promise<Map<string, { chunks: Buffer[]; mode: number }>> {
+  const files = new Map<string, { chunks: Buffer[]; mode: number }>()
   const parser = new Parser({ strict: true, filter: (_path, entry) => /File$/.test((entry as ReadEntry).type) })
   parser.on("entry", (entry: ReadEntry) => {
+    const file = path.join(folder, entry.path.replaceAll("\\", "/").replace(/^[^/]*\//, ""))
     const chunks: Buffer[] = []
-    files.push([entry, chunks])
+    if (file.startsWith(folder + path.sep)) files.set(file, { chunks, mode: (entry.mode ?? 0) & 0o111 ? 0o777 : 0o666 })
     entry.on("data", (chunk) => chunks.push(chunk))
   })
   await new Promise((resolve, reject) => parser.on("end", resolve).on("error", reject).end(archive))
-  mkdirSync(folder, { recursive: true })
-  for (const [entry, chunks] of files) write(entry, chunks)
+  return files
 }
 
 async function inflate(tarball: Buffer, folder: string): Promise<Buffer> {
