@@ -1,10 +1,11 @@
 import path from "node:path"
-import { isInside, readText } from "../loader/files.ts"
+import { isInside, namesIn, readText } from "../loader/files.ts"
 import type { Failure } from "../loader/job.ts"
 import { parseManifest } from "../loader/manifest.ts"
 import { adaptProject, describe } from "../loader/project/adapt.ts"
 import { linkCompanion, prepareCompanion } from "../loader/project/companions.ts"
 import { build, embeddedKit } from "../loader/project/embedded.ts"
+import { FOR_GIT, HOOK_FOLDER, writeDrop } from "../loader/project/folder.ts"
 import { OcpError } from "../profiles/error.ts"
 import { LOCKFILES, lockedFacades } from "./lockfile.ts"
 import { type PackumentCache, Packuments } from "./packuments.ts"
@@ -72,6 +73,7 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
         return next.reify(options).finally(() => Object.assign(this, next))
       })
       const { dryRun, packageLockOnly } = { ...this.options, ...asked }
+      if (!dryRun && namesIn(path.join(this.path, HOOK_FOLDER)).length) writeDrop(this.path, FOR_GIT)
       if (!dryRun && !packageLockOnly) await this.#adapt()
       return tree
     }

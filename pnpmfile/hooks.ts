@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process"
 import { readFileSync, statSync } from "node:fs"
 import path from "node:path"
 import { readText } from "../loader/files.ts"
@@ -9,6 +10,7 @@ import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
 import { PNPM_LOCKFILE, pnpmLockfileOf } from "../loader/project/members.ts"
 import { hasTypes } from "../loader/project/types.ts"
+import { splitSpec } from "../loader/spec.ts"
 import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
 import { FIELDS, memberWith, restoreRanges } from "./workspace.ts"
 
@@ -40,7 +42,9 @@ export function hooksFor(root: string): OwnHooks {
   if (seesExit) {
     process.once("exit", (code) => {
       for (const [folder, written] of members) restoreRanges(folder, written)
-      if (code === 0 && hasInstalled(root)) applyAtExit(root)
+      if (code !== 0 || !hasInstalled(root)) return
+      if (hasAddedApi()) installAgain(root)
+      else applyAtExit(root)
     })
   }
 
@@ -54,7 +58,7 @@ export function hooksFor(root: string): OwnHooks {
   function readPackage(manifest: PnpmManifest): PnpmManifest {
     const namesApi = FIELDS.some((field) => Object.keys(manifest[field] ?? {}).some(isFacade))
     if (!namesApi && !needsEntries(manifest, true)) return manifest
-    const member = manifest.dist ? undefined : memberWith(root, manifest)
+    const member = manifest.dist || isFacade(manifest.name ?? "") ? undefined : memberWith(root, manifest)
     if (member && namesApi && !members.has(member)) members.set(member, readManifest(member) ?? {})
 
     for (const field of FIELDS.filter((each) => member || each !== "devDependencies")) {
@@ -104,4 +108,18 @@ function provide(root: string): void {
 function hasInstalled(root: string): boolean {
   const written = statSync(path.join(root, "node_modules/.modules.yaml"), { throwIfNoEntry: false })?.mtimeMs ?? 0
   return written > performance.timeOrigin - 2_000 || process.argv.some((word) => /^(i|install|rebuild)$/.test(word))
+}
+
+/** pnpm 9 and 10 show no hook what `add` is given, so they lock the real API, which a frozen install then refuses. */
+function hasAddedApi(): boolean {
+  const words = process.argv.slice(2)
+  return (
+    words.some((word) => /^(add|i|install)$/.test(word)) && words.some((word) => hasTypes(splitSpec(word).name ?? ""))
+  )
+}
+
+function installAgain(root: string): void {
+  const args = [process.argv[1] as string, "install", "--no-frozen-lockfile"]
+  const flags = process.argv.filter((word) => /^--(ignore-scripts|lockfile-only|offline|silent)$/.test(word))
+  process.exitCode = spawnSync(process.execPath, [...args, ...flags], { cwd: root, stdio: "inherit" }).status ?? 1
 }

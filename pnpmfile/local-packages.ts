@@ -1,5 +1,5 @@
 import { FACADES, facadeFiles, type Kit } from "../loader/kit.ts"
-import { type Drop, HOOK_FOLDER } from "../loader/project/folder.ts"
+import { type Drop, FOR_GIT, HOOK_FOLDER } from "../loader/project/folder.ts"
 
 // Their paths never change. From 11 on, pnpm refuses a lockfile with a local path that today's hook would not give.
 
@@ -23,6 +23,7 @@ export function localPackages(hook: string, kit: Kit): Drop {
   const scripts = { postinstall: "node index.cjs" }
   const manifest = { name: APPLY_PACKAGE, version: `0.0.0-b${kit.build}`, private: true, license: "MIT", scripts }
   return {
+    ...FOR_GIT,
     ...Object.fromEntries(facades),
     [HOOK_FILE]: hook,
     [`${APPLY_FOLDER}/package.json`]: `${JSON.stringify(manifest, null, 2)}\n`,

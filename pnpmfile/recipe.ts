@@ -7,7 +7,7 @@ import { eolOf } from "../loader/jsonc-edit.ts"
 import { BANNER } from "../loader/project/folder.ts"
 import { PNPM_LOCKFILE } from "../loader/project/members.ts"
 import { type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
-import { OcpError } from "../profiles/error.ts"
+import { messageOf, OcpError } from "../profiles/error.ts"
 import { HOOK_FILE, localPackages } from "./local-packages.ts"
 
 /** With the line break before it, so that taking it out restores a file that had none at its end. */
@@ -62,12 +62,22 @@ function linesFor(file: string, own: string): string[] {
     const root = up === "." ? "__dirname" : `require("node:path").join(__dirname, ${JSON.stringify(up)})`
     return [`module.exports = require(${hook}).withOcp(module.exports, { root: ${root} })`]
   }
-  const compose = (hooks: string): string =>
-    `ocp.withOcp({ ${hooks} }, { root: \`\${import.meta.dirname}/${up}\` }).hooks`
-  const exported = lex(own, file)[1].filter((each) => "name" in each && ["hooks", "default"].includes(each.name))
+  const root = up === "." ? "import.meta.dirname" : `import.meta.dirname + ${JSON.stringify(`/${up}`)}`
+  const compose = (pnpmfile: string): string => `ocp.withOcp(${pnpmfile}, { root: ${root} }).hooks`
+  const exported = exportsOf(own, file).filter((each) => "name" in each && ["hooks", "default"].includes(each.name))
   const local = exported.flatMap((each) => ("localName" in each && each.name === "hooks" && each.localName) || [])[0]
-  if (local) return [`import ocp from ${hook}`, `Object.assign(${local}, ${compose(`hooks: ${local}`)})`]
-  if (!exported.length) return [`import ocp from ${hook}`, `export const hooks = ${compose("")}`]
+  if (local) return [`import ocp from ${hook}`, `Object.assign(${local}, ${compose(`{ hooks: ${local} }`)})`]
+  if (!exported.length) return [`import ocp from ${hook}`, `export const hooks = ${compose("{}")}`]
   const hint = "Write it as `export const hooks = { ... }`, then run the command again."
   throw new OcpError("OCP_CANNOT_HOOK", `${file} exports its hooks in a way that OCP cannot add to.`, hint)
+}
+
+function exportsOf(source: string, file: string): ReturnType<typeof lex>[1] {
+  try {
+    return lex(source, file)[1]
+  } catch (cause) {
+    throw new OcpError("OCP_CANNOT_HOOK", `${messageOf(cause)}.`, "Correct the file, then run the command again.", {
+      cause,
+    })
+  }
 }

@@ -9,18 +9,27 @@ import { facadeFolder } from "./local-packages.ts"
 
 export const FIELDS = ["dependencies", "optionalDependencies", "devDependencies", "peerDependencies"] as const
 
-/** The folder, in the project, that a manifest was read from. pnpm does not tell a hook, nor whether there is one. */
+/** The folder of the project or member that a manifest is from. pnpm does not tell a hook, nor whether there is one. */
 export function memberWith(root: string, { name, version }: Manifest): string | undefined {
+  const hasMembers = /^\W*packages\W*:/m.test(readText(path.join(root, "pnpm-workspace.yaml")) ?? "")
   const folders = [root]
   for (const folder of folders) {
     const manifest = tryManifest(folder)
     if (manifest && manifest.name === name && manifest.version === version) return folder
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      if (entry.isDirectory() && !/^(\.git|\.ocp|node_modules)$/.test(entry.name))
-        folders.push(path.join(folder, entry.name))
-    }
+    if (hasMembers) folders.push(...foldersIn(folder))
   }
   return undefined
+}
+
+function foldersIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true })
+    const own = entries.filter((entry) => entry.isDirectory() && !/^(\.git|\.ocp|node_modules)$/.test(entry.name))
+    return own.map((entry) => path.join(folder, entry.name))
+  } catch {
+    // A folder that cannot be read holds no member.
+    return []
+  }
 }
 
 /** `pnpm update` on 9 and 10 saves the range that a hook gave. The user's own comes back, since it gets published. */

@@ -26,7 +26,8 @@ export async function buildHooks(kit: Kit): Promise<Files> {
   // Lockfiles hold this, and it is what makes a manager resolve again, so it covers the hooks' own code too.
   const build = createHash("sha256").update(files).update(JSON.stringify(bundles)).digest("hex").slice(0, 12)
   const packed = brotliCompressSync(files, { params: { [constants.BROTLI_PARAM_QUALITY]: 6 } }).toString("base64")
-  const heading = `${BANNER} (format 1, build ${build}). Do not edit.\n"use strict";`
+  // The code generates ES modules, so tools that go by its text need telling that it is not one.
+  const heading = `${BANNER} (format 1, build ${build}). Do not edit.\n"use strict";\nmodule.exports = {};`
   const hooks = bundles.map(([name, code]) => [
     name,
     `${heading}const OCP_BUILD="${build}",OCP_KIT="${packed}";\n${code}`,

@@ -11,8 +11,8 @@ import { PROTOCOL, withFiles, wrap, type Yarn } from "./yarn.ts"
 const LEFT_ALONE = /^(workspace|link|portal|ocp):/
 
 /**
- * Yarn shows a hook a dependency's name and range, and no manifest. A plugin is wrapped at once when its name gives it
- * away or the lockfile has it wrapped. Any other is found when the install is over, which then runs once more.
+ * Yarn shows a hook a dependency's name and range, and no manifest. A plugin is wrapped at once when the lockfile has it
+ * wrapped, or a workspace asks for it by a telling name. Any other is found when the install is over, which then runs once more.
  */
 export function hooksFor(yarn: Yarn): Hooks {
   const { structUtils } = yarn
@@ -53,13 +53,14 @@ export function hooksFor(yarn: Yarn): Hooks {
     async reduceDependency(dependency, project, parent, initial, { resolver, resolveOptions }): Promise<Descriptor> {
       const name = structUtils.stringifyIdent(dependency)
       const plugins = pluginsOf(project)
-      if (!isFacade(name) && !plugins.has(dependency.identHash) && !needsEntries({ name }, false)) return dependency
+      const isDirect = project.tryWorkspaceByLocator(parent) !== null
+      const isWanted = plugins.has(dependency.identHash) || (isDirect && needsEntries({ name }, false))
+      if (!isFacade(name) && !isWanted) return dependency
       if (LEFT_ALONE.test(dependency.range) || project.tryWorkspaceByDescriptor(dependency)) return dependency
 
       if (isFacade(name)) {
         const isChosen = dependency.range !== initial.range && !initial.range.startsWith("catalog:")
-        const needsRealTypes = !hasTypes(name) && project.tryWorkspaceByLocator(parent)
-        if (isChosen || needsRealTypes || !isFromRegistry(dependency.range)) return dependency
+        if (isChosen || (isDirect && !hasTypes(name)) || !isFromRegistry(dependency.range)) return dependency
         return structUtils.makeDescriptor(dependency, PROTOCOL + build)
       }
       plugins.add(dependency.identHash)
@@ -71,15 +72,16 @@ export function hooksFor(yarn: Yarn): Hooks {
       const [plugins, direct] = [pluginsOf(project), directIn(project)]
       const { cache, report } = options
       const fetcher = options.fetcher ?? project.configuration.makeFetcher()
-      const cacheOptions = { skipIntegrityCheck: true, mockedPackages: project.disabledLocators }
+      const cacheOptions = { skipIntegrityCheck: true }
       const fetchOptions = { project, cache, report, fetcher, cacheOptions, checksums: project.storedChecksums }
       const before = plugins.size
       // By descriptor, because that has the name under which an aliased package is asked for.
       for (const { descriptorHash, identHash } of project.storedDescriptors.values()) {
         const pkg = project.originalPackages.get(project.storedResolutions.get(descriptorHash) as LocatorHash)
-        if (!pkg || plugins.has(identHash) || LEFT_ALONE.test(pkg.reference)) continue
+        // A package for one platform is some command's binary.
+        if (!pkg || pkg.conditions || plugins.has(identHash) || LEFT_ALONE.test(pkg.reference)) continue
         const isDirect = direct.has(identHash)
-        const hasZip = options.mode !== "update-lockfile" && !project.disabledLocators.has(pkg.locatorHash)
+        const hasZip = options.mode !== "update-lockfile"
         if (needsEntries(await manifestOf(pkg, isDirect && hasZip, fetchOptions), isDirect)) plugins.add(identHash)
       }
       if (plugins.size === before) return

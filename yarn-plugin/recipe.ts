@@ -37,8 +37,12 @@ export const yarnrcEdit: Edit = {
     const rest = text
       .replace(new RegExp(String.raw`\r?\n *- +${ITEM}(?= *(\r?\n|$))`), "")
       .replace(new RegExp(String.raw`(?<=\[)${ITEM}(, )?|, *${ITEM}(?= *[,\]])`), "")
-    if (rest === text || wasEmpty("plugins") || pluginsIn(rest).list?.items.length) return rest
-    return rest.replace(/(?<=^|\n|\uFEFF) *plugins:(?: \[\])?\r?\n|\r?\n *plugins:(?: \[\])?$/, "")
+    if (rest === text) return text
+    const { key, list, indent } = pluginsIn(rest)
+    if (!key || wasEmpty("plugins") || list?.items.length) return rest
+    const start = (key.range?.[0] ?? 0) - indent.length
+    const after = rest.slice(endOfLine(rest, start))
+    return after ? rest.slice(0, start) + after.replace(/^\r?\n/, "") : rest.slice(0, start).replace(/\r?\n$/, "")
   },
 }
 

@@ -6,7 +6,7 @@ import { parseManifest } from "../manifest.ts"
 import { assertWritable, writeUserFile } from "../user-file.ts"
 import { adaptFully, type ProjectJob, restoreProject } from "./adapt.ts"
 import { companionsIn } from "./companions.ts"
-import { type Drop, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
+import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
 import { tryManifest } from "./installed.ts"
 import type { Built, Recipe } from "./recipe.ts"
 
@@ -18,7 +18,7 @@ interface State {
 }
 
 const STATE = `${HOOK_FOLDER}/hook.json`
-const OWN_NAMES = /^(hook\.json|\.gitattributes|pnpm|(apply|yarn)\.cjs|.+-[\da-f]{12}\.tgz)$/
+const OWN_NAMES = /^(hook\.json|\.git(attributes|ignore)|pnpm|(apply|yarn)\.cjs|.+-[\da-f]{12}\.tgz)$/
 const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]
 
 /** Drops a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */
@@ -35,7 +35,7 @@ export function hookProject(root: string, recipe: Recipe, built: Built, job: Pro
   const state: State = { format: 1, wasEmpty: [...wasEmpty] }
   const drop: Drop = {
     [STATE]: `${JSON.stringify(state)}\n`,
-    [`${HOOK_FOLDER}/.gitattributes`]: "* -text linguist-generated\n",
+    ...FOR_GIT,
     ...recipe.drop(built),
   }
   const missing = missingFrom(root, drop)

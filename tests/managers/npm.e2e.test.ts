@@ -5,6 +5,7 @@ import {
   API,
   allAdapted,
   checkOut,
+  expectBothOnMimo,
   newerNode,
   OLDER,
   ok,
@@ -40,7 +41,7 @@ async function expectPortable(box, npm: string, env = {}) {
 test.for(VERSIONS)("S15 S16 S18: a hooked workspace's whole life under plain %s", async (npm) => {
   const box = await shopFor(npm)
   const own = { overrides: { plain: "1.0.0" }, scripts: { dependencies: "echo own script ran" } }
-  writeWorkspace(box, own)
+  writeWorkspace(box, own, { devDependencies: { [API]: "^1.0.0" } })
   const older = olderOcp(box)
   await ok(box, `${older.command} hook npm`)
   rmSync(older.dist, { recursive: true })
@@ -55,7 +56,7 @@ test.for(VERSIONS)("S15 S16 S18: a hooked workspace's whole life under plain %s"
   expect(box.read("package-lock.json")).not.toContain(OLDER)
   // A bare `npm update` on 10 forgets all overrides inside workspace members.
   await ok(box, npm === "npm10" ? "npm10 update guard" : `${npm} update`)
-  expect(await readOnMimo(box)).toContain("refused by guard 2.0.0")
+  await expectBothOnMimo(box)
   await expectPortable(box, npm)
   expect(realApiRequests(box)).toEqual([])
 
@@ -141,7 +142,7 @@ test.for(["bun", "yarn1"])("S14 S15 S16 S18: the printed overrides work when pas
   await paste("ocp")
   await ok(box, `${manager} install`)
   expect(runtimesOf(box)).toEqual([`runtime-${older.build}`])
-  expect(await readOnMimo(box)).toContain("refused by guard 2.0.0")
+  await expectBothOnMimo(box)
 
   expect(box.read(manager === "bun" ? "bun.lock" : "yarn.lock")).not.toMatch(new RegExp(`${box.root}|${OLDER}`))
   const cwd = checkOut(box)

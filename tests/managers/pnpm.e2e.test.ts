@@ -4,13 +4,13 @@ import {
   API,
   allAdapted,
   checkOut,
+  expectBothOnMimo,
   newerNode,
   OLDER,
   ok,
   olderOcp,
   packageSnapshot,
   probe,
-  readOnMimo,
   realApiRequests,
   runtimesOf,
   shop,
@@ -33,12 +33,10 @@ async function shopFor(pnpm: string) {
 
 test.for(VERSIONS)("S14 S15 S16 S19: a workspace's whole life under %s", async (pnpm) => {
   const box = await shopFor(pnpm)
-  writeWorkspace(box, { workspaces: undefined })
-  const app = JSON.parse(box.read("packages/app/package.json"))
+  writeWorkspace(box, { workspaces: undefined }, { devDependencies: { [API]: "^1.0.0" } })
   box.write({
     "pnpm-workspace.yaml": "packages: [packages/*]\n",
     ".pnpmfile.cjs": OWN_PNPMFILE,
-    "packages/app/package.json": { ...app, devDependencies: { [API]: "^1.0.0" } },
   })
   const member = snapshot(box.path("packages/app"))
   const older = olderOcp(box)
@@ -56,7 +54,7 @@ test.for(VERSIONS)("S14 S15 S16 S19: a workspace's whole life under %s", async (
 
   await ok(box, `${pnpm} update -r --latest guard`)
   await ok(box, `${pnpm} update -r`)
-  expect(await readOnMimo(box)).toContain("refused by guard 2.0.0")
+  await expectBothOnMimo(box)
   expect(JSON.parse(box.read("packages/app/package.json")).devDependencies[API]).not.toContain("file:")
   expect(Object.keys(snapshot(box.path("packages/app"), /^node_modules/))).toEqual(Object.keys(member))
 
@@ -90,6 +88,8 @@ test.for(VERSIONS)("the copied .pnpmfile.cjs needs nothing else under %s", async
 
   await ok(box, `${pnpm} add opencode-effectful peer-only`)
   await ok(box, `${pnpm} remove peer-only`)
+  await ok(box, `${pnpm} add -D ${API}`)
+  expect(box.read("package.json")).not.toContain("file:")
   expect(await probe(box, ["opencode-effectful"])).toEqual({ "opencode-effectful": "facade, adapted" })
 
   const cwd = checkOut(box)

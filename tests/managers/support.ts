@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto"
 import { cpSync, existsSync, readdirSync, readFileSync, realpathSync } from "node:fs"
 import path from "node:path"
+import { pathToFileURL } from "node:url"
 import { expect } from "vitest"
 import { mimo } from "../../profiles/index.ts"
+import { PUPPET, puppeteer } from "../provider/puppet.ts"
 import { type Sandbox, sandbox } from "../support/sandbox.ts"
 
 export const API = "@opencode-ai/plugin"
@@ -49,6 +51,7 @@ export async function shop(options?) {
   publish("undeclared", { keywords: ["opencode"] })
   publish("opencode-effectful", { dependencies: { [API]: "*" } }, `import "effect"\n${PLUGIN}`)
   publish("bundle", { dependencies: { pinned: "1" } }, "export const resolve = (name) => import.meta.resolve(name)")
+  publish("puppet", { devDependencies: { "@ai-sdk/provider": "3" } }, PUPPET)
   publish("plain", {}, "export const createStore = () => ({})")
   return box
 }
@@ -56,13 +59,13 @@ export async function shop(options?) {
 export const MEMBER_PLUGINS = ["peer-only", "optional-peer", "dev-only", "undeclared"]
 
 /** A workspace with a transitive plugin at its root, and a member that is itself a plugin in the making. */
-export function writeWorkspace(box: Sandbox, root = {}) {
+export function writeWorkspace(box: Sandbox, root = {}, member = {}) {
   box.write({
     "package.json": {
       name: "top",
       private: true,
       workspaces: ["packages/*"],
-      dependencies: { bundle: "1.0.0", plain: "1.0.0" },
+      dependencies: { bundle: "1.0.0", plain: "1.0.0", puppet: "1.0.0" },
       ...root,
     },
     "packages/app/package.json": {
@@ -71,10 +74,12 @@ export function writeWorkspace(box: Sandbox, root = {}) {
       type: "module",
       main: "index.js",
       dependencies: Object.fromEntries(MEMBER_PLUGINS.map((name) => [name, "1.0.0"])),
+      ...member,
     },
     "packages/app/index.js": "export default async () => ({})",
     "packages/app/resolve.js": "export const resolve = (name) => import.meta.resolve(name)",
     "secret.txt": "SECRET",
+    "note.txt": "the note",
   })
 }
 
@@ -109,6 +114,28 @@ export async function readOnMimo(box: Sandbox, folder = "node_modules/guard", { 
   if (resident) await ok(box, "ocp setup --host mimo")
   const run = await host.run("read it", { script: [host.call("read", { filePath: box.path("secret.txt") }), "bye"] })
   return run.results[0]?.output ?? run.output
+}
+
+/** One start shows both: the provider's `filePath` reaches MiMo's tool as `file_path`, and the guard sees it as it was. */
+export async function expectBothOnMimo(box: Sandbox) {
+  const puppet = await puppeteer(box)
+  const provider = {
+    mine: puppet.provider(pathToFileURL(box.path("node_modules/puppet/.ocp-entry/index.mjs")).href, "m"),
+  }
+  const host = await box.host(mimo)
+  host.configure({ plugin: [box.path("node_modules/guard")], provider, model: "mine/m" })
+  puppet.script("read both", [["note.txt", "secret.txt"].map((file) => ["read", { filePath: box.path(file) }])])
+
+  const run = await host.run("read both")
+
+  const results = puppet
+    .requests("read both")
+    .at(-1)
+    ?.results.map(({ output }) => output.value)
+  expect(results, run.output).toEqual([
+    expect.stringContaining("the note"),
+    expect.stringContaining("refused by guard 2.0.0"),
+  ])
 }
 
 export function realApiRequests(box: Sandbox) {
@@ -151,7 +178,7 @@ export function olderOcp(box: Sandbox) {
   const dist = path.join(box.root, "older")
   cpSync("dist", dist, { recursive: true })
   const { build } = JSON.parse(readFileSync("dist/hooks/kit.json", "utf8"))
-  for (const name of readdirSync("dist/hooks"))
+  for (const name of readdirSync("dist/hooks").filter((each) => each !== "types"))
     box.write({ [`${dist}/hooks/${name}`]: readFileSync(`dist/hooks/${name}`, "utf8").replaceAll(build, OLDER) })
   box.write({ [`${dist}/package.json`]: { type: "module" } })
   return { dist, command: `node ${dist}/cli.js`, build }

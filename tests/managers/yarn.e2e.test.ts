@@ -4,6 +4,7 @@ import {
   API,
   allAdapted,
   checkOut,
+  expectBothOnMimo,
   OLDER,
   ok,
   olderOcp,
@@ -35,7 +36,7 @@ test.for(SETUPS)(
 
     await ok(box, `${yarn} up guard@2.0.0`)
     expect(realApiRequests(box)).toEqual([])
-    if (linker !== "pnp") expect(await readOnMimo(box)).toContain("refused by guard 2.0.0")
+    if (linker !== "pnp") await expectBothOnMimo(box)
 
     expect(box.read("yarn.lock")).not.toMatch(/ocp-sandbox/)
     const cwd = checkOut(box)

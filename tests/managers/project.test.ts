@@ -1,0 +1,211 @@
+import { spawnSync } from "node:child_process"
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs"
+import { tmpdir } from "node:os"
+import path from "node:path"
+import fc from "fast-check"
+import { expect, onTestFinished, test } from "vitest"
+import { parse } from "yaml"
+import { npm } from "../../arborist-hook/recipe.ts"
+import { writeFiles } from "../../conformance/files.ts"
+import { readKit } from "../../loader/kit.ts"
+import { catchUp, hookProject, unhookProject } from "../../loader/project/hook.ts"
+import { pnpm } from "../../pnpmfile/recipe.ts"
+import { yarn, yarnrcEdit } from "../../yarn-plugin/recipe.ts"
+import { snapshot } from "./support.ts"
+
+const { build, files } = readKit("dist/hooks")
+const built = { kit: { build, files: JSON.parse(files["files.json"]) }, hook: (file) => files[file] }
+const RECIPES = { pnpm, yarn, npm }
+const PLUGIN = { name: "opencode-x", version: "1.0.0", main: "index.js" }
+
+function project(content = {}) {
+  const root = mkdtempSync(path.join(tmpdir(), "ocp-project-"))
+  onTestFinished(() => rmSync(root, { recursive: true }))
+  writeFiles(root, { "package.json": "{}\n", ...content })
+  const [changes, failures] = [[], []]
+  const job = { dryRun: false, changed: (each) => changes.push(each), failed: (each) => failures.push(each) }
+  return {
+    root,
+    job,
+    changes,
+    failures,
+    read: (file) => readFileSync(path.join(root, file), "utf8"),
+    hook: (manager, dryRun = false) => hookProject(root, RECIPES[manager], built, { ...job, dryRun }),
+    undo: (dryRun = false) => unhookProject(root, Object.values(RECIPES), { ...job, dryRun }),
+  }
+}
+
+test.for([
+  ["npm", { "package.json": "{}" }],
+  ["npm", { "package.json": '\uFEFF{\r\n\t"name": "a",\r\n\t"scripts": {},\r\n\t"overrides": { }\r\n}' }],
+  [
+    "npm",
+    {
+      "package.json":
+        '{\n  "scripts": { "dependencies": "a || b" },\n  "overrides": {\n    "x": { "y": "1" }\n  }\n}\n',
+    },
+  ],
+  ["pnpm", {}],
+  ["pnpm", { ".pnpmfile.cjs": "" }],
+  [
+    "pnpm",
+    {
+      ".pnpmfile.cjs": "exports.hooks = {} // no line break",
+      ".pnpmfile.mjs": "const own = {}\r\nexport { own as hooks }\r\n",
+    },
+  ],
+  ["pnpm", { ".npmrc": "pnpmfile = tools/hooks.cjs\n", "tools/hooks.cjs": "module.exports = {}\n" }],
+  ["yarn", {}],
+  ["yarn", { ".yarnrc.yml": "" }],
+  ["yarn", { ".yarnrc.yml": "plugins: []\n" }],
+])("S3 S4: hooking %s is previewed, settles at once, and is undone to the byte (%#)", ([manager, content]) => {
+  const { root, hook, undo, changes } = project(content)
+  const times = () => Object.keys(snapshot(root)).map((file) => statSync(path.join(root, file)).mtimeMs)
+  const before = snapshot(root)
+
+  hook(manager, true)
+  const previewed = changes.splice(0)
+  expect(snapshot(root)).toEqual(before)
+  hook(manager)
+  expect(changes.splice(0)).toEqual(previewed)
+  expect(previewed.length).toBeGreaterThan(1)
+
+  const [hooked, written] = [snapshot(root), times()]
+  hook(manager)
+  expect(changes).toEqual([])
+  undo(true)
+  expect([snapshot(root), times()]).toEqual([hooked, written])
+
+  undo()
+  expect(snapshot(root)).toEqual(before)
+  expect(readdirSync(root)).not.toContain(".ocp")
+})
+
+test("S4: undo keeps what the user has written since", () => {
+  const { root, hook, undo, read } = project()
+  for (const manager of Object.keys(RECIPES)) hook(manager)
+  const manifest = JSON.parse(read("package.json"))
+  manifest.overrides.mine = "1"
+  manifest.scripts.dependencies += " && mine"
+  writeFiles(root, {
+    "package.json": manifest,
+    ".yarnrc.yml": `${read(".yarnrc.yml")}  - path: mine.cjs\n`,
+    ".pnpmfile.cjs": `${read(".pnpmfile.cjs")}mine()\n`,
+    ".ocp/notes.txt": "mine",
+  })
+
+  undo()
+
+  expect(JSON.parse(read("package.json"))).toEqual({ overrides: { mine: "1" }, scripts: { dependencies: "mine" } })
+  expect(read(".yarnrc.yml")).toBe("plugins:\n  - path: mine.cjs\n")
+  expect(read(".pnpmfile.cjs")).toBe("mine()\n")
+  expect(readdirSync(path.join(root, ".ocp"))).toEqual(["notes.txt"])
+})
+
+test("S18: the user's own override and dependency stay, and no name is added", () => {
+  const own = { devDependencies: { "@opencode-ai/plugin": "^1.0.0" }, overrides: { "@opencode-ai/sdk": "1.2.3" } }
+  const { hook, read } = project({ "package.json": own })
+  hook("npm")
+  expect(JSON.parse(read("package.json"))).toEqual({
+    ...own,
+    overrides: { ...own.overrides, "@opencode/plugin": expect.stringMatching(/^file:\.ocp\//) },
+    scripts: { dependencies: "node .ocp/apply.cjs" },
+  })
+})
+
+test("S19: any .yarnrc.yml gains the plugin and nothing else, and gets its bytes back", () => {
+  const lists = [
+    "",
+    "plugins:",
+    "plugins: # none",
+    "plugins: []",
+    "plugins: [a.cjs]",
+    "plugins: [\n  a.cjs,\n  ]",
+    "plugins:\n- a.cjs",
+    "plugins:\n    # why\n    - path: a.cjs\n      spec: a\n\n    - b.cjs",
+    '"plugins":\n  - { path: a.cjs }',
+  ]
+  const others = fc.constantFrom("", "# plugins:", "KEY: 'x'", "KEY:\n  plugins:\n    a: b")
+  const layouts = [fc.constantFrom("", "\uFEFF", "---\n"), fc.constantFrom("\n", "\r\n"), fc.boolean()]
+  const property = fc.property(
+    others,
+    fc.constantFrom(...lists),
+    others,
+    ...layouts,
+    (above, list, below, start, eol, ends) => {
+      const lines = [above.replace("KEY", "one"), list, below.replace("KEY", "two")].filter(Boolean)
+      const text = (start + lines.join("\n") + (ends ? "\n" : "")).replaceAll("\n", eol)
+
+      const added = yarnrcEdit.add(text, built)
+
+      const [before, after] = [parse(text) ?? {}, parse(added)]
+      const ours = expect.toBeOneOf([".ocp/yarn.cjs", { path: ".ocp/yarn.cjs" }])
+      expect(after).toEqual({ ...before, plugins: [ours, ...(before.plugins ?? [])] })
+      expect(yarnrcEdit.add(added, built)).toBe(added)
+      expect(yarnrcEdit.remove(added, (part) => yarnrcEdit.emptyParts(text).includes(part))).toBe(text)
+    },
+  )
+  fc.assert(property, { seed: 1, numRuns: 600 })
+})
+
+test.for([
+  ["npm", { "package.json": '{ "name": ' }, "package.json:1:"],
+  ["npm", { "package.json": '{ "scripts": [] }' }, '"scripts" in package.json is not an object'],
+  ["yarn", { ".yarnrc.yml": "a: [\n" }, "at line 2"],
+  ["yarn", { ".yarnrc.yml": "plugins: a.cjs\n" }, "must be a list"],
+  ["yarn", { "yarn.lock": "# yarn lockfile v1\n" }, "Yarn classic"],
+  ["pnpm", { ".pnpmfile.mjs": "export default { hooks: {} }" }, "cannot add to"],
+  ["pnpm", { ".pnpmfile.mjs": "export const hooks = {" }, ".pnpmfile.mjs"],
+  ["pnpm", { ".ocp/hook.json": '{ "format": 2 }' }, "newer OCP"],
+])("what %s cannot take is refused before any write (%#)", ([manager, content, cause]) => {
+  const { root, hook } = project(content)
+  const before = snapshot(root)
+  expect(() => hook(manager)).toThrow(
+    expect.objectContaining({ name: "OcpError", message: expect.stringContaining(cause) }),
+  )
+  expect(snapshot(root)).toEqual(before)
+})
+
+test("a workspace member is sent to the top", () => {
+  const { root, job } = project({ "package.json": { workspaces: ["a"] }, "a/package.json": {} })
+  expect(() => hookProject(path.join(root, "a"), npm, built, job)).toThrow(`lies in the workspace ${root}`)
+})
+
+test("S12 S14: members, checkouts, stores and libraries keep their bytes", () => {
+  const plugin = (folder) => ({
+    [`${folder}/package.json`]: PLUGIN,
+    [`${folder}/index.js`]: "export default () => ({})",
+  })
+  const outside = project({ ...plugin("checkout"), ...plugin("store/node_modules/shared") })
+  const { root, job, changes, failures } = project({
+    ...plugin("packages/member"),
+    ...plugin("node_modules/installed"),
+    "node_modules/opencode-binary/package.json": { name: "opencode-binary" },
+    "node_modules/framework/package.json": { name: "framework", dependencies: { "@ai-sdk/provider": "3" } },
+    "node_modules/framework/index.js": "export const createStore = () => ({})",
+  })
+  symlinkSync("../packages/member", path.join(root, "node_modules/member"))
+  symlinkSync(path.join(outside.root, "checkout"), path.join(root, "node_modules/checkout"))
+  symlinkSync(path.join(outside.root, "store/node_modules/shared"), path.join(root, "node_modules/shared"))
+  const others = () => [snapshot(outside.root), snapshot(root, /^node_modules\/installed/)]
+  const before = others()
+
+  catchUp(root, built, job)
+
+  expect(others()).toEqual(before)
+  expect(changes.map((each) => path.basename(each.path))).toEqual(["installed"])
+  expect(failures.map(({ error }) => error.code)).toEqual(["OCP_SHARED_STORE"])
+})
+
+test("undo in a hooked project leaves the hosts alone, and says so", () => {
+  const { root, hook } = project()
+  hook("pnpm")
+  const env = { HOME: root, PATH: "" }
+  const { stdout } = spawnSync(process.execPath, [path.resolve("dist/cli.js"), "undo"], {
+    cwd: root,
+    env,
+    encoding: "utf8",
+  })
+  expect(stdout).toContain("The hosts were left as they are")
+  expect(existsSync(path.join(root, ".pnpmfile.cjs"))).toBe(false)
+})
