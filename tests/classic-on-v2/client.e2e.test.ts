@@ -34,6 +34,7 @@ test("the classic client and events, in classic shapes", async () => {
     info: { role: "assistant", agent: "general", modelID: "m", finish: "stop", tokens: { input: 10 } },
     parts: [{ type: "step-start" }, { type: "text", text: "child answer" }, { type: "step-finish" }],
   })
+  expect(result("keys")).not.toContain("error")
   const asked = run.requests.find(({ system }) => system.includes("CHILD-SYSTEM"))
   expect(Object.keys(asked.tools)).toContain("read")
   expect(Object.keys(asked.tools)).not.toContain("shell")

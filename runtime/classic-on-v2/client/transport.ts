@@ -1,6 +1,6 @@
 import type { Fields } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, text } from "../plain.ts"
+import { fields, json, text } from "../plain.ts"
 import { CATALOG } from "./catalog.ts"
 import { PROMPTS } from "./prompts.ts"
 import { type Call, type Input, ROUTES, type RouteName, refusal } from "./routes.ts"
@@ -56,7 +56,9 @@ async function handle(bridge: Bridge, name: RouteName | undefined, call: Call): 
     if (!id && ROUTES[name].includes("{id}")) throw refusal(400, `${name} needs path.id`)
     const input = { id, path, query: fields(call.query), body: fields(call.body), signal: call.signal }
     const data = await HANDLERS[name](bridge, input)
-    return data === undefined ? { status: 204, data: {} } : { status: 200, data }
+    if (data === undefined) return { status: 204, data: {} }
+    // Plugins ask `"error" in info`, so an answer is what JSON would have left of it.
+    return { status: 200, data: name === "event.subscribe" ? data : json({ data }).data }
   } catch (error) {
     return failure(error)
   } finally {

@@ -2,7 +2,7 @@ import type { Failure, Fields, HostEvent, PermissionRequest, SessionInfo } from 
 import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
 import { Recent } from "../../v2/recent.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, list, text } from "../plain.ts"
+import { fields, json, list, text } from "../plain.ts"
 import { classicError } from "../shapes/results.ts"
 import { classicSession } from "../shapes/sessions.ts"
 import { messageEvents } from "./messages.ts"
@@ -62,7 +62,7 @@ export function createTranslator(bridge: Bridge): Translator {
     "session.execution.failed": ({ sessionID, error }: InSession<{ error: Failure }>) => {
       const events = ended(sessionID, error)
       // A classic host has the last word on a turn that failed outside a step, such as for want of its model.
-      return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1).map((event) => ({ ...event }))]
+      return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1)]
     },
     ...PLAIN_EVENTS,
     ...messageEvents(bridge),
@@ -83,8 +83,12 @@ export function createTranslator(bridge: Bridge): Translator {
       if (!(await isOurs(event))) return []
       if (event.type === "session.step.failed") failedSteps.set(String(event.data.sessionID), true)
       const events = (await handlers[event.type]?.(event.data as never, event.created)) ?? []
-      for (const [index, made] of events.entries()) made.id = `${event.id}${index}`
-      return events
+      // As JSON, an event has no undefined keys and shares nothing with the next one.
+      return events.map(({ type, properties }, index) => ({
+        id: `${event.id}${index}`,
+        type,
+        properties: json(properties),
+      }))
     },
     async introduce(sessionID) {
       if (introduced.has(sessionID)) return []

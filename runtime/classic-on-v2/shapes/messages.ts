@@ -67,7 +67,8 @@ export function selectionsOf(stored: StoredMessage[], current: Selection): Selec
 }
 
 export function userInfo(sessionID: string, id: string, created: number, { agent, model }: Selection): Info {
-  const classic = { providerID: model.providerID, modelID: model.id, variant: variantOf(model) }
+  const classic: Fields = { providerID: model.providerID, modelID: model.id }
+  if (variantOf(model)) classic.variant = model.variant
   return { id, sessionID, role: "user", time: { created }, agent, model: classic }
 }
 
@@ -76,7 +77,7 @@ export function variantOf({ variant }: ModelRef): string | undefined {
 }
 
 export function assistantInfo({ directory, worktree }: Bridge, sessionID: string, parentID: string, step: Step): Info {
-  return {
+  const info: Info = {
     id: step.id,
     sessionID,
     role: "assistant",
@@ -89,9 +90,10 @@ export function assistantInfo({ directory, worktree }: Bridge, sessionID: string
     path: { cwd: directory, root: worktree },
     cost: step.cost ?? 0,
     tokens: step.tokens ?? NO_TOKENS,
-    finish: step.finish,
-    error: step.error && classicError(step.error),
   }
+  if (step.finish) info.finish = step.finish
+  if (step.error) info.error = classicError(step.error)
+  return info
 }
 
 export function part(info: Info, type: string, key: string | number, rest?: Fields): Part {

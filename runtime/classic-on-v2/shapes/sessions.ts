@@ -1,17 +1,17 @@
 import type { Fields, ModelRef, SessionInfo } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, text } from "../plain.ts"
+import { fields, json, text } from "../plain.ts"
 import { type Selection, variantOf } from "./messages.ts"
 
 export function classicSession({ context }: Bridge, session: SessionInfo): Fields {
   const { id, parentID, projectID, agent, model, cost, tokens, metadata } = session
   const { created, updated, archived } = session.time
-  return {
+  return json({
     id,
     slug: id,
     projectID,
     directory: session.location.directory,
-    ...(parentID && { parentID }),
+    parentID,
     title: session.title ?? `${parentID ? "Child" : "New"} session - ${new Date(created).toISOString()}`,
     version: context.app.version,
     agent,
@@ -20,7 +20,7 @@ export function classicSession({ context }: Bridge, session: SessionInfo): Field
     tokens,
     metadata,
     time: { created, updated, archived },
-  }
+  })
 }
 
 /** The agent and model that would answer in a session now. The host stores neither while it is the default. */
