@@ -1,4 +1,4 @@
-import { opencode } from "../../profiles/index.ts"
+import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { escaped, table } from "../markdown.ts"
 import { requireSeal } from "../namespace.ts"
@@ -20,12 +20,10 @@ type Progress = (text: string) => void
 export async function surveyPlugins(specs: string[], hosts: HostProfile[], progress: Progress): Promise<Survey[]> {
   requireSeal()
   const subjects = await Promise.all(specs.map(subjectOf))
-  const others = hosts.filter((profile) => profile !== opencode)
-  const starts = [
-    { profile: opencode, ocp: false },
-    ...(hosts.includes(opencode) ? [{ profile: opencode, ocp: true }] : []),
-    ...others.flatMap((profile) => [false, true].map((ocp) => ({ profile, ocp }))),
-  ]
+  // The reference always runs bare, even when only other hosts were asked for.
+  const starts = supportedHosts
+    .flatMap((profile) => [false, true].map((ocp) => ({ profile, ocp })))
+    .filter(({ profile, ocp }) => hosts.includes(profile) || (profile.reference && !ocp))
   const baselines = new Map<HostProfile, Observation>()
   const surveys: Survey[] = []
   for (const subject of subjects) {

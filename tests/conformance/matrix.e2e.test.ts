@@ -77,11 +77,11 @@ test("an author sees what each bare host lacks of a plugin, and that OCP makes u
   expect(status, stdout + stderr).toBe(0)
   const [{ columns, rows }] = JSON.parse(stdout).surveys
   expect(columns.map(({ host, ocp }) => `${host} ${ocp}`).join()).toBe(
-    "opencode false,mimo false,mimo true,opencode2 false,opencode2 true",
+    "opencode false,opencode2 false,opencode2 true,mimo false,mimo true",
   )
-  const onlyV2Lacks = ["yes", "yes", "yes", "no", "yes"]
+  const onlyV2Lacks = ["yes", "no", "yes", "yes", "yes"]
   expect(Object.fromEntries(rows.map(({ name, answers }) => [name, answers]))).toMatchObject({
-    "tool hello": ["yes", "argument descriptions lost", "yes", "no", "yes"],
+    "tool hello": ["yes", "no", "yes", "argument descriptions lost", "yes"],
     "hook tool.execute.before, for read with filePath": ["yes", "no", "yes", "no", "yes"],
     "hook tool.execute.before": onlyV2Lacks,
     "agent helper": onlyV2Lacks,
