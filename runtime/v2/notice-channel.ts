@@ -1,5 +1,8 @@
 import type { RpcDefinition } from "./context.ts"
 
+/** The title of OCP's own warnings. */
+export const OWN_TITLE = "OCP"
+
 export interface Toast {
   title?: string
   message: string
@@ -20,4 +23,6 @@ export const NOTICES: RpcDefinition = {
 export interface TakeRequest {
   /** Names one running TUI. */
   reader: string
+  /** Takes nothing, and only shows that the TUI is there. */
+  none?: boolean
 }

@@ -2,12 +2,12 @@ import { setTimeout as delay } from "node:timers/promises"
 import type { Guest } from "../guest.ts"
 import { shared } from "../shared.ts"
 import type { Context, RpcRegistration } from "./context.ts"
-import { NOTICES, type TakeRequest, type Toast } from "./notice-channel.ts"
+import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "./notice-channel.ts"
 import { Recent } from "./recent.ts"
 
 const MAX_WAITING = 32
 /** A plugin's toast is stale after this long. OCP's warnings wait for every TUI that opens later. */
-const TOAST_LIFE = 10_000
+const TOAST_LIFE = 20_000
 const ANSWER_TIME = 300
 const ACTION = "ocp.warning"
 
@@ -47,7 +47,7 @@ export function showNotices(context: Context, { name, report }: Guest): void {
   audiences.set(report, audience)
   audience.set(context.location.directory, async (message: string) => {
     if (board.warnings.has(message)) return
-    const toast: Toast = { title: "OCP", message, variant: "warning", duration: 15_000 }
+    const toast: Toast = { title: OWN_TITLE, message, variant: "warning", duration: 15_000 }
     board.warnings.set(message, { toast, number: ++board.count, owner: name })
     watching ??= warnWithoutTui(context, board, announce)
     await Promise.all([watching, announce()])
@@ -59,7 +59,7 @@ function channelOf(context: Context): { board: Board; announce(): Promise<void> 
   const board = boardOf(context.location.directory)
   let channel: Promise<RpcRegistration> | undefined
   async function announce(): Promise<void> {
-    channel ??= context.rpc.register(NOTICES, { take: async ({ reader }: TakeRequest) => take(board, reader) })
+    channel ??= context.rpc.register(NOTICES, { take: async (request: TakeRequest) => take(board, request) })
     await (await channel).events.emit("waiting", {})
   }
   return { board, announce }
@@ -76,10 +76,11 @@ function boardOf(directory: string): Board {
   }))
 }
 
-function take(board: Board, reader: string): Toast[] {
+function take(board: Board, { reader, none }: TakeRequest): Toast[] {
+  board.lastTaken = Date.now()
+  if (none) return []
   const seen = board.readers.get(reader) ?? 0
   board.readers.set(reader, board.count)
-  board.lastTaken = Date.now()
   const toasts = [...board.toasts.values()].filter(({ expires }) => expires > Date.now())
   return [...toasts, ...board.warnings.values()].flatMap(({ toast, number }) => (number > seen ? [toast] : []))
 }
