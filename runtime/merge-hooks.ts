@@ -19,7 +19,8 @@ export function mergeHooks(list: Hooks[]): Hooks {
   const chains = new Map<string, Hook[]>()
   for (const hooks of list) {
     for (const [name, value] of Object.entries(hooks)) {
-      if (typeof value === "function") chains.set(name, [...(chains.get(name) ?? []), value.bind(hooks)])
+      if (typeof value === "function")
+        chains.set(name, [...(chains.get(name) ?? []), (...args) => Reflect.apply(value, hooks, args)])
       else if (name === "tool") merged.tool = { ...(merged.tool as Hooks["tool"]), ...value }
       else if (value) merged[name] = value
     }

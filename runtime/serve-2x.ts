@@ -25,11 +25,7 @@ export async function setUp(module: PluginModule | undefined, guest: Guest, cont
     if (!definition) {
       const { servers } = (await module.instanceFor?.(context.location.directory)) ?? module
       const { setupClassic } = await import("./classic-on-v2/index.ts")
-      return await setupClassic(
-        servers.map((server) => supervised(server, guest)),
-        guest,
-        context,
-      )
+      return await setupClassic(supervised(servers, guest), guest, context)
     }
     const cleanup =
       guest.dialect === "promise-v2"

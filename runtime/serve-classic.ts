@@ -9,9 +9,9 @@ import { supervised } from "./supervise.ts"
 export function serversOf(module: PluginModule | undefined, guest: Guest): Plugin[] {
   const { servers = [], definition } = module ?? {}
   const own = servers.length ? servers : definition ? [bridged(definition, guest)] : []
-  const adapted = own
-    .map((server) => supervised(server, guest))
-    .map((server) => (guest.dialect === "native" ? server : adaptClassic(server, guest)))
+  const adapted = supervised(own, guest).map((server) =>
+    guest.dialect === "native" ? server : adaptClassic(server, guest),
+  )
   return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
     showToasts(guest.report, input)
     return server(input, options)

@@ -1,21 +1,34 @@
-import type { Config, Hooks, Plugin } from "@opencode-ai/plugin"
+import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
+import { messageOf } from "../profiles/error.ts"
+import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
 import type { Guest } from "./guest.ts"
-import { mergeHooks } from "./merge-hooks.ts"
 import { isRecord } from "./vocabulary.ts"
 
-/** Records what a plugin function returned. One that throws costs only its own hooks, as on a host. */
-export function supervised(server: Plugin, guest: Guest): Plugin {
-  return async (input, options) => {
+/** Records what each of a module's plugin functions returns. One that throws costs only its own hooks. */
+export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
+  const { report, host } = guest
+  return servers.map((server) => async (input, options) => {
     try {
-      const hooks: unknown = await server(input, options)
-      if (!isRecord(hooks)) return {}
-      guest.report.loaded(Object.keys(hooks).filter((name) => hooks[name]))
+      const hooks = hooksIn(await server(input, options), input)
+      report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
     } catch (error) {
-      guest.report.failed(error)
+      // Hosts call every exported function, so beside others this may be a mere helper.
+      const message = `its export ${server.name} threw at start, so any hooks of that export are off: ${messageOf(error)}`
+      if (servers.length > 1) report.problem(`export-failed:${server.name}`, message)
+      else report.failed(error)
       return {}
     }
-  }
+  })
+}
+
+/** A helper that is called as a plugin may return anything, and a real plugin may return an instance of a class. */
+function hooksIn(returned: unknown, input: PluginInput): Hooks {
+  if (!isRecord(returned) || Object.is(returned, input)) return {}
+  const inherited = CLASSIC_HOOKS.filter((name) => returned[name] && !Object.hasOwn(returned, name))
+  if (!inherited.length) return returned
+  const bound = (value: unknown): unknown => (typeof value === "function" ? value.bind(returned) : value)
+  return Object.fromEntries([...Object.keys(returned), ...inherited].map((name) => [name, bound(returned[name])]))
 }
 
 /** Has the providers that a config names by file adopted. The code for it is loaded only when there is one. */
@@ -32,7 +45,16 @@ export async function adoptProvidersOf(config: Config, guest: Guest): Promise<vo
 /** A plugin may name a file of its own as a provider, which goes around the package's provider entry. */
 function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
   const { config, provider } = hooks
-  const added: Hooks = config ? { config: (value) => adoptProvidersOf(value, guest) } : {}
+  if (!config && !provider?.models) return hooks
+  const added: Hooks = {}
+  if (config) {
+    added.config = async (value) => {
+      await config.call(hooks, value)
+      // Some plugins settle their tools only now.
+      Object.assign(wrapped, hooks, added)
+      await adoptProvidersOf(value, guest)
+    }
+  }
   if (provider?.models) {
     const list = provider.models.bind(provider)
     const models: typeof list = async (...args) => {
@@ -43,5 +65,6 @@ function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
     }
     added.provider = { ...provider, models }
   }
-  return config || added.provider ? mergeHooks([hooks, added]) : hooks
+  const wrapped: Hooks = { ...hooks, ...added }
+  return wrapped
 }

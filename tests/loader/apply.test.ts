@@ -59,7 +59,9 @@ test("S9 S11: each plugin function runs once, in order, and other importers see 
     { main: "lib/main.js" },
     {
       "lib/main.js": `export * from "./more.js"; export const VERSION = "1", url = import.meta.url
-      export const B = async () => ({ config: (log) => log.push("B") }), Again = B; export function helper() {} export class Thing {}`,
+      export const B = async () => ({ config: (log) => log.push("B") }), Again = B; export function helper() {} export class Thing {}
+      export const same = (input) => input, strict = (text) => text.trim()
+      export const C = async () => new (class { #name = "C"; config(log) { log.push(this.#name) } })()`,
       "lib/more.js": 'export const A = async () => ({ config: (log) => log.push("A") })',
     },
   )
@@ -69,7 +71,7 @@ test("S9 S11: each plugin function runs once, in order, and other importers see 
   expect(evaluate(seen)).toEqual(before)
   expect(
     evaluate('const log = []; await (await (await import("p/server")).default.server({})).config(log); return log'),
-  ).toEqual(["A", "B"])
+  ).toEqual(["A", "B", "C"])
 })
 
 test("quotes, line breaks and templates in a name or an entry stay text", () => {
