@@ -4,11 +4,13 @@ import type { Definition } from "../module.ts"
 import type { Context } from "../v2/context.ts"
 import { serveOnClassic } from "./on-classic.ts"
 import { setupOnV2 } from "./on-v2.ts"
+import { leavingDomainsToHost } from "./second-loader.ts"
 import type { PromiseV2Plugin } from "./types.ts"
 
 /** A Promise v2 plugin as a classic plugin function written for OpenCode 1.x. */
 export function servePromiseV2(definition: Definition, guest: Guest): Plugin {
-  return serveOnClassic(definition as PromiseV2Plugin, guest)
+  const plugin = definition as PromiseV2Plugin
+  return serveOnClassic(guest.host.capabilities.effectV2 ? leavingDomainsToHost(plugin, guest) : plugin, guest)
 }
 
 /** The 2.x `setup` of a Promise v2 plugin. */

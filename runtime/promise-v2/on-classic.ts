@@ -13,7 +13,7 @@ import { createPromiseV2Host } from "./kit.ts"
 import { interestOf, resolveWith } from "./resolve.ts"
 import type { Options, PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
-/** The provider option that tells the stand-in whose models it serves. A host gives a factory nothing else. */
+/** The provider option that tells the stand-in which project it serves. A host gives a factory nothing else. */
 const ROUTE = "ocpRoute"
 /** What hosts use for a provider that names no package. */
 const DEFAULT_PACKAGE = "@ai-sdk/openai-compatible"
@@ -74,27 +74,32 @@ function projectOf(config: Config): Project {
   return { config, hosts: [], models, claimants: new Map() }
 }
 
-/** Only this model moves: the provider's others stay on the package that they had. */
+/**
+ * Only this model moves: the provider's others stay on the package that they had. Objects are replaced, not edited,
+ * since a host shares those of its global config between projects, and keeps them when it reloads one.
+ */
 function reroute(config: Config, { providerID, modelID }: ProviderRequest, directory: string, guest: Guest): void {
   const provider = config.provider?.[providerID]
-  if (!provider?.models) return
-  const model = provider.models[modelID]
-  const npm = standIn(guest.host, "promise-v2", async () => createRouted)
-  provider.models[modelID] = { ...model, provider: { ...model?.provider, npm } }
-  provider.options = { ...provider.options, [ROUTE]: [directory, providerID] }
+  const model = provider?.models?.[modelID]
+  // A host asks a provider for a model by its API id, which two models can share, so each gets a provider of its own.
+  const create = ({ [ROUTE]: project, ...options }: Options) => ({
+    languageModel: () => routedModel(projects.get(String(project)), { providerID, modelID }, options),
+  })
+  const npm = standIn(guest.host, `promise-v2 ${providerID}/${modelID}`, async () => create)
+  const models = { ...provider?.models, [modelID]: { ...model, provider: { ...model?.provider, npm } } }
+  const options = { ...provider?.options, [ROUTE]: directory }
+  config.provider = { ...config.provider, [providerID]: { ...provider, models, options } }
 }
 
-function createRouted({ [ROUTE]: route, ...options }: Options): { languageModel(id: string): Model } {
-  const [directory, providerID] = route as [string, string]
-  return {
-    languageModel(id) {
-      const { hosts = [], claimants = [] } = projects.get(directory) ?? {}
-      const [request, guest] =
-        [...claimants].find(([each]) => each.providerID === providerID && each.model?.api?.id === id) ?? []
-      if (!request || !guest) throw notServed(`${providerID}/${id}`)
-      return deferred(request, () => resolve(hosts, { ...request, options }, guest))
-    },
-  }
+function routedModel(
+  project: Project | undefined,
+  { providerID, modelID }: Pick<ProviderRequest, "providerID" | "modelID">,
+  options: Options,
+): Model {
+  const request = project?.models.find((each) => each.providerID === providerID && each.modelID === modelID)
+  const guest = request && project?.claimants.get(request)
+  if (!project || !guest) throw notServed(`${providerID}/${modelID}`)
+  return deferred(request, () => resolve(project.hosts, { ...request, options }, guest))
 }
 
 async function resolve(hosts: PromiseV2Host[], request: ProviderRequest, guest: Guest): Promise<Model> {

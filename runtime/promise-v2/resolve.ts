@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
-import { isRecord } from "../vocabulary.ts"
+import { merged } from "../classic-on-v2/plain.ts"
 import type { Events, ModelInfo, Options, PromiseV2Host, ProviderRequest, ResolvedProvider } from "./types.ts"
 
 /** A hook that passes a model by returns at once, so one that is still busy after this long is at work on it. */
@@ -36,7 +36,7 @@ export async function resolveWith(
  */
 export async function interestOf(host: Emitter, request: ProviderRequest): Promise<Interest> {
   const model = modelOf(request)
-  const options = copyOf(optionsOf(request))
+  const options = merged(optionsOf(request))
   let used = false
   const use = (): never => {
     used = true
@@ -51,7 +51,7 @@ export async function interestOf(host: Emitter, request: ProviderRequest): Promi
     const forLanguage: Events["language"] = { model, sdk, options }
     await host.emit("language", forLanguage)
     if (forLanguage.language) return "supplies"
-    return isDeepStrictEqual(options, optionsOf(request)) ? "none" : "extends"
+    return isDeepStrictEqual(options, merged(optionsOf(request))) ? "none" : "extends"
   }
 
   let timer: NodeJS.Timeout | undefined
@@ -83,11 +83,4 @@ export function modelOf({ providerID, modelID: id, package: name, model }: Provi
 
 function optionsOf({ providerID, options }: ProviderRequest): Options {
   return { name: providerID, ...options }
-}
-
-/** Options can hold functions and class instances, which `structuredClone` refuses or flattens. */
-function copyOf<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(copyOf) as T
-  if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copyOf(inner)])) as T
 }

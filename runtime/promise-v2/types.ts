@@ -21,7 +21,9 @@ export interface PromiseV2Context extends Record<UnservedDomain, Record<string, 
   readonly plugin: { add(plugin: PromiseV2Plugin): Promise<void>; remove(id: string): Promise<void> }
 }
 
-export type UnservedDomain = "agent" | "catalog" | "command" | "integration" | "reference" | "skill"
+export const UNSERVED_DOMAINS = ["agent", "catalog", "command", "integration", "reference", "skill"] as const
+
+export type UnservedDomain = (typeof UNSERVED_DOMAINS)[number]
 
 export interface Events {
   sdk: { readonly model: ModelInfo; readonly package: string; readonly options: Options; sdk?: unknown }
