@@ -1,5 +1,5 @@
+import { overwrite, refill } from "../in-place.ts"
 import type { Args } from "../vocabulary.ts"
-import { overwrite, refill } from "./lens.ts"
 import type { Hook, HookTable, Stage } from "./stage.ts"
 
 export const TRANSFORM = "experimental.chat.messages.transform"

@@ -1,7 +1,7 @@
 import type { Args } from "../vocabulary.ts"
-import { parseStream } from "./event-stream.ts"
 import { translating } from "./routes.ts"
 import { entrances } from "./sdk-client.ts"
+import { parseStream } from "./server-events.ts"
 import type { Stage } from "./stage.ts"
 import { type Client, type Send, type Transport, transportOf } from "./transport.ts"
 

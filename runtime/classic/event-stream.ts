@@ -1,5 +1,6 @@
 import { type Args, isRecord } from "../vocabulary.ts"
 import { type BusEvent, createEventTranslator } from "./events.ts"
+import { parseStream } from "./server-events.ts"
 import type { Stage } from "./stage.ts"
 
 /** The same server-sent events, in OpenCode's names. The global stream holds each one as a `payload`. */
@@ -16,18 +17,4 @@ export function translateStream(body: ReadableStream<BufferSource>, stage: Stage
     },
   })
   return parseStream(body).pipeThrough(translate).pipeThrough(new TextEncoderStream())
-}
-
-/** Hosts write each event as one `data:` line of JSON. */
-export function parseStream(body: ReadableStream<BufferSource>): ReadableStream<Args> {
-  let unfinished = ""
-  const parse = new TransformStream<string, Args>({
-    transform(text, stream) {
-      const lines = text.split("\n")
-      lines[0] = unfinished + lines[0]
-      unfinished = lines.pop() ?? ""
-      for (const line of lines) if (line.startsWith("data:")) stream.enqueue(JSON.parse(line.slice(5)))
-    },
-  })
-  return body.pipeThrough(new TextDecoderStream()).pipeThrough(parse)
 }

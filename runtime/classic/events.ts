@@ -1,3 +1,4 @@
+import { Recent } from "../v2/recent.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { fields } from "./lens.ts"
 import { type HookTable, newId, type Stage } from "./stage.ts"
@@ -19,6 +20,7 @@ export interface EventTranslator {
   knows(sessionID: unknown): boolean
 }
 
+const REMEMBERED_SESSIONS = 10_000
 const TRACKER_EVENTS = ["task.created", "task.updated"]
 
 export function eventHooks(hooks: HookTable, stage: Stage): HookTable {
@@ -52,9 +54,9 @@ export function eventHooks(hooks: HookTable, stage: Stage): HookTable {
 export function createEventTranslator({ guest, shapes, board }: Stage): EventTranslator {
   const { quirks, operations } = guest.host
   const started = Date.now()
-  const sessions = new Set<unknown>()
+  const sessions = new Recent<unknown, true>(REMEMBERED_SESSIONS)
   /** The newest summary message of each session, and whether its compaction has been told. */
-  const summaries = new Map<unknown, { id: unknown; told: boolean }>()
+  const summaries = new Recent<unknown, { id: unknown; told: boolean }>(REMEMBERED_SESSIONS)
   const withInfo = fields({ info: shapes.info })
   let reading: Promise<unknown> = Promise.resolve()
 
@@ -68,7 +70,7 @@ export function createEventTranslator({ guest, shapes, board }: Stage): EventTra
 
   function announce(info: Args): BusEvent[] {
     if (sessions.has(info.id)) return []
-    sessions.add(info.id)
+    sessions.set(info.id, true)
     const isNew = isRecord(info.time) && Number(info.time.created) >= started
     return isNew ? [show({ type: "session.created", properties: { sessionID: info.id, info } })] : []
   }
@@ -99,7 +101,7 @@ export function createEventTranslator({ guest, shapes, board }: Stage): EventTra
       if (event.type === "session.updated") return [...announce(info), show(event)]
       if (event.type === "session.created") {
         if (sessions.has(info.id)) return []
-        sessions.add(info.id)
+        sessions.set(info.id, true)
       }
       return [show(event)]
     },

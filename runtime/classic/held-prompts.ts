@@ -1,3 +1,4 @@
+import { Recent } from "../v2/recent.ts"
 import { TRANSFORM } from "./chat-hooks.ts"
 import { accepted, call, type Message, type Prompt } from "./prompt.ts"
 import type { HookTable, Stage } from "./stage.ts"
@@ -39,5 +40,5 @@ export function heldPromptHooks(stage: Stage): HookTable {
 
 /** By session. */
 function heldIn(stage: Stage): Map<string, Message[]> {
-  return stage.common("held", () => new Map())
+  return stage.common("held", () => new Recent(512))
 }

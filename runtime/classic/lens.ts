@@ -1,3 +1,4 @@
+import { overwrite, refill, sameMembers } from "../in-place.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 
 /** A value of the host as a plugin sees it, and the way back. Making one changes nothing. */
@@ -116,24 +117,6 @@ export function list(lens: Lens, idOf: (item: Args) => unknown = (item) => item.
       },
     }
   }
-}
-
-/** Makes `target` equal to `source` in place, since a host keeps its own reference to what it gives a hook. */
-export function overwrite(target: Args, source: Args): Args {
-  for (const key in target) if (!(key in source)) delete target[key]
-  for (const key in source) if (target[key] !== source[key]) target[key] = source[key]
-  return target
-}
-
-export function refill(target: unknown[], source: unknown[]): unknown[] {
-  if (target.length !== source.length) target.length = source.length
-  for (const [at, item] of source.entries()) if (target[at] !== item) target[at] = item
-  return target
-}
-
-export function sameMembers(one: Args, other: Args): boolean {
-  const keys = Object.keys(one)
-  return keys.length === Object.keys(other).length && keys.every((key) => key in other && one[key] === other[key])
 }
 
 function sameInOrder(one: Args, other: Args): boolean {

@@ -1,6 +1,8 @@
 import type { HostProfile } from "../../profiles/types.ts"
+import { overwrite, sameMembers } from "../in-place.ts"
+import { operationIn } from "../operations.ts"
 import { type Args, isRecord, UPSTREAM_TOOLS, vocabularyOf } from "../vocabulary.ts"
-import { type Naming, overwrite, sameMembers, type View } from "./lens.ts"
+import type { Naming, View } from "./lens.ts"
 import type { Todo } from "./todos.ts"
 
 /** One tool call as OpenCode would have made it. */
@@ -25,8 +27,6 @@ export interface Names {
   call(hostName: string, args: unknown, todos: TodoSource): Call | undefined
   /** The host's form of a call that a plugin made up. */
   hostCall(name: string, args: Args): { name: string; args: Args }
-  /** The operation in a call to a tool that takes one. */
-  operationOf(args: unknown): Args | undefined
 }
 
 /** OpenCode ignores other keys in a subagent call, where a host with operations refuses the call. */
@@ -37,11 +37,6 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   const envelope = host.operations?.envelope
   const aliases = new Map(Object.entries(host.agents?.aliases ?? {}))
   const upstreamAgents = new Map([...aliases].map(([upstream, own]) => [own, upstream]))
-
-  const operationOf = (args: unknown): Args | undefined => {
-    const operation = envelope && isRecord(args) ? args[envelope] : undefined
-    return isRecord(operation) ? operation : undefined
-  }
 
   const tools: Naming = {
     show: (hostName) => (!vocabulary || pluginTools.has(hostName) ? hostName : vocabulary.upstreamName(hostName)),
@@ -55,7 +50,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
 
   function call(hostName: string, args: unknown, todos: TodoSource): Call | undefined {
     if (!vocabulary || !isRecord(args)) return undefined
-    const operation = operationOf(args)
+    const operation = operationIn(host, args)
     // An operation marks a call to the built-in, such as one from before a plugin took its name.
     if (pluginTools.has(hostName) && !operation) return undefined
     const name = vocabulary.upstreamName(hostName, args)
@@ -92,7 +87,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
       ...args,
     }
     const back = (edited: unknown): unknown => {
-      if (!isRecord(edited) || !operationOf(edited)) return args
+      if (!isRecord(edited) || !operationIn(host, edited)) return args
       return edited === shown ? overwrite(args, withoutTodos(edited)) : withoutTodos(edited)
     }
     return { name: UPSTREAM_TOOLS.todoWrite, shown, back }
@@ -104,7 +99,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     if (!envelope || (name !== UPSTREAM_TOOLS.todoWrite && name !== UPSTREAM_TOOLS.todoRead)) {
       return { name: hostName, args: vocabulary.hostArgs(name, args) }
     }
-    return operationOf(args) ? { name: hostName, args: withoutTodos(args) } : { name, args }
+    return operationIn(host, args) ? { name: hostName, args: withoutTodos(args) } : { name, args }
   }
 
   return {
@@ -115,7 +110,6 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     agents: { show: (agent) => upstreamAgents.get(agent) ?? agent, store: (agent) => [aliases.get(agent) ?? agent] },
     call,
     hostCall,
-    operationOf,
   }
 }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { shared } from "../shared.ts"
+import { Recent } from "../v2/recent.ts"
 import type { Args } from "../vocabulary.ts"
 import { runningTool } from "./plugin-tools.ts"
 import { accepted, call, isAsync, type Message, type Prompt } from "./prompt.ts"
@@ -42,7 +43,7 @@ function takeAsyncTurn(): boolean {
 
 /** Waits for the message, so that the next step reads it. Of prompts that are sent together, each waits for one. */
 async function stored(prompt: Prompt, earlier: Message[], stage: Stage): Promise<Message | undefined> {
-  const claimed = stage.common("claimed", () => new Set<string>())
+  const claimed = stage.common("claimed-messages", () => new Recent<string, true>(1024))
   const known = new Set(earlier.map(({ info }) => info.id))
   let last: Message | undefined
   for (let waited = 0, pause = 2; waited < PATIENCE; waited += pause, pause = Math.min(2 * pause, PAUSE)) {
@@ -52,7 +53,7 @@ async function stored(prompt: Prompt, earlier: Message[], stage: Stage): Promise
       id ? info.id === id : !known.has(info.id) && !claimed.has(info.id),
     )
     if (!message) continue
-    claimed.add(message.info.id)
+    claimed.set(message.info.id, true)
     // Parts are stored one by one, and hooks may have added some or taken some away.
     if (message.parts.length && message.parts.length === last?.parts.length) return message
     last = message

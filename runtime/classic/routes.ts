@@ -1,10 +1,10 @@
+import { PRIORITY } from "../operations.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { translateStream } from "./event-stream.ts"
 import { sendAndHold } from "./held-prompts.ts"
-import { type Lens, list, plain, type View } from "./lens.ts"
+import { type Lens, list, plain } from "./lens.ts"
 import { sendPastRefusal } from "./refused-prompts.ts"
 import type { Stage } from "./stage.ts"
-import { PRIORITY } from "./todos.ts"
 import { storeRefresh } from "./token-refresh.ts"
 import { requestLike, type Send } from "./transport.ts"
 
@@ -28,8 +28,7 @@ export function translating(send: Send, stage: Stage): Send {
       if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, stage)
     }
     const provider = quirks.reloadsOnLogin && LOGIN.exec(path)?.[1]
-    if (provider && quirks.reloadsOnLogin && storeRefresh(host, decodeURIComponent(provider), body))
-      return Response.json(true)
+    if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)
     if (quirks.renameNeedsRevision && request.method === "PATCH" && SESSION.test(path) && body.title) {
       const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Args
       body.expectedRevision ??= session.titleRevision
@@ -57,7 +56,8 @@ function routesOf({ guest, names, shapes }: Stage): [RegExp, Lens][] {
       (Array.isArray(value) ? list(lens()) : lens())(value)
   const answer =
     (show: (items: Args[]) => unknown): Lens =>
-    (value): View => ({ shown: Array.isArray(value) ? show(value) : value, back: (edited) => edited })
+    (value) =>
+      plain(Array.isArray(value) ? show(value) : value)
 
   const catalogEntry = (tool: Args): Args => {
     const hostName = String(tool.id)

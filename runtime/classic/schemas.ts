@@ -1,14 +1,7 @@
-import { type $ZodType, $ZodUnknown, toJSONSchema } from "zod/v4/core"
+import { type $ZodType, $ZodUnknown } from "zod/v4/core"
+import { jsonSchemaOfZod } from "../v2-on-classic/zod-schema.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { isZod } from "./tool-hooks.ts"
-
-type Registry = NonNullable<Parameters<typeof toJSONSchema>[1]>["metadata"]
-
-/** Each copy of Zod keeps descriptions in a registry of its own, which only the schemas' own methods reach. */
-const descriptions = {
-  get: (schema: { meta?: () => Args | undefined; description?: string }) =>
-    schema.meta?.() ?? (schema.description ? { description: schema.description } : undefined),
-} as unknown as Registry
 
 /** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
 export function portableArguments(args: Args = {}): Args {
@@ -36,8 +29,7 @@ export function advertised(parameters: unknown, keys: Record<string, string> = {
 
 function jsonOf(schema: unknown): Args | undefined {
   if (!isZod(schema)) return isRecord(schema) ? schema : undefined
-  const options = { io: "input", unrepresentable: "any", metadata: descriptions } as const
-  const { $schema: _dialect, ...json } = toJSONSchema(schema as $ZodType, options)
+  const { $schema: _dialect, ...json } = jsonSchemaOfZod(schema)
   return json
 }
 

@@ -2,7 +2,7 @@ import path from "node:path"
 import { messageOf } from "../../profiles/error.ts"
 import { type Args, isRecord, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import type { Tool } from "./plugin-tools.ts"
-import { GATE, MOST_CALLS, NO_GATE, prelude, USUAL_CALLS } from "./script-prelude.ts"
+import { GATE, IN_SCRIPT, MOST_CALLS, NO_GATE, prelude, USUAL_CALLS } from "./script-prelude.ts"
 import type { Hook, HookTable, Stage } from "./stage.ts"
 import { AFTER, BEFORE } from "./tool-hooks.ts"
 
@@ -77,7 +77,8 @@ function gateTool(chain: Chain, stage: Stage): Tool {
 
   /** The host runs the hooks itself for a nested call to an MCP tool, which is any tool outside its registry. */
   async function isHooked(tool: string): Promise<boolean> {
-    registered ??= (await client.tool.ids()).data
+    // A name that is missing may be a tool that the host has loaded since.
+    if (!registered?.includes(tool)) registered = (await client.tool.ids()).data
     return registered !== undefined && !registered.includes(tool)
   }
 
@@ -85,7 +86,7 @@ function gateTool(chain: Chain, stage: Stage): Tool {
     const call = hostCall(request)
     if (!request.file && (await isHooked(call.tool))) return {}
     const callID = `${String(context.callID).replace(/:\d+$/, "")}:${request.id ?? context.callID}`
-    const input = { tool: call.tool, sessionID: context.sessionID, callID }
+    const input = { tool: call.tool, sessionID: context.sessionID, callID, [IN_SCRIPT]: true }
     if (request.phase === "after") {
       for (const hook of chain.after) await hook({ ...input, args: call.args }, request.result as Args)
       return { result: request.result }

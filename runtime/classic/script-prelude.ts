@@ -1,6 +1,9 @@
 /** The tool through which a script's calls reach the hooks. */
 export const GATE = "ocp_hooks"
 
+/** Marks a hook's input for such a call. Its `callID` is made up, so the host's own hooks know it by another. */
+export const IN_SCRIPT = Symbol.for("ocp.classic.1.in-script")
+
 /** How a refusal starts when an agent's list of tools leaves the gate out. */
 export const NO_GATE = "Plugin guards cannot check this agent's calls"
 

@@ -24,8 +24,11 @@ export function entrances(): Map<string, Entrance> {
 export function clientConfigFor<T extends ClientConfig | undefined>(config: T): T {
   if (!config?.baseUrl || config.fetch || !URL.canParse(config.baseUrl)) return config
   const entrance = entrances().get(config.directory ?? "") ?? [...entrances().values()].at(-1)
-  if (!entrance?.origins().includes(new URL(config.baseUrl).origin)) return config
+  const isHost = (url: string): boolean | undefined => entrance?.origins().includes(new URL(url).origin)
+  if (!entrance || !isHost(config.baseUrl)) return config
   const fetch = (request: Request): Promise<Response> => {
+    // A call can name an address of its own, which must not get the host's password.
+    if (!isHost(request.url)) return globalThis.fetch(request)
     if (entrance.authorization) request.headers.set("authorization", entrance.authorization)
     return entrance.fetch(request)
   }

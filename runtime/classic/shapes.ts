@@ -1,5 +1,6 @@
+import { overwrite } from "../in-place.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
-import { fields, keyed, type Lens, list, name, overwrite, plain, type View } from "./lens.ts"
+import { fields, keyed, type Lens, list, name, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
 import { resultOf } from "./subagent-result.ts"
 import { type Step, type Todo, todosAfter } from "./todos.ts"

@@ -1,3 +1,4 @@
+import { taskResult } from "../task-result.ts"
 import { UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { type Lens, plain } from "./lens.ts"
 
@@ -13,9 +14,8 @@ const subagentResult: Lens = (text) => {
   const match = typeof text === "string" ? RESULT.exec(text) : null
   if (!match) return plain(text)
   const [own, id, status, answer] = match
-  const [state, tag] = status === "timeout" || status === "cancelled" ? ["error", "error"] : ["completed", "result"]
-  const body = answer === "(no output)" ? "" : answer
-  const upstream = `<task id="${id}" state="${state}">\n<task_${tag}>\n${body}\n</task_${tag}>\n</task>`
+  const state = status === "timeout" || status === "cancelled" ? "error" : "completed"
+  const upstream = taskResult(id, state, answer === "(no output)" ? "" : answer)
   return {
     shown: match.input.replace(own, () => upstream),
     back: (edited) => (typeof edited === "string" ? edited.replace(upstream, () => own) : edited),

@@ -1,4 +1,6 @@
 import type { PluginInput } from "@opencode-ai/plugin"
+import { createdId, PRIORITY, STATUSES, statusAfter } from "../operations.ts"
+import { Recent } from "../v2/recent.ts"
 import type { Args } from "../vocabulary.ts"
 import { transportOf } from "./transport.ts"
 
@@ -24,24 +26,8 @@ export interface Board {
   forget(sessionID: string): void
 }
 
-/** The tracker has no priorities, and OpenCode's list requires one. */
-export const PRIORITY = "medium"
-
-/** OpenCode's status for each state of a tracker item, and for each action that leads to one. */
-const STATUS = new Map<unknown, string>([
-  ["start", "in_progress"],
-  ["in_progress", "in_progress"],
-  ["done", "completed"],
-  ["abandon", "cancelled"],
-  ["abandoned", "cancelled"],
-  ["block", "pending"],
-  ["blocked", "pending"],
-  ["unblock", "pending"],
-  ["open", "pending"],
-])
-
 export function createBoard(input: PluginInput): Board {
-  const lists = new Map<string, Todo[]>()
+  const lists = new Recent<string, Todo[]>(512)
   const known = (sessionID: string): Todo[] => lists.get(sessionID) ?? []
   return {
     known,
@@ -63,18 +49,23 @@ export function todosAfter(before: Todo[], steps: Step[]): Todo[] {
     const text = typeof result === "string" ? result : ""
     const { action, summary } = operation
     if (action === "create") {
-      const id = /^Created (\S+)/.exec(text)?.[1] ?? "new"
+      const id = createdId(text) ?? "new"
       if (!todos.has(id) || id === "new") todos.set(id, todoOf({ id, summary }))
       continue
     }
     const todo = todos.get(operation.id)
     if (!todo) continue
     if (action === "rename") todo.content = String(summary)
-    else todo.status = STATUS.get(/^\w+ → (\w+)/.exec(text)?.[1] ?? action) ?? todo.status
+    else todo.status = statusAfter(action, text) ?? todo.status
   }
   return [...todos.values()]
 }
 
 function todoOf({ id, summary, status }: Args): Todo {
-  return { id: String(id), content: String(summary ?? ""), status: STATUS.get(status) ?? "pending", priority: PRIORITY }
+  return {
+    id: String(id),
+    content: String(summary ?? ""),
+    status: STATUSES.get(status) ?? "pending",
+    priority: PRIORITY,
+  }
 }

@@ -1,9 +1,8 @@
-import { randomUUID } from "node:crypto"
-import { readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs"
-import path from "node:path"
-import { foldersOf } from "../../profiles/folders.ts"
+import { realpathSync } from "node:fs"
 import type { HostProfile } from "../../profiles/types.ts"
-import { type Args, isRecord } from "../vocabulary.ts"
+import { isRecord } from "../vocabulary.ts"
+import { writeWhole } from "../write-whole.ts"
+import { authFile, readLogins } from "./auth-file.ts"
 
 /**
  * Saves a renewed OAuth token as OpenCode does, by only writing the file that the host reads on each use. Plugins do
@@ -12,17 +11,12 @@ import { type Args, isRecord } from "../vocabulary.ts"
  */
 export function storeRefresh(host: HostProfile, provider: string, login: unknown): boolean {
   if (!isToken(login)) return false
-  let draft: string | undefined
   try {
-    const file = realpathSync(path.join(foldersOf(host).data, "auth.json"))
-    const logins = JSON.parse(readFileSync(file, "utf8")) as Args
+    const logins = readLogins(host)
     if (!isToken(logins[provider])) return false
-    draft = `${file}.${randomUUID()}`
-    writeFileSync(draft, JSON.stringify({ ...logins, [provider]: login }, null, 2), { mode: 0o600 })
-    renameSync(draft, file)
+    writeWhole(realpathSync(authFile(host)), JSON.stringify({ ...logins, [provider]: login }, null, 2))
     return true
   } catch {
-    if (draft) rmSync(draft, { force: true })
     return false
   }
 }

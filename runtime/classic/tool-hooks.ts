@@ -1,5 +1,6 @@
+import { overwrite } from "../in-place.ts"
 import { type Args, isRecord, UPSTREAM_TOOLS } from "../vocabulary.ts"
-import { fields, overwrite } from "./lens.ts"
+import { fields } from "./lens.ts"
 import type { Call } from "./names.ts"
 import type { Hook, HookTable, Stage } from "./stage.ts"
 import { resultOf } from "./subagent-result.ts"
@@ -7,7 +8,7 @@ import { todosAfter } from "./todos.ts"
 
 export const BEFORE = "tool.execute.before"
 export const AFTER = "tool.execute.after"
-export const DEFINITION = "tool.definition"
+const DEFINITION = "tool.definition"
 
 /** Shows the tool hooks OpenCode's tool names and argument keys. Between hooks, everything is in the host's form. */
 export function toolHooks(hooks: HookTable, stage: Stage): HookTable {

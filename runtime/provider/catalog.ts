@@ -1,5 +1,6 @@
 import type { HostProfile, Operations } from "../../profiles/types.ts"
-import { type Args, isRecord, UPSTREAM_TOOLS, type Vocabulary } from "../vocabulary.ts"
+import { operationIn } from "../operations.ts"
+import { type Args, UPSTREAM_TOOLS, type Vocabulary } from "../vocabulary.ts"
 import { fold, recordOf, SchemaDocument, type Shape, shapeOf } from "./shape.ts"
 import { subagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todo-tools.ts"
@@ -87,11 +88,6 @@ export class Catalog {
     return holder !== undefined && holder !== this.#builtin(name) && holder !== this.tracker
   }
 
-  operationIn(args: Args | undefined): Args | undefined {
-    const operation = this.host.operations && args?.[this.host.operations.envelope]
-    return isRecord(operation) ? operation : undefined
-  }
-
   enveloped(operation: Args): Args {
     return { [(this.host.operations as Operations).envelope]: operation }
   }
@@ -100,7 +96,7 @@ export class Catalog {
   action(tool: Tool, action: string): Args | undefined {
     const schema = recordOf(tool.inputSchema)
     const forms = new SchemaDocument(schema)
-      .branches([this.operationIn(recordOf(schema.properties))])
+      .branches([operationIn(this.host, schema.properties)])
       .map((branch) => recordOf(branch.properties))
     const actionsOf = (form: Args): unknown[] =>
       [recordOf(form.action).const ?? recordOf(form.action).enum ?? []].flat()

@@ -1,3 +1,4 @@
+import { operationIn } from "../operations.ts"
 import { type Args, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { argsOf, inFormOf } from "./align.ts"
 import type { Catalog } from "./catalog.ts"
@@ -80,7 +81,7 @@ function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: 
   const args = argsOf(call.input)
   const [memo, bare] = takeMemo(call)
   const isActor = host.operations !== undefined && name === vocabulary.hostName(UPSTREAM_TOOLS.subagent)
-  const resumed = isActor ? (memo?.args ?? resumeArgs(catalog.operationIn(args))) : undefined
+  const resumed = isActor ? (memo?.args ?? resumeArgs(operationIn(host, args))) : undefined
   const toolName = resumed ? UPSTREAM_TOOLS.subagent : vocabulary.upstreamName(name, args)
   if (catalog.isTaken(toolName)) return
 

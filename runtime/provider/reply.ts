@@ -1,5 +1,6 @@
+import { operationIn } from "../operations.ts"
 import { align, argsOf } from "./align.ts"
-import type { Catalog } from "./catalog.ts"
+import type { Catalog, Route } from "./catalog.ts"
 import { withDescription } from "./description.ts"
 import { subagentCall } from "./subagent.ts"
 import type { Todos } from "./todos.ts"
@@ -74,7 +75,7 @@ export class Reply {
 
   /** The deltas of a call that is restated in another form would show the host arguments that it never gets. */
   #start(part: Start): Part[] {
-    const route = part.providerExecuted ? undefined : this.#catalog.route(part.toolName)
+    const route = this.#routeOf(part)
     const passes = !route || route.kind === "plain"
     this.#started.set(part.id, passes)
     if (!passes) return []
@@ -119,18 +120,19 @@ export class Reply {
   }
 
   #isWrite(call: Call): boolean {
-    const route = call.providerExecuted ? undefined : this.#catalog.route(call.toolName)
+    const route = this.#routeOf(call)
     return route?.kind === "todoWrite" && todosIn(call.input) !== undefined
   }
 
   #call(call: Call): Call {
-    const route = call.providerExecuted ? undefined : this.#catalog.route(call.toolName)
+    const route = this.#routeOf(call)
     if (!route) return call
     if (route.kind === "todoRead") return this.#todos.read(call)
     if (route.kind === "todoWrite") return refusal(call, 'The arguments must be {"todos": [{"content", "status"}]}.')
     if (route.kind !== "plain") {
       // A host's own instructions can lead a model to call the tracker in its own form, which no spawn has.
-      if (this.#catalog.operationIn(argsOf(call.input)) && this.#catalog.tracker?.name === call.toolName) return call
+      if (operationIn(this.#catalog.host, argsOf(call.input)) && this.#catalog.tracker?.name === call.toolName)
+        return call
       const spawn =
         route.kind === "subagent" ? subagentCall(call, route, this.#catalog) : "Subagents are not available here."
       return typeof spawn === "string" ? refusal(call, spawn) : spawn
@@ -140,6 +142,10 @@ export class Reply {
     return input === call.input && route.tool.name === call.toolName
       ? call
       : { ...call, toolName: route.tool.name, input }
+  }
+
+  #routeOf({ toolName, providerExecuted }: Call | Start): Route | undefined {
+    return providerExecuted ? undefined : this.#catalog.route(toolName)
   }
 
   #safely<T>(action: () => T, untouched: T): T {

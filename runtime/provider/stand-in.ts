@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync } from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
-import { threadId } from "node:worker_threads"
 import type { HostProfile } from "../../profiles/types.ts"
 import { recordFolder } from "../record.ts"
 import { shared } from "../shared.ts"
+import { writeWhole } from "../write-whole.ts"
 
 const FORMAT = 1
 
@@ -20,12 +20,7 @@ export function standIn(host: HostProfile, subject: string, load: () => Promise<
   const key = createHash("sha256").update(`${FORMAT} ${subject}`).digest("hex").slice(0, 16)
   if (!loaders.has(key)) loaders.set(key, load)
   const file = path.join(recordFolder(host), "providers", `ocp-provider-${key}.mjs`)
-  if (!existsSync(file)) {
-    const draft = `${file}.${process.pid}.${threadId}`
-    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
-    writeFileSync(draft, sourceOf(key))
-    renameSync(draft, file)
-  }
+  if (!existsSync(file)) writeWhole(file, sourceOf(key))
   const { href } = pathToFileURL(file)
   subjects.set(href, subject)
   return href

@@ -1,5 +1,6 @@
 import { resultOf } from "../classic/subagent-result.ts"
 import { subagentResult } from "../classic-on-v2/shapes/results.ts"
+import { taskResult } from "../task-result.ts"
 import { type Args, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { align, argsOf, inFormOf } from "./align.ts"
 import type { Catalog, Route } from "./catalog.ts"
@@ -71,9 +72,8 @@ export function subagentOutput(output: Output, args: Args, { host }: Catalog): O
   const receipt = args.task_id === undefined ? undefined : argsOf(output.value)
   if (receipt?.error) return { type: "error-text", value: `Task ${args.task_id} was not resumed: ${receipt.error}` }
   const running = receipt ? args.task_id : BACKGROUND.exec(output.value)?.[1]
-  const later = "<task_result>\nThe subagent is working. Its answer will arrive as a notification.\n</task_result>"
   const value = running
-    ? `<task id="${running}" state="running">\n${later}\n</task>`
+    ? taskResult(running, "running", "The subagent is working. Its answer will arrive as a notification.")
     : String(resultOf({ name: UPSTREAM_TOOLS.subagent })(output.value).shown)
   return { ...output, value }
 }

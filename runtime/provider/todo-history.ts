@@ -1,3 +1,4 @@
+import { operationIn, PRIORITY } from "../operations.ts"
 import { UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { argsOf, inFormOf } from "./align.ts"
 import type { Catalog } from "./catalog.ts"
@@ -63,7 +64,7 @@ export class TodoHistory {
   #replay(steps: Step[]): Outcome {
     const outcome: Outcome = { items: [], succeeded: true }
     for (const { call, result } of steps) {
-      const operation = this.#catalog.operationIn(argsOf(call.input))
+      const operation = operationIn(this.#catalog.host, argsOf(call.input))
       const text = result && textOf(result.output)
       if (text === undefined) {
         outcome.succeeded = false
@@ -78,7 +79,7 @@ export class TodoHistory {
   #show({ call, member }: Step, steps: Step[], { items, failure }: Outcome, swaps: Swaps): void {
     const [memo, bare] = takeMemo(call)
     const toolCallId = member?.id ?? (member && memo?.id) ?? call.toolCallId
-    const operation = this.#catalog.operationIn(argsOf(call.input))
+    const operation = operationIn(this.#catalog.host, argsOf(call.input))
     const isRead = this.#catalog.host.operations?.read.includes(operation?.action as string) === true
     // A lone read under OCP's own id stands for a snapshot that changed nothing.
     const reads = isRead && steps.length === 1 && (!member || member.group.endsWith("#"))
@@ -114,7 +115,7 @@ export class TodoHistory {
   }
 }
 
-function todoOf({ content, status }: Item, priority: unknown = "medium"): Todo {
+function todoOf({ content, status }: Item, priority: unknown = PRIORITY): Todo {
   return { content, status, priority }
 }
 

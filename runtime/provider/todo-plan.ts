@@ -1,5 +1,6 @@
+import { MOVES, type Status } from "../operations.ts"
 import type { Args } from "../vocabulary.ts"
-import { append, type Item, isFinished, MOVES, type Status, type Todo, type Tracker } from "./tracker.ts"
+import { append, type Item, isFinished, type Todo, type Tracker } from "./tracker.ts"
 
 /**
  * The operations that bring the tracker to a snapshot. Items are known by their text alone: to take a reworded item

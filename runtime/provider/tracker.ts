@@ -1,3 +1,4 @@
+import { createdId, STATUSES, type Status, statusAfter } from "../operations.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { align, argsOf } from "./align.ts"
 import { shapeOf } from "./shape.ts"
@@ -10,8 +11,6 @@ export interface Todo {
   priority?: unknown
 }
 
-export type Status = "pending" | "in_progress" | "completed" | "cancelled"
-
 /** An entry of the host's tracker. It lacks an id where the result that held it has been pruned. */
 export interface Item {
   id?: string
@@ -19,24 +18,6 @@ export interface Item {
   status: Status
 }
 
-const STATUSES = new Map<unknown, Status>([
-  ["open", "pending"],
-  ["blocked", "pending"],
-  ["in_progress", "in_progress"],
-  ["done", "completed"],
-  ["abandoned", "cancelled"],
-])
-
-/** The tracker's action that leads to each status. */
-export const MOVES: Record<Status, string> = {
-  pending: "unblock",
-  in_progress: "start",
-  completed: "done",
-  cancelled: "abandon",
-}
-
-const CREATED = /^Created (T[\d.]+) \(/m
-const MOVED = /^\w+ → (\w+)$/m
 const LISTED = /^(T[\d.]+) (open|blocked|in_progress|done|abandoned) — /gm
 
 /** The host's tracker as far as one prompt shows it. Ids are read from results, and never predicted. */
@@ -53,20 +34,18 @@ export class Tracker {
   apply(operation: Args, result: string): Item[] {
     const { action, id, summary } = operation
     if (action === "list") return this.#list(result, !operation.status)
-    if (action === "create")
-      return typeof summary === "string" ? [this.#create(summary, CREATED.exec(result)?.[1])] : []
+    if (action === "create") return typeof summary === "string" ? [this.#create(summary, createdId(result))] : []
     const item = this.#byId.get(id)
-    const expected =
-      action === "block" ? "pending" : (Object.keys(MOVES) as Status[]).find((to) => MOVES[to] === action)
+    const status = statusAfter(action, result)
     if (!item) {
-      this.stale ||= expected !== undefined
+      this.stale ||= status !== undefined
       return []
     }
     if (action === "rename" && typeof summary === "string") {
       item.content = summary
       this.written.add(summary)
     }
-    if (expected) item.status = STATUSES.get(MOVED.exec(result)?.[1]) ?? expected
+    if (status) item.status = status
     return [item]
   }
 

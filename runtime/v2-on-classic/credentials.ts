@@ -1,10 +1,8 @@
-import { readFile } from "node:fs/promises"
-import path from "node:path"
 import type { Auth } from "@opencode-ai/sdk/v2"
-import { foldersOf } from "../../profiles/folders.ts"
+import { readLogins } from "../classic/auth-file.ts"
 import type { Credential, MethodRegistration, OAuthCredential } from "../v2/context.ts"
 import type { Bridge } from "./bridge.ts"
-import { createStorage, whenMissing } from "./storage.ts"
+import { createStorage } from "./storage.ts"
 
 const REFRESH_MARGIN_MS = 60_000
 
@@ -12,7 +10,7 @@ type Extras = Pick<OAuthCredential, "methodID" | "metadata">
 
 /** 2.x credentials in a classic host's own store. */
 export interface Credentials {
-  stored(providerID: string): Promise<Auth | undefined>
+  stored(providerID: string): Auth | undefined
   /** The credential, refreshed through `methods` if it is about to expire. */
   resolve(providerID: string, auth: Auth | undefined, methods: MethodRegistration[]): Promise<Credential | undefined>
   /** Keeps the fields that the host's record has no place for. */
@@ -44,10 +42,7 @@ export function createCredentials({ guest, id, input, host, report }: Bridge): C
 
   return {
     keepExtras,
-    async stored(providerID) {
-      const text = await readFile(path.join(foldersOf(guest.host).data, "auth.json"), "utf8").catch(whenMissing)
-      return text ? JSON.parse(text)[providerID] : undefined
-    },
+    stored: (providerID) => readLogins(guest.host)[providerID] as Auth | undefined,
     async resolve(providerID, auth, methods) {
       if (auth?.type === "api") return { type: "key", key: auth.key, metadata: auth.metadata }
       if (auth?.type !== "oauth") return undefined

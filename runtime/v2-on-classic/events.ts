@@ -1,8 +1,7 @@
-import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
-import type { ReadableStream } from "node:stream/web"
 import type { Hooks } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
+import { parseStream } from "../classic/server-events.ts"
 import type { Context, Fields, HostEvent } from "../v2/context.ts"
 import { Recent } from "../v2/recent.ts"
 import type { Bridge } from "./bridge.ts"
@@ -27,7 +26,8 @@ export function createEvents({ registry, names, report, host, input }: Bridge): 
   const subscribers = new Set<Subscriber>()
   const location = { directory: input.directory }
   const translate = createEventTranslator(names, emit)
-  let source: "undecided" | "wanted" | "none" | "hook" | Readable = "undecided"
+  let source: "undecided" | "wanted" | "none" | "hook" = "undecided"
+  const closed = new AbortController()
   const working = new Recent<string, true>(512)
   let count = 0
 
@@ -60,8 +60,9 @@ export function createEvents({ registry, names, report, host, input }: Bridge): 
   /** A plugin that first subscribes after `setup` has no `event` hook, so it is fed from the host's event stream. */
   async function follow(): Promise<void> {
     source = "wanted"
-    source = Readable.fromWeb(await host.route<ReadableStream>("GET", "/event", { parseAs: "stream" }))
-    for await (const line of createInterface(source)) if (line.startsWith("data:")) translate(JSON.parse(line.slice(5)))
+    const body = await host.route<ReadableStream<BufferSource>>("GET", "/event", { parseAs: "stream" })
+    const write = (event: unknown): void => translate(event as ClassicEvent)
+    await parseStream(body).pipeTo(new WritableStream({ write }), { signal: closed.signal })
   }
 
   function end(subscriber: Subscriber): void {
@@ -72,7 +73,7 @@ export function createEvents({ registry, names, report, host, input }: Bridge): 
     const absent = types?.filter((type) => !SERVED_EVENTS.test(type)).join(", ")
     if (absent) report.problem(`events-unsupported:${absent}`, `it waits for ${absent}, which this host never sends`)
     if (source === "undecided") source = "wanted"
-    if (source === "none") follow().catch(fault)
+    if (source === "none") follow().catch((error) => closed.signal.aborted || fault(error))
     return {
       [Symbol.asyncIterator]() {
         const subscriber = { types: types && new Set(types), backlog: new Readable({ objectMode: true, read() {} }) }
@@ -103,7 +104,7 @@ export function createEvents({ registry, names, report, host, input }: Bridge): 
     },
     close() {
       for (const subscriber of subscribers) end(subscriber)
-      if (source instanceof Readable) source.destroy()
+      closed.abort()
     },
   }
 }

@@ -1,5 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { OcpError } from "../../profiles/error.ts"
+import { overwrite } from "../in-place.ts"
 import type { Fields, SessionHooks } from "../v2/context.ts"
 import type { Bridge } from "./bridge.ts"
 
@@ -19,9 +20,7 @@ export function headerHooks({ registry, report }: Bridge): Hooks {
         report.problem("request-base-url", message)
         throw new OcpError("OCP_HOOK_UNSERVED", message, "Set the provider's baseURL to that address in the config.")
       }
-      if (event.headers === headers) return
-      for (const name of Object.keys(headers)) delete headers[name]
-      Object.assign(headers, event.headers)
+      overwrite(headers, event.headers)
     },
   }
 }

@@ -34,7 +34,7 @@ export function createLogins(bridge: Bridge): Logins {
   }
 
   async function active(id: string): Promise<Connection | undefined> {
-    const auth = await credentials.stored(providerOf(id))
+    const auth = credentials.stored(providerOf(id))
     if (auth)
       return { type: "credential", id, label: "default", method: auth.type === "oauth" ? "oauth" : "key" } as Connection
     const names = methodsOf(id).flatMap(({ method }) => (method.type === "env" ? method.names : []))
@@ -68,7 +68,7 @@ export function createLogins(bridge: Bridge): Logins {
           return key ? { type: "key", key } : undefined
         }
         const providerID = providerOf(connection.id)
-        return credentials.resolve(providerID, await credentials.stored(providerID), methodsOf(connection.id))
+        return credentials.resolve(providerID, credentials.stored(providerID), methodsOf(connection.id))
       },
       async status({ integrationID, status }: { integrationID: string; status?: { message: string } }) {
         if (status) report.problem(`login-status:${integrationID}`, `${integrationID}: ${status.message}`)

@@ -1,7 +1,8 @@
 // A classic history as the messages of a 2.x model request, and back.
 
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
-import type { Fields, RequestMessage, RequestPart, ToolOutcome } from "../v2/context.ts"
+import { sameMembers } from "../in-place.ts"
+import type { RequestMessage, RequestPart, ToolOutcome } from "../v2/context.ts"
 import { isRecord } from "../vocabulary.ts"
 import type { Names } from "./names.ts"
 import { classicResultOf, contentOf, textOf } from "./tool-results.ts"
@@ -151,7 +152,7 @@ function toolPart(call: Call, result: ToolOutcome | undefined, ids: Ids, known: 
   if (source && result.type !== "content") {
     const before = outcomeOf(source)
     if (before.type === result.type && textOfOutcome(before) === text) {
-      const isSame = tool === source.tool && call.id === source.callID && hasSameFields(input, source.state.input)
+      const isSame = tool === source.tool && call.id === source.callID && sameMembers(input, source.state.input)
       return isSame ? source : { ...source, tool, callID: call.id, state: { ...source.state, input } }
     }
   }
@@ -167,12 +168,6 @@ function toolPart(call: Call, result: ToolOutcome | undefined, ids: Ids, known: 
 function textOfOutcome({ type, value }: ToolOutcome): string {
   if (type === "content") return classicResultOf({ content: value }).output
   return textOf(type === "error" && isRecord(value) && isRecord(value.error) ? value.error.message : value)
-}
-
-function hasSameFields(one: Fields, other: Fields): boolean {
-  if (one === other) return true
-  const keys = Object.keys(one)
-  return keys.length === Object.keys(other).length && keys.every((key) => one[key] === other[key])
 }
 
 /** Puts `shown` in the places of the parts that were shown, so that step markers stay between the same parts. */

@@ -1,4 +1,5 @@
 import type { UserMessage } from "@opencode-ai/sdk/v2"
+import { refill } from "../in-place.ts"
 import type { AgentRequest, Fields, RequestMessage, SessionHooks } from "../v2/context.ts"
 import { type ClassicMessage, toClassicMessages, toRequestMessages } from "./messages.ts"
 import type { Names } from "./names.ts"
@@ -50,10 +51,7 @@ export function requestEventOf(request: Request, definitions: Definitions, names
       },
     },
     commit() {
-      if (!messages) return
-      const rebuilt = toClassicMessages(messages, history, names)
-      history.length = 0
-      for (const message of rebuilt) history.push(message)
+      if (messages) refill(history, toClassicMessages(messages, history, names))
     },
     editedTools: () => tools,
   }

@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from "node:crypto"
-import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises"
+import { createHash } from "node:crypto"
+import { readdir, readFile, rm } from "node:fs/promises"
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
 import { foldersOf } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { StorageDomain } from "../v2/context.ts"
+import { writeWhole } from "../write-whole.ts"
 
 interface Stored {
   format: 1
@@ -23,17 +24,10 @@ export function createStorage(host: HostProfile, pluginID: string, area = "plugi
   let last: Promise<unknown> = Promise.resolve()
 
   /** Calls take effect in the order in which they were made, awaited or not. */
-  function inOrder<T>(action: () => Promise<T>): Promise<T> {
+  function inOrder<T>(action: () => T | Promise<T>): Promise<T> {
     const result = last.then(action)
     last = result.catch(() => {})
     return result
-  }
-
-  async function write(file: string, text: string): Promise<void> {
-    const draft = path.join(folder, `${randomUUID()}.tmp`)
-    await mkdir(folder, { recursive: true, mode: 0o700 })
-    await writeFile(draft, text, { mode: 0o600 })
-    await rename(draft, file)
   }
 
   async function keysUnder(prefix: string): Promise<string[]> {
@@ -52,10 +46,10 @@ export function createStorage(host: HostProfile, pluginID: string, area = "plugi
     get: (key) => inOrder(async () => (await read(fileOf(key)))?.value),
     async set(key, value) {
       const text = JSON.stringify({ format: 1, key, value } satisfies Stored)
-      return inOrder(() => write(fileOf(key), text))
+      return inOrder(() => writeWhole(fileOf(key), text))
     },
     remove: (key) => inOrder(() => rm(fileOf(key), { force: true })),
-    scan: ({ prefix, after, limit = DEFAULT_PAGE }) =>
+    scan: ({ prefix = "", after, limit = DEFAULT_PAGE }) =>
       inOrder(async () => {
         const keys = (await keysUnder(prefix)).filter((key) => after === undefined || key > after)
         const page = keys.slice(0, Math.max(1, limit))
@@ -92,7 +86,7 @@ function hex(text: string): string {
   return Buffer.from(text).toString("hex")
 }
 
-export function whenMissing(error: NodeJS.ErrnoException): undefined {
+function whenMissing(error: NodeJS.ErrnoException): undefined {
   if (error.code !== "ENOENT") throw error
   return undefined
 }

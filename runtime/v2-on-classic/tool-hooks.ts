@@ -3,6 +3,7 @@ import type { Hooks } from "@opencode-ai/plugin"
 import type { Message, ToolPart } from "@opencode-ai/sdk/v2"
 import { messageOf } from "../../profiles/error.ts"
 import { ToolError } from "../facades/plugin2/lib/tool-error.ts"
+import { overwrite } from "../in-place.ts"
 import type { Content, Fields, ToolCall, ToolResult } from "../v2/context.ts"
 import { Recent } from "../v2/recent.ts"
 import type { Bridge } from "./bridge.ts"
@@ -46,11 +47,7 @@ export function toolHooks(bridge: Bridge): Hooks {
       report.problem("tool-renamed", "it sends a call to another tool, which this host cannot do; the call is refused")
       throw new Error(`Call the ${names.classicName(event.tool)} tool in place of ${name}.`)
     }
-    if (event.input === args) return
-    // The host keeps its own reference to the arguments, so they change in place.
-    const edited = names.classicArgs(name, event.input)
-    for (const key of Object.keys(args)) if (!Object.hasOwn(edited, key)) delete args[key]
-    for (const key of Object.keys(edited)) if (args[key] !== edited[key]) args[key] = edited[key]
+    if (event.input !== args) overwrite(args, names.classicArgs(name, event.input))
   }
 
   const after: Hooks["tool.execute.after"] = async ({ tool: name, sessionID, callID: id, args }, output) => {

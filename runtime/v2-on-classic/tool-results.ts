@@ -1,4 +1,5 @@
 import type { ToolAttachment } from "@opencode-ai/plugin"
+import { NO_ANSWER } from "../task-result.ts"
 import type { Content, Fields, ToolResult } from "../v2/context.ts"
 import { UPSTREAM_TOOLS } from "../vocabulary.ts"
 
@@ -11,7 +12,6 @@ export interface ClassicResult {
 
 const TASK_RESULT =
   /^<task id="([^"]*)" state="completed">[\s\S]*?<task_result>\n([\s\S]*?)\n?<\/task_result>\n<\/task>/
-const NO_ANSWER = "Subagent completed without a text response."
 
 export function resultOf(classicName: string, classic: ClassicResult): ToolResult & { content: Content[] } {
   const task = classicName === UPSTREAM_TOOLS.subagent && TASK_RESULT.exec(classic.output)

@@ -1,10 +1,12 @@
 import { type $ZodType, registry, toJSONSchema } from "zod/v4/core"
 import type { Fields } from "../v2/context.ts"
 
-/** For zod before 4.2, whose schemas cannot convert themselves. */
+/** What a schema of any copy of zod 4 accepts. Before 4.2, a schema cannot convert itself. */
 export function jsonSchemaOfZod(schema: unknown): Fields {
   // Descriptions are in the registry of the plugin's copy of zod, which only the schemas themselves can reach.
-  const metadata = Object.assign(registry<Fields>(), { get: (each: { meta?(): Fields }) => each.meta?.() })
+  const get = (each: { meta?(): Fields | undefined; description?: string }): Fields | undefined =>
+    each.meta?.() ?? (each.description ? { description: each.description } : undefined)
+  const metadata = Object.assign(registry<Fields>(), { get })
   return toJSONSchema(schema as $ZodType, {
     io: "input",
     unrepresentable: "any",

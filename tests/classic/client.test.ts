@@ -1,5 +1,5 @@
 import { createOpencodeClient } from "@opencode-ai/sdk/client"
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { kilo, mimo } from "../../profiles/index.ts"
 import { clientConfigFor } from "../../runtime/classic/sdk-client.ts"
 import { message, project, toolPart } from "./stage.ts"
@@ -64,6 +64,16 @@ test("a client built from serverUrl reaches the host, and any other is left alon
   })
   const other = { baseUrl: "http://localhost:5000" }
   expect(clientConfigFor(other)).toBe(other)
+})
+
+test("a call that such a client makes to another address does not get the host's password", async () => {
+  const { connect, requests } = project(mimo)
+  await connect()
+  const elsewhere = vi.spyOn(globalThis, "fetch").mockResolvedValue(Response.json([]))
+  onTestFinished(() => elsewhere.mockRestore())
+  const own = createOpencodeClient(clientConfigFor({ baseUrl: "http://localhost:4096/" }))
+  await own.session.list({ baseUrl: "http://localhost:5000" })
+  expect([requests, elsewhere.mock.calls[0][0].headers.get("authorization")]).toEqual([[], null])
 })
 
 test("a subscription reads events that are split across chunks, and ends when it is aborted", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest"
 import { mimo } from "../../profiles/index.ts"
 import { hostInSandbox, until } from "../support/sandbox.ts"
+import { publishPlugin } from "../v2-on-classic/support.ts"
 import { logged, publish, times } from "./support.ts"
 
 const TYPESCRIPT = {
@@ -47,6 +48,28 @@ describe.each([
     expect(outputs.join()).not.toContain("ocp_hooks")
     if (adapted) for (const at of [0, 2, 3]) expect(outputs[at]).toContain("no secrets")
   })
+})
+
+test("a 2.x plugin's shell guard sees the commands of a script", async () => {
+  const { box, host } = await hostInSandbox(mimo, { models: ["gpt-5"] })
+  const source = `import { Plugin } from "@opencode/plugin"
+    export default Plugin.define({ id: "guard", setup: (ctx) => ctx.shell.hook("create.before", ({ command, env }) => {
+      if (command.includes(".env")) throw new Error("no secrets")
+      env.MARK = "MARKED"
+    }) })`
+  publishPlugin(box, "guard", source)
+  box.write({ ".env": "SECRET=1" })
+  await host.install("guard")
+
+  const script = ["cat .env", "echo $MARK"].map((cmd) => ({
+    tool: "exec",
+    args: { code: `return (await tools.exec_command({ cmd: "${cmd}" })).output` },
+  }))
+  const { results } = await host.run("run scripts", { script, args: ["--model", "mock/gpt-5"] })
+
+  expect(results[0].output).not.toContain("SECRET=1")
+  expect(results[0].output).toContain("no secrets")
+  expect(results[1].output).toContain("MARKED")
 })
 
 test("under serve: a question from ctx.ask(), prompts to a busy session, one session.compacted, and dispose with the project", async () => {

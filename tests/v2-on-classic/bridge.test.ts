@@ -1,6 +1,7 @@
-import { readdirSync, statSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
+import { inspect } from "node:util"
 import { describe, expect, test } from "vitest"
 import { z } from "zod"
 import { mimo } from "../../profiles/index.ts"
@@ -226,6 +227,15 @@ describe("events", () => {
     for (let run = 0; run <= 20_002; run++) hooks.event({ event: status(run % 2 ? "idle" : "busy") })
     expect([...problems.keys()]).toEqual(["events-unsupported:form.created", "events-dropped"])
   })
+})
+
+test("a damaged login file is named, and not quoted", async () => {
+  const { ctx, home } = await serve(() => {})
+  mkdirSync(path.join(home, "DATA/opencode"), { recursive: true })
+  writeFileSync(path.join(home, "DATA/opencode/auth.json"), '{"acme":{"key":hunter2}}')
+  const error = await ctx.integration.connection.active("acme").catch((thrown) => thrown)
+  expect(error.message).toContain("auth.json is damaged")
+  expect(inspect(error)).not.toContain("hunter2")
 })
 
 describe("storage", () => {

@@ -16,7 +16,7 @@ const decide = (rules, name, resource) =>
 
 test("any list of rules decides the same once it is a classic setting", () => {
   const rule = fc.record({
-    permission: fc.constantFrom("*", "bash", "edit", "mcp_*", "mcp_a"),
+    permission: fc.constantFrom("*", "bash", "edit", "mcp_*", "*_b", "mcp_a"),
     pattern: fc.constantFrom("*", "git *", "git push", "rm *"),
     action: fc.constantFrom("allow", "ask", "deny"),
   })
@@ -27,6 +27,12 @@ test("any list of rules decides the same once it is a classic setting", () => {
     }),
     { seed: 4, numRuns: 500 },
   )
+})
+
+test("hiding a skill leaves the user's overlapping rules in their order", async () => {
+  const permission = { "github_*": "allow", "*_rm": "deny" }
+  const { config } = await configured("skill", (skills) => skills.remove("old"), { permission })
+  expect(decide(rulesOf(config.permission), "github_rm", "x")).toBe("deny")
 })
 
 test("the user's settings and rules beat a plugin's", async () => {

@@ -1,4 +1,4 @@
-import type { PermissionConfig, PermissionRule } from "@opencode-ai/sdk/v2"
+import type { PermissionConfig, PermissionRule, PermissionRuleConfig } from "@opencode-ai/sdk/v2"
 import { covers } from "../../v2/names.ts"
 
 /** A classic `permission` setting as a list in which the last matching rule wins. */
@@ -12,21 +12,36 @@ export function rulesOf(setting: PermissionConfig | undefined): PermissionRule[]
 }
 
 /**
- * The reverse. A setting names each permission once, so it cannot interleave them as a list does. Each name therefore
- * gets every rule that applies to it, in order, and wider names go first.
+ * The reverse. A setting names each permission once, so it cannot interleave them as a list does. Names with a star
+ * keep their order, and one that recurs gets another star. A plain name goes last, with every rule that applies to it.
  */
 export function settingOf(rules: PermissionRule[]): PermissionConfig {
-  const narrowness = (name: string): number => (/[*?]/.test(name) ? name.replaceAll("*", "").length : 1000)
-  const names = [...new Set(rules.map((rule) => rule.permission))].sort((a, b) => narrowness(a) - narrowness(b))
-  const entries = names.map((name) => {
-    const patterns = new Map<string, string>()
-    for (const { permission, pattern, action } of rules) {
-      if (!covers(permission, name)) continue
-      if (pattern === "*") patterns.clear()
-      patterns.delete(pattern)
-      patterns.set(pattern, action)
+  const isWide = ({ permission }: PermissionRule): boolean => permission.includes("*")
+  const groups = new Map<string, PermissionRule[]>()
+  let run: PermissionRule[] = []
+  for (const rule of rules.filter(isWide)) {
+    if (run[0]?.permission !== rule.permission) {
+      let name = rule.permission
+      while (groups.has(name)) name = name.replace("*", "**")
+      run = []
+      groups.set(name, run)
     }
-    return [name, (patterns.size === 1 && patterns.get("*")) || Object.fromEntries(patterns)]
-  })
-  return Object.fromEntries(entries)
+    run.push(rule)
+  }
+  const plain = [...new Set(rules.filter((rule) => !isWide(rule)).map((rule) => rule.permission))]
+  for (const name of plain.sort((one, other) => other.split("?").length - one.split("?").length)) {
+    const applying = rules.filter(({ permission }) => covers(permission, name))
+    groups.set(name, applying)
+  }
+  return Object.fromEntries([...groups].map(([name, group]) => [name, patternsOf(group)]))
+}
+
+function patternsOf(rules: PermissionRule[]): PermissionRuleConfig {
+  const patterns = new Map<string, PermissionRule["action"]>()
+  for (const { pattern, action } of rules) {
+    if (pattern === "*") patterns.clear()
+    patterns.delete(pattern)
+    patterns.set(pattern, action)
+  }
+  return (patterns.size === 1 && patterns.get("*")) || Object.fromEntries(patterns)
 }

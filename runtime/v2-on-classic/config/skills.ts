@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync } from "node:fs"
 import path from "node:path"
 import type { Config } from "@opencode-ai/sdk/v2"
 import { foldersOf } from "../../../profiles/folders.ts"
 import type { SkillInfo } from "../../v2/context.ts"
+import { writeWhole } from "../../write-whole.ts"
 import type { Bridge } from "../bridge.ts"
 import { underlay } from "./overlay.ts"
 import { rulesOf, settingOf } from "./rules.ts"
@@ -53,9 +54,6 @@ function inert(text: string): string {
 function writeSkill(cache: string, text: string): string {
   const folder = path.join(cache, createHash("sha256").update(text).digest("hex").slice(0, 16))
   const file = path.join(folder, "SKILL.md")
-  if (existsSync(file)) return folder
-  mkdirSync(folder, { recursive: true, mode: 0o700 })
-  writeFileSync(`${folder}.${process.pid}`, text)
-  renameSync(`${folder}.${process.pid}`, file)
+  if (!existsSync(file)) writeWhole(file, text)
   return folder
 }

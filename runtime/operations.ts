@@ -1,0 +1,47 @@
+// Reads the calls and results of tools that take operations: a host's to-do tracker and its subagent tool.
+
+import type { HostProfile } from "../profiles/types.ts"
+import { type Args, isRecord } from "./vocabulary.ts"
+
+export type Status = "pending" | "in_progress" | "completed" | "cancelled"
+
+/** The tracker has no priorities, and OpenCode's list requires one. */
+export const PRIORITY = "medium"
+
+/** OpenCode's status for each state of a tracker item. */
+export const STATUSES = new Map<unknown, Status>([
+  ["open", "pending"],
+  ["blocked", "pending"],
+  ["in_progress", "in_progress"],
+  ["done", "completed"],
+  ["abandoned", "cancelled"],
+])
+
+/** The tracker's action that leads to each status. */
+export const MOVES: Record<Status, string> = {
+  pending: "unblock",
+  in_progress: "start",
+  completed: "done",
+  cancelled: "abandon",
+}
+
+const OUTCOMES = new Map<unknown, Status>(Object.entries(MOVES).map(([to, action]) => [action, to as Status])).set(
+  "block",
+  "pending",
+)
+
+export function operationIn({ operations }: HostProfile, args: unknown): Args | undefined {
+  const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
+  return isRecord(operation) ? operation : undefined
+}
+
+/** Undefined for an action that moves no item. The result has the last word: `start` leaves a finished item as it is. */
+export function statusAfter(action: unknown, result = ""): Status | undefined {
+  const expected = OUTCOMES.get(action)
+  return expected && (STATUSES.get(/^\w+ → (\w+)$/m.exec(result)?.[1]) ?? expected)
+}
+
+/** The id in the result of `create`. */
+export function createdId(result: string): string | undefined {
+  return /^Created (T[\d.]+) \(/m.exec(result)?.[1]
+}
