@@ -1,10 +1,14 @@
+import path from "node:path"
+import { getNodeValue } from "jsonc-parser"
 import { facadeTarball } from "../loader/facade-tarball.ts"
+import { readText } from "../loader/files.ts"
 import { eolOf } from "../loader/jsonc-edit.ts"
 import { FACADES, isFacade, type Kit } from "../loader/kit.ts"
 import { type Manifest, parseManifest, readManifest } from "../loader/manifest.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
 import { type Built, type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
+import { parseConfig } from "../runtime/config-text.ts"
 import { LOCKFILES, lockedFacades } from "./lockfile.ts"
 
 type Fields = Record<string, Record<string, unknown> | undefined>
@@ -45,7 +49,10 @@ export const pasted: Recipe = {
 
 /** Each field holds the user's own entries too, so that it can replace the one that is there. */
 export function fieldsToPaste(root: string, { kit }: Built): Fields {
-  const own = (readManifest(root) ?? {}) as Fields
+  // bun allows comments and trailing commas in package.json.
+  const file = path.join(root, "package.json")
+  const tree = parseConfig(readText(file) ?? "", file)
+  const own: Fields = tree ? getNodeValue(tree) : {}
   // bun reads `resolutions` only where there is no `overrides`.
   const overridden = ["resolutions", ...(own.overrides ? ["overrides"] : [])].map((field) => {
     const free = Object.keys(FACADES).filter((name) => isFree(own[field]?.[name]))

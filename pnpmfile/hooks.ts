@@ -22,6 +22,7 @@ export interface PnpmManifest extends Manifest {
 
 export interface PnpmConfig {
   ignoreScripts?: boolean
+  extraEnv?: Record<string, string>
   allowBuilds?: Record<string, unknown>
 }
 
@@ -85,7 +86,7 @@ function applyAtExit(root: string): void {
 }
 
 function updateConfig<Config extends PnpmConfig>(config: Config): Config {
-  if (config.ignoreScripts && !seesExit) {
+  if (config.ignoreScripts && !seesExit && /^(install|add|update|ci)$/.test(config.extraEnv?.npm_command ?? "")) {
     const advice = "Run `pnpm rebuild`, or leave it to the resident (`ocp setup`)."
     console.error(`ocp: scripts are ignored, so this install adapts no plugin. ${advice}`)
   }

@@ -12,7 +12,8 @@ const LEFT_ALONE = /^(workspace|link|portal|ocp):/
 
 /**
  * Yarn shows a hook a dependency's name and range, and no manifest. A plugin is wrapped at once when the lockfile has it
- * wrapped, or a workspace asks for it by a telling name. Any other is found when the install is over, which then runs once more.
+ * wrapped, or a workspace asks for it by a telling name. Any other is found when the install is over, which then runs
+ * once more.
  */
 export function hooksFor(yarn: Yarn): Hooks {
   const { structUtils } = yarn
