@@ -32,7 +32,7 @@ describe("what became of a plugin", () => {
     box.write({ ".opencode/plugins/guard.js": PLUGIN })
     await shell("ocp install a b --project --host mimo")
     recordStart(mimo, { a: {} })
-    await doctor()
+    expect((await doctor()).loads.a).toBe("loaded")
     recordStart(mimo, {})
     const loads = { a: "loaded earlier", b: "not started", "guard.js": "not started" }
     expect(await doctor()).toMatchObject({ code: 0, verdict: "unverified", faults: [], loads })
