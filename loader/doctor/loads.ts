@@ -110,7 +110,7 @@ function findUnloaded(exam: Exam, subjects: Subject[], hasResident: boolean): vo
   const reports = subjects.map(({ report }) => report)
   for (const report of reports.filter(({ load }) => load === "not loaded")) {
     const log = path.join(foldersOf(exam.host, exam.env).data, "log")
-    const message = `Its files are in place, but the host did not run it at its last start. The logs in ${log} may say why.`
+    const message = `Its files are in place, but the host has not finished loading it since its last start. See ${log}.`
     const fix = `${reinstall(exam, report)} && ${start(exam)}`
     exam.found({ code: "not-loaded", severity: "error", plugin: report.name, message, fix })
   }
