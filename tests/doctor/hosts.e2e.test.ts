@@ -6,6 +6,7 @@ import { clinic, PLUGIN } from "./support.ts"
 
 const SOURCES = {
   good: PLUGIN,
+  hookless: "export const Plugin = async () => {}",
   throws: 'export const Plugin = async () => { throw new Error("no account; token=s3cret") }',
   unlinked: `import "not-installed-anywhere"\n${PLUGIN}`,
   gaps: `export const Plugin = async () => ({
@@ -31,7 +32,14 @@ test.for(supportedHosts)("S30: doctor tells what $name did with each plugin at i
   const after = await doctor()
   expect(after).toMatchObject({
     code: 1,
-    loads: { good: "loaded", gaps: "loaded", throws: "failed", unlinked: "failed", "torn.js": "failed" },
+    loads: {
+      good: "loaded",
+      hookless: "loaded",
+      gaps: "loaded",
+      throws: "failed",
+      unlinked: "failed",
+      "torn.js": "failed",
+    },
   })
   expect(after.loads["local.js"]).toMatch(/^(loaded|unobserved)$/)
   const never = ["permission.ask", "experimental.provider.small_model", "experimental.text.complete"]
