@@ -66,7 +66,8 @@ async function history(): Promise<void> {
     detail,
   )
   // Below some thousands of messages nothing survives a collection, which flatters the smaller size.
-  row("2.x: time per message at 80,000 messages, over that at 20,000", huge / large / 4, "x", { atMost: 1.5 })
+  // Quadratic growth would give 4.
+  row("2.x: time per message at 80,000 messages, over that at 20,000", huge / large / 4, "x", { atMost: 2 })
 }
 
 async function unused(): Promise<void> {

@@ -2,7 +2,7 @@ import type { Hooks, Plugin } from "@opencode-ai/plugin"
 import type { Guest } from "../guest.ts"
 import { mergeHooks } from "../merge-hooks.ts"
 import type { Context } from "../v2/context.ts"
-import { type Bridge, createBridge } from "./bridge.ts"
+import { type Bridge, createBridge, type Peer } from "./bridge.ts"
 import { serveCallHooks } from "./hooks/calls.ts"
 import { pluginInput } from "./input.ts"
 import { listedPackages, moveIfUnlisted, startPlugin } from "./start.ts"
@@ -35,7 +35,7 @@ export async function setupClassic(servers: Plugin[], guest: Guest, context: unk
 }
 
 /** Registers with the host only what the plugin uses, in the order in which a classic host runs it. */
-async function serve(bridge: Bridge, started: Hooks[]): Promise<void> {
+async function serve(bridge: Bridge & Peer, started: Hooks[]): Promise<void> {
   const { hooks, guest } = bridge
   // A part that fails is reported and costs the plugin no other, least of all its guards.
   const part = async (name: string, used: unknown, start: () => Promise<unknown>): Promise<void> => {
@@ -61,7 +61,7 @@ async function serve(bridge: Bridge, started: Hooks[]): Promise<void> {
     async () => (await import("./hooks/request.ts")).serveRequestHooks(bridge),
   )
 
-  if (hooks["command.execute.before"]) {
+  if (hooks["command.execute.before"] && !bridge.configChanges?.command) {
     const message = "its command.execute.before hook runs only for the commands that classic plugins add"
     guest.report.note("hook-partial:command.execute.before", message)
   }

@@ -25,6 +25,27 @@ export async function serveTools(bridge: Bridge): Promise<void> {
       editor.add(tool)
     }
   })
+  await keepTools(bridge, tools)
+}
+
+/** The host takes some names for tools of its own after the plugins have had their turn. */
+async function keepTools(bridge: Bridge, tools: Tool[]): Promise<void> {
+  const { session, tool: catalog } = bridge.context
+  // `browser_click` is also the id of `click` in the namespace `browser`.
+  const exposed = tools.filter(({ name }) => name.includes("_"))
+  if (exposed.length) {
+    await session.hook("prompt", async () => {
+      const taken = new Set((await catalog.list()).flatMap(({ id, options }) => (options?.namespace ? id : [])))
+      const lost = exposed.filter(({ name }) => taken.has(name))
+      if (lost.length) await bridge.transform("tools", catalog, (editor) => lost.map((tool) => editor.add(tool)))
+    })
+  }
+  // The host hides its own `patch` from most models, by name.
+  const patch = tools.find(({ name }) => name === bridge.guest.host.tools?.patch)
+  if (!patch) return
+  await session.hook("context", (request) => {
+    request.tools[patch.name] ??= { description: patch.description, input: json(patch.input) }
+  })
 }
 
 function toolOf(bridge: Bridge, name: string, definition: ToolDefinition): Tool {
