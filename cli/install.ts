@@ -1,5 +1,6 @@
 import type { Command } from "commander"
 import type { InstallOptions } from "../loader/install.ts"
+import { OcpError } from "../profiles/error.ts"
 import { dryRunOption, hostOption, parseHost } from "./common.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
@@ -18,6 +19,16 @@ export function register(program: Command): void {
       const { install } = await import("../loader/install.ts")
       // Without the flag, a host keeps the choice that it was set up with.
       const providerShim = options.providerShim ? undefined : false
-      await runJob(options, (job) => install(specs, job, { ...options, providerShim }))
+      await runJob(options, (job) =>
+        install(specs, job, { ...options, providerShim }).catch(
+          specs.length > 1 || options.from ? noneInstalled : undefined,
+        ),
+      )
     })
+}
+
+/** With several plugins, an error about one of them would leave the others' fate open. */
+function noneInstalled(error: unknown): never {
+  if (!(error instanceof OcpError)) throw error
+  throw new OcpError(error.code, error.message, `No plugin was installed. ${error.hint}`, { cause: error.cause })
 }

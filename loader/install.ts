@@ -90,7 +90,7 @@ function list(
 ): Change[] {
   if (isIgnored(host, spec)) {
     const message = `${host.name} drops ${redact(spec)} from its plugin list, because it has that feature built in.`
-    throw new OcpError("OCP_IGNORED_PLUGIN", message, "Nothing was installed. Run the command again without it.")
+    throw new OcpError("OCP_IGNORED_PLUGIN", message, "Run the command again without it.")
   }
   const entries = editor.listed(host).filter((entry) => entry.id === idOf(spec, job.cwd))
   const listed = entries.findLast((entry) => !entry.hidden)

@@ -28,14 +28,23 @@ export function readModule(exports: Namespace): PluginModule {
     return { id, servers: isFunction(main.server) ? [main.server.bind(main)] : [], definition }
   }
   // Node shows a CommonJS module's exports only under `default`; Bun also lists them by name.
-  const values = [exports, isRecord(main) && main.__esModule ? main : {}].flatMap((holder) =>
+  const holders = [exports, isRecord(main) && main.__esModule ? main : {}]
+  const servers = new Set<Plugin>()
+  for (const [name, value] of holders.flatMap((holder) =>
     Object.keys(holder)
       .sort()
-      .map((name) => holder[name]),
-  )
-  const servers = values.map((value) => (isRecord(value) ? value.server : value)).filter(isFunction)
-  return { servers: [...new Set(servers)].filter((server) => !isClass(server)) }
+      .map((key) => [key, holder[key]] as const),
+  )) {
+    const server = isRecord(value) ? value.server : value
+    if (!isFunction(server) || isClass(server)) continue
+    servers.add(server)
+    exportNames.set(server, [...(exportNames.get(server) ?? []), name])
+  }
+  return { servers: [...servers] }
 }
+
+/** The names under which `readModule` found a function. A bundler may have shortened its own. */
+export const exportNames: WeakMap<Plugin, string[]> = new WeakMap()
 
 function isFunction(value: unknown): value is Plugin {
   return typeof value === "function"

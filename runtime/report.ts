@@ -89,7 +89,7 @@ function print(text: string): void {
 function brief(message: string): string {
   return message
     .slice(0, 4 * MAX_MESSAGE)
-    .replace(/\n[\s\S]*/, "")
+    .replace(/(\n| \(In ')[\s\S]*/, "")
     .replace(/\/\/[^\s/@]+@/g, "//***@")
     .replace(/(bearer\s+|basic\s+|(?:key|token|secret|password)["']?\s*[=:]\s*["']?)[^\s"'&,]+/gi, "$1***")
     .replace(/\b(?:sk|pk|gh[pousr]|npm|xox\w)[-_][\w-]{12,}/g, "***")

@@ -2,7 +2,10 @@ import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
 import type { Guest } from "./guest.ts"
+import { exportNames } from "./module.ts"
 import { isRecord } from "./vocabulary.ts"
+
+const PLUGIN_NAME = /^[A-Z]|^default$|[pP]lugin|[gG]uard|[hH]ook/
 
 /** Records what each of a module's plugin functions returns. One that throws costs only its own hooks. */
 export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
@@ -13,10 +16,12 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
     } catch (error) {
-      // Hosts call every exported function, so beside others this may be a mere helper.
-      const message = `its export ${server.name} threw at start, so any hooks of that export are off: ${messageOf(error)}`
-      if (servers.length > 1) report.problem(`export-failed:${server.name}`, message)
-      else report.failed(error)
+      const names = exportNames.get(server) ?? []
+      const message = `its export ${names[0]} threw at start, so any hooks of that export are off: ${messageOf(error)}`
+      // Hosts call every exported function. Beside others, one that is not named like a plugin is taken for a helper.
+      if (servers.length === 1) report.failed(error)
+      else
+        report[names.some((name) => PLUGIN_NAME.test(name)) ? "problem" : "note"](`export-failed:${names[0]}`, message)
       return {}
     }
   })

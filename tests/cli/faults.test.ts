@@ -30,6 +30,7 @@ test.for([
   const env = fault.stall ? { npm_config_fetch_timeout: "1000" } : {}
   const { stderr, ...outcome } = await box.ocp([...INSTALL, "fine"], { env })
   expect([outcome.code, stderr.match(/error:/g), stderr]).toEqual([1, ["error:"], expect.stringContaining(code)])
+  expect(stderr).toContain("No plugin was installed.")
   expect(snapshot(box.home)).toEqual(before)
   end()
   expect(await box.ocp(INSTALL)).toMatchObject({ code: 0 })
