@@ -1,7 +1,7 @@
 import path from "node:path"
 import { foldersOf } from "../../profiles/folders.ts"
 import type { Layer } from "../../runtime/config-layers.ts"
-import { type LoadRecord, recordFile } from "../../runtime/record.ts"
+import { type LoadRecord, type Problem, recordFile } from "../../runtime/record.ts"
 import { RESIDENT_NAME, residentFolder } from "../resident/state.ts"
 import { edit, reinstall, setUp, start, switchOff } from "./fixes.ts"
 import { readRecords } from "./records.ts"
@@ -58,28 +58,35 @@ function isOfStart(record: LoadRecord, last: Start | undefined): boolean {
 }
 
 function loadOf(record: LoadRecord, last: Start | undefined): Load {
-  if (record.status === "failed") return "failed"
+  if (failureOf(record)) return "failed"
   if (record.problems.some(({ code }) => code === LEFT_TO_HOST)) return "unobserved"
   return last && isOfStart(record, last) ? "loaded" : "loaded earlier"
+}
+
+/** An export that throws may be a mere helper, unless the plugin is left without any hook. */
+function failureOf({ status, hooks, problems }: LoadRecord): Problem | undefined {
+  if (status === "loaded") return hooks.length ? undefined : problems.find(({ code }) => /^export-failed:/.test(code))
+  return problems.find(({ code }) => code === "load-failed") ?? { code: "load-failed", message: "did not load" }
 }
 
 function wasPassedOver({ isGlobal, changedAt, report }: Subject, last: Start | undefined): boolean {
   return isGlobal && !!last && last.time > Math.max(changedAt, modifiedAt(report.config))
 }
 
-function checkRecord(exam: Exam, { report }: Subject, { status, problems, hooks }: LoadRecord): void {
+function checkRecord(exam: Exam, { report }: Subject, record: LoadRecord): void {
+  const { problems, hooks } = record
   const found = (code: string, severity: Finding["severity"], message: string, fix = switchOff(exam, report)): void =>
     exam.found({ code, severity, plugin: report.name, message: sentence(message), fix })
-  const cause = problems.find(({ code }) => code === "load-failed")
-  if (status === "failed") {
-    const message = `it ${cause?.message ?? "did not load"}`
+  const cause = failureOf(record)
+  if (cause) {
+    const message = cause.message.replace(/^did /, "it did ")
     // The resident names a command of OCP's where something only has to be installed.
     found("load-failed", "error", message, /run: ocp /i.test(message) ? `${setUp(exam)} && ${start(exam)}` : undefined)
   }
   const others = problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
   for (const { code, message } of others) {
     // Such a hook waits for an option, which the message names.
-    const fix = code.startsWith("hook-off:") && report.config ? edit(report.config) : undefined
+    const fix = code.startsWith("hook-off:") && report.config ? `${edit(report.config)} && ${start(exam)}` : undefined
     found(code, "warning", message, fix)
   }
 

@@ -8,6 +8,7 @@ const SOURCES = {
   good: PLUGIN,
   hookless: "export const Plugin = async () => {}",
   throws: 'export const Plugin = async () => { throw new Error("no account; token=s3cret") }',
+  twice: "export const helper = () => {}; export const Plugin = async () => { throw new Error(`no`) }",
   unlinked: `import "not-installed-anywhere"\n${PLUGIN}`,
   gaps: `export const Plugin = async () => ({
     async "permission.ask"() {}, async "experimental.provider.small_model"() {}, async "experimental.text.complete"() {},
@@ -37,6 +38,7 @@ test.for(supportedHosts)("S30: doctor tells what $name did with each plugin at i
       hookless: "loaded",
       gaps: "loaded",
       throws: "failed",
+      twice: "failed",
       unlinked: "failed",
       "torn.js": "failed",
     },
@@ -53,7 +55,7 @@ test.for(supportedHosts)("S30: doctor tells what $name did with each plugin at i
   expect(stdout).not.toContain("s3cret")
   if (profile.pluginApi === "classic") expect(stderr.match(/\[ocp\] throws on/g)).toHaveLength(1)
 
-  await cure(after)
+  await cure(after, { EDITOR: 'sed -i s/"gaps"/["gaps",{"ocp":{"permissionAsk":true}}]/' })
   expect(await doctor()).toMatchObject({ code: 0, faults: [], loads: { good: "loaded" } })
 })
 
