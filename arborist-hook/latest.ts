@@ -2,7 +2,7 @@ import fetch from "npm-registry-fetch"
 import type { Env } from "../profiles/folders.ts"
 import { npmOptions } from "./npm-config.ts"
 
-/** For all the questions together. */
+/** The questions are all asked at once, so this bounds them together. */
 const PATIENCE = 2_000
 
 /** The `latest` tag of each package that the registry names in time. It never throws, and leaves npm's cache alone. */
@@ -13,10 +13,13 @@ export async function latestVersions(names: string[], cwd: string, env: Env): Pr
   if (!npm || npm.offline || npm.before) return latest
 
   const headers = { accept: "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8" }
-  const signal = AbortSignal.timeout(PATIENCE)
-  const options = { ...npm, headers, signal, cache: undefined, timeout: PATIENCE, retry: { retries: 0 } }
+  const options = { ...npm, headers, cache: undefined, timeout: PATIENCE, retry: { retries: 0 } }
   const asked = names.map(async (name) => {
-    const packument = await fetch.json(`/${name.replace("/", "%2f")}`, { ...options, spec: name })
+    const packument = await fetch.json(`/${name.replace("/", "%2f")}`, {
+      ...options,
+      spec: name,
+      signal: AbortSignal.timeout(PATIENCE),
+    })
     const version = (packument["dist-tags"] as Record<string, unknown>).latest
     if (typeof version === "string") latest.set(name, version)
   })

@@ -19,7 +19,7 @@ const SOURCES: Record<HostReport["source"], string> = {
 const COLOURS = { error: "red", warning: "yellow", note: "cyan" } as const
 const VERDICTS: Record<Diagnosis["verdict"], string> = {
   healthy: "Healthy: every plugin loaded at its host's last start.",
-  unverified: "No fault found, but not every plugin was seen to load at its host's last start.",
+  unverified: "No fault found, but not every plugin was seen to load in full at its host's last start.",
   warnings: "Nothing is known to be broken.",
   broken: "Something is broken.",
 }
@@ -30,7 +30,7 @@ export function sayDiagnosis({ hosts, findings, verdict }: Diagnosis): void {
   served.forEach(sayHost)
   for (const { unsupported } of hosts) if (unsupported) say(`${unsupported.message}\n  ${unsupported.hint}`)
   if (plugins.length) sayPlugins(served, findings)
-  sayTied(plugins, "folders", "Use OpenCode's folders, on a fork too:")
+  sayTied(plugins, "folders", "Use OpenCode's folders, whose skills, agents and commands a fork does not read:")
   sayTied(plugins, "binary", "Run the opencode binary, on a fork too:")
   sayFindings(findings, hosts)
   if (!served.length) return
@@ -55,7 +55,7 @@ function sayPlugins(all: HostReport[], findings: Finding[]): void {
   const hosts = all.filter((host) => host.plugins.length)
   const rows = new Map<string, string[]>()
   for (const [column, { id, plugins }] of hosts.entries()) {
-    const faulted = new Set(findings.filter(({ host }) => host === id).map(({ plugin }) => plugin))
+    const faulted = new Set(findings.filter(({ host, fix }) => fix && host === id).map(({ plugin }) => plugin))
     for (const plugin of plugins) {
       const title = `${nameOf(plugin.name)} ${plugin.version ?? ""}`.trim()
       const cells = rows.get(title) ?? hosts.map(() => "-")
@@ -97,7 +97,7 @@ function sayFindings(findings: Finding[], hosts: HostReport[]): void {
       say(`${paint(COLOURS[severity], `${severity}:`)} ${subject && `${subject}: `}${text}`)
     }
     const { fix } = group[0] as Finding
-    say(`  ${/^(ocp remove|mv) /.test(fix) ? "To do without it, run" : "Run"}: ${paint("bold", fix)}`)
+    if (fix) say(`  ${/^(ocp remove|mv) /.test(fix) ? "To do without it, run" : "Run"}: ${paint("bold", fix)}`)
   }
 }
 

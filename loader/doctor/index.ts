@@ -69,7 +69,10 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
 
   const has = (severity: Finding["severity"]): boolean => findings.some((finding) => finding.severity === severity)
   const ok = !refused && !has("error")
-  const isProven = plugins.every(({ load, role }) => load === "loaded" || role === "provider")
+  // An export that threw is usually a helper, but could have been a guard.
+  const isProven =
+    plugins.every(({ load, role }) => load === "loaded" || role === "provider") &&
+    !findings.some(({ code }) => code.startsWith("export-failed:"))
   const verdict = !ok ? "broken" : has("warning") ? "warnings" : isProven ? "healthy" : "unverified"
   return { format: 1, ok, verdict, hosts, findings: findings.sort((a, b) => rankOf(a) - rankOf(b)) }
 }
@@ -103,7 +106,7 @@ function checked<T>(exam: Exam, check: () => T): T | undefined {
 
 /** The two OpenCodes read one config, so a plugin that is removed for one is gone from the other. */
 function mindSharedConfig(finding: Finding, hosts: HostReport[]): void {
-  if (!finding.fix.startsWith("ocp remove") || finding.code === "file-missing") return
+  if (!finding.fix?.startsWith("ocp remove") || finding.code === "file-missing") return
   const configIn = (host?: HostReport): string | undefined =>
     host?.plugins.find(({ name }) => name === finding.plugin)?.config
   const config = configIn(hosts.find(({ id }) => id === finding.host))

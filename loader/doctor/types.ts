@@ -62,13 +62,13 @@ export type Tie = "folders" | "binary" | `OPENCODE_${string}`
 
 export interface Finding {
   code: string
-  /** An error is a broken plugin. A note is neither a fault nor a gap. */
+  /** An error is a broken plugin. A note counts against nothing. */
   severity: "error" | "warning" | "note"
   host?: HostId
   plugin?: string
   message: string
-  /** A line for a POSIX shell. */
-  fix: string
+  /** A line for a POSIX shell. Only a note may lack one. */
+  fix?: string
 }
 
 /** The latest version of each of these packages, as far as the registry says in time. */

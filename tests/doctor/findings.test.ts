@@ -54,6 +54,15 @@ describe("what became of a plugin", () => {
     expect(box.read(`${bad}.off`)).toBe(PLUGIN)
   })
 
+  test("a difference that nobody can act on is a note, with no command", async () => {
+    const { box, shell, publish, recordStart } = await clinic()
+    publish("a")
+    await shell("ocp install a --host mimo")
+    recordStart(mimo, { a: { problems: [{ code: "system-prompt-cached", message: "its hook runs once" }] } })
+    const { stdout } = await box.ocp(["doctor"])
+    expect(stdout).toMatch(/loaded\n\nnote: a on MiMo Code: Its hook runs once\.\n\nHealthy/)
+  })
+
   test("a failure is forgotten once the file is edited, and is no longer proof of anything", async () => {
     const { box, shell, doctor, recordStart } = await clinic()
     box.write({ ".kilo/plugins/mine.js": "throw 1" })
@@ -71,8 +80,8 @@ describe("what became of a plugin", () => {
     publish(...names)
     await shell(`ocp install ${[...names, ...flags].join(" ")}`)
     for (const host of supportedHosts) recordStart(host, Object.fromEntries(names.map((name) => [name, {}])))
-    const { stdout, code } = await box.ocp(["doctor", ...flags])
-    expect(code).toBe(0)
+    const { stdout, stderr, code } = await box.ocp(["doctor", ...flags])
+    expect({ code, stderr }).toEqual({ code: 0, stderr: "" })
     expect(stdout.split("\n").length).toBeLessThanOrEqual(24)
     for (const name of names) expect(stdout).toContain(`${name} 1.0.0`)
     expect(stdout).toContain("Healthy")
