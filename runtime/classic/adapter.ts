@@ -9,28 +9,36 @@ import { disposeHooks } from "./dispose.ts"
 import { eventHooks } from "./events.ts"
 import { heldPromptHooks } from "./held-prompts.ts"
 import { adaptTools, restoreExtras, type Tool } from "./plugin-tools.ts"
-import { admitGate, scriptHooks } from "./script-hooks.ts"
+import { admitGate } from "./script-gate.ts"
+import { scriptHooks } from "./script-hooks.ts"
 import { GATE } from "./script-prelude.ts"
 import { createStage, type HookTable, type Stage } from "./stage.ts"
 import { AFTER, BEFORE, toolHooks } from "./tool-hooks.ts"
 
-/** Starts a plugin on a host that departs from OpenCode. Only the hooks that the plugin has are wrapped. */
+/** Starts a plugin on a host that departs from OpenCode. */
 export async function runAdapted(
   server: Plugin,
   guest: Guest,
   input: PluginInput,
   options?: PluginOptions,
 ): Promise<Hooks> {
-  const stage = createStage(guest, input)
-  const { names } = stage
-  const { quirks } = guest.host
-  // By descriptors, because `serverUrl` is a getter whose answer changes once the host listens.
-  const client = { value: adaptClient(stage), enumerable: true, writable: true, configurable: true }
-  const given = await server(
-    Object.create(Object.prototype, { ...Object.getOwnPropertyDescriptors(input), client }),
-    options,
-  )
+  try {
+    const stage = createStage(guest, input)
+    // By descriptors, because `serverUrl` is a getter whose answer changes once the host listens.
+    const client = { value: adaptClient(stage), enumerable: true, writable: true, configurable: true }
+    const shown = Object.create(Object.prototype, { ...Object.getOwnPropertyDescriptors(input), client })
+    return await adaptHooks(await server(shown, options), stage)
+  } catch (error) {
+    // The host would only log it, and skip the module's other plugin functions.
+    guest.report.failed(error)
+    return {}
+  }
+}
 
+/** Only the hooks that the plugin has are wrapped. */
+async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
+  const { guest, names } = stage
+  const { quirks } = guest.host
   const hooks = bound(given)
   reportGaps(hooks, stage)
   if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, stage))
@@ -57,9 +65,10 @@ export async function runAdapted(
 function bound(given: Hooks): HookTable {
   const all = given as HookTable
   const names = new Set([...Object.keys(all), ...opencode.hooks.core.filter((name) => all[name])])
-  return Object.fromEntries(
-    [...names].map((name) => [name, typeof all[name] === "function" ? all[name].bind(given) : all[name]]),
-  )
+  // A helper that a module exports is run as a plugin too, and may return anything, such as Bun's `$`, which has no `bind`.
+  const bind = (member: unknown): unknown =>
+    typeof member === "function" ? Function.prototype.bind.call(member, given) : member
+  return Object.fromEntries([...names].map((name) => [name, bind(all[name])])) as HookTable
 }
 
 function reportGaps(hooks: HookTable, { guest: { host, report } }: Stage): void {

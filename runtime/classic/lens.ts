@@ -39,27 +39,30 @@ export function name(naming: Naming): Lens {
 
 /** A record with a lens for some of its members. It is copied only if one of them shows differently. */
 export function fields(lenses: Record<string, Lens>): Lens {
-  const members = Object.entries(lenses)
+  const members = Object.entries(lenses).map(([key, lens]) => ({ key, lens }))
   return (record) => {
     let shown = isRecord(record) ? record : undefined
-    const views = members.map(([key, lens]) => {
-      if (shown?.[key] === undefined) return undefined
-      const view = lens(shown[key])
-      if (view.shown !== shown[key]) {
-        if (shown === record) shown = { ...shown }
-        shown[key] = view.shown
-      }
-      return view
-    })
+    let views: Record<string, View> | undefined
+    for (const { key, lens } of members) {
+      const value = shown?.[key]
+      if (!shown || value === undefined) continue
+      const view = lens(value)
+      views ??= {}
+      views[key] = view
+      if (view.shown === value) continue
+      if (shown === record) shown = { ...shown }
+      shown[key] = view.shown
+    }
     return {
       shown: shown ?? record,
       back(edited) {
         if (!isRecord(edited)) return edited
         const stored = edited === record ? edited : { ...edited }
-        members.forEach(([key, lens], at) => {
-          const value = stored[key] === undefined ? undefined : (views[at] ?? lens(undefined)).back(stored[key])
-          if (value !== stored[key]) stored[key] = value
-        })
+        for (const { key, lens } of members) {
+          const given = stored[key]
+          const value = given === undefined ? given : (views?.[key] ?? lens(undefined)).back(given)
+          if (value !== given) stored[key] = value
+        }
         return edited === shown && shown !== record ? overwrite(record as Args, stored) : stored
       },
     }

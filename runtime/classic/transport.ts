@@ -8,6 +8,7 @@ export type Send = (request: Request) => Promise<Response>
 /** The generated HTTP client behind an SDK client, which plugins know as `_client`. */
 export interface Transport {
   get(options: Args): Promise<{ data?: unknown }>
+  request(options: Args): Promise<{ data?: unknown }>
   buildUrl(options: Args): string
   getConfig(): Args & { fetch?: Send; headers?: HeadersInit }
   setConfig(config: Args): unknown

@@ -10,7 +10,7 @@ import type { PromiseV2Plugin } from "./types.ts"
 /** A Promise v2 plugin as a classic plugin function written for OpenCode 1.x. */
 export function servePromiseV2(definition: Definition, guest: Guest): Plugin {
   const plugin = definition as PromiseV2Plugin
-  return serveOnClassic(guest.host.capabilities.effectV2 ? leavingDomainsToHost(plugin, guest) : plugin, guest)
+  return serveOnClassic(guest.host.reference ? leavingDomainsToHost(plugin, guest) : plugin, guest)
 }
 
 /** The 2.x `setup` of a Promise v2 plugin. */

@@ -1,5 +1,5 @@
-// OpenCode 1.x and Kilo walk their plugins a second time, with a v2 context of their own. Its `aisdk` hooks never see
-// a prompt, but what its other domains hold is in use: a reference reaches the system prompt.
+// OpenCode 1.x walks its plugins a second time, with a v2 context of its own. Its `aisdk` hooks never see a prompt,
+// but what its other domains hold is in use: a reference reaches the system prompt. Kilo's copy of it has no effect.
 
 import { messageOf, type OcpError } from "../../profiles/error.ts"
 import type { Guest } from "../guest.ts"
@@ -31,7 +31,7 @@ export async function setupInSecondLoader(module: PluginModule, guest: Guest, co
   meeting.waiting = [...meeting.waiting, run].slice(-MAX_WAITING)
 }
 
-/** The plugin as OCP runs it on such a host: what it asks of another domain is left to a run in the second loader. */
+/** The plugin as OCP runs it on OpenCode 1.x: what it asks of another domain is left to a run in the second loader. */
 export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): PromiseV2Plugin {
   function leave(member: string): void {
     guest.report.note("promise-v2-left-to-host", `ctx.${member} is left to the host, which runs setup again for it`)

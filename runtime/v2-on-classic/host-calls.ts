@@ -1,15 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises"
-import type { PluginInput } from "@opencode-ai/plugin"
 import { OcpError } from "../../profiles/error.ts"
+import { type Client, type Transport, transportOf } from "../classic/transport.ts"
 import { isRecord } from "../vocabulary.ts"
 
-type Client = PluginInput["client"]
 type Reply = Promise<{ data?: unknown; error?: unknown; response?: { status: number } }>
-
-/** The part of the generated client that reaches routes for which it has no method. */
-interface Transport {
-  request(options: { method: string; url: string; body?: unknown; headers?: object; parseAs?: string }): Reply
-}
 
 /** How long a call that was made during `setup` waits for `setup` to return. */
 const SETUP_GRACE_MS = 500
@@ -47,11 +41,11 @@ export function createHostCalls(client: Client): HostCalls {
     return data as Data
   }
 
-  const transport = (client: Client): Transport => (client as unknown as { _client: Transport })._client
   const headers = { "content-type": "application/json" }
   return {
     call,
-    route: (method, url, options) => call((client) => transport(client).request({ method, url, headers, ...options })),
+    route: (method, url, options) =>
+      call((client) => (transportOf(client) as Transport).request({ method, url, headers, ...options })),
     ready,
     open,
   }

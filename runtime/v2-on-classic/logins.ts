@@ -1,18 +1,12 @@
 import type { AuthHook, AuthOAuthResult, Hooks } from "@opencode-ai/plugin"
 import type { Auth } from "@opencode-ai/sdk/v2"
 import { messageOf } from "../../profiles/error.ts"
-import type {
-  Connection,
-  Fields,
-  FormField,
-  IntegrationDomain,
-  MethodRegistration,
-  OAuthCredential,
-} from "../v2/context.ts"
+import type { Connection, Fields, IntegrationDomain, MethodRegistration, OAuthCredential } from "../v2/context.ts"
 import type { Bridge } from "./bridge.ts"
 import { editProviders } from "./config/provider-editors.ts"
 import { createCredentials } from "./credentials.ts"
 import { editIntegrations, type Integration } from "./integration-editor.ts"
+import { answerOf, promptsOf } from "./login-forms.ts"
 
 type Method = AuthHook["methods"][number]
 type LoginResult = Awaited<ReturnType<Extract<AuthOAuthResult, { method: "auto" }>["callback"]>>
@@ -144,33 +138,4 @@ export function createLogins(bridge: Bridge): Logins {
   }
 
   return { domain, hooks }
-}
-
-type Field = FormField & { hidden?: boolean; default?: unknown }
-const YES_NO = [
-  { value: "true", label: "Yes" },
-  { value: "false", label: "No" },
-]
-
-function promptsOf(form: Field[] = []): Method["prompts"] {
-  const asked = form.filter((field) => !field.hidden && field.type !== "external")
-  return asked.map(
-    ({ key, type, title: message = key, placeholder, options = type === "boolean" ? YES_NO : undefined, when }) => {
-      const rule = when?.[0] && { when: { ...when[0], value: String(when[0].value) } }
-      return options
-        ? { type: "select", key, message, options, ...rule }
-        : { type: "text", key, message, placeholder, ...rule }
-    },
-  )
-}
-
-/** A classic host answers every prompt with text. */
-function answerOf(form: Field[] = [], inputs: Record<string, string>): Fields {
-  const answers = form.map(({ key, type, default: fallback }) => {
-    const text = inputs[key]
-    if (!text) return [key, fallback]
-    if (type === "number" || type === "integer") return [key, Number(text)]
-    return [key, type === "boolean" ? text === "true" : type === "multiselect" ? [text] : text]
-  })
-  return Object.fromEntries(answers.filter(([, value]) => value !== undefined))
 }

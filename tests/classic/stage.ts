@@ -14,7 +14,11 @@ export function project(host, answer = (_request: Request): unknown => []) {
   }
   const client = createOpencodeClient({ baseUrl: "http://host.internal", fetch, headers: { authorization: "Basic x" } })
   const input = { client, directory: "/project", worktree: "/project", serverUrl: new URL("http://localhost:4096") }
-  const report = { problem: (code) => problems.push(code), note: (code) => problems.push(code) }
+  const report = {
+    problem: (code) => problems.push(code),
+    note: (code) => problems.push(code),
+    failed: () => problems.push("load-failed"),
+  }
   const start = (plugin) =>
     adaptClassic(typeof plugin === "function" ? plugin : async () => plugin, {
       name: "p",

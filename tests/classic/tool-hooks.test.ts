@@ -202,3 +202,12 @@ describe("tool.definition", () => {
     expect(problems).toEqual(["parameters-kept:task"])
   })
 })
+
+test("a function without bind among the hooks is passed on, and hooks that cannot be adapted are reported", async () => {
+  const { start, problems } = project(mimo)
+  const $ = Object.setPrototypeOf(() => "ran", null)
+  expect((await start({ $, "tool.execute.before"() {} })).$()).toBe("ran")
+  expect(problems).toEqual([])
+  expect(await start({ tool: { broken: null } })).toEqual({})
+  expect(problems).toEqual(["load-failed"])
+})

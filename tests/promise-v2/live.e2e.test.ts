@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url"
 import { expect, test } from "vitest"
-import { mimo, supportedHosts } from "../../profiles/index.ts"
+import { kilo, mimo, opencode, supportedHosts } from "../../profiles/index.ts"
 import { PUPPET, PUPPET_MODEL, puppeteer } from "../provider/puppet.ts"
-import { hostInSandbox } from "../support/sandbox.ts"
+import { hostInSandbox, until } from "../support/sandbox.ts"
 
 const plugin = (id, body) => `
 import { appendFileSync } from "node:fs"
@@ -78,6 +78,45 @@ test.for(supportedHosts)(
     expect(box.read(`${host.folders.state}/ocp/${profile.id}/needy.json`)).toContain("ctx.skill.transform")
   },
 )
+
+const OWN_MODELS = `await ctx.aisdk.language((event) => {
+  if (event.model.providerID === "acme") event.language = puppetModel(event.model.id, event.options)
+})`
+
+/** Serves a plugin's model `twin`, which shares its API id with another. `ask` gives the id that the plugin was asked for. */
+async function serving(profile, body) {
+  const { box, host } = await hostInSandbox(profile)
+  const puppet = await puppeteer(box)
+  box.registry.publish({ name: "acme", files: { "index.js": plugin("acme", body) } })
+  const models = { m: { id: "same" }, twin: { id: "same" } }
+  host.configure({ model: "acme/twin", provider: { acme: { models, options: { baseURL: puppet.baseURL } } } })
+  await host.install("acme")
+  const server = await host.serve()
+  async function ask(text) {
+    puppet.script(text, ["answered"])
+    await server.prompt(text)
+    return puppet.requests(text).at(-1)?.modelId
+  }
+  return { server, ask }
+}
+
+test("on OpenCode 1.x a plugin that supplies a model keeps the host's other domains", async () => {
+  const { server, ask } = await serving(
+    opencode,
+    `${OWN_MODELS}
+    await ctx.reference.transform((all) => all.add("handbook", { type: "local", path: process.env.HOME }))
+    await ctx.reference.reload()`,
+  )
+  expect(await ask("first")).toBe("twin")
+  await until(async () => JSON.stringify(await server.request("GET", "/api/reference")).includes("handbook"))
+})
+
+test("on Kilo a model from the global config still answers once its project is reloaded", async () => {
+  const { server, ask } = await serving(kilo, OWN_MODELS)
+  expect(await ask("first")).toBe("twin")
+  await server.request("POST", "/instance/dispose")
+  expect(await ask("reloaded")).toBe("twin")
+})
 
 test("without OCP such a plugin's model does not answer", async () => {
   const { box, host } = await hostInSandbox(mimo)
