@@ -26,7 +26,7 @@ export async function addCostReport(ctx: Plugin.Context): Promise<Plugin.Cleanup
   return ledger.close
 }
 
-export function reportOf(accounts: Account[], bySession: boolean): string {
+function reportOf(accounts: Account[], bySession: boolean): string {
   const rows = accounts.flatMap(({ root, rows }) => rows.map((row) => ({ ...row, root })))
   const total = totalsBy(rows, () => "")[0]?.[1]
   if (!total) return "No finished step has been recorded yet."
