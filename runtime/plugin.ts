@@ -51,9 +51,10 @@ export async function adaptPlugin(guest: Guest, load: Load, loadOn2x?: Load): Pr
     return { entry: { id, server, effect }, servers, module }
   }
   // The second loader of OpenCode 1.x and Kilo calls `setup` too, beside `server`, with a context that has no `app`.
-  const setup = async (context: unknown): Promise<unknown> =>
-    isRecord(context) && context.app
-      ? (await import("./serve-2x.ts")).setUp(module, guest, context as never)
-      : undefined
+  const setup = async (context: unknown): Promise<unknown> => {
+    if (isRecord(context) && context.app) return (await import("./serve-2x.ts")).setUp(module, guest, context as never)
+    if (!module || guest.dialect !== "promise-v2") return undefined
+    return (await import("./promise-v2/second-loader.ts")).setupInSecondLoader(module, guest, context)
+  }
   return { entry: { id, server, setup }, servers, module }
 }

@@ -1,8 +1,8 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs"
 import path from "node:path"
 import { type Env, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { shared } from "./shared.ts"
+import { writeWhole } from "./write-whole.ts"
 
 /** What became of one plugin the last time a host loaded it. It holds no prompt, argument or option. */
 export interface LoadRecord {
@@ -38,10 +38,7 @@ export function currentStart(): string {
 
 export function writeRecord(host: HostProfile, record: LoadRecord): void {
   try {
-    const file = recordFile(host, record.plugin)
-    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
-    writeFileSync(`${file}.${process.pid}`, JSON.stringify(record))
-    renameSync(`${file}.${process.pid}`, file)
+    writeWhole(recordFile(host, record.plugin), JSON.stringify(record))
   } catch {
     // The record only serves `ocp doctor`; a read-only home must not stop a plugin.
   }

@@ -23,7 +23,8 @@ export interface Vocabulary {
 }
 
 /** Undefined for a host that speaks upstream's vocabulary, so that callers install no wrapper. */
-export function vocabularyOf({ tools = {}, toolArguments = {}, operations }: HostProfile): Vocabulary | undefined {
+export function vocabularyOf(host: HostProfile): Vocabulary | undefined {
+  const { tools = {}, toolArguments = {}, operations } = host
   const names = Object.entries(tools).map(([role, name]): Pair => [UPSTREAM_TOOLS[role as ToolRole], name])
   const keys = Object.entries(toolArguments).map(([tool, keys]) => [tool, Object.entries(keys)] as const)
   if (!names.length && !keys.length) return undefined
@@ -32,14 +33,10 @@ export function vocabularyOf({ tools = {}, toolArguments = {}, operations }: Hos
   const upstreamNames = inverse(names)
   const hostKeys = new Map(keys.map(([tool, pairs]) => [tool, new Map(pairs)]))
   const upstreamKeys = new Map(keys.map(([tool, pairs]) => [tool, inverse(pairs)]))
-  const operationOf = (args: unknown): Args | undefined => {
-    const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
-    return isRecord(operation) ? operation : undefined
-  }
 
   function upstreamName(hostName: string, args?: unknown): string {
     const name = upstreamNames.get(hostName) ?? hostName
-    const action = operationOf(args)?.action
+    const action = operationIn(host, args)?.action
     if (!operations || typeof action !== "string") return name
     if (name === UPSTREAM_TOOLS.subagent) return operations.spawn.includes(action) ? name : hostName
     return name === UPSTREAM_TOOLS.todoWrite && operations.read.includes(action) ? UPSTREAM_TOOLS.todoRead : name
@@ -50,7 +47,7 @@ export function vocabularyOf({ tools = {}, toolArguments = {}, operations }: Hos
     hostName: (name) => hostNames.get(name) ?? name,
     upstreamArgs(hostName, args) {
       const name = upstreamName(hostName, args)
-      const operation = name === UPSTREAM_TOOLS.subagent && operationOf(args)
+      const operation = name === UPSTREAM_TOOLS.subagent && operationIn(host, args)
       if (!operation) return renameKeys(args, upstreamKeys.get(name))
       // The operation's `task_id` names a tracker item, where upstream's resumes a subagent.
       const { action: _action, task_id: _item, ...flat } = operation
@@ -62,6 +59,12 @@ export function vocabularyOf({ tools = {}, toolArguments = {}, operations }: Hos
       return { [operations.envelope]: { action: operations.spawn[0], ...flat } }
     },
   }
+}
+
+/** The operation in a call to a tool that takes one. */
+export function operationIn({ operations }: HostProfile, args: unknown): Args | undefined {
+  const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
+  return isRecord(operation) ? operation : undefined
 }
 
 export function isRecord(value: unknown): value is Args {

@@ -1,7 +1,6 @@
 import type { HostProfile } from "../../profiles/types.ts"
 import { overwrite, sameMembers } from "../in-place.ts"
-import { operationIn } from "../operations.ts"
-import { type Args, isRecord, UPSTREAM_TOOLS, vocabularyOf } from "../vocabulary.ts"
+import { type Args, isRecord, operationIn, UPSTREAM_TOOLS, vocabularyOf } from "../vocabulary.ts"
 import type { Naming, View } from "./lens.ts"
 import type { Todo } from "./todos.ts"
 

@@ -1,4 +1,4 @@
-import { PRIORITY } from "../operations.ts"
+import { PRIORITY } from "../tracker-words.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { translateStream } from "./event-stream.ts"
 import { sendAndHold } from "./held-prompts.ts"

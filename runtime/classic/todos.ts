@@ -1,5 +1,5 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import { createdId, PRIORITY, STATUSES, statusAfter } from "../operations.ts"
+import { createdId, PRIORITY, STATUSES, statusAfter } from "../tracker-words.ts"
 import { Recent } from "../v2/recent.ts"
 import type { Args } from "../vocabulary.ts"
 import { transportOf } from "./transport.ts"

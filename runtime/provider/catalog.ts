@@ -1,6 +1,5 @@
 import type { HostProfile, Operations } from "../../profiles/types.ts"
-import { operationIn } from "../operations.ts"
-import { type Args, UPSTREAM_TOOLS, type Vocabulary } from "../vocabulary.ts"
+import { type Args, operationIn, UPSTREAM_TOOLS, type Vocabulary } from "../vocabulary.ts"
 import { fold, recordOf, SchemaDocument, type Shape, shapeOf } from "./shape.ts"
 import { subagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todo-tools.ts"

@@ -1,5 +1,4 @@
-import { operationIn } from "../operations.ts"
-import { type Args, UPSTREAM_TOOLS } from "../vocabulary.ts"
+import { type Args, operationIn, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { argsOf, inFormOf } from "./align.ts"
 import type { Catalog } from "./catalog.ts"
 import { withoutDescription } from "./description.ts"

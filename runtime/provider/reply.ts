@@ -1,4 +1,4 @@
-import { operationIn } from "../operations.ts"
+import { operationIn } from "../vocabulary.ts"
 import { align, argsOf } from "./align.ts"
 import type { Catalog, Route } from "./catalog.ts"
 import { withDescription } from "./description.ts"

@@ -1,5 +1,5 @@
-import { operationIn, PRIORITY } from "../operations.ts"
-import { UPSTREAM_TOOLS } from "../vocabulary.ts"
+import { PRIORITY } from "../tracker-words.ts"
+import { operationIn, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { argsOf, inFormOf } from "./align.ts"
 import type { Catalog } from "./catalog.ts"
 import { type Member, memberOf } from "./fan-out.ts"

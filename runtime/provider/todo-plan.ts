@@ -1,4 +1,4 @@
-import { MOVES, type Status } from "../operations.ts"
+import { MOVES, type Status } from "../tracker-words.ts"
 import type { Args } from "../vocabulary.ts"
 import { append, type Item, isFinished, type Todo, type Tracker } from "./tracker.ts"
 

@@ -1,4 +1,4 @@
-import { createdId, STATUSES, type Status, statusAfter } from "../operations.ts"
+import { createdId, STATUSES, type Status, statusAfter } from "../tracker-words.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { align, argsOf } from "./align.ts"
 import { shapeOf } from "./shape.ts"

@@ -1,7 +1,4 @@
-// Reads the calls and results of tools that take operations: a host's to-do tracker and its subagent tool.
-
-import type { HostProfile } from "../profiles/types.ts"
-import { type Args, isRecord } from "./vocabulary.ts"
+// A host's to-do tracker in OpenCode's words.
 
 export type Status = "pending" | "in_progress" | "completed" | "cancelled"
 
@@ -29,11 +26,6 @@ const OUTCOMES = new Map<unknown, Status>(Object.entries(MOVES).map(([to, action
   "block",
   "pending",
 )
-
-export function operationIn({ operations }: HostProfile, args: unknown): Args | undefined {
-  const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
-  return isRecord(operation) ? operation : undefined
-}
 
 /** Undefined for an action that moves no item. The result has the last word: `start` leaves a finished item as it is. */
 export function statusAfter(action: unknown, result = ""): Status | undefined {
