@@ -21,6 +21,8 @@ export interface Problem {
   /** Stable, such as `load-failed` or `hook-unsupported:experimental.text.complete`. */
   code: string
   message: string
+  /** It leaves the plugin working, and the user was not interrupted for it. */
+  quiet?: boolean
 }
 
 /** One file a plugin, overwritten at each start, so the folder stays small. */

@@ -34,15 +34,15 @@ export function createReporter(plugin: { name: string; version?: string }, host:
     writeRecord(host, { format: 1, plugin: plugin.name, version: plugin.version, start: currentStart(), at, ...state })
   }
 
-  function note(code: string, message: string): boolean {
+  function add(code: string, message: string, quiet?: boolean): boolean {
     if (state.problems.length >= MAX_PROBLEMS || state.problems.some((known) => known.code === code)) return false
-    state.problems.push({ code, message: brief(message) })
+    state.problems.push({ code, message: brief(message), quiet })
     save()
     return true
   }
 
   function problem(code: string, message: string): void {
-    if (!note(code, message)) return
+    if (!add(code, message)) return
     const text = `${plugin.name} on ${host.name}: ${brief(message)}`
     print(text)
     warnings.push(text)
@@ -59,7 +59,7 @@ export function createReporter(plugin: { name: string; version?: string }, host:
 
   return {
     problem,
-    note,
+    note: (code, message) => void add(code, message, true),
     loaded(hooks) {
       state.hooks = [...new Set([...state.hooks, ...hooks])]
       save()

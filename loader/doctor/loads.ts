@@ -11,10 +11,6 @@ import type { Exam, Finding, Load, Subject } from "./types.ts"
 /** The code of the note that the resident leaves for a plugin that it does not stand in front of. */
 const LEFT_TO_HOST = "left-to-host"
 
-/** The problems that leave a plugin working, and that its user can do nothing about. */
-const HARMLESS =
-  /^(system-prompt-cached|hook-partial|tool-displaced|promise-v2-left-to-host|(export|dispose|event)-failed|event-dropped|after-error-threw)(:|$)/
-
 interface Start {
   id: string
   time: number
@@ -88,10 +84,10 @@ function checkRecord(exam: Exam, { report }: Subject, record: LoadRecord): void 
     found("load-failed", "error", message, /run: ocp /i.test(message) ? `${setUp(exam)} && ${start(exam)}` : undefined)
   }
   const others = problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
-  for (const { code, message } of others) {
+  for (const { code, message, quiet } of others) {
     // Such a hook waits for an option, which the message names.
     const fix = code.startsWith("hook-off:") && report.config ? `${edit(report.config)} && ${start(exam)}` : undefined
-    if (HARMLESS.test(code)) exam.found({ code, severity: "note", plugin: report.name, message: sentence(message) })
+    if (quiet && !fix) exam.found({ code, severity: "note", plugin: report.name, message: sentence(message) })
     else found(code, "warning", message, fix)
   }
 

@@ -58,7 +58,9 @@ describe("what became of a plugin", () => {
     const { box, shell, publish, recordStart } = await clinic()
     publish("a")
     await shell("ocp install a --host mimo")
-    recordStart(mimo, { a: { problems: [{ code: "system-prompt-cached", message: "its hook runs once" }] } })
+    recordStart(mimo, {
+      a: { problems: [{ code: "system-prompt-cached", message: "its hook runs once", quiet: true }] },
+    })
     const { stdout } = await box.ocp(["doctor"])
     expect(stdout).toMatch(/loaded\n\nnote: a on MiMo Code: Its hook runs once\.\n\nHealthy/)
   })
