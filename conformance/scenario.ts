@@ -24,7 +24,7 @@ export interface Seen {
   run: Run
   /** The requests of the agent, without titles and summaries. */
   requests: ModelRequest[]
-  /** What the model was told about the first call whose tool or arguments hold this text. */
+  /** What the model was told about the first call to this tool, or else the first whose arguments hold this text. */
   answerTo(text: string): string
 }
 
@@ -47,8 +47,10 @@ export async function play(host: Host, scenarios: Scenario[], installer: "ocp" |
   const run = await host.run(prompt, { script, args: ["--model", model] })
   const requests = run.requests.filter(({ isAgent }) => isAgent)
   const results = requests.flatMap((request) => request.results)
-  const answerTo = (text: string): string =>
-    results.find(({ tool, args }) => `${tool} ${JSON.stringify(args)}`.includes(text))?.output ?? ""
+  function answerTo(text: string): string {
+    const byName = results.find(({ tool }) => tool === text)
+    return (byName ?? results.find(({ args }) => JSON.stringify(args).includes(text)))?.output ?? ""
+  }
 
   const verdicts: Verdict[] = []
   for (const { id, check } of scenarios) {

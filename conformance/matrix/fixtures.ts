@@ -75,7 +75,7 @@ const toolBeforeAfter: Fixture = {
     )
   },
   turns: (host) => [host.call("read", { filePath: host.box.path("asked.txt") })],
-  check: ({ answerTo }) => mustHold("the read", answerTo("read {"), /second[\s\S]* and more/),
+  check: ({ answerTo }) => mustHold("the read", answerTo("read"), /second[\s\S]* and more/),
 }
 
 const chatParams: Fixture = {

@@ -78,7 +78,7 @@ export const destructiveCheck = real("@sureshsankaran/opencode-destructive-check
     { tool: "destructive-check-status" },
   ],
   check({ host, answerTo }) {
-    mustHold("the status", answerTo("check-status"), /checked\W+([2-9]|\d\d)/)
+    mustHold("the status", answerTo("destructive-check-status"), /checked\W+([2-9]|\d\d)/)
     mustHold("the console", host.box.read("~/warnings"), /Dangerous file operation[\s\S]*requirements\.txt/)
   },
 })

@@ -62,7 +62,7 @@ function sideBySide() {
           ...hosts.map((host) => `${word(bare, id, host.id)} / ${word(withOcp, id, host.id)}`),
           lastPass(id).includes(undefined) ? "never" : lastPass(id)[0],
         ]),
-      ["Passes", "", ...hosts.map(({ id }) => `${count(bare, id)} / ${count(withOcp, id)}`), ""],
+      ["Passes, bare / with OCP", "", ...hosts.map(({ id }) => `${count(bare, id)} / ${count(withOcp, id)}`), ""],
     ],
   )
 }
