@@ -1,15 +1,15 @@
 // What the bridge for classic plugins on OpenCode 2.x adds, apart from the host's own work.
 
-import { setFlagsFromString } from "node:v8"
-import { runInNewContext } from "node:vm"
 import { z } from "zod"
 import { bridged, conversation, endlessEvents } from "../tests/classic-on-v2/stand-in.ts"
+import { againOnBun, engine, liveHeap } from "../tests/support/engine.ts"
 import { race, row, type Side } from "./measure.ts"
 
 await toolCall()
 await history()
 await unused()
 await memory()
+await againOnBun(import.meta.url)
 
 /** These rounds take milliseconds, so one collection or context switch would decide a median. */
 async function best(sides: Side[]): Promise<number[]> {
@@ -42,8 +42,12 @@ async function toolCall(): Promise<void> {
     { run: repeat(callbacks, "read", { path: "a.ts", limit: 9 }, answer) },
   ])
   const extra = (time: number): number => ((time - bare) * 1000) / calls
-  row("2.x: a classic plugin's tool, with both tool hooks, over a native one", extra(own), " µs", { atMost: 20 })
-  row("2.x: a built-in tool through both classic hooks, over native ones", extra(builtIn), " µs", { atMost: 20 })
+  row(`2.x: a classic plugin's tool, with both tool hooks, over a native one (${engine})`, extra(own), " µs", {
+    atMost: 20,
+  })
+  row(`2.x: a built-in tool through both classic hooks, over native ones (${engine})`, extra(builtIn), " µs", {
+    atMost: 20,
+  })
   await close()
 }
 
@@ -59,7 +63,7 @@ async function history(): Promise<void> {
   const [small, large, huge, cloned] = await best([...sides, { run: () => structuredClone(messages) }])
   const detail = `${small.toFixed(1)} ms and ${cloned.toFixed(1)} ms`
   row(
-    "2.x: 2,000 messages to classic shape and back, over `structuredClone`",
+    `2.x: 2,000 messages to classic shape and back, over structuredClone (${engine})`,
     small / cloned,
     "x",
     { atMost: 1 },
@@ -67,19 +71,17 @@ async function history(): Promise<void> {
   )
   // Below some thousands of messages nothing survives a collection, which flatters the smaller size.
   // Quadratic growth would give 4.
-  row("2.x: time per message at 80,000 messages, over that at 20,000", huge / large / 4, "x", { atMost: 2 })
+  row(`2.x: time per message at 80,000 messages, over that at 20,000 (${engine})`, huge / large / 4, "x", { atMost: 2 })
 }
 
 async function unused(): Promise<void> {
   const { registered, close } = await bridged({ tool: {} })
   await close()
   const others = registered.filter((what) => what !== "tool transform")
-  row("2.x: hooks and subscriptions of a plugin that has only tools", others.length, "", { atMost: 0 })
+  row(`2.x: hooks and subscriptions of a plugin that has only tools (${engine})`, others.length, "", { atMost: 0 })
 }
 
 async function memory(): Promise<void> {
-  setFlagsFromString("--expose-gc")
-  const collect = runInNewContext("gc")
   const heaps: number[] = []
   let heard: () => void
   async function* events() {
@@ -87,8 +89,7 @@ async function memory(): Promise<void> {
     for await (const event of endlessEvents(110_000)) {
       yield event
       if (++serial !== 10_000 && serial !== 110_000) continue
-      collect()
-      heaps.push(process.memoryUsage().heapUsed)
+      heaps.push(await liveHeap())
     }
     heard()
   }
@@ -96,5 +97,5 @@ async function memory(): Promise<void> {
     heard = resolve
     void bridged({ event: async () => {} }, { events })
   })
-  row("2.x: heap growth over 100,000 events", Math.max(0, heaps[1] - heaps[0]) / 1e6, " MB", { atMost: 1 })
+  row(`2.x: heap growth over 100,000 events (${engine})`, Math.max(0, heaps[1] - heaps[0]) / 1e6, " MB", { atMost: 1 })
 }

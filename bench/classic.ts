@@ -1,20 +1,16 @@
 // What the hook adapter adds on MiMo, where it has most to do. Run by Node, it then runs itself on Bun.
-import { execFileSync } from "node:child_process"
-import { fileURLToPath } from "node:url"
+
 import { mimo } from "../profiles/index.ts"
 import { message, operation, project, toolPart } from "../tests/classic/stage.ts"
+import { againOnBun, engine } from "../tests/support/engine.ts"
 import { race, row } from "./measure.ts"
 
-const engine = process.versions.bun ? "Bun" : "Node"
 const TRANSFORM = "experimental.chat.messages.transform"
 const ROUNDS = 21
 
 await toolCalls()
 await history()
-if (!process.versions.bun) {
-  const { pinnedProgram } = await import("../conformance/programs.ts")
-  execFileSync(await pinnedProgram("bun"), [fileURLToPath(import.meta.url)], { stdio: "inherit" })
-}
+await againOnBun(import.meta.url)
 
 async function toolCalls() {
   const count = 10_000

@@ -1,13 +1,12 @@
 // What adoption adds to a provider's stream, arguments and history. Run by Node, it then runs itself on Bun.
-import { execFileSync } from "node:child_process"
-import { fileURLToPath } from "node:url"
+
 import { mimo } from "../profiles/index.ts"
 import { align } from "../runtime/provider/align.ts"
 import { shapeOf } from "../runtime/provider/shape.ts"
 import { adopt, guestOn, MIMO_TOOLS, object, text, turn } from "../tests/provider/support.ts"
+import { againOnBun, engine, liveHeap } from "../tests/support/engine.ts"
 import { race, row } from "./measure.ts"
 
-const engine = process.versions.bun ? "Bun" : "Node"
 const ROUNDS = 15
 
 await textParts()
@@ -15,10 +14,7 @@ await argumentKeys()
 await newSchema()
 await history()
 await endlessStream()
-if (!process.versions.bun) {
-  const { pinnedProgram } = await import("../conformance/programs.ts")
-  execFileSync(await pinnedProgram("bun"), [fileURLToPath(import.meta.url)], { stdio: "inherit" })
-}
+await againOnBun(import.meta.url)
 
 async function textParts() {
   const count = 30_000
@@ -116,8 +112,7 @@ async function endlessStream() {
   )
   const heapAfter = async (parts) => {
     await consume(stream, parts)
-    globalThis.Bun ? Bun.gc(true) : (await collector())()
-    return process.memoryUsage().heapUsed
+    return liveHeap()
   }
   const [early, late] = [await heapAfter(60_000), await heapAfter(600_000)]
   row(`${engine}: heap growth over 600,000 parts of an endless stream`, Math.max(0, late - early) / 1e6, " MB", {
@@ -125,12 +120,6 @@ async function endlessStream() {
   })
   // The source alternates text and calls, and each call gains a start.
   row(`${engine}: parts read ahead of the consumer`, produced - (660_000 * 2) / 3, "", { atMost: 1 })
-}
-
-async function collector() {
-  const [{ setFlagsFromString }, { runInNewContext }] = [await import("node:v8"), await import("node:vm")]
-  setFlagsFromString("--expose-gc")
-  return runInNewContext("gc")
 }
 
 function sourceOf(partAt) {

@@ -1,10 +1,9 @@
 // What the bridge adds when a 2.x plugin runs on classic hooks.
 
 import { setImmediate } from "node:timers/promises"
-import { setFlagsFromString } from "node:v8"
-import { runInNewContext } from "node:vm"
 import { opencode } from "../profiles/index.ts"
 import { serveV2 } from "../runtime/v2-on-classic/index.ts"
+import { againOnBun, engine, liveHeap } from "../tests/support/engine.ts"
 import { race, row } from "./measure.ts"
 
 const CALLS = 20_000
@@ -48,7 +47,13 @@ async function toolCalls() {
   })
   const [ours, theirs] = await race([side(bridged), side(native)])
   const added = ((ours - theirs) * 1000) / CALLS
-  row("2.x plugin on classic hooks: added to a tool call", added, " µs", { atMost: 20 }, "input check and both hooks")
+  row(
+    `2.x plugin on classic hooks: added to a tool call (${engine})`,
+    added,
+    " µs",
+    { atMost: 20 },
+    "input check and both hooks",
+  )
 }
 
 function historyOf(length) {
@@ -84,22 +89,31 @@ async function histories() {
     21,
   )
   const detail = `${ours.toFixed(1)} ms there and back, against ${clone.toFixed(1)} ms`
-  row("2.x plugin on classic hooks: 2,000 messages, against structuredClone", ours / clone, "x", { atMost: 1 }, detail)
-  row("… cost of a message at 20,000, against 2,000", tenfold / ours / 10, "x", { atMost: 2 })
-  row("… when the plugin does not read `messages`", unread / clone, "x", { atMost: 0.05 })
+  row(
+    `2.x plugin on classic hooks: 2,000 messages, against structuredClone (${engine})`,
+    ours / clone,
+    "x",
+    { atMost: 1 },
+    detail,
+  )
+  row(`… cost of a message at 20,000, against 2,000 (${engine})`, tenfold / ours / 10, "x", { atMost: 2 })
+  row(`… when the plugin does not read messages (${engine})`, unread / clone, "x", { atMost: 0.05 })
 }
 
 async function unusedHooks() {
   const hooks = await serve(() => {})
-  row("2.x plugin on classic hooks: hooks installed for what it does not use", Object.keys(hooks).length, "", {
-    atMost: 0,
-  })
+  row(
+    `2.x plugin on classic hooks: hooks installed for what it does not use (${engine})`,
+    Object.keys(hooks).length,
+    "",
+    {
+      atMost: 0,
+    },
+  )
 }
 
 /** Every event opens a step of a new session, and none ends: the worst case for what the bridge remembers. */
 async function memory() {
-  setFlagsFromString("--expose-gc")
-  const collect = runInNewContext("gc")
   const hooks = await serve(async (ctx) => {
     await ctx.tool.hook("execute.before", () => {})
     void (async () => {
@@ -112,15 +126,17 @@ async function memory() {
       await hooks.event(stepEvent(`m${serial}`, `s${serial}`))
       if (serial % 100 === 0) await setImmediate()
     }
-    collect()
-    return process.memoryUsage().heapUsed
+    return liveHeap()
   }
   const before = await heapAfter(5000)
   const growth = ((await heapAfter(EVENTS)) - before) / 1e6
-  row("2.x plugin on classic hooks: heap growth over 100,000 events", Math.max(0, growth), " MB", { atMost: 1 })
+  row(`2.x plugin on classic hooks: heap growth over 100,000 events (${engine})`, Math.max(0, growth), " MB", {
+    atMost: 1,
+  })
 }
 
 await toolCalls()
 await histories()
 await unusedHooks()
 await memory()
+await againOnBun(import.meta.url)

@@ -43,8 +43,9 @@ async function serve(bridge: Bridge & Peer, started: Hooks[]): Promise<void> {
   }
 
   await part("tool hooks", true, () => serveCallHooks(bridge))
-  await part("tool", hooks.tool, async () => (await import("./hooks/tools.ts")).serveTools(bridge))
   await part("config", hooks.config, async () => (await import("./config/index.ts")).serveConfig(bridge))
+  // After the config, in whose hook some plugins settle their tools.
+  await part("tool", hooks.tool, async () => (await import("./hooks/tools.ts")).serveTools(bridge))
   for (const each of started) {
     await part("auth", each.auth ?? each.provider, async () =>
       (await import("./auth/index.ts")).serveAuth(bridge, each),

@@ -1,10 +1,10 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { configLayers } from "../config-layers.ts"
+import { fields } from "../plain.ts"
 import { shared } from "../shared.ts"
 import { lodge } from "../v2/lodging.ts"
 import { showNotices, toastsOf } from "../v2/notices.ts"
 import type { Bridge } from "./bridge.ts"
-import { fields } from "./plain.ts"
 
 const globals = globalThis as Record<PropertyKey, unknown>
 
@@ -24,7 +24,7 @@ export async function startPlugin(bridge: Bridge, index: number, start: () => Pr
 
   if (running.has(id) && isEmpty(hooks)) {
     hooks = await bridge.run(() => without(marks, start))
-    if (isEmpty(hooks)) report.note("no-hooks", "it returned no hooks for one project, although it did for another")
+    if (isEmpty(hooks)) report.problem("no-hooks", "it returned no hooks for one project, although it did for another")
   }
   if (!isEmpty(hooks)) running.add(id)
   return hooks

@@ -45,20 +45,31 @@ async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
   if (quirks.confinesAddedPaths && hooks.config) hooks.config = withOrigins(hooks.config, stage)
   if (names.translatesTools) Object.assign(hooks, toolHooks(hooks, stage))
   Object.assign(hooks, eventHooks(hooks, stage))
-  const tool = given.tool && (await adaptTools(given.tool as unknown as Record<string, Tool>, stage))
+
+  async function toolsWith(gate: Tool | undefined): Promise<object> {
+    const own = given.tool && (await adaptTools(given.tool as unknown as Record<string, Tool>, stage))
+    return own || gate ? { tool: { ...own, ...(gate && { [GATE]: gate }) } } : {}
+  }
 
   // What OCP adds runs first, so that the plugin's own hooks see its work.
   const added: object[] = []
   if (hooks.dispose && guest.host.hooks.missing.includes("dispose")) added.push(disposeHooks(hooks.dispose, stage))
   if (quirks.noReply === "held") added.push(heldPromptHooks(stage))
-  if (quirks.dropsToolResultExtras && (tool || hooks[AFTER])) added.push({ [AFTER]: restoreExtras })
+  if (quirks.dropsToolResultExtras && (given.tool || hooks[AFTER])) added.push({ [AFTER]: restoreExtras })
   const last: object[] = []
+  let gate: Tool | undefined
   if (quirks.unhookedScriptTool && (hooks[BEFORE] || hooks[AFTER])) {
     const script = scriptHooks(hooks, quirks.unhookedScriptTool, stage)
     Object.assign(hooks, script.hooks)
-    if (script.gate) last.push({ tool: { [GATE]: script.gate }, config: admitGate })
+    gate = script.gate
+    if (gate) last.push({ config: admitGate })
   }
-  return mergeHooks([...added, { ...hooks, ...(tool && { tool }) }, ...last] as Hooks[])
+  if (hooks.config) {
+    // Some plugins settle their tools only in their `config` hook.
+    last.push({ config: async () => void Object.assign(merged, await toolsWith(gate)) })
+  }
+  const merged = mergeHooks([...added, { ...hooks, ...(await toolsWith(gate)) }, ...last] as Hooks[])
+  return merged
 }
 
 /** The plugin's hooks, with those of its prototype, each able to use `this`. */

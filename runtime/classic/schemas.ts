@@ -1,7 +1,7 @@
 import { type $ZodType, $ZodUnknown } from "zod/v4/core"
-import { jsonSchemaOfZod } from "../v2-on-classic/zod-schema.ts"
+import { isZod } from "../plain.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
-import { isZod } from "./tool-hooks.ts"
+import { jsonSchemaOfZod } from "../zod-schema.ts"
 
 /** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
 export function portableArguments(args: Args = {}): Args {
@@ -28,9 +28,7 @@ export function advertised(parameters: unknown, keys: Record<string, string> = {
 }
 
 function jsonOf(schema: unknown): Args | undefined {
-  if (!isZod(schema)) return isRecord(schema) ? schema : undefined
-  const { $schema: _dialect, ...json } = jsonSchemaOfZod(schema)
-  return json
+  return isZod(schema) ? jsonSchemaOfZod(schema) : isRecord(schema) ? schema : undefined
 }
 
 /** Accepts anything, as OpenCode does with the arguments of a plugin's tool, and advertises `json`. */

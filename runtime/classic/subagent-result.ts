@@ -1,4 +1,4 @@
-import { taskResult } from "../task-result.ts"
+import { taskResult } from "../result-texts.ts"
 import { UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { type Lens, plain } from "./lens.ts"
 

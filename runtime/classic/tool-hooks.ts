@@ -1,4 +1,5 @@
 import { overwrite } from "../in-place.ts"
+import { isZod } from "../plain.ts"
 import { type Args, isRecord, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { fields } from "./lens.ts"
 import type { Call } from "./names.ts"
@@ -100,8 +101,4 @@ function definitionHook(hook: Hook, stage: Stage): Hook {
     output.parameters = schema ?? parameters
     if (!schema) report.problem(`parameters-kept:${toolID}`, `its change to the parameters of ${toolID} was dropped`)
   }
-}
-
-export function isZod(value: unknown): boolean {
-  return isRecord(value) && "_zod" in value
 }

@@ -88,6 +88,7 @@ export function createPromiseV2Host(): PromiseV2Host {
     async emit(name, event) {
       for (const entry of [...hooks]) if (entry.name === name) await entry.hook(event as never)
     },
+    hasHooks: () => hooks.size > 0,
     async dispose() {
       for (const scope of [...scopes.values()].reverse()) await close(scope)
     },

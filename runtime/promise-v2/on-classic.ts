@@ -44,8 +44,8 @@ async function join(config: Config, directory: string, host: PromiseV2Host, gues
   projects.set(directory, project)
   project.hosts.push(host)
   const interests = await Promise.all(project.models.map((model) => interestOf(host, model)))
-  if (interests.every((interest) => interest === "none")) {
-    guest.report.note(
+  if (host.hasHooks() && interests.every((interest) => interest === "none")) {
+    guest.report.problem(
       "promise-v2-no-model",
       "serves none of the config's models; declare its provider and models there",
     )

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
-import { merged } from "../classic-on-v2/plain.ts"
+import { merged } from "../plain.ts"
 import type { Events, ModelInfo, Options, PromiseV2Host, ProviderRequest, ResolvedProvider } from "./types.ts"
 
 /** A hook that passes a model by returns at once, so one that is still busy after this long is at work on it. */

@@ -78,6 +78,8 @@ export interface PromiseV2Host {
   resolveProvider(request: ProviderRequest): Promise<ResolvedProvider>
   /** Runs the hooks of one kind on an event, for a caller that has a provider pipeline of its own. */
   emit<Name extends keyof Events>(name: Name, event: Events[Name]): Promise<void>
+  /** Whether any `aisdk` hook is registered. */
+  hasHooks(): boolean
   /** Removes every plugin. */
   dispose(): Promise<void>
 }

@@ -1,6 +1,5 @@
 import { resultOf } from "../classic/subagent-result.ts"
-import { subagentResult } from "../classic-on-v2/shapes/results.ts"
-import { taskResult } from "../task-result.ts"
+import { subagentResult, taskResult } from "../result-texts.ts"
 import { type Args, UPSTREAM_TOOLS } from "../vocabulary.ts"
 import { align, argsOf, inFormOf } from "./align.ts"
 import type { Catalog, Route } from "./catalog.ts"

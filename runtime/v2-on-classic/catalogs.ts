@@ -2,9 +2,9 @@ import type * as Classic from "@opencode-ai/sdk/v2"
 import { defaultAgent } from "../facades/plugin2/lib/defaults.ts"
 import { packageOf } from "../v2/aisdk.ts"
 import type * as V2 from "../v2/context.ts"
-import { covers } from "../v2/names.ts"
+import { covers, ruleOf } from "../v2/names.ts"
 import type { Bridge } from "./bridge.ts"
-import { modelRefOf, ruleOf } from "./records.ts"
+import { modelRefOf } from "./records.ts"
 
 type Reading<Domain extends keyof V2.Context> = Omit<V2.Context[Domain], "transform" | "reload">
 type Catalogs = { [Domain in "agent" | "command" | "mcp" | "model" | "provider" | "skill"]: Reading<Domain> }
@@ -19,7 +19,7 @@ export function createCatalogs(bridge: Bridge): Catalogs {
   function lister<Item>(domain: string, read: () => Promise<Item[]>): () => Promise<V2.Located<Item[]>> {
     return async () => {
       if (await host.ready()) return located(await read())
-      report.problem(`list-in-setup:${domain}`, `ctx.${domain}.list is empty during setup on this host`)
+      report.note(`list-in-setup:${domain}`, `ctx.${domain}.list is empty during setup on this host`)
       return located([])
     }
   }

@@ -2,10 +2,12 @@
 
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
 import { sameMembers } from "../in-place.ts"
+import { asText } from "../plain.ts"
+import { CLEARED, INTERRUPTED } from "../result-texts.ts"
 import type { RequestMessage, RequestPart, ToolOutcome } from "../v2/context.ts"
 import { isRecord } from "../vocabulary.ts"
 import type { Names } from "./names.ts"
-import { classicResultOf, contentOf, textOf } from "./tool-results.ts"
+import { classicResultOf, contentOf } from "./tool-results.ts"
 
 export interface ClassicMessage {
   info: Message
@@ -99,10 +101,10 @@ function isUnsent(info: Message): boolean {
 
 function outcomeOf({ state }: ToolPart): ToolOutcome {
   if (state.status !== "completed") {
-    const message = state.status === "error" ? state.error : "[Tool execution was interrupted]"
+    const message = state.status === "error" ? state.error : INTERRUPTED
     return { type: "error", value: { error: { type: "tool.execution", message }, content: [] } }
   }
-  if (state.time.compacted) return { type: "text", value: "[Old tool result content cleared]" }
+  if (state.time.compacted) return { type: "text", value: CLEARED }
   return state.attachments?.length
     ? { type: "content", value: contentOf(state) }
     : { type: "text", value: state.output }
@@ -167,7 +169,7 @@ function toolPart(call: Call, result: ToolOutcome | undefined, ids: Ids, known: 
 
 function textOfOutcome({ type, value }: ToolOutcome): string {
   if (type === "content") return classicResultOf({ content: value }).output
-  return textOf(type === "error" && isRecord(value) && isRecord(value.error) ? value.error.message : value)
+  return asText(type === "error" && isRecord(value) && isRecord(value.error) ? value.error.message : value)
 }
 
 /** Puts `shown` in the places of the parts that were shown, so that step markers stay between the same parts. */

@@ -2,7 +2,7 @@
 
 import type * as Classic from "@opencode-ai/sdk/v2"
 import type * as V2 from "../v2/context.ts"
-import { classicName, PERMISSION_ACTIONS, v2Name } from "../v2/names.ts"
+import { PERMISSION_ACTIONS, ruleOf, v2Name } from "../v2/names.ts"
 import type { ClassicMessage } from "./messages.ts"
 import type { Names } from "./names.ts"
 import { contentOf } from "./tool-results.ts"
@@ -32,14 +32,6 @@ export function tokensOf(tokens: V2.Tokens | undefined): V2.Tokens {
 export function costOf(info: Classic.AssistantMessage, parts: Classic.Part[]): number {
   const finishes = parts.filter((part) => part.type === "step-finish")
   return finishes.length ? finishes.reduce((sum, { cost }) => sum + cost, 0) : info.cost
-}
-
-export function ruleOf({ permission, pattern, action }: Classic.PermissionRule): V2.Rule {
-  return { action: v2Name(PERMISSION_ACTIONS, permission), resource: pattern, effect: action }
-}
-
-export function classicRuleOf({ action, resource, effect }: V2.Rule): Classic.PermissionRule {
-  return { permission: classicName(PERMISSION_ACTIONS, action), pattern: resource, action: effect }
 }
 
 export function permissionRequestOf(request: Classic.PermissionRequest): V2.PermissionRequest {

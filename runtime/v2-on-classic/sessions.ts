@@ -1,9 +1,10 @@
 import type { Session } from "@opencode-ai/sdk/v2"
 import type { SessionDomain, SessionInfo } from "../v2/context.ts"
+import { classicRuleOf } from "../v2/names.ts"
 import type { Bridge } from "./bridge.ts"
 import type { ClassicMessage } from "./messages.ts"
 import type { Prompts } from "./prompts.ts"
-import { classicRuleOf, sessionOf, storedMessagesOf } from "./records.ts"
+import { sessionOf, storedMessagesOf } from "./records.ts"
 
 type Sessions = Pick<SessionDomain, "list" | "create" | "get" | "update" | "remove" | "interrupt" | "context">
 type Query = NonNullable<Parameters<Sessions["list"]>[0]> & { offset?: number }

@@ -32,7 +32,7 @@ export function shellHooks({ registry, report, input: { directory } }: Bridge): 
       report.problem("shell-rewritten", message)
       throw new OcpError("OCP_HOOK_UNSERVED", message, "Run this plugin on OpenCode 2.x, or remove it here.")
     }
-    if (event.timeout !== timeout) report.problem("shell-timeout", "its change to a command's timeout has no effect")
+    if (event.timeout !== timeout) report.note("shell-timeout", "its change to a command's timeout has no effect")
     // The host lays these over its own environment, so a variable is taken away by being set to undefined.
     for (const name of Object.keys({ ...before, ...event.env })) {
       if (event.env[name] !== before[name]) env[name] = event.env[name] as string

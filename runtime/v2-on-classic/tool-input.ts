@@ -1,6 +1,7 @@
 import type { ToolDefinition } from "@opencode-ai/plugin"
 import { optional, unknown } from "zod/mini"
 import type { Guest } from "../guest.ts"
+import { isZod } from "../plain.ts"
 import type { Fields } from "../v2/context.ts"
 import { isRecord } from "../vocabulary.ts"
 import { type EffectPackage, effectOf } from "./plugin-effect.ts"
@@ -54,7 +55,7 @@ async function standardOf(input: unknown, guest: Guest): Promise<Standard | unde
 
 async function jsonSchemaOf(standard: Standard, input: unknown): Promise<Fields> {
   if (standard.jsonSchema) return standard.jsonSchema.input({ target: "draft-2020-12" })
-  if ("_zod" in Object(input)) return (await import("./zod-schema.ts")).jsonSchemaOfZod(input)
+  if (isZod(input)) return (await import("../zod-schema.ts")).jsonSchemaOfZod(input)
   throw new Error("its input schema cannot be written as JSON Schema")
 }
 

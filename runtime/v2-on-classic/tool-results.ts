@@ -1,5 +1,6 @@
 import type { ToolAttachment } from "@opencode-ai/plugin"
-import { NO_ANSWER } from "../task-result.ts"
+import { asText } from "../plain.ts"
+import { NO_ANSWER } from "../result-texts.ts"
 import type { Content, Fields, ToolResult } from "../v2/context.ts"
 import { UPSTREAM_TOOLS } from "../vocabulary.ts"
 
@@ -35,7 +36,7 @@ export function contentOf({ output, attachments }: ClassicResult): Content[] {
 
 /** As on 2.x, a result with no `content` shows the model its `output`. */
 export function classicResultOf({ content, output, metadata }: ToolResult = {}): ClassicResult {
-  if (content === undefined) return { output: textOf(output), metadata }
+  if (content === undefined) return { output: asText(output), metadata }
   if (typeof content === "string") return { output: content, metadata }
   const texts: string[] = []
   const attachments: ToolAttachment[] = []
@@ -44,8 +45,4 @@ export function classicResultOf({ content, output, metadata }: ToolResult = {}):
     else attachments.push({ type: "file", url: part.uri, mime: part.mime, filename: part.name })
   }
   return { output: texts.join("\n"), metadata, attachments: attachments.length ? attachments : undefined }
-}
-
-export function textOf(value: unknown): string {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "")
 }

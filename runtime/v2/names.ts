@@ -1,6 +1,7 @@
 // What OpenCode 1.x and 2.x spell differently, beyond the tool vocabulary of the profile. Each pair is [1.x, 2.x].
 
-import type { ModelRef } from "./records.ts"
+import type { PermissionRule } from "@opencode-ai/sdk/v2"
+import type { ModelRef, Rule } from "./records.ts"
 
 export type Pairs = [classic: string, v2: string][]
 
@@ -31,6 +32,14 @@ export function v2Name(pairs: Pairs, name: string): string {
 
 export function classicName(pairs: Pairs, name: string): string {
   return pairs.find(([, v2]) => v2 === name)?.[0] ?? name
+}
+
+export function ruleOf({ permission, pattern, action }: PermissionRule): Rule {
+  return { action: v2Name(PERMISSION_ACTIONS, permission), resource: pattern, effect: action }
+}
+
+export function classicRuleOf({ action, resource, effect }: Rule): PermissionRule {
+  return { permission: classicName(PERMISSION_ACTIONS, action), pattern: resource, action: effect }
 }
 
 /** Reads `provider/model`. A model's id may hold slashes of its own. */

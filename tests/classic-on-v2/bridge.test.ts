@@ -100,6 +100,29 @@ test("a result that a plugin redacts loses the structured output that scripts re
   expect(JSON.stringify(call.result)).not.toContain("SECRET")
 })
 
+test("a redactor sees a result that has only structured output, and can take metadata away", async () => {
+  const { callbacks, close } = await bridged({
+    async "tool.execute.after"(_input, output) {
+      output.output = output.output.replace("SECRET", "***")
+      delete output.metadata.preview
+    },
+  })
+  const result = { output: { key: "SECRET" }, metadata: { preview: "SECRET" } }
+  const call = { tool: "other", input: {}, status: "completed", result }
+  await callbacks["execute.after"](call)
+  await close()
+  expect(call.result.content).toEqual([{ type: "text", text: '{"key":"***"}' }])
+  expect(JSON.stringify(call.result)).not.toContain("SECRET")
+})
+
+test("a plugin's `patch` is put back for an agent that may edit, and for no other", async () => {
+  const { callbacks, close } = await bridged({ tool: { patch: { description: "", args: {}, execute() {} } } })
+  const requests = [{ tools: { edit: {} } }, { tools: { read: {} } }]
+  for (const request of requests) await callbacks.context(request)
+  await close()
+  expect(requests.map(({ tools }) => Object.keys(tools))).toEqual([["edit", "patch"], ["read"]])
+})
+
 test("the events of a turn that could not start are handled one by one, and other projects are not heard", async () => {
   const order = []
   async function* events() {

@@ -1,4 +1,6 @@
+import { readdirSync } from "node:fs"
 import { expect, test } from "vitest"
+import { recordFolder } from "../../runtime/record.ts"
 import { until } from "../support/sandbox.ts"
 import { answerTo, api, fixture, hostWith, seen, setOptions } from "./support.ts"
 
@@ -49,7 +51,14 @@ test("what a config hook adds takes effect, under the user's own rules", async (
   expect(answerTo(scout, "greet")).not.toBe("hello")
   expect(answerTo(scout, "notes_find")).toContain("NOTE-FOUND")
   expect(answerTo(scout, "brew")).toContain("SKILL-BODY")
-  for (const words of ["rule for glob", "rule for doom_loop", "lsp setting"]) expect(scout.stderr).toContain(words)
+  expect(scout.stderr).toContain("rule for glob")
+  const recorded = readdirSync(recordFolder(opencode2, box.env))
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => box.read(`${recordFolder(opencode2, box.env)}/${name}`))
+  for (const words of ["rule for doom_loop", "lsp setting"]) {
+    expect(recorded.join()).toContain(words)
+    expect(scout.stderr).not.toContain(words)
+  }
 
   const as = (agent, script) => host.run(`be ${agent}`, { args: ["--agent", agent], script })
   const careful = await as("careful", [{ tool: "notes_find" }])

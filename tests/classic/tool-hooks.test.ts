@@ -211,3 +211,14 @@ test("a function without bind among the hooks is passed on, and hooks that canno
   expect(await start({ tool: { broken: null } })).toEqual({})
   expect(problems).toEqual(["load-failed"])
 })
+
+test("a tool that a plugin adds in its config hook is offered, beside the gate", async () => {
+  const own = {
+    "tool.execute.before"() {},
+    config: () => Object.assign(own, { tool: { late: { description: "", args: {}, execute: async () => "ran" } } }),
+  }
+  const hooks = await project(mimo).start(own)
+  await hooks.config({})
+  expect(Object.keys(hooks.tool)).toEqual(["late", "ocp_hooks"])
+  expect(await hooks.tool.late.execute({}, {})).toBe("ran")
+})

@@ -1,11 +1,9 @@
 import { createHash } from "node:crypto"
-import { readFile } from "node:fs/promises"
-import path from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
-import { foldersOf } from "../../../profiles/folders.ts"
+import { readLogins } from "../../classic/auth-file.ts"
+import { amount, defined, fields, json, text, textFields } from "../../plain.ts"
 import type { Credential, Fields, MethodRegistration, OAuthCredential } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { amount, defined, fields, json, text, textFields } from "../plain.ts"
 
 /** The id that the host gives the OAuth records which it imports from a classic `auth.json`. */
 export const FIRST_METHOD = "oauth"
@@ -76,14 +74,7 @@ export async function adoptClassicLogin(bridge: Bridge, providerID: string): Pro
   const { integration, storage } = bridge.context
   const mark = `ocp/adopted/${providerID}`
   if (await storage.get(mark)) return
-  const file = path.join(foldersOf(bridge.guest.host).data, "auth.json")
-  const auth = fields(
-    fields(
-      await readFile(file, "utf8")
-        .then(JSON.parse)
-        .catch(() => {}),
-    )[providerID],
-  )
+  const auth = fields(readLogins(bridge.guest.host)[providerID])
   if (auth.type !== "oauth" && auth.type !== "api") return
   await storage.set(mark, { format: 1 })
   if ((await integration.connection.active(providerID))?.type !== "credential") await saveAuth(bridge, providerID, auth)

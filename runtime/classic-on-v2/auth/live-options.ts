@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto"
+import { isLive, text } from "../../plain.ts"
 import { shared } from "../../shared.ts"
 import { routeThroughAisdk } from "../../v2/aisdk.ts"
 import type { Fields } from "../../v2/context.ts"
 import { Recent } from "../../v2/recent.ts"
 import type { Bridge } from "../bridge.ts"
-import { isPlain, text } from "../plain.ts"
 
 /** A provider's options, and the stored secret that the host sends in place of their `apiKey`. */
 export type CurrentOptions = () => Promise<{ options: Fields; sent?: string }>
@@ -15,13 +15,6 @@ interface Diverted {
 }
 
 const KEY_HEADERS = ["authorization", "x-api-key", "x-goog-api-key", "api-key"]
-
-/** Whether an option is more than JSON, which is all that the host's settings can hold. */
-export function isLive(value: unknown): boolean {
-  if (Array.isArray(value)) return value.some(isLive)
-  if (isPlain(value)) return Object.values(value).some(isLive)
-  return typeof value === "function" || (typeof value === "object" && value !== null)
-}
 
 /**
  * Gives a provider the options that settings cannot carry, above all a `fetch` of the plugin's own. The host cannot be

@@ -1,7 +1,7 @@
 import type { AuthHook } from "@opencode-ai/plugin"
+import { defined, fields, text, textFields } from "../../plain.ts"
 import type { Authorization, Fields, FormField, MethodRegistration, OAuthCredential } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { defined, fields, text, textFields } from "../plain.ts"
 import { credentialOf, FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
 
 type Method = AuthHook["methods"][number]

@@ -1,9 +1,9 @@
 import { foldersOf } from "../../../profiles/folders.ts"
+import { count, defined, fields, text } from "../../plain.ts"
 import type { AgentInfo, Fields } from "../../v2/context.ts"
-import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
+import { classicRuleOf } from "../../v2/names.ts"
 import type { Bridge } from "../bridge.ts"
 import { classicProject } from "../input.ts"
-import { count, defined, fields, text } from "../plain.ts"
 import { classicProviders } from "../shapes/models.ts"
 import { writeLog } from "./log.ts"
 import { type Input, refusal } from "./routes.ts"
@@ -105,10 +105,6 @@ function classicAgent({ guest }: Bridge, agent: AgentInfo): Fields {
     temperature,
     topP,
     options,
-    permission: agent.permissions.map(({ action, resource, effect }) => ({
-      permission: classicName(PERMISSION_ACTIONS, action),
-      pattern: resource,
-      action: effect,
-    })),
+    permission: agent.permissions.map(classicRuleOf),
   }
 }

@@ -1,6 +1,6 @@
+import { fields, json, text } from "../../plain.ts"
 import type { Fields } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, json, text } from "../plain.ts"
 import { CATALOG } from "./catalog.ts"
 import { PROMPTS } from "./prompts.ts"
 import { type Call, type Input, ROUTES, type RouteName, refusal } from "./routes.ts"

@@ -1,7 +1,7 @@
+import { amount, count, defined, fields, flag, json, merged, records, text, texts } from "../../plain.ts"
 import type { AgentEditor, AgentInfo, Fields, Rule } from "../../v2/context.ts"
 import { parseModel } from "../../v2/names.ts"
 import type { Bridge } from "../bridge.ts"
-import { amount, count, defined, fields, flag, json, merged, records, text, texts } from "../plain.ts"
 import { modelFinder } from "../shapes/models.ts"
 import type { Edit } from "./index.ts"
 import { addRules, permissionsOf, upholdRules } from "./permissions.ts"

@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml"
+import { fields } from "../../plain.ts"
 import type { Fields } from "../../v2/context.ts"
-import { fields } from "../plain.ts"
 
 /** Gives what can be read. The hosts are lenient too, since people leave colons in a description unquoted. */
 export function readFrontMatter(source: string): Fields {

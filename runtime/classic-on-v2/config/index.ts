@@ -1,6 +1,6 @@
+import { changes, merged } from "../../plain.ts"
 import type { Fields } from "../../v2/context.ts"
 import type { Bridge, Peer } from "../bridge.ts"
-import { changes, merged } from "../plain.ts"
 import { currentConfig, ownConfig } from "./read.ts"
 
 /** What one plugin's `config` hook did. All four are in 1.x shape. */
@@ -32,6 +32,8 @@ const PARTS: [string[], () => Promise<Serve>][] = [
 
 /** Classic settings that a plugin cannot reach on 2.x. Keys of a plugin's own invention mean nothing on any host. */
 const UNSERVED = ["lsp", "formatter", "compaction", "share", "snapshot", "watcher", "shell", "tool_output"]
+/** Those with which a plugin may be protecting the user, who has to know that it does not. */
+const SAFEGUARDS = ["share", "shell"]
 
 /** Lets the plugin edit a classic config, and replays the difference. The host applies the user's config last. */
 export async function serveConfig(bridge: Bridge & Peer): Promise<void> {
@@ -50,6 +52,8 @@ export async function serveConfig(bridge: Bridge & Peer): Promise<void> {
     await serve(bridge, { user, before, after, changed }).catch((error) => bridge.fault(`${key} setting`, error))
   }
   for (const key of UNSERVED.filter((key) => key in changed)) {
-    bridge.guest.report.problem(`config-unsupported:${key}`, `its ${key} setting has no effect on this host`)
+    const { problem, note } = bridge.guest.report
+    const tell = SAFEGUARDS.includes(key) ? problem : note
+    tell(`config-unsupported:${key}`, `its ${key} setting has no effect on this host`)
   }
 }

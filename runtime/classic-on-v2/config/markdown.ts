@@ -2,8 +2,8 @@ import { readdir, readFile } from "node:fs/promises"
 import path from "node:path"
 import type { HostProfile } from "../../../profiles/types.ts"
 import { scannedFolders } from "../../config-layers.ts"
+import { defined } from "../../plain.ts"
 import type { Fields } from "../../v2/context.ts"
-import { defined } from "../plain.ts"
 import { classicAgent } from "./user-config.ts"
 
 export interface Document {

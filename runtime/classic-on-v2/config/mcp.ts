@@ -1,7 +1,7 @@
+import { count, defined, fields, merged, records, text, textFields, texts } from "../../plain.ts"
 import type { Fields, McpConfig } from "../../v2/context.ts"
 import { MCP_OAUTH_KEYS, v2Name } from "../../v2/names.ts"
 import type { Bridge } from "../bridge.ts"
-import { count, defined, fields, merged, records, text, textFields, texts } from "../plain.ts"
 import type { Edit } from "./index.ts"
 
 export async function serveMcp(bridge: Bridge, { user, after, changed }: Edit): Promise<void> {

@@ -1,7 +1,19 @@
+import {
+  amount,
+  count,
+  defined,
+  fields,
+  flag,
+  isLive,
+  json,
+  merged,
+  records,
+  text,
+  textFields,
+  texts,
+} from "../../plain.ts"
 import { packageOf } from "../../v2/aisdk.ts"
 import type { Fields, ModelInfo, RequestOverrides } from "../../v2/context.ts"
-import { isLive } from "../auth/live-options.ts"
-import { amount, count, defined, fields, flag, json, merged, records, text, textFields, texts } from "../plain.ts"
 import { MODALITIES } from "../shapes/models.ts"
 
 /** The options that the AI SDK's OpenAI-compatible client reads itself. It sends any other in the request's body. */

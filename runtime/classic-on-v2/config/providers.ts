@@ -1,9 +1,9 @@
+import { fields, isLive, records, text, texts } from "../../plain.ts"
 import { npmOf, packageOf } from "../../v2/aisdk.ts"
 import type { Fields, ModelInfo, ProviderEditor } from "../../v2/context.ts"
 import { parseModel } from "../../v2/names.ts"
-import { isLive, serveLiveOptions } from "../auth/live-options.ts"
+import { serveLiveOptions } from "../auth/live-options.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, records, text, texts } from "../plain.ts"
 import type { Edit } from "./index.ts"
 import { applyModel, applyOptions } from "./model-fields.ts"
 

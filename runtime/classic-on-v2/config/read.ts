@@ -1,6 +1,6 @@
+import { fields, merged } from "../../plain.ts"
 import type { Fields } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, merged } from "../plain.ts"
 import { markdownConfig } from "./markdown.ts"
 import { userConfig } from "./user-config.ts"
 

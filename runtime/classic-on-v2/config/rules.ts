@@ -1,8 +1,8 @@
 import type { Guest } from "../../guest.ts"
+import { fields, list } from "../../plain.ts"
 import type { Effect, Fields, Rule, Tool } from "../../v2/context.ts"
 import { covers, PERMISSION_ACTIONS, v2Name } from "../../v2/names.ts"
 import { isRecord } from "../../vocabulary.ts"
-import { fields, list } from "../plain.ts"
 
 /** The tools that answer to the one permission `edit`. */
 export const EDIT_TOOLS = ["edit", "write", "patch", "apply_patch", "multiedit"]
@@ -68,7 +68,11 @@ export function decisive(rules: Rule[], action: string, resource: string): Rule 
 }
 
 export function complainer({ report }: Guest): Complain {
-  return (rule, outcome) => report.problem(`permission-rule:${rule}`, `its permission rule for ${rule} ${outcome}`)
+  return (rule, outcome) => {
+    // A check that the host never makes is nothing that the user could act on.
+    const tell = UNASKED.includes(rule) ? report.note : report.problem
+    tell(`permission-rule:${rule}`, `its permission rule for ${rule} ${outcome}`)
+  }
 }
 
 /** A classic session's list of `{ permission, pattern, action }`. */

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import path from "node:path"
+import { fields, list, texts } from "../../plain.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, list, texts } from "../plain.ts"
 
 /** The host's first prompt waits for this. */
 const PATIENCE = 4_000

@@ -1,10 +1,10 @@
 import type { HostProfile } from "../../../profiles/types.ts"
 import { configLayers } from "../../config-layers.ts"
+import { defined, fields, list, merged, records, text, texts } from "../../plain.ts"
 import { npmOf } from "../../v2/aisdk.ts"
 import type { Fields } from "../../v2/context.ts"
 import { classicName, covers, PERMISSION_ACTIONS } from "../../v2/names.ts"
 import { isRecord } from "../../vocabulary.ts"
-import { defined, fields, list, merged, records, text, texts } from "../plain.ts"
 
 /** The user's config files, merged and in 1.x spelling, whichever spelling they use. */
 export function userConfig(host: HostProfile, directory: string): Fields {

@@ -1,8 +1,8 @@
 import path from "node:path"
+import { list, text } from "../../plain.ts"
 import type { Content, Failure, Fields, StoredToolCall } from "../../v2/context.ts"
 import { Recent } from "../../v2/recent.ts"
 import type { Bridge } from "../bridge.ts"
-import { list, text } from "../plain.ts"
 import {
   assistantInfo,
   finishPart,

@@ -1,9 +1,11 @@
+import { sameMembers } from "../../in-place.ts"
+import { asText, fields, json, textFields } from "../../plain.ts"
+import { subagentResult } from "../../result-texts.ts"
 import type { Effect, ToolHooks } from "../../v2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
 import { isRecord, UPSTREAM_TOOLS } from "../../vocabulary.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, json, textFields } from "../plain.ts"
-import { classicMetadata, subagentResult, textOf, titleOf, withText } from "../shapes/results.ts"
+import { classicMetadata, textOf, titleOf, withText } from "../shapes/results.ts"
 
 /** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
 export async function serveCallHooks(bridge: Bridge): Promise<void> {
@@ -31,15 +33,15 @@ async function after({ words, fire }: Bridge, call: ToolHooks["execute.after"]):
   const { result } = call
   const tool = words.classicName(call.tool)
   const args = words.classicArgs(call.tool, call.input)
-  const own = textOf(result.content)
+  // A result without content shows the model its structured `output`.
+  const own = result.content === undefined ? asText(result.output) : textOf(result.content)
   const { shown: text, back } = tool === UPSTREAM_TOOLS.subagent ? subagentResult(own) : { shown: own, back: String }
   const metadata = classicMetadata(result.metadata)
   const title = titleOf(args, metadata)
   const output = { title, output: text, metadata: { ...metadata } }
   await fire("tool.execute.after", { tool, sessionID: call.sessionID, callID: call.id, args }, output)
 
-  const edited = Object.entries(fields(output.metadata)).some(([key, value]) => metadata[key] !== value)
-  if (edited || output.title !== title) {
+  if (!sameMembers(fields(output.metadata), metadata) || output.title !== title) {
     call.result = { ...result, metadata: json({ ...output.metadata, title: output.title }) }
   }
   // A script inside `execute` reads the structured `output`, which would carry what the plugin has just removed.

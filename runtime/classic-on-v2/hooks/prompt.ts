@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
+import { list, text } from "../../plain.ts"
 import type { SessionHooks } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { list, text } from "../plain.ts"
 import { type Additions, additionsOf, attachmentsOf, joined, serveAdditions, spokenParts } from "../shapes/additions.ts"
 import { userInfo, userParts, variantOf } from "../shapes/messages.ts"
 import { modelRef, select, selectionOf } from "../shapes/sessions.ts"

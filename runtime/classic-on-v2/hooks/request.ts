@@ -1,8 +1,8 @@
+import { amount, fields, isZod, json, text, textFields, texts } from "../../plain.ts"
 import { shared } from "../../shared.ts"
 import type { AgentRequest, Fields, ModelCall, ModelRef, ModelRequest, SessionHooks } from "../../v2/context.ts"
 import { GENERATION_KEYS } from "../../v2/names.ts"
 import type { Bridge } from "../bridge.ts"
-import { amount, fields, json, text, textFields, texts } from "../plain.ts"
 import { userInfo } from "../shapes/messages.ts"
 import { modelFinder } from "../shapes/models.ts"
 import { modelRef, selectionOf } from "../shapes/sessions.ts"
@@ -83,7 +83,7 @@ async function defineTools({ words, fire }: Bridge, request: AgentRequest): Prom
     await fire("tool.definition", { toolID: words.classicName(name) }, output)
     tool.description = text(output.description) ?? tool.description
     let schema = fields(output.jsonSchema ?? output.parameters)
-    if ("_zod" in schema) schema = (await import("./tool-schema.ts")).zodSchema(schema)
+    if (isZod(schema)) schema = (await import("./tool-schema.ts")).zodSchema(schema)
     if (schema.type === "object") tool.input = renamed(schema, (keys) => words.hostArgs(name, keys))
   }
 }

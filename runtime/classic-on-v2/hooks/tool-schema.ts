@@ -1,8 +1,8 @@
 import { $ZodObject } from "zod/v4/core"
+import { fields, isZod, json } from "../../plain.ts"
 import type { Fields } from "../../v2/context.ts"
-import { jsonSchemaOfZod } from "../../v2-on-classic/zod-schema.ts"
 import { isRecord } from "../../vocabulary.ts"
-import { fields, json } from "../plain.ts"
+import { jsonSchemaOfZod } from "../../zod-schema.ts"
 
 interface Verdict {
   value?: unknown
@@ -22,13 +22,8 @@ export function schemaOf(shape: Fields): Fields {
   return { type: "object", properties: Object.fromEntries(entries), required }
 }
 
-function isZod(value: unknown): boolean {
-  return isRecord(value) && "_zod" in value
-}
-
 export function zodSchema(schema: unknown): Fields {
-  const { $schema: _dialect, ...converted } = jsonSchemaOfZod(schema)
-  return json(converted)
+  return json(jsonSchemaOfZod(schema))
 }
 
 function fieldSchema(value: unknown): Fields {

@@ -1,10 +1,10 @@
 import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDefinition } from "@opencode-ai/plugin"
+import { fields, json } from "../../plain.ts"
 import type { Content, Tool, ToolContext, ToolResult } from "../../v2/context.ts"
 import { PERMISSION_ACTIONS, v2Name } from "../../v2/names.ts"
 import { vocabularyOf } from "../../vocabulary.ts"
 import type { Bridge } from "../bridge.ts"
 import { EDIT_TOOLS } from "../config/rules.ts"
-import { fields, json } from "../plain.ts"
 import { parserOf, schemaOf } from "./tool-schema.ts"
 
 /** Adds the plugin's tools under their own names, for the model to call directly. */
@@ -40,10 +40,11 @@ async function keepTools(bridge: Bridge, tools: Tool[]): Promise<void> {
       if (lost.length) await bridge.transform("tools", catalog, (editor) => lost.map((tool) => editor.add(tool)))
     })
   }
-  // The host hides its own `patch` from most models, by name.
+  // The host hides its own `patch` from most models, by name. An agent that may not edit has no edit tool left.
   const patch = tools.find(({ name }) => name === bridge.guest.host.tools?.patch)
   if (!patch) return
   await session.hook("context", (request) => {
+    if (!EDIT_TOOLS.some((name) => request.tools[name])) return
     request.tools[patch.name] ??= { description: patch.description, input: json(patch.input) }
   })
 }

@@ -1,7 +1,7 @@
+import { text } from "../../plain.ts"
 import { shared } from "../../shared.ts"
 import type { Fields, ModelRequest, Prompt, RequestPart } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { text } from "../plain.ts"
 
 /**
  * What a classic prompt holds beyond the one text of a 2.x prompt. It is stored as the message's `metadata.ocp`, so the

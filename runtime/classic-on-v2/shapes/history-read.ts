@@ -1,6 +1,6 @@
+import { asText, fields } from "../../plain.ts"
 import type { AgentRequest, Fields, RequestMessage, RequestPart, StoredMessage, ToolOutcome } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields } from "../plain.ts"
 import { additionsOf } from "./additions.ts"
 import { finder } from "./finder.ts"
 import {
@@ -167,7 +167,7 @@ function outputOf(outcome: ToolOutcome): string {
   if (outcome.type === "content") return textOf(outcome.value)
   const value =
     outcome.type === "error" ? (fields(fields(outcome.value).error).message ?? outcome.value) : outcome.value
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "")
+  return asText(value)
 }
 
 function mediaFields(content: RequestPart): Fields {

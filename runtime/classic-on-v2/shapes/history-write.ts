@@ -1,15 +1,14 @@
+import { sameMembers } from "../../in-place.ts"
+import { fields, text } from "../../plain.ts"
+import { CLEARED, INTERRUPTED } from "../../result-texts.ts"
 import type { Fields, RequestMessage, RequestPart, ToolOutcome } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, text } from "../plain.ts"
 import { GAP } from "./additions.ts"
 import { finder } from "./finder.ts"
 import type { Call, History, Origin, Result, Source } from "./history-read.ts"
 import type { Message, Part } from "./messages.ts"
 import { withText } from "./results.ts"
 
-/** What a classic host sends for a result that has been pruned, and for a call that never ended. */
-const CLEARED = "[Old tool result content cleared]"
-const INTERRUPTED = "[Tool execution was interrupted]"
 const SENT = new Set(["text", "reasoning", "tool", "file"])
 
 /** The request's messages after a plugin's edits. What it left alone stays the host's own object. */
@@ -78,7 +77,7 @@ function callOf({ words }: Bridge, part: Part, source: Source | undefined): Call
   const old = source?.part.type === "tool-call" ? source.part : undefined
   const args = fields(fields(part.state).input)
   const shown = source?.call?.tool === part.tool ? source?.call : undefined
-  if (old && shown && old.id === part.callID && sameFields(shown.input, args)) return old
+  if (old && shown && old.id === part.callID && sameMembers(shown.input, args)) return old
   const name = old && shown ? old.name : words.hostName(String(part.tool))
   return { ...old, type: "tool-call", id: String(part.callID), name, input: words.hostArgs(name, args) }
 }
@@ -99,9 +98,4 @@ function resultOf({ id, name }: Call, state: Fields, shown: Source["call"]): Res
 
 function sameItems(one: unknown[], other: unknown[]): boolean {
   return one.length === other.length && one.every((item, index) => item === other[index])
-}
-
-function sameFields(one: Fields, other: Fields): boolean {
-  const keys = Object.keys(one)
-  return keys.length === Object.keys(other).length && keys.every((key) => one[key] === other[key])
 }

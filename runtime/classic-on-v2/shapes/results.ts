@@ -1,7 +1,5 @@
+import { text } from "../../plain.ts"
 import type { Content, Failure, Fields, ToolResult } from "../../v2/context.ts"
-import { text } from "../plain.ts"
-
-const NO_ANSWER = "Subagent completed without a text response."
 
 export function textOf(content: ToolResult["content"] = ""): string {
   if (typeof content === "string") return content
@@ -12,14 +10,6 @@ export function textOf(content: ToolResult["content"] = ""): string {
 export function withText(content: ToolResult["content"], text: string): Content[] {
   const files = Array.isArray(content) ? content.filter((item) => item.type === "file") : []
   return [{ type: "text", text }, ...files]
-}
-
-/** A subagent's answer inside the classic tags. The model goes on reading the host's, around what a plugin adds. */
-export function subagentResult(own: string): { shown: string; back(edited: string): string } {
-  const [match, id, answer] = /^<subagent sessionID="([^"]+)" state="completed">\n(.*)\n<\/subagent>/s.exec(own) ?? []
-  if (!match) return { shown: own, back: String }
-  const classic = `<task id="${id}" state="completed">\n<task_result>\n${answer === NO_ANSWER ? "" : answer}\n</task_result>\n</task>`
-  return { shown: classic + own.slice(match.length), back: (edited) => edited.replace(classic, () => match) }
 }
 
 /** Classic plugins find a subagent's session under `sessionId`. */

@@ -1,6 +1,6 @@
+import { fields, json, text } from "../../plain.ts"
 import type { Fields, ModelRef, SessionInfo } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
-import { fields, json, text } from "../plain.ts"
 import { type Selection, variantOf } from "./messages.ts"
 
 export function classicSession({ context }: Bridge, session: SessionInfo): Fields {

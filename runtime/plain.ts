@@ -1,8 +1,8 @@
 // Plain data: what a plugin hands over has to be checked before the host gets it, or it fails the host's own encoding.
 
 import { isDeepStrictEqual } from "node:util"
-import type { Fields } from "../v2/context.ts"
-import { isRecord } from "../vocabulary.ts"
+import type { Fields } from "./v2/context.ts"
+import { isRecord } from "./vocabulary.ts"
 
 export const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined)
 export const flag = (value: unknown): boolean | undefined => (typeof value === "boolean" ? value : undefined)
@@ -30,6 +30,11 @@ export function textFields(value: unknown): Record<string, string> {
 /** The entries of a record of records. */
 export function records(value: unknown): [string, Fields][] {
   return Object.entries(fields(value)).filter((entry): entry is [string, Fields] => isRecord(entry[1]))
+}
+
+/** Text as it is, and any other value as JSON. */
+export function asText(value: unknown): string {
+  return text(value) ?? JSON.stringify(value) ?? ""
 }
 
 export function json(value: unknown): Fields {
@@ -64,6 +69,18 @@ export function changes(before: Fields, after: Fields): Fields {
 
 export function isPlain(value: unknown): value is Fields {
   return isRecord(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value))
+}
+
+/** Whether an option is more than JSON, which is all that a host's settings can hold. */
+export function isLive(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(isLive)
+  if (isPlain(value)) return Object.values(value).some(isLive)
+  return typeof value === "function" || (typeof value === "object" && value !== null)
+}
+
+/** A schema of any copy of zod 4. */
+export function isZod(value: unknown): boolean {
+  return isRecord(value) && "_zod" in value
 }
 
 function copy(value: unknown): unknown {

@@ -1,5 +1,5 @@
 import { type $ZodType, registry, toJSONSchema } from "zod/v4/core"
-import type { Fields } from "../v2/context.ts"
+import type { Fields } from "./v2/context.ts"
 
 /** What a schema of any copy of zod 4 accepts. Before 4.2, a schema cannot convert itself. */
 export function jsonSchemaOfZod(schema: unknown): Fields {
@@ -7,9 +7,7 @@ export function jsonSchemaOfZod(schema: unknown): Fields {
   const get = (each: { meta?(): Fields | undefined; description?: string }): Fields | undefined =>
     each.meta?.() ?? (each.description ? { description: each.description } : undefined)
   const metadata = Object.assign(registry<Fields>(), { get })
-  return toJSONSchema(schema as $ZodType, {
-    io: "input",
-    unrepresentable: "any",
-    metadata: metadata as never,
-  }) as Fields
+  const options = { io: "input", unrepresentable: "any", metadata: metadata as never } as const
+  const { $schema: _dialect, ...json } = toJSONSchema(schema as $ZodType, options)
+  return json
 }
