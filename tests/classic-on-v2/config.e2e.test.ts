@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs"
 import { expect, test } from "vitest"
+import { opencode2 } from "../../profiles/index.ts"
 import { recordFolder } from "../../runtime/record.ts"
 import { until } from "../support/sandbox.ts"
 import { answerTo, api, fixture, hostWith, seen, setOptions } from "./support.ts"
