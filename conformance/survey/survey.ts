@@ -21,9 +21,10 @@ export async function surveyPlugins(specs: string[], hosts: HostProfile[], progr
   requireSeal()
   const subjects = await Promise.all(specs.map(subjectOf))
   // The reference always runs bare, even when only other hosts were asked for.
-  const starts = supportedHosts
-    .flatMap((profile) => [false, true].map((ocp) => ({ profile, ocp })))
-    .filter(({ profile, ocp }) => hosts.includes(profile) || (profile.reference && !ocp))
+  const starts = [
+    ...supportedHosts.filter(({ reference }) => reference).map((profile) => ({ profile, ocp: false })),
+    ...hosts.flatMap((profile) => (profile.reference ? [true] : [false, true]).map((ocp) => ({ profile, ocp }))),
+  ]
   const baselines = new Map<HostProfile, Observation>()
   const surveys: Survey[] = []
   for (const subject of subjects) {

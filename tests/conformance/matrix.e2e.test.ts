@@ -72,7 +72,7 @@ test("an author sees what each bare host lacks of a plugin, and that OCP makes u
       })`,
   })
 
-  const { status, stdout, stderr } = matrix("./guard", "--host", "mimo", "--host", "opencode2", "--json")
+  const { status, stdout, stderr } = matrix("./guard", "--host", "opencode2", "--host", "mimo", "--json")
 
   expect(status, stdout + stderr).toBe(0)
   const [{ columns, rows }] = JSON.parse(stdout).surveys
