@@ -92,7 +92,10 @@ export class ConfigEditor {
 
   /** The two OpenCodes share a folder, and a list that is new there would hide one in a file that only 1.x reads. */
   #listAtRisk(host: HostProfile, file: string): string {
-    for (const sibling of supportedHosts.filter((other) => other !== host && other.paths.app === host.paths.app)) {
+    for (const sibling of supportedHosts.filter(
+      (other) =>
+        other.id !== host.id && other.paths.app === host.paths.app && other.configFiles.includes(path.basename(file)),
+    )) {
       const active = lastListIn(this.layers(sibling).filter((layer) => layer.scope === "global"))?.file
       const list = active && active !== file && sibling.config.lastListWins && this.#list(active)
       if (list) return textOf(this.#text(active), list)

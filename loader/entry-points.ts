@@ -40,6 +40,10 @@ export function entryPointsOf(manifest: Manifest, read: Read): EntryPoints {
   const root = map ? exported(".") : (main ?? find("index"))
   const plugin = classic ?? main ?? root ?? find("index") ?? find("server")
   if (!plugin) {
+    if (map?.["./tui"]) {
+      const message = `${manifest.name} is a TUI plugin only, and OCP does not adapt those.`
+      throw new OcpError("OCP_NO_ENTRY", message, "Add it with the host's own `plugin` command.")
+    }
     const message = `${manifest.name} has no file that a host could load as a plugin.`
     throw new OcpError("OCP_NO_ENTRY", message, "Check the name. A plugin from git or a folder must be built first.")
   }

@@ -7,12 +7,15 @@ import { configLayers } from "../runtime/config-layers.ts"
 import { installedTree } from "./cache.ts"
 import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
 import { ConfigEditor } from "./config-editor.ts"
+import { attempt } from "./files.ts"
 import type { Change, Job } from "./job.ts"
+import { readManifest } from "./manifest.ts"
 import { idOf, type Listed, pluginsOf } from "./plugin-list.ts"
-import { type Order, provision } from "./provision.ts"
+import { type Order, type Provision, provision } from "./provision.ts"
 import { adaptInstalled } from "./setup.ts"
 import { isPath, redact, splitSpec } from "./spec.ts"
 import { isIgnored } from "./trees.ts"
+import { hasTuiHalf, tuiOf } from "./tui-half.ts"
 
 export interface InstallOptions {
   /** List the plugins in the project's config, and not in the global one. */
@@ -34,20 +37,22 @@ interface Request {
 export async function install(typed: string[], job: Job, options: InstallOptions = {}): Promise<void> {
   const named = await Promise.all(typed.map(async (each) => ({ spec: await specOf(each, job) })))
   const all: Request[] = [...(options.from ? requestsFrom(options.from, job) : []), ...named]
-  const requests = [...new Map(all.map((request) => [idOf(request.spec, job.cwd), request])).values()]
-  const scope = options.project ? "project" : undefined
-  const intent: Intent = {
-    resident: { providerShim: options.providerShim },
-    edit: (editor, host) =>
-      requests.flatMap((request) => list({ ...request, scope: scope ?? request.scope }, editor, host, job)),
-  }
+  const distinct = [...new Map(all.map((request) => [idOf(request.spec, job.cwd), request])).values()]
+  const requests = distinct.map((request): Request => (options.project ? { ...request, scope: "project" } : request))
+  const listAll = (editor: ConfigEditor, host: HostProfile): Change[] =>
+    requests.flatMap((request) => list(request, editor, host, job))
+  const intent: Intent = { resident: { providerShim: options.providerShim }, edit: listAll }
 
   const orders = ordersFor(requests, job, draft(job, intent).configs, options.providerShim)
   const errors: unknown[] = []
   const trees = orders.length ? await provision(orders, job, (_order, error) => errors.push(error)) : undefined
   try {
     if (errors.length) throw errors[0]
-    await commit(job, intent, trees)
+    const edit: Intent["edit"] = (editor, host) => [
+      ...listAll(editor, host),
+      ...listTuiHalves(requests, editor, host, job, trees),
+    ]
+    await commit(job, { ...intent, edit }, trees)
   } finally {
     trees?.dispose()
   }
@@ -101,6 +106,25 @@ function list(
   const item = kept ? `[${JSON.stringify(spec)}, ${kept}]` : JSON.stringify(spec)
   const file = listed?.layer.file ?? editor.add(host, scope, item, "last").file
   return [{ host, action: "listed", subject: spec, path: file }]
+}
+
+/** As the host's own installer does, under the spec that the main config has, so that both halves come from one tree. */
+function listTuiHalves(
+  requests: Request[],
+  editor: ConfigEditor,
+  host: HostProfile,
+  job: Job,
+  trees?: Provision,
+): Change[] {
+  const tui = tuiOf(host)
+  const listed = new Map(pluginsOf(host, editor.layers(host)).map((entry) => [entry.id, entry]))
+  return requests.flatMap(({ spec: asked, scope }) => {
+    const { spec, isFile } = listed.get(idOf(asked, job.cwd)) ?? {}
+    if (!tui || !spec || isFile) return []
+    const installed = installedTree(host, spec, "plugin", job.env)
+    const manifest = trees?.manifestOf(spec) ?? (installed && attempt(() => readManifest(installed.package)))
+    return hasTuiHalf(manifest) ? list({ spec, scope }, editor, tui, job).map((change) => ({ ...change, host })) : []
+  })
 }
 
 /** The trees that the edited configs call for. A local source is read again each time, since its files may have changed. */

@@ -16,6 +16,7 @@ export interface Manifest {
   devDependencies?: Ranges
   peerDependencies?: Ranges
   optionalDependencies?: Ranges
+  "oc-themes"?: unknown
   ocp?: unknown
   /** On a facade: the build that it comes from. */
   ocpFacade?: string

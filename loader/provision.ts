@@ -8,7 +8,7 @@ import { cacheOf, installedTree, specFolder } from "./cache.ts"
 import { attempt, cloneFolder, draftIn, prune, remove, sweepDrafts } from "./files.ts"
 import { hostInstallEnded } from "./host-install.ts"
 import type { Job, Staged } from "./job.ts"
-import { readManifest } from "./manifest.ts"
+import { type Manifest, readManifest } from "./manifest.ts"
 import { linkSecondTree, place, receiptOf, stampCache, writeReceipt } from "./placement.ts"
 import type { OnFailure } from "./rollback.ts"
 import type { Wanted } from "./trees.ts"
@@ -27,6 +27,7 @@ export interface Order extends Wanted {
 export interface Provision {
   /** Moves them into place. The caller holds the lock. */
   commit(onFailure: OnFailure): void
+  manifestOf(spec: string): Manifest | undefined
   /** Deletes what is left over. After a failure, the caches are as they were. */
   dispose(): void
 }
@@ -76,6 +77,7 @@ export async function provision(
       ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
       for (const each of ready) deliver(each, workshopOf(each.order.host), job, onFailure)
     },
+    manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.survey?.manifest,
     dispose() {
       for (const [host, folder] of workshops) {
         remove(folder)

@@ -9,6 +9,7 @@ import { discard } from "./placement.ts"
 import { idOf, isResident, type Listed } from "./plugin-list.ts"
 import { redact } from "./spec.ts"
 import { wantedBy } from "./trees.ts"
+import { tuiOf } from "./tui-half.ts"
 
 /** Takes plugins out of every config file that the hosts read here, and out of their caches. */
 export async function removePlugins(names: string[], job: Job): Promise<void> {
@@ -29,7 +30,9 @@ export async function removePlugins(names: string[], job: Job): Promise<void> {
 
   // From the end, so that the positions of the others hold.
   const edit = (editor: ConfigEditor, host: HostProfile): Change[] =>
-    entriesOf(editor, host)
+    [host, tuiOf(host) ?? []]
+      .flat()
+      .flatMap((each) => entriesOf(editor, each))
       .reverse()
       .map((entry) => {
         editor.drop(entry)

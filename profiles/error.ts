@@ -5,11 +5,6 @@ export class OcpError extends Error {
   /** What to do next, as a sentence or a command. */
   readonly hint: string
 
-  /** Each bundle, and each plugin's copy of the runtime, has a class of its own. */
-  static override [Symbol.hasInstance](value: unknown): value is OcpError {
-    return value instanceof Error && value.name === "OcpError"
-  }
-
   constructor(code: `OCP_${string}`, message: string, hint: string, options?: ErrorOptions) {
     super(message, options)
     this.code = code

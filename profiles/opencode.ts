@@ -54,6 +54,7 @@ export const family: HostProfile = {
   config: {
     projectFiles: ["opencode.json", "opencode.jsonc"],
     dotFiles: ["opencode.json", "opencode.jsonc"],
+    tuiFiles: ["tui.json", "tui.jsonc"],
     newFile: "opencode.json",
     lastListWins: true,
     ignoredSpecs: ["opencode-openai-codex-auth", "opencode-copilot-auth"],

@@ -16,7 +16,7 @@ export const opencode2: HostProfile = {
   },
   paths: { ...family.paths, configDirReplaces: true },
   configFiles: ["opencode.json", "opencode.jsonc"],
-  config: { ...family.config, lastListWins: false, ignoredSpecs: [] },
+  config: { ...family.config, tuiFiles: undefined, lastListWins: false, ignoredSpecs: [] },
   cache: { folder: "npm", layout: "numbered", secondTree: false },
   capabilities: { ...family.capabilities, effectV2: false, localToolScan: false },
   hooks: hooksWithout(["experimental.compaction.autocontinue", "experimental.text.complete"]),

@@ -68,6 +68,8 @@ export interface ConfigRules {
   projectFiles: string[]
   /** Read in each dot directory, weakest first. */
   dotFiles: string[]
+  /** The files that list TUI plugins, in the same folders as the others. */
+  tuiFiles?: [string, ...string[]]
   /** The name that OCP gives a config file it has to create. */
   newFile: string
   /** In the global folder, the last file that has a `plugin` list hides the lists of the others. */

@@ -10,18 +10,21 @@ const PLUGIN_NAME = /^[A-Z]|^default$|[pP]lugin|[gG]uard|[hH]ook/
 /** Records what each of a module's plugin functions returns. One that throws costs only its own hooks. */
 export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
   const { report, host } = guest
-  return servers.map((server) => async (input, options) => {
+  let firstToThrow = servers.length
+  return servers.map((server, index) => async (input, options) => {
+    // Hosts call every exported function, up to one that throws. Past that, only what is named like a plugin is run.
+    const names = exportNames.get(server) ?? []
+    const isHelper = servers.length > 1 && !names.some((name) => PLUGIN_NAME.test(name))
+    if (isHelper && index > firstToThrow) return {}
     try {
       const hooks = hooksIn(await server(input, options), input)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
     } catch (error) {
-      const names = exportNames.get(server) ?? []
+      firstToThrow = Math.min(firstToThrow, index)
       const message = `its export ${names[0]} threw at start, so any hooks of that export are off: ${messageOf(error)}`
-      // Hosts call every exported function. Beside others, one that is not named like a plugin is taken for a helper.
       if (servers.length === 1) report.failed(error)
-      else
-        report[names.some((name) => PLUGIN_NAME.test(name)) ? "problem" : "note"](`export-failed:${names[0]}`, message)
+      else report[isHelper ? "note" : "problem"](`export-failed:${names[0]}`, message)
       return {}
     }
   })

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
 import type { Files } from "../loader/files.ts"
@@ -24,14 +25,36 @@ export async function buildProgram(): Promise<Files> {
       })
     },
   }
-  const main = await bundle({ ...ON_NODE, splitting: false, plugins: [onDemand], entryPoints: { cli: "cli/main.ts" } })
-  const rest = await bundle({ ...ON_NODE, plugins: [...(ON_NODE.plugins ?? []), withoutUnused], entryPoints })
+  const main = await bundle({
+    ...ON_NODE,
+    splitting: false,
+    plugins: [oneProfiles, onDemand],
+    entryPoints: { cli: "cli/main.ts" },
+  })
+  const rest = await bundle({
+    ...ON_NODE,
+    plugins: [...(ON_NODE.plugins ?? []), oneProfiles, withoutUnused],
+    entryPoints,
+  })
+  const contents = readdirSync("profiles")
+    .map((file) => `export * from "./profiles/${file}"`)
+    .join("\n")
+  const { "stdin.js": profiles = "" } = await bundle({ splitting: false, stdin: { contents, resolveDir: "." } })
   return {
     ...rest,
     ...main,
+    "profiles.js": profiles,
     "cli.LICENSES.txt": main["LICENSES.txt"] ?? "",
     "LICENSES.txt": rest["LICENSES.txt"] ?? "",
   }
+}
+
+/** Both bundles import the profiles and the error class from one file, so that each is one object in the program. */
+const oneProfiles: Plugin = {
+  name: "one-profiles",
+  setup(build) {
+    build.onResolve({ filter: /\.\/profiles\/\w+\.ts$/ }, () => ({ path: "./profiles.js", external: true }))
+  },
 }
 
 /** This halves the code that an install has to load. */

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from "node:fs"
 import { expect, test } from "vitest"
 import { packInline } from "../../conformance/packages.ts"
 import { kilo, mimo, opencode, opencode2, supportedHosts } from "../../profiles/index.ts"
-import { classicHosts, hostInSandbox, Sandbox, sandbox } from "../support/sandbox.ts"
+import { classicHosts, hostInSandbox, Sandbox, sandbox, until } from "../support/sandbox.ts"
 import { API, allRefused, guard, guardSource, readSecrets } from "./support.ts"
 
 const toolOf = (name) => `tool: { ${name}: { description: "d", args: {}, execute: async () => "" } }`
@@ -197,3 +197,23 @@ test("--from brings a plugin list with its options, into the file whose list Kil
   expect(run.verdicts).toEqual(allRefused(["first", "second", "mine"]))
   expect(run.tools.second_tool.description).toContain('"key":"s3cret"')
 })
+
+test.for([opencode, mimo])(
+  "a plugin's TUI half is listed too, runs on $name, and is removed with it",
+  async (profile) => {
+    const { box, host } = await hostInSandbox(profile)
+    const half = `import { writeFileSync } from "node:fs"
+    export default { id: "both", tui: async () => writeFileSync(${JSON.stringify(box.path("shown"))}, "yes") }`
+    const exports = { "./server": "./index.js", "./tui": "./tui.js" }
+    box.registry.publish(
+      guard("both", "1.0.0", { exports, files: { "index.js": guardSource("both"), "tui.js": half } }),
+    )
+    await host.install("both")
+
+    const tui = await host.tui()
+    // MiMo first asks whether to trust the folder.
+    await until(() => box.read("shown") || (/trust/i.test(tui.output) && void tui.write("\r")))
+    await box.ocp(["remove", "both"])
+    expect(JSON.parse(box.read(`${host.folders.config}/tui.json`)).plugin).toEqual([])
+  },
+)

@@ -60,7 +60,7 @@ test("S9 S11: each plugin function runs once, in order, and other importers see 
     {
       "lib/main.js": `export * from "./more.js"; export const VERSION = "1", url = import.meta.url
       export const B = async () => ({ config: (log) => log.push("B") }), Again = B; export function helper() {} export class Thing {}
-      export const same = (input) => input, strict = (text) => text.trim()
+      export const same = (input) => input, strict = (text) => text.trim(), wipe = () => process.exit(9)
       export const C = async () => new (class { #name = "C"; config(log) { log.push(this.#name) } })()`,
       "lib/more.js": 'export const A = async () => ({ config: (log) => log.push("A") })',
     },
