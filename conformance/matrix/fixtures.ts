@@ -169,10 +169,10 @@ const unsupportedDomain: Fixture = {
       host,
       "domain",
       `import { define } from "@opencode-ai/plugin/v2/promise"
-    export default define({ id: "fixture.domain", setup: async (ctx) => void (await ctx.reference.transform(() => {})) })`,
+    export default define({ id: "fixture.domain", setup: async (ctx) => void (await ctx.integration.connection.active("mock")) })`,
     ),
   check({ host: { box, profile } }) {
-    mustHold("the load record", box.read(recordFile(profile, "fixture-domain", box.env)), /"failed".*\breference\b/)
+    mustHold("the load record", box.read(recordFile(profile, "fixture-domain", box.env)), /"failed".*\bintegration\b/)
   },
 }
 
