@@ -17,6 +17,7 @@ export interface ClassicMessage {
 /** The classic part that a 2.x part was made from. A spread keeps it, and JSON does not show it. */
 const SOURCE = Symbol("source")
 type Traced = RequestPart & { [SOURCE]?: Part }
+type Result = Extract<RequestPart, { type: "tool-result" }>
 type Call = Extract<Traced, { type: "tool-call" }>
 
 export function toRequestMessages(history: ClassicMessage[], names: Names): RequestMessage[] {
@@ -60,20 +61,26 @@ export function toClassicMessages(
     }
   }
   const rebuilt: ClassicMessage[] = []
-  for (const [index, { id, role, content }] of messages.entries()) {
+  for (let index = 0; index < messages.length; index++) {
+    const { id, role, content } = messages[index] as RequestMessage
     if (role === "tool") continue
     const source = sources.get(id)
     sources.delete(id)
     const info = source?.message.info ?? newInfo(role, index, history)
     const known = source?.message.parts ?? []
     const given = typeof content === "string" ? [{ type: "text" as const, text: content }] : (content as Traced[])
-    const results = role === "assistant" ? resultsAfter(messages, index) : undefined
-    const parts = given.flatMap((part, at) => {
-      const ids = { id: `prt_ocp${index}_${at}`, sessionID: info.sessionID, messageID: info.id }
-      if (part.type !== "tool-call") return plainPart(part, ids, known)
-      return toolPart(part, results?.get(part.id)?.shift(), ids, known, names)
+    const results = role === "assistant" ? resultsAfter(messages, index) : []
+    const parts: Part[] = []
+    given.forEach((part, at) => {
+      const ids = (): Ids => ({ id: `prt_ocp${index}_${at}`, sessionID: info.sessionID, messageID: info.id })
+      const made =
+        part.type === "tool-call"
+          ? toolPart(part, take(results, part.id), ids, known, names)
+          : plainPart(part, ids, known)
+      if (made) parts.push(made)
     })
-    rebuilt.push(...(source?.before ?? []), withParts(info, known, parts))
+    for (const message of source?.before ?? []) rebuilt.push(message)
+    rebuilt.push(withParts(info, known, parts))
   }
   return rebuilt.concat(unseen)
 }
@@ -111,30 +118,35 @@ function outcomeOf({ state }: ToolPart): ToolOutcome {
 }
 
 /** Call ids can repeat from step to step, so a call's result is looked for only up to the next assistant message. */
-function resultsAfter(messages: RequestMessage[], index: number): Map<string, ToolOutcome[]> {
-  const results = new Map<string, ToolOutcome[]>()
+function resultsAfter(messages: RequestMessage[], index: number): Result[] {
+  const results: Result[] = []
   for (let at = index; at < messages.length && (at === index || messages[at]?.role !== "assistant"); at++) {
     for (const part of messages[at]?.content ?? []) {
-      if (part.type === "tool-result") results.set(part.id, [...(results.get(part.id) ?? []), part.result])
+      if (part.type === "tool-result") results.push(part)
     }
   }
   return results
 }
 
-function plainPart(part: Exclude<Traced, Call>, ids: Ids, known: Part[]): Part | [] {
-  if (part.type === "tool-result") return []
+function take(results: Result[], id: string): ToolOutcome | undefined {
+  const at = results.findIndex((result) => result.id === id)
+  return at < 0 ? undefined : results.splice(at, 1)[0]?.result
+}
+
+function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): Part | undefined {
+  if (part.type === "tool-result") return undefined
   const source = part[SOURCE]
   if (part.type === "media") {
     const url = urlOf(part.data, part.mediaType)
     if (source?.type === "file" && source.url === url) return source
-    return { ...ids, type: "file", mime: part.mediaType ?? "", url, filename: part.filename }
+    return { ...ids(), type: "file", mime: part.mediaType ?? "", url, filename: part.filename }
   }
   const { type, text } = part
   if (source?.type === type) return source.text === text ? source : { ...source, text }
   // A deep copy has lost its source, and reasoning is refused by some providers without the signature kept there.
   const same = known.find((other) => other.type === type && other.text === text)
   return (
-    same ?? (type === "text" ? { ...ids, type, text, synthetic: true } : { ...ids, type, text, time: { start: 0 } })
+    same ?? (type === "text" ? { ...ids(), type, text, synthetic: true } : { ...ids(), type, text, time: { start: 0 } })
   )
 }
 
@@ -144,8 +156,14 @@ function urlOf(data: unknown, mime: string | undefined): string {
 }
 
 /** A classic part holds a call and its result together, so a call whose result was removed goes too. */
-function toolPart(call: Call, result: ToolOutcome | undefined, ids: Ids, known: Part[], names: Names): Part | [] {
-  if (!result) return []
+function toolPart(
+  call: Call,
+  result: ToolOutcome | undefined,
+  ids: () => Ids,
+  known: Part[],
+  names: Names,
+): Part | undefined {
+  if (!result) return undefined
   const found = call[SOURCE] ?? known.find((part) => part.type === "tool" && part.callID === call.id)
   const source = found?.type === "tool" ? found : undefined
   const tool = source && names.id(source.tool) === call.name ? source.tool : names.classicName(call.name)
@@ -158,11 +176,11 @@ function toolPart(call: Call, result: ToolOutcome | undefined, ids: Ids, known: 
       return isSame ? source : { ...source, tool, callID: call.id, state: { ...source.state, input } }
     }
   }
-  const base = { ...(source ?? ids), type: "tool" as const, callID: call.id, tool }
+  const base = { ...(source ?? ids()), type: "tool" as const, callID: call.id, tool }
   const time = { start: 0, end: 0 }
   if (result.type === "error") return { ...base, state: { status: "error", input, error: text, time } }
   const files = result.type === "content" ? classicResultOf({ content: result.value }).attachments : undefined
-  const attachments = files?.map((file) => ({ ...ids, ...file }))
+  const attachments = files?.map((file) => ({ ...ids(), ...file }))
   const kept = source?.state.status === "completed" ? source.state : { title: "", metadata: {} }
   return { ...base, state: { ...kept, status: "completed", input, output: text, attachments, time } }
 }
@@ -177,11 +195,11 @@ function withParts(info: Message, known: Part[], shown: Part[]): ClassicMessage 
   const last = known.findLastIndex(isShown)
   const parts: Part[] = []
   let next = 0
-  for (const [index, part] of known.entries()) {
+  known.forEach((part, index) => {
     if (!isShown(part)) parts.push(part)
-    else if (index === last) parts.push(...shown.slice(next))
+    else if (index === last) while (next < shown.length) parts.push(shown[next++] as Part)
     else if (next < shown.length) parts.push(shown[next++] as Part)
-  }
+  })
   return { info, parts: last < 0 ? shown : parts }
 }
 
