@@ -39,6 +39,8 @@ export interface Bridge {
 export interface Peer extends Pick<Bridge, "hooks" | "fire"> {
   /** What the plugin's `config` hook changed. */
   configChanges?: Fields
+  /** By the host's id: the names of the plugin's tools that the host respells, such as `lsp.hover`. */
+  respelled?: Map<string, string>
 }
 
 export function createBridge(context: Context, guest: Guest): Bridge & Peer {

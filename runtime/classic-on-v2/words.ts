@@ -1,5 +1,6 @@
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Fields } from "../v2/context.ts"
+import { toolID } from "../v2/names.ts"
 import { isRecord, vocabularyOf } from "../vocabulary.ts"
 import type { Peer } from "./bridge.ts"
 
@@ -17,9 +18,13 @@ export function wordsOf(host: HostProfile, peers: Set<Peer>): Words {
     for (const { hooks } of peers) if (hooks.tool && Object.hasOwn(hooks.tool, name)) return undefined
     return vocabulary
   }
+  const declaredName = (id: string): string | undefined => {
+    for (const { respelled } of peers) if (respelled?.has(id)) return respelled.get(id)
+    return undefined
+  }
   return {
-    classicName: (name) => vocabularyFor(name)?.upstreamName(name) ?? name,
-    hostName: (name) => vocabularyFor(name)?.hostName(name) ?? name,
+    classicName: (name) => declaredName(name) ?? vocabularyFor(name)?.upstreamName(name) ?? name,
+    hostName: (name) => vocabularyFor(name)?.hostName(name) ?? toolID(name),
     classicArgs(name, input) {
       const args = isRecord(input) ? input : {}
       return vocabularyFor(name)?.upstreamArgs(name, args) ?? args

@@ -1,4 +1,5 @@
 import type { Tool, ToolEditor } from "../v2/context.ts"
+import { toolID } from "../v2/names.ts"
 import type { Registry } from "./registry.ts"
 
 export type Listed = Tool & { id: string }
@@ -24,10 +25,7 @@ export function editTools(registry: Registry, given: Listed[]): Edited {
     },
     get,
     add(tool) {
-      const id = [tool.options?.namespace, tool.name]
-        .filter(Boolean)
-        .join("_")
-        .replace(/[^\w-]/g, "_")
+      const id = toolID(tool.name, tool.options?.namespace)
       tools.set(id, { ...tool, id })
     },
     update(id, edit) {

@@ -42,6 +42,11 @@ export function classicRuleOf({ action, resource, effect }: Rule): PermissionRul
   return { permission: classicName(PERMISSION_ACTIONS, action), pattern: resource, action: effect }
 }
 
+/** The id under which 2.x knows a tool. */
+export function toolID(name: string, namespace?: string): string {
+  return (namespace ? `${namespace}_${name}` : name).replace(/[^\w-]/g, "_")
+}
+
 /** Reads `provider/model`. A model's id may hold slashes of its own. */
 export function parseModel(text: unknown, variant?: string): ModelRef | undefined {
   const [, providerID, id] = /^([^/]+)\/(.+)$/.exec(typeof text === "string" ? text : "") ?? []

@@ -25,7 +25,11 @@ test("V18: the classic hooks take effect, in OpenCode 1.x's words", async () => 
   const run = await host.run("go", {
     script: [
       [{ tool: "greet", args: { name: "Ada" } }, { tool: "deploy" }, { tool: "browser_click" }, { tool: "patch" }],
-      [host.call("read", { filePath: "secret.txt" }), host.call("read", { filePath: "old.txt" })],
+      [
+        host.call("read", { filePath: "secret.txt" }),
+        host.call("read", { filePath: "old.txt" }),
+        { tool: "lsp_hover" },
+      ],
       host.call("bash", { command: "echo $FROM_PLUGIN" }),
       { tool: "execute", args: { code: "return await tools.opencode.models({})" } },
       host.call("task", { description: "count", prompt: "count the files", subagent_type: "general" }),
@@ -39,6 +43,7 @@ test("V18: the classic hooks take effect, in OpenCode 1.x's words", async () => 
   })
   expect(answerTo(run, "greet")).toBe(`hello Ada x2 in ${box.project}`)
   expect([answerTo(run, "browser_click"), answerTo(run, "patch")]).toEqual(["own click", "own patch"])
+  expect(answerTo(run, "lsp_hover")).toContain("no hovering")
   expect(answerTo(run, "deploy")).toContain("Permission denied")
   expect(answerTo(run, "secret.txt")).toContain("refused by the guard")
   expect(run.text).not.toContain("SECRET")

@@ -1,14 +1,14 @@
 import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDefinition } from "@opencode-ai/plugin"
 import { fields, json } from "../../plain.ts"
 import type { Content, Tool, ToolContext, ToolResult } from "../../v2/context.ts"
-import { PERMISSION_ACTIONS, v2Name } from "../../v2/names.ts"
+import { PERMISSION_ACTIONS, toolID, v2Name } from "../../v2/names.ts"
 import { vocabularyOf } from "../../vocabulary.ts"
-import type { Bridge } from "../bridge.ts"
+import type { Bridge, Peer } from "../bridge.ts"
 import { EDIT_TOOLS } from "../config/rules.ts"
 import { parserOf, schemaOf } from "./tool-schema.ts"
 
 /** Adds the plugin's tools under their own names, for the model to call directly. */
-export async function serveTools(bridge: Bridge): Promise<void> {
+export async function serveTools(bridge: Bridge & Peer): Promise<void> {
   const tools = Object.entries(bridge.hooks.tool ?? {}).flatMap(([name, definition]) => {
     try {
       return [toolOf(bridge, name, definition)]
@@ -17,6 +17,7 @@ export async function serveTools(bridge: Bridge): Promise<void> {
       return []
     }
   })
+  bridge.respelled = new Map(tools.flatMap(({ name }) => (toolID(name) === name ? [] : [[toolID(name), name]])))
   const vocabulary = vocabularyOf(bridge.guest.host)
   await bridge.transform("tools", bridge.context.tool, (editor) => {
     for (const tool of tools) {
@@ -32,11 +33,11 @@ export async function serveTools(bridge: Bridge): Promise<void> {
 async function keepTools(bridge: Bridge, tools: Tool[]): Promise<void> {
   const { session, tool: catalog } = bridge.context
   // `browser_click` is also the id of `click` in the namespace `browser`.
-  const exposed = tools.filter(({ name }) => name.includes("_"))
+  const exposed = tools.filter(({ name }) => toolID(name).includes("_"))
   if (exposed.length) {
     await session.hook("prompt", async () => {
       const taken = new Set((await catalog.list()).flatMap(({ id, options }) => (options?.namespace ? id : [])))
-      const lost = exposed.filter(({ name }) => taken.has(name))
+      const lost = exposed.filter(({ name }) => taken.has(toolID(name)))
       if (lost.length) await bridge.transform("tools", catalog, (editor) => lost.map((tool) => editor.add(tool)))
     })
   }
