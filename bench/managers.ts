@@ -26,6 +26,8 @@ const [DIRECT, ALL] = [40, 1000]
 const box = await Sandbox.open()
 const [plugin = ""] = REAL_PLUGINS
 await box.registry.stock(plugin)
+// Yarn asks for this on behalf of a native package that the real API brings. An empty one flatters the unhooked side.
+box.registry.publish({ name: "node-gyp" })
 publishLibraries()
 
 const chosen = process.argv.slice(2)

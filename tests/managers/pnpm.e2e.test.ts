@@ -9,6 +9,7 @@ import {
   OLDER,
   ok,
   olderOcp,
+  PLUGIN,
   packageSnapshot,
   probe,
   realApiRequests,
@@ -35,9 +36,12 @@ test.for(VERSIONS)("S14 S15 S16 S19: a workspace's whole life under %s", async (
   const box = await shopFor(pnpm)
   writeWorkspace(box, { workspaces: undefined }, { devDependencies: { [API]: "^1.0.0" } })
   box.write({
-    "pnpm-workspace.yaml": "packages: [packages/*]\n",
+    "pnpm-workspace.yaml": "packages: [packages/*]\nallowBuilds: { pinned: true }\n",
     ".pnpmfile.cjs": OWN_PNPMFILE,
   })
+  // pnpm keeps what a build script leaves behind in its store.
+  const built = { scripts: { postinstall: "touch built" }, files: { "index.js": PLUGIN } }
+  box.registry.publish({ name: "pinned", dependencies: { [API]: "1.0.3" }, ...built })
   const member = snapshot(box.path("packages/app"))
   const older = olderOcp(box)
   await ok(box, `${older.command} hook pnpm`)

@@ -14,7 +14,7 @@ export const newerNode =
   process.env.OCP_TEST_NODE ?? (Number.parseInt(process.versions.node, 10) >= 24 ? process.execPath : undefined)
 
 const USES_API = `import { tool } from "${API}"\nconst api = tool.schema ? "facade" : "real"\n`
-const PLUGIN = `${USES_API}export default async () => ({ api })`
+export const PLUGIN = `${USES_API}export default async () => ({ api })`
 const guard = (version) => `${USES_API}
 export default async () => ({
   api,

@@ -20,33 +20,30 @@ import {
 const OWN_PLUGIN = `module.exports = { name: "own", factory: () => ({ hooks: { afterAllInstalled() { console.log("own hook ran") } } }) }`
 const SETUPS = ["yarn", "yarn3"].flatMap((yarn) => ["node-modules", "pnpm", "pnp"].map((linker) => ({ yarn, linker })))
 
-test.for(SETUPS)(
-  "S14 S16 S19: a workspace's whole life under $yarn with the $linker linker",
-  async ({ yarn, linker }) => {
-    const box = await shop()
-    const yarnrc = `# ours\nnodeLinker: ${linker}\nplugins:\n  - ./own.cjs\n`
-    const node = linker === "pnp" ? `${yarn} node` : "node"
-    writeWorkspace(box, { devDependencies: { [API]: "^1.0.0" } })
-    box.write({ "yarn.lock": "", ".yarnrc.yml": yarnrc, "own.cjs": OWN_PLUGIN })
-    await ok(box, "ocp hook yarn")
+test.for(SETUPS)("S16 S19: a workspace's whole life under $yarn with the $linker linker", async ({ yarn, linker }) => {
+  const box = await shop()
+  const yarnrc = `# ours\nnodeLinker: ${linker}\nplugins:\n  - ./own.cjs\n`
+  const node = linker === "pnp" ? `${yarn} node` : "node"
+  writeWorkspace(box, { devDependencies: { [API]: "^1.0.0" } })
+  box.write({ "yarn.lock": "", ".yarnrc.yml": yarnrc, "own.cjs": OWN_PLUGIN })
+  await ok(box, "ocp hook yarn")
 
-    expect(await ok(box, `${yarn} add guard@1.0.0`)).toContain("own hook ran")
-    expect(await probe(box, ["guard"], { node, workspace: true })).toEqual(allAdapted("guard"))
-    expect(box.read("package.json")).not.toContain("ocp")
+  expect(await ok(box, `${yarn} add guard@1.0.0`)).toContain("own hook ran")
+  expect(await probe(box, ["guard"], { node, workspace: true })).toEqual(allAdapted("guard"))
+  expect(box.read("package.json")).not.toContain("ocp")
 
-    await ok(box, `${yarn} up guard@2.0.0`)
-    expect(realApiRequests(box)).toEqual([])
-    if (linker !== "pnp") await expectBothOnMimo(box)
+  await ok(box, `${yarn} up guard@2.0.0`)
+  expect(realApiRequests(box)).toEqual([])
+  if (linker !== "pnp") await expectBothOnMimo(box)
 
-    expect(box.read("yarn.lock")).not.toMatch(/ocp-sandbox/)
-    const cwd = checkOut(box)
-    const env = { YARN_GLOBAL_FOLDER: `${box.root}/empty`, TZ: "Asia/Tokyo" }
-    await ok(box, `${yarn} install --immutable`, { cwd, env })
-    expect(await probe(box, ["guard"], { node, cwd, env, workspace: true })).toEqual(allAdapted("guard"))
-  },
-)
+  expect(box.read("yarn.lock")).not.toMatch(/ocp-sandbox/)
+  const cwd = checkOut(box)
+  const env = { YARN_GLOBAL_FOLDER: `${box.root}/empty`, TZ: "Asia/Tokyo" }
+  await ok(box, `${yarn} install --immutable`, { cwd, env })
+  expect(await probe(box, ["guard"], { node, cwd, env, workspace: true })).toEqual(allAdapted("guard"))
+})
 
-test.for(["yarn", "yarn3"])("S15: a project without plugins, a new OCP, and undo under %s", async (yarn) => {
+test.for(["yarn", "yarn3"])("S14 S15: a project without plugins, a new OCP, and undo under %s", async (yarn) => {
   const box = await shop()
   box.write({ "package.json": { name: "top", dependencies: { plain: "1.0.0" } }, "yarn.lock": "" })
   box.env.YARN_NODE_LINKER = "node-modules"
@@ -64,6 +61,8 @@ test.for(["yarn", "yarn3"])("S15: a project without plugins, a new OCP, and undo
   await ok(box, `${yarn} remove plain`)
   expect(runtimesOf(box)).toEqual([`runtime-${older.build}`])
   expect(await probe(box, ["opencode-effectful"])).toEqual({ "opencode-effectful": "facade, adapted" })
+
+  await ok(box, `${yarn} install --immutable --check-cache`)
 
   await ok(box, "ocp undo")
   expect([".yarnrc.yml", ".ocp"].filter((file) => existsSync(box.path(file)))).toEqual([])
