@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs"
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs"
 import path from "node:path"
 import { sync as spawnSync } from "cross-spawn"
 import { OcpError } from "../../profiles/error.ts"
@@ -38,11 +38,13 @@ export function prepareCompanion(companion: Companion): string | undefined {
 export function installWithNpm(companion: Companion): void {
   const folder = prepareCompanion(companion)
   if (!folder) return
-  // npm reads the .npmrc beside the manifest, which here is not the project's.
-  const npmrc = path.join(companion.root, ".npmrc")
+  // npm takes a project's registry and token from the .npmrc beside the manifest, so it is lent one.
+  const [npmrc, lent] = [path.join(companion.root, ".npmrc"), path.join(folder, ".npmrc")]
+  if (existsSync(npmrc)) copyFileSync(npmrc, lent)
   const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--package-lock", "--no-workspaces", "--loglevel=error"]
-  const args = ["install", "--prefix", folder, ...flags, ...(existsSync(npmrc) ? ["--globalconfig", npmrc] : [])]
+  const args = ["install", "--prefix", folder, ...flags]
   const { status, stderr, error } = spawnSync("npm", args, { cwd: folder, encoding: "utf8", timeout: 600_000 })
+  remove(lent)
   if (status === 0) return
   const spec = `${companion.name}@${companion.version}`
   const message = `It imports ${spec} without declaring it, and npm failed: ${error?.message ?? stderr.split("\n")[0]}`

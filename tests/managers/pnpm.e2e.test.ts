@@ -83,6 +83,8 @@ test.for(VERSIONS)("S14 S15 S16 S19: a workspace's whole life under %s", async (
 test.for(VERSIONS)("the copied .pnpmfile.cjs needs nothing else under %s", async (pnpm) => {
   const box = await shopFor(pnpm)
   box.write({ "package.json": { dependencies: { plain: "1.0.0" } } })
+  // The project's registry wins, for the undeclared `effect` too.
+  box.write({ ".npmrc": box.read("~/.npmrc"), "~/.npmrc": `registry=${box.registry.url}elsewhere/\n` })
   copyFileSync("dist/hooks/pnpmfile.cjs", box.path(".pnpmfile.cjs"))
 
   await ok(box, `${pnpm} install`)
