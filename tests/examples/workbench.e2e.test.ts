@@ -26,7 +26,7 @@ test.for(supportedHosts)("the workbench plugin works on $name", async (profile) 
   const { box, host } = await hostInSandbox(profile)
   const workbench = path.resolve("examples/workbench")
   host.configure({
-    plugin: [[workbench, { context_pruner: { enabled: true } }]],
+    plugin: [[`opencode-workbench@file:${workbench}`, { context_pruner: { enabled: true } }]],
     provider: { mock: { models: { m: { cost: { input: 100, output: 500 } } } } },
     permission: { edit: { "*": "allow", "*locked.txt": "deny" } },
   })
