@@ -97,9 +97,11 @@ function list(
     const message = `${host.name} drops ${redact(spec)} from its plugin list, because it has that feature built in.`
     throw new OcpError("OCP_IGNORED_PLUGIN", message, "Run the command again without it.")
   }
-  const entries = editor.listed(host).filter((entry) => entry.id === idOf(spec, job.cwd))
+  // A folder that is being installed may be listed by its path already, and would then run twice.
+  const ids = [idOf(spec, job.cwd), /^file:(.+)/.exec(splitSpec(spec).source)?.[1]]
+  const entries = editor.listed(host).filter((entry) => ids.includes(entry.id))
   const listed = entries.findLast((entry) => !entry.hidden)
-  if (listed && (listed.isFile || listed.spec === spec || splitSpec(spec).name === spec)) return []
+  if (listed && (isPath(spec) || listed.spec === spec || splitSpec(spec).name === spec)) return []
   if (listed) editor.respell(listed, spec)
 
   const kept = options ?? (entries.length ? editor.optionsOf(entries.at(-1) as Listed) : undefined)

@@ -154,6 +154,17 @@ test("S23: a listed plugin is not listed twice, and keeps its options and its pl
   expect(listIn(box, CONFIG)).toEqual(["./.ocp", ["guard@2", { a: 1 }], "./z.js"])
 })
 
+test("S23: installing a folder that is listed by its path takes over that entry", async () => {
+  const box = await sandbox()
+  box.write({
+    "mine/package.json": { name: "mine" },
+    "mine/index.js": "",
+    [CONFIG]: { plugin: [[box.path("mine"), { a: 1 }]] },
+  })
+  await box.ocp(["install", "./mine", ...MIMO])
+  expect(listIn(box, CONFIG)).toEqual(["./.ocp", [`mine@file:${box.path("mine")}`, { a: 1 }]])
+})
+
 test("S24: a list made for OpenCode 2.x does not hide the one that only 1.x reads", async () => {
   const box = await withGuard()
   box.write({ "~/.config/opencode/config.json": { plugin: ["./mine.js"] } })
