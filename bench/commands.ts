@@ -1,9 +1,10 @@
 // The commands that have nothing to download, against an empty Node process.
 
+import { builtFile } from "../conformance/places.ts"
 import { Sandbox } from "../conformance/sandbox.ts"
 import { supportedHosts } from "../profiles/index.ts"
 import { race, row } from "./measure.ts"
-import { must } from "./support.ts"
+import { directly, must } from "./support.ts"
 
 const box = await Sandbox.open()
 const names = Array.from({ length: 200 }, (_, index) => `plugin-${index}`)
@@ -13,7 +14,10 @@ const [one, four] = [["--host", "mimo"], supportedHosts.flatMap(({ id }) => ["--
 const ocp = (...args: string[]) => ({ run: () => must(box.ocp(args)) })
 
 async function versusNode(what: string, args: string[], target = {}): Promise<void> {
-  const [empty = 0, ours = 0] = await race([{ run: () => box.exec(["node", "-e", ""]) }, ocp(...args)], 15)
+  const [empty = 0, ours = 0] = await race(
+    [directly(box, box.env, "-e", ""), directly(box, box.env, builtFile("cli.cjs"), ...args)],
+    31,
+  )
   row(
     `${what}, against an empty Node process`,
     ours / empty,
@@ -26,7 +30,7 @@ async function versusNode(what: string, args: string[], target = {}): Promise<vo
 for (const count of [1, 20, 200]) {
   await ocp("install", ...names.slice(0, count), ...four).run()
   await versusNode(
-    `\`setup\` with nothing to do, ${count} plugins`,
+    `\`setup\` with nothing to do, ${count} plugin${count > 1 ? "s" : ""}`,
     ["setup", ...one],
     count === 20 ? { atMost: 2 } : {},
   )

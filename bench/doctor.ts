@@ -1,21 +1,21 @@
 // `ocp doctor` on four hosts against an empty Node process, once the hosts' versions and the registry's answers are known.
 
-import { execFileSync } from "node:child_process"
 import { builtFile } from "../conformance/places.ts"
 import type { Env } from "../profiles/folders.ts"
 import { supportedHosts } from "../profiles/index.ts"
 import { recordFile } from "../runtime/record.ts"
 import { Sandbox } from "../tests/support/sandbox.ts"
-import { race, row, type Side } from "./measure.ts"
+import { race, row } from "./measure.ts"
+import { directly } from "./support.ts"
 
 const names = Array.from({ length: 200 }, (_, index) => `opencode-plugin-${index}`)
 const box = await Sandbox.open()
 try {
   await box.provide(...supportedHosts.map(({ id }) => id))
   for (const name of names) box.registry.publish({ name, files: { "index.js": "export default async () => ({})" } })
-  const sides = [node(box.env, "-e", "")]
+  const sides = [directly(box, box.env, "-e", "")]
   for (const size of [20, 110, 200])
-    sides.push(node(await hostsWith(names.slice(0, size)), builtFile("cli.js"), "doctor"))
+    sides.push(directly(box, await hostsWith(names.slice(0, size)), builtFile("cli.cjs"), "doctor"))
 
   const [empty, few, some, many] = await race(sides, 21)
   const ms = (...times: number[]): string => times.map((time) => `${time.toFixed(0)} ms`).join(", ")
@@ -24,12 +24,6 @@ try {
   row("doctor, cost of plugins 111 to 200 / of 21 to 110", growth, "x", { atMost: 1.5 }, ms(few, some, many))
 } finally {
   await box.close()
-}
-
-/** The sandbox's certificate is left out, since reading it would slow the empty process. */
-function node(env: Env, ...args: string[]): Side {
-  const options = { cwd: box.project, env: { ...env, NODE_EXTRA_CA_CERTS: undefined } }
-  return { run: () => execFileSync(process.execPath, args, options) }
 }
 
 /** An environment in which every host lists these plugins and has the record of a start. The caches are shared. */

@@ -52,7 +52,7 @@ clear(true)()
 await npm(pty)()
 box.write({ "peak.cjs": 'process.on("exit", () => console.log("peak", process.resourceUsage().maxRSS))' })
 const { stdout } = await must(
-  box.exec(["node", "--require", "./peak.cjs", builtFile("cli.js"), "install", pty, "--host", "mimo"]),
+  box.exec(["node", "--require", "./peak.cjs", builtFile("cli.cjs"), "install", pty, "--host", "mimo"]),
 )
 const [ours, plain] = [kilobytes("~/.cache") + kilobytes("~/.config"), kilobytes("plain")]
 row(

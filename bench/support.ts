@@ -1,4 +1,8 @@
+import { execFileSync } from "node:child_process"
 import type { Outcome } from "../conformance/command.ts"
+import type { Sandbox } from "../conformance/sandbox.ts"
+import type { Env } from "../profiles/folders.ts"
+import type { Side } from "./measure.ts"
 
 /** The real plugins of the compatibility table. Only the first was looked at while tuning. */
 export const REAL_PLUGINS: string[] = [
@@ -27,4 +31,10 @@ export async function must<T extends Outcome>(command: Promise<T>): Promise<T> {
 
 export function seconds(milliseconds: number): string {
   return `${(milliseconds / 1000).toFixed(2)} s`
+}
+
+/** Runs Node on the sandbox's files from outside it, and without its certificate: both would pad an empty process. */
+export function directly(box: Sandbox, env: Env, ...args: string[]): Side {
+  const options = { cwd: box.project, env: { ...env, NODE_EXTRA_CA_CERTS: undefined } }
+  return { run: () => execFileSync(process.execPath, args, options) }
 }

@@ -115,7 +115,7 @@ export class Sandbox {
 
   /** Runs this build's `ocp`. */
   ocp(args: string[], options?: CommandOptions): Promise<Outcome> {
-    return this.exec([process.execPath, builtFile("cli.js"), ...args], options)
+    return this.exec([process.execPath, builtFile("cli.cjs"), ...args], options)
   }
 
   /** Runs a command to its end. A non-zero exit is an outcome like any other. */

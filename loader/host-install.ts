@@ -1,7 +1,7 @@
 // What OCP has to know of a host's own installer, so as to keep out of its way.
 
 import { createHash } from "node:crypto"
-import { rmdirSync, statSync } from "node:fs"
+import { existsSync, rmdirSync, statSync } from "node:fs"
 import path from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { type Env, foldersOf } from "../profiles/folders.ts"
@@ -43,8 +43,10 @@ export function removeEmpty(folder: string): void {
 
 /** Every host of the family keeps a lock for each install, named by a hash of the folder, with its process id inside. */
 function installingSince(host: HostProfile, folder: string, env: Env): number | undefined {
+  const locks = path.join(foldersOf(host, env).state, "locks")
+  if (!existsSync(locks) || !namesIn(locks).length) return undefined
   const name = createHash("sha1").update(`npm-install:${folder}`).digest("hex")
-  const lock = path.join(foldersOf(host, env).state, "locks", `${name}.lock`, "meta.json")
+  const lock = path.join(locks, `${name}.lock`, "meta.json")
   return isOwnerRunning(lock) ? changedAt(lock) : undefined
 }
 

@@ -1,6 +1,7 @@
+import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../profiles/error.ts"
-import { type Files, readText } from "./files.ts"
+import type { Files } from "./files.ts"
 import type { Manifest } from "./manifest.ts"
 
 /** The packages that OCP stands in for, each with its folder in the kit and the release that it mirrors. */
@@ -20,17 +21,22 @@ export interface Kit {
   files: Files
 }
 
-/** Reads the whole kit, so that a missing file stops a command before its first write. */
+/** A missing file stops a command here, before its first write. The texts are read when they are first needed. */
 export function readKit(folder: string): Kit {
-  const read = (name: string): string => {
-    const text = readText(path.join(folder, name))
-    if (text !== undefined) return text
+  const existing = (name: string): string => {
+    if (existsSync(`${folder}/${name}`)) return `${folder}/${name}`
     const message = `OCP's built file ${path.join(folder, name)} is missing.`
     throw new OcpError("OCP_NOT_BUILT", message, "Install OCP again; in a checkout, run: npm run build")
   }
-  const index = read("kit.json")
-  const { build, files } = JSON.parse(index) as { build: string; files: string[] }
-  return { build, files: { ...Object.fromEntries(files.map((name) => [name, read(name)])), "kit.json": index } }
+  const index = readFileSync(existing("kit.json"), "utf8")
+  const { build, files: names } = JSON.parse(index) as { build: string; files: string[] }
+  const files: Files = { "kit.json": index }
+  for (const name of names) {
+    const file = existing(name)
+    let text: string | undefined
+    Object.defineProperty(files, name, { enumerable: true, get: () => (text ??= readFileSync(file, "utf8")) })
+  }
+  return { build, files }
 }
 
 export function filesUnder(kit: Kit, folder: string): Files {

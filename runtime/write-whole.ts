@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto"
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import path from "node:path"
 
@@ -7,7 +6,7 @@ import path from "node:path"
  * plugin must not do to its host.
  */
 export function writeWhole(file: string, text: string): void {
-  const draft = path.join(path.dirname(file), `${randomUUID()}.tmp`)
+  const draft = path.join(path.dirname(file), `${crypto.randomUUID()}.tmp`)
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
   try {
     writeFileSync(draft, text, { mode: 0o600 })

@@ -21,4 +21,4 @@ writeFiles("dist", {
   ...under("kit", kit.files),
   ...under("conformance", conformance),
 })
-chmodSync("dist/cli.js", 0o755)
+chmodSync("dist/cli.cjs", 0o755)

@@ -10,7 +10,10 @@ const BUILT_IN = /(doctor\/index|print-diagnosis|inventory|config-layers|loader\
 /** Parts of npm that load with Arborist and that no command calls: audits, queries, signing, legacy encodings. */
 const UNUSED = /^(@npmcli\/(metavuln-calculator|query)|@sigstore\/tuf|sigstore|encoding|iconv-lite)$/
 
-/** `cli.js` is one file. Whatever else it imports on demand is an entry of a second bundle, beside the library. */
+/** Node starts CommonJS without setting up its module loader, which is a third of a short command's time. */
+const AS_COMMONJS = { format: "cjs", minify: true, outExtension: { ".js": ".cjs" } } as const
+
+/** `cli.cjs` is one file. Whatever else it imports on demand is an entry of a second bundle, beside the library. */
 export async function buildProgram(): Promise<Files> {
   const entryPoints: Record<string, string> = { index: "index.ts" }
   const onDemand: Plugin = {
@@ -26,34 +29,51 @@ export async function buildProgram(): Promise<Files> {
     },
   }
   const main = await bundle({
-    ...ON_NODE,
-    splitting: false,
-    plugins: [oneProfiles, onDemand],
+    ...AS_COMMONJS,
+    banner: { js: '"use strict";const __ocpUrl=require("node:url").pathToFileURL(__filename).href;' },
+    define: { "import.meta.url": "__ocpUrl" },
+    plugins: [oneProfiles, onDemand, lazyModules],
     entryPoints: { cli: "cli/main.ts" },
   })
-  const rest = await bundle({
-    ...ON_NODE,
-    plugins: [...(ON_NODE.plugins ?? []), oneProfiles, withoutUnused],
-    entryPoints,
-  })
+  const plugins = [...(ON_NODE.plugins ?? []), oneProfiles, withoutUnused]
+  const rest = await bundle({ ...ON_NODE, plugins, entryPoints })
   const contents = readdirSync("profiles")
-    .map((file) => `export * from "./profiles/${file}"`)
-    .join("\n")
-  const { "stdin.js": profiles = "" } = await bundle({ splitting: false, stdin: { contents, resolveDir: "." } })
+    .map((file) => `export * from "./profiles/${file}"\n`)
+    .join("")
+  const profiles = await bundle({ ...AS_COMMONJS, stdin: { contents, resolveDir: "." } })
   return {
     ...rest,
-    ...main,
-    "profiles.js": profiles,
+    "cli.cjs": main["cli.cjs"] ?? "",
     "cli.LICENSES.txt": main["LICENSES.txt"] ?? "",
-    "LICENSES.txt": rest["LICENSES.txt"] ?? "",
+    "profiles.cjs": profiles["stdin.cjs"] ?? "",
   }
+}
+
+/** By module, the functions that the program uses. A command with nothing to do runs in less time than these take to load. */
+const LAZY: Record<string, string> = {
+  "node:crypto": "export const createHash = (...args) => load().createHash(...args)",
+  "node:child_process": "export const spawn = (...args) => load().spawn(...args)",
+  "write-file-atomic": "export default { sync: (...args) => load().sync(...args) }",
+}
+
+const lazyModules: Plugin = {
+  name: "lazy-modules",
+  setup(build) {
+    build.onResolve({ filter: new RegExp(`^(${Object.keys(LAZY).join("|")})$`) }, ({ path, namespace }) =>
+      namespace === "file" ? { path, namespace: "lazy" } : undefined,
+    )
+    build.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      contents: `const load = () => require("${path}")\n${LAZY[path]}`,
+      resolveDir: ".",
+    }))
+  },
 }
 
 /** Both bundles import the profiles and the error class from one file, so that each is one object in the program. */
 const oneProfiles: Plugin = {
   name: "one-profiles",
   setup(build) {
-    build.onResolve({ filter: /\.\/profiles\/\w+\.ts$/ }, () => ({ path: "./profiles.js", external: true }))
+    build.onResolve({ filter: /\.\/profiles\/\w+\.ts$/ }, () => ({ path: "./profiles.cjs", external: true }))
   },
 }
 

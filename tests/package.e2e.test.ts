@@ -53,8 +53,11 @@ test("S31: installed from its tarball, OCP does its job under both names, and th
 test("the package passes publint and attw, and each public import type-checks in a consumer's project", async () => {
   const box = await sandbox()
   await installPacked(box)
+  // Both exit with an error, and so throw here, when they find a problem.
   expect(tool("publint", ["run", box.path("ocp.tgz"), "--strict"])).not.toContain("Errors")
-  expect(tool("attw", [box.path("ocp.tgz"), "--profile", "esm-only"])).toContain("No problems found")
+  expect(tool("attw", [box.path("ocp.tgz"), "--profile", "esm-only", "--format", "ascii"])).toContain(
+    "node16 (from ESM)",
+  )
 
   box.write({
     "consumer/tsconfig.json": {

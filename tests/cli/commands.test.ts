@@ -237,7 +237,7 @@ test("S15: with a built file missing, setup fails before any write", async () =>
   box.write({ "ocp/package.json": { type: "module" } })
   rmSync(box.path("ocp/kit/runtime/plugin.mjs"))
   const before = snapshot(box.home)
-  expect(await box.exec(["node", "ocp/cli.js", "setup", ...MIMO])).toMatchObject({
+  expect(await box.exec(["node", "ocp/cli.cjs", "setup", ...MIMO])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("plugin.mjs is missing"),
   })

@@ -82,7 +82,7 @@ test.for([
   const box = await configured()
   mkdirSync(box.path("~/.cache"))
   const state = "find ~/.config ~/.cache -mindepth 1 | sort; cat ~/.config/mimocode/mimocode.json"
-  const script = `${mount}; before=$(${state}); node ${builtFile("cli.js")} ${INSTALL.join(" ")}; echo "exit $?"; diff <(echo "$before") <(echo "$(${state})")`
+  const script = `${mount}; before=$(${state}); node ${builtFile("cli.cjs")} ${INSTALL.join(" ")}; echo "exit $?"; diff <(echo "$before") <(echo "$(${state})")`
   expect(await box.exec(["unshare", "--mount", "bash", "-c", script])).toMatchObject({
     stdout: "exit 1\n",
     stderr: expect.stringContaining(text),

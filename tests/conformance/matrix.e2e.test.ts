@@ -13,7 +13,7 @@ const folder = mkdtempSync(path.join(tmpdir(), "ocp-matrix-"))
 
 /** The command of the packed tarball, with no checkout and no node_modules around it. */
 const matrix = (...args) =>
-  spawnSync(process.execPath, ["package/dist/cli.js", "matrix", ...args], { cwd: folder, encoding: "utf8" })
+  spawnSync(process.execPath, ["package/dist/cli.cjs", "matrix", ...args], { cwd: folder, encoding: "utf8" })
 
 beforeAll(() => {
   const packed = execFileSync("npm", ["pack", "--ignore-scripts", "--json", "--pack-destination", folder])

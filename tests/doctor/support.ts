@@ -7,7 +7,7 @@ export const PLUGIN = "export const Plugin = async () => ({})"
 /** A sandbox with `ocp` on its PATH, and the means to run doctor and the commands that it prints. */
 export async function clinic(options?) {
   const box = await sandbox(options)
-  box.link("ocp", builtFile("cli.js"))
+  box.link("ocp", builtFile("cli.cjs"))
 
   async function shell(line, env?) {
     const outcome = await box.exec(["sh", "-c", line], { env })

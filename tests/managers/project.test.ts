@@ -201,7 +201,7 @@ test("undo in a hooked project leaves the hosts alone, and says so", () => {
   const { root, hook } = project()
   hook("pnpm")
   const env = { HOME: root, PATH: "" }
-  const { stdout } = spawnSync(process.execPath, [path.resolve("dist/cli.js"), "undo"], {
+  const { stdout } = spawnSync(process.execPath, [path.resolve("dist/cli.cjs"), "undo"], {
     cwd: root,
     env,
     encoding: "utf8",

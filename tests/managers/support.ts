@@ -181,7 +181,7 @@ export function olderOcp(box: Sandbox) {
   for (const name of readdirSync("dist/hooks").filter((each) => each !== "types"))
     box.write({ [`${dist}/hooks/${name}`]: readFileSync(`dist/hooks/${name}`, "utf8").replaceAll(build, OLDER) })
   box.write({ [`${dist}/package.json`]: { type: "module" } })
-  return { dist, command: `node ${dist}/cli.js`, build }
+  return { dist, command: `node ${dist}/cli.cjs`, build }
 }
 
 export const OLDER = "0123456789ab"

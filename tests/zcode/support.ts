@@ -20,7 +20,7 @@ export function workbench(files) {
     const options = { cwd: root, env: { HOME: root }, encoding: "utf8" } as const
     const { status, stdout, stderr } = spawnSync(
       process.execPath,
-      [builtFile("cli.js"), "migrate-zcode", ...args],
+      [builtFile("cli.cjs"), "migrate-zcode", ...args],
       options,
     )
     return { code: status, output: stdout + stderr }
