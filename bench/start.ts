@@ -68,6 +68,8 @@ for (const profile of supportedHosts) {
   box.write({
     [`${host.folders.config}/timer/index.js`]: `import { appendFileSync, readFileSync } from "node:fs"
       const folder = new URL("../.ocp/", import.meta.url)
+      // The resident would otherwise take this file for a plugin to adapt.
+      ;(globalThis[Symbol.for("ocp.entered")] ??= new Set()).add(import.meta.dirname)
       async function time(run) {
         const start = performance.now()
         const { exports } = JSON.parse(readFileSync(new URL("package.json", folder)))

@@ -1,6 +1,7 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
 import { mergeHooks } from "../../runtime/merge-hooks.ts"
+import type { Entry } from "../../runtime/plugin.ts"
 import { intercept } from "./intercept.ts"
 import { adaptToolFile } from "./local-tools.ts"
 import { adaptLoose, isImported, leaveToHost } from "./loose.ts"
@@ -49,6 +50,21 @@ async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   if (imported && !stray.isPackage && isAtHome(origin.dialect)) return async () => leaveToHost(loose)
 
   const { entry, module } = await adaptLoose({ ...loose, origin })
+  if (imported && stray.isEarly && module?.servers.length) return guardOnly(stray, entry, input)
   const wasCalled = imported && module ? await intercept(loose.file, input, entry.server) : undefined
   return async () => (wasCalled?.() ? undefined : entry.server(input, stray.options))
+}
+
+/** For a plugin that is running as it is. Where its guards would read the wrong names, a second copy does the guarding. */
+function guardOnly({ name, options }: Stray, entry: Entry, input: PluginInput): Fallback {
+  const { host, guest } = resident
+  if (!host.reference)
+    guest.report.problem(
+      `listed-early:${name}`,
+      `${name} is listed before the resident, and is not adapted in full. Run: ocp setup`,
+    )
+  return async () => {
+    const guard = host.toolArguments && (await entry.server(input, options))["tool.execute.before"]
+    return guard && { "tool.execute.before": guard }
+  }
 }

@@ -7,7 +7,7 @@ import type { Args } from "../../runtime/vocabulary.ts"
 import { installedTree } from "../cache.ts"
 import { emptyFolders, removeEmpty } from "../host-install.ts"
 import { ownFiles, skippedFiles } from "../local-files.ts"
-import { type Listed, pluginsOf } from "../plugin-list.ts"
+import { isResident, type Listed, listedIn, pluginsOf } from "../plugin-list.ts"
 import { isIgnored } from "../trees.ts"
 import { resident } from "./self.ts"
 
@@ -21,18 +21,22 @@ export interface Stray {
   /** "listed" is in a config, "dropped" lies in one of the host's own folders, and "skipped" is unknown to the host. */
   kind: "listed" | "dropped" | "skipped"
   isPackage: boolean
+  /** It is listed before the resident, so a classic host has run it already. */
+  isEarly?: boolean
 }
 
 /** In the order in which OpenCode runs them. A listed plugin that is nowhere to be found is reported. */
 export function straysOf(directory: string, layers: Layer[], report: (reporter: Reporter) => void): Stray[] {
   const { host } = resident
   const place = { cwd: directory, env: process.env }
+  const own = listedIn(host, layers).find((entry) => isResident(entry) && !entry.hidden)
   const listed = pluginsOf(host, layers).flatMap((entry): Stray[] => {
     if (isIgnored(host, entry.spec)) return []
     try {
       const kind = entry.key === "plugins" && host.pluginApi === "classic" ? "skipped" : "listed"
       const target = targetOf(entry)
-      return target ? [{ name: entry.id, target, options: entry.options, kind, isPackage: !entry.isFile }] : []
+      const isEarly = kind === "listed" && entry.layer === own?.layer && entry.index < own.index
+      return target ? [{ name: entry.id, target, options: entry.options, kind, isPackage: !entry.isFile, isEarly }] : []
     } catch (error) {
       const reporter = guestOf({ ...resident.guest, name: entry.id }, directory).report
       reporter.failed(messageOf(error))

@@ -138,6 +138,16 @@ test("MiMo's switches for project config and pure mode are obeyed, and without O
   expect(await verdict()).toBe("refused")
 })
 
+test("a file that is listed before the resident still guards, and its other hooks run once", async () => {
+  const { box, host } = await setUp(mimo)
+  const counted = plain("early").replace("({ ", '({ "chat.message": async () => console.error("heard"), ')
+  box.write({ "early.js": counted })
+  host.configure({ plugin: [box.path("early.js"), "./.ocp"] })
+  const run = await readSecrets(host, ["early"])
+  expect([run.verdicts, run.output.match(/heard/g)]).toEqual([{ early: "refused" }, ["heard"]])
+  expect(run.output).toContain("Run: ocp setup")
+})
+
 test("a failed install on MiMo is told to the user and tried again, and a broken resident stops nothing", async () => {
   const { box, host, list } = await setUp(mimo)
   list("late")
