@@ -36,13 +36,13 @@ async function argumentKeys() {
   const shape = shapeOf(object({ ...edit, content: text, edits: { items: object(edit) } }))
   const code = 'export function greet(name) {\n  return "Hello, " + name\n}\n'
   const one = (at) => ({
-    file_path: `/work/src/file-${at}.ts`,
+    file_path: `/project/src/file-${at}.ts`,
     old_string: "let total = 1",
     new_string: "const total = 2",
   })
   const inputs = {
     "100 bytes": one(1),
-    "1 MB": { file_path: "/work/src/big.ts", content: code.repeat(1e6 / code.length) },
+    "1 MB": { file_path: "/project/src/big.ts", content: code.repeat(1e6 / code.length) },
     "1,000 rows": { edits: Array.from({ length: 1000 }, (_, at) => one(at)) },
   }
   for (const [size, input] of Object.entries(inputs)) {

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url"
-import { type Command, InvalidArgumentError, Option } from "commander"
+import { InvalidArgumentError, Option } from "commander"
 import { hostVersions } from "../loader/host-version.ts"
 import { type Kit, readKit } from "../loader/kit.ts"
 import { profileOf, profiles } from "../profiles/index.ts"
@@ -48,6 +48,3 @@ export function parseHost(id: string): HostProfile {
 export function hostsFor({ host = [] }: HostOptions): Promise<FoundHost[]> {
   return findHosts(host, process.env, versions.of)
 }
-
-/** Adds one command to the program. */
-export type Register = (program: Command) => unknown

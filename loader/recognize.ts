@@ -2,8 +2,8 @@ import { BUNDLED_PROVIDER } from "../profiles/opencode.ts"
 import { isFacade } from "./kit.ts"
 import type { Manifest } from "./manifest.ts"
 
-/** The facades that replace dependencies of this package: the alias half of the plan. */
-export function aliasesOf({ dependencies, peerDependencies, optionalDependencies }: Manifest): string[] {
+/** The facades that replace dependencies of this package. */
+function aliasesOf({ dependencies, peerDependencies, optionalDependencies }: Manifest): string[] {
   return Object.keys({ ...dependencies, ...peerDependencies, ...optionalDependencies }).filter(isFacade)
 }
 

@@ -31,7 +31,7 @@ export interface Selection {
 type Stored<Type> = StoredMessage & { type: Type }
 export type Step = Omit<Stored<"assistant">, "type" | "content">
 
-export const NO_TOKENS: Tokens = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } }
+const NO_TOKENS: Tokens = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } }
 
 /** `current` answers the prompts that no step follows yet. */
 export function classicMessages(bridge: Bridge, sessionID: string, stored: StoredMessage[], current: Selection) {
