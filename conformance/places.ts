@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs"
-import { homedir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { draftIn, remove, sweepDrafts } from "../loader/files.ts"
 import { OcpError } from "../profiles/error.ts"
+import { ownCache } from "../profiles/folders.ts"
 
 /** A file under `dist/`, whether this module runs from its source or from the bundle. */
 export function builtFile(name: string): string {
@@ -19,7 +19,7 @@ export function builtFile(name: string): string {
  * need no lock: the loser throws its copy away.
  */
 export async function cached(key: string, fill: (folder: string) => Promise<unknown>): Promise<string> {
-  const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "ocp", "conformance-1")
+  const cache = path.join(ownCache(), "conformance-1")
   const folder = path.join(cache, encodeURIComponent(key).replaceAll("%", "_"))
   if (existsSync(folder)) return folder
   sweepDrafts(cache)

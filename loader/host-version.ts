@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs"
-import { homedir, tmpdir } from "node:os"
+import { tmpdir } from "node:os"
 import path from "node:path"
 import { versionIn } from "../profiles/detect.ts"
-import type { Env } from "../profiles/folders.ts"
+import { type Env, ownCache } from "../profiles/folders.ts"
 import type { VersionOf } from "../profiles/installed.ts"
 import { attempt, readText, remove, replaceFile } from "./files.ts"
 
@@ -15,7 +15,7 @@ export interface HostVersions {
 type Known = Record<string, { stamp: string; version: string }>
 
 export function hostVersions(env: Env): HostVersions {
-  const file = path.join(env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), ".cache"), "ocp", "hosts.json")
+  const file = path.join(ownCache(env), "hosts.json")
   const learnt: Known = {}
   const known = (): Known => attempt(() => JSON.parse(readText(file) ?? "").programs) ?? {}
 

@@ -33,6 +33,11 @@ export function foldersOf(profile: HostProfile, env: Env = process.env, paths: P
   }
 }
 
+/** Where OCP keeps what only saves time. */
+export function ownCache(env: Env = process.env): string {
+  return path.join(env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), ".cache"), "ocp")
+}
+
 /** Reads one of the host's on/off variables, such as `PURE` for `KILO_PURE`. */
 export function hostFlag(profile: HostProfile, name: string, env: Env = process.env): boolean {
   return /^(1|true)$/i.test(env[`${profile.envPrefix}_${name}`] ?? "")

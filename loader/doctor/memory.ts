@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs"
-import { homedir } from "node:os"
 import path from "node:path"
-import type { Env } from "../../profiles/folders.ts"
+import { type Env, ownCache } from "../../profiles/folders.ts"
 import { attempt, replaceFile } from "../files.ts"
 
 /** Answers that are slow to get. They only save time, so any failure to read or write them is a miss. */
@@ -14,7 +13,7 @@ export interface Memory {
 type Answers = Map<string, { value: string; until: number }>
 
 export function openMemory(env: Env, { forget = false } = {}): Memory {
-  const file = path.join(env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), ".cache"), "ocp", "doctor.json")
+  const file = path.join(ownCache(env), "doctor.json")
   const answers: Answers = (!forget && attempt(() => readAnswers(file))) || new Map()
   let hasLearnt = false
   return {
