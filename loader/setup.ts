@@ -22,20 +22,11 @@ export interface SetupOptions {
 }
 
 /** Adds the resident, and adapts all that the hosts are configured to load. One plugin's failure stops no other. */
-export async function setUp(job: Job, { providerShim, select }: SetupOptions = {}): Promise<void> {
+export async function setUp(job: Job, options: SetupOptions = {}): Promise<void> {
+  const { providerShim } = options
   const intent: Intent = { resident: { providerShim } }
-  const orders = job.hosts.flatMap((host) =>
-    [...wantedBy(host, configLayers(host, job)), ...libraries(host, job)].flatMap((wanted): Order[] => {
-      const order = { ...wanted, host, providerShim: providerShimOf(host, job, providerShim), onBehalf: true }
-      try {
-        const isMissing = !installedTree(host, wanted.spec, wanted.role, job.env)
-        return [(select ? select(order) : isMissing ? order : undefined) ?? []].flat()
-      } catch (error) {
-        job.failed({ host, subject: wanted.spec, error })
-        return []
-      }
-    }),
-  )
+  const orders = job.hosts.flatMap((host) => ordersOf(host, job, options))
+  // A config or folder that cannot be written is refused before the first download.
   if (orders.length) draft(job, intent)
   const failed = ({ host, spec }: Order, error: unknown): void => job.failed({ host, subject: spec, error })
   const trees = orders.length ? await provision(orders, job, failed) : undefined
@@ -45,6 +36,21 @@ export async function setUp(job: Job, { providerShim, select }: SetupOptions = {
     trees?.dispose()
   }
   for (const host of job.hosts) adaptInstalled(host, job, providerShim)
+}
+
+function ordersOf(host: HostProfile, job: Job, options: SetupOptions): Order[] {
+  const providerShim = providerShimOf(host, job, options.providerShim)
+  const ifMissing = (order: Order): Order | undefined =>
+    installedTree(host, order.spec, order.role, job.env) ? undefined : order
+  const { select = ifMissing } = options
+  return [...wantedBy(host, configLayers(host, job)), ...libraries(host, job)].flatMap((wanted) => {
+    try {
+      return select({ ...wanted, host, providerShim, onBehalf: true }) ?? []
+    } catch (error) {
+      job.failed({ host, subject: wanted.spec, error })
+      return []
+    }
+  })
 }
 
 function libraries(host: HostProfile, job: Job): Wanted[] {

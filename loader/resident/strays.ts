@@ -54,7 +54,12 @@ export function straysOf(directory: string, layers: Layer[], report: (reporter: 
   ]
 
   const known = new Set(entered())
-  return all.filter(({ target }) => known.size < known.add(realpathSync(target)).size)
+  return all.filter(({ target }) => {
+    const real = realpathSync(target)
+    if (known.has(real)) return false
+    known.add(real)
+    return true
+  })
 }
 
 /** Whether the host runs plugins of this API exactly as their authors meant. */
