@@ -2,6 +2,7 @@ import type { Origin } from "../runtime/guest.ts"
 import { exportsMapOf } from "./entry-points.ts"
 import type { Files } from "./files.ts"
 import { ENTRY_FOLDER, type Manifest, type Marker, type Settings } from "./manifest.ts"
+import { originOf } from "./origin.ts"
 import type { Survey } from "./survey.ts"
 
 /** What adapting one package takes. Paths are relative to the package. */
@@ -37,12 +38,6 @@ export function planOf(survey: Survey, build: string, settings: Settings): Plan 
     },
     runtimeFolder: `${ENTRY_FOLDER}/${runtime}`,
   }
-}
-
-export function originOf({ manifest, dialect }: Pick<Survey, "manifest" | "dialect">, settings: Settings): Origin {
-  const { name = "plugin", version, engines } = manifest
-  const requires = dialect !== "native" && typeof engines?.opencode === "string" ? engines.opencode : undefined
-  return { name, version, dialect, requires, hint: settings.hint, providerShim: settings.providerShim }
 }
 
 function pluginEntry({ points }: Survey, origin: Origin, runtime: string): string {

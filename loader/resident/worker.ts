@@ -3,19 +3,17 @@
 import { existsSync, realpathSync, statSync } from "node:fs"
 import path from "node:path"
 import { supportedHosts } from "../../profiles/index.ts"
-import type { HostProfile } from "../../profiles/types.ts"
 import type { Origin } from "../../runtime/guest.ts"
 import { apply, surveyFolder } from "../apply.ts"
 import type { Tree } from "../cache.ts"
-import { ConfigEditor } from "../config-editor.ts"
 import { readText } from "../files.ts"
 import { type Kit, readKit } from "../kit.ts"
 import type { Settings } from "../manifest.ts"
-import { originOf } from "../plan.ts"
-import { isResident, RESIDENT_SPEC } from "../plugin-list.ts"
+import { originOf } from "../origin.ts"
 import { remembering, scanOf } from "../scan.ts"
 import { dialectOf, surveyOf } from "../survey.ts"
-import { writeUserFile } from "../user-file.ts"
+
+export { stayListed } from "./stay-listed.ts"
 
 /** A plugin that is loaded from where it lies, with no entry of OCP's in front of it. */
 export interface Loose {
@@ -59,15 +57,6 @@ export function describe(target: string, name: string, settings: Settings): Loos
     imports: [...imports],
     namesApi: dialect !== "native" && mentioned.length > 0,
   }
-}
-
-/** Lists the resident again where a newer list hides it. */
-export function stayListed(host: HostProfile): void {
-  const editor = new ConfigEditor({ cwd: process.cwd(), env: process.env })
-  const entries = editor.listed(host).filter(isResident)
-  if (!entries.length || entries.some((entry) => !entry.hidden)) return
-  editor.add(host, "global", JSON.stringify(RESIDENT_SPEC), "first")
-  for (const [file, text] of editor.drafts) writeUserFile(file, text)
 }
 
 function surveyOfFolder(folder: string): ReturnType<typeof surveyOf> {
