@@ -20,6 +20,7 @@ export const kilo: HostProfile = {
     projectFiles: ["kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
     dotFiles: ["kilo.jsonc", "kilo.json", "opencode.jsonc", "opencode.json"],
     newFile: "kilo.json",
+    refusesProjectVariables: true,
     ignoredSpecs: [...family.config.ignoredSpecs, "kilo-indexing", "@kilocode/plugin-atomic-chat"],
   },
   capabilities: { ...family.capabilities, scansDotOpencode: false },
@@ -27,5 +28,11 @@ export const kilo: HostProfile = {
     builtins: ["code", "ask", "debug", "orchestrator", "plan", "explore", "general", "compaction", "summary", "title"],
     aliases: { build: "code" },
   },
-  quirks: { noReply: "held", reloadsOnLogin: true, confinesAddedPaths: true, directoryHeader: "x-kilo-directory" },
+  quirks: {
+    noReply: "held",
+    sideRequestsSkipTransform: true,
+    reloadsOnLogin: true,
+    confinesAddedPaths: true,
+    directoryHeader: "x-kilo-directory",
+  },
 }

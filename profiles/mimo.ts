@@ -75,6 +75,7 @@ export const mimo: HostProfile = {
     dropsToolResultExtras: true,
     announcesCompactionEarly: true,
     cachesSystemPrompt: true,
+    sideRequestsSkipTransform: true,
     renameNeedsRevision: true,
     losesFirstSessionCreated: true,
     unhookedScriptTool: "exec",

@@ -74,6 +74,8 @@ export interface ConfigRules {
   newFile: string
   /** In the global folder, the last file that has a `plugin` list hides the lists of the others. */
   lastListWins: boolean
+  /** The host drops a project's config, rules and all, if it holds an `{env:X}`. */
+  refusesProjectVariables?: boolean
   /** The host installs no plugin whose spec contains one of these: it has them built in. */
   ignoredSpecs: string[]
 }
@@ -127,6 +129,8 @@ export interface Quirks {
   announcesCompactionEarly?: boolean
   /** `experimental.chat.system.transform` runs once a conversation. */
   cachesSystemPrompt?: boolean
+  /** Titles and other side requests quote the conversation as stored, past `experimental.chat.messages.transform`. */
+  sideRequestsSkipTransform?: boolean
   /** Renaming a session needs the revision of its present title. */
   renameNeedsRevision?: boolean
   /** Skills and instructions that a `config` hook adds are read only from inside the project. */
