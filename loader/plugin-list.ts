@@ -44,7 +44,7 @@ export function listedIn(host: HostProfile, layers: Layer[]): Listed[] {
 
 /** The user's plugins that count, in the host's order: of two entries for one plugin, the later wins. */
 export function pluginsOf(host: HostProfile, layers: Layer[]): Listed[] {
-  const visible = listedIn(host, layers).filter((entry) => !entry.hidden && !isResident(entry))
+  const visible = listedIn(host, layers).filter((entry) => !entry.hidden && !leadsToResident(entry))
   const last = new Map(visible.map((entry) => [entry.id, entry]))
   return visible.filter((entry) => last.get(entry.id) === entry)
 }
@@ -53,6 +53,12 @@ export function lastListIn(layers: Layer[]): Layer | undefined {
   return layers.findLast(({ value }) => Array.isArray(value.plugin))
 }
 
+/** Also where a project's config, or another host's, lists one: a host started in a dotfiles folder reads such a list. */
+export function leadsToResident({ id, isFile }: Listed): boolean {
+  return isFile && path.basename(id) === path.basename(RESIDENT_SPEC)
+}
+
+/** Whether this is the entry that `ocp setup` writes. */
 export function isResident({ spec, layer }: Listed): boolean {
   return spec === RESIDENT_SPEC && layer.scope === "global"
 }
