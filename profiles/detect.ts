@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { foldersOf } from "./folders.ts"
-import { opencode2, profileOf, profiles, unknown } from "./index.ts"
+import { opencode, opencode2, profileOf, profiles, unknown } from "./index.ts"
 import type { HostId, HostProfile } from "./types.ts"
 import { refusal } from "./unsupported.ts"
 
@@ -10,6 +10,7 @@ export interface DetectOptions {
   argv?: string[]
   execArgv?: string[]
   pid?: number
+  versions?: Record<string, string | undefined>
   /** The host that an install tree was made for. Any live sign beats it. */
   hint?: string
 }
@@ -23,7 +24,7 @@ export interface Detection {
   message?: string
 }
 
-/** Which host is this process? By `OPENCODE_COMPAT_HOST`, the running program, then the only host with a config folder. */
+/** Which host is this process? By the running program, `OPENCODE_COMPAT_HOST`, then the only host with a config folder. */
 export function detect(options: DetectOptions = {}): Detection {
   const live = detectRunning(options)
   if (live.source !== "none") return live
@@ -34,20 +35,35 @@ export function detect(options: DetectOptions = {}): Detection {
 
 /** `detect` without the look at folders, which says what is installed and not what is running. */
 export function detectRunning(options: DetectOptions = {}): Detection {
-  const { env = process.env, execPath = process.execPath, argv = process.argv, pid = process.pid } = options
-  if (env.OPENCODE_COMPAT_HOST) return found(profileOf(env.OPENCODE_COMPAT_HOST) ?? unknown, "env")
+  const { env = process.env, pid = process.pid } = options
+  const running = recognizeProgram(options)
+  if (running) return found(running, "binary")
 
-  // Child processes inherit markers such as OPENCODE=1, and later arguments hold the user's prompt. Neither counts.
-  const running = programName(execPath)
-  const program = /^(node|bun)$/.test(running) ? programName(argv[1] ?? "") : running
-  const named = Object.values(profiles).filter((profile) => profile.program.names.includes(program))
-  const byName = generationOf(named, runningVersion(options.execArgv)) ?? named[0]
-  if (byName) return found(byName, "binary")
-
+  // Child processes inherit markers such as OPENCODE=1, so only one that names this very process counts.
   const byPid = Object.values(profiles).find((profile) => env[`${profile.envPrefix}_PID`] === String(pid))
   if (byPid) return found(byPid, "pid")
+  // The variable is inherited too: one that was set for another host must not beat what this process shows.
+  if (env.OPENCODE_COMPAT_HOST) return found(profileOf(env.OPENCODE_COMPAT_HOST) ?? unknown, "env")
   const hinted = profileOf(options.hint)
   return hinted ? found(hinted, "hint") : found(unknown, "none")
+}
+
+function recognizeProgram(options: DetectOptions): HostProfile | undefined {
+  const { env = process.env, execPath = process.execPath, argv = process.argv, versions = process.versions } = options
+  const all = Object.values(profiles)
+  // The user agent is built into the executable, so it holds under any file name, such as the desktop's `opencode-cli`.
+  const agent = readUserAgent(options.execArgv).split("/")
+  const byAgent = all.filter((profile) => profile.paths.app === agent[0])
+  // Only 2.x puts a channel before its version, which also tells its development builds (0.0.0-…) from those of 1.x.
+  if (agent.length > 2 && byAgent.includes(opencode2)) return opencode2
+  if (byAgent.length) return generationOf(byAgent, runningVersion(options.execArgv)) ?? byAgent[0]
+
+  // The desktop app of 1.x runs the server inside Electron, on Node, under a name that differs on each platform.
+  if (versions.electron && env.OPENCODE_CLIENT === "desktop") return opencode
+  // Arguments after the script hold the user's prompt.
+  const running = programName(execPath)
+  const program = /^(node|bun)$/.test(running) ? programName(argv[1] ?? "") : running
+  return all.find((profile) => profile.program.names.includes(program))
 }
 
 /** Whether the host has left its folders in this home. The two OpenCodes share all but their plugin cache. */
@@ -64,18 +80,28 @@ export function programName(file: string): string {
   return (file.split(/[\\/]/).pop() ?? "").replace(/^\.|\.(exe|cmd|[cm]?js)$/gi, "").toLowerCase()
 }
 
-/** The release of the running host, which its executable passes to Bun as a user agent. */
-export function runningVersion(execArgv: string[] = process.execArgv): string | undefined {
-  return versionIn(execArgv.find((argument) => argument.startsWith("--user-agent=")) ?? "")
+/** The release of the running host. */
+export function runningVersion(execArgv?: string[]): string | undefined {
+  return versionIn(readUserAgent(execArgv))
+}
+
+/** What a host's executable passes to Bun, such as `kilo/7.7.7` or `opencode/latest/2.2.5/cli`. */
+function readUserAgent(execArgv: string[] = process.execArgv): string {
+  const flag = "--user-agent="
+  return execArgv.find((argument) => argument.startsWith(flag))?.slice(flag.length) ?? ""
 }
 
 export function versionIn(text: string): string | undefined {
   return /\d+\.\d+\.\d+(?:-[\w.-]+)?/.exec(text)?.[0]
 }
 
-/** Among hosts that share an executable's name, the one that a version number belongs to. */
+/**
+ * Among hosts that share an executable's name, oldest first, the one that a version number belongs to. A major that is
+ * newer than them all is nearest to the last.
+ */
 export function generationOf(named: HostProfile[], version: string | undefined): HostProfile | undefined {
-  return named.find((profile) => profile.program.majors?.includes(Number.parseInt(version ?? "", 10)))
+  const major = Number.parseInt(version ?? "", 10)
+  return named.findLast((profile) => profile.program.majors?.some((known) => known <= major))
 }
 
 function found(profile: HostProfile, source: Detection["source"]): Detection {

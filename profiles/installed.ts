@@ -23,18 +23,26 @@ const generations = all.filter((profile) => profile.program.majors)
 
 /** The hosts named by `--host`, else by `OPENCODE_COMPAT_HOST`, else every one on the PATH or with folders in this home. */
 export async function findHosts(named: HostProfile[], env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
-  const forced = env.OPENCODE_COMPAT_HOST ? [profileOf(env.OPENCODE_COMPAT_HOST) ?? unknown] : []
-  const chosen = named.length ? [...new Set(named)] : forced
-  const candidates = chosen.length ? chosen : all
-  const gated = candidates.some((profile) => profile.program.majors) ? await gate(env, versionOf) : []
+  // A host that is named is taken on trust: no program is started to ask it.
+  if (named.length) return [...new Set(named)].map((profile) => ({ profile, source: "flag" }))
+  if (env.OPENCODE_COMPAT_HOST) return [{ profile: profileOf(env.OPENCODE_COMPAT_HOST) ?? unknown, source: "env" }]
 
-  return candidates.flatMap((profile): FoundHost[] => {
-    const program = profile.program.majors ? undefined : onPath(profile.program.names, env)[0]
-    const seen =
-      gated.find((host) => host.profile === profile) ?? (program && { profile, source: "binary" as const, program })
-    if (chosen.length) return [{ ...seen, profile, source: named.length ? "flag" : "env" }]
+  const programs = await findPrograms(all, env, versionOf)
+  const hasOpenCode = programs.some(({ profile }) => profile.program.majors)
+  return all.flatMap((profile): FoundHost[] => {
+    const seen = programs.find((host) => host.profile === profile)
     if (seen) return [seen]
-    return !(profile.program.majors && gated.length) && hasRunHere(profile, env) ? [{ profile, source: "config" }] : []
+    return !(profile.program.majors && hasOpenCode) && hasRunHere(profile, env) ? [{ profile, source: "config" }] : []
+  })
+}
+
+/** Those of these hosts whose executable can be found. */
+export async function findPrograms(hosts: HostProfile[], env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
+  const gated = hosts.some((profile) => profile.program.majors) ? await gate(env, versionOf) : []
+  return hosts.flatMap((profile): FoundHost[] => {
+    if (profile.program.majors) return gated.filter((host) => host.profile === profile).slice(0, 1)
+    const [program] = onPath(profile.program.names, env)
+    return program ? [{ profile, source: "binary", program }] : []
   })
 }
 
@@ -57,7 +65,8 @@ async function gate(env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
   const programs = given ? [given] : onPath(names, env)
 
   if (env.OPENCODE_VERSION) {
-    const profile = generationOf(generations, env.OPENCODE_VERSION.replace(/^v/i, ""))
+    const major = Number.parseInt(env.OPENCODE_VERSION.replace(/^v/i, ""), 10)
+    const profile = generations.find((each) => each.program.majors?.includes(major))
     if (profile) return [{ profile, source: "pin", program: given || onPath(profile.program.names, env)[0] }]
     throw new OcpError("OCP_HOST_VERSION", `OPENCODE_VERSION is "${env.OPENCODE_VERSION}", which is no OpenCode.`, hint)
   }

@@ -2,7 +2,7 @@ import { hasRunHere } from "../../profiles/detect.ts"
 import { OcpError } from "../../profiles/error.ts"
 import type { Env } from "../../profiles/folders.ts"
 import { profileOf, profiles } from "../../profiles/index.ts"
-import { type FoundHost, findHosts, type VersionOf } from "../../profiles/installed.ts"
+import { type FoundHost, findHosts, findPrograms, type VersionOf } from "../../profiles/installed.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Finding } from "./types.ts"
 
@@ -14,7 +14,7 @@ export async function hostsToExamine(
   findings: Finding[],
 ): Promise<FoundHost[]> {
   try {
-    return await findHosts(named, env, versionOf)
+    return await withPrograms(await findHosts(named, env, versionOf), env, versionOf)
   } catch (error) {
     if (!(error instanceof OcpError)) throw error
     const homeVariables = Object.values(profiles).map(({ paths }) => paths.homeVariable)
@@ -34,4 +34,11 @@ export async function hostsToExamine(
       ...others.filter(({ profile }) => !profile.program.majors),
     ]
   }
+}
+
+/** Adds the executable to a host that was named, since doctor reports its version. */
+async function withPrograms(hosts: FoundHost[], env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
+  const named = hosts.filter(({ source }) => source === "flag" || source === "env").map(({ profile }) => profile)
+  const programs = await findPrograms(named, env, versionOf)
+  return hosts.map((host) => ({ ...programs.find(({ profile }) => profile === host.profile), ...host }))
 }
