@@ -102,7 +102,8 @@ test.for(supportedHosts)(
     expect(run.verdicts).toEqual(allRefused(guards))
     expect(run.tools.scrange_tool.description).toContain("v1.5.0")
     expect(Object.keys(run.tools)).toEqual(expect.arrayContaining(["second", "common"]))
-    expect(run.tools).not.toHaveProperty("future_tool")
+    // Only OpenCode 1.x refuses it without OCP.
+    expect("future_tool" in run.tools).toBe(!profile.reference)
     expect(run.output).toContain("it requires OpenCode >=7")
     expect(registry.requests.filter(({ tarball }) => tarball)).toEqual([])
   },
