@@ -23,7 +23,10 @@ const PACKAGE_MANAGERS: Record<string, Release> = {
   bun: ["@oven/bun-{platform}@1.5.0", "bin/bun"],
 }
 
-const RELEASES = new Map(Object.entries(PACKAGE_MANAGERS))
+/** Earlier releases that load plugins differently. */
+const OLDER_HOSTS: Record<string, Release> = { "opencode2.1": ["@opencode/cli-{platform}@2.1.2", "bin/opencode"] }
+
+const RELEASES = new Map(Object.entries({ ...PACKAGE_MANAGERS, ...OLDER_HOSTS }))
 for (const { id, program } of supportedHosts) {
   if (program.release) RELEASES.set(id, [`${program.release.package}@${program.version}`, program.release.file])
 }

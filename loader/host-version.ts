@@ -32,7 +32,8 @@ export function hostVersions(env: Env): HostVersions {
       const { size, mtimeMs } = statSync(real)
       const stamp = `${size} ${mtimeMs}`
       // A shim of mise, asdf or Volta stays the same file while the program behind it changes.
-      const isHost = size >= SMALLEST_HOST && supportedHosts.some((host) => host.program.names.includes(programName(real)))
+      const isHost =
+        size >= SMALLEST_HOST && supportedHosts.some((host) => host.program.names.includes(programName(real)))
       const remembered = isHost ? known()[real] : undefined
       if (remembered?.stamp === stamp) return remembered.version
       const packaged = packagedVersion(real)
@@ -64,7 +65,12 @@ function packagedVersion(program: string): string | undefined {
 async function ask(program: string, env: Env): Promise<string | undefined> {
   const { default: spawn } = await import("cross-spawn")
   const scratch = mkdtempSync(path.join(tmpdir(), "ocp-"))
-  const options = { env: { ...env, ...mirrorXdgFolders(scratch, env) }, encoding: "utf8", timeout: 20_000, killSignal: "SIGKILL" } as const
+  const options = {
+    env: { ...env, ...mirrorXdgFolders(scratch, env) },
+    encoding: "utf8",
+    timeout: 20_000,
+    killSignal: "SIGKILL",
+  } as const
   const { status, stdout } = spawn.sync(program, ["--version"], options)
   remove(scratch)
   return status === 0 ? versionIn(stdout) : undefined
@@ -74,7 +80,10 @@ async function ask(program: string, env: Env): Promise<string | undefined> {
 function mirrorXdgFolders(scratch: string, env: Env): Env {
   const variables = Object.entries(XDG_FOLDERS).map(([kind, usual]) => {
     const variable = `XDG_${kind}_HOME`
-    const [real, mirror] = [path.resolve(env[variable] || path.join(env.HOME || homedir(), usual)), path.join(scratch, kind)]
+    const [real, mirror] = [
+      path.resolve(env[variable] || path.join(env.HOME || homedir(), usual)),
+      path.join(scratch, kind),
+    ]
     mkdirSync(mirror)
     for (const name of attempt(() => namesIn(real)) ?? []) {
       if (supportedHosts.some((host) => host.paths.app === name)) continue

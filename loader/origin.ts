@@ -3,8 +3,10 @@ import type { Settings } from "./manifest.ts"
 import type { Survey } from "./survey.ts"
 
 /** What the runtime has to know about a plugin before it imports it. */
-export function originOf({ manifest, dialect }: Pick<Survey, "manifest" | "dialect">, settings: Settings): Origin {
+export function originOf(survey: Pick<Survey, "manifest" | "dialect" | "forks">, settings: Settings): Origin {
+  const { manifest, dialect, forks } = survey
   const { name = "plugin", version, engines } = manifest
-  const requires = dialect !== "native" && typeof engines?.opencode === "string" ? engines.opencode : undefined
-  return { name, version, dialect, requires, hint: settings.hint, providerShim: settings.providerShim }
+  // In a plugin for a fork, the range is one of that fork's versions.
+  const requires = !forks && typeof engines?.opencode === "string" ? engines.opencode : undefined
+  return { name, version, dialect, forks, requires, hint: settings.hint, providerShim: settings.providerShim }
 }

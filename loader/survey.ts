@@ -1,5 +1,5 @@
-import { opencode, opencode2, supportedHosts } from "../profiles/index.ts"
-import type { Dialect } from "../runtime/guest.ts"
+import { opencode } from "../profiles/index.ts"
+import { findDialect, type WrittenFor } from "./dialect.ts"
 import { type EntryPoints, entryPointsOf, type Read } from "./entry-points.ts"
 import { isFacade } from "./kit.ts"
 import { type Manifest, markerOf, parseManifest } from "./manifest.ts"
@@ -7,12 +7,11 @@ import { remembering, scanOf } from "./scan.ts"
 import { packageOf } from "./spec.ts"
 
 /** What a package's files say about it, as it was published. */
-export interface Survey {
+export interface Survey extends WrittenFor {
   /** The text of its package.json. */
   original: string
   manifest: Manifest
   points: EntryPoints
-  dialect: Dialect
   /** It is the Effect flavour of Promise v2, which OCP leaves to the host. */
   usesEffect: boolean
   /** The names that its root exports, where they can be seen. */
@@ -37,7 +36,7 @@ export function surveyOf(readFile: Read, label = "package.json"): Survey {
 
   const scan = scanOf(read)
   const imports = scan.imports([plugin, pluginOn2x])
-  const dialect = dialectOf(imports, manifest)
+  const { dialect, forks } = findDialect(imports, manifest, () => scan.files(plugin).map(read).join("\n"))
   const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(packageOf))
   const companions = Object.entries(dialect === "2.x" ? COMPANIONS_2X : COMPANIONS)
   return {
@@ -45,22 +44,10 @@ export function surveyOf(readFile: Read, label = "package.json"): Survey {
     manifest,
     points,
     dialect,
+    forks,
     usesEffect: [...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/effect`)),
     rootExports: root === undefined ? undefined : scan.exports(root),
     facades: [...packages].filter(isFacade),
     companions: Object.fromEntries(companions.filter(([name]) => packages.has(name))),
   }
-}
-
-/** Imports decide. A plugin that imports only types is known by what its manifest declares. */
-export function dialectOf(imports: Set<string>, manifest: Manifest = {}): Dialect {
-  if ([...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/`))) return "promise-v2"
-  const { dependencies, peerDependencies, devDependencies } = manifest
-  const declared = Object.keys({ ...dependencies, ...peerDependencies, ...devDependencies })
-  for (const packages of [[...imports].map(packageOf), declared]) {
-    if (packages.includes(opencode.nativePlugin)) return "classic"
-    if (packages.includes(opencode2.nativePlugin)) return "2.x"
-    if (supportedHosts.some((host) => packages.includes(host.nativePlugin))) return "native"
-  }
-  return "classic"
 }

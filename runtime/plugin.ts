@@ -2,7 +2,7 @@ import type { Plugin } from "@opencode-ai/plugin"
 import { importPlugin } from "./classic/imports.ts"
 import { checkEngine } from "./engines.ts"
 import { bridgeEnvironment } from "./env-bridge.ts"
-import type { Guest } from "./guest.ts"
+import { confirm2x, type Guest } from "./guest.ts"
 import { startAll } from "./merge-hooks.ts"
 import { type Namespace, type PluginModule, readModule } from "./module.ts"
 import { serversOf } from "./serve-classic.ts"
@@ -52,7 +52,10 @@ export async function adaptPlugin(guest: Guest, load: Load, loadOn2x?: Load): Pr
   }
   // The second loader of OpenCode 1.x and Kilo calls `setup` too, beside `server`, with a context that has no `app`.
   const setup = async (context: unknown): Promise<unknown> => {
-    if (isRecord(context) && context.app) return (await import("./serve-2x.ts")).setUp(module, guest, context as never)
+    if (isRecord(context) && context.app) {
+      confirm2x(guest)
+      return (await import("./serve-2x.ts")).setUp(module, guest, context as never)
+    }
     if (!module || guest.dialect !== "promise-v2") return undefined
     return (await import("./promise-v2/second-loader.ts")).setupInSecondLoader(module, guest, context)
   }

@@ -1,6 +1,7 @@
 import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
+import { withForkNames } from "./fork-names.ts"
 import type { Guest } from "./guest.ts"
 import { exportNames } from "./module.ts"
 import { isRecord } from "./vocabulary.ts"
@@ -17,7 +18,7 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
     const isHelper = servers.length > 1 && !names.some((name) => PLUGIN_NAME.test(name))
     if (isHelper && index > firstToThrow) return {}
     try {
-      const hooks = hooksIn(await server(input, options), input)
+      const hooks = withForkNames(hooksIn(await server(input, options), input), guest)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
     } catch (error) {

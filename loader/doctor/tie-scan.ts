@@ -15,7 +15,7 @@ const SIGNS: [Tie, RegExp][] = [
 export function scanTies(target: string): Tie[] {
   try {
     const { origin, scripts } = describe(target, target, { providerShim: false })
-    if (origin.dialect === "native") return []
+    if (origin.forks) return []
     const texts = scripts.map((file) => (readText(file) ?? "").replace(COMMENT_LINE, ""))
     return [...new Set(SIGNS.filter(([, sign]) => texts.some((text) => sign.test(text))).map(([tie]) => tie))]
   } catch {

@@ -5,7 +5,7 @@ import type { Entry } from "../../runtime/plugin.ts"
 import { intercept } from "./intercept.ts"
 import { adaptToolFile } from "./local-tools.ts"
 import { adaptLoose, isImported, leaveToHost } from "./loose.ts"
-import { resident, worker } from "./self.ts"
+import { isOnBun, resident, worker } from "./self.ts"
 import { isAtHome, type Stray } from "./strays.ts"
 
 /** Gives a plugin's hooks, unless the host has run it itself. */
@@ -27,7 +27,11 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
       )
     }
   }
-  fallbacks.push(...toolFiles.map((file) => async () => (await adaptToolFile(file)).entry.server(input)))
+  for (const file of toolFiles) {
+    fallbacks.push(async () =>
+      (await adaptToolFile(worker().describe(file, file, resident.settings))).entry.server(input),
+    )
+  }
 
   return async () => {
     const list: Hooks[] = []
@@ -43,15 +47,14 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
 
 async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   const loose = worker().describe(stray.target, stray.name, resident.settings)
-  const imported = stray.kind !== "skipped" && (await isImported(loose.file))
-  // A file in a fork's own folder was written for that fork, unless it says otherwise.
-  const origin =
-    stray.kind === "dropped" && !loose.namesApi ? { ...loose.origin, dialect: "native" as const } : loose.origin
-  if (imported && !stray.isPackage && isAtHome(origin.dialect)) return async () => leaveToHost(loose)
+  const imported = stray.kind !== "skipped" && (await isImported(loose))
+  // A package is worth taking over even at home, for its load record, but only Bun can swap a module's exports.
+  if (imported && isAtHome(loose.origin) && !(stray.isPackage && isOnBun)) return async () => leaveToHost(loose)
 
-  const { entry, module } = await adaptLoose({ ...loose, origin })
-  if (imported && stray.isEarly && module?.servers.length) return guardOnly(stray, entry, input)
-  const wasCalled = imported && module ? await intercept(loose.file, input, entry.server) : undefined
+  const { entry, module } = await adaptLoose(loose)
+  // The host runs what it has imported, as it is, if that is listed first or its exports cannot be swapped.
+  if (imported && module?.servers.length && (stray.isEarly || !isOnBun)) return guardOnly(stray, entry, input)
+  const wasCalled = imported && module && isOnBun ? await intercept(loose.file, input, entry.server) : undefined
   return async () => (wasCalled?.() ? undefined : entry.server(input, stray.options))
 }
 

@@ -4,15 +4,15 @@ import type { Adapted } from "../../runtime/plugin.ts"
 import { isRecord } from "../../runtime/vocabulary.ts"
 import { stemOf } from "../local-files.ts"
 import { adaptLoose, importLoose } from "./loose.ts"
-import { resident, worker } from "./self.ts"
+import type { Loose } from "./worker.ts"
 
 /** A file of a `tools` folder as a plugin: `f.ts` gives the tool `f` by its default export, and `f_x` by `x`. */
-export function adaptToolFile(file: string): Promise<Adapted> {
-  const loose = worker().describe(file, file, resident.settings)
+export function adaptToolFile(loose: Loose): Promise<Adapted> {
+  const stem = stemOf(loose.origin.name)
   return adaptLoose(loose, async (): Promise<Namespace> => {
     const exports = Object.entries(await importLoose(loose)).filter(([, value]) => isRecord(value) && value.execute)
     const named = exports.map(([name, value]) => [
-      name === "default" ? stemOf(file) : `${stemOf(file)}_${name}`,
+      name === "default" ? stem : `${stem}_${name}`,
       value as ToolDefinition,
     ])
     const plugin: Plugin = async () => ({ tool: Object.fromEntries(named) })

@@ -4,7 +4,7 @@ import { adoptProvidersOf } from "../../runtime/supervise.ts"
 import { skippedFiles } from "../local-files.ts"
 import { wantedBy, wantedTrees } from "../trees.ts"
 import { guarded, layersAt, resident } from "./self.ts"
-import { straysOf } from "./strays.ts"
+import { findStrays, reportMissing } from "./strays.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
 /** The resident's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
@@ -12,7 +12,8 @@ export async function start(input: PluginInput): Promise<Hooks> {
   const { guest, host } = resident
   guest.report.loaded([])
   const layers = layersAt(input.directory)
-  const strays = straysOf(input.directory, layers, (report) => showToasts(report, input))
+  const { strays, missing } = findStrays(input.directory, layers)
+  for (const each of missing) showToasts(reportMissing(each).report, input)
   const toolFiles = skippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
   const carrier =
     strays.length || toolFiles.length

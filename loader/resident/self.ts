@@ -9,18 +9,31 @@ import type { Settings } from "../manifest.ts"
 import { RESIDENT_NAME, readState } from "./state.ts"
 
 export interface Resident {
-  guest: Guest
-  host: HostProfile
+  readonly guest: Guest
+  readonly host: HostProfile
   /** The copy of the kit that this code is part of. Its name is the build. */
-  kit: string
-  settings: Settings
+  readonly kit: string
+  readonly settings: Settings
 }
 
 const kit = path.dirname(import.meta.dirname)
 const providerShim = readState(path.dirname(kit))?.providerShim ?? true
 const guest = guestOf({ name: RESIDENT_NAME, dialect: "classic", providerShim }, kit)
 
-export const resident: Resident = { guest, host: guest.host, kit, settings: { hint: guest.host.id, providerShim } }
+// Getters, because the host may become known only when it calls `setup`.
+export const resident: Resident = {
+  guest,
+  kit,
+  get host() {
+    return guest.host
+  },
+  get settings() {
+    return { hint: guest.host.id, providerShim }
+  },
+}
+
+/** The desktop app of OpenCode 1.x runs plugins on Node. */
+export const isOnBun: boolean = "bun" in process.versions
 
 let loaded: { exports: object } | undefined
 

@@ -2,22 +2,42 @@
 
 import type { Hooks, Plugin } from "@opencode-ai/plugin"
 import { bridgeEnvironment } from "../../runtime/env-bridge.ts"
+import { confirm2x } from "../../runtime/guest.ts"
 import { showToasts } from "../../runtime/report.ts"
+import { shared } from "../../runtime/shared.ts"
 import type { Context } from "../../runtime/v2/context.ts"
 import { guarded, resident } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
+
+const NO_HOST =
+  "this program was not recognised, so plugins run as they are and their guards may not hold. " +
+  "Set OPENCODE_COMPAT_HOST to the host that it is built on: opencode, kilo or mimo."
 
 guarded(() => bridgeEnvironment(resident.host))
 guarded(watchInstalls)
 
 const server: Plugin = async (input): Promise<Hooks> => {
+  // Two configs may each list a resident. A classic host makes one client each time it opens a project.
+  const served = shared("resident.served.1", () => new WeakSet<object>())
+  if (served.has(input.client)) return {}
+  served.add(input.client)
+
   showToasts(resident.guest.report, input)
+  if (resident.host.pluginApi === "none") {
+    resident.guest.report.problem("no-host", NO_HOST)
+    return {}
+  }
   return (await guarded(async () => (await import("./on-classic.ts")).start(input))) ?? {}
 }
 
 async function setup(context: Context): Promise<unknown> {
   // The second loader of OpenCode 1.x and Kilo calls this too, with a context that has no `app`.
-  return context.app && guarded(async () => (await import("./on-2x.ts")).start(context))
+  if (!context.app) return undefined
+  if (resident.host.pluginApi !== "2.x") {
+    confirm2x(resident.guest)
+    guarded(watchInstalls)
+  }
+  return guarded(async () => (await import("./on-2x.ts")).start(context))
 }
 
 export default { id: "ocp", server, setup }

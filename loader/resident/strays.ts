@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from "node:fs"
 import { messageOf } from "../../profiles/error.ts"
 import type { Layer } from "../../runtime/config-layers.ts"
-import { entered, guestOf } from "../../runtime/guest.ts"
-import type { Reporter } from "../../runtime/report.ts"
+import { entered, type Guest, guestOf, type Origin } from "../../runtime/guest.ts"
 import type { Args } from "../../runtime/vocabulary.ts"
 import { installedTree } from "../cache.ts"
 import { emptyFolders, removeEmpty } from "../host-install.ts"
@@ -10,6 +9,7 @@ import { ownFiles, skippedFiles } from "../local-files.ts"
 import { isResident, type Listed, listedIn, pluginsOf } from "../plugin-list.ts"
 import { isIgnored } from "../trees.ts"
 import { resident } from "./self.ts"
+import { readState } from "./state.ts"
 
 /** A plugin that did not come in through an entry of OCP's at this start. */
 export interface Stray {
@@ -25,22 +25,34 @@ export interface Stray {
   isEarly?: boolean
 }
 
-/** In the order in which OpenCode runs them. A listed plugin that is nowhere to be found is reported. */
-export function straysOf(directory: string, layers: Layer[], report: (reporter: Reporter) => void): Stray[] {
+/** A listed plugin that is nowhere to be found. */
+export interface Missing {
+  name: string
+  error: unknown
+}
+
+/**
+ * The strays come in the order in which OpenCode runs them. `isInstalling` is for OpenCode 2.x, which installs what is
+ * missing only after it has set up what is there.
+ */
+export function findStrays(
+  directory: string,
+  layers: Layer[],
+  isInstalling = false,
+): { strays: Stray[]; missing: Missing[] } {
   const { host } = resident
   const place = { cwd: directory, env: process.env }
   const own = listedIn(host, layers).find((entry) => isResident(entry) && !entry.hidden)
+  const missing: Missing[] = []
   const listed = pluginsOf(host, layers).flatMap((entry): Stray[] => {
     if (isIgnored(host, entry.spec)) return []
     try {
       const kind = entry.key === "plugins" && host.pluginApi === "classic" ? "skipped" : "listed"
-      const target = targetOf(entry)
+      const target = targetOf(entry, isInstalling)
       const isEarly = kind === "listed" && entry.layer === own?.layer && entry.index < own.index
       return target ? [{ name: entry.id, target, options: entry.options, kind, isPackage: !entry.isFile, isEarly }] : []
     } catch (error) {
-      const reporter = guestOf({ ...resident.guest, name: entry.id }, directory).report
-      reporter.failed(messageOf(error))
-      report(reporter)
+      missing.push({ name: entry.id, error })
       return []
     }
   })
@@ -54,26 +66,36 @@ export function straysOf(directory: string, layers: Layer[], report: (reporter: 
   ]
 
   const known = new Set(entered())
-  return all.filter(({ target }) => {
+  const strays = all.filter(({ target }) => {
     const real = realpathSync(target)
-    if (known.has(real)) return false
+    // A link or a copy under another name may lead to a resident too, which would then load itself without end.
+    if (known.has(real) || readState(real)) return false
     known.add(real)
     return true
   })
+  return { strays, missing }
 }
 
-/** Whether the host runs plugins of this API exactly as their authors meant. */
-export function isAtHome(dialect: string): boolean {
-  return dialect === "native" || (dialect === "classic" && !!resident.host.reference)
+/** Records the failure, and gives the guest through which to show it. */
+export function reportMissing({ name, error }: Missing): Guest {
+  const guest = guestOf({ name, dialect: "classic", providerShim: false }, resident.kit)
+  guest.report.failed(messageOf(error))
+  return guest
 }
 
-function targetOf({ id, spec, isFile }: Listed): string | undefined {
+/** Whether the host runs this plugin exactly as its author meant. */
+export function isAtHome({ dialect, forks }: Origin): boolean {
+  const { host } = resident
+  return dialect === "classic" && (forks ? forks.includes(host.id) : !!host.reference)
+}
+
+function targetOf({ id, spec, key, isFile }: Listed, isInstalling: boolean): string | undefined {
   const { host } = resident
   if (isFile && existsSync(id)) return id
   if (isFile) throw new Error("there is no such file")
   const tree = installedTree(host, spec, "plugin", process.env)
-  // OpenCode 2.x installs what is missing after this, and the other hosts have tried by now.
-  if (tree || host.pluginApi === "2.x") return tree?.package
+  // On OpenCode 2.x a word under `plugins` may also be the id of a plugin to switch on.
+  if (tree || isInstalling || (key === "plugins" && host.pluginApi === "2.x")) return tree?.package
   // MiMo would take the empty folder of a failed install for the plugin, and never try again.
   for (const folder of emptyFolders(host, process.env)) removeEmpty(folder)
   throw new Error(`it is not installed. Run: ocp install ${spec}`)

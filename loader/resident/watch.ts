@@ -9,6 +9,7 @@ import { isCurrent, readManifest } from "../manifest.ts"
 import { isPath } from "../spec.ts"
 import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../trees.ts"
 import { guarded, layersAt, resident, worker } from "./self.ts"
+import { readState } from "./state.ts"
 
 /** What this process has seen. A service evaluates the resident once for each project. */
 interface Seen {
@@ -18,23 +19,32 @@ interface Seen {
   adaptedLate: Set<string>
 }
 
+interface Watcher {
+  installed: boolean
+  afterInstall(): unknown
+  atExit(): unknown
+}
+
 export const seen: Seen = shared("resident.seen", () => ({ projects: new Map(), adaptedLate: new Set() }))
 
 /** Adapts each tree that the host installs from now on, between the install's end and the import. */
 export function watchInstalls(): void {
   const { host } = resident
   if (host.pluginApi === "none") return
-  shared("resident.watching", () => {
-    let installed = false
+  // A service evaluates the resident again for each project and after an upgrade. The last to start is the one that acts.
+  const watcher = shared("resident.watcher.1", () => {
+    const state: Watcher = { installed: false, afterInstall() {}, atExit() {} }
     process.on("time", (level: string, name: string) => {
       if (level !== "end" || name !== "reify") return
-      installed = true
-      guarded(() => adaptTrees(adaptableTrees(host, wantedHere(), process.env)))
+      state.installed = true
+      state.afterInstall()
     })
-    // `<host> plugin <spec>` may write a list to a file that hides the one with the resident in it.
-    if (host.config.lastListWins) process.on("exit", () => installed && guarded(() => worker().stayListed(host)))
-    return true
+    process.on("exit", () => state.installed && state.atExit())
+    return state
   })
+  watcher.afterInstall = () => guarded(() => adaptTrees(adaptableTrees(host, wantedHere(), process.env)))
+  // `<host> plugin <spec>` may write a list to a file that hides the one with the resident in it.
+  watcher.atExit = () => host.config.lastListWins && guarded(() => worker().stayListed(host))
   // OpenCode 2.x imports its plugins one by one, so there is still time for those that are installed already.
   if (host.pluginApi !== "2.x") return
   for (const folder of adaptTrees(adaptableTrees(host, wantedHere(), process.env))) seen.adaptedLate.add(folder)
@@ -42,13 +52,13 @@ export function watchInstalls(): void {
 
 /** Returns the packages that needed it. */
 export function adaptTrees(trees: Adaptable[]): string[] {
+  // A host that was started before an upgrade must not take the trees back to its own build.
+  const builds = [path.basename(resident.kit), readState(path.dirname(resident.kit))?.build]
   return trees.flatMap((tree) => {
     const settings = { ...resident.settings, provider: tree.provider }
     try {
-      if (
-        isCurrent(tree.package, attempt(() => readManifest(tree.package)) ?? {}, path.basename(resident.kit), settings)
-      )
-        return []
+      const manifest = attempt(() => readManifest(tree.package)) ?? {}
+      if (builds.some((build) => build && isCurrent(tree.package, manifest, build, settings))) return []
       if (isUnfinished(resident.host, tree, process.env)) return []
       worker().adapt(tree, resident.kit, settings)
       return tree.package

@@ -6,12 +6,14 @@ import { supportedHosts } from "../../profiles/index.ts"
 import type { Origin } from "../../runtime/guest.ts"
 import { apply, surveyFolder } from "../apply.ts"
 import type { Tree } from "../cache.ts"
+import { findDialect } from "../dialect.ts"
+import { exportsMapOf } from "../entry-points.ts"
 import { readText } from "../files.ts"
 import { type Kit, readKit } from "../kit.ts"
-import type { Settings } from "../manifest.ts"
+import type { Manifest, Settings } from "../manifest.ts"
 import { originOf } from "../origin.ts"
 import { remembering, scanOf } from "../scan.ts"
-import { dialectOf, surveyOf } from "../survey.ts"
+import { surveyOf } from "../survey.ts"
 
 export { stayListed } from "./stay-listed.ts"
 
@@ -21,11 +23,13 @@ export interface Loose {
   root: string
   /** The module to import. */
   file: string
+  /** It is one file, and no folder or package. */
+  isFile: boolean
   /** The plugin's own scripts, and the bare specifiers that they import. */
   scripts: string[]
   imports: string[]
-  /** Whether its text or manifest names one of OpenCode's own plugin APIs. */
-  namesApi: boolean
+  /** Whether a classic host finds that module. It passes over a package that has only `exports["."]`. */
+  hasClassicEntry: boolean
 }
 
 const kitAt: (folder: string) => Kit = remembering(readKit)
@@ -44,18 +48,23 @@ export function describe(target: string, name: string, settings: Settings): Loos
   const start = path.relative(disk, file).replaceAll("\\", "/")
   const imports = scan.imports([start])
 
+  const scripts = scan.files(start).map((each) => path.join(disk, each))
+
   // A lone file has no manifest. What its text mentions, in a type import for one, stands in for that.
   const text = readText(file) ?? ""
   const mentioned = supportedHosts.map((host) => host.nativePlugin).filter((api) => text.includes(api))
-  const manifest = survey?.manifest ?? { devDependencies: Object.fromEntries(mentioned.map((api) => [api, "*"])) }
-  const dialect = dialectOf(imports, manifest)
+  const manifest: Manifest = survey?.manifest ?? {
+    devDependencies: Object.fromEntries(mentioned.map((api) => [api, "*"])),
+  }
+  const writtenFor = findDialect(imports, manifest, () => scripts.map(readText).join("\n"))
   return {
-    origin: originOf({ manifest: { ...manifest, name }, dialect }, settings),
+    origin: originOf({ manifest: { ...manifest, name }, ...writtenFor }, settings),
     root: survey ? real : path.dirname(real),
     file,
-    scripts: scan.files(start).map((each) => path.join(disk, each)),
+    isFile: !survey,
+    scripts,
     imports: [...imports],
-    namesApi: dialect !== "native" && mentioned.length > 0,
+    hasClassicEntry: !manifest.exports || !!manifest.main || !!exportsMapOf(manifest)?.["./server"],
   }
 }
 

@@ -3,10 +3,11 @@
 // a plugin lodges with the resident, which stays, until its successor starts.
 
 import { shared } from "../shared.ts"
-import type { Context, Registration } from "./context.ts"
+import type { Context } from "./context.ts"
+import type { Slots } from "./slots.ts"
 
 interface Lodging {
-  context: Context
+  slots: Slots
   lodgers: Set<Lodger>
 }
 
@@ -16,14 +17,14 @@ interface Lodger {
   leave(): Promise<void>
 }
 
-const lodgings = (): Map<string, Lodging> => shared("v2.lodgings.1", () => new Map())
+const lodgings = (): Map<string, Lodging> => shared("v2.lodgings.2", () => new Map())
 
 /** Called by the resident's `setup`. It returns its own cleanup. */
-export function offerLodging(context: Context): () => Promise<void> {
-  const lodging: Lodging = { context, lodgers: new Set() }
-  lodgings().set(context.location.directory, lodging)
+export function offerLodging(directory: string, slots: Slots): () => Promise<void> {
+  const lodging: Lodging = { slots, lodgers: new Set() }
+  lodgings().set(directory, lodging)
   return async () => {
-    lodgings().delete(context.location.directory)
+    lodgings().delete(directory)
     for (const { leave } of lodging.lodgers) await leave()
   }
 }
@@ -32,32 +33,17 @@ export function offerLodging(context: Context): () => Promise<void> {
 export function lodge(own: Context, successors: string[], close: () => Promise<void>): Context | undefined {
   const lodging = lodgings().get(own.location.directory)
   if (!lodging) return undefined
-  const registrations: Registration[] = []
+  const slot = lodging.slots.open(() => Number.MAX_SAFE_INTEGER)
   const lodger: Lodger = {
     successors,
     async leave() {
       lodging.lodgers.delete(lodger)
       await close()
-      await Promise.allSettled(registrations.map((registration) => registration.dispose()))
+      await slot.close()
     },
   }
   lodging.lodgers.add(lodger)
-
-  const recording =
-    (register: (...args: unknown[]) => Promise<Registration>) =>
-    async (...args: unknown[]) => {
-      const registration = await register(...args)
-      registrations.push(registration)
-      return registration
-    }
-  const domains = Object.entries(lodging.context).map(([name, domain]) => {
-    const ways = ["hook", "transform"].filter((way) => typeof domain?.[way] === "function")
-    return [
-      name,
-      ways.length ? { ...domain, ...Object.fromEntries(ways.map((way) => [way, recording(domain[way])])) } : domain,
-    ]
-  })
-  return { ...Object.fromEntries(domains), options: own.options }
+  return { ...slot.context, options: own.options }
 }
 
 /** Ends the stay of the plugins that this package succeeds. */

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { expect, onTestFinished, test } from "vitest"
@@ -30,8 +30,19 @@ test.for([
   ["kilo", { execPath: "C:\\bin\\kilo.exe", env: { OPENCODE: "1", OPENCODE_PID: "7" }, pid: 7 }],
   ["mimo", { execPath: "/x/renamed", env: { KILO_PID: "6", MIMOCODE_PID: "7" }, pid: 7 }],
   ["zcode", { execPath: "/usr/bin/node", argv: ["node", "/app/resources/glm/zcode.cjs"] }],
-  ["kilo", { execPath: "/x/mimo", env: { OPENCODE_COMPAT_HOST: "kilo" } }],
-  ["unknown", { execPath: "/x/mimo", env: { OPENCODE_COMPAT_HOST: "bogus" } }],
+  ["mimo", { execPath: "/x/mimo", env: { OPENCODE_COMPAT_HOST: "kilo" } }],
+  ["kilo", { execPath: "/x/fork", env: { OPENCODE_COMPAT_HOST: "kilo" }, hint: "mimo" }],
+  ["unknown", { execPath: "/x/fork", env: { OPENCODE_COMPAT_HOST: "bogus" }, hint: "mimo" }],
+  ["mimo", { execPath: "/x/opencode", execArgv: ["--user-agent=mimocode/0.1.15"] }],
+  ["opencode2", { execPath: "/x/opencode-cli", execArgv: ["--user-agent=opencode/prod/2.2.5/desktop"] }],
+  ["opencode2", { execPath: "/x/opencode", execArgv: ["--user-agent=opencode/3.0.0"] }],
+  ["opencode2", { execPath: "/x/opencode", execArgv: ["--user-agent=opencode/beta/0.0.0-beta-19/cli"] }],
+  ["opencode", { execPath: "/x/opencode", execArgv: ["--user-agent=opencode/0.0.0-dev-202612"] }],
+  [
+    "opencode",
+    { execPath: "/x/OpenCode Helper", env: { OPENCODE_CLIENT: "desktop" }, versions: { electron: "41.0.0" } },
+  ],
+  ["unknown", { execPath: "/usr/bin/node", argv: ["node", "app.js"], env: { OPENCODE_CLIENT: "desktop" } }],
   [
     "unknown",
     { execPath: "/usr/bin/node", argv: ["node", "app.js", "mimo"], env: { KILO: "1", KILO_PID: "6" }, pid: 7 },
@@ -67,9 +78,29 @@ test("the gate takes a pin, then the binary's name, then --version, and refuses 
   expect(await found(env)).toEqual(["opencode by binary"])
   expect(await found({ ...env, OPENCODE_BIN: at("opencode2") })).toEqual(["opencode2 by hint"])
   expect(await found({ ...env, OPENCODE_BIN: at("opencode2"), OPENCODE_VERSION: "v1" })).toEqual(["opencode by pin"])
-  await expect(found({ ...env, OPENCODE_BIN: at("broken") }, [opencode2])).rejects.toThrow("--version")
+  await expect(found({ ...env, OPENCODE_BIN: at("broken") })).rejects.toThrow("--version")
   await expect(found({ ...env, OPENCODE_VERSION: "v9" })).rejects.toThrow("OPENCODE_VERSION")
-  expect(await found({ ...env, OPENCODE_BIN: at("broken") }, [kilo])).toEqual(["kilo by flag"])
+  expect(await found({ ...env, OPENCODE_BIN: at("broken") }, [opencode2])).toEqual(["opencode2 by flag"])
+})
+
+test("a version manager's shim finds its tools, is asked again after a switch, and the host writes nothing", async () => {
+  const data = `"\${XDG_DATA_HOME:-$HOME/.local/share}"`
+  const env = machine({
+    folders: [".local/share/manager"],
+    programs: { opencode: `read version < ${data}/manager/active && /bin/mkdir ${data}/opencode && echo $version` },
+  })
+  const share = path.join(env.HOME, ".local/share")
+  for (const [version, id] of [
+    ["1.19.5", "opencode"],
+    ["2.2.5", "opencode2"],
+    ["3.0.0", "opencode2"],
+  ]) {
+    writeFileSync(path.join(share, "manager/active"), `${version}\n`)
+    const versions = hostVersions(env)
+    expect((await findHosts([], env, versions.of)).map(({ profile }) => profile.id)).toEqual([id])
+    versions.save()
+  }
+  expect(readdirSync(share, { recursive: true }).sort()).toEqual(["manager", "manager/active"])
 })
 
 test("S25: XDG variables and MIMOCODE_HOME move the folders, on Windows too", () => {

@@ -2,23 +2,12 @@ import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs"
 import { expect, test } from "vitest"
 import { cacheOf } from "../../loader/cache.ts"
 import { kilo, mimo, opencode, opencode2, supportedHosts } from "../../profiles/index.ts"
-import { API, allRefused, guard, guardSource, hostTree, listIn, readSecrets, snapshot } from "../cli/support.ts"
+import { API, allRefused, guard, guardSource, hostTree, readSecrets, snapshot } from "../cli/support.ts"
 import { classicHosts, hostInSandbox, until } from "../support/sandbox.ts"
+import { plain, setUp } from "./support.ts"
 
 /** Declares no API, so that only an adapted copy can even be imported. */
 const needy = (name, version) => guard(name, version, { dependencies: {} })
-/** Loads as it is, and guards nothing on MiMo or 2.x unless it is adapted. */
-const plain = (name) => `export const Guard = async () => ({ "tool.execute.before": async ({ tool }, { args }) => {
-  if (tool === "read" && isSecret(args.filePath)) throw new Error("refused by ${name}")
-} })
-function isSecret(file) { return file?.endsWith("${name}.secret") }`
-
-async function setUp(profile, options) {
-  const { box, host } = await hostInSandbox(profile, options)
-  expect(await box.ocp(["setup", "--host", profile.id])).toMatchObject({ code: 0 })
-  const list = (...entries) => host.configure({ plugin: [...listIn(box, host.configFile), ...entries] })
-  return { box, host, list }
-}
 
 test.for(supportedHosts)(
   "S13: on $name a plugin is adapted on its first start, however it arrived",

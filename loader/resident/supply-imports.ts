@@ -1,0 +1,117 @@
+// OpenCode 1.x installs its API, and a folder's dependencies, beside plugin files. The other hosts do not, so the
+// imports that would fail there are pointed at OCP's facades and libraries, in memory.
+
+import { readFileSync } from "node:fs"
+import path from "node:path"
+import { opencode, supportedHosts } from "../../profiles/index.ts"
+import { shared } from "../../runtime/shared.ts"
+import { installedTree } from "../cache.ts"
+import { attempt } from "../files.ts"
+import { FACADE_MANIFEST, FACADES } from "../kit.ts"
+import { declaredIn } from "../libraries.ts"
+import { packageOf } from "../spec.ts"
+import { resident } from "./self.ts"
+import type { Loose } from "./worker.ts"
+
+type OnLoad = (which: { filter: RegExp }, load: (file: { path: string }) => object) => void
+
+declare const Bun: {
+  resolveSync(specifier: string, from: string): string
+  plugin: { (plugin: { name: string; setup(build: { onLoad: OnLoad }): void }): void; clearAll(): void }
+  Transpiler: new (options: { loader: string }) => { scanImports(source: string): { path: string }[] }
+}
+
+/** Ends the path of a script whose imports are supplied. Bun remembers the host's failed import under the plain path. */
+export const SUPPLIED = "?ocp"
+
+/** By script, the file that each of its specifiers stands for. */
+interface Redirects {
+  targets: Map<string, (specifier: string) => string | undefined>
+  isRegistered?: true
+}
+
+/** Says whether any import of the plugin has to be supplied. Its scripts are then to be imported with `SUPPLIED`. */
+export function supplyImports(loose: Loose): boolean {
+  const supplied = new Map(
+    loose.imports.flatMap((specifier) => {
+      const file = !resolves(specifier, loose.file) && (libraryFor(specifier, loose) ?? facadeFor(specifier))
+      return file ? [[specifier, file] as const] : []
+    }),
+  )
+  if (!supplied.size) return false
+
+  const redirects = shared("resident.redirects.1", (): Redirects => ({ targets: new Map() }))
+  for (const script of loose.scripts) {
+    redirects.targets.set(script, (specifier) => {
+      const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(script)))
+      return own && loose.scripts.includes(own) ? own + SUPPLIED : supplied.get(specifier)
+    })
+  }
+  register(redirects)
+  return true
+}
+
+/** A loader for these scripts only. A virtual module would replace other plugins' copies of the package too. */
+function register(redirects: Redirects): void {
+  // MiMo's own resolver claims every file that it has seen, ahead of any later hook. Taking it out takes ours out too.
+  if (resident.host.quirks.strictTypeScriptImports) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
+  else if (redirects.isRegistered) return
+  redirects.isRegistered = true
+
+  function load({ path: withQuery }: { path: string }): object {
+    const file = withQuery.slice(0, -SUPPLIED.length)
+    const loader = /\.[cm]?([jt]sx?)$/.exec(file)?.[1] ?? "js"
+    const source = readFileSync(file, "utf8")
+    return { contents: rewriteImports(source, loader, (specifier) => redirects.targets.get(file)?.(specifier)), loader }
+  }
+  Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter: /\?ocp$/ }, load) })
+}
+
+/**
+ * Replaces specifiers, and no text that only looks like one. Bun's parser lists a script's imports without their
+ * places, so each candidate is first marked with its offset, and those that come back are the real ones.
+ */
+function rewriteImports(source: string, loader: string, findTarget: (specifier: string) => string | undefined): string {
+  const parser = new Bun.Transpiler({ loader })
+  const listImports = (text: string): Set<string> =>
+    new Set(parser.scanImports(text.replace(/^#!/, "//")).map((each) => each.path))
+  const specifiers = [...listImports(source)].filter(findTarget)
+  if (!specifiers.length) return source
+
+  const literals = specifiers.map((specifier) => specifier.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
+  const candidate = new RegExp(`(["'\`])(${literals.join("|")})\\1`, "g")
+  const marked = listImports(
+    source.replace(candidate, (_all, quote, specifier, at) => `${quote}${specifier}_${at}${quote}`),
+  )
+  return source.replace(candidate, (all, _quote, specifier: string, at: number) =>
+    marked.has(`${specifier}_${at}`) ? JSON.stringify(findTarget(specifier)) : all,
+  )
+}
+
+function libraryFor(specifier: string, { root }: Loose): string | undefined {
+  const spec = declaredIn(path.dirname(root)).get(packageOf(specifier))
+  if (!spec) return undefined
+  const tree = installedTree(resident.host, spec, "library", process.env)
+  if (!tree && !facadeFor(specifier))
+    throw new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`)
+  return tree && Bun.resolveSync(specifier, tree.root)
+}
+
+function facadeFor(specifier: string): string | undefined {
+  const api = supportedHosts.find((host) => host.pluginApi === "classic" && host.nativePlugin === packageOf(specifier))
+  // A fork's API is OpenCode's under another name.
+  const classic = api ? specifier.replace(api.nativePlugin, opencode.nativePlugin) : specifier
+  const wanted = /^zod(\/v4)?$/.test(specifier) ? `${opencode.nativePlugin}/zod` : classic
+  const [name, facade] = Object.entries(FACADES).find(([each]) => `${wanted}/`.startsWith(`${each}/`)) ?? []
+  if (!name || !facade) return undefined
+  const folder = path.join(resident.kit, "facades", facade.folder)
+  const { exports } = JSON.parse(readFileSync(path.join(folder, FACADE_MANIFEST), "utf8"))
+  const file: string | undefined = exports[`.${wanted.slice(name.length)}`] ?? exports["./*"]
+  return file && path.join(folder, file)
+}
+
+function resolves(specifier: string, from: string): boolean {
+  // A host that supplies its API as a virtual module has no file for it.
+  if (resident.host.pluginApi === "2.x" && specifier.startsWith(resident.host.nativePlugin)) return true
+  return Boolean(attempt(() => Bun.resolveSync(specifier, path.dirname(from))))
+}
