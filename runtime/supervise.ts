@@ -1,6 +1,7 @@
 import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
+import { fillVariables } from "./deferred-variables.ts"
 import { withForkNames } from "./fork-names.ts"
 import type { Guest } from "./guest.ts"
 import { exportNames } from "./module.ts"
@@ -18,7 +19,8 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
     const isHelper = servers.length > 1 && !names.some((name) => PLUGIN_NAME.test(name))
     if (isHelper && index > firstToThrow) return {}
     try {
-      const hooks = withForkNames(hooksIn(await server(input, options), input), guest)
+      const returned = await server(input, await fillVariables(options, input.directory))
+      const hooks = withForkNames(hooksIn(returned, input), guest)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
     } catch (error) {

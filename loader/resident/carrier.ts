@@ -48,8 +48,9 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
 async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   const loose = worker().describe(stray.target, stray.name, resident.settings)
   const imported = stray.kind !== "skipped" && (await isImported(loose))
-  // A package is worth taking over even at home, for its load record, but only Bun can swap a module's exports.
-  if (imported && isAtHome(loose.origin) && !(stray.isPackage && isOnBun)) return async () => leaveToHost(loose)
+  // Even at home a package is taken over, for its load record, and so is a file whose options OCP has to fill in.
+  const wantsEntry = stray.isPackage || JSON.stringify(stray.options ?? {}).includes("{ocp:")
+  if (imported && isAtHome(loose.origin) && !(wantsEntry && isOnBun)) return async () => leaveToHost(loose)
 
   const { entry, module } = await adaptLoose(loose)
   // The host runs what it has imported, as it is, if that is listed first or its exports cannot be swapped.
