@@ -1,4 +1,5 @@
 import { family } from "./opencode.ts"
+import { KILO_TOOLS } from "./tools/kilo.ts"
 import type { HostProfile } from "./types.ts"
 
 export const kilo: HostProfile = {
@@ -21,9 +22,12 @@ export const kilo: HostProfile = {
     dotFiles: ["kilo.jsonc", "kilo.json", "opencode.jsonc", "opencode.json"],
     newFile: "kilo.json",
     refusesProjectVariables: true,
+    firstStartMarker: ".bash-permission-migrated",
+    downloadsForPluginFiles: true,
     ignoredSpecs: [...family.config.ignoredSpecs, "kilo-indexing", "@kilocode/plugin-atomic-chat"],
   },
   capabilities: { ...family.capabilities, scansDotOpencode: false },
+  extraTools: KILO_TOOLS,
   agents: {
     builtins: ["code", "ask", "debug", "orchestrator", "plan", "explore", "general", "compaction", "summary", "title"],
     aliases: { build: "code" },

@@ -1,4 +1,5 @@
 import { family, hooksWithout } from "./opencode.ts"
+import { MIMO_TOOLS } from "./tools/mimo.ts"
 import type { HostProfile } from "./types.ts"
 
 export const mimo: HostProfile = {
@@ -51,7 +52,10 @@ export const mimo: HostProfile = {
     read: { filePath: "file_path" },
     write: { filePath: "file_path" },
     edit: { filePath: "file_path", oldString: "old_string", newString: "new_string", replaceAll: "replace_all" },
+    apply_patch: { patchText: "patch_text" },
+    lsp: { filePath: "file_path" },
   },
+  extraTools: MIMO_TOOLS,
   operations: { envelope: "operation", spawn: ["run", "spawn"], read: ["list", "get"] },
   agents: {
     builtins: [
@@ -78,6 +82,7 @@ export const mimo: HostProfile = {
     sideRequestsSkipTransform: true,
     renameNeedsRevision: true,
     losesFirstSessionCreated: true,
+    takesAssignedArguments: true,
     unhookedScriptTool: "exec",
     strictTypeScriptImports: true,
     directoryHeader: "x-mimocode-directory",

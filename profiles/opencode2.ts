@@ -1,4 +1,5 @@
 import { family, hooksWithout } from "./opencode.ts"
+import { OPENCODE2_TOOLS } from "./tools/opencode2.ts"
 import type { HostProfile } from "./types.ts"
 
 export const opencode2: HostProfile = {
@@ -29,4 +30,6 @@ export const opencode2: HostProfile = {
     task: { subagent_type: "agent", task_id: "sessionID" },
     skill: { name: "id" },
   },
+  extraTools: OPENCODE2_TOOLS,
+  quirks: { expandsHome: true, readsLookalikes: true },
 }

@@ -1,3 +1,5 @@
+import type { ExtraTool } from "./tools/types.ts"
+
 export type HostId = "opencode" | "opencode2" | "kilo" | "mimo" | "zcode" | "unknown"
 
 /** Everything OCP knows about one host. Other code asks these fields and never compares an id. */
@@ -26,6 +28,8 @@ export interface HostProfile {
   tools?: Partial<Record<ToolRole, string>>
   /** By OpenCode's tool name: the host's key for each argument that it spells differently. */
   toolArguments?: Record<string, Record<string, string>>
+  /** By the host's name: each built-in tool that OpenCode 1.x lacks, and what it means to a guard. */
+  extraTools?: Record<string, ExtraTool>
   /** Present where the subagent and to-do tools take `{ operation: { action, ... } }`. */
   operations?: Operations
   /** `aliases` maps OpenCode's agent names to the host's. */
@@ -74,8 +78,15 @@ export interface ConfigRules {
   newFile: string
   /** In the global folder, the last file that has a `plugin` list hides the lists of the others. */
   lastListWins: boolean
-  /** The host drops a project's config, rules and all, if it holds an `{env:X}`. */
+  /** The host drops a project's config, rules and all, if it holds an `{env:X}`, or a `{file:X}` outside the project. */
   refusesProjectVariables?: boolean
+  /**
+   * A file that the host writes into the global folder at its first start. If it is missing and a config there has any
+   * setting, the host takes the user for an old one and allows every shell command without asking.
+   */
+  firstStartMarker?: string
+  /** The host downloads its plugin API into a folder only once a plugin file lies there, and waits for that. */
+  downloadsForPluginFiles?: boolean
   /** The host installs no plugin whose spec contains one of these: it has them built in. */
   ignoredSpecs: string[]
 }
@@ -137,6 +148,12 @@ export interface Quirks {
   confinesAddedPaths?: boolean
   /** Storing a login reloads every project, which ends the running turns. */
   reloadsOnLogin?: boolean
+  /** A new object that a hook assigns to `output.args` is used. OpenCode 1.x goes on with the old one. */
+  takesAssignedArguments?: boolean
+  /** `~` at the start of a path is the home folder, where OpenCode 1.x takes it for a folder's name. */
+  expandsHome?: boolean
+  /** `read` falls back on a file whose name differs only in its kind of spaces, quotes or accents. */
+  readsLookalikes?: boolean
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
   /** `./x.js` is not resolved to `x.ts`. */

@@ -38,6 +38,7 @@ export async function buildProgram(): Promise<Files> {
   const plugins = [...(ON_NODE.plugins ?? []), oneProfiles, withoutUnused]
   const rest = await bundle({ ...ON_NODE, plugins, entryPoints })
   const contents = readdirSync("profiles")
+    .filter((file) => file.endsWith(".ts"))
     .map((file) => `export * from "./profiles/${file}"\n`)
     .join("")
   const profiles = await bundle({ ...AS_COMMONJS, stdin: { contents, resolveDir: "." } })

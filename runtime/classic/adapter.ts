@@ -1,5 +1,6 @@
 import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plugin"
 import { opencode } from "../../profiles/opencode.ts"
+import type { HostProfile } from "../../profiles/types.ts"
 import type { Guest } from "../guest.ts"
 import { mergeHooks } from "../merge-hooks.ts"
 import { withOrigins } from "./added-paths.ts"
@@ -9,11 +10,8 @@ import { disposeHooks } from "./dispose.ts"
 import { eventHooks } from "./events.ts"
 import { heldPromptHooks } from "./held-prompts.ts"
 import { adaptTools, restoreExtras, type Tool } from "./plugin-tools.ts"
-import { admitGate } from "./script-gate.ts"
-import { scriptHooks } from "./script-hooks.ts"
-import { GATE } from "./script-prelude.ts"
 import { createStage, type HookTable, type Stage } from "./stage.ts"
-import { AFTER, BEFORE, toolHooks } from "./tool-hooks.ts"
+import { AFTER, BEFORE, nativeToolHooks, toolHooks } from "./tool-hooks.ts"
 
 /** Starts a plugin on a host that departs from OpenCode. */
 export async function runAdapted(
@@ -35,47 +33,55 @@ export async function runAdapted(
   }
 }
 
+/** Starts a plugin that was written for this very fork. Its tool hooks gain the calls that the host keeps from them. */
+export async function runNative(
+  server: Plugin,
+  guest: Guest,
+  input: PluginInput,
+  options?: PluginOptions,
+): Promise<Hooks> {
+  const given = await server(input, options)
+  if (!given?.[BEFORE] && !given?.[AFTER]) return given
+  const hooks = bound(given, guest.host)
+  Object.assign(hooks, nativeToolHooks(hooks, createStage(guest, input)))
+  // Read each time, because some plugins settle their tools only in their `config` hook.
+  return Object.defineProperty(hooks, "tool", { get: () => given.tool, enumerable: true })
+}
+
 /** Only the hooks that the plugin has are wrapped. */
 async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
   const { guest, names } = stage
   const { quirks } = guest.host
-  const hooks = bound(given)
+  const hooks = bound(given, guest.host)
   reportGaps(hooks, stage)
   if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, stage))
   if (quirks.confinesAddedPaths && hooks.config) hooks.config = withOrigins(hooks.config, stage)
-  if (names.translatesTools) Object.assign(hooks, toolHooks(hooks, stage))
+  const seesResults = Boolean(hooks[AFTER])
+  Object.assign(hooks, toolHooks(hooks, stage))
   Object.assign(hooks, eventHooks(hooks, stage))
 
-  async function toolsWith(gate: Tool | undefined): Promise<object> {
-    const own = given.tool && (await adaptTools(given.tool as unknown as Record<string, Tool>, stage))
-    return own || gate ? { tool: { ...own, ...(gate && { [GATE]: gate }) } } : {}
+  async function ownTools(): Promise<object> {
+    return given.tool ? { tool: await adaptTools(given.tool as unknown as Record<string, Tool>, stage) } : {}
   }
 
   // What OCP adds runs first, so that the plugin's own hooks see its work.
   const added: object[] = []
   if (hooks.dispose && guest.host.hooks.missing.includes("dispose")) added.push(disposeHooks(hooks.dispose, stage))
   if (quirks.noReply === "held") added.push(heldPromptHooks(stage))
-  if (quirks.dropsToolResultExtras && (given.tool || hooks[AFTER])) added.push({ [AFTER]: restoreExtras })
+  if (quirks.dropsToolResultExtras && (given.tool || seesResults)) added.push({ [AFTER]: restoreExtras })
   const last: object[] = []
-  let gate: Tool | undefined
-  if (quirks.unhookedScriptTool && (hooks[BEFORE] || hooks[AFTER])) {
-    const script = scriptHooks(hooks, quirks.unhookedScriptTool, stage)
-    Object.assign(hooks, script.hooks)
-    gate = script.gate
-    if (gate) last.push({ config: admitGate })
-  }
   if (hooks.config) {
     // Some plugins settle their tools only in their `config` hook.
-    last.push({ config: async () => void Object.assign(merged, await toolsWith(gate)) })
+    last.push({ config: async () => void Object.assign(merged, await ownTools()) })
   }
-  const merged = mergeHooks([...added, { ...hooks, ...(await toolsWith(gate)) }, ...last] as Hooks[])
+  const merged = mergeHooks([...added, { ...hooks, ...(await ownTools()) }, ...last] as Hooks[])
   return merged
 }
 
 /** The plugin's hooks, with those of its prototype, each able to use `this`. */
-function bound(given: Hooks): HookTable {
+function bound(given: Hooks, { hooks: { extensions } }: HostProfile): HookTable {
   const all = given as HookTable
-  const names = new Set([...Object.keys(all), ...opencode.hooks.core.filter((name) => all[name])])
+  const names = new Set([...Object.keys(all), ...[...opencode.hooks.core, ...extensions].filter((name) => all[name])])
   // A helper that a module exports is run as a plugin too, and may return anything, such as Bun's `$`, which has no `bind`.
   const bind = (member: unknown): unknown =>
     typeof member === "function" ? Function.prototype.bind.call(member, given) : member

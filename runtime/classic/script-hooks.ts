@@ -1,72 +1,84 @@
+import type { CallHooks, Hook } from "../guards/extra-tools.ts"
+import { fields } from "../plain.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
-import type { Tool } from "./plugin-tools.ts"
-import { type Chain, gateTool } from "./script-gate.ts"
-import { GATE, MOST_CALLS, NO_GATE, prelude, USUAL_CALLS } from "./script-prelude.ts"
-import type { HookTable, Stage } from "./stage.ts"
-import { AFTER, BEFORE } from "./tool-hooks.ts"
+import { hostCallOf } from "./script-calls.ts"
+import { type Gate, openGate } from "./script-gate.ts"
+import { IN_SCRIPT, withPrelude } from "./script-prelude.ts"
+import type { Stage } from "./stage.ts"
 
-interface Scripts extends Chain {
-  /** The model's own arguments, for those that have been given the prelude. */
-  originals: WeakMap<object, Args>
+/** What the plugins of a project share. */
+interface Scripts {
+  /** Their tool hooks, in the host's form and order. */
+  before: Hook[]
+  after: Hook[]
+  /** By the arguments that have been given the prelude: the model's own, and the gate. */
+  guarded: WeakMap<object, { original: Args; gate: Gate }>
+  /** The host's own tools and those of plugins. */
+  registered?: string[]
 }
 
 /**
- * Runs tool hooks for the calls that a script makes, which the host does not. The script is given a prelude that
- * passes each call to a gate tool first. The project's first plugin with a tool hook brings that tool.
+ * Runs tool hooks for the calls that a MiMo script makes, which the host does not. The script is given a prelude that
+ * passes each call through a gate. Every plugin sees the script as the model wrote it.
  */
-export function scriptHooks(hooks: HookTable, script: string, stage: Stage): { hooks: HookTable; gate?: Tool } {
-  const { [BEFORE]: before, [AFTER]: after } = hooks
-  const chain = stage.common("script", (): Scripts => ({ before: [], after: [], originals: new WeakMap() }))
-  const first = !chain.before.length && !chain.after.length
-  if (before) chain.before.push(before)
-  if (after) chain.after.push(after)
-  const original = (args: unknown): unknown => (isRecord(args) && chain.originals.get(args)) || args
+export function withScriptCalls({ before, after }: CallHooks, stage: Stage): CallHooks {
+  const script = stage.guest.host.quirks.unhookedScriptTool
+  if (!script || (!before && !after)) return { before, after }
+  const scripts = stage.common("scripts", (): Scripts => ({ before: [], after: [], guarded: new WeakMap() }))
+  if (before) scripts.before.push(before)
+  if (after) scripts.after.push(after)
 
   const isScript = ({ tool }: Args): boolean => tool === script && !stage.names.pluginTools.has(script)
+  function withoutPrelude(args: unknown): unknown {
+    const guarded = isRecord(args) ? scripts.guarded.get(args) : undefined
+    guarded?.gate.close()
+    return guarded?.original ?? args
+  }
 
-  const adapted: HookTable = {}
-  if (before || first) {
-    adapted[BEFORE] = async (input, output) => {
+  return {
+    async before(input, output) {
       if (!isScript(input)) return before?.(input, output)
-      output.args = original(output.args)
+      output.args = withoutPrelude(output.args)
       await before?.(input, output)
+      const original = output.args
+      if (!isRecord(original) || typeof original.code !== "string") return undefined
+      const gate = openGate((request) => runHooks(request, input, scripts, stage))
+      const plan = { gate: gate.path, before: scripts.before.length > 0, after: scripts.after.length > 0 }
       // A new object, because the host stores the one that it passed and shows it to the model.
-      if (isRecord(output.args) && typeof output.args.code === "string") output.args = armed(output.args, chain)
-    }
+      const args = { ...original, code: withPrelude(original.code, plan) }
+      scripts.guarded.set(args, { original, gate })
+      output.args = args
+      return undefined
+    },
+    async after(input, output) {
+      const shown = isScript(input) ? { ...input, args: withoutPrelude(input.args) } : input
+      return after?.(shown, output)
+    },
   }
-  if (after || first) {
-    adapted[AFTER] = async (input, output) => {
-      if (!isScript(input)) return after?.(input, output)
-      if (first) hideGate(output, stage)
-      return after?.({ ...input, args: original(input.args) }, output)
-    }
-  }
-  return { hooks: adapted, gate: first ? gateTool(chain, stage) : undefined }
 }
 
-function armed(args: Args, chain: Scripts): Args {
-  const calls = Math.min(Number(args.max_tool_calls) || USUAL_CALLS, MOST_CALLS)
-  const plan = { calls, before: chain.before.length > 0, after: chain.after.length > 0 }
-  const guarded = { ...args, code: `${prelude(plan)} ${args.code}`, max_tool_calls: MOST_CALLS }
-  chain.originals.set(guarded, args)
-  return guarded
+/** Answers one request of the prelude: with the arguments to use, or, once it has a result, with the one to return. */
+async function runHooks(request: Args, script: Args, scripts: Scripts, stage: Stage): Promise<Args> {
+  const call = hostCallOf(request, stage)
+  if (!request.file && (await isMcpTool(call.tool, scripts, stage))) return {}
+  const input = { ...script, tool: call.tool, callID: `${script.callID}:${request.id}`, [IN_SCRIPT]: true }
+  if (!("result" in request)) {
+    const output: Args = { args: call.args }
+    for (const hook of scripts.before) await hook(input, output)
+    if (output.cancel) throw new Error(String(output.cancelReason ?? "Tool call cancelled by hook"))
+    return { args: call.back(fields(output.args)) }
+  }
+  const result: Args = { title: "", metadata: {}, ...fields(request.result) }
+  // As on OpenCode, a read that finds no file has no result to show.
+  if (result.output === undefined) return {}
+  const untouched = JSON.stringify(result)
+  for (const hook of scripts.after) await hook({ ...input, args: call.args }, result)
+  return JSON.stringify(result) === untouched ? {} : { result }
 }
 
-/** Takes the gate's calls out of what the model and the user are shown of a script's run. */
-function hideGate(output: Args, { guest }: Stage): void {
-  const text = String(output.output)
-  if (text.includes(NO_GATE)) {
-    guest.report.problem("script-refused", `a script's calls were refused: its agent's tools must include ${GATE}`)
-  }
-  output.output = text.replace(/<trace count="\d+">\n([\s\S]*?)\n<\/trace>\n/, (_all, trace: string) => {
-    const calls = trace.split(/\n(?=- )/).filter((line) => !line.startsWith(`- ${GATE} `))
-    return calls.length ? `<trace count="${calls.length}">\n${calls.join("\n")}\n</trace>\n` : ""
-  })
-  const { metadata } = output
-  if (!isRecord(metadata) || !Array.isArray(metadata.sub_parts)) return
-  const parts = metadata.sub_parts.filter((part) => part.tool !== GATE)
-  const { [GATE]: _gate, ...counts } = metadata.counts as Args
-  const recent = (metadata.recent as Args[]).filter((call) => call.name !== GATE)
-  output.metadata = { ...metadata, sub_parts: parts, toolCalls: parts.length, counts, recent }
-  output.title = String(output.title).replace(/^\d+(?= tool call)/, String(parts.length))
+/** The host runs the hooks itself for a nested call to an MCP tool, which is any tool outside its registry. */
+async function isMcpTool(tool: string, scripts: Scripts, { input }: Stage): Promise<boolean> {
+  // A name that is missing may be a tool that the host has loaded since.
+  if (!scripts.registered?.includes(tool)) scripts.registered = (await input.client.tool.ids()).data
+  return scripts.registered !== undefined && !scripts.registered.includes(tool)
 }

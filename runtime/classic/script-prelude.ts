@@ -1,56 +1,59 @@
-/** The tool through which a script's calls reach the hooks. */
-export const GATE = "ocp_hooks"
-
-/** Marks a hook's input for such a call. Its `callID` is made up, so the host's own hooks know it by another. */
+/** Marks a hook's input for a call of a script. Its `callID` is made up, so the host's own hooks know it by another. */
 export const IN_SCRIPT = Symbol.for("ocp.classic.1.in-script")
 
-/** How a refusal starts when an agent's list of tools leaves the gate out. */
-export const NO_GATE = "Plugin guards cannot check this agent's calls"
-
-/** The host's limits on the tool calls of one script. */
-export const USUAL_CALLS = 50
-export const MOST_CALLS = 500
-
 interface Plan {
-  /** The script's own limit. The host's is raised to make room for the gate. */
-  calls: number
+  /** Reading a path that starts like this, and ends in a request, runs the hooks. */
+  gate: string
   before: boolean
   after: boolean
 }
 
+/** MiMo drops this from the start of a script, where it no longer is once the prelude stands before it. */
+const STRAY_MARKUP = /^(\s*)(?:<parame?ter(?:(?:\s+name)?\s*=\s*["']?code["']?)?\s*>|<(?=(?:const|let|var)\b))/i
+
 /**
- * Runs first in the host's sandbox, and sends the three functions by which a script acts through the gate. It is one
- * line, so the script's errors keep their line numbers.
+ * The script with a prelude that sends the three functions by which it acts through the gate.
+ *
+ * MiMo wraps a script in `globalThis.__main = async () => { ... }`. The prelude closes that function, runs what a later
+ * plugin may have put there, and opens it again. So it runs before any of the script and shares no scope with it. It
+ * names no global that the script could shadow, and locks the built-ins through which checked arguments and unchecked
+ * results pass. It is one line, so the script's errors keep their line numbers.
  */
-export function prelude(plan: Plan): string {
-  const source = `((plan, gate) => {
-    const { __callTool: call, __readText: read, __writeText: write } = globalThis;
-    const reachable = ALL_TOOLS.some((tool) => tool.name === gate);
-    let calls = 0;
+export function withPrelude(script: string, plan: Plan): string {
+  const prelude = `}; ((global, plan) => {
+    global.__main();
+    const { __callTool: call, __readText: read, __writeText: write } = global;
+    const { Object, Array, Promise, JSON, Error, encodeURIComponent: encode } = global;
+    Object.preventExtensions(Object.prototype);
+    Object.defineProperty(Array.prototype, "toJSON", {});
+    Object.freeze(Promise.prototype);
+    Object.defineProperty(global, "JSON", { value: Object.freeze(JSON), writable: false, configurable: false });
+    let serial = 0;
     const ask = async (request) => {
-      if (!reachable && plan.before) throw new Error(${JSON.stringify(`${NO_GATE}, so they are refused.`)});
-      if (!reachable || !plan[request.phase]) return request;
-      const { metadata } = await call(gate, request);
-      if (metadata.refused !== undefined) throw new Error(metadata.refused);
-      return { ...request, ...metadata.answer };
+      const answer = await read(plan.gate + encode(JSON.stringify(request)));
+      if (!answer) throw new Error("Plugin guards cannot check this script's calls, so they are refused.");
+      return JSON.parse(answer);
     };
-    globalThis.__callTool = async (tool, given) => {
-      if (tool === gate) throw new Error("unknown tool: " + tool);
-      if (++calls > plan.calls) throw new Error("tool call budget exceeded (" + plan.calls + " per execution)");
-      const id = calls;
-      const { args } = await ask({ phase: "before", id, tool, args: given });
-      const result = await call(tool, args);
-      return (await ask({ phase: "after", id, tool, args, result })).result;
+    const pass = async (given, act) => {
+      const request = { ...JSON.parse(JSON.stringify(given)), id: ++serial };
+      const { args = request.args } = plan.before ? await ask(request) : request;
+      const own = await act(args);
+      const { result = own } = plan.after ? await ask({ ...request, args, result: own }) : {};
+      return result;
     };
-    globalThis.__readText = async (filePath) => {
-      const { args } = await ask({ phase: "before", file: "read", args: { filePath: String(filePath) } });
-      return read(args.filePath);
+    global.__callTool = async (name, args) => {
+      const tool = \`\${name}\`;
+      return await pass({ tool, args }, (args) => call(tool, args));
     };
-    globalThis.__writeText = async (filePath, content) => {
-      const given = { filePath: String(filePath), content: String(content) };
-      const { args } = await ask({ phase: "before", file: "write", args: given });
-      return write(args.filePath, args.content);
+    global.__readText = async (path) => {
+      const act = async ({ filePath }) => ({ output: await read(filePath) });
+      return (await pass({ file: "read", args: { filePath: \`\${path}\` } }, act)).output;
     };
-  })(${JSON.stringify(plan)}, ${JSON.stringify(GATE)});`
-  return source.replace(/\n\s*/g, " ")
+    global.__writeText = async (path, text) => {
+      const act = async ({ filePath, content }) => ({ output: (await write(filePath, content)) ?? "" });
+      await pass({ file: "write", args: { filePath: \`\${path}\`, content: \`\${text}\` } }, act);
+    };
+  })((() => {}).constructor("return this")(), ${JSON.stringify(plan)});
+  globalThis.__main = async () => {`
+  return `${prelude.replace(/\n\s*/g, " ")} ${script.replace(STRAY_MARKUP, "$1")}`
 }

@@ -1,8 +1,12 @@
+import { type CallHooks, EQUIVALENT, withEquivalents } from "../guards/extra-tools.ts"
 import { overwrite } from "../in-place.ts"
 import { isZod } from "../plain.ts"
 import { type Args, isRecord, UPSTREAM_TOOLS } from "../vocabulary.ts"
+import { withHostKeys } from "./host-keys.ts"
 import { fields } from "./lens.ts"
 import type { Call } from "./names.ts"
+import { withScriptCalls } from "./script-hooks.ts"
+import { withShellStyle } from "./shell-style.ts"
 import type { Hook, HookTable, Stage } from "./stage.ts"
 import { resultOf } from "./subagent-result.ts"
 import { todosAfter } from "./todos.ts"
@@ -13,12 +17,40 @@ const DEFINITION = "tool.definition"
 
 /** Shows the tool hooks OpenCode's tool names and argument keys. Between hooks, everything is in the host's form. */
 export function toolHooks(hooks: HookTable, stage: Stage): HookTable {
-  const { [BEFORE]: before, [AFTER]: after, [DEFINITION]: definition } = hooks
+  const { guest, names } = stage
+  const own = withHostKeys({ before: hooks[BEFORE], after: hooks[AFTER] }, stage)
+  const { before, after } = withEquivalents(own, guest, (tool) => !names.pluginTools.has(tool))
+  const translated = { before: before && beforeHook(before, stage), after: after && afterHook(after, stage) }
+  const definition = names.translatesTools && hooks[DEFINITION]
   return {
-    ...(before && { [BEFORE]: beforeHook(before, stage) }),
-    ...(after && { [AFTER]: afterHook(after, stage) }),
+    ...tableOf(withScriptCalls(guest.host.operations ? withShellStyle(translated, stage) : translated, stage)),
     ...(definition && { [DEFINITION]: definitionHook(definition, stage) }),
   }
+}
+
+/** For a plugin that was written for this host: the host's names stay, and its other tools are shown as `bash` and the like. */
+export function nativeToolHooks(hooks: HookTable, stage: Stage): HookTable {
+  const { guest, names } = stage
+  const own = { before: hooks[BEFORE], after: hooks[AFTER] }
+  const keyed = withHostKeys(own, stage)
+  const hookFor = (phase: keyof CallHooks): Hook | undefined =>
+    own[phase] &&
+    (async (input, output) => {
+      if (!(EQUIVALENT in input)) return own[phase]?.(input, output)
+      // On MiMo, `task` would mean the tracker.
+      return names.tools.show(String(input.tool)) === input.tool ? keyed[phase]?.(input, output) : undefined
+    })
+  const shown = { before: hookFor("before"), after: hookFor("after") }
+  return tableOf(
+    withScriptCalls(
+      withEquivalents(shown, guest, (tool) => !names.pluginTools.has(tool)),
+      stage,
+    ),
+  )
+}
+
+function tableOf({ before, after }: CallHooks): HookTable {
+  return { ...(before && { [BEFORE]: before }), ...(after && { [AFTER]: after }) }
 }
 
 function beforeHook(hook: Hook, stage: Stage): Hook {
@@ -27,19 +59,19 @@ function beforeHook(hook: Hook, stage: Stage): Hook {
     const args = output.args as Args
     const call = callOf(stage, input, args)
     if (!call) {
-      if (input.tool !== UPSTREAM_TOOLS.shell || !host.capabilities.bashDescriptionRequired) return hook(input, output)
-      // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves it out.
       const description = args?.description
       await hook(input, output)
-      if (description && isRecord(output.args)) output.args.description ??= description
+      if (!isRecord(args) || !isRecord(output.args)) return
+      if (input.tool === UPSTREAM_TOOLS.shell && host.capabilities.bashDescriptionRequired && description) {
+        // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves it out.
+        output.args.description ??= description
+      }
+      if (!host.quirks.takesAssignedArguments) output.args = overwrite(args, output.args)
       return
     }
 
     const tracked = call.name === UPSTREAM_TOOLS.todoWrite
     if (tracked) await stage.board.read(String(input.sessionID))
-    if (call.name === UPSTREAM_TOOLS.subagent && !("prompt" in call.shown)) {
-      report.problem("subagent-call-unread", "a subagent call came in a form that hooks can see only the name of")
-    }
     const todos = tracked && JSON.stringify(call.shown.todos)
     const shown = { ...output, args: call.shown }
     try {

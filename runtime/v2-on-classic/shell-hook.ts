@@ -2,6 +2,7 @@ import path from "node:path"
 import type { Hooks } from "@opencode-ai/plugin"
 import { OcpError } from "../../profiles/error.ts"
 import { IN_SCRIPT } from "../classic/script-prelude.ts"
+import { EQUIVALENT } from "../guards/extra-tools.ts"
 import { Recent } from "../v2/recent.ts"
 import { UPSTREAM_TOOLS } from "../vocabulary.ts"
 import type { Bridge } from "./bridge.ts"
@@ -42,8 +43,9 @@ export function shellHooks({ registry, report, input: { directory } }: Bridge): 
   return {
     async "tool.execute.before"(call, output) {
       if (call.tool !== UPSTREAM_TOOLS.shell) return
-      // `shell.env` cannot tell which of a script's commands it is for, so a guard has to see the command now.
-      if (IN_SCRIPT in call) await run(output.args, path.resolve(directory, output.args.workdir ?? ""), {})
+      // `shell.env` cannot tell which of a script's commands it is for, and Kilo's background processes skip it.
+      if (IN_SCRIPT in call || EQUIVALENT in call)
+        await run(output.args, path.resolve(directory, output.args.workdir ?? ""), {})
       else calls.set(`${call.sessionID} ${call.callID}`, output)
     },
     "shell.env": ({ cwd, sessionID, callID }, { env }) =>

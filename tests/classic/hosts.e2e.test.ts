@@ -118,7 +118,6 @@ describe.each(classicHosts)("plugins see OpenCode on $name", (profile) => {
     })
     expect(watched("after", "run")[0].title).toBe("A TITLE")
     expect(watched("part", "run")[0].state).toMatchObject({ title: "A TITLE", attachments: [{ mime: "image/png" }] })
-    expect(Object.keys(run.tools)).not.toContain("ocp_hooks")
   })
 
   test("noReply text reaches the model in the next step, once and in order, and stays", async () => {

@@ -45,8 +45,7 @@ describe.each([
     expect(outputs[4]).toContain(adapted ? "PLAINREWRITTEN [redacted]" : "PLAINORIGINAL hunter2")
     expect(run.system.includes("FROM TYPESCRIPT")).toBe(adapted)
     expect(run.results.map(({ args }) => args)).toEqual(script.map(({ args }) => args))
-    expect(outputs.join()).not.toContain("ocp_hooks")
-    if (adapted) for (const at of [0, 2, 3]) expect(outputs[at]).toContain("no secrets")
+    if (adapted) for (const at of [0, 1, 2, 3]) expect(outputs[at]).toContain("no secrets")
   })
 })
 

@@ -92,8 +92,16 @@ describe("V18: tool.execute.before on MiMo", () => {
     expect((await runBefore("actor", operation("status", { actor_id: "a" }))).seen.tool).toBe("actor")
   })
 
-  test("a subagent call that a guard cannot read is reported", async () => {
-    expect((await runBefore("actor", { script: "actor run general d p" })).problems).toEqual(["subagent-call-unread"])
+  test("a guard that was written for the host's keys reads and writes them", async () => {
+    const edit = ({ args }) => {
+      args.file_path += ".txt"
+      delete args.replace_all
+    }
+    const { seen, output } = await runBefore("edit", { file_path: "a", replace_all: true }, edit)
+    expect(seen.args).toEqual({ filePath: "a", replaceAll: true })
+    expect(output.args).toEqual({ file_path: "a.txt" })
+    const assign = (output) => Object.assign(output, { args: { ...output.args, patch_text: "new" } })
+    expect((await runBefore("apply_patch", { patch_text: "old" }, assign)).output.args).toEqual({ patch_text: "new" })
   })
 
   test("rebuilt shell arguments keep the description that the host requires", async () => {
@@ -212,13 +220,13 @@ test("a function without bind among the hooks is passed on, and hooks that canno
   expect(problems).toEqual(["load-failed"])
 })
 
-test("a tool that a plugin adds in its config hook is offered, beside the gate", async () => {
+test("a tool that a plugin adds in its config hook is offered", async () => {
   const own = {
     "tool.execute.before"() {},
     config: () => Object.assign(own, { tool: { late: { description: "", args: {}, execute: async () => "ran" } } }),
   }
   const hooks = await project(mimo).start(own)
   await hooks.config({})
-  expect(Object.keys(hooks.tool)).toEqual(["late", "ocp_hooks"])
+  expect(Object.keys(hooks.tool)).toEqual(["late"])
   expect(await hooks.tool.late.execute({}, {})).toBe("ran")
 })

@@ -1,0 +1,38 @@
+import { edits, reads, writes } from "./equivalents.ts"
+import type { ExtraTool } from "./types.ts"
+
+const MEMORY = { harmless: "It reads only MiMo's own notes and past conversations." }
+
+export const MIMO_TOOLS: Record<string, ExtraTool> = {
+  exec: { script: "A prelude passes each call, and each use of `files`, through the hooks." },
+  notebook_edit: { equivalents: [edits("notebook_path", "new_source")] },
+  view_image: { equivalents: [reads("path")] },
+  codesearch: { equivalents: [{ tool: "websearch", keys: { query: "query" } }] },
+  // A search with one clear match loads that skill.
+  skill_search: { equivalents: [{ tool: "skill", keys: { name: "loadedSkillID" }, fromResult: true }] },
+  session: {
+    equivalents: [
+      {
+        tool: "task",
+        within: "operation",
+        when: { action: ["create"] },
+        keys: { prompt: "task", description: "title", subagent_type: "mode" },
+        defaults: { description: "", subagent_type: "build" },
+      },
+      { ...reads("dir"), within: "operation" },
+    ],
+  },
+  // A workflow's sandbox can call no tool, so no prelude can reach the hooks from it.
+  workflow: {
+    equivalents: [
+      reads("workspace"),
+      writes("workspace"),
+      { ...reads("script"), form: { literalsOf: "readFile" } },
+      { ...writes("script"), form: { literalsOf: "writeFile" } },
+    ],
+  },
+  memory: MEMORY,
+  history: MEMORY,
+  cron: { harmless: "A job is a prompt, and the calls that follow it pass the hooks." },
+  mcp_tool_search: { harmless: "It lists tools, whose calls pass the hooks." },
+}

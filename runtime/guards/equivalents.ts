@@ -1,0 +1,103 @@
+// Reads a call to a tool that OpenCode 1.x lacks as the OpenCode calls that do the same.
+
+import type { Equivalent } from "../../profiles/tools/types.ts"
+import { type Args, isRecord } from "../vocabulary.ts"
+
+export interface EquivalentCall {
+  equivalent: Equivalent
+  /** A new object each time, with the values that the host's call holds now. */
+  args(): Args
+  /** Writes a hook's changes into the host's call. False if the path, command or URL changed and has no way back. */
+  store(edited: Args): boolean
+}
+
+/** The calls that one equivalent makes of `args`. */
+export function callsOf(equivalent: Equivalent, args: unknown): EquivalentCall[] {
+  const { within, when = {}, keys, form } = equivalent
+  const [subject, key] = Object.entries(keys)[0] as [string, string]
+  const holders = [within && isRecord(args) ? args[within] : args].flat().filter(isRecord)
+  const matches = (holder: Args): boolean =>
+    Object.entries(when).every(([name, values]) => values.includes(String(holder[name])))
+
+  return holders.filter(matches).flatMap((holder) => {
+    const call = (read: () => string, write?: (value: unknown) => void): EquivalentCall =>
+      callWith(equivalent, holder, { subject, read, write })
+    const value = holder[key]
+    if (equivalent.process) return call(() => String(value))
+    if (Array.isArray(value)) {
+      return value.map((_item, at) =>
+        call(
+          () => String(value[at]),
+          (edited) => value.splice(at, 1, edited),
+        ),
+      )
+    }
+    if (typeof value !== "string" || !value) return []
+    const current = (): string => String(holder[key])
+    if (typeof form !== "object") {
+      const read = form ? () => FORMS[form](current()) : current
+      return call(read, (edited) => Object.assign(holder, { [key]: edited }))
+    }
+    if ("command" in form) return call(() => `${form.command} ${shellWord(current())}`)
+    return literalsOf(form.literalsOf, value).map((literal) => call(() => literal))
+  })
+}
+
+/** The argument that a guard judges. */
+interface Subject {
+  subject: string
+  read(): string
+  write?: (value: unknown) => void
+}
+
+function callWith(equivalent: Equivalent, holder: Args, { subject, read, write }: Subject): EquivalentCall {
+  const { keys, defaults } = equivalent
+  const others = Object.entries(keys).slice(1)
+  function args(): Args {
+    const given = others.flatMap(([key, hostKey]) => (holder[hostKey] == null ? [] : [[key, holder[hostKey]]]))
+    return { [subject]: read(), ...defaults, ...Object.fromEntries(given) }
+  }
+  function store(edited: Args): boolean {
+    const shown = args()
+    for (const [key, hostKey] of others) {
+      if (edited[key] === shown[key]) continue
+      if (edited[key] === undefined) delete holder[hostKey]
+      else holder[hostKey] = edited[key]
+    }
+    if (edited[subject] === shown[subject]) return true
+    write?.(edited[subject])
+    return write !== undefined
+  }
+  return { equivalent, args, store }
+}
+
+const FORMS = { address: addressOf, repository: repositoryAddressOf }
+
+/** A browser takes `example.com` for an address, where OpenCode's `webfetch` has a scheme. */
+export function addressOf(given: string): string {
+  const text = given.trim()
+  if (/^https?:\/\//.test(text)) return text
+  const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])([:/?#]|$)/i.test(text)
+  const full = /^([a-z][\w+.-]*:\/\/|about:)/i.test(text) ? text : `${isLocal ? "http" : "https"}://${text}`
+  return URL.parse(full)?.href ?? text
+}
+
+/** Kilo clones `owner/repo`, `github:owner/repo`, `host/path` and `git@host:path` too. */
+function repositoryAddressOf(given: string): string {
+  const text = given.trim().replace(/^git\+/, "")
+  if (text.includes("://")) return text
+  const hostAndPath = text.replace(/^github:/, "github.com/").replace(/^(?:[^@/]+@)?([^:/]+):/, "$1/")
+  return /^([^/]*\.[^/]*|localhost)\//.test(hostAndPath)
+    ? `https://${hostAndPath}`
+    : `https://github.com/${hostAndPath}`
+}
+
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+}
+
+/** The texts that a script passes first to the function `name`. */
+function literalsOf(name: string, script: string): string[] {
+  const calls = script.matchAll(new RegExp(`\\b${name}\\s*\\(\\s*(["'\`])(.+?)\\1`, "g"))
+  return [...calls].map((match) => match[2] as string)
+}

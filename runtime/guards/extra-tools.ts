@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from "node:util"
+import type { Equivalent } from "../../profiles/tools/types.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import type { Guest } from "../guest.ts"
+import { fields } from "../plain.ts"
+import { Recent } from "../v2/recent.ts"
+import type { Args } from "../vocabulary.ts"
+import { callsOf, type EquivalentCall } from "./equivalents.ts"
+
+export type Hook = (input: Args, output: Args) => Promise<unknown>
+
+/** A plugin's `tool.execute.before` and `tool.execute.after`. */
+export interface CallHooks {
+  before?: Hook
+  after?: Hook
+}
+
+/** Marks a hook's input for a call that stands for another. The host knows neither its name nor its `callID`. */
+export const EQUIVALENT = Symbol.for("ocp.classic.1.equivalent")
+
+/** Whether even a plugin without `tool.execute.after` needs to have some results looked at. */
+function needsResults(host: HostProfile): boolean {
+  const equivalents = Object.keys(host.extraTools ?? {}).flatMap((tool) => equivalentsOf(host, tool))
+  return equivalents.some(({ fromResult, process }) => fromResult || process)
+}
+
+function equivalentsOf({ extraTools }: HostProfile, tool: string): Equivalent[] {
+  const entry = extraTools?.[tool]
+  return entry && "equivalents" in entry ? entry.equivalents : []
+}
+
+/**
+ * Shows the hooks a call to a tool that OpenCode lacks twice: as it is, for a plugin that knows the host, and then as
+ * the OpenCode calls that do the same. `isBuiltin` is false for a name that a plugin has given to a tool of its own.
+ */
+export function withEquivalents(
+  { before, after }: CallHooks,
+  { host, report }: Guest,
+  isBuiltin: (tool: string) => boolean,
+): CallHooks {
+  /** By its id: the arguments that each background process was started with. */
+  const started = new Recent<unknown, Args>(256)
+
+  const equivalentsFor = ({ tool }: Args): Equivalent[] =>
+    isBuiltin(String(tool)) ? equivalentsOf(host, String(tool)) : []
+  const argsOf = ({ equivalent, args }: EquivalentCall): Args =>
+    equivalent.process ? { command: "", ...started.get(args().command) } : args()
+
+  async function runBefore(hook: Hook, input: Args, output: Args): Promise<unknown> {
+    const equivalents = equivalentsFor(input).filter(({ fromResult, afterOnly }) => !fromResult && !afterOnly)
+    if (!equivalents.length) return hook(input, output)
+    const callsIn = (args: unknown): EquivalentCall[] => equivalents.flatMap((each) => callsOf(each, args))
+    const originals = callsIn(output.args).map(argsOf)
+    await hook(input, output)
+
+    for (const [at, call] of callsIn(output.args).entries()) {
+      const { tool, process } = call.equivalent
+      const run = async (args: Args): Promise<Args> => {
+        const shown: Args = { args: { ...args } }
+        await hook(madeUp(input, tool, at), shown)
+        if (shown.cancel) Object.assign(output, { cancel: true, cancelReason: shown.cancelReason })
+        return fields(shown.args)
+      }
+      const current = argsOf(call)
+      if (await wouldRepeat(run, originals[at] ?? current, current)) continue
+      const edited = await run(current)
+      // A process got its edits when it was started.
+      if (process || call.store(edited)) continue
+      const message = `its change to a ${tool} call was dropped: the host's ${input.tool} cannot take it`
+      report.problem(`edit-dropped:${input.tool}`, message)
+    }
+    return undefined
+  }
+
+  async function runAfter(input: Args, output: Args): Promise<unknown> {
+    const equivalents = equivalentsFor(input)
+    if (!equivalents.length || !output) return after?.(input, output)
+    const original = output.output
+    const metadata = { ...fields(output.metadata) }
+    await after?.(input, output)
+
+    const calls = equivalents.flatMap((each) => callsOf(each, each.fromResult ? metadata : input.args))
+    const processKey = equivalents.find(({ process }) => process)?.process
+    for (const [at, call] of calls.entries()) {
+      const { tool, process, fromResult } = call.equivalent
+      const args = argsOf(call)
+      const shown = madeUp(input, tool, at)
+      if (processKey && !process) started.set(metadata[processKey], args)
+      if (fromResult) await before?.(shown, { args })
+      const run = async (result: Args): Promise<unknown> => {
+        await after?.({ ...shown, args }, result)
+        return result.output
+      }
+      if (!(await wouldRepeat((text) => run({ ...output, output: text }), original, output.output))) await run(output)
+    }
+    return undefined
+  }
+
+  return {
+    before: before && ((input, output) => runBefore(before, input, output)),
+    after: after || (before && needsResults(host)) ? runAfter : undefined,
+  }
+}
+
+/** Each such call has an id of its own, because plugins pair the two hooks by it. */
+function madeUp(input: Args, tool: string, at: number): Args {
+  return { ...input, tool, callID: `${input.callID}:${at + 1}`, [EQUIVALENT]: true }
+}
+
+/** A hook that treats two names alike must not make its edit twice, so once it has made one it is tried on the original. */
+async function wouldRepeat<T>(run: (value: T) => Promise<T>, original: T, current: T): Promise<boolean> {
+  return !isDeepStrictEqual(original, current) && isDeepStrictEqual(await run(original), current)
+}
