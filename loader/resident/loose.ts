@@ -4,8 +4,9 @@ import { guestOf } from "../../runtime/guest.ts"
 import type { Namespace } from "../../runtime/module.ts"
 import type { Adapted } from "../../runtime/plugin.ts"
 import { isRecord } from "../../runtime/vocabulary.ts"
+import { SUPPLIED } from "./script-loader.ts"
 import { isOnBun } from "./self.ts"
-import { SUPPLIED, supplyImports } from "./supply-imports.ts"
+import { supplyImports } from "./supply-imports.ts"
 import type { Loose } from "./worker.ts"
 
 export async function adaptLoose(loose: Loose, load = (): Promise<Namespace> => importPlugin(loose)): Promise<Adapted> {

@@ -10,6 +10,7 @@ import { attempt } from "../files.ts"
 import { FACADE_MANIFEST, FACADES } from "../kit.ts"
 import { declaredIn } from "../libraries.ts"
 import { packageOf } from "../spec.ts"
+import { loadScript, type Scripts, SUPPLIED } from "./script-loader.ts"
 import { resident } from "./self.ts"
 import type { Loose } from "./worker.ts"
 
@@ -18,15 +19,10 @@ type OnLoad = (which: { filter: RegExp }, load: (file: { path: string }) => obje
 declare const Bun: {
   resolveSync(specifier: string, from: string): string
   plugin: { (plugin: { name: string; setup(build: { onLoad: OnLoad }): void }): void; clearAll(): void }
-  Transpiler: new (options: { loader: string }) => { scanImports(source: string): { path: string }[] }
 }
 
-/** Ends the path of a script whose imports are supplied. Bun remembers the host's failed import under the plain path. */
-export const SUPPLIED = "?ocp"
-
-/** By script, the file that each of its specifiers stands for. */
 interface Redirects {
-  targets: Map<string, (specifier: string) => string | undefined>
+  scripts: Scripts
   isRegistered?: true
 }
 
@@ -40,12 +36,13 @@ export function supplyImports(loose: Loose): boolean {
   )
   if (!supplied.size) return false
 
-  const redirects = shared("resident.redirects.1", (): Redirects => ({ targets: new Map() }))
+  const redirects = shared("resident.redirects.1", (): Redirects => ({ scripts: new Map() }))
   for (const script of loose.scripts) {
-    redirects.targets.set(script, (specifier) => {
+    const findTarget = (specifier: string): string | undefined => {
       const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(script)))
       return own && loose.scripts.includes(own) ? own + SUPPLIED : supplied.get(specifier)
-    })
+    }
+    redirects.scripts.set(script, { findTarget })
   }
   register(redirects)
   return true
@@ -58,34 +55,9 @@ function register(redirects: Redirects): void {
   else if (redirects.isRegistered) return
   redirects.isRegistered = true
 
-  function load({ path: withQuery }: { path: string }): object {
-    const file = withQuery.slice(0, -SUPPLIED.length)
-    const loader = /\.[cm]?([jt]sx?)$/.exec(file)?.[1] ?? "js"
-    const source = readFileSync(file, "utf8")
-    return { contents: rewriteImports(source, loader, (specifier) => redirects.targets.get(file)?.(specifier)), loader }
-  }
+  const load = ({ path: file }: { path: string }): object =>
+    loadScript(file.slice(0, -SUPPLIED.length), redirects.scripts)
   Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter: /\?ocp$/ }, load) })
-}
-
-/**
- * Replaces specifiers, and no text that only looks like one. Bun's parser lists a script's imports without their
- * places, so each candidate is first marked with its offset, and those that come back are the real ones.
- */
-function rewriteImports(source: string, loader: string, findTarget: (specifier: string) => string | undefined): string {
-  const parser = new Bun.Transpiler({ loader })
-  const listImports = (text: string): Set<string> =>
-    new Set(parser.scanImports(text.replace(/^#!/, "//")).map((each) => each.path))
-  const specifiers = [...listImports(source)].filter(findTarget)
-  if (!specifiers.length) return source
-
-  const literals = specifiers.map((specifier) => specifier.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
-  const candidate = new RegExp(`(["'\`])(${literals.join("|")})\\1`, "g")
-  const marked = listImports(
-    source.replace(candidate, (_all, quote, specifier, at) => `${quote}${specifier}_${at}${quote}`),
-  )
-  return source.replace(candidate, (all, _quote, specifier: string, at: number) =>
-    marked.has(`${specifier}_${at}`) ? JSON.stringify(findTarget(specifier)) : all,
-  )
 }
 
 function libraryFor(specifier: string, { root }: Loose): string | undefined {

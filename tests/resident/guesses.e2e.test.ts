@@ -62,6 +62,8 @@ test.for([kilo, mimo, opencode2])(
     box.write({
       [`${plugins}/guard.js`]: plain("dotted"),
       [`${plugins}/parked.ts`]: `import type { Plugin } from "${API}"\n// export const Parked: Plugin = async () => ({})`,
+      [`${plugins}/common.js`]: 'exports.Guard = require("./lib/common.js")',
+      [`${plugins}/lib/common.js`]: `require("${API}")\n${plain("common").replace("export const Guard", "module.exports")}`,
       [`${plugins}/blank.js`]: "",
       [`${plugins}/limits.ts`]: "export const LIMITS = { lines: 5 }\nexport type Limit = number",
       [`${plugins}/lib/view.tsx`]: `/** @jsxRuntime classic @jsx h */\nimport { z } from "zod"\nconst h = () => {}\nconst unused = () => <p>it's from "zod"</p>\nexport const args = { n: z.number() }`,
@@ -72,8 +74,11 @@ test.for([kilo, mimo, opencode2])(
     })
 
     const stale = profile === kilo ? mimo : kilo
-    const run = await readSecrets(host, ["dotted"], { cwd: "~/dotfiles", env: { OPENCODE_COMPAT_HOST: stale.id } })
-    expect(run.verdicts).toEqual({ dotted: "refused" })
+    const run = await readSecrets(host, ["dotted", "common"], {
+      cwd: "~/dotfiles",
+      env: { OPENCODE_COMPAT_HOST: stale.id },
+    })
+    expect(run.verdicts).toEqual(allRefused(["dotted", "common"]))
     expect(run.tools.help.description).toBe(texts.join(" | "))
     expect(run.output).not.toMatch(/\[ocp\]|ocp\.warning/)
     const doctor = await box.ocp(["doctor", "--host", profile.id, "--json"], { cwd: "~/dotfiles" })
