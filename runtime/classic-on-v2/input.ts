@@ -6,7 +6,7 @@ import type { Bridge } from "./bridge.ts"
 import { createClient, SERVER_URL } from "./client/index.ts"
 
 interface BunShell {
-  Shell: new () => { cwd(directory: string): object }
+  Shell: new () => (...words: unknown[]) => unknown
   escape: unknown
   braces: unknown
 }
@@ -19,7 +19,7 @@ export function pluginInput(bridge: Bridge): PluginInput {
     directory,
     worktree,
     serverUrl: new URL(SERVER_URL),
-    $: shellIn(directory),
+    $: shellOf(bridge),
     experimental_workspace: {
       register: () => guest.report.problem("workspace-unsupported", "this host takes no workspace adapters"),
     },
@@ -27,9 +27,12 @@ export function pluginInput(bridge: Bridge): PluginInput {
   return input as unknown as PluginInput
 }
 
-function shellIn(directory: string): unknown {
+/** A shell whose commands run in the plugin's project, whoever calls it. */
+function shellOf({ run }: Bridge): unknown {
   const $ = (globalThis as { Bun?: { $: BunShell } }).Bun?.$
-  return $ && Object.assign(new $.Shell().cwd(directory), { escape: $.escape, braces: $.braces })
+  if (!$) return undefined
+  const shell = Object.assign(new $.Shell(), { escape: $.escape, braces: $.braces })
+  return new Proxy(shell, { apply: (command, _self, words) => run(() => command(...words)) })
 }
 
 export function classicProject({ context, worktree }: Bridge): Fields {

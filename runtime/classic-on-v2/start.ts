@@ -4,6 +4,7 @@ import { fields } from "../plain.ts"
 import { shared } from "../shared.ts"
 import { lodge } from "../v2/lodging.ts"
 import { showNotices, toastsOf } from "../v2/notices.ts"
+import { boundToHost } from "../v2/workplace.ts"
 import type { Bridge } from "./bridge.ts"
 
 const globals = globalThis as Record<PropertyKey, unknown>
@@ -45,7 +46,7 @@ export function moveIfUnlisted(bridge: Bridge, before: string[]): boolean {
   const now = listedPackages(bridge)
   if (now.includes(guest.name)) return false
   const successors = [guest.name, ...now.filter((name) => !before.includes(name))]
-  const context = lodge(bridge.context, successors, bridge.close)
+  const context = boundToHost(lodge(bridge.context, successors, bridge.close))
   if (!context) return false
   Object.assign(bridge, { context, toast: toastsOf(context) })
   showNotices(context, guest)

@@ -1,108 +1,122 @@
 // The background service of OpenCode 2.x runs every project in one process, whose working folder is the home folder.
-// Classic plugins expect a process of their own, started in the project.
+// Classic plugins expect a process of their own, started in the project. This file knows which project the running code
+// works for, and process-patches.ts makes paths and commands follow it.
 
 import { AsyncLocalStorage } from "node:async_hooks"
-import { createRequire } from "node:module"
-import path from "node:path"
-import type { Namespace } from "../module.ts"
+import { isPlain } from "../plain.ts"
 import { shared } from "../shared.ts"
 
-interface Workplace {
-  /** The project that the running code works for. */
-  project: AsyncLocalStorage<string>
-  /** Where the process really is. */
-  folder: string
-  /** The imports that are under way. A module's top level runs outside its importer's async context. */
-  imports: Set<Import>
+export interface Project {
+  /** The project's folder, until one of its plugins calls `process.chdir`. */
+  cwd: string
+  /** When its plugins were last called, as a count of all calls. */
+  lastCall: number
 }
 
-interface Import {
-  root: string
-  /** What the module is told if it asks for the working folder. */
-  folder: string
-  asked?: boolean
+/** Gives the project of some code, each time that code needs its working folder. Undefined means the real one. */
+export type Scope = () => Project | undefined
+
+/** A plugin's scripts, or the folder that it is installed in, and the projects that use this copy of its modules. */
+export interface Owner {
+  paths: string[]
+  projects: Set<Project>
+  /** The scope of the import that is under way. */
+  importing?: Scope
 }
 
-const workplace = (): Workplace =>
-  shared("v2.workplace.1", () => {
-    const state: Workplace = { project: new AsyncLocalStorage(), folder: process.cwd(), imports: new Set() }
-    const real = process.cwd.bind(process)
-    process.cwd = () => state.project.getStore() ?? (state.imports.size ? importFolder(state) : undefined) ?? real()
-    return state
-  })
+type Run = <T>(action: () => T) => T
 
-function importFolder({ imports }: Workplace): string | undefined {
-  const { stack = "" } = new Error()
-  const caller = [...imports].find(({ root }) => stack.includes(root))
-  if (caller) caller.asked = true
-  return caller?.folder
+declare const Bun: { ModuleGraph?: { current?: object } }
+
+const state = shared("v2.workplace.2", () => ({
+  scope: new AsyncLocalStorage<Scope>(),
+  asHost: AsyncLocalStorage.snapshot(),
+  projects: new Map<string, { project: Project; scope: Scope }>(),
+  owners: new Map<string, Owner>(),
+  graphs: new WeakMap<object, Scope>(),
+  hasGraphs: false,
+  calls: 0,
+}))
+
+/** Returns the function that runs a plugin's code, and all that the code starts, for one project. */
+export function workIn(directory: string): Run {
+  const { project, scope } = entryOf(directory)
+  return (action) => {
+    project.lastCall = ++state.calls
+    return runIn(scope, action)
+  }
+}
+
+export function projectAt(directory: string): Project {
+  return entryOf(directory).project
+}
+
+export function runIn<T>(scope: Scope, action: () => T): T {
+  return state.scope.run(scope, action)
+}
+
+/** Runs the host's own code. It would otherwise carry the project along, into other sessions and into 2.x plugins. */
+export const asHost: Run = (action) => state.asHost(action)
+
+/** A copy of the host's API whose every function runs as the host's own code. */
+export function boundToHost<T>(api: T): T {
+  if (typeof api === "function") {
+    return new Proxy(api, { apply: (own, self, args) => asHost(() => Reflect.apply(own as never, self, args)) })
+  }
+  if (!isPlain(api)) return api
+  return Object.fromEntries(Object.entries(api).map(([name, member]) => [name, boundToHost(member)])) as T
+}
+
+/** The scope that the running code has inherited. This is cheap. */
+export function inheritedScope(): Scope | undefined {
+  const graph = state.hasGraphs ? Bun.ModuleGraph?.current : undefined
+  return state.scope.getStore() ?? (graph && state.graphs.get(graph))
 }
 
 /**
- * Returns the function that runs a plugin's code for one project. `process.cwd()` gives that project in all that the
- * code starts. Relative paths are the system's to resolve, so they follow the project that was entered last.
+ * The scope of the running code. Bun drops the async context at the top level of a module that `import()` loads, and
+ * in a generator that the host resumes, so code that has none is looked for on the call stack.
  */
-export function workIn(directory: string): <T>(action: () => T) => T {
-  const state = workplace()
-  return (action) => {
-    if (state.folder !== directory) {
-      try {
-        process.chdir(directory)
-        state.folder = directory
-      } catch {
-        // A project that has been deleted still has its plugins to dispose of.
-      }
-    }
-    return state.project.run(directory, action)
-  }
+export function currentScope(): Scope | undefined {
+  const inherited = inheritedScope()
+  if (inherited || !state.owners.size) return inherited
+  const stack = filesOnStack().join("\n")
+  const owners = [...state.owners.values()].filter(({ paths }) => paths.some((each) => stack.includes(each)))
+  const [project] = owners.flatMap(({ projects }) => [...projects]).sort((a, b) => b.lastCall - a.lastCall)
+  return owners.find(({ importing }) => importing)?.importing ?? (project && (() => project))
 }
 
-export interface Instances {
-  /** The module, as the host's own import evaluated it. */
-  first: Promise<Namespace>
-  /** An instance of the module that no other project has, and that saw no other folder as its own. */
-  for(directory: string): Promise<Namespace>
+export function currentProject(): Project | undefined {
+  return currentScope()?.()
 }
 
-/** `root` is the folder whose modules are evaluated again for each project. Its dependencies stay shared. */
-export function instancesOf(root: string, load: () => Promise<Namespace>): Instances {
-  const { folder, imports } = workplace()
-  const taken = shared("v2.instances", () => new WeakSet<Namespace>())
-  const importAs = (running: Import): Promise<Namespace> => {
-    imports.add(running)
-    return load().finally(() => imports.delete(running))
-  }
-  const early: Import = { root, folder }
-  const first = importAs(early)
-  let queue: Promise<unknown> = Promise.resolve()
-
-  async function next(directory: string): Promise<Namespace> {
-    let module = await first
-    if (taken.has(module) || (early.asked && early.folder !== directory)) {
-      forget(root)
-      module = await workIn(directory)(() => importAs({ root, folder: directory }))
-    }
-    taken.add(module)
-    return module
-  }
-
-  return {
-    first,
-    for(directory) {
-      const module = queue.then(() => next(directory))
-      queue = module.catch(() => {})
-      return module
-    },
-  }
+/** The files of the running code and of its callers, without OCP's own. */
+export function filesOnStack(): string[] {
+  const frames = String(new Error().stack).matchAll(/^\s*at (?:.*? \()?(.+?):\d+(?::\d+)?\)?$/gm)
+  return [...frames].map(([, file = ""]) => file).filter((file) => !isRuntime(file))
 }
 
-/** In Bun, `require.cache` holds the ES modules too. */
-function forget(root: string): void {
-  const { cache } = createRequire(import.meta.url)
-  const own = path.join(root, path.sep)
-  const runtime = path.join(import.meta.dirname, path.sep)
-  for (const file of Object.keys(cache)) {
-    if (!file.startsWith(own) || file.startsWith(runtime)) continue
-    if (!file.slice(own.length).split(path.sep).includes("node_modules")) delete cache[file]
-  }
+/** Each adapted package has a copy of the runtime, and so has the resident. */
+export function isRuntime(file: string): boolean {
+  return /[\\/]\.ocp(-entry)?[\\/]/.test(file)
+}
+
+/** The record by which `currentScope` knows one plugin's code. */
+export function ownerOf(plugin: string): Owner {
+  const owner = state.owners.get(plugin) ?? { paths: [], projects: new Set() }
+  state.owners.set(plugin, owner)
+  return owner
+}
+
+/** Has all code of a `Bun.ModuleGraph` run in a scope. */
+export function assignGraph(graph: object, scope: Scope): void {
+  state.graphs.set(graph, scope)
+  state.hasGraphs = true
+}
+
+function entryOf(directory: string): { project: Project; scope: Scope } {
+  const project = { cwd: directory, lastCall: 0 }
+  const entry = state.projects.get(directory) ?? { project, scope: () => project }
+  state.projects.set(directory, entry)
+  return entry
 }

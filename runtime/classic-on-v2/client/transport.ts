@@ -61,9 +61,6 @@ async function handle(bridge: Bridge, name: RouteName | undefined, call: Call): 
     return { status: 200, data: name === "event.subscribe" ? data : json({ data }).data }
   } catch (error) {
     return failure(error)
-  } finally {
-    // Another project may have been entered meanwhile.
-    bridge.run(() => {})
   }
 }
 

@@ -2,6 +2,7 @@ import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDe
 import { fields, json } from "../../plain.ts"
 import type { Content, Tool, ToolContext, ToolResult } from "../../v2/context.ts"
 import { PERMISSION_ACTIONS, toolID, v2Name } from "../../v2/names.ts"
+import { asHost } from "../../v2/workplace.ts"
 import { vocabularyOf } from "../../vocabulary.ts"
 import type { Bridge, Peer } from "../bridge.ts"
 import { EDIT_TOOLS } from "../config/rules.ts"
@@ -77,7 +78,7 @@ function contextOf({ context, directory, worktree }: Bridge, call: ToolContext):
     get abort() {
       return call.signal
     },
-    metadata: ({ title, metadata }) => void call.progress(json({ ...metadata, title })).catch(() => {}),
+    metadata: ({ title, metadata }) => void asHost(() => call.progress(json({ ...metadata, title }))).catch(() => {}),
     ask: ({ permission, patterns, always, metadata }) =>
       context.permission.assert({
         sessionID,
