@@ -1,5 +1,15 @@
-import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from "node:fs"
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+} from "node:fs"
 import path from "node:path"
+import { type Contents, contentsFrom } from "./entry-points.ts"
 import {
   createFolder,
   isDraft,
@@ -14,8 +24,10 @@ import {
   viaDraft,
 } from "./files.ts"
 import { FACADES, facadeFiles, filesUnder, type Kit } from "./kit.ts"
-import { ENTRY_FOLDER, isCurrent, markerOf, readManifest, type Settings } from "./manifest.ts"
-import { type Plan, planOf } from "./plan.ts"
+import { ENTRY_FOLDER, isCurrent, markerOf, parseManifest, readManifest, type Settings } from "./manifest.ts"
+import { retireBuild, sweepBuilds } from "./old-builds.ts"
+import { type Plan, planOf, runtimeOf } from "./plan.ts"
+import { isPlugin, isProvider } from "./recognize.ts"
 import { type Survey, surveyOf } from "./survey.ts"
 
 export interface ApplyOptions extends Settings {
@@ -36,7 +48,10 @@ export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, .
   if (isCurrent(folder, manifest, kit.build, wanted)) return false
   const before = markerOf(manifest)
   const survey = known ?? surveyFolder(folder)
-  const plan = planOf(survey, kit.build, { ...wanted, provider: wanted.provider || before?.provider })
+  const plan = planOf(survey, contentsOf(folder), kit.build, {
+    ...wanted,
+    provider: wanted.provider || before?.provider,
+  })
   if (dryRun) return true
 
   const marker = plan.manifest.ocp
@@ -45,6 +60,7 @@ export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, .
     standIn(folder, (draft) => write(draft, plan, kit))
     return true
   }
+  if (before) retireBuild(path.join(folder, ENTRY_FOLDER, runtimeOf(before.build)))
   marker.link = before?.link
   if (!marker.link)
     marker.supplied = survey.facades.filter((name) => isSupplied(folder, name) || !resolves(name, folder, tree))
@@ -76,8 +92,25 @@ export function unapply(folder: string, dryRun = false): boolean {
   return true
 }
 
+/** Restores a library that was taken for a plugin by its manifest. What a user or a config has named stays adapted. */
+export function unapplyIfGuessed(folder: string, dryRun = false): boolean {
+  const marker = markerOf(readManifest(folder) ?? {})
+  if (!marker || marker.provider) return false
+  const published = parseManifest(marker.original, folder)
+  return (isPlugin(published) || isProvider(published)) && unapply(folder, dryRun)
+}
+
 export function surveyFolder(folder: string): Survey {
-  return surveyOf((file) => readText(path.join(folder, file)), path.join(folder, "package.json"))
+  return surveyOf(contentsOf(folder).read, path.join(folder, "package.json"))
+}
+
+export function contentsOf(folder: string): Contents {
+  // The folder that stands in for a linked package is made of links. Those further down could lead in a circle.
+  const list = (inner: string): string[] => {
+    const stat = (inner.includes("/") ? lstatSync : statSync)(path.join(folder, inner), { throwIfNoEntry: false })
+    return stat?.isDirectory() ? namesIn(path.join(folder, inner)) : []
+  }
+  return contentsFrom((file) => readText(path.join(folder, file)), list)
 }
 
 /** Whether an import of `name` from `folder` finds a package without leaving `tree`. */
@@ -94,8 +127,14 @@ function write(folder: string, plan: Plan, kit: Kit): void {
   replaceFile(path.join(folder, "package.json"), `${JSON.stringify(plan.manifest, null, 2)}\n`)
 
   const kept = [plan.runtimeFolder, ...Object.keys(plan.entries)].map((file) => path.basename(file))
-  for (const name of namesIn(entries)) if (!kept.includes(name) && !isDraft(name)) removeWhole(path.join(entries, name))
+  const stale = namesIn(entries).filter((name) => !kept.includes(name) && !isDraft(name))
+  sweepBuilds(entries, stale.filter(isRuntime))
+  for (const name of stale) if (!isRuntime(name)) removeWhole(path.join(entries, name))
   for (const each of [folder, entries]) sweepDrafts(each)
+}
+
+function isRuntime(name: string): boolean {
+  return name.startsWith(runtimeOf(""))
 }
 
 /** A link leads to someone's checkout or store. A folder of links to its files takes its place, and the entries. */

@@ -31,6 +31,8 @@ export interface Settings {
   providerShim: boolean
   /** A config names the package as a provider, so it gets a provider entry even where no factory can be seen. */
   provider?: boolean
+  /** The package is among a project's dependencies, where a host is only one of those who import it. */
+  inProject?: boolean
 }
 
 /** The `ocp` field of an adapted package.json: what was done, and all that is needed to undo it. */

@@ -1,12 +1,12 @@
 import type { Fetcher, FetchOptions, FetchResult, Locator } from "@yarnpkg/core"
 import type { PortablePath } from "@yarnpkg/fslib"
 import type { ZipFS } from "@yarnpkg/libzip"
-import type { Read } from "../loader/entry-points.ts"
+import type { Contents } from "../loader/entry-points.ts"
 import type { Files } from "../loader/files.ts"
 import { facadeFiles, filesUnder } from "../loader/kit.ts"
 import { planOf } from "../loader/plan.ts"
-import { surveyUnlessLibrary } from "../loader/project/adapt.ts"
 import { build, embeddedKit } from "../loader/project/embedded.ts"
+import { isForHosts } from "../loader/recognize.ts"
 import { surveyOf } from "../loader/survey.ts"
 import { PROTOCOL, unwrap, withFiles, type Yarn } from "./yarn.ts"
 
@@ -27,9 +27,9 @@ export function fetcherFor(yarn: Yarn): new () => Fetcher {
           yarn,
           structUtils.parseLocator(source, true),
           options,
-          async (read, { packageFs, prefixPath }) => {
+          async (contents, { packageFs, prefixPath }) => {
             await zip.copyPromise(folder, prefixPath, { baseFs: packageFs, stableSort: true })
-            return entriesFor(read)
+            return entriesFor(contents)
           },
         )
       : facadeFiles(embeddedKit(), structUtils.stringifyIdent(locator))
@@ -60,10 +60,12 @@ export function fetcherFor(yarn: Yarn): new () => Fetcher {
   }
 }
 
-function entriesFor(read: Read): Files {
-  const survey = surveyUnlessLibrary(() => surveyOf(read))
-  if (!survey) return {}
-  const { manifest, entries, runtimeFolder } = planOf(survey, build, { providerShim: true })
+function entriesFor(contents: Contents): Files {
+  if (!isForHosts(contents.read)) return {}
+  const { manifest, entries, runtimeFolder } = planOf(surveyOf(contents.read), contents, build, {
+    providerShim: true,
+    inProject: true,
+  })
   const runtime = Object.entries(filesUnder(embeddedKit(), "runtime"))
   return {
     ...Object.fromEntries(runtime.map(([name, text]) => [`${runtimeFolder}/${name}`, text])),

@@ -30,7 +30,7 @@ export function hooksFor(yarn: Yarn): Hooks {
   /** The lockfile's knowledge of a package. Only those that a workspace names are worth opening a zip for. */
   async function manifestOf(pkg: Package, isDirect: boolean, options: FetchOptions): Promise<Manifest> {
     const name = structUtils.stringifyIdent(pkg)
-    if (isDirect) return withFiles(yarn, pkg, options, (read) => parseManifest(read("package.json") ?? "{}", name))
+    if (isDirect) return withFiles(yarn, pkg, options, ({ read }) => parseManifest(read("package.json") ?? "{}", name))
     const declared = [...pkg.dependencies.values(), ...pkg.peerDependencies.values()]
     return {
       name,

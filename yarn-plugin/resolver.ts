@@ -27,7 +27,7 @@ export function resolverFor(yarn: Yarn): new () => Resolver {
   /** Under Plug'n'Play a package can import only what it declares, so it is made to declare all that it imports. */
   async function adapted(locator: Locator, inner: Locator, options: ResolveOptions): Promise<Package> {
     const published = await options.resolver.resolve(inner, options)
-    const survey = await withFiles(yarn, inner, options.fetchOptions as FetchOptions, (read) =>
+    const survey = await withFiles(yarn, inner, options.fetchOptions as FetchOptions, ({ read }) =>
       surveyUnlessLibrary(() => surveyOf(read)),
     )
     const peers = [...published.peerDependencies.values()].map(structUtils.stringifyIdent)

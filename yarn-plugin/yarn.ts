@@ -2,7 +2,7 @@ import type * as Cli from "@yarnpkg/cli"
 import type * as Core from "@yarnpkg/core"
 import type * as FsLib from "@yarnpkg/fslib"
 import type * as LibZip from "@yarnpkg/libzip"
-import type { Read } from "../loader/entry-points.ts"
+import { type Contents, contentsFrom, type Read } from "../loader/entry-points.ts"
 import { build } from "../loader/project/embedded.ts"
 
 interface Modules {
@@ -10,6 +10,7 @@ interface Modules {
   "@yarnpkg/core": typeof Core
   "@yarnpkg/fslib": typeof FsLib
   "@yarnpkg/libzip": typeof LibZip
+  "@yarnpkg/plugin-patch": { default: Core.Plugin }
 }
 
 export type Require = <Name extends keyof Modules>(name: Name) => Modules[Name]
@@ -56,7 +57,7 @@ export async function withFiles<T>(
   { ppath }: Yarn,
   locator: Core.Locator,
   options: Core.FetchOptions,
-  use: (read: Read, fetched: Core.FetchResult) => T | Promise<T>,
+  use: (contents: Contents, fetched: Core.FetchResult) => T | Promise<T>,
 ): Promise<T> {
   const fetched = await options.fetcher.fetch(locator, options)
   const { packageFs, prefixPath } = fetched
@@ -64,8 +65,12 @@ export async function withFiles<T>(
     const at = ppath.join(prefixPath, file as FsLib.PortablePath)
     return packageFs.existsSync(at) && packageFs.statSync(at).isFile() ? packageFs.readFileSync(at, "utf8") : undefined
   }
+  const list = (folder: string): string[] => {
+    const at = ppath.join(prefixPath, folder as FsLib.PortablePath)
+    return packageFs.lstatSync(at).isDirectory() ? packageFs.readdirSync(at) : []
+  }
   try {
-    return await use(read, fetched)
+    return await use(contentsFrom(read, list), fetched)
   } finally {
     fetched.releaseFs?.()
   }

@@ -1,10 +1,11 @@
 import { realpathSync } from "node:fs"
 import { messageOf, OcpError } from "../../profiles/error.ts"
-import { apply, resolves, surveyFolder, unapply } from "../apply.ts"
+import { apply, contentsOf, resolves, surveyFolder, unapply, unapplyIfGuessed } from "../apply.ts"
 import { isInside } from "../files.ts"
 import type { Failure, Job } from "../job.ts"
 import type { Kit } from "../kit.ts"
 import { markerOf, type Settings } from "../manifest.ts"
+import { bringsApi, isForHosts } from "../recognize.ts"
 import type { Survey } from "../survey.ts"
 import { type Companion, installWithNpm, linkCompanion, unlinkCompanions } from "./companions.ts"
 import { type Installed, installedIn, type Search } from "./installed.ts"
@@ -17,15 +18,27 @@ export interface AdaptOptions extends Search, Partial<Settings> {}
 /** Adapts every plugin and provider in a project. Returns what they import and still cannot find. */
 export function adaptProject(folder: string, kit: () => Kit, job: ProjectJob, options: AdaptOptions = {}): Companion[] {
   const root = realpathSync.native(folder)
-  const { hint, providerShim = true } = options
+  const { hint, providerShim = true, plugins = [] } = options
   return installedIn(root, options).flatMap((installed) => {
     const subject = titleOf(installed)
     try {
-      const survey = surveyUnlessLibrary(() => surveyFolder(installed.folder))
+      const { read } = contentsOf(installed.folder)
+      const isOwn = isInside(root, installed.folder)
+      const inProject = !plugins.includes(installed.manifest.name ?? "")
+      const isWanted = !inProject || isForHosts(read)
+      if (isWanted && !isOwn) throw sharedStore(installed.folder)
+      if (!isWanted && isOwn && unapplyIfGuessed(installed.folder, job.dryRun))
+        job.changed({ action: "restored", subject, path: installed.folder })
+      // A library that is built on the API may count on its companions too.
+      const survey =
+        (isWanted || (isOwn && bringsApi(installed.manifest))) &&
+        surveyUnlessLibrary(() => surveyFolder(installed.folder))
       if (!survey) return []
-      if (!isInside(root, installed.folder)) throw sharedStore(installed.folder)
       if (!job.dryRun && lostAFacade(installed, survey, root)) unapply(installed.folder)
-      if (apply(installed.folder, kit(), { tree: root, dryRun: job.dryRun, survey, hint, providerShim }))
+      if (
+        isWanted &&
+        apply(installed.folder, kit(), { tree: root, dryRun: job.dryRun, survey, hint, providerShim, inProject })
+      )
         job.changed({ action: "adapted", subject, path: installed.folder })
       return Object.entries(survey.companions)
         .filter(([name]) => !resolves(name, installed.folder, root))

@@ -87,10 +87,13 @@ export function unhookProject(root: string, recipes: Recipe[], job: ProjectJob):
 
 /** A host's install tree has a `.ocp` too, with a receipt in it. */
 export function isHooked(root: string): boolean {
-  return ownNames(root).length > 0 && !existsSync(path.join(root, HOOK_FOLDER, "tree.json"))
+  // The resident, which has a folder of the same name, keeps a .gitignore too.
+  return (
+    ownNames(root).some((name) => !name.startsWith(".git")) && !existsSync(path.join(root, HOOK_FOLDER, "tree.json"))
+  )
 }
 
-function ownNames(root: string): string[] {
+export function ownNames(root: string): string[] {
   return namesIn(path.join(root, HOOK_FOLDER)).filter((name) => OWN_NAMES.test(name))
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { isInside } from "../files.ts"
-import { type Manifest, readManifest } from "../manifest.ts"
+import { type Manifest, markerOf, readManifest } from "../manifest.ts"
 import { isPlugin, isProvider } from "../recognize.ts"
 import { lockedMembersOf } from "./members.ts"
 
@@ -16,19 +16,24 @@ export interface Search {
   directOnly?: boolean
   /** Packages that count as plugins whatever their manifests say. */
   plugins?: string[]
+  /** The folders of the workspace's members, beside those that the lockfile and the links show. */
+  members?: string[]
 }
 
-/** Much of an application is built on the AI SDK, so only a package that the project names can be a host's provider. */
+/**
+ * Whether a package's code is worth reading. Much of an application is built on the AI SDK, so only a package that the
+ * project names can be a host's provider.
+ */
 export function needsEntries(manifest: Manifest, isDirect: boolean): boolean {
   return isPlugin(manifest) || (isDirect && isProvider(manifest))
 }
 
 /**
- * The plugins and providers installed in a project, in any manager's layout. Workspace members and linked checkouts
+ * The packages in a project that may be plugins or providers, or that have been adapted, in any manager's layout. Workspace members and linked checkouts
  * are the user's own source, and are never among them. `root` is a real path.
  */
-export function installedIn(root: string, { directOnly, plugins = [] }: Search = {}): Installed[] {
-  const workspaces = new Set([root, ...lockedMembersOf(root)])
+export function installedIn(root: string, { directOnly, plugins = [], members = [] }: Search = {}): Installed[] {
+  const workspaces = new Set([root, ...members, ...lockedMembersOf(root)])
   const direct = new Set<string>()
   const packages = new Set<string>()
   const shelves = new Set<string>()
@@ -56,7 +61,9 @@ export function installedIn(root: string, { directOnly, plugins = [] }: Search =
 
   return [...new Set([...direct, ...packages])].flatMap((folder) => {
     const manifest = tryManifest(folder)
-    const counts = manifest && (plugins.includes(manifest.name ?? "") || needsEntries(manifest, direct.has(folder)))
+    const counts =
+      manifest &&
+      (markerOf(manifest) || plugins.includes(manifest.name ?? "") || needsEntries(manifest, direct.has(folder)))
     return counts ? { folder, manifest } : []
   })
 }

@@ -109,7 +109,9 @@ test("S13 S15: another build's entries are replaced, and an upgrade's own manife
   adapt()
   const current = snapshot(tree)
   expect([adapt({}, { ...kit, build: "0123456789ab" }), adapt(), adapt()]).toEqual([true, true, false])
-  expect(snapshot(tree)).toEqual(current)
+  // A host may still be running on the other build's runtime.
+  expect(snapshot(tree)).toMatchObject(current)
+  expect(readdirSync(path.join(folder, ".ocp-entry"))).toContain("runtime-0123456789ab")
 
   const upgraded = '{"name":"p","version":"2.0.0","main":"two.js"}'
   writeFiles(folder, { "package.json": upgraded, "two.js": "" })

@@ -161,7 +161,7 @@ export function snapshot(folder: string, skip = /^$/) {
 }
 
 export function packageSnapshot(box: Sandbox, folder: string) {
-  return snapshot(realpathSync(box.path(folder)), /^node_modules/)
+  return snapshot(realpathSync(box.path(folder)), new RegExp(`^node_modules|runtime-${OLDER}`))
 }
 
 /** The files under a folder that hold a generated entry or an adapted manifest. */
@@ -187,5 +187,5 @@ export function olderOcp(box: Sandbox) {
 export const OLDER = "0123456789ab"
 
 export function runtimesOf(box: Sandbox, folder = "node_modules/guard") {
-  return readdirSync(box.path(`${folder}/.ocp-entry`)).filter((name) => name.startsWith("runtime-"))
+  return box.read(`${folder}/.ocp-entry/server.mjs`).match(/runtime-\w+/g)
 }
