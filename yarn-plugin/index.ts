@@ -1,6 +1,7 @@
 import type { Hooks, Plugin } from "@yarnpkg/core"
 import { fetcherFor } from "./fetcher.ts"
 import { hooksFor } from "./hooks.ts"
+import { patchPublishedPackages } from "./patch.ts"
 import { resolverFor } from "./resolver.ts"
 import { type Require, yarnFrom } from "./yarn.ts"
 
@@ -9,5 +10,6 @@ export const name = "ocp"
 /** Yarn hands a plugin its own modules through `require`. A plugin of your own can spread this into its result. */
 export function factory(require: Require): Plugin<Hooks> {
   const yarn = yarnFrom(require)
+  patchPublishedPackages(require, yarn)
   return { resolvers: [resolverFor(yarn)], fetchers: [fetcherFor(yarn)], hooks: hooksFor(yarn) }
 }
