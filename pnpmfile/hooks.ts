@@ -10,9 +10,11 @@ import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
 import { PNPM_LOCKFILE, pnpmLockfileOf } from "../loader/project/members.ts"
 import { hasTypes } from "../loader/project/types.ts"
+import { remembering } from "../loader/scan.ts"
 import { splitSpec } from "../loader/spec.ts"
+import { deployedFolders, deployedIds } from "./deploy.ts"
 import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
-import { FIELDS, memberWith, restoreRanges } from "./workspace.ts"
+import { FIELDS, membersOf, memberWith, restoreRanges } from "./workspace.ts"
 
 /** A manifest as pnpm shows it to a hook. One from a registry has `dist`, and may lack `keywords`. */
 export interface PnpmManifest extends Manifest {
@@ -34,6 +36,8 @@ export interface OwnHooks {
 /** pnpm 9 to 11 load a pnpmfile into their own process. pnpm 12 is native, and kills the Node that it starts for one. */
 const seesExit = process.argv.length > 1
 
+const membersAt = remembering(membersOf)
+
 export function hooksFor(root: string): OwnHooks {
   /** The members that name the API themselves, by folder, with their manifests as the user wrote them. */
   const members = new Map<string, Manifest>()
@@ -43,7 +47,9 @@ export function hooksFor(root: string): OwnHooks {
   if (seesExit) {
     process.once("exit", (code) => {
       for (const [folder, written] of members) restoreRanges(folder, written)
-      if (code !== 0 || !hasInstalled(root)) return
+      if (code !== 0) return
+      for (const folder of deployedFolders(root).filter(hasWrittenTree)) adaptFully(folder, embeddedKit, insideManager)
+      if (!hasWrittenTree(root) && !process.argv.some((word) => /^(i|install|rebuild)$/.test(word))) return
       if (hasAddedApi()) installAgain(root)
       else applyAtExit(root)
     })
@@ -59,7 +65,7 @@ export function hooksFor(root: string): OwnHooks {
   function readPackage(manifest: PnpmManifest): PnpmManifest {
     const namesApi = FIELDS.some((field) => Object.keys(manifest[field] ?? {}).some(isFacade))
     if (!namesApi && !needsEntries(manifest, true)) return manifest
-    const member = manifest.dist || isFacade(manifest.name ?? "") ? undefined : memberWith(root, manifest)
+    const member = manifest.dist || isFacade(manifest.name ?? "") ? undefined : memberWith(membersAt(root), manifest)
     if (member && namesApi && !members.has(member)) members.set(member, readManifest(member) ?? {})
 
     for (const field of FIELDS.filter((each) => member || each !== "devDependencies")) {
@@ -76,7 +82,7 @@ export function hooksFor(root: string): OwnHooks {
     return manifest
   }
 
-  return { readPackage, updateConfig }
+  return { readPackage, updateConfig: (config) => updateConfig(config, root) }
 }
 
 function applyAtExit(root: string): void {
@@ -85,14 +91,19 @@ function applyAtExit(root: string): void {
   adaptFully(root, embeddedKit, insideManager, { directOnly })
 }
 
-function updateConfig<Config extends PnpmConfig>(config: Config): Config {
+function updateConfig<Config extends PnpmConfig>(config: Config, root: string): Config {
   if (config.ignoreScripts && !seesExit && /^(install|add|update|ci)$/.test(config.extraEnv?.npm_command ?? "")) {
     const advice = "Run `pnpm rebuild`, or leave it to the resident (`ocp setup`)."
     console.error(`ocp: scripts are ignored, so this install adapts no plugin. ${advice}`)
   }
+  const isDeploy = config.extraEnv?.npm_command === "deploy" || process.argv.includes("deploy")
+  const ids = [`file:${APPLY_FOLDER}`, ...(isDeploy ? deployedIds(root) : [])]
   return {
     ...config,
-    allowBuilds: { ...config.allowBuilds, [`${APPLY_PACKAGE}@file:${APPLY_FOLDER}`]: !seesExit },
+    allowBuilds: {
+      ...config.allowBuilds,
+      ...Object.fromEntries(ids.map((id) => [`${APPLY_PACKAGE}@${id}`, !seesExit])),
+    },
     // Either would carry one project's entries into the store, and from there into others.
     enableGlobalVirtualStore: false,
     ...(!seesExit && { sideEffectsCache: false }),
@@ -106,9 +117,9 @@ function provide(root: string): void {
 }
 
 /** The exit handler also sees `pnpm run` and `pnpm list`. Some file systems keep times to two seconds only. */
-function hasInstalled(root: string): boolean {
+function hasWrittenTree(root: string): boolean {
   const written = statSync(path.join(root, "node_modules/.modules.yaml"), { throwIfNoEntry: false })?.mtimeMs ?? 0
-  return written > performance.timeOrigin - 2_000 || process.argv.some((word) => /^(i|install|rebuild)$/.test(word))
+  return written > performance.timeOrigin - 2_000
 }
 
 /** pnpm 9 and 10 show no hook what `add` is given, so they lock the real API, which a frozen install then refuses. */

@@ -9,6 +9,7 @@ import { upFrom } from "../loader/project/folder.ts"
 import { remembering } from "../loader/scan.ts"
 import { hooksFor, type OwnHooks } from "./hooks.ts"
 import { APPLY_FOLDER } from "./local-packages.ts"
+import { membersOf } from "./workspace.ts"
 
 export type { OwnHooks, PnpmConfig, PnpmManifest } from "./hooks.ts"
 
@@ -64,6 +65,10 @@ function defaultRoot(): string {
 
 if (require.main === module) {
   // pnpm 9 runs this script too. There the exit handler does the work, after the build cache has been written.
-  const root = upFrom(__dirname).find((folder) => existsSync(path.join(folder, APPLY_FOLDER)))
-  if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9.")) adaptFully(root, embeddedKit, insideManager)
+  const isRoot = (folder: string): boolean =>
+    [APPLY_FOLDER, "package.json"].some((name) => existsSync(path.join(folder, name)))
+  const root = upFrom(path.dirname(__dirname)).find(isRoot)
+  // pnpm 12 runs it before it writes the lockfile, which would have named the members.
+  if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9."))
+    adaptFully(root, embeddedKit, insideManager, { members: membersOf(root) })
 }
