@@ -79,6 +79,7 @@ export const mimo: HostProfile = {
     dropsToolResultExtras: true,
     announcesCompactionEarly: true,
     cachesSystemPrompt: true,
+    showsStructuredContent: true,
     sideRequestsSkipTransform: true,
     renameNeedsRevision: true,
     losesFirstSessionCreated: true,

@@ -138,8 +138,10 @@ export interface Quirks {
   losesFirstSessionCreated?: boolean
   /** `session.compacted` is sent before the compaction as well as after it. */
   announcesCompactionEarly?: boolean
-  /** `experimental.chat.system.transform` runs once a conversation. */
+  /** `experimental.chat.system.transform` runs once a conversation, before the instruction files are added. */
   cachesSystemPrompt?: boolean
+  /** The model is sent the `structuredContent` of an MCP result too, where OpenCode sends only its `content`. */
+  showsStructuredContent?: boolean
   /** Titles and other side requests quote the conversation as stored, past `experimental.chat.messages.transform`. */
   sideRequestsSkipTransform?: boolean
   /** Renaming a session needs the revision of its present title. */

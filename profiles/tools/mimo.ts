@@ -5,6 +5,19 @@ const MEMORY = { harmless: "It reads only MiMo's own notes and past conversation
 
 export const MIMO_TOOLS: Record<string, ExtraTool> = {
   exec: { script: "A prelude passes each call, and each use of `files`, through the hooks." },
+  // `actor` is `task` when it starts a subagent. These two actions bring the answer of one that ran in the background.
+  actor: {
+    equivalents: [
+      {
+        tool: "task",
+        within: "operation",
+        when: { action: ["wait", "status"] },
+        keys: { task_id: "actor_id" },
+        defaults: { description: "", prompt: "", subagent_type: "general" },
+        afterOnly: true,
+      },
+    ],
+  },
   notebook_edit: { equivalents: [edits("notebook_path", "new_source")] },
   view_image: { equivalents: [reads("path")] },
   codesearch: { equivalents: [{ tool: "websearch", keys: { query: "query" } }] },

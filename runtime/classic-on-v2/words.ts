@@ -6,6 +6,8 @@ import type { Peer } from "./bridge.ts"
 
 /** The host's vocabulary, less the names that a classic plugin has given to tools of its own. */
 export interface Words {
+  /** False for a name that a classic plugin has given to a tool of its own. */
+  isBuiltin(name: string): boolean
   classicName(hostName: string): string
   hostName(classicName: string): string
   classicArgs(hostName: string, input: unknown): Fields
@@ -23,6 +25,7 @@ export function wordsOf(host: HostProfile, peers: Set<Peer>): Words {
     return undefined
   }
   return {
+    isBuiltin: (name) => vocabularyFor(name) !== undefined,
     classicName: (name) => declaredName(name) ?? vocabularyFor(name)?.upstreamName(name) ?? name,
     hostName: (name) => vocabularyFor(name)?.hostName(name) ?? toolID(name),
     classicArgs(name, input) {

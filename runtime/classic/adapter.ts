@@ -89,9 +89,6 @@ function bound(given: Hooks, { hooks: { extensions } }: HostProfile): HookTable 
 }
 
 function reportGaps(hooks: HookTable, { guest: { host, report } }: Stage): void {
-  if (host.quirks.cachesSystemPrompt && hooks["experimental.chat.system.transform"]) {
-    report.note("system-prompt-cached", "its system prompt hook runs once a conversation, not at each step")
-  }
   for (const name of host.hooks.missing) {
     if (!hooks[name] || name === "dispose" || opencode.hooks.missing.includes(name)) continue
     report.problem(`hook-unsupported:${name}`, `its ${name} hook is never called`)

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises"
 import type { CallHooks, Hook } from "../guards/extra-tools.ts"
 import { fields } from "../plain.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
@@ -68,9 +69,9 @@ async function runHooks(request: Args, script: Args, scripts: Scripts, stage: St
     if (output.cancel) throw new Error(String(output.cancelReason ?? "Tool call cancelled by hook"))
     return { args: call.back(fields(output.args)) }
   }
-  const result: Args = { title: "", metadata: {}, ...fields(request.result) }
-  // As on OpenCode, a read that finds no file has no result to show.
-  if (result.output === undefined) return {}
+  // A file is read again here, because the sandbox runs out of memory when it encodes a large one.
+  const text = request.file === "read" ? await readFile(String(call.back(call.args).filePath), "utf8") : ""
+  const result: Args = { title: "", output: text, metadata: {}, ...fields(request.result) }
   const untouched = JSON.stringify(result)
   for (const hook of scripts.after) await hook({ ...input, args: call.args }, result)
   return JSON.stringify(result) === untouched ? {} : { result }

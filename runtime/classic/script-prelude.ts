@@ -38,7 +38,8 @@ export function withPrelude(script: string, plan: Plan): string {
       const request = { ...JSON.parse(JSON.stringify(given)), id: ++serial };
       const { args = request.args } = plan.before ? await ask(request) : request;
       const own = await act(args);
-      const { result = own } = plan.after ? await ask({ ...request, args, result: own }) : {};
+      if (!plan.after || own.output === void 0) return own;
+      const { result = own } = await ask({ ...request, args, result: request.file ? {} : own });
       return result;
     };
     global.__callTool = async (name, args) => {

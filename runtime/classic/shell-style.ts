@@ -77,7 +77,7 @@ function hasScript(args: Args): args is { script: string } {
 
 function commandOf(words: string[], spawn: string[]): Command | undefined {
   const [tool = "", action = "", ...rest] = words
-  if (!spawn.includes(action)) return { operation: { action, words: rest }, words: () => words }
+  if (!spawn.includes(action)) return { operation: { action, actor_id: rest[0], words: rest }, words: () => words }
   const flags: string[] = []
   const values: string[] = []
   for (let at = 0; at < rest.length; at++) {

@@ -9,6 +9,7 @@ export interface Served {
   "session.prompt": V2.SessionHooks["prompt"]
   "session.context": V2.SessionHooks["context"]
   "session.compaction": V2.SessionHooks["compaction"]
+  "session.title": V2.SessionHooks["title"]
   "session.model.request": V2.SessionHooks["model.request"]
   "session.experimental.idle": { sessionID: string; background: never[] }
   "shell.create.before": V2.ShellHooks["create.before"]
@@ -33,6 +34,7 @@ const SERVED: Record<keyof Served, true> = {
   "session.prompt": true,
   "session.context": true,
   "session.compaction": true,
+  "session.title": true,
   "session.model.request": true,
   "session.experimental.idle": true,
   "shell.create.before": true,

@@ -1,15 +1,25 @@
+import { type CallHooks, EQUIVALENT, type Hook, withEquivalents } from "../../guards/extra-tools.ts"
+import { withRealPaths } from "../../guards/real-paths.ts"
 import { fields, textFields } from "../../plain.ts"
 import type { Effect, ToolHooks } from "../../v2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
-import { isRecord } from "../../vocabulary.ts"
+import { type Args, isRecord } from "../../vocabulary.ts"
 import type { Bridge } from "../bridge.ts"
 import { serveResults } from "./results.ts"
+import { serveScriptFetch } from "./script-fetch.ts"
 
 /** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
 export async function serveCallHooks(bridge: Bridge): Promise<void> {
   const { context, hooks } = bridge
-  if (hooks["tool.execute.before"]) await context.tool.hook("execute.before", (call) => before(bridge, call))
-  if (hooks["tool.execute.after"]) await serveResults(bridge)
+  const { before, after } = callHooksOf(bridge)
+  if (before) await context.tool.hook("execute.before", (call) => runBefore(before, bridge, call))
+  if (after) {
+    const fire: Bridge["fire"] = async (name, input, output) => {
+      await (name === "tool.execute.after" ? after(fields(input), fields(output)) : bridge.fire(name, input, output))
+    }
+    await serveResults({ ...bridge, fire })
+  }
+  if (before || after) await serveScriptFetch(bridge, { before, after })
   if (hooks["permission.ask"]) await servePermissionAsk(bridge)
   if (!hooks["shell.env"]) return
   await context.shell.hook("create.before", async (shell) => {
@@ -19,10 +29,26 @@ export async function serveCallHooks(bridge: Bridge): Promise<void> {
   })
 }
 
-async function before({ words, fire }: Bridge, call: ToolHooks["execute.before"]): Promise<void> {
+/** The plugin's two tool hooks, shown the paths that the host opens and the OpenCode calls that its other tools amount to. */
+function callHooksOf({ hooks, fire, guest, directory, words }: Bridge): CallHooks {
+  const realArgs = (input: Args, args: unknown): unknown => {
+    const tool = String(input.tool)
+    const isBuiltin = EQUIVALENT in input || words.isBuiltin(tool)
+    return isBuiltin && isRecord(args) ? withRealPaths(tool, args, directory, guest.host.quirks) : args
+  }
+  const before: Hook = (input, output) => {
+    output.args = realArgs(input, output.args)
+    return fire("tool.execute.before", input, output)
+  }
+  const after: Hook = (input, output) =>
+    fire("tool.execute.after", { ...input, args: realArgs(input, input.args) }, output)
+  const own = { before: hooks["tool.execute.before"] && before, after: hooks["tool.execute.after"] && after }
+  return withEquivalents(own, guest, words.isBuiltin)
+}
+
+async function runBefore(hook: Hook, { words }: Bridge, call: ToolHooks["execute.before"]): Promise<void> {
   const output = { args: words.classicArgs(call.tool, call.input) }
-  const input = { tool: words.classicName(call.tool), sessionID: call.sessionID, callID: call.id }
-  await fire("tool.execute.before", input, output)
+  await hook({ tool: words.classicName(call.tool), sessionID: call.sessionID, callID: call.id }, output)
   if (isRecord(call.input)) call.input = words.hostArgs(call.tool, fields(output.args))
 }
 

@@ -1,0 +1,37 @@
+import { readFileSync } from "node:fs"
+import { publishPlugin } from "../v2-on-classic/support.ts"
+
+/** Publishes three guards, and returns their names: for OpenCode 1.x, for 2.x, and for the host's own tool names. */
+export function publishGuards(box) {
+  const source = readFileSync(new URL("fixtures/guard.js", import.meta.url), "utf8")
+  box.registry.publish({ name: "guard", files: { "index.js": source } })
+  box.registry.publish({ name: "by-name", files: { "index.js": BY_NAME } })
+  publishPlugin(box, "guard-2x", GUARD_2X)
+  return { classic: "guard", byName: "by-name", v2: "guard-2x" }
+}
+
+/** It takes any tool, so it shows that hooks still get a call under the host's own name and keys. */
+const BY_NAME = `export const ByName = async () => ({
+  async "tool.execute.before"({ tool }, { args }) {
+    if (JSON.stringify(args).includes("by-name") || args.file_path === "by-key") throw new Error("REFUSED as " + tool)
+  },
+})`
+
+const GUARD_2X = `import { Plugin } from "@opencode/plugin"
+  export default Plugin.define({ id: "guard-2x", async setup({ tool, shell }) {
+    await tool.hook("execute.before", ({ tool, input }) => {
+      if ((input.path ?? input.patchText ?? "").includes("for-2x")) throw new Error("REFUSED by 2.x " + tool)
+    })
+    await shell.hook("create.before", ({ command }) => {
+      if (command.includes("for-2x")) throw new Error("REFUSED by 2.x shell")
+    })
+  } })`
+
+export const patchOf = (header) => `*** Begin Patch\n${header}\n+text\n*** End Patch`
+
+/** Plays the calls in one conversation, and gives what the model was told of each, by the same keys. */
+export async function play(host, calls, options = {}) {
+  const { results, output } = await host.run("go through the list", { script: Object.values(calls), ...options })
+  if (results.length !== Object.keys(calls).length) throw new Error(`The run ended early:\n${output}`)
+  return Object.fromEntries(Object.keys(calls).map((key, at) => [key, results[at].output]))
+}
