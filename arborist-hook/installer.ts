@@ -1,53 +1,68 @@
 import { createHash } from "node:crypto"
-import { mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs"
 import path from "node:path"
 import Arborist from "@npmcli/arborist"
+import optionalSet from "@npmcli/arborist/lib/optional-set.js"
 import binLinks from "bin-links"
 import npa from "npm-package-arg"
 import pacote from "pacote"
-import { resolves, surveyFolder } from "../loader/apply.ts"
-import { attempt, remove } from "../loader/files.ts"
+import { surveyFolder } from "../loader/apply.ts"
+import { nameOf, type Tree } from "../loader/cache.ts"
+import { dependenciesOf, findPackage } from "../loader/dependencies.ts"
+import { attempt, isInside, remove } from "../loader/files.ts"
 import type { Installer, Job, Staged } from "../loader/job.ts"
 import { isFacade } from "../loader/kit.ts"
-import { readManifest } from "../loader/manifest.ts"
+import { type Manifest, readManifest } from "../loader/manifest.ts"
+import { redact } from "../loader/spec.ts"
 import type { Survey } from "../loader/survey.ts"
 import { OcpError } from "../profiles/error.ts"
-import { explain } from "./explain.ts"
-import { type NpmOptions, npmOptions } from "./npm-config.ts"
-import { Packuments } from "./packuments.ts"
+import { download, isFacadeTarball } from "./download.ts"
+import { explain, leaveOut } from "./explain.ts"
+import { type NpmOptions, npmOptions, QUICK_QUESTION } from "./npm-config.ts"
+import { copyFolders, planFolder } from "./plugin-folder.ts"
+import { KnownPackuments, type Node, nodesOf, resolveTree } from "./resolve.ts"
 import { settleAll, unpack } from "./unpack.ts"
 
 /** Settings of npm's that describe a project, and must not shape a host's tree. */
 const FIXED: NpmOptions = {
   ignoreScripts: true,
   audit: false,
-  global: false,
   dryRun: false,
   omit: [],
   workspaces: [],
   installStrategy: "hoisted",
-  installLinks: true,
+  installLinks: false,
   packageLock: true,
   save: true,
   saveType: "prod",
   savePrefix: "",
+  // Plugins run on the host's Bun, so `engines` is not to be compared with the Node that runs OCP.
+  nodeVersion: null,
+  npmVersion: null,
   Arborist,
 }
 
-type Node = Arborist.Node & { inert?: boolean }
+/** What the user names is the root's own dependency, which `allow-git=root` and its kin permit. */
+const NAMED_BY_USER = { _isRoot: true }
 
-/** Arborist resolves each tree, and the packages are then fetched and unpacked side by side. */
-export async function createInstaller(job: Job, overrides: NpmOptions = {}): Promise<Installer> {
-  const npm = { ...(await npmOptions(job.cwd, job.env)), ...FIXED, ...overrides }
-  const registry = new Map<string, unknown>()
+/**
+ * Arborist resolves each tree, and the packages are then fetched and unpacked side by side. `scratch` gives a folder
+ * that is deleted when the command ends.
+ */
+export async function createInstaller(job: Job, scratch: () => string): Promise<Installer> {
+  // A dry run leaves npm's cache alone too.
+  const npm = { ...(await npmOptions(job.cwd, job.env)), ...FIXED, ...(job.dryRun && { cache: scratch() }) }
+  // npm's cache answers by itself under `prefer-offline`, and also whenever the registry cannot be reached.
+  const uncached = (): NpmOptions => ({ ...npm, cache: scratch() })
+  const packuments = new KnownPackuments(npm)
   const downloads = new Map<string, Promise<Buffer>>()
 
   async function normalize(typed: string): Promise<string> {
-    const parsed = npa(typed, job.cwd)
-    const source = parsed.type === "file" || parsed.type === "directory" ? `file:${parsed.fetchSpec}` : parsed.saveSpec
+    const parsed = parseSpec(typed, job.cwd)
+    const source = isLocal(parsed) ? `file:${parsed.fetchSpec}` : parsed.saveSpec
     if (parsed.name && !source) return typed
     const wanted = source ?? parsed.rawSpec
-    const name = parsed.name ?? (await pacote.manifest(wanted, { ...npm, where: job.cwd })).name
+    const name = parsed.name ?? (await pacote.manifest(wanted, { ...npm, ...NAMED_BY_USER })).name
     if (name) return `${npa(`${name}@0`).name}@${wanted}`
     throw new OcpError(
       "OCP_BAD_MANIFEST",
@@ -56,76 +71,115 @@ export async function createInstaller(job: Job, overrides: NpmOptions = {}): Pro
     )
   }
 
-  async function stage(
-    spec: string,
-    root: string,
-    fresh: boolean,
-    companions: string[] = [],
-    known?: string,
-  ): Promise<Staged> {
+  async function stage(spec: string, root: string, latest: boolean, companions: string[] = []): Promise<Staged> {
     job.progress(`Resolving ${spec}`)
-    const options = { ...npm, ...(fresh && { preferOnline: true }), path: root }
-    const packumentCache = new Packuments(() => job.kit, root, registry)
-    const tree = await packumentCache.satisfying(() => {
-      remove(root)
-      mkdirSync(root, { recursive: true })
-      writeFileSync(path.join(root, "package.json"), "{}\n")
-      const lockOnly = { ...options, packumentCache, packageLockOnly: true, add: [spec, ...companions] }
-      return new Arborist(lockOnly as never).reify(lockOnly)
-    })
-    const name = known ?? ([...tree.edgesOut.keys()][0] as string)
+    const parsed = parseSpec(spec, job.cwd)
+    if (!parsed.name && parsed.type === "directory") return stage(await normalize(spec), root, latest)
+    if (parsed.type === "directory") await pacote.manifest(parsed.raw, { ...npm, ...NAMED_BY_USER })
+    const placeOf = (name: string): string => path.join(root, "node_modules", name)
+    const local =
+      parsed.type === "directory" ? planFolder(parsed.fetchSpec as string, placeOf(parsed.name ?? "")) : undefined
+    const request = { spec, manifest: local?.manifest, companions }
+    const { tree, omitted } = await resolveTree(request, root, latest ? uncached() : npm, () => job.kit, packuments)
+    omitted.push(...(local?.omitted ?? []))
+    const name = parsed.name ?? ([...tree.edgesOut.keys()].find((each) => !isAmong(companions, each)) as string)
 
     job.progress(`Downloading ${spec}`)
-    const nodes = ([...tree.inventory.values()] as Node[]).filter(
-      (node) => !node.isRoot && !node.inert && !node.inBundle,
+    // A link, and the folder that it leads to, come from no tarball of their own.
+    const packages = nodesOf(tree).filter((node) => !node.isLink && (node.resolved || node.isRegistryDependency))
+    const fetched = packages.filter((node) => !node.inBundle && !local?.copies.has(node.path))
+    const lost = new Set<Node>()
+    const digests = await settleAll(
+      fetched.map((node) =>
+        fetchInto(node).catch((error) => {
+          omitted.push(leaveOut(node, error))
+          for (const each of optionalSet(node)) lost.add(each)
+        }),
+      ),
     )
-    const digests = await settleAll(nodes.map((node) => fetchInto(node, options)))
-    const folder = path.join(root, "node_modules", name)
-    const survey = trySurvey(folder)
+    for (const node of lost) remove(node.path)
+    if (local) digests.push(copyFolders(local))
+    for (const link of nodesOf(tree).filter((node) => node.isLink && !node.inBundle)) writeLink(link, root)
 
-    const missing = missingCompanions(nodes, folder, survey, root)
-    if (missing.length && !companions.length) return stage(spec, root, fresh, missing, name)
-    if (companions.length) putFirst(name, root)
-    await Promise.all(
-      nodes
-        .filter((node) => node.package.bin)
-        .map((node) => binLinks({ path: node.path, pkg: node.package, force: true })),
-    )
-    const version = readManifest(folder)?.version
-    return { name, version, survey, digest: createHash("sha256").update(digests.join()).digest("hex") }
+    const installed = new Map<string, Manifest>([
+      ...packages.filter((node) => !lost.has(node)).map((node) => [node.path, node.package as Manifest] as const),
+      ...[...(local?.copies.keys() ?? [])].map((folder) => [folder, readManifest(folder) ?? {}] as const),
+    ])
+    const survey = trySurvey(placeOf(name))
+    const missing = missingCompanions(installed, placeOf(name), survey, root)
+    if (missing.length && !companions.length) return stage(spec, root, latest, missing)
+
+    const withBins = [...installed].filter(([, pkg]) => "bin" in pkg)
+    await settleAll(withBins.map(([folder, pkg]) => binLinks({ path: folder, pkg, force: true })))
+    writeRootManifest(root, name, isLocal(parsed) ? `file:${parsed.fetchSpec}` : undefined)
+    const digest = createHash("sha256").update(digests.filter(Boolean).join()).digest("hex")
+    return { name, version: readManifest(placeOf(name))?.version, survey, digest, omitted: omitted.sort() }
   }
 
-  /** Returns what identifies the unpacked bytes. As in npm, an optional package that cannot be had is left out. */
-  async function fetchInto(node: Node, options: NpmOptions): Promise<string> {
-    const source = node.resolved ? `${node.name}@${node.resolved}` : `${node.package.name}@${node.version}`
-    const download =
-      downloads.get(source) ?? pacote.tarball(source, { ...options, integrity: node.integrity ?? undefined })
-    downloads.set(source, download)
-    try {
-      const tarball = await download
-      await unpack(tarball, node.path)
-      return `${node.location} ${node.integrity ?? createHash("sha256").update(tarball).digest("hex")}`
-    } catch (error) {
-      if (!node.optional || (error as NodeJS.ErrnoException).code === "ENOSPC") throw error
-      remove(node.path)
-      return ""
-    }
+  /** Returns what identifies the unpacked bytes, unless they are a facade's. */
+  async function fetchInto(node: Node): Promise<string | undefined> {
+    const key = node.resolved ?? node.pkgid
+    if (!downloads.has(key)) downloads.set(key, download(node, npm))
+    const tarball = (await downloads.get(key)) as Buffer
+    await unpack(tarball, node.path)
+    if (isFacadeTarball(node)) return undefined
+    return `${node.location} ${node.integrity ?? createHash("sha256").update(tarball).digest("hex")}`
+  }
+
+  async function isAvailable(tree: Tree): Promise<boolean> {
+    const source = readManifest(tree.root)?.dependencies?.[nameOf(tree)] ?? ""
+    // Such a path starts from the folder in which the tree was built.
+    if (source.startsWith("file:.")) return false
+    const { name, version } = readManifest(tree.package) ?? {}
+    const spec = npa.resolve(nameOf(tree), source).registry ? `${name}@${version}` : source
+    return !!(await pacote.manifest(spec, { ...uncached(), ...QUICK_QUESTION, ...NAMED_BY_USER }))
   }
 
   const explained = async <T>(spec: string, work: Promise<T>): Promise<T> =>
     work.catch((error) => Promise.reject(explain(spec, error)))
   return {
     normalize: (typed) => explained(typed, normalize(typed)),
-    stage: (spec, folder, { fresh }) => explained(spec, stage(spec, folder, fresh)),
+    stage: (spec, folder, { latest }) => explained(spec, stage(spec, folder, latest)),
+    isAvailable: (tree) => isAvailable(tree).catch(() => false),
   }
 }
 
+/** npm reads a blank or a bare range as a version of the package "undefined", and `file:` as the working folder. */
+function parseSpec(spec: string, cwd: string): npa.Result {
+  const parsed = /^\s*(file:\s*)?$|(^|@)npm:\s*$/.test(spec) ? undefined : npa(spec, cwd)
+  if (parsed && (parsed.name || !parsed.registry || parsed.type === "alias")) return parsed
+  const message = `${JSON.stringify(redact(spec))} names no package.`
+  throw new OcpError("OCP_BAD_SPEC", message, "Give a name, a URL or a path. If it comes from a variable, check that.")
+}
+
+function isLocal({ type }: npa.Result): boolean {
+  return type === "file" || type === "directory"
+}
+
+function isAmong(specs: string[], name: string): boolean {
+  return specs.some((spec) => spec.startsWith(`${name}@`))
+}
+
+/** For a package that depends on a folder of its own, such as `file:./vendor`. The tree will be moved and copied. */
+function writeLink({ path: link, realpath }: Node, root: string): void {
+  mkdirSync(path.dirname(link), { recursive: true })
+  remove(link)
+  symlinkSync(isInside(root, realpath) ? path.relative(path.dirname(link), realpath) : realpath, link, "dir")
+}
+
 /** What the plugin, or a library of its that uses the API, imports without declaring it because the real API brings it. */
-function missingCompanions(nodes: Node[], plugin: string, survey: Survey | undefined, root: string): string[] {
-  const users = nodes.filter((node) => node.path !== plugin && [...node.edgesOut.keys()].some(isFacade))
-  const surveys = [[plugin, survey] as const, ...users.map((node) => [node.path, trySurvey(node.path)] as const)]
+function missingCompanions(
+  installed: Map<string, Manifest>,
+  plugin: string,
+  survey: Survey | undefined,
+  root: string,
+): string[] {
+  const users = [...installed].filter(
+    ([folder, manifest]) => folder !== plugin && dependenciesOf(manifest).some(({ name }) => isFacade(name)),
+  )
+  const surveys = [[plugin, survey] as const, ...users.map(([folder]) => [folder, trySurvey(folder)] as const)]
   const missing = surveys.flatMap(([folder, each]) =>
-    Object.entries(each?.companions ?? {}).filter(([name]) => !resolves(name, folder, root)),
+    Object.entries(each?.companions ?? {}).filter(([name]) => !findPackage(name, folder, root)),
   )
   return [...new Map(missing.reverse())].map(([name, version]) => `${name}@${version}`)
 }
@@ -135,11 +189,9 @@ function trySurvey(folder: string): Survey | undefined {
   return attempt(() => surveyFolder(folder))
 }
 
-/** Hosts take a tree's first dependency for the plugin, and npm sorts them by name. */
-function putFirst(name: string, root: string): void {
-  const { dependencies = {} } = readManifest(root) ?? {}
-  writeFileSync(
-    path.join(root, "package.json"),
-    JSON.stringify({ dependencies: { [name]: "", ...dependencies } }, null, 2),
-  )
+/** Hosts take a tree's first dependency for the plugin. npm sorts them by name, and makes a path relative to the draft. */
+function writeRootManifest(root: string, name: string, localSource?: string): void {
+  const { [name]: source, ...others } = readManifest(root)?.dependencies ?? {}
+  const dependencies = { [name]: localSource ?? source, ...others }
+  writeFileSync(path.join(root, "package.json"), `${JSON.stringify({ dependencies }, null, 2)}\n`)
 }

@@ -1,9 +1,6 @@
 import fetch from "npm-registry-fetch"
 import type { Env } from "../profiles/folders.ts"
-import { npmOptions } from "./npm-config.ts"
-
-/** The questions are all asked at once, so this bounds them together. */
-const PATIENCE = 2_000
+import { npmOptions, QUICK_QUESTION } from "./npm-config.ts"
 
 /** The `latest` tag of each package that the registry names in time. It never throws, and leaves npm's cache alone. */
 export async function latestVersions(names: string[], cwd: string, env: Env): Promise<Map<string, string>> {
@@ -13,12 +10,12 @@ export async function latestVersions(names: string[], cwd: string, env: Env): Pr
   if (!npm || npm.offline || npm.before) return latest
 
   const headers = { accept: "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8" }
-  const options = { ...npm, headers, cache: undefined, timeout: PATIENCE, retry: { retries: 0 } }
+  const options = { ...npm, ...QUICK_QUESTION, headers, cache: undefined }
   const asked = names.map(async (name) => {
     const packument = await fetch.json(`/${name.replace("/", "%2f")}`, {
       ...options,
       spec: name,
-      signal: AbortSignal.timeout(PATIENCE),
+      signal: AbortSignal.timeout(QUICK_QUESTION.timeout),
     })
     const version = (packument["dist-tags"] as Record<string, unknown>).latest
     if (typeof version === "string") latest.set(name, version)

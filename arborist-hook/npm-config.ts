@@ -5,21 +5,41 @@ import type { Env } from "../profiles/folders.ts"
 
 export type NpmOptions = Record<string, unknown>
 
-/** npm waits five minutes on a silent registry, three times over. These hold unless the user has set their own. */
+/** npm waits five minutes on a silent registry, and a minute between tries. These hold unless the user has set their own. */
 const PATIENCE = {
   "fetch-timeout": 15_000,
-  "fetch-retries": 1,
-  "fetch-retry-mintimeout": 500,
+  "fetch-retry-mintimeout": 250,
   "fetch-retry-maxtimeout": 2_000,
 }
 
-/** The options that npm would pass to pacote and Arborist in `cwd`: registries, tokens, proxies and the cache. */
+/** For a question that a command can do without. */
+export const QUICK_QUESTION = { timeout: 2_000, retry: { retries: 0 } } as const
+
+/**
+ * The user's own registries, tokens, proxies and cache, as options for pacote and Arborist. The .npmrc of a project in
+ * `cwd` has no say. No host reads it either, and a plugin's tree is shared by every project that lists the same spec.
+ */
 export async function npmOptions(cwd: string, env: Env): Promise<NpmOptions> {
+  const config = await loadConfig(cwd, await withoutProjectSettings(cwd, env), ["--global"])
+  for (const [key, value] of Object.entries(PATIENCE)) if (config.isDefault(key)) config.set(key, value, "cli")
+  return { ...config.flat, global: false }
+}
+
+/** `npx` and `npm run` pass a project's settings on as `npm_config_*` variables, and so do pnpm and Yarn. */
+async function withoutProjectSettings(cwd: string, env: Env): Promise<Env> {
+  if (!env.npm_execpath) return env
+  const keyOf = (text: string): string => text.toLowerCase().replaceAll("-", "_")
+  const config = await loadConfig(env.npm_config_local_prefix ?? cwd, env, [])
+  const passedOn = Object.keys(config.data.get("project")?.data ?? {}).map((key) => keyOf(`npm_config_${key}`))
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !passedOn.includes(keyOf(name))))
+}
+
+async function loadConfig(cwd: string, env: Env, flags: string[]): Promise<Config> {
   const { definitions, flatten, shorthands, nerfDarts } = npmDefinitions
   const npmPath = path.join(path.dirname(process.execPath), "../lib/node_modules/npm")
-  const options = { npmPath, cwd, env: { ...env }, argv: [], definitions, flatten, shorthands, nerfDarts, warn: false }
+  const argv = [process.execPath, npmPath, ...flags]
+  const options = { npmPath, cwd, env: { ...env }, argv, definitions, flatten, shorthands, nerfDarts, warn: false }
   const config = new Config(options as never)
   await config.load()
-  for (const [key, value] of Object.entries(PATIENCE)) if (config.isDefault(key)) config.set(key, value, "cli")
-  return config.flat
+  return config
 }

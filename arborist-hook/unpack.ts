@@ -6,7 +6,7 @@ import { Parser } from "tar/parse"
 import type { ReadEntry } from "tar/read-entry"
 import { OcpError } from "../profiles/error.ts"
 
-const MAX_UNPACKED = 2 ** 31
+export const MAX_UNPACKED: number = 2 ** 31
 const LARGE_FILE = 2 ** 17
 
 /** Unlike the one in `fs/promises`, it writes a buffer in one piece. */
@@ -56,7 +56,10 @@ async function inflate(tarball: Buffer, folder: string): Promise<Buffer> {
     return await promisify(gunzip)(tarball, { chunkSize, maxOutputLength: MAX_UNPACKED })
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code !== "ERR_BUFFER_TOO_LARGE") throw cause
-    const message = `${path.basename(folder)} unpacks to more than 2 GiB.`
-    throw new OcpError("OCP_TOO_LARGE", message, "No plugin needs that much. Check the name.", { cause })
+    throw tooLarge(path.basename(folder))
   }
+}
+
+export function tooLarge(name: string): OcpError {
+  return new OcpError("OCP_TOO_LARGE", `${name} holds more than 2 GiB.`, "No plugin needs that much. Check the name.")
 }

@@ -28,9 +28,8 @@ export async function runJob(options: JobOptions, work: (job: Job) => unknown): 
 
   async function openInstaller(): Promise<Installer> {
     if (process.stderr.isTTY) spinner = (await import("yocto-spinner")).default().start()
-    // A dry run leaves npm's cache alone too.
-    scratch = options.dryRun ? mkdtempSync(path.join(tmpdir(), "ocp-")) : undefined
-    return (await import("../arborist-hook/installer.ts")).createInstaller(job, scratch ? { cache: scratch } : {})
+    const { createInstaller } = await import("../arborist-hook/installer.ts")
+    return createInstaller(job, () => (scratch ??= mkdtempSync(path.join(tmpdir(), "ocp-"))))
   }
 
   const job: Job = {
@@ -79,5 +78,6 @@ function sayHost(host: HostProfile, all: Change[], job: Job): void {
 
 function sayChanges(title: string, changes: Change[]): void {
   say(`${paint("bold", title)}${changes.length ? "" : ": nothing to change"}`)
-  sayTable(changes.map(({ action, subject, path }) => [action, redact(subject), short(path)]))
+  sayTable(changes.flatMap(({ action, subject, path }) => (path ? [[action, redact(subject), short(path)]] : [])))
+  for (const { action, subject } of changes.filter(({ path }) => !path)) say(`  ${paint("yellow", action)} ${subject}`)
 }

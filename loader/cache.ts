@@ -42,9 +42,12 @@ export function specFolder(host: HostProfile, spec: string, role: Role, env: Env
 
 /** The tree that the host would load a spec from, if it is there. */
 export function installedTree(host: HostProfile, spec: string, role: Role, env: Env): Tree | undefined {
-  const folder = specFolder(host, spec, role, env)
-  const root = host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder)))
-  return treeAt(root, splitSpec(spec).name)
+  return treeAt(rootOf(host, specFolder(host, spec, role, env)), splitSpec(spec).name)
+}
+
+/** Where the current tree of a spec's folder is, or would be. */
+export function rootOf(host: HostProfile, folder: string): string {
+  return host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder)))
 }
 
 /** Every tree in a cache, whatever asked for it: plugins, providers, language servers, formatters. */

@@ -1,7 +1,7 @@
 import {
+  constants,
   copyFileSync,
   existsSync,
-  linkSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -57,21 +57,23 @@ export function writeFiles(folder: string, files: Files): void {
   for (const [name, text] of Object.entries(files)) writeFileSync(path.join(folder, name), text)
 }
 
-/** Copies a tree with hard links, or with real copies between disks. */
+/** Copies a tree. The copies share no file, because some plugins edit theirs in place; blocks they share where the disk can. */
 export function cloneFolder(from: string, to: string): void {
   mkdirSync(to, { recursive: true })
   for (const entry of readdirSync(from, { withFileTypes: true })) {
     const [source, target] = [`${from}/${entry.name}`, `${to}/${entry.name}`]
     if (entry.isDirectory()) cloneFolder(source, target)
     else if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), target)
-    else {
-      try {
-        linkSync(source, target)
-      } catch {
-        copyFileSync(source, target)
-      }
-    }
+    else copyFileSync(source, target, constants.COPYFILE_FICLONE)
   }
+}
+
+/** The files and links below a folder, as relative paths with forward slashes. `skip` leaves one out, or a whole folder. */
+export function filesBelow(root: string, skip: (file: string) => boolean, folder = ""): string[] {
+  return readdirSync(path.join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const file = folder ? `${folder}/${entry.name}` : entry.name
+    return skip(file) ? [] : entry.isDirectory() ? filesBelow(root, skip, file) : file
+  })
 }
 
 export function remove(target: string): void {

@@ -1,7 +1,7 @@
 // What OCP has to know of a host's own installer, so as to keep out of its way.
 
 import { createHash } from "node:crypto"
-import { existsSync, rmdirSync, statSync } from "node:fs"
+import { existsSync, lstatSync, rmdirSync, statSync } from "node:fs"
 import path from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { type Env, foldersOf } from "../profiles/folders.ts"
@@ -27,7 +27,7 @@ export function isUnfinished(host: HostProfile, { root }: Tree, env: Env): boole
 /** The folders that a failed install leaves. MiMo takes one for the plugin from then on, and never tries again. */
 export function emptyFolders(host: HostProfile, env: Env): string[] {
   const holdsNoFile = (folder: string): boolean =>
-    !!statSync(folder, { throwIfNoEntry: false })?.isDirectory() && childrenOf(folder).every(holdsNoFile)
+    !!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && childrenOf(folder).every(holdsNoFile)
   const top = childrenOf(cacheOf(host, env)).filter((folder) => !isDraft(path.basename(folder)))
   const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? childrenOf(folder) : folder))
   return folders.filter(

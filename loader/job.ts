@@ -1,5 +1,6 @@
 import type { HostProfile } from "../profiles/types.ts"
 import type { Place } from "../runtime/config-layers.ts"
+import type { Tree } from "./cache.ts"
 import type { Kit } from "./kit.ts"
 import type { Survey } from "./survey.ts"
 
@@ -19,9 +20,19 @@ export interface Job extends Place {
 
 export interface Change {
   host?: HostProfile
-  action: "installed" | "updated" | "adapted" | "listed" | "unlisted" | "removed" | "restored" | "added"
+  action:
+    | "installed"
+    | "updated"
+    | "adapted"
+    | "listed"
+    | "unlisted"
+    | "removed"
+    | "restored"
+    | "added"
+    | "left out"
+    | "kept"
   subject: string
-  /** The file or folder that changed. */
+  /** The file or folder that changed. Empty for what was left out. */
   path: string
 }
 
@@ -34,8 +45,10 @@ export interface Failure {
 export interface Installer {
   /** What the user typed, as a spec that a host can find again: named, and with any path made absolute. */
   normalize(typed: string): Promise<string>
-  /** Installs one spec, with facades in place of the API, into a new folder. */
-  stage(spec: string, folder: string, options: { fresh: boolean }): Promise<Staged>
+  /** Installs one spec, with facades in place of the API, into a new folder. `latest` trusts no cached answer. */
+  stage(spec: string, folder: string, options: { latest: boolean }): Promise<Staged>
+  /** Whether the package that a tree holds could be installed again. False also when its source does not answer. */
+  isAvailable(tree: Tree): Promise<boolean>
 }
 
 export interface Staged {
@@ -43,6 +56,8 @@ export interface Staged {
   version?: string
   /** Absent for a package with no entry that a host could load. */
   survey?: Survey
-  /** A hash of everything that was unpacked. */
+  /** A hash of everything that was unpacked, apart from the facades. */
   digest: string
+  /** The dependencies that the tree does without, each with the reason. */
+  omitted: string[]
 }

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs"
+import { mkdirSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../profiles/error.ts"
 import { foldersOf } from "../profiles/folders.ts"
@@ -12,9 +12,10 @@ export async function locked<T>({ hosts, env }: Pick<Job, "hosts" | "env">, acti
   const { lock } = (await import("proper-lockfile")).default
   const releases: (() => Promise<void>)[] = []
   try {
-    // In one order everywhere, so that two commands cannot each wait for the other.
-    for (const folder of [...new Set(hosts.map((host) => foldersOf(host, env).config))].sort()) {
-      mkdirSync(folder, { recursive: true })
+    const folders = hosts.map((host) => foldersOf(host, env).config)
+    for (const folder of folders) mkdirSync(folder, { recursive: true })
+    // Once each, since two hosts may share a folder by a link, and in one order, so that two commands cannot deadlock.
+    for (const folder of [...new Set(folders.map((each) => realpathSync(each)))].sort()) {
       const retries = { retries: 1_200, factor: 1, minTimeout: 25, maxTimeout: 50, randomize: true }
       const options = { lockfilePath: path.join(folder, ".ocp-lock"), stale: STALE_MS, retries, onCompromised() {} }
       releases.push(await lock(folder, options))

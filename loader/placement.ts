@@ -2,8 +2,9 @@ import { existsSync, lstatSync, mkdirSync, renameSync, symlinkSync, writeFileSyn
 import path from "node:path"
 import { type Env, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import { cacheOf, highestNumber, installedTree, specFolder } from "./cache.ts"
+import { cacheOf, highestNumber, installedTree, type Role, rootOf, specFolder, type Tree } from "./cache.ts"
 import { attempt, draftIn, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "./files.ts"
+import { markerOf, readManifest } from "./manifest.ts"
 import type { OnFailure } from "./rollback.ts"
 import { splitSpec } from "./spec.ts"
 import type { Wanted } from "./trees.ts"
@@ -11,13 +12,13 @@ import type { Wanted } from "./trees.ts"
 /** Kept in a tree that OCP installed. A tree that the host installed has none. */
 export interface Receipt {
   format: 1
-  /** A hash of everything that was unpacked, by which `ocp update` knows that nothing moved. */
+  /** A hash of everything that was unpacked, by which `ocp update` knows that a folder or tarball is as it was. */
   digest: string
   /** Nobody asked for this tree by name: `ocp setup` installed it on the host's behalf. */
   onBehalf: boolean
 }
 
-const RECEIPT = ".ocp/tree.json"
+export const RECEIPT = ".ocp/tree.json"
 
 export function receiptOf(root: string): Partial<Receipt> | undefined {
   const text = readText(path.join(root, RECEIPT))
@@ -53,10 +54,28 @@ export function place(host: HostProfile, { spec, role }: Wanted, tree: string, a
   }
 }
 
+/** The trees that a new one takes the place of, whole or damaged: the spec's own, and the second loader's. */
+export function replacedTrees(order: Wanted & { host: HostProfile }, name: string, env: Env): Tree[] {
+  const { host, spec, role } = order
+  const roles: Role[] = hasSecondTree(host, order) ? [role, "provider"] : [role]
+  const roots = roles.map((each) => rootOf(host, specFolder(host, spec, each, env)))
+  const trees = roots.map((root) => ({ root, package: path.join(root, "node_modules", name) }))
+  return trees.filter((tree) => existsSync(tree.root) && !isLinked(tree))
+}
+
+/** Whether the package's files lie elsewhere: in the user's folder, which a host links, or in the first tree. */
+export function isLinked(tree: Tree): boolean {
+  return !!attempt(() => lstatSync(tree.package).isSymbolicLink() || markerOf(readManifest(tree.package) ?? {})?.link)
+}
+
+function hasSecondTree(host: HostProfile, { spec, role }: Wanted): boolean {
+  return role === "plugin" && !!host.cache.secondTree && splitSpec(spec).name === spec
+}
+
 /** Saves a host's second loader from downloading a plugin again, and from running a second copy of it. */
 export function linkSecondTree(host: HostProfile, { spec, role }: Wanted, env: Env, onFailure: OnFailure): void {
   const first = installedTree(host, spec, role, env)
-  if (!first || role !== "plugin" || !host.cache.secondTree || splitSpec(spec).name !== spec) return
+  if (!first || !hasSecondTree(host, { spec, role })) return
   const second = specFolder(host, spec, "provider", env)
   const link = path.join(second, "node_modules", spec)
   if (existsSync(link) && lstatSync(link).isSymbolicLink()) return

@@ -1,15 +1,18 @@
-import { mkdirSync } from "node:fs"
+import { mkdirSync, realpathSync, renameSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { apply } from "./apply.ts"
-import { cacheOf, installedTree, specFolder } from "./cache.ts"
-import { attempt, cloneFolder, draftIn, prune, remove, sweepDrafts } from "./files.ts"
+import { cacheOf, installedTree, rootOf, specFolder } from "./cache.ts"
+import { compare } from "./compare-trees.ts"
+import { attempt, cloneFolder, draftIn, prune, remove, removeWhole, sweepDrafts } from "./files.ts"
 import { hostInstallEnded } from "./host-install.ts"
 import type { Job, Staged } from "./job.ts"
+import { FACADES } from "./kit.ts"
 import { type Manifest, readManifest } from "./manifest.ts"
-import { linkSecondTree, place, receiptOf, stampCache, writeReceipt } from "./placement.ts"
+import { carryOwnFiles, SET_ASIDE } from "./own-files.ts"
+import { linkSecondTree, place, replacedTrees, stampCache, writeReceipt } from "./placement.ts"
 import type { OnFailure } from "./rollback.ts"
 import type { Wanted } from "./trees.ts"
 import { assertWritable } from "./user-file.ts"
@@ -18,8 +21,10 @@ import { assertWritable } from "./user-file.ts"
 export interface Order extends Wanted {
   host: HostProfile
   providerShim: boolean
-  /** Ask the registry again, and replace an installed tree that differs. */
+  /** Replace an installed tree that differs. */
   fresh?: boolean
+  /** Ask the registry again, whatever npm's cache holds. */
+  latest?: boolean
   onBehalf?: boolean
 }
 
@@ -40,7 +45,7 @@ interface Ready {
 
 const PARALLEL_INSTALLS = 16
 
-/** Builds the ordered trees. Each spec is installed once, and further hosts get hard links to its files. */
+/** Builds the ordered trees. Each spec is installed once, and further hosts get copies. */
 export async function provision(
   orders: Order[],
   job: Job,
@@ -56,7 +61,7 @@ export async function provision(
     try {
       const roots = group.map(({ host }) => path.join(draftIn(workshopOf(host)), "tree"))
       const [first = "", ...copies] = roots
-      const staged = await (await job.installer()).stage(spec, first, { fresh: group.some((order) => order.fresh) })
+      const staged = await (await job.installer()).stage(spec, first, { latest: group.some((order) => order.latest) })
       for (const { host, role } of group) await hostInstallEnded(host, specFolder(host, spec, role, job.env), job.env)
       for (const copy of copies) cloneFolder(first, copy)
       for (const [index, order] of group.entries())
@@ -81,20 +86,20 @@ export async function provision(
     dispose() {
       for (const [host, folder] of workshops) {
         remove(folder)
-        if (!job.dryRun) prune(path.dirname(folder), foldersOf(host, job.env).home)
+        if (!job.dryRun) prune(cacheOf(host, job.env), foldersOf(host, job.env).home)
       }
     },
   }
 }
 
-/** On the cache's own disk, so that a rename can move a tree in. */
+/** On the cache's own disk, so that a rename can move a tree in. Arborist cannot build a tree behind a symlink. */
 function openWorkshop(host: HostProfile, { env, dryRun }: Job): string {
   assertWritable(cacheOf(host, env))
   const parent = dryRun ? tmpdir() : cacheOf(host, env)
   sweepDrafts(parent)
   const folder = draftIn(parent)
   mkdirSync(folder, { recursive: true })
-  return folder
+  return realpathSync(folder)
 }
 
 function finish(ready: Ready, { kit, env }: Job): Ready {
@@ -109,12 +114,20 @@ function finish(ready: Ready, { kit, env }: Job): Ready {
 
 function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFailure: OnFailure): void {
   const { host, spec, role } = order
+  const folder = specFolder(host, spec, role, job.env)
   const installed = installedTree(host, spec, role, job.env)
   // Undefined also for a tree whose manifest is damaged.
   const before = installed && attempt(() => readManifest(installed.package)?.version ?? "")
   // Another command, or the host, may have installed it in the meantime.
-  if (before !== undefined && installed && (!order.fresh || receiptOf(installed.root)?.digest === staged.digest)) return
+  if (installed && before !== undefined && (!order.fresh || compare(installed, root, staged).isUnchanged())) {
+    if (order.fresh && renewFacades(installed.root, root, job))
+      job.changed({ host, action: "updated", subject: `the facades of ${staged.name}`, path: folder })
+    return
+  }
 
+  const setAside = replacedTrees(order, staged.name, job.env).flatMap((old) =>
+    carryOwnFiles(old, root, compare(old, root, staged).isSamePackage, job.dryRun),
+  )
   if (!job.dryRun) {
     stampCache(host, job.env, onFailure)
     onFailure(place(host, order, root, attic, job.env))
@@ -122,10 +135,24 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFail
   }
   const { version = "" } = staged
   const subject = `${staged.name} ${before && before !== version ? `${before} → ` : ""}${version}`.trim()
-  job.changed({
-    host,
-    action: installed ? "updated" : "installed",
-    subject,
-    path: specFolder(host, spec, role, job.env),
+  job.changed({ host, action: installed ? "updated" : "installed", subject, path: folder })
+  for (const each of staged.omitted) job.changed({ host, action: "left out", subject: each, path: "" })
+  if (setAside.length) {
+    const others = setAside.length > 1 ? ` and ${setAside.length - 1} more` : ""
+    const kept = `its changes to ${path.basename(setAside[0] as string)}${others}`
+    job.changed({ host, action: "kept", subject: kept, path: path.join(rootOf(host, folder), SET_ASIDE) })
+  }
+}
+
+/** The facades belong to OCP, so a newer build's take their place even where the plugin has not moved. */
+function renewFacades(root: string, newRoot: string, { kit, dryRun }: Job): boolean {
+  const outdated = Object.keys(FACADES).filter((name) => {
+    const [old, fresh] = [root, newRoot].map((each) => readManifest(path.join(each, "node_modules", name)))
+    return fresh?.ocpFacade && old?.ocpFacade && old.ocpFacade !== kit.build
   })
+  for (const name of dryRun ? [] : outdated) {
+    removeWhole(path.join(root, "node_modules", name))
+    renameSync(path.join(newRoot, "node_modules", name), path.join(root, "node_modules", name))
+  }
+  return outdated.length > 0
 }

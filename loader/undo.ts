@@ -9,6 +9,7 @@ import { ConfigEditor } from "./config-editor.ts"
 import { namesIn, prune, remove, removeWhole, sweepDrafts } from "./files.ts"
 import type { Job } from "./job.ts"
 import { locked } from "./lock.ts"
+import { keepInstallTime, ownFilesOf } from "./own-files.ts"
 import { discard, receiptOf } from "./placement.ts"
 import { isResident } from "./plugin-list.ts"
 import { readState, residentFolder } from "./resident/state.ts"
@@ -22,7 +23,7 @@ export async function undo(job: Job): Promise<void> {
   // The resident goes first, or a host that starts meanwhile would adapt the trees again.
   const dismiss = (): void => dismissResidents(hosts, job)
   await (job.dryRun ? dismiss() : locked({ ...job, hosts }, dismiss))
-  for (const host of job.hosts) restoreCache(host, job)
+  for (const host of job.hosts) await restoreCache(host, job)
   if (job.dryRun) return
 
   for (const host of job.hosts) {
@@ -63,22 +64,26 @@ function dismissResidents(hosts: HostProfile[], job: Job): void {
   for (const target of [...unwanted, ...folders]) removeWhole(target)
 }
 
-function restoreCache(host: HostProfile, job: Job): void {
+async function restoreCache(host: HostProfile, job: Job): Promise<void> {
   const cache = cacheOf(host, job.env)
   const trees = allTrees(cache)
   const links = trees.filter((tree) => lstatSync(tree.package).isSymbolicLink() && namesIn(tree.root).length === 1)
   if (!job.dryRun) for (const { root } of links) discard(root, cache)
 
-  for (const tree of trees.filter((each) => !links.includes(each))) {
-    const receipt = receiptOf(tree.root)
-    // A tree with a facade in it cannot do without OCP. The host installs it again, with the real API, when it starts.
-    if (receipt && (receipt.onBehalf || namesIn(path.join(tree.root, ".ocp")).length > 1)) {
+  const others = trees.filter((tree) => !links.includes(tree))
+  const reasons = await Promise.all(others.map((tree) => (isToReinstall(tree) ? whyKeep(tree, job) : "")))
+  for (const [index, tree] of others.entries()) {
+    const reason = reasons[index]
+    if (reason === undefined) {
       if (!job.dryRun) discard(tree.root, cache)
       job.changed({ host, action: "removed", subject: nameOf(tree), path: tree.root })
-    } else {
-      restore(tree, job, host)
-      if (receipt && !job.dryRun) removeWhole(path.join(tree.root, ".ocp"), cache)
+      continue
     }
+    restore(tree, job, host)
+    if (reason) job.changed({ host, action: "kept", subject: `${nameOf(tree)}, ${reason}`, path: tree.root })
+    if (job.dryRun || !receiptOf(tree.root)) continue
+    keepInstallTime(tree.root)
+    removeWhole(path.join(tree.root, ".ocp"), cache)
   }
   if (job.dryRun || !trees.length) return
 
@@ -88,6 +93,18 @@ function restoreCache(host: HostProfile, job: Job): void {
   if (host.cache.stamp && namesIn(parent).join() === host.cache.stamp.file)
     remove(path.join(parent, host.cache.stamp.file))
   prune(parent, home)
+}
+
+/** A tree that nobody asked for, or that holds a facade, is better installed by the host, with the real API. */
+function isToReinstall({ root }: Tree): boolean {
+  const receipt = receiptOf(root)
+  return !!receipt && (!!receipt.onBehalf || namesIn(path.join(root, ".ocp")).length > 1)
+}
+
+/** What would be lost with a tree. Its facades work without the rest of OCP, so it can stay. */
+async function whyKeep(tree: Tree, job: Job): Promise<string | undefined> {
+  if (ownFilesOf(tree).length) return "which holds files of its own"
+  return (await (await job.installer()).isAvailable(tree)) ? undefined : "whose source is gone or does not answer"
 }
 
 function restore(tree: Tree, job: Job, host?: HostProfile): void {

@@ -1,7 +1,7 @@
 import { configLayers } from "../runtime/config-layers.ts"
 import { installedTree } from "./cache.ts"
 import type { Job } from "./job.ts"
-import { receiptOf } from "./placement.ts"
+import { isLinked, receiptOf } from "./placement.ts"
 import { idOf } from "./plugin-list.ts"
 import { assertListed } from "./remove.ts"
 import { setUp } from "./setup.ts"
@@ -20,7 +20,9 @@ export async function update(names: string[], job: Job): Promise<void> {
     select(order) {
       if (ids.length && !ids.includes(idOf(order.spec, job.cwd))) return undefined
       const tree = installedTree(order.host, order.spec, order.role, job.env)
-      return { ...order, fresh: true, onBehalf: tree && receiptOf(tree.root)?.onBehalf }
+      // A link is always up to date: it leads to the user's folder, or from a provider to the plugin of that name.
+      if (tree && isLinked(tree)) return undefined
+      return { ...order, fresh: true, latest: true, onBehalf: tree && receiptOf(tree.root)?.onBehalf }
     },
   })
 }

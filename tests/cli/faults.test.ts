@@ -42,7 +42,9 @@ test("S20: a scoped registry, its token and a proxy are honoured, and no credent
   scoped.url = `${await box.network.listen(scoped.answer.bind(scoped))}/`
   scoped.publish(guard("@corp/guard"))
   scoped.fault({ token: "s3cret-token" })
-  box.write({ ".npmrc": `@corp:registry=${scoped.url}\n${scoped.url.slice(5)}:_authToken=\${TOKEN}\n` })
+  box.write({
+    "~/.npmrc": `registry=${box.registry.url}\n@corp:registry=${scoped.url}\n${scoped.url.slice(5)}:_authToken=\${TOKEN}\n`,
+  })
 
   const refused = await box.ocp(["install", "@corp/guard", "--host", "mimo"], {
     env: { TOKEN: "s3cret-wrong", OCP_DEBUG: "1" },

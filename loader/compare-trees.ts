@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import type { Tree } from "./cache.ts"
+import { dependenciesOf, findPackage } from "./dependencies.ts"
+import { attempt, filesBelow, readText } from "./files.ts"
+import type { Staged } from "./job.ts"
+import { isFacade } from "./kit.ts"
+import { ENTRY_FOLDER, markerOf, readManifest } from "./manifest.ts"
+import { haveSameBytes, ownFilesOf } from "./own-files.ts"
+import { receiptOf } from "./placement.ts"
+
+export interface Comparison {
+  /** Whether the plugin and all that it depends on are in the old tree, whole and at the same releases. */
+  isUnchanged(): boolean
+  /** Whether both trees have the same release at a path such as `node_modules/zod`. */
+  isSamePackage(location: string): boolean
+}
+
+/**
+ * Compares an installed tree with the new one at `root`. It follows dependencies and not folders, because a host's own
+ * tree also holds the real API, and is laid out differently.
+ */
+export function compare(old: Tree, root: string, staged: Staged): Comparison {
+  const [oldHashOf, newHashOf] = [lockedHashes(old.root), lockedHashes(root)]
+  const hasSameDigest = receiptOf(old.root)?.digest === staged.digest
+
+  function isSameRelease(before: string, after: string): boolean {
+    if (readManifest(before)?.version !== readManifest(after)?.version) return false
+    const [oldHash, newHash] = [oldHashOf(before), newHashOf(after)]
+    if (newHash) return !oldHash || oldHash === newHash
+    return hasSameDigest || hasSameFiles(before, after)
+  }
+
+  /** A folder has no hash, and its version need not change when its code does. */
+  function hasSameFiles(before: string, after: string): boolean {
+    const own = new Set(ownFilesOf(old).map((file) => path.join(old.root, file)))
+    const installed = filesOf(before).filter((file) => !own.has(path.join(before, file)))
+    return (
+      publishedManifest(before) === publishedManifest(after) &&
+      [...installed, ...filesOf(after)].every((file) => haveSameBytes(path.join(before, file), path.join(after, file)))
+    )
+  }
+
+  function isUnchanged(): boolean {
+    const pairs = new Map([[path.join(root, "node_modules", staged.name), old.package]])
+    for (const [after, before] of pairs) {
+      if (!isSameRelease(before, after)) return false
+      if (!filesOf(after).every((file) => existsSync(path.join(before, file)))) return false
+      for (const { name } of dependenciesOf(readManifest(after))) {
+        const wanted = findPackage(name, after, root)
+        const found = wanted && findPackage(name, before, old.root)
+        if (wanted && !found) return false
+        if (wanted && found && !isFacade(name)) pairs.set(wanted, found)
+      }
+    }
+    return true
+  }
+
+  // A manifest that does not parse is a difference.
+  return {
+    isUnchanged: () => !!attempt(isUnchanged),
+    isSamePackage: (location) =>
+      !!attempt(() => isSameRelease(path.join(old.root, location), path.join(root, location))),
+  }
+}
+
+/** By a package's folder: its commit or its tarball's integrity. */
+function lockedHashes(root: string): (folder: string) => string | undefined {
+  const lockfile = attempt(() => JSON.parse(readText(path.join(root, "package-lock.json")) ?? ""))
+  return (folder) => {
+    const { resolved = "", integrity } = lockfile?.packages?.[path.relative(root, folder).replaceAll("\\", "/")] ?? {}
+    // For a folder, Arborist was given a tarball that holds only a manifest.
+    if (resolved.startsWith("file:.ocp/")) return undefined
+    return /^git.*#(\w+)/.exec(resolved)?.[1] ?? integrity
+  }
+}
+
+/** A package's files, without those that installers change: npm renames `.gitignore`, and OCP adapts the manifest. */
+function filesOf(folder: string): string[] {
+  const skipped = ["node_modules", "package.json", ENTRY_FOLDER]
+  return filesBelow(folder, (file) => skipped.includes(file) || /(^|\/)\.(git|npm)ignore$/.test(file))
+}
+
+function publishedManifest(folder: string): string | undefined {
+  return markerOf(readManifest(folder) ?? {})?.original ?? readText(path.join(folder, "package.json"))
+}

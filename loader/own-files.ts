@@ -1,0 +1,115 @@
+// Some plugins keep settings, state or downloads in their own install tree. Such files are known by being newer than
+// the install, which holds whoever built the tree: a host, this OCP or an older one.
+
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  lutimesSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  type Stats,
+  symlinkSync,
+  utimesSync,
+} from "node:fs"
+import path from "node:path"
+import { nameOf, type Tree } from "./cache.ts"
+import { attempt, filesBelow, isDraft, remove } from "./files.ts"
+import { isFacade } from "./kit.ts"
+import { ENTRY_FOLDER } from "./manifest.ts"
+import { RECEIPT } from "./placement.ts"
+
+/** In a tree: the plugin's own files for which a newer release had no place. */
+export const SET_ASIDE = ".ocp-kept"
+
+/** Arborist writes this file last. */
+const HIDDEN_LOCKFILE = "node_modules/.package-lock.json"
+
+/** The files that were made or changed in a tree since it was installed, relative to its root. */
+export function ownFilesOf(tree: Tree): string[] {
+  const end = installEnd(tree.root)
+  // Moving a cache to another disk keeps the times of change, but every file is born again.
+  const wasMoved = !end || end.birthtimeMs > end.mtimeMs + 1_000
+  const manifest = `node_modules/${nameOf(tree)}/package.json`
+  const installers = [".ocp", "package.json", "package-lock.json", HIDDEN_LOCKFILE, manifest]
+  return filesBelow(tree.root, (file) => installers.includes(file) || isGenerated(file)).filter((file) => {
+    const { mtimeMs, birthtimeMs } = lstatSync(path.join(tree.root, file))
+    return Math.max(mtimeMs, wasMoved ? 0 : birthtimeMs) > (end?.mtimeMs ?? 0)
+  })
+}
+
+/**
+ * Gives a tree's own files to the finished tree at `root`, and leaves the old one as it is. An edit to a package that
+ * has changed since would undo part of the update, so it is set aside. Returns the files that were.
+ */
+export function carryOwnFiles(
+  old: Tree,
+  root: string,
+  isSamePackage: (location: string) => boolean,
+  dryRun: boolean,
+): string[] {
+  const files = ownFilesOf(old)
+  const isWhole = !!installEnd(old.root)
+  const afterInstall = new Date(Math.max(Date.now(), (installEnd(root)?.mtimeMs ?? 0) + 2))
+
+  function fits(file: string): boolean {
+    const location = /^.*node_modules\/(@[^/]+\/)?[^@/][^/]*(?=\/)/.exec(file)?.[0]
+    const taken = lstatSync(path.join(root, file), { throwIfNoEntry: false })
+    if (taken) return taken.isFile() && isWhole && !!location && isSamePackage(location)
+    const manifest = `${location}/package.json`
+    const isPackageGone = existsSync(path.join(old.root, manifest)) && !existsSync(path.join(root, manifest))
+    return !isPackageGone || files.includes(manifest)
+  }
+
+  // All is decided before the first write, which would change the answers.
+  const plan = files
+    .filter((file) => !haveSameBytes(path.join(old.root, file), path.join(root, file)))
+    .map((file) => ({ file, stays: attempt(() => fits(file)) }))
+  for (const { file, stays } of dryRun ? [] : plan) {
+    const place = stays ? file : freeName(`${SET_ASIDE}/${file.replace(/^node_modules\//, "")}`, [old.root, root])
+    carry(path.join(old.root, file), path.join(root, place))
+    // So that the next update knows it too.
+    lutimesSync(path.join(root, place), afterInstall, afterInstall)
+  }
+  return plan.flatMap(({ file, stays }) => (stays ? [] : file))
+}
+
+/** Keeps the time of the install known when the receipt, which tells it, is about to be deleted. */
+export function keepInstallTime(root: string): void {
+  const seconds = Math.ceil(installEnd(root)?.mtimeMs ?? 0) / 1_000
+  attempt(() => utimesSync(path.join(root, HIDDEN_LOCKFILE), seconds, seconds))
+}
+
+export function haveSameBytes(file: string, other: string): boolean {
+  return !!attempt(() => readFileSync(other).equals(readFileSync(file)))
+}
+
+/** What OCP or npm makes anew for each tree. */
+function isGenerated(file: string): boolean {
+  const name = path.posix.basename(file)
+  const inModules = file.split("node_modules/").slice(1).at(-1) ?? ""
+  return name === ENTRY_FOLDER || isDraft(name) || inModules === ".bin" || isFacade(inModules)
+}
+
+/** Undefined for a tree that its installer did not finish. All its files count as the plugin's own. */
+function installEnd(root: string): Stats | undefined {
+  const last = [RECEIPT, HIDDEN_LOCKFILE].map((file) => path.join(root, file)).find((file) => existsSync(file))
+  return last ? lstatSync(last) : undefined
+}
+
+function freeName(file: string, roots: string[]): string {
+  return roots.some((root) => existsSync(path.join(root, file))) ? freeName(`${file}~`, roots) : file
+}
+
+function carry(source: string, target: string): void {
+  const stats = lstatSync(source)
+  mkdirSync(path.dirname(target), { recursive: true })
+  remove(target)
+  // With a hard link, a running plugin that has the file open goes on writing to it. But an older OCP linked one file
+  // into the trees of several hosts, and that ends here.
+  if (stats.isSymbolicLink()) symlinkSync(readlinkSync(source), target)
+  else if (stats.nlink === 1) attempt(() => linkSync(source, target))
+  if (stats.isFile() && !existsSync(target)) copyFileSync(source, target)
+}
