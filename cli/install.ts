@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .argument("[spec...]", "anything that npm installs, or a plugin file")
     .addOption(hostOption())
     .option("--project", "list them in this project's config")
-    .option("--from <id>", "bring another host's plugins, with their options", parseHost)
+    .option("--from <id>", "bring another host's plugins, their options, and its plugin and tool files", parseHost)
     .option("--no-provider-shim", "leave custom providers as they are")
     .addOption(dryRunOption())
     .action(async (specs: string[], options: JobOptions & InstallOptions, command: Command) => {

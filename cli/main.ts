@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander"
+import { redact } from "../loader/redact.ts"
 import manifest from "../package.json" with { type: "json" }
 import { register as doctor } from "./doctor.ts"
 import { register as hook } from "./hook.ts"
@@ -17,6 +18,7 @@ import { register as update } from "./update.ts"
 const program = new Command("ocp")
   .description(manifest.description)
   .version(manifest.version)
+  .configureOutput({ outputError: (text, write) => write(redact(text)) })
   .showHelpAfterError("Run it with --help to see what it takes.")
   // Commander ends wrong usage with 1, which is taken here: it means that the work failed.
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))

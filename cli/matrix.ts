@@ -5,7 +5,7 @@ import { profiles, supportedHosts } from "../profiles/index.ts"
 import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { dryRunOption, type HostOptions, hostOption, jsonOption } from "./common.ts"
-import { say, sayJson, short } from "./print.ts"
+import { say, sayAside, sayJson, short } from "./print.ts"
 
 interface MatrixOptions extends HostOptions {
   compatScan?: boolean
@@ -43,7 +43,7 @@ export function register(program: Command): void {
       if (!options.out) return
       if (!options.dryRun)
         writeFiles(options.out, { "matrix.md": markdown, "matrix.json": `${JSON.stringify(data, null, 2)}\n` })
-      tell(
+      sayAside(
         `${options.dryRun ? "Would write" : "Wrote"} matrix.md and matrix.json in ${short(path.resolve(options.out))}`,
       )
     })
@@ -53,7 +53,7 @@ async function conform(hosts: HostProfile[], { compatScan = false, out }: Matrix
   const { formatMatrix, readMatrix } = await import("../conformance/matrix/matrix.ts")
   const { runMatrix } = await import("../conformance/matrix/run.ts")
   const earlier = out ? readMatrix(path.join(out, "matrix.json")) : undefined
-  const matrix = await runMatrix(hosts, { compatScan, earlier, progress: tell })
+  const matrix = await runMatrix(hosts, { compatScan, earlier, progress: sayAside })
   return {
     data: matrix,
     markdown: formatMatrix(matrix),
@@ -63,15 +63,10 @@ async function conform(hosts: HostProfile[], { compatScan = false, out }: Matrix
 
 async function survey(specs: string[], hosts: HostProfile[]): Promise<Report> {
   const { formatSurvey, isWhole, surveyPlugins } = await import("../conformance/survey/survey.ts")
-  const surveys = await surveyPlugins(specs, servable(hosts.map((profile) => ({ profile, source: "flag" }))), tell)
+  const surveys = await surveyPlugins(specs, servable(hosts.map((profile) => ({ profile, source: "flag" }))), sayAside)
   return {
     data: { format: 1, surveys },
     markdown: surveys.map(formatSurvey).join("\n"),
     healthy: surveys.every(isWhole),
   }
-}
-
-/** Progress goes to the standard error, so that the table can be piped. */
-function tell(text: string): void {
-  console.error(text)
 }

@@ -1,8 +1,9 @@
 import path from "node:path"
 import type { Command } from "commander"
 import type { ProjectJob } from "../loader/project/adapt.ts"
+import { redact } from "../loader/redact.ts"
 import { dryRunOption, jsonOption } from "./common.ts"
-import { say, sayError, sayJson } from "./print.ts"
+import { say, sayAside, sayError, sayJson } from "./print.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
 export function register(program: Command): void {
@@ -23,6 +24,16 @@ export function register(program: Command): void {
         await runJob(options, work)
         for (const line of pasted.advice(root)) say(line)
       }
-      sayJson(fieldsToPaste(root, built))
+      sayFields(fieldsToPaste(root, built))
     })
+}
+
+/** An entry with a password can be printed neither whole nor changed, since it is to be pasted. It is left out. */
+function sayFields(fields: object): void {
+  const text = JSON.stringify(fields, (key, value) => {
+    if (typeof value !== "string" || redact(value) === value) return value
+    sayAside(`Keep your own "${key}" entry: it holds a password or token, so it is not printed.`)
+    return undefined
+  })
+  sayJson(JSON.parse(text))
 }

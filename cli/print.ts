@@ -2,7 +2,7 @@ import { homedir } from "node:os"
 import path from "node:path"
 import { styleText } from "node:util"
 import { isInside } from "../loader/files.ts"
-import { redact } from "../loader/spec.ts"
+import { redact } from "../loader/redact.ts"
 import { messageOf, OcpError } from "../profiles/error.ts"
 
 type Style = Parameters<typeof styleText>[0]
@@ -25,12 +25,18 @@ export function say(line = ""): void {
   console.log(clean(line))
 }
 
+/** Prints a line on the standard error, which leaves the output fit for a pipe. */
+export function sayAside(line: string): void {
+  console.error(clean(line))
+}
+
 export function sayJson(value: unknown): void {
-  console.log(redact(JSON.stringify(value, null, 2)))
+  console.log(JSON.stringify(value, (_key, each) => (typeof each === "string" ? redact(each) : each), 2))
 }
 
 /** Prints rows with their columns lined up. */
-export function sayTable(rows: string[][], indent = "  "): void {
+export function sayTable(table: string[][], indent = "  "): void {
+  const rows = table.map((row) => row.map(clean))
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)))
   for (const row of rows)
     say(
@@ -47,9 +53,9 @@ export function sayError(error: unknown, subject = ""): void {
   const hint =
     error instanceof OcpError ? error.hint : (SYSTEM_HINTS[code ?? ""] ?? "Set OCP_DEBUG=1 to see where it happened.")
   const label = paint("red", "error:", process.stderr)
-  console.error(clean(`${label} ${subject && `${subject}: `}${messageOf(error)}${code ? ` [${code}]` : ""}\n  ${hint}`))
+  sayAside(`${label} ${subject && `${subject}: `}${messageOf(error)}${code ? ` [${code}]` : ""}\n  ${hint}`)
   if (process.env.OCP_DEBUG)
-    console.error(clean(String(((error as Error).cause as Error | undefined)?.stack ?? (error as Error).stack)))
+    sayAside(String(((error as Error).cause as Error | undefined)?.stack ?? (error as Error).stack))
 }
 
 /** A path as people write it. */

@@ -1,28 +1,40 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
+import { isDeepStrictEqual } from "node:util"
 import type { HostProfile } from "../profiles/types.ts"
 import { ConfigEditor } from "./config-editor.ts"
 import { readText, remove } from "./files.ts"
+import { markerToWrite } from "./first-start.ts"
+import { type MadeIn, mergeLists } from "./global-lists.ts"
 import type { Change, Job } from "./job.ts"
 import { locked } from "./lock.ts"
-import { isResident, RESIDENT_SPEC } from "./plugin-list.ts"
+import { isResident, type Listed, RESIDENT_SPEC } from "./plugin-list.ts"
 import type { Provision } from "./provision.ts"
 import { isResidentCurrent, writeResident } from "./resident/files.ts"
-import { type ResidentState, readState, residentFolder } from "./resident/state.ts"
+import { type Brought, type ResidentState, readState, residentFolder } from "./resident/state.ts"
 import { allOrNothing, type OnFailure } from "./rollback.ts"
+import { standbyToWrite } from "./standby.ts"
 import { assertWritable, writeUserFile } from "./user-file.ts"
 
 /** What a command wants of its hosts' configs. */
 export interface Intent {
   /** Makes the command's own edits. It runs again under the lock, on the files as they are by then. */
   edit?(editor: ConfigEditor, host: HostProfile): Change[]
-  /** Adds the resident, or brings it up to date. Without `providerShim`, the earlier choice stands. */
-  resident?: { providerShim?: boolean }
+  /** Adds the resident, or brings it up to date. */
+  resident?: ResidentIntent
+}
+
+interface ResidentIntent {
+  /** Without it, the earlier choice stands. */
+  providerShim?: boolean
+  /** Leaves the global lists as they are, unless none has the resident yet. */
+  keepLists?: boolean
+  bring?(host: HostProfile): Brought[]
 }
 
 interface Draft {
   changes: Change[]
-  configs: Map<string, string>
+  editor: ConfigEditor
   residents: Map<string, ResidentState>
 }
 
@@ -31,14 +43,14 @@ export function draft(job: Job, intent: Intent): Draft {
   const editor = new ConfigEditor(job)
   const residents = new Map<string, ResidentState>()
   const changes = job.hosts.flatMap((host) => [
-    ...(intent.resident ? settleResident(host, editor, residents, job, intent.resident.providerShim) : []),
+    ...(intent.resident ? settleResident(host, editor, residents, job, intent.resident) : []),
     ...(intent.edit?.(editor, host) ?? []),
   ])
   for (const target of [...editor.drafts.keys(), ...residents.keys()]) {
     assertWritable(target)
     assertWritable(path.dirname(target))
   }
-  return { changes, configs: editor.drafts, residents }
+  return { changes, editor, residents }
 }
 
 /** Writes trees, then residents, then the configs that name them, so that a host can start between any two steps. */
@@ -52,7 +64,7 @@ export async function commit(job: Job, intent: Intent, trees?: Provision): Promi
   if (!trees && !preview.changes.length) return
 
   const write = (onFailure: OnFailure): void => {
-    const { changes, configs, residents } = draft(job, intent)
+    const { changes, editor, residents } = draft(job, intent)
     trees?.commit(onFailure)
     for (const [folder, state] of residents) {
       if (!existsSync(folder)) onFailure(() => remove(folder))
@@ -62,11 +74,12 @@ export async function commit(job: Job, intent: Intent, trees?: Provision): Promi
         madeFolder: state.madeFolder || !!preview.residents.get(folder)?.madeFolder,
       })
     }
-    for (const [file, text] of configs) {
+    for (const [file, text] of editor.drafts) {
       const before = readText(file)
       writeUserFile(file, text)
       onFailure(() => (before === undefined ? remove(file) : writeUserFile(file, before)))
     }
+    editor.emptied.forEach(remove)
     changes.forEach(job.changed)
   }
   await locked(job, () => allOrNothing(write))
@@ -76,36 +89,58 @@ export function providerShimOf(host: HostProfile, { env }: Job, chosen?: boolean
   return chosen ?? readState(residentFolder(host, env))?.providerShim ?? true
 }
 
-/** The resident comes first in the list: it has to run before the plugins that it adapts late. */
 function settleResident(
   host: HostProfile,
   editor: ConfigEditor,
   residents: Draft["residents"],
   job: Job,
-  shim?: boolean,
+  intent: ResidentIntent,
 ): Change[] {
   const folder = residentFolder(host, job.env)
   const known = residents.get(folder) ?? readState(folder)
+  const marker = markerToWrite(host, editor.place)
+  const isNew = (each: Brought): boolean => !known?.brought?.some((old) => isDeepStrictEqual(old, each))
+  const added = intent.bring?.(host).filter(isNew) ?? []
   const state: ResidentState = {
     format: 1,
     build: job.kit.build,
-    providerShim: providerShimOf(host, job, shim),
+    providerShim: providerShimOf(host, job, intent.providerShim),
     made: { ...known?.made },
     madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
+    madeMarker: marker ? true : known?.madeMarker,
+    brought: added.length ? [...(known?.brought ?? []), ...added] : known?.brought,
   }
+  if (marker) editor.drafts.set(marker, "")
 
-  const changes: Change[] = []
-  const entry = editor.listed(host).find((each) => isResident(each) && !each.hidden)
-  if (entry?.index !== 0) {
-    if (entry) editor.drop(entry)
-    const { file, made } = editor.add(host, "global", JSON.stringify(RESIDENT_SPEC), "first")
-    if (made) state.made[path.basename(file)] = made
-    changes.push({ host, action: "listed", subject: "the resident", path: file })
-  }
+  const isLeft = intent.keepLists && editor.listed(host).some(isResident)
+  const changes = isLeft ? [] : listResident(host, editor, state.made)
+  const standby = Object.entries(standbyToWrite(host, job.env))
+  for (const [file, text] of standby) editor.drafts.set(file, text)
+  for (const [file] of standby.slice(-1)) changes.push({ host, action: "added", subject: "the standby", path: file })
+  for (const each of added) changes.push({ host, action: "added", subject: "plugin and tool files", path: each.folder })
+
   if (residents.has(folder)) residents.set(folder, state)
   else if (!isResidentCurrent(folder, job.kit, state)) {
     residents.set(folder, state)
     changes.unshift({ host, action: known ? "updated" : "added", subject: "the resident", path: folder })
   }
   return changes
+}
+
+/** The resident comes first in the list: it has to run before the plugins that it adapts late. */
+function listResident(host: HostProfile, editor: ConfigEditor, made: MadeIn): Change[] {
+  const before = [...editor.drafts]
+  const moved = mergeLists(host, editor, made).filter(({ entry }) => !isResident(entry))
+  const listed = (): Listed | undefined => editor.listed(host).find((each) => isResident(each) && !each.hidden)
+  const entry = listed()
+  if (entry?.index !== 0) {
+    if (entry) editor.drop(entry)
+    const added = editor.add(host, "global", JSON.stringify(RESIDENT_SPEC), "first")
+    if (added.made) made[path.basename(added.file)] = added.made
+  }
+  if (isDeepStrictEqual(before, [...editor.drafts])) return []
+  return [
+    { host, action: "listed", subject: "the resident", path: listed()?.layer.file ?? "" },
+    ...moved.map(({ entry, file }): Change => ({ host, action: "listed", subject: entry.spec, path: file })),
+  ]
 }

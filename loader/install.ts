@@ -1,49 +1,45 @@
 import { statSync } from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
-import { OcpError } from "../profiles/error.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import { configLayers } from "../runtime/config-layers.ts"
+import { projectRoot } from "../runtime/config-layers.ts"
+import { foldersFrom, requestsFrom } from "./bring.ts"
 import { installedTree } from "./cache.ts"
 import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
-import { ConfigEditor } from "./config-editor.ts"
+import type { ConfigEditor } from "./config-editor.ts"
 import { attempt } from "./files.ts"
 import type { Change, Job } from "./job.ts"
+import { librariesOf } from "./libraries.ts"
+import { listedFor, listRequest, type Request } from "./list-request.ts"
+import { compatFolders } from "./local-files.ts"
 import { readManifest } from "./manifest.ts"
-import { idOf, type Listed, pluginsOf } from "./plugin-list.ts"
+import { idOf, unredacted } from "./plugin-list.ts"
 import { type Order, type Provision, provision } from "./provision.ts"
+import type { Brought } from "./resident/state.ts"
 import { adaptInstalled } from "./setup.ts"
-import { isPath, redact, splitSpec } from "./spec.ts"
-import { isIgnored } from "./trees.ts"
+import { splitSpec } from "./spec.ts"
+import type { Wanted } from "./trees.ts"
 import { hasTuiHalf, tuiOf } from "./tui-half.ts"
 
 export interface InstallOptions {
   /** List the plugins in the project's config, and not in the global one. */
   project?: boolean
-  /** Bring this host's plugins too, with their options. */
+  /** Bring this host's plugins too, with their options, and its plugin and tool files. */
   from?: HostProfile
   providerShim?: boolean
 }
 
-interface Request {
-  spec: string
-  /** JSON text. */
-  options?: string
-  /** The config that the plugin was listed in on the host it comes from. */
-  scope?: "global" | "project"
-}
-
 /** Installs plugins, lists them and sets the hosts up. If one plugin cannot be installed, nothing changes. */
 export async function install(typed: string[], job: Job, options: InstallOptions = {}): Promise<void> {
-  const named = await Promise.all(typed.map(async (each) => ({ spec: await specOf(each, job) })))
-  const all: Request[] = [...(options.from ? requestsFrom(options.from, job) : []), ...named]
-  const distinct = [...new Map(all.map((request) => [idOf(request.spec, job.cwd), request])).values()]
-  const requests = distinct.map((request): Request => (options.project ? { ...request, scope: "project" } : request))
+  const { project, providerShim } = options
+  const requests = await requestsOf(typed, job, options)
   const listAll = (editor: ConfigEditor, host: HostProfile): Change[] =>
-    requests.flatMap((request) => list(request, editor, host, job))
-  const intent: Intent = { resident: { providerShim: options.providerShim }, edit: listAll }
+    requests.flatMap((request) => listRequest(request, editor, host))
+  const bring = (host: HostProfile): Brought[] => broughtTo(host, job, options)
+  const intent: Intent = { resident: { providerShim, keepLists: project, bring }, edit: listAll }
 
-  const orders = ordersFor(requests, job, draft(job, intent).configs, options.providerShim)
+  const { editor: drafted } = draft(job, intent)
+  const orders = job.hosts.flatMap((host) => ordersFor(requests, drafted, host, job, options))
   const errors: unknown[] = []
   const trees = orders.length ? await provision(orders, job, (_order, error) => errors.push(error)) : undefined
   try {
@@ -56,7 +52,15 @@ export async function install(typed: string[], job: Job, options: InstallOptions
   } finally {
     trees?.dispose()
   }
-  for (const host of job.hosts) adaptInstalled(host, job, options.providerShim)
+  for (const host of job.hosts) adaptInstalled(host, job, providerShim)
+}
+
+/** One for each plugin and scope. What is typed replaces what `--from` brings. */
+async function requestsOf(typed: string[], job: Job, { from, project }: InstallOptions): Promise<Request[]> {
+  const specs = await Promise.all(typed.map((each) => specOf(unredacted(each, job.hosts, job), job)))
+  const all = [...(from ? requestsFrom(from, job) : []), ...specs.map((spec): Request => ({ spec, scope: "global" }))]
+  const scoped = all.map((request): Request => (project ? { ...request, scope: "project" } : request))
+  return [...new Map(scoped.map((request) => [`${request.scope} ${idOf(request.spec, job.cwd)}`, request])).values()]
 }
 
 /** A single script is listed where it lies, and the resident adapts it. Anything else is a package. */
@@ -67,47 +71,11 @@ async function specOf(typed: string, job: Job): Promise<string> {
   return isScript ? pathToFileURL(file).href : (await job.installer()).normalize(typed)
 }
 
-function requestsFrom(source: HostProfile, job: Job): Request[] {
-  const editor = new ConfigEditor(job)
-  const entries = pluginsOf(source, editor.layers(source)).filter(
-    (entry) => entry.layer.file && !isIgnored(source, entry.spec),
-  )
-  if (!entries.length) {
-    throw new OcpError(
-      "OCP_NOT_LISTED",
-      `The config of ${source.name} lists no plugin.`,
-      "See what is there with: ocp list",
-    )
-  }
-  return entries.map((entry) => ({
-    spec: entry.isFile ? pathToFileURL(entry.id).href : entry.spec,
-    options: editor.optionsOf(entry),
-    scope: entry.layer.scope === "project" ? "project" : "global",
-  }))
-}
-
-/** A plugin that the host already reads keeps its place and options. A bare name also keeps the version listed. */
-function list(
-  { spec, options, scope = "global" }: Request,
-  editor: ConfigEditor,
-  host: HostProfile,
-  job: Job,
-): Change[] {
-  if (isIgnored(host, spec)) {
-    const message = `${host.name} drops ${redact(spec)} from its plugin list, because it has that feature built in.`
-    throw new OcpError("OCP_IGNORED_PLUGIN", message, "Run the command again without it.")
-  }
-  // A folder that is being installed may be listed by its path already, and would then run twice.
-  const ids = [idOf(spec, job.cwd), /^file:(.+)/.exec(splitSpec(spec).source)?.[1]]
-  const entries = editor.listed(host).filter((entry) => ids.includes(entry.id))
-  const listed = entries.findLast((entry) => !entry.hidden)
-  if (listed && (isPath(spec) || listed.spec === spec || splitSpec(spec).name === spec)) return []
-  if (listed) editor.respell(listed, spec)
-
-  const kept = options ?? (entries.length ? editor.optionsOf(entries.at(-1) as Listed) : undefined)
-  const item = kept ? `[${JSON.stringify(spec)}, ${kept}]` : JSON.stringify(spec)
-  const file = listed?.layer.file ?? editor.add(host, scope, item, "last").file
-  return [{ host, action: "listed", subject: spec, path: file }]
+function broughtTo(host: HostProfile, job: Job, { from, project }: InstallOptions): Brought[] {
+  return (from ? foldersFrom(from, host, job) : []).map(({ folder, scope }) => {
+    if (scope === "project") return { folder, project: path.dirname(folder) }
+    return project ? { folder, project: projectRoot(host, job) } : { folder }
+  })
 }
 
 /** As the host's own installer does, under the spec that the main config has, so that both halves come from one tree. */
@@ -119,25 +87,39 @@ function listTuiHalves(
   trees?: Provision,
 ): Change[] {
   const tui = tuiOf(host)
-  const listed = new Map(pluginsOf(host, editor.layers(host)).map((entry) => [entry.id, entry]))
-  return requests.flatMap(({ spec: asked, scope }) => {
-    const { spec, isFile } = listed.get(idOf(asked, job.cwd)) ?? {}
-    if (!tui || !spec || isFile) return []
+  return requests.flatMap((request) => {
+    const entry = listedFor(request, editor, host)
+    if (!tui || !entry || entry.isFile) return []
+    const { spec } = entry
     const installed = installedTree(host, spec, "plugin", job.env)
     const manifest = trees?.manifestOf(spec) ?? (installed && attempt(() => readManifest(installed.package)))
-    return hasTuiHalf(manifest) ? list({ spec, scope }, editor, tui, job).map((change) => ({ ...change, host })) : []
+    if (!hasTuiHalf(manifest)) return []
+    const { scope } = request
+    const written = entry.layer.file && editor.copyOf(entry, "spec")
+    // A spec with a variable in it must stay one, and the options in tui.json are those of the other half.
+    const original = written && written !== JSON.stringify(spec) ? { spec: written, scope } : undefined
+    return listRequest({ spec, scope, original }, editor, tui).map((change) => ({ ...change, host }))
   })
 }
 
 /** The trees that the edited configs call for. A local source is read again each time, since its files may have changed. */
-function ordersFor(requests: Request[], job: Job, drafts: Map<string, string>, shim?: boolean): Order[] {
-  const ids = new Set(requests.filter(({ spec }) => !isPath(spec)).map(({ spec }) => idOf(spec, job.cwd)))
-  return job.hosts.flatMap((host) => {
-    const entries = pluginsOf(host, configLayers(host, { ...job, drafts })).filter((entry) => ids.has(entry.id))
-    return entries.flatMap(({ spec }): Order[] => {
-      const fresh = splitSpec(spec).source.startsWith("file:")
-      if (!fresh && installedTree(host, spec, "plugin", job.env)) return []
-      return [{ host, spec, role: "plugin", fresh, providerShim: providerShimOf(host, job, shim) }]
-    })
+function ordersFor(
+  requests: Request[],
+  editor: ConfigEditor,
+  host: HostProfile,
+  job: Job,
+  options: InstallOptions,
+): Order[] {
+  const entries = requests.flatMap((request) => listedFor(request, editor, host) ?? [])
+  const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
+  const folders = options.from
+    ? [...broughtTo(host, job, options).map(({ folder }) => folder), ...compatFolders(host, job)]
+    : []
+  const wanted = new Map([...plugins, ...folders.flatMap(librariesOf)].map((each) => [each.role + each.spec, each]))
+  return [...wanted.values()].flatMap(({ spec, role }): Order[] => {
+    const fresh = splitSpec(spec).source.startsWith("file:")
+    if (!fresh && installedTree(host, spec, role, job.env)) return []
+    const providerShim = providerShimOf(host, job, options.providerShim)
+    return [{ host, spec, role, fresh, providerShim, onBehalf: role === "library" }]
   })
 }

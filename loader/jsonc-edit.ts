@@ -40,6 +40,18 @@ export function removeChild(text: string, child: Node): string {
   return separator === undefined ? rest : splice(rest, separator, 1, "")
 }
 
+/** Removes a member whose value is an empty list. Comments between its brackets stay. */
+export function removeEmptyList(text: string, list: Node): string {
+  const member = list.parent as Node
+  const comments = textOf(text, list).slice(1, -1).trim()
+  if (!comments) return removeChild(text, member)
+  const comma = commaAfter(text, member)
+  const previous = member.parent?.children?.at(-2)
+  const separator = comma === undefined && previous ? commaAfter(text, previous) : undefined
+  const rest = replaceNode(comma === undefined ? text : splice(text, comma, 1, ""), member, comments + eolOf(text))
+  return separator === undefined ? rest : splice(rest, separator, 1, "")
+}
+
 export function replaceNode(text: string, node: Node, replacement: string): string {
   return splice(text, node.offset, node.length, replacement)
 }

@@ -13,10 +13,13 @@ import type { Wanted } from "./trees.ts"
 
 export function librariesFor(host: HostProfile, place: Place): Wanted[] {
   const own = host.pluginApi === "2.x" ? scannedFolders(host, place).map(({ folder }) => folder) : []
-  return [...own, ...compatFolders(host, place)].flatMap((folder) =>
-    [...declaredIn(folder)].flatMap(([name, spec]): Wanted[] =>
-      treeAt(folder, name) ? [] : [{ spec, role: "library" }],
-    ),
+  return [...own, ...compatFolders(host, place)].flatMap(librariesOf)
+}
+
+/** What a folder declares and does not hold itself. */
+export function librariesOf(folder: string): Wanted[] {
+  return [...declaredIn(folder)].flatMap(([name, spec]): Wanted[] =>
+    treeAt(folder, name) ? [] : [{ spec, role: "library" }],
   )
 }
 

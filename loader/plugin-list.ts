@@ -2,8 +2,9 @@ import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { BUNDLED_PROVIDER } from "../profiles/opencode.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import type { Layer } from "../runtime/config-layers.ts"
+import { configLayers, type Layer, type Place } from "../runtime/config-layers.ts"
 import { type Args, isRecord } from "../runtime/vocabulary.ts"
+import { HIDDEN, redact } from "./redact.ts"
 import { isPath, splitSpec } from "./spec.ts"
 
 /** One entry of a plugin list. */
@@ -74,6 +75,13 @@ export function providersOf(configs: Args[]): string[] {
   ])
   const named = [...new Set(specs)].filter((spec) => typeof spec === "string")
   return named.filter((spec) => spec && !isPath(spec) && !BUNDLED_PROVIDER.test(spec))
+}
+
+/** A spec as OCP prints it, with its password hidden, stands for the one that is listed. */
+export function unredacted(typed: string, hosts: HostProfile[], place: Place): string {
+  if (!typed.includes(HIDDEN)) return typed
+  const entries = hosts.flatMap((host) => listedIn(host, configLayers(host, place)))
+  return entries.findLast(({ spec }) => redact(spec) === typed)?.spec ?? typed
 }
 
 export function idOf(spec: string, folder: string): string {

@@ -6,14 +6,14 @@ import { commit, draft } from "./commit.ts"
 import { ConfigEditor } from "./config-editor.ts"
 import type { Change, Job } from "./job.ts"
 import { discard } from "./placement.ts"
-import { idOf, isResident, type Listed } from "./plugin-list.ts"
+import { idOf, isResident, type Listed, unredacted } from "./plugin-list.ts"
 import { redact } from "./spec.ts"
 import { wantedBy } from "./trees.ts"
 import { tuiOf } from "./tui-half.ts"
 
 /** Takes plugins out of every config file that the hosts read here, and out of their caches. */
 export async function removePlugins(names: string[], job: Job): Promise<void> {
-  const ids = names.map((name) => idOf(name, job.cwd))
+  const ids = names.map((name) => idOf(unredacted(name, job.hosts, job), job.cwd))
   const entriesOf = (editor: ConfigEditor, host: HostProfile): Listed[] =>
     editor.listed(host).filter((entry) => !isResident(entry) && ids.includes(entry.id))
   const before = new ConfigEditor(job)

@@ -1,5 +1,7 @@
 // The resident reads specs at every start of a host, where loading npm's own parser would cost more than all the rest.
 
+export { redact } from "./redact.ts"
+
 const NAMED = /^((?:@[^@/\s]+\/)?[\w~-][\w.~-]*)(?:@(.*))?$/s
 const GIT_SOURCES = [
   /^(git[+:@]|(github|gitlab|bitbucket|gist|sourcehut):)/,
@@ -20,13 +22,6 @@ export function isPath(spec: string): boolean {
 
 export function isGit(spec: string): boolean {
   return GIT_SOURCES.some((pattern) => pattern.test(splitSpec(spec).source))
-}
-
-/** Takes credentials out of the URLs in a text that will be printed. */
-export function redact(text: string): string {
-  return text
-    .replace(/\/\/[^\s/]+@/g, "//***@")
-    .replace(/([?&][\w-]*(?:token|key|secret|signature)=)[^\s&]+/gi, "$1***")
 }
 
 /** `@scope/name/sub` gives `@scope/name`. */

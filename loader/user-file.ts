@@ -1,19 +1,23 @@
-import { accessSync, constants, existsSync, mkdirSync, realpathSync } from "node:fs"
+import { isUtf8 } from "node:buffer"
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs"
 import path from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { OcpError } from "../profiles/error.ts"
+import { notUtf8 } from "../runtime/config-text.ts"
 import { readText } from "./files.ts"
 
 /** Replaces one of the user's files in one step, keeping its mode and any symlink to it. Says whether it differed. */
 export function writeUserFile(file: string, text: string): boolean {
   if (readText(file) === text) return false
+  assertUtf8(file)
   mkdirSync(path.dirname(file), { recursive: true })
   writeFileAtomic.sync(file, text)
   return true
 }
 
-/** Refuses, before a command's first write, a file or folder that it could not create or replace. */
+/** Refuses, before a command's first write, a file or folder that it could not create, or replace without loss. */
 export function assertWritable(target: string): void {
+  assertUtf8(target)
   let nearest = target
   while (!existsSync(nearest)) nearest = path.dirname(nearest)
   try {
@@ -22,4 +26,12 @@ export function assertWritable(target: string): void {
     const message = `${nearest} is read-only (${(cause as NodeJS.ErrnoException).code}).`
     throw new OcpError("OCP_READ_ONLY", message, "Make it writable, then run the command again.", { cause })
   }
+}
+
+/** Text is read as UTF-8, so writing it back would replace every other byte for good. */
+export function assertUtf8(file: string): void {
+  if (!existsSync(file) || !statSync(file).isFile() || isUtf8(readFileSync(file))) return
+  const lines = readFileSync(file, "latin1").split("\n")
+  const index = lines.findIndex((line) => !isUtf8(Buffer.from(line, "latin1")))
+  throw notUtf8(file, `line ${index + 1} is in another encoding, and an edit would damage it`)
 }

@@ -88,3 +88,9 @@ export function projectFolders(host: HostProfile, { cwd, env }: Place): string[]
   }
   return folders
 }
+
+/** The root of the git worktree, or else the working folder. */
+export function projectRoot(host: HostProfile, place: Place): string {
+  const top = projectFolders(host, place).at(-1)
+  return top && top !== path.dirname(top) ? top : place.cwd
+}

@@ -10,7 +10,7 @@ const MAX_DEPTH = 200
 
 /** A string, a comment, a `{env:X}` or `{file:X}` that stands outside both, or a bracket. */
 const LEXEME = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\{(?:env|file):[^{}\n]+\}|[[\]{}]/g
-const VARIABLE = /\{(env|file):([^{}\n]+)\}/g
+export const VARIABLE: RegExp = /\{(env|file):([^{}\n]+)\}/g
 
 /** The syntax tree of a config, with offsets into `text`. Undefined when it holds only white space and comments. */
 export function parseConfig(text: string, source: string): Node | undefined {
@@ -20,6 +20,8 @@ export function parseConfig(text: string, source: string): Node | undefined {
     throw new OcpError("OCP_BAD_CONFIG", `${place}: ${cause}.`, "Correct the file, then run the command again.")
   }
   if (text.length > MAX_LENGTH) refuse("the config is larger than 16 MiB", 0)
+  // What Windows PowerShell's `>` writes.
+  if (text.slice(0, 8).includes("\0")) throw notUtf8(source, "it is UTF-16")
 
   let depth = 0
   // Hosts substitute variables before they parse, so one may stand where a value does. Digits keep the offsets.
@@ -42,6 +44,15 @@ export function parseConfig(text: string, source: string): Node | undefined {
   return root
 }
 
+export function notUtf8(file: string, cause: string): OcpError {
+  const hint = "Save it as UTF-8, then run the command again."
+  return new OcpError("OCP_BAD_CONFIG", `${file} is not UTF-8 text: ${cause}.`, hint)
+}
+
+export function hasVariables(text: string): boolean {
+  return text.search(VARIABLE) >= 0
+}
+
 /** A config's value as the host sees it, with `{env:X}` and `{file:X}` filled in. Files resolve against `folder`. */
 export function evaluateConfig(text: string, source: string, folder: string, env: Env): Args {
   const lookUp = (_variable: string, kind: string, name: string): string => {
@@ -58,7 +69,7 @@ export function evaluateConfig(text: string, source: string, folder: string, env
   }
   const quoted = (...match: [string, string, string]): string => JSON.stringify(lookUp(...match)).slice(1, -1)
   let root = parseConfig(text, source)
-  if (text.search(VARIABLE) >= 0) {
+  if (hasVariables(text)) {
     const filled = text.replace(LEXEME, (lexeme) => {
       if (lexeme.startsWith('"')) return lexeme.replace(VARIABLE, quoted)
       return lexeme.startsWith("{") ? lexeme.replace(VARIABLE, lookUp) || "null" : lexeme

@@ -16,6 +16,16 @@ export interface ResidentState {
   made: Record<string, Made>
   /** The host had no config folder. */
   madeFolder: boolean
+  /** OCP wrote the marker of Kilo's first start. */
+  madeMarker?: boolean
+  /** Other hosts' folders, whose plugin and tool files `ocp install --from` has brought. */
+  brought?: Brought[]
+}
+
+export interface Brought {
+  folder: string
+  /** After `--project`: the one project in which its files run. */
+  project?: string
 }
 
 /** Outside the cache, which hosts and users empty. */

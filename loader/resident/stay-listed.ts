@@ -1,13 +1,20 @@
 import type { HostProfile } from "../../profiles/types.ts"
 import { ConfigEditor } from "../config-editor.ts"
-import { isResident, RESIDENT_SPEC } from "../plugin-list.ts"
-import { writeUserFile } from "../user-file.ts"
+import { remove } from "../files.ts"
+import { mergeLists } from "../global-lists.ts"
+import { assertWritable, writeUserFile } from "../user-file.ts"
+import { readState, residentFolder } from "./state.ts"
 
-/** Lists the resident again where a newer list hides it. */
-export function stayListed(host: HostProfile): void {
-  const editor = new ConfigEditor({ cwd: process.cwd(), env: process.env })
-  const entries = editor.listed(host).filter(isResident)
-  if (!entries.length || entries.some((entry) => !entry.hidden)) return
-  editor.add(host, "global", JSON.stringify(RESIDENT_SPEC), "first")
+/** Merges OCP's list with one that hides it, or that it hides. Returns the ids of the entries that were copied. */
+export function stayListed(host: HostProfile): string[] {
+  // A broken project config must not stand in the way.
+  const editor = new ConfigEditor({
+    cwd: process.cwd(),
+    env: { ...process.env, [`${host.envPrefix}_DISABLE_PROJECT_CONFIG`]: "1" },
+  })
+  const copied = mergeLists(host, editor, { ...readState(residentFolder(host, process.env))?.made })
+  for (const file of editor.drafts.keys()) assertWritable(file)
   for (const [file, text] of editor.drafts) writeUserFile(file, text)
+  editor.emptied.forEach(remove)
+  return copied.map(({ entry }) => entry.id)
 }

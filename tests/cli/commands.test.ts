@@ -146,12 +146,12 @@ test("S22: a config that does not parse is refused with its place, before any do
 test("S23: a listed plugin is not listed twice, and keeps its options and its place", async () => {
   const box = await withGuard()
   for (const each of [guard("guard", "2.0.0"), guard("other")]) box.registry.publish(each)
-  box.write({ [CONFIG]: { plugin: [["guard@1", { a: 1 }], "./z.js"] }, "mimocode.json": { plugin: ["other"] } })
+  box.write({ [CONFIG]: { plugin: [["guard@1", { a: 1 }], "other", "./z.js"] } })
   await box.ocp(["install", "guard", "other", ...MIMO])
-  expect(listIn(box, CONFIG)).toEqual(["./.ocp", ["guard@1", { a: 1 }], "./z.js"])
+  expect(listIn(box, CONFIG)).toEqual(["./.ocp", ["guard@1", { a: 1 }], "other", "./z.js"])
   expect(isAdapted(box, `${CACHE}/guard@1/node_modules/guard`)).toBe(true)
   await box.ocp(["install", "guard@2", ...MIMO])
-  expect(listIn(box, CONFIG)).toEqual(["./.ocp", ["guard@2", { a: 1 }], "./z.js"])
+  expect(listIn(box, CONFIG)).toEqual(["./.ocp", ["guard@2", { a: 1 }], "other", "./z.js"])
 })
 
 test("S23: installing a folder that is listed by its path takes over that entry", async () => {

@@ -1,0 +1,31 @@
+import { realpathSync } from "node:fs"
+import path from "node:path"
+import { attempt } from "./files.ts"
+
+/** Users link one host's config, or its whole folder, to another's. Such a file has one draft, under either name. */
+export class Drafts extends Map<string, string> {
+  readonly #firstNames = new Map<string, string>()
+
+  override has(file: string): boolean {
+    return super.has(this.#keyOf(file))
+  }
+
+  override get(file: string): string | undefined {
+    return super.get(this.#keyOf(file))
+  }
+
+  override set(file: string, text: string): this {
+    this.#firstNames.set(realPathOf(file), this.#keyOf(file))
+    return super.set(this.#keyOf(file), text)
+  }
+
+  #keyOf(file: string): string {
+    return (this.size && this.#firstNames.get(realPathOf(file))) || file
+  }
+}
+
+/** Also for a file that is not there yet. */
+function realPathOf(file: string): string {
+  const inFolder = (): string => path.join(realpathSync(path.dirname(file)), path.basename(file))
+  return attempt(() => realpathSync(file)) ?? attempt(inFolder) ?? file
+}
