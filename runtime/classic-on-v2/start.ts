@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks"
 import type { Hooks } from "@opencode-ai/plugin"
 import { configLayers } from "../config-layers.ts"
 import { fields } from "../plain.ts"
@@ -15,20 +16,27 @@ const globals = globalThis as Record<PropertyKey, unknown>
  */
 export async function startPlugin(bridge: Bridge, index: number, start: () => Promise<Hooks>): Promise<Hooks> {
   const marks = shared("v2.marks", () => new Set<PropertyKey>())
-  const running = shared("v2.running", () => new Set<string>())
+  const starts = shared("v2.starts.1", () => new Map<string, Promise<boolean>>())
   const { name, root, report } = bridge.guest
   const id = `${root} ${name} ${index}`
 
   const known = new Set(Reflect.ownKeys(globals))
-  let hooks = await bridge.run(start)
-  for (const key of Reflect.ownKeys(globals)) if (!known.has(key) && !isOurs(key)) marks.add(key)
+  const attempt = bridge.run(start).finally(() => {
+    for (const key of Reflect.ownKeys(globals)) if (!known.has(key) && !isOurs(key)) marks.add(key)
+  })
+  // Another project may have left its mark and not be through yet.
+  const hadHooksElsewhere = starts.get(id)
+  const hasHooks = attempt.then((hooks) => !isEmpty(hooks)).catch(() => false)
+  starts.set(
+    id,
+    hasHooks.then((has) => has || (hadHooksElsewhere ?? false)),
+  )
 
-  if (running.has(id) && isEmpty(hooks)) {
-    hooks = await bridge.run(() => without(marks, start))
-    if (isEmpty(hooks)) report.problem("no-hooks", "it returned no hooks for one project, although it did for another")
-  }
-  if (!isEmpty(hooks)) running.add(id)
-  return hooks
+  const first = await attempt
+  if (!isEmpty(first) || !(await hadHooksElsewhere)) return first
+  const second = await bridge.run(() => without(marks, start))
+  if (isEmpty(second)) report.problem("no-hooks", "it returned no hooks for one project, although it did for another")
+  return second
 }
 
 /** The package names in the config's plugin lists. */
@@ -53,8 +61,30 @@ export function moveIfUnlisted(bridge: Bridge, before: string[]): boolean {
   return true
 }
 
-/** The globals are back before anything else can run, so the instances that own them never miss them. */
-function without<T>(keys: Set<PropertyKey>, action: () => T): T {
+/** Runs a plugin function that finds these globals unset, across its awaits too. All other code still sees them. */
+async function without<T>(keys: Set<PropertyKey>, action: () => Promise<T>): Promise<T> {
+  const view = shared("v2.hidden-marks.1", () => new AsyncLocalStorage<Map<PropertyKey, unknown>>())
+  const own = new Map<PropertyKey, unknown>([...keys].map((key) => [key, undefined]))
+  for (const key of keys) {
+    const mark = Object.getOwnPropertyDescriptor(globals, key)
+    if (!mark || !("value" in mark)) continue
+    Reflect.defineProperty(globals, key, {
+      get: () => (view.getStore()?.has(key) ? view.getStore()?.get(key) : mark.value),
+      set(value: unknown) {
+        if (view.getStore()?.has(key)) view.getStore()?.set(key, value)
+        else mark.value = value
+      },
+    })
+  }
+  try {
+    return await view.run(own, () => deleting(keys, action))
+  } finally {
+    own.clear()
+  }
+}
+
+/** For a plugin that asks with `in`. The globals are back before anything else can run. */
+function deleting<T>(keys: Set<PropertyKey>, action: () => T): T {
   const saved = [...keys].map((key) => [key, Object.getOwnPropertyDescriptor(globals, key)] as const)
   for (const key of keys) Reflect.deleteProperty(globals, key)
   try {

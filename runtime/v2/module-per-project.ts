@@ -44,7 +44,7 @@ interface Source {
   /** A package's folder, or the one that holds a plugin file. It ends in a separator. */
   folder: string
   isPackage: boolean
-  /** Whether a file is in that folder and no dependency. */
+  /** Whether a file is in that folder, and neither a dependency nor OCP's. */
   isOwn(file: string): boolean
   owner: Owner
   /** The `node_modules` folders that no two projects can share. */
@@ -78,7 +78,7 @@ export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: 
     load,
     folder,
     isPackage: entered().has(path.resolve(root)),
-    isOwn: (file) => file.startsWith(folder) && !file.includes(NODE_MODULES, folder.length - 1),
+    isOwn: (file) => file.startsWith(folder) && !file.includes(NODE_MODULES, folder.length - 1) && !isRuntime(file),
     owner: ownerOf(`${folder} ${name}`),
     unshared: shared(`v2.unshared.1 ${folder}`, () => new Set<string>()),
   }
