@@ -63,7 +63,7 @@ async function buildFacade(name: string, { folder, version, typesOnly }: (typeof
 const kitRuntime: Plugin = {
   name: "kit-runtime",
   setup(build) {
-    build.onResolve({ filter: /\/entry-\w+\.ts$/ }, ({ path: file }) => ({
+    build.onResolve({ filter: /\/entry-(plugin|provider)\.ts$/ }, ({ path: file }) => ({
       path: file.replace(/.*\/entry-(\w+)\.ts$/, "../runtime/$1.mjs"),
       external: true,
     }))
