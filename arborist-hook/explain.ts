@@ -39,10 +39,10 @@ export function explain(spec: string, cause: unknown): OcpError {
     ADVICE.find(([pattern]) => pattern.test(String(code))) ?? []
   const detail = [blame, messageOf(cause), stderr?.trim().split("\n")[0]].filter(Boolean).join(": ")
   const message = redact(`Could not install ${spec}: ${detail}`)
-  if (!blame || !(isBadSpec(cause) || NOT_FOUND.test(String(code))))
+  if (!blame || ![NOT_FOUND, BAD_SPEC, /^ERESOLVE$/].some((pattern) => pattern.test(String(code))))
     return new OcpError(known, message, hint, { cause })
 
-  const unless = isBadSpec(cause) ? "" : ", unless the registry in ~/.npmrc lacks what others have"
+  const unless = /^(E404|ETARGET)$/.test(String(code)) ? ", unless the registry in ~/.npmrc lacks what others have" : ""
   const advice = `The fault is in that release${unless}. Install another version, or tell its author.`
   return new OcpError("OCP_BAD_RELEASE", message, advice, { cause })
 }

@@ -5,6 +5,7 @@ import Arborist from "@npmcli/arborist"
 import optionalSet from "@npmcli/arborist/lib/optional-set.js"
 import binLinks from "bin-links"
 import npa from "npm-package-arg"
+import fetch from "npm-registry-fetch"
 import pacote from "pacote"
 import { surveyFolder } from "../loader/apply.ts"
 import { nameOf, type Tree } from "../loader/cache.ts"
@@ -36,6 +37,7 @@ const FIXED: NpmOptions = {
   save: true,
   saveType: "prod",
   savePrefix: "",
+  saveBundle: false,
   // Plugins run on the host's Bun, so `engines` is not to be compared with the Node that runs OCP.
   nodeVersion: null,
   npmVersion: null,
@@ -51,7 +53,7 @@ const NAMED_BY_USER = { _isRoot: true }
  */
 export async function createInstaller(job: Job, scratch: () => string): Promise<Installer> {
   // A dry run leaves npm's cache alone too.
-  const npm = { ...(await npmOptions(job.cwd, job.env)), ...FIXED, ...(job.dryRun && { cache: scratch() }) }
+  const npm: NpmOptions = { ...(await npmOptions(job.cwd, job.env)), ...FIXED, ...(job.dryRun && { cache: scratch() }) }
   // npm's cache answers by itself under `prefer-offline`, and also whenever the registry cannot be reached.
   const uncached = (): NpmOptions => ({ ...npm, cache: scratch() })
   const packuments = new KnownPackuments(npm)
@@ -132,6 +134,8 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     if (source.startsWith("file:.")) return false
     const { name, version } = readManifest(tree.package) ?? {}
     const spec = npa.resolve(nameOf(tree), source).registry ? `${name}@${version}` : source
+    // MiMo's installer reads no npm config, and would ask the public registry for a private scope.
+    if (fetch.pickRegistry(spec, npm) !== npm.registry) return false
     return !!(await pacote.manifest(spec, { ...uncached(), ...QUICK_QUESTION, ...NAMED_BY_USER }))
   }
 

@@ -1,4 +1,5 @@
 import path from "node:path"
+import { isDeepStrictEqual } from "node:util"
 import Config from "@npmcli/config"
 import npmDefinitions from "@npmcli/config/lib/definitions/index.js"
 import type { Env } from "../profiles/folders.ts"
@@ -28,10 +29,17 @@ export async function npmOptions(cwd: string, env: Env): Promise<NpmOptions> {
 /** `npx` and `npm run` pass a project's settings on as `npm_config_*` variables, and so do pnpm and Yarn. */
 async function withoutProjectSettings(cwd: string, env: Env): Promise<Env> {
   if (!env.npm_execpath) return env
-  const keyOf = (text: string): string => text.toLowerCase().replaceAll("-", "_")
-  const config = await loadConfig(env.npm_config_local_prefix ?? cwd, env, [])
-  const passedOn = Object.keys(config.data.get("project")?.data ?? {}).map((key) => keyOf(`npm_config_${key}`))
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !passedOn.includes(keyOf(name))))
+  const without = (isDropped: (name: string) => boolean): Env =>
+    Object.fromEntries(Object.entries(env).filter(([name]) => !isDropped(name.toLowerCase().replaceAll("-", "_"))))
+  const bare = without((name) => name.startsWith("npm_config_"))
+  const project = env.npm_config_local_prefix ?? cwd
+  const [inProject, outside] = await Promise.all([loadConfig(project, bare, []), loadConfig(cwd, bare, ["--global"])])
+  // A project can also name another file as the user's.
+  const keys = (["project", "user", "global"] as const).flatMap((file) =>
+    Object.keys(inProject.data.get(file)?.data ?? {}),
+  )
+  const changed = keys.filter((key) => !isDeepStrictEqual(inProject.get(key), outside.get(key)))
+  return without((name) => changed.some((key) => name === `npm_config_${key.toLowerCase().replaceAll("-", "_")}`))
 }
 
 async function loadConfig(cwd: string, env: Env, flags: string[]): Promise<Config> {

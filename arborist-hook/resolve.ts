@@ -43,7 +43,10 @@ export function resolveTree(
     path: root,
     packumentCache,
     packageLockOnly: true,
-    add: [manifest ? `${name}@file:${standIn}` : spec, ...companions],
+    // As on a host, a bare name means the tag. To npm it is any version, and one that is not deprecated wins.
+    add: [manifest ? `${name}@file:${standIn}` : spec === name ? `${name}@latest` : spec, ...companions],
+    // Else the tag would be looked up in a second, shorter document.
+    fullMetadata: true,
     // Arborist opens a package that has a bundle or a shrinkwrap by its URL, and does not say that a registry gave that.
     // With these it may; "root" still bans a URL among the dependencies, and `download` applies the user's own setting.
     _isRoot: true,
@@ -97,8 +100,12 @@ export class KnownPackuments extends Map<string, Packument> {
   }
 }
 
-/** Once the user's spec has parsed, one that does not was written by a package. */
-function withCulprit(error: Error & { requiredBy?: string }, tree?: Node | null): Error {
+type ResolveError = Error & { code?: string; requiredBy?: string; edge?: { name: string } }
+
+/** Finds the release that is at fault, if one is. The user's spec has parsed by now, so one that does not is a package's. */
+function withCulprit(error: ResolveError, tree?: Node | null): Error {
+  if (error.code === "ERESOLVE")
+    return blameRelease(error, undefined, `versions of ${error.edge?.name ?? "a peer"} that exclude each other`)
   if (isBadSpec(error)) {
     const edges = (tree ? nodesOf(tree) : []).flatMap((node) => [...node.edgesOut.values()])
     const edge = edges.find(({ to, name, spec }) => !to && !attempt(() => npa.resolve(name, spec)))

@@ -38,14 +38,21 @@ export async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
 /** By absolute path, without the tarball's top folder. Of two entries for one path, the last counts. */
 async function filesIn(archive: Buffer, folder: string): Promise<Map<string, { chunks: Buffer[]; mode: number }>> {
   const files = new Map<string, { chunks: Buffer[]; mode: number }>()
-  const parser = new Parser({ strict: true, filter: (_path, entry) => /File$/.test((entry as ReadEntry).type) })
+  const parser = new Parser({ filter: (_path, entry) => /File$/.test((entry as ReadEntry).type) })
   parser.on("entry", (entry: ReadEntry) => {
     const file = path.join(folder, entry.path.replaceAll("\\", "/").replace(/^[^/]*\//, ""))
     const chunks: Buffer[] = []
     if (file.startsWith(folder + path.sep)) files.set(file, { chunks, mode: (entry.mode ?? 0) & 0o111 ? 0o777 : 0o666 })
     entry.on("data", (chunk) => chunks.push(chunk))
   })
-  await new Promise((resolve, reject) => parser.on("end", resolve).on("error", reject).end(archive))
+  await new Promise((resolve, reject) => {
+    // Like npm, it passes over a block that is no entry. An archive that is cut short, or is none, has another code.
+    parser.on(
+      "warn",
+      (code, message) => code === "TAR_ENTRY_INVALID" || reject(Object.assign(new Error(message), { code })),
+    )
+    parser.on("end", resolve).on("error", reject).end(archive)
+  })
   return files
 }
 

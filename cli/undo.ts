@@ -2,7 +2,6 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import type { Command } from "commander"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
-import { readState } from "../loader/resident/state.ts"
 import { dryRunOption, hostOption } from "./common.ts"
 import { say } from "./print.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
@@ -16,9 +15,7 @@ export function register(program: Command): void {
     .addOption(dryRunOption())
     .action(async (options: JobOptions) => {
       const dir = path.resolve(options.dir ?? ".")
-      const folder = path.join(dir, HOOK_FOLDER)
-      // In a host's config folder, that name is the resident's.
-      if (existsSync(folder) && (options.dir || !(options.host || readState(folder)))) {
+      if ((options.dir || !options.host) && existsSync(path.join(dir, HOOK_FOLDER))) {
         const { isHooked, unhook } = await import("./projects.ts")
         if (isHooked(dir)) {
           await runJob({ ...options, dir }, (job) => unhook(dir, job))

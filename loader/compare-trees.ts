@@ -4,7 +4,6 @@ import type { Tree } from "./cache.ts"
 import { dependenciesOf, findPackage } from "./dependencies.ts"
 import { attempt, filesBelow, readText } from "./files.ts"
 import type { Staged } from "./job.ts"
-import { isFacade } from "./kit.ts"
 import { ENTRY_FOLDER, markerOf, readManifest } from "./manifest.ts"
 import { haveSameBytes, ownFilesOf } from "./own-files.ts"
 import { receiptOf } from "./placement.ts"
@@ -50,7 +49,7 @@ export function compare(old: Tree, root: string, staged: Staged): Comparison {
         const wanted = findPackage(name, after, root)
         const found = wanted && findPackage(name, before, old.root)
         if (wanted && !found) return false
-        if (wanted && found && !isFacade(name)) pairs.set(wanted, found)
+        if (wanted && found && !readManifest(wanted)?.ocpFacade) pairs.set(wanted, found)
       }
     }
     return true

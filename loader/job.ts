@@ -47,7 +47,7 @@ export interface Installer {
   normalize(typed: string): Promise<string>
   /** Installs one spec, with facades in place of the API, into a new folder. `latest` trusts no cached answer. */
   stage(spec: string, folder: string, options: { latest: boolean }): Promise<Staged>
-  /** Whether the package that a tree holds could be installed again. False also when its source does not answer. */
+  /** Whether any host could install the package of a tree again. False also when its source does not answer. */
   isAvailable(tree: Tree): Promise<boolean>
 }
 

@@ -16,7 +16,7 @@ import {
 } from "node:fs"
 import path from "node:path"
 import { nameOf, type Tree } from "./cache.ts"
-import { attempt, filesBelow, isDraft, remove } from "./files.ts"
+import { attempt, filesBelow, isDraft, remove, viaDraft } from "./files.ts"
 import { isFacade } from "./kit.ts"
 import { ENTRY_FOLDER } from "./manifest.ts"
 import { RECEIPT } from "./placement.ts"
@@ -24,8 +24,9 @@ import { RECEIPT } from "./placement.ts"
 /** In a tree: the plugin's own files for which a newer release had no place. */
 export const SET_ASIDE = ".ocp-kept"
 
-/** Arborist writes this file last. */
-const HIDDEN_LOCKFILE = "node_modules/.package-lock.json"
+const LOCKFILE = "package-lock.json"
+/** A host's installer writes these when all is unpacked, as OCP does its receipt. */
+const LOCKFILES = ["node_modules/.package-lock.json", LOCKFILE]
 
 /** The files that were made or changed in a tree since it was installed, relative to its root. */
 export function ownFilesOf(tree: Tree): string[] {
@@ -33,7 +34,7 @@ export function ownFilesOf(tree: Tree): string[] {
   // Moving a cache to another disk keeps the times of change, but every file is born again.
   const wasMoved = !end || end.birthtimeMs > end.mtimeMs + 1_000
   const manifest = `node_modules/${nameOf(tree)}/package.json`
-  const installers = [".ocp", "package.json", "package-lock.json", HIDDEN_LOCKFILE, manifest]
+  const installers = [".ocp", "package.json", ...LOCKFILES, manifest]
   return filesBelow(tree.root, (file) => installers.includes(file) || isGenerated(file)).filter((file) => {
     const { mtimeMs, birthtimeMs } = lstatSync(path.join(tree.root, file))
     return Math.max(mtimeMs, wasMoved ? 0 : birthtimeMs) > (end?.mtimeMs ?? 0)
@@ -52,12 +53,12 @@ export function carryOwnFiles(
 ): string[] {
   const files = ownFilesOf(old)
   const isWhole = !!installEnd(old.root)
-  const afterInstall = new Date(Math.max(Date.now(), (installEnd(root)?.mtimeMs ?? 0) + 2))
 
   function fits(file: string): boolean {
     const location = /^.*node_modules\/(@[^/]+\/)?[^@/][^/]*(?=\/)/.exec(file)?.[0]
     const taken = lstatSync(path.join(root, file), { throwIfNoEntry: false })
     if (taken) return taken.isFile() && isWhole && !!location && isSamePackage(location)
+    if (!location) return true
     const manifest = `${location}/package.json`
     const isPackageGone = existsSync(path.join(old.root, manifest)) && !existsSync(path.join(root, manifest))
     return !isPackageGone || files.includes(manifest)
@@ -70,16 +71,27 @@ export function carryOwnFiles(
   for (const { file, stays } of dryRun ? [] : plan) {
     const place = stays ? file : freeName(`${SET_ASIDE}/${file.replace(/^node_modules\//, "")}`, [old.root, root])
     carry(path.join(old.root, file), path.join(root, place))
-    // So that the next update knows it too.
-    lutimesSync(path.join(root, place), afterInstall, afterInstall)
+    markAsOwn(root, place)
   }
   return plan.flatMap(({ file, stays }) => (stays ? [] : file))
+}
+
+/** An older OCP gave all hosts hard links to one copy, so that a plugin's edit on one host showed on the others. */
+export function unshareFiles(tree: Tree): void {
+  const at = (file: string): string => path.join(tree.root, file)
+  const isShared = (file: string): boolean => (lstatSync(at(file), { throwIfNoEntry: false })?.nlink ?? 0) > 1
+  if (!isShared(LOCKFILE) || !existsSync(at(RECEIPT))) return
+  const own = ownFilesOf(tree)
+  const shared = filesBelow(tree.root, (file) => file === LOCKFILE).filter(isShared)
+  // The copies are new files, so the install now ends after them.
+  for (const file of [...shared, LOCKFILE, RECEIPT]) viaDraft(at(file), (draft) => copyFileSync(at(file), draft))
+  for (const file of own) markAsOwn(tree.root, file)
 }
 
 /** Keeps the time of the install known when the receipt, which tells it, is about to be deleted. */
 export function keepInstallTime(root: string): void {
   const seconds = Math.ceil(installEnd(root)?.mtimeMs ?? 0) / 1_000
-  attempt(() => utimesSync(path.join(root, HIDDEN_LOCKFILE), seconds, seconds))
+  for (const file of LOCKFILES) attempt(() => utimesSync(path.join(root, file), seconds, seconds))
 }
 
 export function haveSameBytes(file: string, other: string): boolean {
@@ -95,8 +107,13 @@ function isGenerated(file: string): boolean {
 
 /** Undefined for a tree that its installer did not finish. All its files count as the plugin's own. */
 function installEnd(root: string): Stats | undefined {
-  const last = [RECEIPT, HIDDEN_LOCKFILE].map((file) => path.join(root, file)).find((file) => existsSync(file))
+  const last = [RECEIPT, ...LOCKFILES].map((file) => path.join(root, file)).find((file) => existsSync(file))
   return last ? lstatSync(last) : undefined
+}
+
+function markAsOwn(root: string, file: string): void {
+  const time = new Date(Math.max(Date.now(), (installEnd(root)?.mtimeMs ?? 0) + 2))
+  lutimesSync(path.join(root, file), time, time)
 }
 
 function freeName(file: string, roots: string[]): string {
@@ -107,8 +124,8 @@ function carry(source: string, target: string): void {
   const stats = lstatSync(source)
   mkdirSync(path.dirname(target), { recursive: true })
   remove(target)
-  // With a hard link, a running plugin that has the file open goes on writing to it. But an older OCP linked one file
-  // into the trees of several hosts, and that ends here.
+  // With a hard link, a running plugin that has the file open goes on writing to it. A file that has links
+  // already may be another host's too.
   if (stats.isSymbolicLink()) symlinkSync(readlinkSync(source), target)
   else if (stats.nlink === 1) attempt(() => linkSync(source, target))
   if (stats.isFile() && !existsSync(target)) copyFileSync(source, target)

@@ -35,9 +35,7 @@ export function writeReceipt(root: string, receipt: Receipt): void {
  * plugin. What was there before goes into `attic`. Returns the way back.
  */
 export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): () => void {
-  const folder = specFolder(host, spec, role, env)
-  // A running 2.x service goes on using the tree it has loaded, and the host clears old numbers itself.
-  const root = host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder) + 1))
+  const root = nextRoot(host, specFolder(host, spec, role, env))
   const old = existsSync(root) ? draftIn(attic) : undefined
   mkdirSync(path.dirname(root), { recursive: true })
   if (old) renameSync(root, old)
@@ -52,6 +50,11 @@ export function place(host: HostProfile, { spec, role }: Wanted, tree: string, a
     if (old) renameSync(old, root)
     else prune(path.dirname(root), cacheOf(host, env))
   }
+}
+
+/** A running 2.x service goes on using the tree it has loaded, and the host clears old numbers itself. */
+export function nextRoot(host: HostProfile, folder: string): string {
+  return host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder) + 1))
 }
 
 /** The trees that a new one takes the place of, whole or damaged: the spec's own, and the second loader's. */

@@ -4,7 +4,7 @@ import path from "node:path"
 import { foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { apply } from "./apply.ts"
-import { cacheOf, installedTree, rootOf, specFolder } from "./cache.ts"
+import { cacheOf, installedTree, specFolder } from "./cache.ts"
 import { compare } from "./compare-trees.ts"
 import { attempt, cloneFolder, draftIn, prune, remove, removeWhole, sweepDrafts } from "./files.ts"
 import { hostInstallEnded } from "./host-install.ts"
@@ -12,7 +12,7 @@ import type { Job, Staged } from "./job.ts"
 import { FACADES } from "./kit.ts"
 import { type Manifest, readManifest } from "./manifest.ts"
 import { carryOwnFiles, SET_ASIDE } from "./own-files.ts"
-import { linkSecondTree, place, replacedTrees, stampCache, writeReceipt } from "./placement.ts"
+import { linkSecondTree, nextRoot, place, replacedTrees, stampCache, writeReceipt } from "./placement.ts"
 import type { OnFailure } from "./rollback.ts"
 import type { Wanted } from "./trees.ts"
 import { assertWritable } from "./user-file.ts"
@@ -125,9 +125,12 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFail
     return
   }
 
-  const setAside = replacedTrees(order, staged.name, job.env).flatMap((old) =>
-    carryOwnFiles(old, root, compare(old, root, staged).isSamePackage, job.dryRun),
-  )
+  const setAside = replacedTrees(order, staged.name, job.env).flatMap((old) => {
+    // What the second loader's copy wrote does not replace what the first one did.
+    const isSamePackage = old.root === installed?.root ? compare(old, root, staged).isSamePackage : () => false
+    return carryOwnFiles(old, root, isSamePackage, job.dryRun)
+  })
+  const asideFolder = path.join(nextRoot(host, folder), SET_ASIDE)
   if (!job.dryRun) {
     stampCache(host, job.env, onFailure)
     onFailure(place(host, order, root, attic, job.env))
@@ -140,7 +143,7 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFail
   if (setAside.length) {
     const others = setAside.length > 1 ? ` and ${setAside.length - 1} more` : ""
     const kept = `its changes to ${path.basename(setAside[0] as string)}${others}`
-    job.changed({ host, action: "kept", subject: kept, path: path.join(rootOf(host, folder), SET_ASIDE) })
+    job.changed({ host, action: "kept", subject: kept, path: asideFolder })
   }
 }
 

@@ -3,16 +3,18 @@ import path from "node:path"
 import { OcpError } from "../profiles/error.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { configLayers } from "../runtime/config-layers.ts"
-import { apply } from "./apply.ts"
+import { apply, contentsOf, unapplyIfGuessed } from "./apply.ts"
 import { allTrees, cacheOf, installedTree, nameOf, type Tree, treeAt } from "./cache.ts"
 import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
-import { sweepDrafts } from "./files.ts"
+import { attempt, sweepDrafts } from "./files.ts"
 import { emptyFolders, isUnfinished, removeEmpty } from "./host-install.ts"
 import type { Job } from "./job.ts"
 import { librariesFor } from "./libraries.ts"
 import { readManifest, type Settings } from "./manifest.ts"
+import { unshareFiles } from "./own-files.ts"
 import { type Order, provision } from "./provision.ts"
-import { type Adaptable, adaptableTrees, saysSoItself, type Wanted, wantedBy } from "./trees.ts"
+import { isForHosts } from "./recognize.ts"
+import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "./trees.ts"
 
 export interface SetupOptions {
   /** Undefined keeps each host's earlier choice. */
@@ -75,18 +77,27 @@ export function adaptInstalled(host: HostProfile, job: Job, providerShim?: boole
 
 /** Adapts the plugins under one folder, and touches no host. */
 export function setUpFolder(folder: string, job: Job, providerShim: boolean): void {
-  const trees = treesIn(folder).map((tree) => ({ ...tree, provider: false }))
-  adaptEach(trees, job, { hint: job.hosts.length === 1 ? job.hosts[0]?.id : undefined, providerShim })
+  const hint = job.hosts.length === 1 ? job.hosts[0]?.id : undefined
+  for (const tree of treesIn(folder)) {
+    // A host installs a plugin into a folder that is named for its spec.
+    const inProject = !path
+      .resolve(tree.root)
+      .replaceAll("\\", "/")
+      .includes(`/${nameOf(tree)}@`)
+    // Trying to adapt a package whose manifest is damaged will name the cause.
+    if (!inProject || (attempt(() => isForHosts(contentsOf(tree.package).read)) ?? true))
+      adaptEach([{ ...tree, provider: false }], job, { hint, providerShim, inProject })
+    else if (unapplyIfGuessed(tree.package, job.dryRun))
+      job.changed({ action: "restored", subject: nameOf(tree), path: tree.root })
+  }
 }
 
 /** `folder` is a project or an install tree, whose dependencies count, or else a cache of such trees. */
 export function treesIn(folder: string): Tree[] {
   if (!existsSync(folder)) throw new OcpError("OCP_NO_FOLDER", `${folder} does not exist.`, "Check the value of --dir.")
   if (!existsSync(path.join(folder, "node_modules"))) return allTrees(folder)
-  const { name, dependencies, devDependencies } = readManifest(folder) ?? {}
-  const trees = Object.keys({ ...dependencies, ...devDependencies }).flatMap((each) => treeAt(folder, each) ?? [])
-  // A host's tree has no name, and one dependency: the plugin.
-  return trees.filter((tree) => (!name && trees.length === 1) || saysSoItself(tree.package))
+  const { dependencies, devDependencies } = readManifest(folder) ?? {}
+  return Object.keys({ ...dependencies, ...devDependencies }).flatMap((each) => treeAt(folder, each) ?? [])
 }
 
 function adaptEach(trees: Adaptable[], job: Job, settings: Settings, host?: HostProfile): void {
@@ -95,6 +106,7 @@ function adaptEach(trees: Adaptable[], job: Job, settings: Settings, host?: Host
     const subject = nameOf(tree)
     try {
       if (host && isUnfinished(host, tree, job.env)) continue
+      if (host && !job.dryRun) unshareFiles(tree)
       const options = { ...settings, provider, tree: root, dryRun: job.dryRun }
       if (apply(folder, job.kit, options)) job.changed({ host, action: "adapted", subject, path: root })
     } catch (error) {

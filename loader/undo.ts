@@ -12,6 +12,7 @@ import { locked } from "./lock.ts"
 import { keepInstallTime, ownFilesOf } from "./own-files.ts"
 import { discard, receiptOf } from "./placement.ts"
 import { isResident } from "./plugin-list.ts"
+import { isHooked, ownNames } from "./project/hook.ts"
 import { readState, residentFolder } from "./resident/state.ts"
 import { treesIn } from "./setup.ts"
 import { assertWritable, writeUserFile } from "./user-file.ts"
@@ -61,7 +62,16 @@ function dismissResidents(hosts: HostProfile[], job: Job): void {
   }
   if (job.dryRun) return
   for (const [file, text] of editor.drafts) writeUserFile(file, text)
-  for (const target of [...unwanted, ...folders]) removeWhole(target)
+  for (const file of unwanted) removeWhole(file)
+  for (const folder of folders) removeResident(folder)
+}
+
+/** A config folder can be a hooked project too, whose lockfile points into the same `.ocp`. */
+function removeResident(folder: string): void {
+  const project = path.dirname(folder)
+  const hook = isHooked(project) ? ownNames(project) : []
+  const names = hook.length ? namesIn(folder).filter((name) => !hook.includes(name)) : [""]
+  for (const name of names) removeWhole(path.join(folder, name))
 }
 
 async function restoreCache(host: HostProfile, job: Job): Promise<void> {
@@ -104,7 +114,7 @@ function isToReinstall({ root }: Tree): boolean {
 /** What would be lost with a tree. Its facades work without the rest of OCP, so it can stay. */
 async function whyKeep(tree: Tree, job: Job): Promise<string | undefined> {
   if (ownFilesOf(tree).length) return "which holds files of its own"
-  return (await (await job.installer()).isAvailable(tree)) ? undefined : "whose source is gone or does not answer"
+  return (await (await job.installer()).isAvailable(tree)) ? undefined : "whose source is gone, private or out of reach"
 }
 
 function restore(tree: Tree, job: Job, host?: HostProfile): void {

@@ -39,6 +39,12 @@ test.for([gzipSync, (bytes) => bytes])("only plain files inside the package are 
   expect(statSync(path.join(root, "p/bin")).mode & 0o7100).toBe(0o100)
 })
 
+test("a block that is no entry is passed over, as npm does", async () => {
+  const folder = path.join(scratch(), "p")
+  await unpack(Buffer.concat([archive({ path: "package/a.js" }).subarray(0, 512), Buffer.alloc(512, "A")]), folder)
+  expect(readdirSync(folder)).toEqual(["a.js"])
+})
+
 test("a tarball that ends early, or is none, is refused", async () => {
   const whole = archive({ path: "package/a.js", body: "x".repeat(2_000) })
   for (const bytes of [whole.subarray(0, 1_024), gzipSync(whole).subarray(0, 40), Buffer.from("<html>".repeat(200))]) {

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { existsSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { expect, test } from "vitest"
 import { packInline } from "../../conformance/packages.ts"
@@ -95,6 +96,22 @@ test("update gives an older OCP's tree new facades and nothing else, and follows
   rmSync(box.path("guard/old.md"))
   await box.ocp(["update", ...MIMO])
   expect(existsSync(`${folder}/old.md`)).toBe(false)
+})
+
+test("setup parts the trees that an older OCP had linked, and a plugin's files stay its own", async () => {
+  const box = await sandbox()
+  box.registry.publish(guard("guard", "1.0.0", { files: { "index.js": "", "dropped.md": "" } }))
+  await box.ocp(["install", "guard", ...MIMO])
+  const [folder, other] = [folderOf(box, mimo, "guard"), box.path("other")]
+  execFileSync("cp", ["-al", `${folder}/../..`, other])
+  box.write({ [`${folder}/notes.txt`]: "mine" })
+  await box.ocp(["setup", ...MIMO])
+  box.write({ [`${other}/node_modules/guard/index.js`]: "edited" })
+  expect(box.read(`${folder}/index.js`)).toBe("")
+
+  box.registry.publish(guard("guard", "2.0.0"))
+  await box.ocp(["update", ...MIMO])
+  expect(["notes.txt", "dropped.md"].map((file) => box.read(`${folder}/${file}`))).toEqual(["mine", undefined])
 })
 
 test("undo, run in the config folder, keeps each tree that could not be had again, and the host runs them", async () => {

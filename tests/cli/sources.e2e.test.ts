@@ -70,7 +70,9 @@ function publishShapes({ registry }) {
   registry.add({ ...wrapped, manifest: { ...wrapped.manifest, _hasShrinkwrap: true } })
 
   const vendor = { ...inFolder("vendor/a", library("a")), ...inFolder("vendor/b", library("b")) }
+  registry.publish(reporter("deprecated", []))
   const plugins = [
+    reporter("deprecated", ["lib"], { version: "2.0.0", deprecated: "yes", dependencies: { lib: "2" } }),
     reporter("vendored", ["a", "@v/b"], {
       dependencies: { a: "file:./vendor/a", "@v/b": "file:vendor/b", gone: "file:../gone" },
       files: vendor,
@@ -88,6 +90,7 @@ function publishShapes({ registry }) {
   ]
   for (const plugin of plugins) registry.publish(plugin)
   return {
+    deprecated: "lib 2.0.0",
     wrapped: "lib 1.0.0",
     vendored: "a 1.0.0,b 1.0.0",
     bundled: "inner 1.0.0,lib 2.0.0",
@@ -196,8 +199,12 @@ test("a broken release is blamed, and a spec that names nothing is refused", asy
   box.registry.publish(library("middle", "2.0.0", { dependencies: { core: "workspace:*" } }))
   box.registry.publish(guard("protocol", "1.0.0", { dependencies: { middle: "2" } }))
   box.registry.publish(guard("unpublished", "1.0.0", { dependencies: { middle: "3" } }))
+  box.registry.publish(library("peer", "2.0.0", { peerDependencies: { conflict: "2" } }))
+  box.registry.publish(guard("conflict", "2.0.0"))
+  box.registry.publish(guard("conflict", "1.0.0", { peerDependencies: { peer: "2" } }))
   const before = snapshot(box.home)
   const cases = [
+    ["conflict@1", /versions of conflict that exclude each other.*OCP_BAD_RELEASE/],
     ["protocol", /middle@2.0.0 depends on core@workspace:\*.*OCP_BAD_RELEASE/],
     ["unpublished", /unpublished@1.0.0 depends on .*middle@3.*OCP_BAD_RELEASE/],
     ["protocol@9", /OCP_NOT_FOUND/],
@@ -241,6 +248,9 @@ test("a project's .npmrc is never asked, not even through npm run", async () => 
   for (const args of [["install", "@sc/global"], ["install", "local", "--project"], ["setup"], ["update"]])
     expect(await box.ocp([...args, ...MIMO])).toMatchObject({ code: 0 })
   expect(await box.exec(["npm", "run", "add"])).toMatchObject({ code: 0 })
+  box.write({ "user.npmrc": box.read(".npmrc"), ".npmrc": "userconfig=user.npmrc" })
+  box.write({ "package.json": { scripts: { update: "ocp update --host mimo" } } })
+  expect(await box.exec(["npm", "run", "update"])).toMatchObject({ code: 0 })
   box.registry.publish(guard("listed", "1.1.0"))
   expect((await box.ocp(["doctor", ...MIMO])).stdout).toContain("1.1.0 is out")
   expect(asked).toEqual([])
@@ -293,4 +303,5 @@ test("every command works on every host when each folder on the way is a symlink
   rmSync(box.path("~/.config/kilo"), { recursive: true })
   link(box, "~/.config/kilo", "opencode")
   await ocp("setup")
+  await ocp("undo")
 })
