@@ -7,6 +7,7 @@ import { unapply } from "./apply.ts"
 import { allTrees, cacheOf, nameOf, type Tree } from "./cache.ts"
 import { ConfigEditor } from "./config-editor.ts"
 import { namesIn, prune, remove, removeWhole, sweepDrafts } from "./files.ts"
+import { removeMarker } from "./first-start.ts"
 import type { Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import { keepInstallTime, ownFilesOf } from "./own-files.ts"
@@ -15,6 +16,7 @@ import { isResident } from "./plugin-list.ts"
 import { isHooked, ownNames } from "./project/hook.ts"
 import { readState, residentFolder } from "./resident/state.ts"
 import { treesIn } from "./setup.ts"
+import { removeStandby } from "./standby.ts"
 import { assertWritable, writeUserFile } from "./user-file.ts"
 
 /** Takes OCP out of the hosts. Their plugins stay listed. */
@@ -44,7 +46,6 @@ export function undoFolder(folder: string, job: Job): void {
 function dismissResidents(hosts: HostProfile[], job: Job): void {
   const editor = new ConfigEditor(job)
   const folders = new Set<string>()
-  const unwanted = new Set<string>()
   for (const host of hosts) {
     for (const entry of editor.listed(host).filter(isResident).reverse()) {
       editor.drop(entry)
@@ -57,12 +58,16 @@ function dismissResidents(hosts: HostProfile[], job: Job): void {
     job.changed({ host, action: "removed", subject: "the resident", path: folder })
     for (const [name, made] of Object.entries(readState(folder)?.made ?? {})) {
       const file = path.join(folder, "..", path.basename(name))
-      if (existsSync(file) && editor.unmake(file, made)) unwanted.add(file)
+      if (existsSync(file)) editor.unmake(file, made)
     }
   }
   if (job.dryRun) return
   for (const [file, text] of editor.drafts) writeUserFile(file, text)
-  for (const file of unwanted) removeWhole(file)
+  for (const file of editor.emptied) removeWhole(file)
+  for (const host of hosts) {
+    removeStandby(host, job.env)
+    removeMarker(host, job)
+  }
   for (const folder of folders) removeResident(folder)
 }
 

@@ -135,3 +135,14 @@ test("undo, run in the config folder, keeps each tree that could not be had agai
   host.configure({ plugin: listIn(box, host.configFile).filter((spec) => !/^(plain|present)/.test(spec)) })
   expect(Object.keys((await host.run("hi")).tools)).toEqual(expect.arrayContaining(kept.map((name) => `${name}_tool`)))
 })
+
+test("undo of a host leaves the hook of a config folder that is also a project", async () => {
+  const box = await sandbox()
+  const cwd = "~/.config/mimocode"
+  box.write({ [`${cwd}/package.json`]: { name: "dotfiles" } })
+  await box.ocp(["hook", "pnpm"], { cwd })
+  const hook = Object.keys(snapshot(box.path(cwd)))
+  await box.ocp(["setup", ...MIMO])
+  await box.ocp(["undo", ...MIMO], { cwd })
+  expect([Object.keys(snapshot(box.path(cwd))), hook]).toEqual([hook, expect.arrayContaining([".ocp/apply.cjs"])])
+})
