@@ -2,8 +2,7 @@ import { edits, fetches, reads, runs } from "./equivalents.ts"
 import type { ExtraTool } from "./types.ts"
 
 /** The browser tools that work on a page that is open already, or on what was recorded there. */
-const IN_A_PAGE =
-  `tabs_list tabs_focus tabs_close back forward reload stop frames snapshot find evaluate click hover drag
+const IN_A_PAGE = `tabs_list tabs_focus tabs_close back forward reload stop frames snapshot find click hover drag
   fill fill_form select check press scroll wait screenshot dialog files_list files_get console network_list network_get
   trace_start trace_stop trace_analyze cpu_start cpu_stop cpu_analyze heap_snapshot heap_summary heap_query heap_object
   heap_compare lighthouse`.split(/\s+/)
@@ -18,6 +17,10 @@ export const OPENCODE2_TOOLS: Record<string, ExtraTool> = {
   browser_files_upload: { equivalents: [reads("paths")] },
   browser_files_drop: { equivalents: [reads("paths")] },
   ...Object.fromEntries(IN_A_PAGE.map((name) => [`browser_${name}`, BROWSING])),
+  browser_evaluate: {
+    ...BROWSING,
+    harmlessArguments: { script: "It runs in the page, with no more reach than the site's own scripts." },
+  },
   opencode_session_move: { equivalents: [reads("directory")] },
   opencode_worktree_create: { equivalents: [runs("git worktree add", "name")] },
   opencode_worktree_remove: { equivalents: [edits("directory"), runs("git worktree remove", "directory")] },

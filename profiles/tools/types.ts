@@ -1,14 +1,13 @@
 /** What a built-in tool that OpenCode 1.x lacks means to a guard. */
-export type ExtraTool =
+export interface ExtraTool {
+  equivalents?: Equivalent[]
   /** Why a guard that knows only OpenCode's tools has nothing to check. */
-  | { harmless: string }
-  | {
-      equivalents: Equivalent[]
-      /** Arguments that look like a path, a command or a URL, and why no guard needs to see them. */
-      harmlessArguments?: Record<string, string>
-    }
+  harmless?: string
+  /** Arguments that look like a path, a command or a URL, and why no such guard needs to see them. */
+  harmlessArguments?: Record<string, string>
   /** The tool runs a script. The text says how the script's own calls reach the hooks. */
-  | { script: string }
+  script?: string
+}
 
 /** A call to one of OpenCode's tools that does what the host's call does, or a part of it. */
 export interface Equivalent {

@@ -19,14 +19,9 @@ export interface CallHooks {
 export const EQUIVALENT = Symbol.for("ocp.classic.1.equivalent")
 
 /** Whether even a plugin without `tool.execute.after` needs to have some results looked at. */
-function needsResults(host: HostProfile): boolean {
-  const equivalents = Object.keys(host.extraTools ?? {}).flatMap((tool) => equivalentsOf(host, tool))
-  return equivalents.some(({ fromResult, process }) => fromResult || process)
-}
-
-function equivalentsOf({ extraTools }: HostProfile, tool: string): Equivalent[] {
-  const entry = extraTools?.[tool]
-  return entry && "equivalents" in entry ? entry.equivalents : []
+function needsResults({ extraTools = {} }: HostProfile): boolean {
+  const all = Object.values(extraTools).flatMap(({ equivalents = [] }) => equivalents)
+  return all.some(({ fromResult, process }) => fromResult || process)
 }
 
 /**
@@ -42,7 +37,7 @@ export function withEquivalents(
   const started = new Recent<unknown, Args>(256)
 
   const equivalentsFor = ({ tool }: Args): Equivalent[] =>
-    isBuiltin(String(tool)) ? equivalentsOf(host, String(tool)) : []
+    (isBuiltin(String(tool)) && host.extraTools?.[String(tool)]?.equivalents) || []
   const argsOf = ({ equivalent, args }: EquivalentCall): Args =>
     equivalent.process ? { command: "", ...started.get(args().command) } : args()
 
