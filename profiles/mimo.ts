@@ -83,6 +83,7 @@ export const mimo: HostProfile = {
     sideRequestsSkipTransform: true,
     renameNeedsRevision: true,
     losesFirstSessionCreated: true,
+    invitesRelativePaths: true,
     takesAssignedArguments: true,
     unhookedScriptTool: "exec",
     strictTypeScriptImports: true,

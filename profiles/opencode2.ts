@@ -31,5 +31,5 @@ export const opencode2: HostProfile = {
     skill: { name: "id" },
   },
   extraTools: OPENCODE2_TOOLS,
-  quirks: { expandsHome: true, readsLookalikes: true },
+  quirks: { invitesRelativePaths: true, expandsHome: true, takesIndentedPatchHeaders: true, readsLookalikes: true },
 }

@@ -152,8 +152,12 @@ export interface Quirks {
   reloadsOnLogin?: boolean
   /** A new object that a hook assigns to `output.args` is used. OpenCode 1.x goes on with the old one. */
   takesAssignedArguments?: boolean
+  /** The model is not told to give absolute paths to `read`, `write` and `edit`, as it is on OpenCode 1.x. */
+  invitesRelativePaths?: boolean
   /** `~` at the start of a path is the home folder, where OpenCode 1.x takes it for a folder's name. */
   expandsHome?: boolean
+  /** A header of a patch may be indented, where OpenCode 1.x refuses the patch. */
+  takesIndentedPatchHeaders?: boolean
   /** `read` falls back on a file whose name differs only in its kind of spaces, quotes or accents. */
   readsLookalikes?: boolean
   /** A tool that runs a script whose own tool calls skip the tool hooks. */

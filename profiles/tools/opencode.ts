@@ -2,9 +2,9 @@ import type { ArgumentKind } from "./types.ts"
 
 /** OpenCode 1.x's built-in tools, each with the arguments that say what it opens or runs. */
 export const OPENCODE_TOOLS: Record<string, Record<string, ArgumentKind>> = {
-  read: { filePath: "path" },
-  write: { filePath: "path" },
-  edit: { filePath: "path" },
+  read: { filePath: "file" },
+  write: { filePath: "file" },
+  edit: { filePath: "file" },
   apply_patch: { patchText: "patch" },
   glob: { path: "path" },
   grep: { path: "path" },

@@ -31,5 +31,5 @@ export interface Equivalent {
   afterOnly?: true
 }
 
-/** What a guard judges: `patch` is a text whose headers hold paths. */
-export type ArgumentKind = "path" | "patch" | "command" | "url"
+/** What a guard judges. OpenCode asks the model to make a `file` absolute. A `patch` has paths in its headers. */
+export type ArgumentKind = "file" | "path" | "patch" | "command" | "url"

@@ -1,3 +1,4 @@
+import path from "node:path"
 import type { CallHooks, Hook } from "../guards/extra-tools.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import type { Stage } from "./stage.ts"
@@ -6,7 +7,7 @@ import type { Stage } from "./stage.ts"
  * Lets the arguments answer to the host's keys beside OpenCode's, so a guard that reads `file_path` on MiMo goes on
  * working. `Object.keys` and JSON show only OpenCode's.
  */
-export function withHostKeys({ before, after }: CallHooks, { guest, names }: Stage): CallHooks {
+export function withHostKeys({ before, after }: CallHooks, { guest, names, input: { directory } }: Stage): CallHooks {
   const { toolArguments } = guest.host
   if (!toolArguments) return { before, after }
 
@@ -21,7 +22,7 @@ export function withHostKeys({ before, after }: CallHooks, { guest, names }: Sta
       }
       const pairs = Object.entries(toolArguments[tool] ?? {}).filter(([, hostKey]) => !(hostKey in args))
       const original = { ...args }
-      for (const [key, hostKey] of pairs) alias(args, key, hostKey)
+      for (const [key, hostKey] of pairs) alias(args, key, hostKey, directory)
       try {
         return await hook(input, output)
       } finally {
@@ -41,9 +42,11 @@ export function withHostKeys({ before, after }: CallHooks, { guest, names }: Sta
   return { before: wrap(before, (_input, output) => output), after: wrap(after, (input) => input) }
 }
 
-function alias(args: Args, key: string, hostKey: string): void {
+function alias(args: Args, key: string, hostKey: string, directory: string): void {
+  const given = args[key]
   Object.defineProperty(args, hostKey, {
-    get: () => args[key],
+    // A relative path is made absolute only under OpenCode's key.
+    get: () => (typeof given === "string" && args[key] === path.resolve(directory, given) ? given : args[key]),
     set(value: unknown) {
       args[key] = value
     },

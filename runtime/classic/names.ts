@@ -19,6 +19,8 @@ export interface Names {
   translatesAgents: boolean
   /** The tools of the project's adapted plugins. */
   pluginTools: Set<string>
+  /** False for a name that one of them has given to a tool of its own. */
+  isBuiltin(name: string): boolean
   /** Tool names where no call is at hand: in permissions, catalogs and `tools` switches. */
   tools: Naming
   agents: Naming
@@ -105,6 +107,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     translatesTools: vocabulary !== undefined,
     translatesAgents: aliases.size > 0,
     pluginTools,
+    isBuiltin: (name) => !pluginTools.has(name),
     tools,
     agents: { show: (agent) => upstreamAgents.get(agent) ?? agent, store: (agent) => [aliases.get(agent) ?? agent] },
     call,

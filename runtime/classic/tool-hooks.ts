@@ -1,4 +1,5 @@
 import { type CallHooks, EQUIVALENT, withEquivalents } from "../guards/extra-tools.ts"
+import { withRealPaths } from "../guards/real-paths.ts"
 import { overwrite } from "../in-place.ts"
 import { isZod } from "../plain.ts"
 import { type Args, isRecord, UPSTREAM_TOOLS } from "../vocabulary.ts"
@@ -18,8 +19,8 @@ const DEFINITION = "tool.definition"
 /** Shows the tool hooks OpenCode's tool names and argument keys. Between hooks, everything is in the host's form. */
 export function toolHooks(hooks: HookTable, stage: Stage): HookTable {
   const { guest, names } = stage
-  const own = withHostKeys({ before: hooks[BEFORE], after: hooks[AFTER] }, stage)
-  const { before, after } = withEquivalents(own, guest, (tool) => !names.pluginTools.has(tool))
+  const own = withOpenCodeArguments({ before: hooks[BEFORE], after: hooks[AFTER] }, stage)
+  const { before, after } = withEquivalents(own, guest, names.isBuiltin)
   const translated = { before: before && beforeHook(before, stage), after: after && afterHook(after, stage) }
   const definition = names.translatesTools && hooks[DEFINITION]
   return {
@@ -32,7 +33,7 @@ export function toolHooks(hooks: HookTable, stage: Stage): HookTable {
 export function nativeToolHooks(hooks: HookTable, stage: Stage): HookTable {
   const { guest, names } = stage
   const own = { before: hooks[BEFORE], after: hooks[AFTER] }
-  const keyed = withHostKeys(own, stage)
+  const keyed = withOpenCodeArguments(own, stage)
   const hookFor = (phase: keyof CallHooks): Hook | undefined =>
     own[phase] &&
     (async (input, output) => {
@@ -41,12 +42,12 @@ export function nativeToolHooks(hooks: HookTable, stage: Stage): HookTable {
       return names.tools.show(String(input.tool)) === input.tool ? keyed[phase]?.(input, output) : undefined
     })
   const shown = { before: hookFor("before"), after: hookFor("after") }
-  return tableOf(
-    withScriptCalls(
-      withEquivalents(shown, guest, (tool) => !names.pluginTools.has(tool)),
-      stage,
-    ),
-  )
+  return tableOf(withScriptCalls(withEquivalents(shown, guest, names.isBuiltin), stage))
+}
+
+function withOpenCodeArguments(hooks: CallHooks, stage: Stage): CallHooks {
+  const place = { directory: stage.input.directory, quirks: stage.guest.host.quirks, isBuiltin: stage.names.isBuiltin }
+  return withHostKeys(withRealPaths(hooks, place), stage)
 }
 
 function tableOf({ before, after }: CallHooks): HookTable {

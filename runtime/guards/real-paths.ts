@@ -1,25 +1,65 @@
-// OpenCode 2.x opens some paths that mean another file, or none, on 1.x. A guard has to see the file that is opened.
-
 import { existsSync, readdirSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
+import type { ArgumentKind } from "../../profiles/tools/types.ts"
 import type { Quirks } from "../../profiles/types.ts"
-import type { Args } from "../vocabulary.ts"
+import { type Args, isRecord } from "../vocabulary.ts"
+import { type CallHooks, EQUIVALENT, type Hook } from "./extra-tools.ts"
 
-/** The arguments of a call in OpenCode's form, with each path as 1.x would need it. The same object if all are so. */
-export function withRealPaths(tool: string, args: Args, directory: string, quirks: Quirks): Args {
+/** Where the calls are made. `isBuiltin` is false for a name that a plugin has given to a tool of its own. */
+interface Place {
+  directory: string
+  quirks: Quirks
+  isBuiltin(tool: string): boolean
+}
+
+/**
+ * Shows the hooks each path as the file that the host will open, spelled as OpenCode 1.x would have it. The host keeps
+ * the model's spelling unless a hook changes the path.
+ */
+export function withRealPaths({ before, after }: CallHooks, place: Place): CallHooks {
+  const wrap = (hook: Hook | undefined, holderOf: (input: Args, output: Args) => Args): Hook | undefined =>
+    hook &&
+    (async (input, output) => {
+      const holder = holderOf(input, output)
+      const { args } = holder
+      const changes = isRecord(args) ? realPathsIn(input, args, place) : []
+      for (const { key, real } of changes) (args as Args)[key] = real
+      try {
+        return await hook(input, output)
+      } finally {
+        for (const each of [args, holder.args].filter(isRecord)) {
+          for (const { key, given, real } of changes) if (each[key] === real) each[key] = given
+        }
+      }
+    })
+  return { before: wrap(before, (_input, output) => output), after: wrap(after, (input) => input) }
+}
+
+function realPathsIn(input: Args, args: Args, place: Place): { key: string; given: string; real: string }[] {
+  const { directory, quirks } = place
+  const tool = String(input.tool)
+  const isEquivalent = EQUIVALENT in input
+  if (!isEquivalent && !place.isBuiltin(tool)) return []
   const expand = (file: string): string =>
     quirks.expandsHome && /^~(\/|$)/.test(file) ? path.join(homedir(), file.slice(1)) : file
-  let real = args
-  for (const [key, kind] of Object.entries(OPENCODE_TOOLS[tool] ?? {})) {
-    const given = args[key]
-    if (typeof given !== "string") continue
-    let value = kind === "path" ? expand(given) : kind === "patch" ? withPlainHeaders(given, expand) : given
-    if (quirks.readsLookalikes && tool === "read") value = lookalikeOf(value, directory) ?? value
-    if (value !== given) real = { ...real, [key]: value }
+
+  function realOf(given: string, kind: ArgumentKind): string {
+    if (kind === "patch") return quirks.takesIndentedPatchHeaders ? withPlainHeaders(given, expand) : given
+    if (kind !== "path" && kind !== "file") return given
+    const file = expand(given)
+    if (kind === "path" || !(quirks.invitesRelativePaths || isEquivalent)) return file
+    const absolute = path.isAbsolute(file) ? file : path.resolve(directory, file)
+    return (quirks.readsLookalikes && tool === "read" && !isEquivalent && lookalikeOf(absolute)) || absolute
   }
-  return real
+
+  return Object.entries(OPENCODE_TOOLS[tool] ?? {}).flatMap(([key, kind]) => {
+    const given = args[key]
+    if (typeof given !== "string" || !given) return []
+    const real = realOf(given, kind)
+    return real === given ? [] : { key, given, real }
+  })
 }
 
 const HEADER = /^(\s*)(\*\*\* (?:(Add|Delete|Update) File|Move to): )\s*(\S.*?)(\s*)$/s
@@ -37,8 +77,8 @@ function withPlainHeaders(patch: string, expand: (file: string) => string): stri
 }
 
 /** For a file that does not exist: the only one beside it whose name looks the same. */
-function lookalikeOf(file: string, directory: string): string | undefined {
-  const absolute = path.resolve(directory, file)
+function lookalikeOf(file: string): string | undefined {
+  const absolute = path.resolve(file)
   if (existsSync(absolute)) return undefined
   const look = (name: string): string =>
     name

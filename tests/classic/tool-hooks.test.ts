@@ -61,14 +61,14 @@ describe("V18: tool.execute.before on MiMo", () => {
   ])("an edit %s lands in the host's own object", async ([, edit]) => {
     const args = { file_path: "a", old_string: "x", replace_all: true }
     const { seen, output } = await runBefore("edit", args, edit)
-    expect(seen).toEqual({ tool: "edit", args: { filePath: "a", oldString: "x", replaceAll: true } })
+    expect(seen).toEqual({ tool: "edit", args: { filePath: "/project/a", oldString: "x", replaceAll: true } })
     expect(output.args).toBe(args)
     expect(args).toEqual({ file_path: "b", old_string: "x" })
   })
 
   test("a guard sees the path that will be read when the model sends both spellings", async () => {
     const { seen } = await runBefore("read", { file_path: ".env", filePath: "harmless" })
-    expect(seen.args).toEqual({ filePath: ".env" })
+    expect(seen.args).toEqual({ filePath: "/project/.env" })
   })
 
   test("a call that no hook changed is left exactly as it was", async () => {
@@ -98,7 +98,7 @@ describe("V18: tool.execute.before on MiMo", () => {
       delete args.replace_all
     }
     const { seen, output } = await runBefore("edit", { file_path: "a", replace_all: true }, edit)
-    expect(seen.args).toEqual({ filePath: "a", replaceAll: true })
+    expect(seen.args).toEqual({ filePath: "/project/a", replaceAll: true })
     expect(output.args).toEqual({ file_path: "a.txt" })
     const assign = (output) => Object.assign(output, { args: { ...output.args, patch_text: "new" } })
     expect((await runBefore("apply_patch", { patch_text: "old" }, assign)).output.args).toEqual({ patch_text: "new" })

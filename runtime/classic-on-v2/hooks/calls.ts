@@ -1,9 +1,9 @@
-import { type CallHooks, EQUIVALENT, type Hook, withEquivalents } from "../../guards/extra-tools.ts"
+import { type CallHooks, type Hook, withEquivalents } from "../../guards/extra-tools.ts"
 import { withRealPaths } from "../../guards/real-paths.ts"
 import { fields, textFields } from "../../plain.ts"
 import type { Effect, ToolHooks } from "../../v2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
-import { type Args, isRecord } from "../../vocabulary.ts"
+import { isRecord } from "../../vocabulary.ts"
 import type { Bridge } from "../bridge.ts"
 import { serveResults } from "./results.ts"
 import { serveScriptFetch } from "./script-fetch.ts"
@@ -31,19 +31,11 @@ export async function serveCallHooks(bridge: Bridge): Promise<void> {
 
 /** The plugin's two tool hooks, shown the paths that the host opens and the OpenCode calls that its other tools amount to. */
 function callHooksOf({ hooks, fire, guest, directory, words }: Bridge): CallHooks {
-  const realArgs = (input: Args, args: unknown): unknown => {
-    const tool = String(input.tool)
-    const isBuiltin = EQUIVALENT in input || words.isBuiltin(tool)
-    return isBuiltin && isRecord(args) ? withRealPaths(tool, args, directory, guest.host.quirks) : args
-  }
-  const before: Hook = (input, output) => {
-    output.args = realArgs(input, output.args)
-    return fire("tool.execute.before", input, output)
-  }
-  const after: Hook = (input, output) =>
-    fire("tool.execute.after", { ...input, args: realArgs(input, input.args) }, output)
-  const own = { before: hooks["tool.execute.before"] && before, after: hooks["tool.execute.after"] && after }
-  return withEquivalents(own, guest, words.isBuiltin)
+  const hookOf = (name: "tool.execute.before" | "tool.execute.after"): Hook | undefined =>
+    hooks[name] && ((input, output) => fire(name, input, output))
+  const own = { before: hookOf("tool.execute.before"), after: hookOf("tool.execute.after") }
+  const { isBuiltin } = words
+  return withEquivalents(withRealPaths(own, { directory, quirks: guest.host.quirks, isBuiltin }), guest, isBuiltin)
 }
 
 async function runBefore(hook: Hook, { words }: Bridge, call: ToolHooks["execute.before"]): Promise<void> {
