@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises"
-import type { CallHooks, Hook } from "../guards/extra-tools.ts"
+import type { CallHooks, Hook } from "../guards/call-hooks.ts"
 import { fields } from "../plain.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { hostCallOf } from "./script-calls.ts"

@@ -1,4 +1,4 @@
-import type { CallHooks, Hook } from "../guards/extra-tools.ts"
+import type { CallHooks, Hook } from "../guards/call-hooks.ts"
 import { fields } from "../plain.ts"
 import { type Args, isRecord } from "../vocabulary.ts"
 import { parseCommands, printCommands } from "./shell-words.ts"

@@ -1,4 +1,5 @@
-import { type CallHooks, EQUIVALENT, withEquivalents } from "../guards/extra-tools.ts"
+import { type CallHooks, EQUIVALENT } from "../guards/call-hooks.ts"
+import { withEquivalents } from "../guards/extra-tools.ts"
 import { withRealPaths } from "../guards/real-paths.ts"
 import { overwrite } from "../in-place.ts"
 import { isZod } from "../plain.ts"
@@ -72,7 +73,7 @@ function beforeHook(hook: Hook, stage: Stage): Hook {
     }
 
     const tracked = call.name === UPSTREAM_TOOLS.todoWrite
-    if (tracked) await stage.board.read(String(input.sessionID))
+    if (tracked) await settleTodos(call, input, stage)
     const todos = tracked && JSON.stringify(call.shown.todos)
     const shown = { ...output, args: call.shown }
     try {
@@ -92,7 +93,7 @@ function afterHook(hook: Hook, stage: Stage): Hook {
   return async (input, output) => {
     const call = callOf(stage, input, input.args, output?.output)
     if (!call) return hook(input, output)
-    if (call.name === UPSTREAM_TOOLS.todoWrite) await stage.board.read(String(input.sessionID))
+    if (call.name === UPSTREAM_TOOLS.todoWrite) await settleTodos(call, input, stage)
     const result = fields({ output: resultOf(call) })(output)
     try {
       return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Args)
@@ -101,6 +102,12 @@ function afterHook(hook: Hook, stage: Stage): Hook {
       call.back(call.shown)
     }
   }
+}
+
+/** Works the list out now and makes it a plain value, because some guards refuse a call with a getter. */
+async function settleTodos({ shown }: Call, { sessionID }: Args, { board }: Stage): Promise<void> {
+  await board.read(String(sessionID))
+  Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
 }
 
 function callOf({ names, board }: Stage, input: Args, args: unknown, result?: unknown): Call | undefined {

@@ -5,18 +5,8 @@ import type { Guest } from "../guest.ts"
 import { fields } from "../plain.ts"
 import { Recent } from "../v2/recent.ts"
 import type { Args } from "../vocabulary.ts"
+import { type CallHooks, EQUIVALENT, type Hook } from "./call-hooks.ts"
 import { callsOf, type EquivalentCall } from "./equivalents.ts"
-
-export type Hook = (input: Args, output: Args) => Promise<unknown>
-
-/** A plugin's `tool.execute.before` and `tool.execute.after`. */
-export interface CallHooks {
-  before?: Hook
-  after?: Hook
-}
-
-/** Marks a hook's input for a call that stands for another. The host knows neither its name nor its `callID`. */
-export const EQUIVALENT = Symbol.for("ocp.classic.1.equivalent")
 
 /** Whether even a plugin without `tool.execute.after` needs to have some results looked at. */
 function needsResults({ extraTools = {} }: HostProfile): boolean {

@@ -4,8 +4,8 @@ import path from "node:path"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
 import type { ArgumentKind } from "../../profiles/tools/types.ts"
 import type { Quirks } from "../../profiles/types.ts"
-import { type Args, isRecord } from "../vocabulary.ts"
-import { type CallHooks, EQUIVALENT, type Hook } from "./extra-tools.ts"
+import type { Args } from "../vocabulary.ts"
+import { aroundArguments, type CallHooks, EQUIVALENT } from "./call-hooks.ts"
 
 /** Where the calls are made. `isBuiltin` is false for a name that a plugin has given to a tool of its own. */
 interface Place {
@@ -18,23 +18,16 @@ interface Place {
  * Shows the hooks each path as the file that the host will open, spelled as OpenCode 1.x would have it. The host keeps
  * the model's spelling unless a hook changes the path.
  */
-export function withRealPaths({ before, after }: CallHooks, place: Place): CallHooks {
-  const wrap = (hook: Hook | undefined, holderOf: (input: Args, output: Args) => Args): Hook | undefined =>
-    hook &&
-    (async (input, output) => {
-      const holder = holderOf(input, output)
-      const { args } = holder
-      const changes = isRecord(args) ? realPathsIn(input, args, place) : []
-      for (const { key, real } of changes) (args as Args)[key] = real
-      try {
-        return await hook(input, output)
-      } finally {
-        for (const each of [args, holder.args].filter(isRecord)) {
-          for (const { key, given, real } of changes) if (each[key] === real) each[key] = given
-        }
+export function withRealPaths(hooks: CallHooks, place: Place): CallHooks {
+  return aroundArguments(hooks, (input, args) => {
+    const changes = realPathsIn(input, args, place)
+    for (const { key, real } of changes) args[key] = real
+    return (edited) => {
+      for (const each of [args, edited]) {
+        for (const { key, given, real } of changes) if (each[key] === real) each[key] = given
       }
-    })
-  return { before: wrap(before, (_input, output) => output), after: wrap(after, (input) => input) }
+    }
+  })
 }
 
 function realPathsIn(input: Args, args: Args, place: Place): { key: string; given: string; real: string }[] {

@@ -104,6 +104,17 @@ describe("V18: tool.execute.before on MiMo", () => {
     expect((await runBefore("apply_patch", { patch_text: "old" }, assign)).output.args).toEqual({ patch_text: "new" })
   })
 
+  test.for([
+    ["edit", { file_path: "a", old_string: "x" }],
+    ["task", operation("create", { summary: "one" })],
+  ])("the arguments of %s are plain values", async ([tool, args]) => {
+    let getters: unknown
+    await runBefore(tool, args, ({ args }) => {
+      getters = Object.values(Object.getOwnPropertyDescriptors(args)).filter(({ get }) => get)
+    })
+    expect(getters).toEqual([])
+  })
+
   test("rebuilt shell arguments keep the description that the host requires", async () => {
     const edit = (output) => Object.assign(output, { args: { command: "b" } })
     const { output } = await runBefore("bash", { command: "a", description: "d" }, edit)

@@ -1,4 +1,5 @@
-import { type CallHooks, type Hook, withEquivalents } from "../../guards/extra-tools.ts"
+import type { CallHooks, Hook } from "../../guards/call-hooks.ts"
+import { withEquivalents } from "../../guards/extra-tools.ts"
 import { withRealPaths } from "../../guards/real-paths.ts"
 import { fields, textFields } from "../../plain.ts"
 import type { Effect, ToolHooks } from "../../v2/context.ts"

@@ -2,8 +2,8 @@
 // permission, so a guard refuses there. Right after that it calls `globalThis.fetch`, where edits take effect.
 
 import { messageOf } from "../../../profiles/error.ts"
+import type { CallHooks } from "../../guards/call-hooks.ts"
 import { addressOf } from "../../guards/equivalents.ts"
-import type { CallHooks } from "../../guards/extra-tools.ts"
 import { fields } from "../../plain.ts"
 import { shared } from "../../shared.ts"
 import type { PermissionHooks } from "../../v2/context.ts"

@@ -1,0 +1,32 @@
+import { type Args, isRecord } from "../vocabulary.ts"
+
+export type Hook = (input: Args, output: Args) => Promise<unknown>
+
+/** A plugin's `tool.execute.before` and `tool.execute.after`. */
+export interface CallHooks {
+  before?: Hook
+  after?: Hook
+}
+
+/** Marks a hook's input for a call that stands for another. The host knows neither its name nor its `callID`. */
+export const EQUIVALENT = Symbol.for("ocp.classic.1.equivalent")
+
+/** Changes a call's arguments for as long as a hook runs. It returns the undoing, which gets them as the hook left them. */
+type Change = (input: Args, args: Args) => (edited: Args) => void
+
+export function aroundArguments({ before, after }: CallHooks, change: Change): CallHooks {
+  async function run(hook: Hook, holder: Args, input: Args, output: Args): Promise<unknown> {
+    const { args } = holder
+    if (!isRecord(args)) return hook(input, output)
+    const undo = change(input, args)
+    try {
+      return await hook(input, output)
+    } finally {
+      undo(isRecord(holder.args) ? holder.args : args)
+    }
+  }
+  return {
+    before: before && ((input, output) => run(before, output, input, output)),
+    after: after && ((input, output) => run(after, input, input, output)),
+  }
+}
