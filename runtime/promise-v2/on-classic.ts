@@ -10,30 +10,31 @@ import { standIn, subjectOf } from "../provider/stand-in.ts"
 import type { Model } from "../provider/types.ts"
 import { shared } from "../shared.ts"
 import { createPromiseV2Host } from "./kit.ts"
-import { interestOf, resolveWith } from "./resolve.ts"
+import { type Emitter, register } from "./patience.ts"
+import { resolveWith } from "./resolve.ts"
+import { DEFAULT_PACKAGE, hooksFor, interestsOf } from "./trial.ts"
 import type { Options, PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** The provider option that tells the stand-in which project it serves. A host gives a factory nothing else. */
 const ROUTE = "ocpRoute"
-/** What hosts use for a provider that names no package. */
-const DEFAULT_PACKAGE = "@ai-sdk/openai-compatible"
 
 /** The Promise v2 plugins of one project, in the host's order. They all act on each model that one of them claims. */
 interface Project {
   config: Config
-  hosts: PromiseV2Host[]
+  /** For each plugin, its hooks as they are to run for a model. */
+  plugins: ((model: ProviderRequest) => Emitter)[]
   /** The config's models, as they were before any was rerouted. */
   models: ProviderRequest[]
   claimants: Map<ProviderRequest, Guest>
 }
 
-const projects = shared("promise-v2.projects", () => new Map<string, Project>())
+const projects = shared("promise-v2.projects.2", () => new Map<string, Project>())
 
 /** No classic host runs `aisdk` hooks for a prompt, so the models that they act on are given a provider that does. */
 export function serveOnClassic(plugin: PromiseV2Plugin, guest: Guest): Plugin {
   return async ({ directory }, options) => {
     const host = createPromiseV2Host()
-    await host.register(plugin, options)
+    await register(host, plugin, options, guest.report)
     return { config: (config) => join(config, directory, host, guest), dispose: host.dispose }
   }
 }
@@ -42,8 +43,8 @@ async function join(config: Config, directory: string, host: PromiseV2Host, gues
   const known = projects.get(directory)
   const project = known?.config === config ? known : projectOf(config)
   projects.set(directory, project)
-  project.hosts.push(host)
-  const interests = await Promise.all(project.models.map((model) => interestOf(host, model)))
+  const interests = await interestsOf(host, project.models, guest.report)
+  project.plugins.push((model) => hooksFor(interests[project.models.indexOf(model)], host, guest.report))
   if (host.hasHooks() && interests.every((interest) => interest === "none")) {
     guest.report.problem(
       "promise-v2-no-model",
@@ -51,7 +52,7 @@ async function join(config: Config, directory: string, host: PromiseV2Host, gues
     )
   }
   for (const [at, model] of project.models.entries()) {
-    if (interests[at] === "none" || project.claimants.has(model)) continue
+    if (interests[at] === "none" || interests[at] === "fails" || project.claimants.has(model)) continue
     if (interests[at] === "supplies" || locate(model.package, guest)) {
       project.claimants.set(model, guest)
       reroute(config, model, directory, guest)
@@ -71,7 +72,7 @@ function projectOf(config: Config): Project {
       return { providerID, modelID, package: name, options: provider.options, model: known }
     }),
   )
-  return { config, hosts: [], models, claimants: new Map() }
+  return { config, plugins: [], models, claimants: new Map() }
 }
 
 /**
@@ -85,7 +86,7 @@ function reroute(config: Config, { providerID, modelID }: ProviderRequest, direc
   const create = ({ [ROUTE]: project, ...options }: Options) => ({
     languageModel: () => routedModel(projects.get(String(project)), { providerID, modelID }, options),
   })
-  const npm = standIn(guest.host, `promise-v2 ${providerID}/${modelID}`, async () => create)
+  const npm = standIn(guest.host, `promise-v2.2 ${providerID}/${modelID}`, async () => create)
   const models = { ...provider?.models, [modelID]: { ...model, provider: { ...model?.provider, npm } } }
   const options = { ...provider?.options, [ROUTE]: directory }
   config.provider = { ...config.provider, [providerID]: { ...provider, models, options } }
@@ -99,10 +100,11 @@ function routedModel(
   const request = project?.models.find((each) => each.providerID === providerID && each.modelID === modelID)
   const guest = request && project?.claimants.get(request)
   if (!project || !guest) throw notServed(`${providerID}/${modelID}`)
-  return deferred(request, () => resolve(project.hosts, { ...request, options }, guest))
+  const hosts = project.plugins.map((hooksOn) => hooksOn(request))
+  return deferred(request, () => resolve(hosts, { ...request, options }, guest))
 }
 
-async function resolve(hosts: PromiseV2Host[], request: ProviderRequest, guest: Guest): Promise<Model> {
+async function resolve(hosts: Emitter[], request: ProviderRequest, guest: Guest): Promise<Model> {
   const name = `${request.providerID}/${request.modelID}`
   try {
     const { language } = await resolveWith(hosts, request, async (options) => {

@@ -1,9 +1,13 @@
 import type { Guest } from "../guest.ts"
+import { inProject } from "../provider/in-project.ts"
 import { adoptModel, adoptProvider } from "../provider/index.ts"
 import { npmOf, routeThroughAisdk } from "../v2/aisdk.ts"
 import type { Context, ModelInfo } from "../v2/context.ts"
+import { workIn } from "../v2/workplace.ts"
 import { createPromiseV2Host } from "./kit.ts"
-import { type Interest, interestOf, modelOf } from "./resolve.ts"
+import { type Emitter, register } from "./patience.ts"
+import { modelOf } from "./resolve.ts"
+import { hooksFor, type Interest, interestsOf } from "./trial.ts"
 import type { Events, Options, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** Stands for the provider of a model that a `language` hook supplies. Given none, the host would install a package. */
@@ -12,18 +16,26 @@ const NO_SDK = Object.freeze({})
 /** OpenCode 2.x has the same two hooks, but runs them only for models that are not on one of its own clients. */
 export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: Context): Promise<() => Promise<void>> {
   const host = createPromiseV2Host()
-  await host.register(plugin, context.options)
-  const interests = new Map<string, Interest>()
+  const run = workIn(context.location.directory)
+  await run(() => register(host, plugin, context.options, guest.report))
+  const interests = new Map<string, Interest | undefined>()
   const keyOf = (model: ModelInfo): string => `${model.providerID}/${model.id}`
+  const isActedOn = (interest?: Interest): boolean => interest === "supplies" || interest === "extends"
+  let lastSurvey: Promise<unknown> = Promise.resolve()
 
   /** The user's providers are not visible during `setup`. A prompt waits for this before its model is chosen. */
-  async function survey(): Promise<ModelInfo[]> {
-    const { data: models } = await context.model.list()
-    const untried = models.filter((model) => !interests.has(keyOf(model)))
-    const found = await Promise.all(untried.map((model) => interestOf(host, requestOf(model, model.settings))))
-    for (const [at, model] of untried.entries()) interests.set(keyOf(model), found[at] ?? "none")
-    if (found.some((interest) => interest !== "none")) await context.model.reload()
-    return models
+  function survey(): Promise<ModelInfo[]> {
+    const next = lastSurvey.then(async () => {
+      const { data: models } = await context.model.list()
+      const untried = models.filter((model) => !interests.has(keyOf(model)))
+      const requests = untried.map((model) => requestOf(model, model.settings))
+      const found = await run(() => interestsOf(host, requests, guest.report))
+      for (const [at, model] of untried.entries()) interests.set(keyOf(model), found[at])
+      if (found.some(isActedOn)) await context.model.reload()
+      return models
+    })
+    lastSurvey = next.catch(() => {})
+    return next
   }
 
   /** The host keeps one provider for all the models that share a package, so a placeholder must do for each. */
@@ -32,23 +44,31 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
     return sharing.length > 0 && sharing.every((model) => interests.get(keyOf(model)) === "supplies")
   }
 
+  /** The host calls the hooks for every model that is not on its own clients, the user's included. */
+  async function hooksOn(model: ModelInfo): Promise<Emitter> {
+    if (!interests.has(keyOf(model))) await survey()
+    return hooksFor(interests.get(keyOf(model)), host, guest.report)
+  }
+
   await context.session.hook("prompt", survey)
   await routeThroughAisdk(context, {
-    claims: (model) => (interests.get(keyOf(model)) ?? "none") !== "none",
+    claims: (model) => isActedOn(interests.get(keyOf(model))),
     async sdk(event, npm) {
       const shown: Events["sdk"] = { ...event, model: modelOf(requestOf(event.model)), package: npm }
-      await host.emit("sdk", shown)
-      if (shown.sdk !== event.sdk) event.sdk = adoptProvider(shown.sdk, guest)
+      const hooks = await hooksOn(event.model)
+      await run(() => hooks.emit("sdk", shown))
+      if (shown.sdk !== event.sdk) event.sdk = inProject(adoptProvider(shown.sdk, guest), run)
       else if (!event.sdk && (await needsNoSdk(event.model))) event.sdk = NO_SDK
     },
     async language(event) {
       const sdk = event.sdk === NO_SDK ? undefined : event.sdk
       const shown = { ...event, model: modelOf(requestOf(event.model)), sdk } as Events["language"]
-      await host.emit("language", shown)
-      if (shown.language !== event.language) event.language = adoptModel(shown.language, guest)
+      const hooks = await hooksOn(event.model)
+      await run(() => hooks.emit("language", shown))
+      if (shown.language !== event.language) event.language = inProject(adoptModel(shown.language, guest), run)
     },
   })
-  return host.dispose
+  return () => run(host.dispose)
 }
 
 function requestOf(model: ModelInfo, options?: Options): ProviderRequest {

@@ -8,6 +8,8 @@ export interface Forwarding {
   members?: Record<string | symbol, unknown>
   /** Given what the original, or one of its methods, returns. */
   result?: (value: unknown) => unknown
+  /** Makes each call of the original, or of one of its methods. */
+  run?: (call: () => unknown) => unknown
 }
 
 /**
@@ -15,7 +17,7 @@ export interface Forwarding {
  * original, so `#private` fields work. The proxy's target is a blank, since a frozen one would forbid any change.
  */
 export function forward<T extends object>(original: T, forwarding: Forwarding, receiver?: object): T {
-  const { members = {}, result = (value) => value } = forwarding
+  const { members = {}, result = (value) => value, run = (call) => call() } = forwarding
   const methods = new WeakMap<object, unknown>()
 
   function get(key: string | symbol): unknown {
@@ -23,7 +25,7 @@ export function forward<T extends object>(original: T, forwarding: Forwarding, r
     const value: unknown = Reflect.get(original, key)
     if (typeof value !== "function" || key === "constructor" || value === Function.prototype.bind) return value
     if (Object.hasOwn(members, key)) return members[key]
-    if (!methods.has(value)) methods.set(value, forward(value, { result }, original))
+    if (!methods.has(value)) methods.set(value, forward(value, { result, run }, original))
     return methods.get(value)
   }
 
@@ -38,7 +40,7 @@ export function forward<T extends object>(original: T, forwarding: Forwarding, r
       const own = Reflect.getOwnPropertyDescriptor(original, key)
       return own && { enumerable: own.enumerable, configurable: true, get: () => get(key) }
     },
-    apply: (_, self, args) => result(Reflect.apply(original as Callable, receiver ?? self, args)),
+    apply: (_, self, args) => result(run(() => Reflect.apply(original as Callable, receiver ?? self, args))),
     construct: (_, args, target) =>
       result(Reflect.construct(original as Callable, args, target === proxy ? (original as Callable) : target)) as T,
   })
@@ -47,3 +49,11 @@ export function forward<T extends object>(original: T, forwarding: Forwarding, r
 
 /** Bound, it can be called and constructed, and has no `prototype` that a proxy would have to report. */
 function blank(): void {}
+
+export function whenSettled(adopt: (value: unknown) => unknown): (value: unknown) => unknown {
+  return (value) => (hasMethod(value, "then") ? (value as PromiseLike<unknown>).then(adopt) : adopt(value))
+}
+
+export function hasMethod<T>(value: T, name: string): value is T & object {
+  return typeof (value as Record<string, unknown> | undefined)?.[name] === "function"
+}

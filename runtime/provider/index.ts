@@ -1,6 +1,7 @@
 import type { Guest } from "../guest.ts"
 import type { Namespace } from "../module.ts"
-import { ADOPTED, forward } from "./forward.ts"
+import { ADOPTED, forward, hasMethod, whenSettled } from "./forward.ts"
+import { followingOptions } from "./in-project.ts"
 import { adoptedMethods } from "./model.ts"
 import type { Model } from "./types.ts"
 
@@ -8,7 +9,7 @@ import type { Model } from "./types.ts"
 export function adaptProvider(original: Namespace, guest: Guest): unknown {
   const factory = factoryOf(original)
   if (typeof factory !== "function" || !adopts(guest)) return factory
-  return forward(factory, { result: whenSettled((made) => adoptProvider(made, guest)) })
+  return followingOptions(forward(factory, { result: whenSettled((made) => adoptProvider(made, guest)) }))
 }
 
 /** Hosts take the first export, in alphabetical order, whose name starts with `create`. */
@@ -36,14 +37,6 @@ export function adopts(guest: Guest): boolean {
   return guest.providerShim && guest.host.pluginApi !== "none"
 }
 
-function whenSettled(adopt: (value: unknown) => unknown): (value: unknown) => unknown {
-  return (value) => (hasMethod(value, "then") ? (value as PromiseLike<unknown>).then(adopt) : adopt(value))
-}
-
 function isAdopted(value: object): boolean {
   return Reflect.get(value, ADOPTED) === true
-}
-
-function hasMethod<T>(value: T, name: string): value is T & object {
-  return typeof (value as Record<string, unknown> | undefined)?.[name] === "function"
 }

@@ -1,9 +1,12 @@
-import { pathToFileURL } from "node:url"
+import { fileURLToPath, pathToFileURL } from "node:url"
 import type { Config } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
 import type { Guest } from "../guest.ts"
 import { npmOf } from "../v2/aisdk.ts"
 import type { Context } from "../v2/context.ts"
+import { patchProcess } from "../v2/process-patches/index.ts"
+import { codeOwner, projectAt, workIn } from "../v2/workplace.ts"
+import { inProject } from "./in-project.ts"
 import { adaptProvider, adoptModel, adopts } from "./index.ts"
 import { standIn, subjectOf } from "./stand-in.ts"
 
@@ -26,14 +29,25 @@ export function redirected(npm: string, guest: Guest): string {
   }
 }
 
-/** On OpenCode 2.x, adopts the providers that are named by file. The host's hook sees each model as it is made. */
-export async function adoptFileProviders(context: Pick<Context, "aisdk">, guest: Guest): Promise<void> {
+/** On OpenCode 2.x, adopts the providers that are named by file, and has them work in this project. */
+export async function adoptFileProviders(context: Pick<Context, "aisdk" | "location">, guest: Guest): Promise<void> {
   if (!guest.providerShim) return
+  const { directory } = context.location
+  const run = workIn(directory)
+  // The host imports the file and calls its factory right after this hook, where only the call stack tells whose it is.
+  await context.aisdk.hook("sdk", ({ model }) => {
+    const url = npmOf(model.package)
+    if (!url.startsWith("file://")) return
+    patchProcess()
+    const owner = Object.assign(codeOwner(url), { paths: [fileURLToPath(url)] })
+    run(() => owner.projects.add(projectAt(directory)))
+  })
   await context.aisdk.hook("language", (event) => {
     const url = npmOf(event.model.package)
     if (!url.startsWith("file://")) return
     const sdk = event.sdk as { languageModel?(id: string): unknown }
-    event.language = adoptModel(event.language ?? sdk.languageModel?.(event.model.modelID), ownerOf(url, guest))
+    const language = event.language ?? run(() => sdk.languageModel?.(event.model.modelID))
+    event.language = inProject(adoptModel(language, ownerOf(url, guest)), run)
   })
 }
 

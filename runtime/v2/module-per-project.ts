@@ -13,11 +13,11 @@ import { shared } from "../shared.ts"
 import { patchProcess } from "./process-patches/index.ts"
 import {
   assignGraph,
+  codeOwner,
   filesOnStack,
   inheritedScope,
   isRuntime,
   type Owner,
-  ownerOf,
   type Project,
   projectAt,
   runIn,
@@ -79,7 +79,7 @@ export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: 
     folder,
     isPackage: entered().has(path.resolve(root)),
     isOwn: (file) => file.startsWith(folder) && !file.includes(NODE_MODULES, folder.length - 1) && !isRuntime(file),
-    owner: ownerOf(`${folder} ${name}`),
+    owner: codeOwner(`${folder} ${name}`),
     unshared: shared(`v2.unshared.1 ${folder}`, () => new Set<string>()),
   }
   if (plugin.isPackage) plugin.owner.paths = [treeOf(folder) ?? folder]

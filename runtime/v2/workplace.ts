@@ -24,7 +24,10 @@ export interface Owner {
   importing?: Scope
 }
 
-type Run = <T>(action: () => T) => T
+export type Run = <T>(action: () => T) => T
+
+/** The option that tells an adapted provider its project's folder. The host gives a factory nothing but its options. */
+export const PROJECT_OPTION: unique symbol = Symbol.for("ocp.project")
 
 declare const Bun: { ModuleGraph?: { current?: object } }
 
@@ -102,7 +105,7 @@ export function isRuntime(file: string): boolean {
 }
 
 /** The record by which `currentScope` knows one plugin's code. */
-export function ownerOf(plugin: string): Owner {
+export function codeOwner(plugin: string): Owner {
   const owner = state.owners.get(plugin) ?? { paths: [], projects: new Set() }
   state.owners.set(plugin, owner)
   return owner

@@ -2,7 +2,6 @@ import { afterEach, expect, test, vi } from "vitest"
 import * as effect from "../../runtime/facades/plugin/v2/effect.ts"
 import { define } from "../../runtime/facades/plugin/v2/promise.ts"
 import { createPromiseV2Host, wirePromiseV2 } from "../../runtime/promise-v2/kit.ts"
-import { interestOf } from "../../runtime/promise-v2/resolve.ts"
 
 const REQUEST = { providerID: "acme", modelID: "m", package: "acme-sdk" }
 const supplying = (id, language) => ({
@@ -13,7 +12,6 @@ const languageOf = async (host) => (await host.resolveProvider(REQUEST)).languag
 
 afterEach(() => {
   vi.unstubAllEnvs()
-  vi.useRealTimers()
 })
 
 test("sdk hooks run before language hooks, and both see the model and the options", async () => {
@@ -109,24 +107,4 @@ test("v2/effect works where the host can run it, and elsewhere names the way for
 test("inside ZCode, Promise v2 is refused with the doctor's text", () => {
   vi.stubEnv("OPENCODE_COMPAT_HOST", "zcode")
   for (const use of [wirePromiseV2, () => define({})]) expect(use).toThrow("tier T0")
-})
-
-test.for([
-  ["passes the model by", "sdk", () => {}, "none"],
-  ["looks for its own provider", "language", (event) => event.sdk.isAcme && event.sdk.chat("m"), "none"],
-  ["sets sdk", "sdk", (event) => (event.sdk = {}), "supplies"],
-  ["sets language", "language", (event) => (event.language = {}), "supplies"],
-  ["throws for want of a key", "sdk", (event) => event.options.apiKey.trim(), "supplies"],
-  ["never returns", "sdk", () => new Promise(() => {}), "supplies"],
-  ["edits the options", "sdk", (event) => (event.options.baseURL = "x"), "extends"],
-  ["edits the headers", "sdk", (event) => (event.options.headers.b = "2"), "extends"],
-  ["uses the provider", "language", (event) => (event.language = event.sdk.chat("m")), "extends"],
-])("a hook that %s is found out by a trial, which leaves the config alone", async ([, name, hook, interest]) => {
-  vi.useFakeTimers()
-  const host = createPromiseV2Host()
-  const options = { headers: { a: "1" } }
-  await host.register({ id: "p", setup: (ctx) => ctx.aisdk[name](hook) })
-  const trial = interestOf(host, { ...REQUEST, options })
-  await vi.runAllTimersAsync()
-  expect([await trial, options]).toEqual([interest, { headers: { a: "1" } }])
 })

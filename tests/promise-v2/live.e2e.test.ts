@@ -79,6 +79,50 @@ test.for(supportedHosts)(
   },
 )
 
+/** Each serves the provider of its own name, and treats every other model badly. */
+const RUDE = {
+  slow: `await ctx.aisdk.language(async (event) => {
+    await new Promise((resolve) => setTimeout(resolve, 1500))
+    if (event.model.providerID === "slow") event.language = puppetModel("slow", event.options)
+  })`,
+  throws: `await ctx.aisdk.sdk((event) => {
+    if (event.model.providerID !== "throws") throw new Error("not mine")
+    event.sdk = { languageModel: () => puppetModel("throws", event.options) }
+  })`,
+  hangs: `await ctx.aisdk.language(async (event) => {
+    if (event.model.providerID !== "hangs") await new Promise(() => {})
+    event.language = puppetModel("hangs", event.options)
+  })`,
+}
+
+test.for(supportedHosts)("on $name hooks that are slow, throw or hang take no other model down", async (profile) => {
+  const { box, host } = await hostInSandbox(profile)
+  const puppet = await puppeteer(box)
+  const sources = Object.fromEntries(Object.entries(RUDE).map(([id, body]) => [id, plugin(id, body)]))
+  // On OpenCode 2.x the host runs such a plugin itself.
+  if (profile.pluginApi === "classic") {
+    sources.throws = sources.throws
+      .replace(/import \{ define.*/, 'import { Plugin } from "@opencode/plugin"; const { define } = Plugin')
+      .replace("aisdk.sdk(", 'aisdk.hook("sdk", ')
+  }
+  for (const [name, source] of Object.entries(sources)) box.registry.publish({ name, files: { "index.js": source } })
+  box.write({ "~/puppet.mjs": PUPPET })
+  const others = [...Object.keys(RUDE), "file"]
+  const npmOf = (id) => (id === "file" ? pathToFileURL(box.path("~/puppet.mjs")).href : "@ai-sdk/openai-compatible")
+  host.configure({
+    provider: Object.fromEntries(others.map((id) => [id, puppet.provider(npmOf(id), "m")])),
+    agent: Object.fromEntries(others.map((id) => [id, { mode: "subagent", description: id, model: `${id}/m` }])),
+  })
+  await host.install(...Object.keys(RUDE))
+  for (const id of others) puppet.script(`ask-${id}`, [`from ${id}`])
+  const spawns = others.map((id) => host.call("task", { description: id, prompt: `ask-${id}`, subagent_type: id }))
+
+  const run = await host.run("main-prompt", { script: [...spawns, "The user's model answers."] })
+
+  expect(run.output).toContain("The user's model answers.")
+  expect(run.results.map(({ output }) => output)).toEqual(others.map((id) => expect.stringContaining(`from ${id}`)))
+})
+
 const OWN_MODELS = `await ctx.aisdk.language((event) => {
   if (event.model.providerID === "acme") event.language = puppetModel(event.model.id, event.options)
 })`
