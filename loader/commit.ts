@@ -5,7 +5,7 @@ import type { HostProfile } from "../profiles/types.ts"
 import { ConfigEditor } from "./config-editor.ts"
 import { readText, remove } from "./files.ts"
 import { markerToWrite } from "./first-start.ts"
-import { type MadeIn, mergeLists } from "./global-lists.ts"
+import { guessMade, type MadeIn, mergeLists } from "./global-lists.ts"
 import type { Change, Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import { isResident, type Listed, RESIDENT_SPEC } from "./plugin-list.ts"
@@ -105,7 +105,7 @@ function settleResident(
     format: 1,
     build: job.kit.build,
     providerShim: providerShimOf(host, job, intent.providerShim),
-    made: { ...known?.made },
+    made: { ...(known?.made ?? guessMade(host, editor.layers(host))) },
     madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
     madeMarker: marker ? true : known?.madeMarker,
     brought: added.length ? [...(known?.brought ?? []), ...added] : known?.brought,

@@ -20,6 +20,13 @@ interface Merge {
   isMove: boolean
 }
 
+/** For a config that came without OCP's records, from a dotfiles repository for one: a list of only the resident is OCP's. */
+export function guessMade(host: HostProfile, layers: Layer[]): MadeIn {
+  const entries = listedIn(host, layers).filter(isResident)
+  const alone = entries.filter(({ layer }) => [layer.value.plugin].flat().length === 1)
+  return Object.fromEntries(alone.map(({ layer }) => [path.basename(layer.file ?? ""), "list"]))
+}
+
 /** What is needed so that OCP's list neither is hidden nor hides one. */
 export function nextMerge(host: HostProfile, layers: Layer[], made: MadeIn): Merge | undefined {
   const lists = layers.filter(({ scope, value }) => scope === "global" && Array.isArray(value.plugin))
@@ -49,6 +56,11 @@ export function mergeLists(host: HostProfile, editor: ConfigEditor, made: MadeIn
   const entriesIn = (file: string): Listed[] =>
     editor.listed(host).filter(({ key, layer }) => key === "plugin" && layer.file === file)
 
+  // Of two entries for one plugin, that with options counts, and of two with options, the one that was in effect.
+  const yieldsTo = (twin: Listed, entry: Listed): boolean =>
+    entry.id === twin.id && !!entry.options && (!twin.options || !entry.hidden)
+  for (const twin of entriesIn(into).reverse())
+    if (entriesIn(from).some((entry) => yieldsTo(twin, entry))) editor.drop(twin)
   const copied = missingFrom(into, from, [...entriesIn(from), ...entriesIn(into)])
   const items = copied.filter((entry) => !isResident(entry)).map((entry) => editor.textOf(entry))
   // A guard sees a call as the plugins before it have left it, so the older entries keep running first.

@@ -59,6 +59,20 @@ test.for([
   expect([box.read(`${CONFIG}c`), listIn(box, CONFIG)]).toEqual([STUB, expected])
 })
 
+test("setup moves the resident out of a stub that came without OCP's records", async () => {
+  const box = await sandbox()
+  box.write({ [`${CONFIG}c`]: STUB.replace('"\n', '",\n  "plugin": ["./.ocp"]\n') })
+  await box.ocp(["setup", ...MIMO])
+  expect([box.read(`${CONFIG}c`), listIn(box, CONFIG)]).toEqual([STUB, ["./.ocp"]])
+})
+
+test("a plugin keeps its options when a newer list names it without them", async () => {
+  const box = await withGuard()
+  box.write({ [CONFIG]: { plugin: ["./.ocp", ["guard", { deny: "*" }]] }, [`${CONFIG}c`]: { plugin: ["guard"] } })
+  await box.ocp(["setup", ...MIMO])
+  expect(listIn(box, `${CONFIG}c`)).toEqual(["./.ocp", ["guard", { deny: "*" }]])
+})
+
 test("undo leaves no empty list to hide another, and keeps the comments in it", async () => {
   const box = await sandbox()
   box.write({ [CONFIG]: "{}" })
