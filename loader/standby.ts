@@ -67,5 +67,6 @@ const resident = await import(url.pathToFileURL(entry).href).catch(() => {})
 const server = async (input) => (await resident?.default.standIn?.(input)) ?? {}
 
 export default { id: "ocp-standby", server, setup() {} }
+export const then = resident?.default.splitStandby?.()
 `
 }
