@@ -1,7 +1,10 @@
 // `pnpm deploy` installs one member into another folder, and tells no hook which.
 
+import { existsSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
+import { remove } from "../loader/files.ts"
 import { APPLY_FOLDER } from "./local-packages.ts"
 
 /** How far below its common parent with the project a deployed folder may lie. */
@@ -27,4 +30,18 @@ export function deployedIds(root: string): string[] {
   const relative = waysUp.flatMap((up) => waysDown.map((down) => `file:${up}${down}`))
   const { href } = pathToFileURL(path.join(root, APPLY_FOLDER))
   return [href, decodeURIComponent(href), ...relative]
+}
+
+/** pnpm 12 names its command only to `updateConfig`, and starts another Node for `readPackage`. This passes it on. */
+const NOTE = path.join(tmpdir(), `ocp-deploy-${process.ppid}`)
+
+export function noteDeploy(isDeploy: boolean): void {
+  remove(NOTE)
+  if (isDeploy) writeFileSync(NOTE, "", { flag: "wx" })
+}
+
+export function takeDeployNote(): boolean {
+  const isThere = existsSync(NOTE)
+  remove(NOTE)
+  return isThere
 }

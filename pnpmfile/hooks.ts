@@ -12,7 +12,7 @@ import { PNPM_LOCKFILE, pnpmLockfileOf } from "../loader/project/members.ts"
 import { hasTypes } from "../loader/project/types.ts"
 import { remembering } from "../loader/scan.ts"
 import { splitSpec } from "../loader/spec.ts"
-import { deployedFolders, deployedIds } from "./deploy.ts"
+import { deployedFolders, deployedIds, noteDeploy, takeDeployNote } from "./deploy.ts"
 import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
 import { FIELDS, membersOf, memberWith, restoreRanges } from "./workspace.ts"
 
@@ -41,6 +41,7 @@ const membersAt = remembering(membersOf)
 export function hooksFor(root: string): OwnHooks {
   /** The members that name the API themselves, by folder, with their manifests as the user wrote them. */
   const members = new Map<string, Manifest>()
+  let isDeploy: boolean | undefined
 
   // A frozen install resolves nothing, and the project may have kept only its pnpmfile and its lockfile.
   if (readText(path.join(root, PNPM_LOCKFILE))?.includes("file:.ocp/")) provide(root)
@@ -59,10 +60,12 @@ export function hooksFor(root: string): OwnHooks {
   function rangeOf(folder: string, member?: string): string {
     provide(root)
     const target = path.join(root, folder)
-    return `file:${member ? path.relative(member, target).replaceAll("\\", "/") : target}`
+    // `pnpm deploy --legacy` on 12 would follow a member's relative path from the deployed folder.
+    return `file:${member && !isDeploy ? path.relative(member, target).replaceAll("\\", "/") : target}`
   }
 
   function readPackage(manifest: PnpmManifest): PnpmManifest {
+    isDeploy ??= !seesExit && takeDeployNote()
     const namesApi = FIELDS.some((field) => Object.keys(manifest[field] ?? {}).some(isFacade))
     if (!namesApi && !needsEntries(manifest, true)) return manifest
     const member = manifest.dist || isFacade(manifest.name ?? "") ? undefined : memberWith(membersAt(root), manifest)
@@ -97,6 +100,7 @@ function updateConfig<Config extends PnpmConfig>(config: Config, root: string): 
     console.error(`ocp: scripts are ignored, so this install adapts no plugin. ${advice}`)
   }
   const isDeploy = config.extraEnv?.npm_command === "deploy" || process.argv.includes("deploy")
+  if (!seesExit) noteDeploy(isDeploy)
   const ids = [`file:${APPLY_FOLDER}`, ...(isDeploy ? deployedIds(root) : [])]
   return {
     ...config,

@@ -3,9 +3,11 @@
 
 import { existsSync } from "node:fs"
 import path from "node:path"
+import { isInside } from "../loader/files.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
 import { embeddedKit } from "../loader/project/embedded.ts"
 import { upFrom } from "../loader/project/folder.ts"
+import { shelfIn } from "../loader/project/installed.ts"
 import { remembering } from "../loader/scan.ts"
 import { hooksFor, type OwnHooks } from "./hooks.ts"
 import { APPLY_FOLDER } from "./local-packages.ts"
@@ -64,10 +66,14 @@ function defaultRoot(): string {
 }
 
 if (require.main === module) {
+  // A deployed folder has no hook of its own, and a virtual store may lie outside its project.
+  const isHooked = (folder: string): boolean => existsSync(path.join(folder, APPLY_FOLDER))
+  const isDeployed = (folder: string): boolean =>
+    existsSync(path.join(folder, "package.json")) && isInside(shelfIn(folder), __dirname)
+  const root =
+    upFrom(__dirname).find((folder) => isHooked(folder) || isDeployed(folder)) ??
+    upFrom(process.env.INIT_CWD ?? __dirname).find(isHooked)
   // pnpm 9 runs this script too. There the exit handler does the work, after the build cache has been written.
-  const isRoot = (folder: string): boolean =>
-    [APPLY_FOLDER, "package.json"].some((name) => existsSync(path.join(folder, name)))
-  const root = upFrom(path.dirname(__dirname)).find(isRoot)
   // pnpm 12 runs it before it writes the lockfile, which would have named the members.
   if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9."))
     adaptFully(root, embeddedKit, insideManager, { members: membersOf(root) })

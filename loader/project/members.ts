@@ -1,6 +1,8 @@
+import { readdirSync } from "node:fs"
 import path from "node:path"
 import { parse } from "jsonc-parser"
-import { readText } from "../files.ts"
+import { minimatch } from "minimatch"
+import { attempt, readText } from "../files.ts"
 
 export const PNPM_LOCKFILE = "pnpm-lock.yaml"
 
@@ -10,6 +12,28 @@ export function lockedMembersOf(root: string): string[] {
   const ofPnpm = [...importers.join("").matchAll(/^ {2}(['"]?)(\S.*?)\1:/gm)].map((match) => match[2] ?? "")
   const ofBun = Object.keys(parse(readText(path.join(root, "bun.lock")) ?? "{}")?.workspaces ?? {})
   return [...ofPnpm, ...ofBun].map((member) => path.resolve(root, member))
+}
+
+/** The folders that the patterns of a workspace name, as `packages` or `workspaces` lists them. */
+export function foldersMatching(root: string, packages: unknown): string[] {
+  const patterns = (Array.isArray(packages) ? packages : []).map((each) =>
+    `${each}/package.json`.replace(/^(!?)\.\//, "$1"),
+  )
+  const [wanted, unwanted] = [patterns.filter((each) => each[0] !== "!"), patterns.filter((each) => each[0] === "!")]
+  const matches = (file: string, partial = false): boolean =>
+    wanted.some((pattern) => minimatch(file, pattern, { partial }))
+
+  // A pattern may start above the project, as `../shared/*` does.
+  const folders = [...new Set([".", ...wanted.flatMap((pattern) => /^(\.\.\/)*\.\.(?=\/)/.exec(pattern)?.[0] ?? [])])]
+  for (const folder of folders) {
+    const entries = attempt(() => readdirSync(path.join(root, folder), { withFileTypes: true })) ?? []
+    const names = entries
+      .filter((entry) => entry.isDirectory() && entry.name !== "node_modules")
+      .map(({ name }) => name)
+    folders.push(...names.map((name) => path.posix.join(folder, name)).filter((each) => matches(each, true)))
+  }
+  const isMember = (file: string): boolean => matches(file) && unwanted.every((pattern) => minimatch(file, pattern))
+  return folders.filter((folder) => isMember(`${folder}/package.json`)).map((folder) => path.resolve(root, folder))
 }
 
 /** While scripts run, pnpm may have written only one of its two. */
