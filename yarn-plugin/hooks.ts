@@ -1,10 +1,10 @@
 import type { Descriptor, FetchOptions, Hooks, IdentHash, LocatorHash, Package, Project } from "@yarnpkg/core"
 import { isFacade } from "../loader/kit.ts"
-import { type Manifest, parseManifest } from "../loader/manifest.ts"
 import { build } from "../loader/project/embedded.ts"
 import { isFromRegistry } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
 import { hasTypes } from "../loader/project/types.ts"
+import { bringsApi, isForHosts, isPlugin } from "../loader/recognize.ts"
 import { PROTOCOL, withFiles, wrap, type Yarn } from "./yarn.ts"
 
 /** Ranges that lead to the user's own source, or are taken care of. */
@@ -27,15 +27,15 @@ export function hooksFor(yarn: Yarn): Hooks {
     return plugins
   }
 
-  /** The lockfile's knowledge of a package. Only those that a workspace names are worth opening a zip for. */
-  async function manifestOf(pkg: Package, isDirect: boolean, options: FetchOptions): Promise<Manifest> {
+  /** Of a transitive package the lockfile knows enough to say whether its zip is worth opening. */
+  async function needsWrapping(pkg: Package, isDirect: boolean, options: FetchOptions): Promise<boolean> {
     const name = structUtils.stringifyIdent(pkg)
-    if (isDirect) return withFiles(yarn, pkg, options, ({ read }) => parseManifest(read("package.json") ?? "{}", name))
     const declared = [...pkg.dependencies.values(), ...pkg.peerDependencies.values()]
-    return {
-      name,
-      dependencies: Object.fromEntries(declared.map((each) => [structUtils.stringifyIdent(each), each.range])),
-    }
+    const dependencies = Object.fromEntries(declared.map((each) => [structUtils.stringifyIdent(each), each.range]))
+    if (!isDirect && !needsEntries({ name, dependencies }, false)) return false
+    // A library that is built on the API gets no entries, but it may count on the API's companions.
+    const mayNeedCompanions = isPlugin({ name, dependencies }) && bringsApi({ dependencies })
+    return mayNeedCompanions || withFiles(yarn, pkg, options, ({ read }) => isForHosts(read))
   }
 
   function directIn(project: Project): Set<IdentHash> {
@@ -81,9 +81,7 @@ export function hooksFor(yarn: Yarn): Hooks {
         const pkg = project.originalPackages.get(project.storedResolutions.get(descriptorHash) as LocatorHash)
         // A package for one platform is some command's binary.
         if (!pkg || pkg.conditions || plugins.has(identHash) || LEFT_ALONE.test(pkg.reference)) continue
-        const isDirect = direct.has(identHash)
-        const hasZip = options.mode !== "update-lockfile"
-        if (needsEntries(await manifestOf(pkg, isDirect && hasZip, fetchOptions), isDirect)) plugins.add(identHash)
+        if (await needsWrapping(pkg, direct.has(identHash), fetchOptions)) plugins.add(identHash)
       }
       if (plugins.size === before) return
       report.reportInfo(yarn.MessageName.UNNAMED, "OCP has found a new plugin, and installs once more to adapt it")

@@ -17,8 +17,7 @@ export const yarn: Recipe = {
 }
 
 /** The YAML library finds the place, and the text is spliced: printing the document again would restyle all of it. */
-export const yarnrcEdit: Edit = {
-  file: FILE,
+const splice = {
   emptyParts: (text) => (pluginsIn(text).key && !pluginsIn(text).list?.items.length ? ["plugins"] : []),
   add(text) {
     const { key, list, indent } = pluginsIn(text)
@@ -44,6 +43,18 @@ export const yarnrcEdit: Edit = {
     const after = rest.slice(endOfLine(rest, start))
     return after ? rest.slice(0, start) + after.replace(/^\r?\n/, "") : rest.slice(0, start).replace(/\r?\n$/, "")
   },
+} satisfies Omit<Edit, "file">
+
+export const yarnrcEdit: Edit = {
+  file: FILE,
+  emptyParts: (text) => splice.emptyParts(text.replace(/\r(?!\n)/g, "\n")),
+  add: (text) => withLineFeeds(text, splice.add),
+  remove: (text, wasEmpty) => withLineFeeds(text, (lines) => splice.remove(lines, wasEmpty)),
+}
+
+/** Yarn takes a lone CR for the end of a line, and the YAML library does not. */
+function withLineFeeds(text: string, edit: (text: string) => string): string {
+  return /\r/.test(text) && !/\n/.test(text) ? edit(text.replaceAll("\r", "\n")).replaceAll("\n", "\r") : edit(text)
 }
 
 function pluginsIn(text: string): { key?: Node; list?: YAMLSeq; indent: string } {
