@@ -3,11 +3,14 @@ import { getNodeValue } from "jsonc-parser"
 import { facadeTarball } from "../loader/facade-tarball.ts"
 import { readText } from "../loader/files.ts"
 import { eolOf } from "../loader/jsonc-edit.ts"
-import { FACADES, isFacade, type Kit } from "../loader/kit.ts"
-import { type Manifest, parseManifest, readManifest } from "../loader/manifest.ts"
+import { FACADES, type Kit } from "../loader/kit.ts"
+import { parseManifest, readManifest } from "../loader/manifest.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
+import { tryManifest } from "../loader/project/installed.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
+import { foldersMatching } from "../loader/project/members.ts"
 import { type Built, type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
+import { declaredBy } from "../loader/recognize.ts"
 import { parseConfig } from "../runtime/config-text.ts"
 import { LOCKFILES, lockedFacades } from "./lockfile.ts"
 
@@ -15,6 +18,8 @@ type Fields = Record<string, Record<string, unknown> | undefined>
 
 const SCRIPT = `${HOOK_FOLDER}/apply.cjs`
 const COMMAND = `node ${SCRIPT}`
+/** A `postinstall` also runs for those who install the published package, which has no `.ocp`. */
+const COMMAND_IF_PRESENT = `node -e "fs.existsSync('${SCRIPT}') && require('./${SCRIPT}')"`
 const OVERRIDE = /^file:(\.\/)?\.ocp\//
 const LOCKED_BY_YARN = /^\S.*\r?\n {2}version .*\r?\n {2}resolved "file:(\.\/)?\.ocp\/.*\r?\n( .*\r?\n)*(\r?\n)?/gm
 
@@ -27,10 +32,10 @@ export const npm: Recipe = {
     [SCRIPT]: hook("apply.cjs"),
     ...Object.fromEntries(Object.keys(FACADES).map((name) => tarballOf(kit, name))),
   }),
-  edits: () => [manifestEdit, ...LOCKFILES.map(lockfileEdit)],
+  edits: (root) => [manifestEdit(root), ...LOCKFILES.map(lockfileEdit)],
   advice: (root) => [
-    ...namedBy(readManifest(root) ?? {}).map(
-      (name) => `package.json names ${name} itself, and npm lets nothing override that: the real package stays.`,
+    ...namedIn(root).map(
+      (name) => `The project names ${name} itself, and npm cannot override that: the real package stays.`,
     ),
     "Next: run `npm install`, and commit .ocp with package.json and the lockfile.",
     `With --ignore-scripts, npm adapts no plugin: run \`${COMMAND}\` afterwards, or leave it to the resident (\`ocp setup\`).`,
@@ -59,18 +64,18 @@ export function fieldsToPaste(root: string, { kit }: Built): Fields {
     const ranges = free.map((name) => [name, `file:./${tarballOf(kit, name)[0]}`])
     return [field, { ...own[field], ...Object.fromEntries(ranges) }]
   })
-  const scripts = { ...own.scripts, postinstall: withCommand(own.scripts?.postinstall) }
+  const command = own.name && own.version && !own.private ? COMMAND_IF_PRESENT : COMMAND
+  const scripts = { ...own.scripts, postinstall: withCommand(own.scripts?.postinstall, command) }
   return { ...Object.fromEntries(overridden), scripts }
 }
 
-const manifestEdit: Edit = {
+const manifestEdit = (root: string): Edit => ({
   file: "package.json",
   emptyParts: (text) => ["overrides", "scripts"].filter((field) => new JsonFields(text, "package.json").isEmpty(field)),
   add(text, { kit }) {
     const fields = new JsonFields(text, "package.json")
-    const named = namedBy(parseManifest(text, "package.json"))
+    const named = namedIn(root)
     for (const name of Object.keys(FACADES).filter((each) => isFree(fields.get("overrides", each)))) {
-      // An override that differs from the root's own range is npm's EOVERRIDE.
       if (named.includes(name)) fields.delete("overrides", name, true)
       else fields.set("overrides", name, `file:${tarballOf(kit, name)[0]}`)
     }
@@ -81,9 +86,9 @@ const manifestEdit: Edit = {
     const fields = new JsonFields(text, "package.json")
     for (const script of ["dependencies", "postinstall"]) {
       const line = fields.get("scripts", script)
-      if (line === COMMAND) fields.delete("scripts", script, wasEmpty("scripts"))
-      else if (typeof line === "string")
-        fields.set("scripts", script, line.replace(`${COMMAND} && `, "").replace(` && ${COMMAND}`, ""))
+      if (typeof line !== "string" || !line) continue
+      if (withoutCommand(line)) fields.set("scripts", script, withoutCommand(line))
+      else fields.delete("scripts", script, wasEmpty("scripts"))
     }
     for (const field of ["overrides", "resolutions"]) {
       const own = Object.keys(FACADES).filter((name) => OVERRIDE.test(String(fields.get(field, name))))
@@ -91,7 +96,7 @@ const manifestEdit: Edit = {
     }
     return fields.text
   },
-}
+})
 
 /** A locked facade satisfies its plugin's range, so npm would go on asking for a tarball that is gone. */
 function lockfileEdit(file: string): Edit {
@@ -110,9 +115,15 @@ function tarballOf(kit: Kit, name: string): [string, Buffer] {
   return [`${HOOK_FOLDER}/${fileName}`, bytes]
 }
 
-function withCommand(script: unknown): string {
-  if (typeof script !== "string") return COMMAND
-  return script.includes(COMMAND) ? script : script ? `${COMMAND} && ${script}` : COMMAND
+function withCommand(script: unknown, command = COMMAND): string {
+  if (typeof script !== "string") return command
+  return script.includes(command) ? script : [command, withoutCommand(script)].filter(Boolean).join(" && ")
+}
+
+function withoutCommand(script: string): string {
+  const without = (text: string, command: string): string =>
+    text === command ? "" : text.replace(`${command} && `, "").replace(` && ${command}`, "")
+  return [COMMAND, COMMAND_IF_PRESENT].reduce(without, script)
 }
 
 /** Whether the user has left this override to OCP. */
@@ -120,8 +131,14 @@ function isFree(range: unknown): boolean {
   return range === undefined || OVERRIDE.test(String(range))
 }
 
-function namedBy({ dependencies, devDependencies, peerDependencies, optionalDependencies }: Manifest): string[] {
-  return Object.keys({ ...dependencies, ...devDependencies, ...peerDependencies, ...optionalDependencies }).filter(
-    isFacade,
+/**
+ * The APIs that the project or a member names itself. Overriding one for the root is npm's EOVERRIDE. For a member, npm
+ * looks for the tarball in that member's folder, and fails with ENOENT or ERESOLVE.
+ */
+function namedIn(root: string): string[] {
+  const { workspaces } = (readManifest(root) ?? {}) as { workspaces?: { packages?: unknown } }
+  const names = [root, ...foldersMatching(root, workspaces?.packages ?? workspaces)].flatMap((folder) =>
+    declaredBy(tryManifest(folder) ?? {}),
   )
+  return Object.keys(FACADES).filter((name) => names.includes(name))
 }

@@ -71,7 +71,7 @@ export function isForHosts(readFile: Read): boolean {
 export function holdsPlugin(entry: string, manifest: Manifest, read: Read): boolean {
   const scan = scanOf(read)
   const names = scan.exports(entry)
-  if (names?.length === 0) return false
+  if (!(names?.length ?? /\bexports?\b/.test(read(entry) ?? ""))) return false
   if (scan.files(entry).some((file) => PLUGIN_SIGNS.some((sign) => sign.test(read(file) ?? "")))) return true
   // The hooks may be put together in a dependency, or under names that only running the code would show.
   const usesApi = [...scan.imports([entry])].some((specifier) => APIS.includes(packageOf(specifier)))
@@ -101,6 +101,11 @@ function wordsOf({ name = "", keywords }: Manifest): string[] {
   return [name, ...(Array.isArray(keywords) ? keywords : [])]
 }
 
-function declaredBy({ dependencies, peerDependencies, optionalDependencies, devDependencies }: Manifest): string[] {
+export function declaredBy({
+  dependencies,
+  peerDependencies,
+  optionalDependencies,
+  devDependencies,
+}: Manifest): string[] {
   return Object.keys({ ...dependencies, ...peerDependencies, ...optionalDependencies, ...devDependencies })
 }

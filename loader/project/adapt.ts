@@ -1,14 +1,14 @@
 import { realpathSync } from "node:fs"
 import { messageOf, OcpError } from "../../profiles/error.ts"
 import { apply, contentsOf, resolves, surveyFolder, unapply, unapplyIfGuessed } from "../apply.ts"
-import { isInside } from "../files.ts"
 import type { Failure, Job } from "../job.ts"
 import type { Kit } from "../kit.ts"
 import { markerOf, type Settings } from "../manifest.ts"
 import { bringsApi, isForHosts } from "../recognize.ts"
 import type { Survey } from "../survey.ts"
 import { type Companion, installWithNpm, linkCompanion, unlinkCompanions } from "./companions.ts"
-import { type Installed, installedIn, type Search } from "./installed.ts"
+import { type Installed, installedIn, type Search, treeOf } from "./installed.ts"
+import { ownFolderFor, relink } from "./shared-store.ts"
 
 /** The part of a `Job` that work on a project needs. A hook has no hosts, and unpacks its kit only on demand. */
 export type ProjectJob = Pick<Job, "dryRun" | "changed" | "failed">
@@ -16,33 +16,39 @@ export type ProjectJob = Pick<Job, "dryRun" | "changed" | "failed">
 export interface AdaptOptions extends Search, Partial<Settings> {}
 
 /** Adapts every plugin and provider in a project. Returns what they import and still cannot find. */
-export function adaptProject(folder: string, kit: () => Kit, job: ProjectJob, options: AdaptOptions = {}): Companion[] {
-  const root = realpathSync.native(folder)
+export function adaptProject(
+  project: string,
+  kit: () => Kit,
+  job: ProjectJob,
+  options: AdaptOptions = {},
+): Companion[] {
+  const root = realpathSync.native(project)
   const { hint, providerShim = true, plugins = [] } = options
+  const tree = treeOf(root)
   return installedIn(root, options).flatMap((installed) => {
+    const { folder, manifest, isShared, links } = installed
     const subject = titleOf(installed)
     try {
-      const { read } = contentsOf(installed.folder)
-      const isOwn = isInside(root, installed.folder)
-      const inProject = !plugins.includes(installed.manifest.name ?? "")
-      const isWanted = !inProject || isForHosts(read)
-      if (isWanted && !isOwn) throw sharedStore(installed.folder)
-      if (!isWanted && isOwn && unapplyIfGuessed(installed.folder, job.dryRun))
-        job.changed({ action: "restored", subject, path: installed.folder })
+      const isNamed = plugins.includes(manifest.name ?? "")
+      const isWanted = isNamed || isForHosts(contentsOf(folder).read)
+      if (!isWanted && !isShared && unapplyIfGuessed(folder, job.dryRun))
+        job.changed({ action: "restored", subject, path: folder })
       // A library that is built on the API may count on its companions too.
-      const survey =
-        (isWanted || (isOwn && bringsApi(installed.manifest))) &&
-        surveyUnlessLibrary(() => surveyFolder(installed.folder))
+      const survey = (isWanted || bringsApi(manifest)) && surveyUnlessLibrary(() => surveyFolder(folder))
       if (!survey) return []
-      if (!job.dryRun && lostAFacade(installed, survey, root)) unapply(installed.folder)
-      if (
-        isWanted &&
-        apply(installed.folder, kit(), { tree: root, dryRun: job.dryRun, survey, hint, providerShim, inProject })
-      )
-        job.changed({ action: "adapted", subject, path: installed.folder })
-      return Object.entries(survey.companions)
-        .filter(([name]) => !resolves(name, installed.folder, root))
-        .map(([name, version]) => ({ name, version, root, plugin: installed.folder, subject }))
+
+      // The code of a package from a store runs there, where nothing can be put beside it.
+      const runsInStore = isShared || markerOf(manifest)?.link !== undefined
+      if (isWanted) {
+        const own = isShared && !job.dryRun ? ownFolderFor(root, folder) : folder
+        if (!job.dryRun && !runsInStore && lostAFacade(installed, survey, tree)) unapply(own)
+        if (apply(own, kit(), { hint, providerShim, inProject: !isNamed, tree, dryRun: job.dryRun, survey }))
+          job.changed({ action: "adapted", subject, path: own })
+        if (own !== folder) relink(links, own)
+      }
+      return Object.entries(runsInStore ? {} : survey.companions)
+        .filter(([name]) => !resolves(name, folder, tree))
+        .map(([name, version]) => ({ name, version, root, plugin: folder, subject }))
     } catch (error) {
       job.failed({ subject, error })
       return []
@@ -68,9 +74,11 @@ export function adaptFully(folder: string, kit: () => Kit, job: ProjectJob, opti
 /** Gives every adapted package in a project its published bytes back. */
 export function restoreProject(folder: string, job: ProjectJob): void {
   const root = realpathSync.native(folder)
-  for (const installed of installedIn(root).filter((each) => isInside(root, each.folder))) {
+  for (const installed of installedIn(root).filter((each) => !each.isShared)) {
     const subject = titleOf(installed)
     try {
+      const store = markerOf(installed.manifest)?.link
+      if (!job.dryRun && store) relink(installed.links, store)
       if (!job.dryRun) unlinkCompanions(installed.folder, root)
       if (unapply(installed.folder, job.dryRun)) job.changed({ action: "restored", subject, path: installed.folder })
     } catch (error) {
@@ -107,11 +115,6 @@ export function describe({ subject, error }: Failure): string {
 /** A later install can prune a facade that OCP supplied, or the one that another plugin had brought. */
 function lostAFacade({ folder, manifest }: Installed, { facades }: Survey, root: string): boolean {
   return markerOf(manifest) !== undefined && facades.some((name) => !resolves(name, folder, root))
-}
-
-function sharedStore(folder: string): OcpError {
-  const hint = "Install into the project itself, or let the resident adapt it in memory: ocp setup"
-  return new OcpError("OCP_SHARED_STORE", `${folder} is outside the project, and other projects may share it.`, hint)
 }
 
 function titleOf({ manifest: { name, version } }: Installed): string {

@@ -3,5 +3,8 @@
 import path from "node:path"
 import { adaptFully, insideManager } from "./adapt.ts"
 import { embeddedKit } from "./embedded.ts"
+import { dropEntriesFromPatches } from "./patch-package.ts"
 
-adaptFully(path.dirname(__dirname), embeddedKit, insideManager)
+const root = path.dirname(__dirname)
+adaptFully(root, embeddedKit, insideManager)
+for (const patch of dropEntriesFromPatches(root)) console.error(`ocp: took OCP's own files out of ${patch}`)

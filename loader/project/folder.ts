@@ -15,6 +15,8 @@ export type Drop = Record<string, string | Buffer>
 export const FOR_GIT: Drop = {
   [`${HOOK_FOLDER}/.gitignore`]: "!*\n",
   [`${HOOK_FOLDER}/.gitattributes`]: "* -text linguist-generated\n",
+  // Packing would go by the .gitignore, and publish the folder.
+  [`${HOOK_FOLDER}/.npmignore`]: "*\n",
 }
 
 /** The part of `drop` that the project does not hold yet. */

@@ -18,7 +18,7 @@ interface State {
 }
 
 const STATE = `${HOOK_FOLDER}/hook.json`
-const OWN_NAMES = /^(hook\.json|\.git(attributes|ignore)|pnpm|(apply|yarn)\.cjs|.+-[\da-f]{12}\.tgz)$/
+const OWN_NAMES = /^(hook\.json|\.git(attributes|ignore)|\.npmignore|pnpm|(apply|yarn)\.cjs|.+-[\da-f]{12}\.tgz)$/
 const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]
 
 /** Drops a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */

@@ -6,8 +6,12 @@ import { isPlugin, isProvider } from "../recognize.ts"
 import { lockedMembersOf } from "./members.ts"
 
 export interface Installed {
-  /** Its real folder, which is outside the project when that is a shared store. */
+  /** Its real folder. */
   folder: string
+  /** Whether that lies outside the project, in a store that others may share. */
+  isShared: boolean
+  /** The links in the project that lead to it. */
+  links: string[]
   manifest: Manifest
 }
 
@@ -36,11 +40,14 @@ export function installedIn(root: string, { directOnly, plugins = [], members = 
   const workspaces = new Set([root, ...members, ...lockedMembersOf(root)])
   const direct = new Set<string>()
   const packages = new Set<string>()
+  const links = new Map<string, string[]>()
+  const tree = treeOf(root)
+  const isOwn = (folder: string): boolean => isInside(root, folder) || isInside(shelfIn(tree), folder)
   const shelves = new Set<string>()
   const isPackage = (folder: string): boolean =>
     (isInside(root, folder) ? folder.slice(root.length) : folder).includes(`${path.sep}node_modules${path.sep}`)
 
-  for (const folder of packagesOn(shelfIn(root), "links")) {
+  for (const { folder } of packagesOn(shelfIn(root), "links")) {
     if (isInside(root, folder) && !isPackage(folder)) workspaces.add(folder)
   }
   for (const workspace of workspaces) {
@@ -51,11 +58,14 @@ export function installedIn(root: string, { directOnly, plugins = [], members = 
       if (folder && isPackage(folder)) direct.add(folder)
     }
   }
-  for (const shelf of directOnly ? [] : shelves) {
-    for (const folder of packagesOn(shelf, "all").filter(isPackage)) {
+  for (const shelf of shelves) {
+    for (const { folder, place } of packagesOn(shelf, directOnly ? "links" : "all")) {
+      if (!isPackage(folder)) continue
+      if (place !== folder) links.set(folder, [...(links.get(folder) ?? []), place])
+      if (directOnly) continue
       packages.add(folder)
       // A package's dependencies are inside it or, in an isolated layout, beside it.
-      if (isInside(root, folder)) shelves.add(shelfIn(folder)).add(shelfOf(folder))
+      if (isOwn(folder)) shelves.add(shelfIn(folder)).add(shelfOf(folder))
     }
   }
 
@@ -64,8 +74,13 @@ export function installedIn(root: string, { directOnly, plugins = [], members = 
     const counts =
       manifest &&
       (markerOf(manifest) || plugins.includes(manifest.name ?? "") || needsEntries(manifest, direct.has(folder)))
-    return counts ? { folder, manifest } : []
+    return counts ? { folder, manifest, isShared: !isOwn(folder), links: links.get(folder) ?? [] } : []
   })
+}
+
+/** The folder that really holds a project's node_modules, which may be a link to another disk. */
+export function treeOf(root: string): string {
+  return path.dirname(realFolder(shelfIn(root)) ?? shelfIn(root))
 }
 
 export function shelfIn(folder: string): string {
@@ -76,15 +91,16 @@ function shelfOf(folder: string): string {
   return shelfIn(folder.slice(0, folder.lastIndexOf(`${path.sep}node_modules${path.sep}`)))
 }
 
-/** The real folders of the packages in one node_modules. */
-function packagesOn(shelf: string, which: "all" | "links"): string[] {
-  if (!existsSync(shelf)) return []
+/** The packages in one node_modules, each with its place there and its real folder. */
+function packagesOn(folder: string, which: "all" | "links"): { place: string; folder: string }[] {
+  const shelf = realFolder(folder)
+  if (!shelf) return []
   return readdirSync(shelf, { withFileTypes: true }).flatMap((entry) => {
-    const folder = path.join(shelf, entry.name)
+    const place = path.join(shelf, entry.name)
     if (entry.name.startsWith(".")) return []
-    if (entry.isSymbolicLink()) return realFolder(folder) ?? []
-    if (!entry.isDirectory()) return []
-    return entry.name.startsWith("@") ? packagesOn(folder, which) : which === "all" ? folder : []
+    if (entry.name.startsWith("@") && entry.isDirectory()) return packagesOn(place, which)
+    const real = entry.isSymbolicLink() ? realFolder(place) : entry.isDirectory() && which === "all" && place
+    return real ? { place, folder: real } : []
   })
 }
 

@@ -42,7 +42,6 @@ test.for(VERSIONS)("S15 S16 S18: a hooked workspace's whole life under plain %s"
   const box = await shopFor(npm)
   const own = { overrides: { plain: "1.0.0" }, scripts: { dependencies: "echo own script ran" } }
   writeWorkspace(box, own)
-  box.write({ "packages/draft/package.json": { name: "draft", devDependencies: { [API]: "^1.0.0" } } })
   const older = olderOcp(box)
   await ok(box, `${older.command} hook npm`)
   rmSync(older.dist, { recursive: true })

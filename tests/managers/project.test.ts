@@ -1,5 +1,14 @@
 import { spawnSync } from "node:child_process"
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs"
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import fc from "fast-check"
@@ -126,7 +135,7 @@ test("S19: any .yarnrc.yml gains the plugin and nothing else, and gets its bytes
     '"plugins":\n  - { path: a.cjs }',
   ]
   const others = fc.constantFrom("", "# plugins:", "KEY: 'x'", "KEY:\n  plugins:\n    a: b")
-  const layouts = [fc.constantFrom("", "\uFEFF", "---\n"), fc.constantFrom("\n", "\r\n"), fc.boolean()]
+  const layouts = [fc.constantFrom("", "\uFEFF", "---\n"), fc.constantFrom("\n", "\r\n", "\r"), fc.boolean()]
   const property = fc.property(
     others,
     fc.constantFrom(...lists),
@@ -138,7 +147,7 @@ test("S19: any .yarnrc.yml gains the plugin and nothing else, and gets its bytes
 
       const added = yarnrcEdit.add(text, built)
 
-      const [before, after] = [parse(text) ?? {}, parse(added)]
+      const [before, after] = [text, added].map((each) => parse(each.replaceAll(/\r\n?/g, "\n")) ?? {})
       const ours = expect.toBeOneOf([".ocp/yarn.cjs", { path: ".ocp/yarn.cjs" }])
       expect(after).toEqual({ ...before, plugins: [ours, ...(before.plugins ?? [])] })
       expect(yarnrcEdit.add(added, built)).toBe(added)
@@ -177,7 +186,7 @@ test("S12 S14: members, checkouts, stores and libraries keep their bytes", () =>
     [`${folder}/index.js`]: "export default () => ({})",
   })
   const outside = project({ ...plugin("checkout"), ...plugin("store/node_modules/shared") })
-  const { root, job, changes, failures } = project({
+  const { root, job, changes, failures, undo } = project({
     ...plugin("packages/member"),
     ...plugin("node_modules/installed"),
     "node_modules/opencode-binary/package.json": { name: "opencode-binary" },
@@ -187,14 +196,19 @@ test("S12 S14: members, checkouts, stores and libraries keep their bytes", () =>
   symlinkSync("../packages/member", path.join(root, "node_modules/member"))
   symlinkSync(path.join(outside.root, "checkout"), path.join(root, "node_modules/checkout"))
   symlinkSync(path.join(outside.root, "store/node_modules/shared"), path.join(root, "node_modules/shared"))
-  const others = () => [snapshot(outside.root), snapshot(root, /^node_modules\/installed/)]
+  const others = () => [snapshot(outside.root), snapshot(root, /^node_modules\/(installed|shared|\.ocp)/)]
   const before = others()
 
   catchUp(root, built, job)
 
   expect(others()).toEqual(before)
-  expect(changes.map((each) => path.basename(each.path))).toEqual(["installed"])
-  expect(failures.map(({ error }) => error.code)).toEqual(["OCP_SHARED_STORE"])
+  expect([changes.map((each) => path.basename(each.path)), failures]).toEqual([["installed", "shared"], []])
+  expect(existsSync(path.join(root, "node_modules/shared/.ocp-entry/server.mjs"))).toBe(true)
+
+  undo()
+  expect(realpathSync(path.join(root, "node_modules/shared"))).toBe(
+    realpathSync(`${outside.root}/store/node_modules/shared`),
+  )
 })
 
 test("undo in a hooked project leaves the hosts alone, and says so", () => {

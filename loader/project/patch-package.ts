@@ -1,0 +1,23 @@
+import path from "node:path"
+import { namesIn, readText } from "../files.ts"
+import { ENTRY_FOLDER } from "../manifest.ts"
+import { writeUserFile } from "../user-file.ts"
+
+/**
+ * patch-package compares a plugin with a fresh download and heeds no ignore file, so it records OCP's entries as the
+ * user's changes. It then refuses that patch, since the entries are there already. This takes them out again, and
+ * returns the patches that had some.
+ */
+export function dropEntriesFromPatches(root: string): string[] {
+  const named = /patch-package[^"]* --patch-dir[= ]([\w./-]+)/.exec(readText(path.join(root, "package.json")) ?? "")
+  const folder = path.resolve(root, named?.[1] ?? "patches")
+  const patches = namesIn(folder).filter((name) => name.endsWith(".patch"))
+  return patches.flatMap((name) => {
+    const file = path.join(folder, name)
+    const diffs = (readText(file) ?? "").split(/(?<=\n)(?=diff --git )/)
+    const own = diffs.filter((diff) => !/^diff --git .*/.exec(diff)?.[0].includes(`/${ENTRY_FOLDER}/`))
+    if (own.length === diffs.length) return []
+    writeUserFile(file, own.join(""))
+    return file
+  })
+}

@@ -1,0 +1,23 @@
+// A package in a store that other projects share is never written to. The project's link to it is led to a folder of
+// its own instead, which `apply` fills with links and entries. It stays a link, because bun would not replace a folder.
+
+import { createHash } from "node:crypto"
+import { existsSync, mkdirSync, symlinkSync } from "node:fs"
+import path from "node:path"
+import { viaDraft } from "../files.ts"
+import { companionsIn } from "./companions.ts"
+import { shelfIn } from "./installed.ts"
+
+/** The project's own folder for a package of a store. Until it is adapted, it is a link to that package. */
+export function ownFolderFor(root: string, shared: string): string {
+  const key = createHash("sha256").update(shared).digest("hex").slice(0, 12)
+  const folder = path.join(shelfIn(path.join(companionsIn(root), `shared-${key}`)), path.basename(shared))
+  if (existsSync(folder)) return folder
+  mkdirSync(path.dirname(folder), { recursive: true })
+  relink([folder], shared)
+  return folder
+}
+
+export function relink(links: string[], target: string): void {
+  for (const link of links) viaDraft(link, (draft) => symlinkSync(target, draft, "junction"))
+}
