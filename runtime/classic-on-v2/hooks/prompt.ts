@@ -3,6 +3,7 @@ import { list, text } from "../../plain.ts"
 import type { SessionHooks } from "../../v2/context.ts"
 import type { Bridge } from "../bridge.ts"
 import { type Additions, additionsOf, attachmentsOf, joined, serveAdditions, spokenParts } from "../shapes/additions.ts"
+import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.ts"
 import { userInfo, userParts, variantOf } from "../shapes/messages.ts"
 import { modelRef, select, selectionOf } from "../shapes/sessions.ts"
 
@@ -16,7 +17,9 @@ async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promi
   const selection = await selectionOf(bridge, sessionID)
   const { system, unnamed } = additionsOf(metadata)
   const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
-  const offered = { message, parts: userParts(message, prompt, metadata) }
+  const attached = await readAttachedTexts(message, prompt)
+  const own = userParts(message, prompt, metadata)
+  const offered = { message, parts: own.flatMap((part) => [attached.get(part.url) ?? [], part].flat()) }
   const output = structuredClone(offered)
   const model = { providerID: selection.model.providerID, modelID: selection.model.id }
   // A classic host passes only an id that the sender chose, and plugins tell their own prompts by its absence.
@@ -30,7 +33,7 @@ async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promi
   await bridge.fire("chat.message", input, output)
   if (isDeepStrictEqual(output, offered)) return
 
-  const parts = list(output.parts)
+  const parts = withAttachedTexts(list(output.parts), attached)
   const spoken = spokenParts(parts)
   const first = spoken.findIndex(({ synthetic }) => !synthetic)
   const hidden = (some: typeof spoken): string[] => some.flatMap((part) => (part.synthetic ? [part.text] : []))

@@ -3,6 +3,7 @@ import { shared } from "../../shared.ts"
 import type { AgentRequest, Fields, ModelCall, ModelRef, ModelRequest, SessionHooks } from "../../v2/context.ts"
 import { GENERATION_KEYS } from "../../v2/names.ts"
 import type { Bridge } from "../bridge.ts"
+import { isNotice } from "../shapes/history-read.ts"
 import { userInfo } from "../shapes/messages.ts"
 import { modelFinder } from "../shapes/models.ts"
 import { modelRef, selectionOf } from "../shapes/sessions.ts"
@@ -26,6 +27,12 @@ export async function serveRequestHooks(bridge: Bridge): Promise<void> {
 /** A classic plugin finds the host's whole prompt in one string, and each plugin's addition in another. */
 async function transformSystem(bridge: Bridge, request: ModelRequest): Promise<void> {
   const added = shared("v2.system-parts", () => new WeakSet<SystemPart>())
+  // The host reports a change to an instruction file in the history. On OpenCode 1.x it is part of the system prompt.
+  const notices = request.messages.filter(isNotice).flatMap(({ content }) => content as SystemPart[])
+  if (notices.length) {
+    request.messages = request.messages.filter((message) => !isNotice(message))
+    request.system = [...request.system, ...notices]
+  }
   const groups: SystemPart[][] = []
   for (const part of request.system) {
     const last = groups.at(-1)

@@ -15,7 +15,7 @@ import {
   selectionsOf,
   userInfo,
 } from "./messages.ts"
-import { classicMetadata, textOf, titleOf } from "./results.ts"
+import { classicMetadata, textOf, titleOf, toAttachments } from "./results.ts"
 
 export type Call = RequestPart & { type: "tool-call" }
 export type Result = RequestPart & { type: "tool-result" }
@@ -47,7 +47,7 @@ export interface Origin {
 export interface History {
   messages: Message[]
   origins: Origin[]
-  /** The messages that have no classic form, such as system notices, and where they stood. */
+  /** The messages that have no classic form, such as a change of reasoning effort, and where they stood. */
   unseen: Pick<Origin, "message" | "index">[]
 }
 
@@ -65,7 +65,7 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
   let created = stored[0]?.time.created ?? Date.now()
 
   request.messages.forEach((message, index) => {
-    if (message.role === "system" || message.role === "tool") {
+    if (message.role === "tool" || (message.role === "system" && !isNotice(message))) {
       const paired = message.role === "tool" && message.content.every((result) => settle(step, result, message))
       if (!paired) history.unseen.push({ message, index })
       return
@@ -80,9 +80,9 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
       const [asked, summary] = compactionMessages(bridge, sessionID, item, selection)
       history.messages.push(asked)
       info = summary.info
-    } else if (message.role === "user") {
+    } else if (message.role !== "assistant") {
       info = userInfo(sessionID, id, created, selection)
-      parentID = id
+      if (message.role === "user") parentID = id
     } else {
       const { agent, model } = selection
       info = assistantInfo(
@@ -100,6 +100,11 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
   return history
 }
 
+/** A system message that holds text, such as the news that AGENTS.md has changed. It is shown as a synthetic prompt. */
+export function isNotice({ role, content }: RequestMessage): boolean {
+  return role === "system" && content.length > 0 && content.every(({ type }) => type === "text")
+}
+
 function partsOf(
   bridge: Bridge,
   info: Info,
@@ -111,7 +116,11 @@ function partsOf(
   const { id: messageID, sessionID } = info
   const isStep = message.role === "assistant"
   const parts: Part[] = isStep ? [{ id: partID(info, "step-start", ""), sessionID, messageID, type: "step-start" }] : []
-  const { synthetic = item?.type === "synthetic", before, after } = additionsOf(message.metadata)
+  const {
+    synthetic = item?.type === "synthetic" || message.role === "system",
+    before,
+    after,
+  } = additionsOf(message.metadata)
   let [texts, thoughts] = [0, 0]
   content.forEach((each, position) => {
     if (each.type === "tool-call") parts.push(toolPart(bridge, info, each, item, sources))
@@ -160,6 +169,8 @@ function settle(step: Source[], result: RequestPart, holder: RequestMessage): bo
   call.output = outputOf(result.result)
   call.state.status = failed ? "error" : "completed"
   call.state[failed ? "error" : "output"] = call.output
+  const attachments = result.result.type === "content" && toAttachments(result.result.value)
+  if (attachments) call.state.attachments = attachments
   return true
 }
 

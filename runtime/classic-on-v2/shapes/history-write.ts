@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util"
 import { sameMembers } from "../../in-place.ts"
 import { fields, text } from "../../plain.ts"
 import { CLEARED, INTERRUPTED } from "../../result-texts.ts"
@@ -7,7 +8,7 @@ import { GAP } from "./additions.ts"
 import { finder } from "./finder.ts"
 import type { Call, History, Origin, Result, Source } from "./history-read.ts"
 import type { Message, Part } from "./messages.ts"
-import { withText } from "./results.ts"
+import { toAttachments, toFiles } from "./results.ts"
 
 const SENT = new Set(["text", "reasoning", "tool", "file"])
 
@@ -87,12 +88,14 @@ function resultOf({ id, name }: Call, state: Fields, shown: Source["call"]): Res
   const cleared = fields(state.time).compacted
   const output = String((failed ? (state.error ?? INTERRUPTED) : cleared ? CLEARED : state.output) ?? "")
   const was = shown?.result
-  if (was?.id === id && was.name === name && output === shown?.output && failed === (was.result.type === "error"))
-    return was
-  const result: ToolOutcome =
-    !failed && !cleared && was?.result.type === "content"
-      ? { type: "content", value: withText(was.result.value, output) }
-      : { type: failed ? "error" : "text", value: output }
+  const files = failed || cleared ? [] : toFiles(state.attachments)
+  const keepsFiles =
+    was?.result.type === "content" ? isDeepStrictEqual(files, toFiles(toAttachments(was.result.value))) : !files.length
+  const keepsText = output === shown?.output && failed === (was?.result.type === "error")
+  if (was?.id === id && was.name === name && keepsText && keepsFiles) return was
+  const result: ToolOutcome = files.length
+    ? { type: "content", value: [{ type: "text", text: output }, ...files] }
+    : { type: failed ? "error" : "text", value: output }
   return { ...was, type: "tool-result", id, name, result }
 }
 

@@ -1,4 +1,4 @@
-import { text } from "../../plain.ts"
+import { list, text } from "../../plain.ts"
 import type { Content, Failure, Fields, ToolResult } from "../../v2/context.ts"
 
 export function textOf(content: ToolResult["content"] = ""): string {
@@ -6,10 +6,20 @@ export function textOf(content: ToolResult["content"] = ""): string {
   return content.flatMap((item) => (item.type === "text" ? [item.text] : [])).join("\n")
 }
 
-/** The same files under another text. */
-export function withText(content: ToolResult["content"], text: string): Content[] {
+/** The files of a result as classic `attachments`, which are absent where there are none. */
+export function toAttachments(content: ToolResult["content"]): Fields[] | undefined {
   const files = Array.isArray(content) ? content.filter((item) => item.type === "file") : []
-  return [{ type: "text", text }, ...files]
+  if (!files.length) return undefined
+  return files.map(({ uri, mime, name }) => ({ type: "file", url: uri, mime, filename: name }))
+}
+
+export function toFiles(attachments: unknown): Content[] {
+  return list(attachments).map(({ url, mime, filename }) => ({
+    type: "file",
+    uri: String(url),
+    mime: String(mime),
+    ...(text(filename) && { name: String(filename) }),
+  }))
 }
 
 /** Classic plugins find a subagent's session under `sessionId`. */

@@ -1,0 +1,98 @@
+// The classic hosts have no hook that holds a finished model request. They all make it with the AI SDK, which awaits its
+// telemetry integrations before it reads the messages, whether telemetry is on or not.
+
+import { isDeepStrictEqual } from "node:util"
+import { shared } from "../shared.ts"
+import type { Fields } from "../v2/context.ts"
+
+/** The AI SDK's `onStart` event. Edits to `messages` and `providerOptions` take effect if they are made in place. */
+export interface SdkRequest {
+  model: { provider: string; modelId: string }
+  system?: unknown
+  messages: Fields[]
+  providerOptions?: Record<string, Fields>
+  functionId?: string
+  metadata?: Fields
+}
+
+/** A throw stops the request. */
+export type RequestEditor = (request: SdkRequest) => Promise<void>
+
+/** Hosts copy the headers of `chat.headers` by a spread, which takes this along to the request that they belong to. */
+const EDITORS = Symbol.for("ocp.request-editors.1")
+type Headers = { [EDITORS]?: RequestEditor[] }
+
+/** Call this in `chat.headers`, with its output, to edit that very request just before it is sent. */
+export function editRequest(output: { headers?: unknown }, editor: RequestEditor): void {
+  listen()
+  const headers = output.headers as Headers
+  headers[EDITORS] = [...(headers[EDITORS] ?? []), editor]
+}
+
+/**
+ * Edits the requests for which no `chat.headers` runs. They may be any project's, or a plugin's own. An editor takes the
+ * place of the one that had its key when the project was last opened.
+ */
+export function editUnhookedRequests(key: string, editor: RequestEditor): void {
+  listen().set(key, editor)
+}
+
+/** Whether the request asks for a session's title. MiMo names it; OpenCode 1.x and Kilo give it the agent `title`. */
+export function isUnhookedTitle({ functionId }: SdkRequest): boolean {
+  return functionId === "title.llm"
+}
+
+/** The session that a title is for. Kilo gives its title requests the id `title-<session>`. */
+export function titledSession(requestSessionID: unknown): string {
+  return String(requestSessionID).replace(/^title-/, "")
+}
+
+export function classicModelOf({ model }: SdkRequest): { providerID: string; modelID: string } {
+  return { providerID: model.provider.replace(/\.[^.]*$/, ""), modelID: model.modelId }
+}
+
+/** Edits the system prompt of a request, which is in the options for a ChatGPT login and in the messages otherwise. */
+export async function editSystem(request: SdkRequest, edit: (system: string[]) => Promise<string[]>): Promise<void> {
+  const { messages, providerOptions = {} } = request
+  const isSystem = ({ role }: Fields): boolean => role === "system"
+  const own = messages.filter(isSystem)
+  const holders = own.length ? [] : Object.values(providerOptions).filter((each) => each?.instructions)
+  const texts = holders.length ? [String(holders[0]?.instructions)] : own.map(({ content }) => String(content))
+  const system = (await edit([...texts])).filter(Boolean)
+  if (isDeepStrictEqual(system, texts)) return
+  for (const holder of holders) holder.instructions = system.join("\n")
+  if (holders.length) return
+  const edited = system.map((content) => ({ role: "system", content }))
+  messages.splice(0, messages.length, ...edited, ...messages.filter((message) => !isSystem(message)))
+}
+
+function listen(): Map<string, RequestEditor> {
+  return shared("unhooked-request-editors.1", () => {
+    const unhooked = new Map<string, RequestEditor>()
+    const sdk = globalThis as { AI_SDK_TELEMETRY_INTEGRATIONS?: object[] }
+    sdk.AI_SDK_TELEMETRY_INTEGRATIONS ??= []
+    sdk.AI_SDK_TELEMETRY_INTEGRATIONS.push({
+      async onStart(request: SdkRequest & { headers?: Headers }) {
+        const editors = request.headers?.[EDITORS] ?? [...unhooked.values()]
+        delete request.headers?.[EDITORS]
+        if (!Array.isArray(request.messages)) return
+        try {
+          for (const editor of editors) await editor(request)
+        } catch (error) {
+          failRequest(request, error)
+        }
+      },
+    })
+    return unhooked
+  })
+}
+
+/** The AI SDK swallows what an integration throws, so the error is thrown when the SDK reads the messages. */
+function failRequest({ messages }: SdkRequest, error: unknown): void {
+  messages.splice(0, messages.length, {
+    role: "user",
+    get content() {
+      throw error
+    },
+  })
+}
