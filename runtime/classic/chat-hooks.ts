@@ -1,16 +1,29 @@
 import { overwrite, refill } from "../in-place.ts"
 import type { Args } from "../vocabulary.ts"
-import type { Hook, HookTable, Stage } from "./stage.ts"
+import { structuredContentHooks } from "./result-hooks.ts"
+import { sideRequestHooks } from "./side-requests.ts"
+import { type Hook, type HookTable, type Stage, TRANSFORM } from "./stage.ts"
+import { systemHooks } from "./system-hook.ts"
 
-export const TRANSFORM = "experimental.chat.messages.transform"
+export { TRANSFORM }
 
 /** Hooks whose input names an agent or holds a message. */
 const READERS = ["chat.message", "chat.params", "chat.headers", "experimental.compaction.autocontinue"]
 /** Hooks whose output holds a message or its parts. */
 const WRITERS = ["chat.message", "command.execute.before"]
 
-/** Translates the config and the messages that hooks are given, and what they leave there. */
+/** The plugin's hooks, with those that edit a conversation translated and extended to all that the host sends a model. */
 export function chatHooks(hooks: HookTable, stage: Stage): HookTable {
+  const { quirks } = stage.guest.host
+  const adapted = { ...hooks, ...translatedHooks(hooks, stage) }
+  if (quirks.cachesSystemPrompt) Object.assign(adapted, systemHooks(adapted))
+  if (quirks.sideRequestsSkipTransform) Object.assign(adapted, sideRequestHooks({ ...adapted }, stage))
+  if (quirks.showsStructuredContent) Object.assign(adapted, structuredContentHooks(adapted))
+  return adapted
+}
+
+/** Translates the config and the messages that hooks are given, and what they leave there. */
+function translatedHooks(hooks: HookTable, stage: Stage): HookTable {
   const adapted: HookTable = {}
   for (const name of new Set([...READERS, ...WRITERS])) {
     const hook = hooks[name]

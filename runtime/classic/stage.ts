@@ -6,6 +6,8 @@ import { createNames, type Names } from "./names.ts"
 import { createShapes, type Shapes } from "./shapes.ts"
 import { type Board, createBoard } from "./todos.ts"
 
+export const TRANSFORM = "experimental.chat.messages.transform"
+
 export type Hook = (input: Args, output: Args) => Promise<unknown>
 
 /** A hooks object, without the types that hold only on OpenCode. */

@@ -1,0 +1,194 @@
+// Beside the steps of a conversation, Kilo and MiMo ask models for titles, suggestions, memory and more. Those requests
+// quote the stored conversation and pass no hook that could edit them, so the plugin's edits are applied to them here.
+
+import { refill } from "../in-place.ts"
+import { fields, list } from "../plain.ts"
+import { EditLog, type LoggedMessage, textsOf } from "../redaction/edit-log.ts"
+import {
+  classicModelOf,
+  editRequest,
+  editSystem,
+  editUnhookedRequests,
+  isUnhookedTitle,
+  type SdkRequest,
+  titledSession,
+} from "../redaction/model-requests.ts"
+import {
+  catchUp,
+  PROMPT_TIMEOUT_MS,
+  quotesIn,
+  redactMessages,
+  redactorForDraft,
+  type Transformer,
+} from "../redaction/quotes.ts"
+import { editRequestBodies } from "../redaction/request-bodies.ts"
+import { Recent } from "../v2/recent.ts"
+import type { Args } from "../vocabulary.ts"
+import { backgroundResultsEditor } from "./result-hooks.ts"
+import { type Hook, type HookTable, type Stage, TRANSFORM } from "./stage.ts"
+
+/** Hooks that edit a prompt before it is stored. MiMo asks for the title of a command before they run. */
+const PROMPT_HOOKS = ["chat.message", "command.execute.before"]
+/** How the system prompts begin of MiMo's suggestion for the next prompt, and of Kilo's improvement of a draft. */
+const SUGGESTION = "You predict the single most likely next message"
+const DRAFT = "You rewrite draft user prompts"
+const MEMORY = /^```kilo-memory-v1 .*?^```$/ms
+/** A request that names no session is taken to quote one of the latest few, if that was active this recently. */
+const RECENT = { sessions: 6, ms: 15 * 60_000 }
+
+/** `hooks` speak the host's names. Returns those to put in their place. */
+export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
+  if (![TRANSFORM, "tool.execute.after", ...PROMPT_HOOKS].some((name) => hooks[name])) return {}
+  const { client, directory } = stage.input
+  const own = hooks[TRANSFORM]
+  const log = new EditLog()
+  const editBackgroundResults = backgroundResultsEditor(hooks, stage, log)
+  /** The sessions of this project that have had a prompt, and whether it has been stored yet. */
+  const prompted = new Recent<string, boolean>(256)
+  /** The sessions whose requests the host builds from transformed messages. */
+  const stepped = new Recent<string, true>(256)
+  const memories = new Recent<string, Args[]>(16)
+  /** By session and actor: the first text of each MiMo subagent's own messages. */
+  const openings = new Recent<string, string>(256)
+
+  const transform: Hook = async (input, output) => {
+    const messages = output.messages as LoggedMessage[]
+    await editBackgroundResults(messages)
+    noteOpening(messages)
+    if (!own) return
+    await log.record(
+      "history",
+      () => messages,
+      () => own(input, output),
+    )
+    redactSummaries(messages, log)
+  }
+  const transformer: Transformer = { log, read: readMessages, transform: (messages) => transform({}, { messages }) }
+
+  async function readMessages(id: string, limit?: number): Promise<LoggedMessage[]> {
+    const { data = [] } = await client.session.messages({ path: { id }, query: { limit } })
+    return data.slice(
+      Math.max(
+        0,
+        data.findLastIndex(({ parts }) => parts.some(({ type }) => type === "compaction")),
+      ),
+    )
+  }
+
+  function noteOpening([first]: LoggedMessage[]): void {
+    const { sessionID, agentID = "main" } = fields(first?.info)
+    const opening = agentID !== "main" && first?.parts.flatMap(textsOf).find(Boolean)
+    if (opening) openings.set(`${sessionID} ${agentID}`, opening)
+  }
+
+  /** `sessions` are those that `value` may quote. Without `only`, the edits of every session apply. */
+  async function redact<Value>(value: Value, sessions: string[], only?: string): Promise<Value> {
+    if (own) for (const id of sessions) await catchUp(transformer, id, quotesIn(value))
+    return redactMessages(value, log.redactor(only))
+  }
+  const recentSessions = (): string[] => log.usedSince(Date.now() - RECENT.ms).slice(-RECENT.sessions)
+
+  async function redactTitle({ messages }: SdkRequest, sessionID: string): Promise<void> {
+    await log.until(sessionID, () => prompted.get(sessionID) !== false, PROMPT_TIMEOUT_MS)
+    // MiMo quotes the arguments of a command, and stores them inside its template.
+    const isTransformed = (): boolean => !own || log.hasTransformed(sessionID)
+    if (!(await log.until(sessionID, isTransformed, PROMPT_TIMEOUT_MS))) {
+      await transformer.transform(await readMessages(sessionID))
+    }
+    refill(messages, await redact(messages, [sessionID], sessionID))
+  }
+
+  /** Edits `messages` in place. They may hold text that the plugin has seen in no session. */
+  async function redactDraft(messages: Args[], request: SdkRequest): Promise<Args[]> {
+    refill(messages, await redact(messages, []))
+    if (!own) return messages
+    const redactor = await redactorForDraft(transformer, quotesIn(messages), classicModelOf(request))
+    return refill(messages, redactMessages(messages, redactor))
+  }
+
+  /** A MiMo subagent with the context `full`, as the checkpoint writer is, gets its parent's messages before its own. */
+  async function redactInherited({ messages }: SdkRequest, opening: string): Promise<void> {
+    const start = opening.slice(0, 200)
+    const first = messages.findLastIndex((each) => each.role === "user" && quotesIn(each).join("").includes(start))
+    const inherited = messages.slice(0, Math.max(0, first))
+    if (inherited.every(({ role }) => role === "system")) return
+    messages.splice(0, inherited.length, ...(await redact(inherited, recentSessions())))
+  }
+
+  /** Kilo's project memory holds excerpts of earlier sessions, which it adds to the system prompt. */
+  async function redactMemory(request: SdkRequest): Promise<void> {
+    await editSystem(request, async (system) => {
+      const [block] = MEMORY.exec(system.join("\n")) ?? []
+      if (!block) return system
+      if (!memories.has(block)) memories.set(block, await redactDraft([{ content: block }], request))
+      return system.map((text) => text.replace(block, () => String(memories.get(block)?.[0]?.content)))
+    })
+  }
+
+  async function redactHooked(request: SdkRequest, { sessionID, agent, message }: Args): Promise<void> {
+    const { messages } = request
+    const id = String(sessionID)
+    const opening = openings.get(`${id} ${fields(message).agentID}`)
+    if (opening) return redactInherited(request, opening)
+    if (agent === "title" && titledSession(id) !== id) return redactTitle(request, titledSession(id))
+    if (stepped.has(id)) return redactMemory(request)
+    // Kilo makes up a session for the handover from a plan, and for the names of commits, branches and worktrees.
+    if (!messages.some(({ role }) => role === "assistant")) return void (await redactDraft(messages, request))
+    refill(messages, await redact(messages, recentSessions()))
+  }
+
+  async function redactUnhooked(request: SdkRequest): Promise<void> {
+    const { messages, metadata, system } = request
+    if (isUnhookedTitle(request)) {
+      if (!metadata?.sessionId) return void (await redactDraft(messages, request))
+      if (prompted.has(String(metadata.sessionId))) await redactTitle(request, String(metadata.sessionId))
+    } else if (String(system).startsWith(DRAFT)) await redactDraft(messages, request)
+    else if (String(system).startsWith(SUGGESTION)) {
+      // A client may ask for one before any turn has run in this process.
+      const stored = async () => list((await client.session.list()).data).slice(0, RECENT.sessions)
+      const sessions = log.usedSince(0).length ? recentSessions() : (await stored()).map(({ id }) => String(id))
+      refill(messages, await redact(messages, sessions))
+    }
+  }
+
+  const plugins = stage.common("side-requests", () => ({ count: 0 }))
+  const key = `${directory} ${plugins.count++}`
+  editUnhookedRequests(key, redactUnhooked)
+  editRequestBodies(key, (body) => redact(body, recentSessions()))
+
+  const promptHook =
+    (name: string): Hook =>
+    async (input, output) => {
+      const sessionID = String(input.sessionID)
+      const read = (): LoggedMessage[] => [{ info: { id: "", sessionID, role: "user" }, parts: list(output.parts) }]
+      if (!prompted.has(sessionID)) prompted.set(sessionID, false)
+      await log.record("prompt", read, async () => {
+        await hooks[name]?.(input, output)
+        if (name === "chat.message") prompted.set(sessionID, true)
+      })
+    }
+  return {
+    ...Object.fromEntries(PROMPT_HOOKS.map((name) => [name, promptHook(name)])),
+    async [TRANSFORM](input, output) {
+      const sessionID = (output.messages as LoggedMessage[])[0]?.info.sessionID
+      if (sessionID) stepped.set(sessionID, true)
+      await transform(input, output)
+    },
+    async "chat.headers"(input, output) {
+      await hooks["chat.headers"]?.(input, output)
+      editRequest(output, (request) => redactHooked(request, input))
+    },
+  }
+}
+
+/** MiMo sends a copy of a compaction's summary that it keeps in the compaction part, not the message that plugins edit. */
+function redactSummaries(messages: LoggedMessage[], log: EditLog): void {
+  for (const { info, parts } of messages) {
+    for (const { type, projection } of parts) {
+      if (type !== "compaction" || !projection) continue
+      const copy = fields(projection)
+      const { text } = log.redactor(info.sessionID)
+      for (const key of ["summary", "manifest"]) if (typeof copy[key] === "string") copy[key] = text(copy[key])
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import { fields, texts } from "../plain.ts"
+import { editRequest, editSystem } from "../redaction/model-requests.ts"
+import type { Args } from "../vocabulary.ts"
+import type { HookTable } from "./stage.ts"
+
+const SYSTEM = "experimental.chat.system.transform"
+
+/**
+ * MiMo calls this hook once a conversation, and adds instruction files such as AGENTS.md afterwards. It is called for
+ * each request instead, with the whole system prompt, as on OpenCode 1.x.
+ */
+export function systemHooks({ [SYSTEM]: transform, "chat.headers": headers }: HookTable): HookTable {
+  if (!transform) return {}
+  return {
+    [SYSTEM]: async (input, output) => (isEditedLater(input) ? undefined : transform(input, output)),
+    async "chat.headers"(input, output) {
+      await headers?.(input, output)
+      if (!isEditedLater(input)) return
+      editRequest(output, (request) =>
+        editSystem(request, async (system) => {
+          const edited = { system }
+          await transform({ sessionID: input.sessionID, model: input.model }, edited)
+          return texts(edited.system) ?? system
+        }),
+      )
+    },
+  }
+}
+
+/** A request for a new agent has no session, and GitLab's workflow models get their prompt outside the request. */
+function isEditedLater({ sessionID, model }: Args): boolean {
+  return Boolean(sessionID) && !String(fields(fields(model).api).id).startsWith("duo-workflow")
+}
