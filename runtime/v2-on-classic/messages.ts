@@ -85,13 +85,6 @@ export function toClassicMessages(
   return rebuilt.concat(unseen)
 }
 
-/** A message that only this request holds. A classic history has no system role, so that too is the user's. */
-export function noteMessage(text: string, history: ClassicMessage[]): ClassicMessage {
-  const info = newInfo("user", "note", history)
-  const ids = { id: "prt_ocpnote", sessionID: info.sessionID, messageID: info.id }
-  return { info, parts: [{ ...ids, type: "text", text, synthetic: true }] }
-}
-
 type Shown = Extract<Part, { type: "text" | "reasoning" | "tool" | "file" }>
 type Ids = Pick<Part, "id" | "sessionID" | "messageID">
 
@@ -203,7 +196,8 @@ function withParts(info: Message, known: Part[], shown: Part[]): ClassicMessage 
   return { info, parts: last < 0 ? shown : parts }
 }
 
-function newInfo(role: RequestMessage["role"], mark: number | string, history: ClassicMessage[]): Message {
+/** A classic history has no system role, so such a message is the user's. */
+function newInfo(role: RequestMessage["role"], mark: number, history: ClassicMessage[]): Message {
   const user = history.findLast(({ info }) => info.role === "user")?.info as Extract<Message, { role: "user" }>
   const id = `${user?.id ?? "msg_"}_ocp${mark}`
   if (role !== "assistant") return { ...user, role: "user", id, summary: undefined }

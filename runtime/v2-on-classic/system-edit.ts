@@ -10,8 +10,6 @@ export interface SystemEdit {
   parts: SystemPart[]
   /** The host's prompt with the edit made, or undefined where the edit rests on text that turned out to differ. */
   applyTo(actual: string[], edited: SystemPart[]): string[] | undefined
-  /** The text of the parts that the plugin put in. */
-  added(edited: SystemPart[]): string[]
 }
 
 export function systemEditOf(expected: string[] | undefined): SystemEdit {
@@ -39,11 +37,13 @@ export function systemEditOf(expected: string[] | undefined): SystemEdit {
       if (wasTouched || !given.every((part, offset) => at >= 0 && edited[at + offset] === part)) return undefined
       return [...textsOf(edited.slice(0, at)), ...actual, ...textsOf(edited.slice(at + given.length))]
     },
-    added: (edited) =>
-      textsOf(edited.filter((part) => !given.includes(part))).filter((text) => !expected?.includes(text)),
   }
 }
 
 export function textsOf(parts: SystemPart[]): string[] {
   return parts.map((part) => part.text).filter(Boolean)
+}
+
+export function partsOf(texts: string[]): SystemPart[] {
+  return texts.map((text) => ({ type: "text", text }))
 }

@@ -4,7 +4,6 @@ import path from "node:path"
 import { inspect } from "node:util"
 import { describe, expect, test } from "vitest"
 import { z } from "zod"
-import { mimo } from "../../profiles/index.ts"
 import { assistant, serve, user } from "./support.ts"
 
 const tool = (fields) => ({
@@ -131,7 +130,7 @@ describe("the context hook", () => {
     await hooks["experimental.chat.system.transform"]({ sessionID: "s" }, { system })
     return { system, history, description: definition.description }
   }
-  const withContext = (callback, host) => serve((ctx) => void ctx.session.hook("context", callback), { host })
+  const withContext = (callback) => serve((ctx) => void ctx.session.hook("context", callback))
 
   test("runs once a step when it only adds to the system prompt", async () => {
     let runs = 0
@@ -158,19 +157,6 @@ describe("the context hook", () => {
     expect(runs).toBe(0)
     await step(hooks)
     expect(runs).toBe(1)
-  })
-
-  test("sends a later addition as a reminder where the host keeps its first system prompt", async () => {
-    const texts = ["always"]
-    const { hooks } = await withContext(
-      ({ system }) => system.push(...texts.map((text) => ({ type: "text", text }))),
-      mimo,
-    )
-    expect((await step(hooks)).history).toHaveLength(1)
-    texts.push("now")
-    const messages = [user("u", "hi"), assistant("a", { type: "text", text: "ho" })]
-    await hooks["experimental.chat.messages.transform"]({}, { messages })
-    expect(messages[2].parts[0].text).toBe("<system-reminder>\nnow\n</system-reminder>")
   })
 })
 
