@@ -22,7 +22,8 @@ export function aroundArguments({ before, after }: CallHooks, change: Change): C
     try {
       return await hook(input, output)
     } finally {
-      undo(isRecord(holder.args) ? holder.args : args)
+      // A guard may freeze the arguments that it has approved. The host can use them as they are.
+      if (isRecord(holder.args) && !Object.isFrozen(holder.args) && !Object.isFrozen(args)) undo(holder.args)
     }
   }
   return {
