@@ -14,10 +14,10 @@ import {
   specFolder,
   type Tree,
 } from "./cache.ts"
-import { attempt, isInside } from "./files.ts"
-import { readManifest } from "./manifest.ts"
+import { attempt, isInside, readText } from "./files.ts"
+import { markerOf, readManifest } from "./manifest.ts"
 import { pluginsOf, providersOf } from "./plugin-list.ts"
-import { isPlugin, isProvider } from "./recognize.ts"
+import { isForHosts } from "./recognize.ts"
 import { splitSpec } from "./spec.ts"
 
 /** A package that a host is configured to load. */
@@ -82,7 +82,7 @@ export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): A
 export function saysSoItself(folder: string): boolean {
   const manifest = attempt(() => readManifest(folder))
   // Trying to adapt a package whose manifest is damaged will name the cause.
-  return !manifest || isPlugin(manifest) || isProvider(manifest)
+  return !manifest || !!markerOf(manifest) || isForHosts((file) => readText(path.join(folder, file)))
 }
 
 /** A second tree is a link to the first one's package, which is where the entries go. */

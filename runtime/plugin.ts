@@ -4,8 +4,9 @@ import { checkEngine } from "./engines.ts"
 import { bridgeEnvironment } from "./env-bridge.ts"
 import { confirm2x, type Guest } from "./guest.ts"
 import { startAll } from "./merge-hooks.ts"
-import { type Namespace, type PluginModule, readModule } from "./module.ts"
+import { type PluginModule, readModule } from "./module.ts"
 import { serversOf } from "./serve-classic.ts"
+import type { Load } from "./v2/module-per-project.ts"
 import { isRecord } from "./vocabulary.ts"
 
 /** The one export that every host accepts. A classic host calls `server`, and OpenCode 2.x calls `setup`. */
@@ -16,7 +17,7 @@ export interface Entry {
   effect?: unknown
 }
 
-export type Load = () => Promise<Namespace>
+export type { Load }
 
 export interface Adapted {
   entry: Entry

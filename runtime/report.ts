@@ -43,7 +43,7 @@ export function createReporter(plugin: { name: string; version?: string }, host:
 
   function problem(code: string, message: string): void {
     if (!add(code, message)) return
-    const text = `${plugin.name} on ${host.name}: ${brief(message)}`
+    const text = `${brief(plugin.name)} on ${host.name}: ${brief(message)}`
     print(text)
     warnings.push(text)
     show(text)

@@ -1,5 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
-import { adaptClassic } from "./classic/index.ts"
+import { adaptClassic, guardNative } from "./classic/index.ts"
 import type { Guest } from "./guest.ts"
 import type { Definition, PluginModule } from "./module.ts"
 import { showToasts } from "./report.ts"
@@ -10,7 +10,7 @@ export function serversOf(module: PluginModule | undefined, guest: Guest): Plugi
   const { servers = [], definition } = module ?? {}
   const own = servers.length ? servers : definition ? [bridged(definition, guest)] : []
   const adapted = supervised(own, guest).map((server) =>
-    guest.dialect === "native" ? server : adaptClassic(server, guest),
+    guest.dialect === "native" ? guardNative(server, guest) : adaptClassic(server, guest),
   )
   return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
     showToasts(guest.report, input)

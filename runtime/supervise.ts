@@ -19,7 +19,9 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
     const isHelper = servers.length > 1 && !names.some((name) => PLUGIN_NAME.test(name))
     if (isHelper && index > firstToThrow) return {}
     try {
-      const returned = await server(input, await fillVariables(options, input.directory))
+      // Without variables there is no await before the call: on 2.x a plugin's mark on `globalThis` is hidden only till then.
+      const filled = options && (await fillVariables(options, input.directory))
+      const returned = await server(input, filled)
       const hooks = withForkNames(hooksIn(returned, input), guest)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks

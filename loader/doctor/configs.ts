@@ -2,7 +2,9 @@ import { existsSync } from "node:fs"
 import { messageOf } from "../../profiles/error.ts"
 import { hostFlag } from "../../profiles/folders.ts"
 import { configLayers, configSources, type Layer, type Source } from "../../runtime/config-layers.ts"
+import { ConfigEditor } from "../config-editor.ts"
 import { isResident, type Listed, lastListIn, listedIn, pluginsOf } from "../plugin-list.ts"
+import { refusedVariable } from "../refused-config.ts"
 import { isIgnored } from "../trees.ts"
 import { edit, ocp, quote, setAside } from "./fixes.ts"
 import type { Exam } from "./types.ts"
@@ -20,6 +22,7 @@ export function checkConfigs(exam: Exam): Configs {
   // The list that wins may be in the damaged file.
   if (!configs.isGlobalDamaged) findHidden(exam, configs.layers)
   findIgnored(exam, configs.layers)
+  findRefused(exam, configs.layers)
   if (hostFlag(exam.host, "PURE", exam.env)) {
     const variable = `${exam.host.envPrefix}_PURE`
     const message = `${variable} is set, so a start from this shell loads no plugin.`
@@ -95,5 +98,19 @@ function findIgnored(exam: Exam, layers: Layer[]): void {
   for (const { id } of pluginsOf(exam.host, layers).filter(({ spec }) => isIgnored(exam.host, spec))) {
     const message = "The host drops it from the list, because it has that feature built in."
     exam.found({ code: "ignored", severity: "warning", plugin: id, message, fix: ocp(exam, "remove", id) })
+  }
+}
+
+function findRefused(exam: Exam, layers: Layer[]): void {
+  for (const layer of layers) {
+    const variable = refusedVariable(exam.host, layer, exam)
+    if (!variable || !layer.file) continue
+    const { file } = layer
+    // `ocp install` respells the variables in a plugin's options. Any other is the user's to move.
+    const editor = new ConfigEditor(exam)
+    const plugin = pluginsOf(exam.host, [layer]).find((entry) => editor.copyOf(entry, "options")?.includes(variable))
+    const message = `The host drops ${file}, with its plugins and rules, because it holds ${variable}.`
+    const fix = plugin ? `${ocp(exam, "install", plugin.id)} --project` : edit(file)
+    exam.found({ code: "config-refused", severity: "error", message, fix })
   }
 }

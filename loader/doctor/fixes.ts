@@ -1,12 +1,18 @@
 // The commands that findings end in.
 
 import { specFolder } from "../cache.ts"
+import { HIDDEN, redact } from "../redact.ts"
 import { readState, residentFolder } from "../resident/state.ts"
 import type { Exam, PluginReport } from "./types.ts"
 
 /** Names and paths are other people's text, and stay one word in a shell. */
 export function quote(word: string): string {
   return /^[\w@/][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
+}
+
+/** A cache folder is named after its spec. A password in it becomes a wildcard, so the command works as it is printed. */
+export function quotePath(file: string): string {
+  return redact(file) === file ? quote(file) : quote(redact(file)).replaceAll(HIDDEN, "'*'")
 }
 
 export function ocp({ host }: Exam, command: string, operand: string): string {
@@ -24,7 +30,7 @@ export function setUp({ host, env }: Exam): string {
 
 /** It keeps the entry in the config, with its options. */
 export function reinstall(exam: Exam, report: PluginReport): string {
-  return `rm -rf ${quote(cacheFolderOf(exam, report))} && ${setUp(exam)}`
+  return `rm -rf ${quotePath(cacheFolderOf(exam, report))} && ${setUp(exam)}`
 }
 
 export function cacheFolderOf({ host, env }: Exam, { name, spec = name, role }: PluginReport): string {

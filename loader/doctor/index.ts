@@ -7,7 +7,7 @@ import type { HostProfile } from "../../profiles/types.ts"
 import { refusal } from "../../profiles/unsupported.ts"
 import type { Place } from "../../runtime/config-layers.ts"
 import { checkConfigs } from "./configs.ts"
-import { quote, setAside } from "./fixes.ts"
+import { quote, quotePath, setAside } from "./fixes.ts"
 import { hostsToExamine } from "./hosts.ts"
 import { checkLoads } from "./loads.ts"
 import { type Memory, openMemory } from "./memory.ts"
@@ -98,7 +98,7 @@ function checked<T>(exam: Exam, check: () => T): T | undefined {
     const { code, path: file } = error as NodeJS.ErrnoException
     let fix = `OCP_DEBUG=1 ocp setup --host ${exam.host.id}`
     if (code === "OCP_RELATIVE_HOME") fix = `unset ${exam.host.paths.homeVariable}`
-    else if (file) fix = code === "ELOOP" ? setAside(file) : `chmod -R u+rwX ${quote(path.dirname(file))}`
+    else if (file) fix = code === "ELOOP" ? setAside(file) : `chmod -R u+rwX ${quotePath(path.dirname(file))}`
     exam.found({ code: "unreadable", severity: "error", message: messageOf(error), fix })
     return undefined
   }

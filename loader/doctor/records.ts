@@ -3,7 +3,7 @@ import path from "node:path"
 import { type LoadRecord, recordFolder } from "../../runtime/record.ts"
 import { isRecord } from "../../runtime/vocabulary.ts"
 import { attempt, namesIn } from "../files.ts"
-import { quote, start } from "./fixes.ts"
+import { quotePath, start } from "./fixes.ts"
 import type { Exam } from "./types.ts"
 
 export interface Records {
@@ -26,7 +26,7 @@ export function readRecords(exam: Exam): Records {
         code: "record-damaged",
         severity: "warning",
         message,
-        fix: `rm -r ${quote(file)} && ${start(exam)}`,
+        fix: `rm -r ${quotePath(file)} && ${start(exam)}`,
       })
     }
   }

@@ -48,8 +48,10 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
 async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   const loose = worker().describe(stray.target, stray.name, resident.settings)
   const imported = stray.kind !== "skipped" && (await isImported(loose))
-  // Even at home a package is taken over, for its load record, and so is a file whose options OCP has to fill in.
-  const wantsEntry = stray.isPackage || JSON.stringify(stray.options ?? {}).includes("{ocp:")
+  // Even at home a plugin is taken over for a package's load record, for options that OCP has to fill in, and for the
+  // calls that a fork keeps from its own plugins' guards.
+  const wantsEntry =
+    stray.isPackage || JSON.stringify(stray.options ?? {}).includes("{ocp:") || !resident.host.reference
   if (imported && isAtHome(loose.origin) && !(wantsEntry && isOnBun)) return async () => leaveToHost(loose)
 
   const { entry, module } = await adaptLoose(loose)

@@ -9,8 +9,10 @@ import type { Loose } from "./worker.ts"
 /** A file of a `tools` folder as a plugin: `f.ts` gives the tool `f` by its default export, and `f_x` by `x`. */
 export function adaptToolFile(loose: Loose): Promise<Adapted> {
   const stem = stemOf(loose.origin.name)
-  return adaptLoose(loose, async (): Promise<Namespace> => {
-    const exports = Object.entries(await importLoose(loose)).filter(([, value]) => isRecord(value) && value.execute)
+  return adaptLoose(loose, async (importer): Promise<Namespace> => {
+    const exports = Object.entries(await importLoose(loose, importer)).filter(
+      ([, value]) => isRecord(value) && value.execute,
+    )
     const named = exports.map(([name, value]) => [
       name === "default" ? stem : `${stem}_${name}`,
       value as ToolDefinition,

@@ -3,25 +3,32 @@ import { pathToFileURL } from "node:url"
 import { guestOf } from "../../runtime/guest.ts"
 import type { Namespace } from "../../runtime/module.ts"
 import type { Adapted } from "../../runtime/plugin.ts"
+import type { Importer, Load } from "../../runtime/v2/module-per-project.ts"
 import { isRecord } from "../../runtime/vocabulary.ts"
 import { SUPPLIED } from "./script-loader.ts"
 import { isOnBun } from "./self.ts"
 import { supplyImports } from "./supply-imports.ts"
 import type { Loose } from "./worker.ts"
 
-export async function adaptLoose(loose: Loose, load = (): Promise<Namespace> => importPlugin(loose)): Promise<Adapted> {
+export async function adaptLoose(
+  loose: Loose,
+  load: Load = (importer) => importPlugin(loose, importer),
+): Promise<Adapted> {
   const { adaptPlugin } = await import("../../runtime/entry-plugin.ts")
   return adaptPlugin(guestOf(loose.origin, loose.root), load)
 }
 
 /** Imports a script from where it lies. */
-export function importLoose(loose: Loose): Promise<Namespace> {
-  return isOnBun && supplyImports(loose) ? import(loose.file + SUPPLIED) : import(pathToFileURL(loose.file).href)
+export function importLoose(loose: Loose, importer: Importer = (file) => import(file)): Promise<Namespace> {
+  return importer(
+    isOnBun && supplyImports(loose) ? loose.file + SUPPLIED : pathToFileURL(loose.file).href,
+    loose.scripts,
+  )
 }
 
 /** A file that is commented out, or holds only types or constants, is a plugin with no hooks and no failure. */
-async function importPlugin(loose: Loose): Promise<Namespace> {
-  const exports = await importLoose(loose)
+async function importPlugin(loose: Loose, importer?: Importer): Promise<Namespace> {
+  const exports = await importLoose(loose, importer)
   const isCode = (value: unknown): boolean => typeof value === "function"
   const hasCode = Object.values(exports).some((value) =>
     isRecord(value) ? Object.values(value).some(isCode) : isCode(value),

@@ -29,7 +29,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
 
   const reported = new Set<string>()
   function listRunnable(isInstalling: boolean): Runnable[] {
-    const { strays, missing } = findStrays(directory, layersAt(directory), isInstalling)
+    const { strays, missing } = findStrays(directory, layersAt(directory), { isInstalling })
     for (const each of missing.filter(({ name }) => !reported.has(name))) {
       reported.add(each.name)
       showNotices(context, reportMissing(each))
@@ -42,7 +42,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
 
   const refresh = (isInstalling = false): unknown => guarded(() => runner.sync(() => listRunnable(isInstalling)))
   const slots = await createSlots(context, guest.report, refresh)
-  const runner = createRunner(slots)
+  const runner = createRunner(slots, directory)
   const endLodging = offerLodging(directory, slots)
   await refresh(true)
   return async () => {

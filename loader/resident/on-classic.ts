@@ -3,16 +3,17 @@ import { showToasts } from "../../runtime/report.ts"
 import { adoptProvidersOf } from "../../runtime/supervise.ts"
 import { skippedFiles } from "../local-files.ts"
 import { wantedBy, wantedTrees } from "../trees.ts"
-import { guarded, layersAt, resident } from "./self.ts"
+import { mendedLayersAt } from "./relist.ts"
+import { guarded, resident } from "./self.ts"
 import { findStrays, reportMissing } from "./strays.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
 /** The resident's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
-export async function start(input: PluginInput): Promise<Hooks> {
+export async function start(input: PluginInput, missed?: string[]): Promise<Hooks> {
   const { guest, host } = resident
   guest.report.loaded([])
-  const layers = layersAt(input.directory)
-  const { strays, missing } = findStrays(input.directory, layers)
+  const layers = mendedLayersAt(input.directory)
+  const { strays, missing } = findStrays(input.directory, layers, { missed })
   for (const each of missing) showToasts(reportMissing(each).report, input)
   const toolFiles = skippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
   const carrier =

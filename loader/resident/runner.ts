@@ -5,6 +5,7 @@ import path from "node:path"
 import type { Adapted } from "../../runtime/plugin.ts"
 import { shared } from "../../runtime/shared.ts"
 import type { Slot, Slots } from "../../runtime/v2/slots.ts"
+import { workIn } from "../../runtime/v2/workplace.ts"
 import type { Args } from "../../runtime/vocabulary.ts"
 import { cacheOf, LIBRARIES } from "../cache.ts"
 import { attempt } from "../files.ts"
@@ -34,7 +35,7 @@ interface Running {
   cleanup?: unknown
 }
 
-export function createRunner(slots: Slots): Runner {
+export function createRunner(slots: Slots, directory: string): Runner {
   const running = new Map<string, Running>()
   let ranks = new Map<string, number>()
   let queue = Promise.resolve()
@@ -62,7 +63,7 @@ export function createRunner(slots: Slots): Runner {
     const [imported, text] = [shared("resident.imported.1", () => new Map<string, string>()), takeStamp(watched)]
     if (old || (imported.get(loose.file) ?? text) !== text) forgetLoose(loose)
     imported.set(loose.file, text)
-    const adapted = await plugin.adapt(loose)
+    const adapted = await workIn(directory)(() => plugin.adapt(loose))
     running.set(plugin.name, now)
     if (adapted && !adapted.module) {
       watched.push(...listSupplies(loose))

@@ -1,11 +1,12 @@
 // The resident: the one plugin that `ocp setup` lists. It keeps a host's other plugins adapted.
 
-import type { Hooks, Plugin } from "@opencode-ai/plugin"
+import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { bridgeEnvironment } from "../../runtime/env-bridge.ts"
 import { confirm2x } from "../../runtime/guest.ts"
 import { showToasts } from "../../runtime/report.ts"
 import { shared } from "../../runtime/shared.ts"
 import type { Context } from "../../runtime/v2/context.ts"
+import { missedPlugins } from "./relist.ts"
 import { guarded, resident } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
 
@@ -16,9 +17,18 @@ const NO_HOST =
 guarded(() => bridgeEnvironment(resident.host))
 guarded(watchInstalls)
 
-const server: Plugin = async (input): Promise<Hooks> => {
-  // Two configs may each list a resident. A classic host makes one client each time it opens a project.
-  const served = shared("resident.served.1", () => new WeakSet<object>())
+// Two configs may each list a resident. A classic host makes one client each time it opens a project.
+const served = shared("resident.served.1", () => new WeakSet<object>())
+
+const server: Plugin = (input) => serve(input)
+
+/** Called by the standby file, after the listed plugins. It takes over where a newer list has hidden the resident. */
+async function standIn(input: PluginInput): Promise<Hooks> {
+  const missed = !served.has(input.client) && guarded(() => missedPlugins(input.directory))
+  return missed ? serve(input, missed) : {}
+}
+
+async function serve(input: PluginInput, missed?: string[]): Promise<Hooks> {
   if (served.has(input.client)) return {}
   served.add(input.client)
 
@@ -27,7 +37,7 @@ const server: Plugin = async (input): Promise<Hooks> => {
     resident.guest.report.problem("no-host", NO_HOST)
     return {}
   }
-  return (await guarded(async () => (await import("./on-classic.ts")).start(input))) ?? {}
+  return (await guarded(async () => (await import("./on-classic.ts")).start(input, missed))) ?? {}
 }
 
 async function setup(context: Context): Promise<unknown> {
@@ -40,4 +50,4 @@ async function setup(context: Context): Promise<unknown> {
   return guarded(async () => (await import("./on-2x.ts")).start(context))
 }
 
-export default { id: "ocp", server, setup }
+export default { id: "ocp", server, setup, standIn }

@@ -31,14 +31,18 @@ export interface Missing {
   error: unknown
 }
 
-/**
- * The strays come in the order in which OpenCode runs them. `isInstalling` is for OpenCode 2.x, which installs what is
- * missing only after it has set up what is there.
- */
+interface Circumstances {
+  /** OpenCode 2.x installs what is missing only after it has set up what is there. */
+  isInstalling?: boolean
+  /** Where the standby has started the resident, late: the ids of the global entries that the host did not see. */
+  missed?: string[]
+}
+
+/** The strays come in the order in which OpenCode runs them. */
 export function findStrays(
   directory: string,
   layers: Layer[],
-  isInstalling = false,
+  { isInstalling = false, missed }: Circumstances = {},
 ): { strays: Stray[]; missing: Missing[] } {
   const { host } = resident
   const place = { cwd: directory, env: process.env }
@@ -47,9 +51,10 @@ export function findStrays(
   const listed = pluginsOf(host, layers).flatMap((entry): Stray[] => {
     if (isIgnored(host, entry.spec)) return []
     try {
-      const kind = entry.key === "plugins" && host.pluginApi === "classic" ? "skipped" : "listed"
+      const wasHidden = entry.layer.scope === "global" && missed?.includes(entry.id)
+      const kind = wasHidden || (entry.key === "plugins" && host.pluginApi === "classic") ? "skipped" : "listed"
       const target = targetOf(entry, isInstalling)
-      const isEarly = kind === "listed" && entry.layer === own?.layer && entry.index < own.index
+      const isEarly = kind === "listed" && (!!missed || (entry.layer === own?.layer && entry.index < own.index))
       return target ? [{ name: entry.id, target, options: entry.options, kind, isPackage: !entry.isFile, isEarly }] : []
     } catch (error) {
       missing.push({ name: entry.id, error })
@@ -58,7 +63,7 @@ export function findStrays(
   })
   const local =
     (kind: Stray["kind"]) =>
-    (file: string): Stray => ({ name: file, target: file, kind, isPackage: false })
+    (file: string): Stray => ({ name: file, target: file, kind, isPackage: false, isEarly: !!missed })
   const all = [
     ...listed,
     ...ownFiles(host, place, "plugin").map(local("dropped")),
@@ -66,10 +71,12 @@ export function findStrays(
   ]
 
   const known = new Set(entered())
-  const strays = all.filter(({ target }) => {
+  const strays = all.filter(({ target, name, kind }) => {
     const real = realpathSync(target)
     // A link or a copy under another name may lead to a resident too, which would then load itself without end.
-    if (known.has(real) || readState(real)) return false
+    if (readState(real)) return false
+    // The second loader imports the plugins of a hidden list too, and does not run them.
+    if (known.has(real) && !(kind === "skipped" && missed?.includes(name))) return false
     known.add(real)
     return true
   })
