@@ -1,8 +1,8 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
-import { mergeHooks } from "../../runtime/merge-hooks.ts"
 import type { Entry } from "../../runtime/plugin.ts"
 import { intercept } from "./intercept.ts"
+import { placeHooks } from "./late-hooks.ts"
 import { adaptToolFile } from "./local-tools.ts"
 import { adaptLoose, isImported, leaveToHost } from "./loose.ts"
 import { isOnBun, resident, worker } from "./self.ts"
@@ -13,7 +13,7 @@ type Fallback = () => Promise<Hooks | undefined>
 
 /**
  * Adapts, in memory, the plugins that a classic host has imported as they are. Returns the function to call once the
- * host has run its plugins: it runs those that the host skipped or could not load, and gives their hooks as one.
+ * host has run its plugins: it runs those that the host skipped or could not load, and gives the hooks that are left to the resident.
  */
 export async function takeOn(strays: Stray[], toolFiles: string[], input: PluginInput): Promise<() => Promise<Hooks>> {
   const fallbacks: Fallback[] = []
@@ -36,12 +36,7 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
   return async () => {
     const list: Hooks[] = []
     for (const fallback of fallbacks.splice(0)) list.push((await fallback()) ?? {})
-    for (const name of ["auth", "provider"] as const) {
-      if (list.filter((hooks) => hooks[name]).length < 2) continue
-      const message = `several plugins that the host skips have the "${name}" hook, and only the last is served. List them in its config.`
-      resident.guest.report.problem(`one-${name}`, message)
-    }
-    return mergeHooks(list)
+    return placeHooks(list, input)
   }
 }
 

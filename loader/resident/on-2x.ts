@@ -2,6 +2,7 @@ import type { Context } from "../../runtime/v2/context.ts"
 import { offerLodging } from "../../runtime/v2/lodging.ts"
 import { showNotices } from "../../runtime/v2/notices.ts"
 import { createSlots } from "../../runtime/v2/slots.ts"
+import { PROJECT_OPTION } from "../../runtime/v2/workplace.ts"
 import { skippedFiles } from "../local-files.ts"
 import { wantedBy, wantedTrees } from "../trees.ts"
 import { adaptToolFile } from "./local-tools.ts"
@@ -26,6 +27,8 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
     await (await import("../../runtime/entry-provider.ts")).adoptFileProviders(context, guest)
   }
+  // A provider package that starts a program would run it in the service's folder. Its entry reads the project here.
+  await context.aisdk.hook("sdk", ({ options }) => void Object.assign(options, { [PROJECT_OPTION]: directory }))
 
   const reported = new Set<string>()
   function listRunnable(isInstalling: boolean): Runnable[] {

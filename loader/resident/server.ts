@@ -5,7 +5,9 @@ import { bridgeEnvironment } from "../../runtime/env-bridge.ts"
 import { confirm2x } from "../../runtime/guest.ts"
 import { showToasts } from "../../runtime/report.ts"
 import { shared } from "../../runtime/shared.ts"
+import { type Split, splitExports } from "../../runtime/split-exports.ts"
 import type { Context } from "../../runtime/v2/context.ts"
+import { reservers } from "./late-hooks.ts"
 import { missedPlugins } from "./relist.ts"
 import { guarded, resident } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
@@ -50,4 +52,9 @@ async function setup(context: Context): Promise<unknown> {
   return guarded(async () => (await import("./on-2x.ts")).start(context))
 }
 
-export default { id: "ocp", server, setup, standIn }
+/** What the standby file exports on a classic host. */
+function splitStandby(): Split | undefined {
+  return resident.host.pluginApi === "classic" ? splitExports([standIn, ...reservers()], {}) : undefined
+}
+
+export default { id: "ocp", server, setup, standIn, splitStandby }
