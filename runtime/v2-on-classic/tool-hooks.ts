@@ -1,15 +1,13 @@
 import { isDeepStrictEqual } from "node:util"
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Message, ToolPart } from "@opencode-ai/sdk/v2"
-import { messageOf } from "../../profiles/error.ts"
-import { ToolError } from "../facades/plugin2/lib/tool-error.ts"
 import { overwrite } from "../in-place.ts"
 import type { Content, Fields, ToolCall, ToolResult } from "../v2/context.ts"
 import { Recent } from "../v2/recent.ts"
 import type { Bridge } from "./bridge.ts"
 import type { ClassicEvent } from "./event-translator.ts"
+import { createFailedCalls } from "./failed-calls.ts"
 import type { ClassicMessage } from "./messages.ts"
-import type { Served } from "./registry.ts"
 import { type ClassicResult, classicResultOf, resultOf } from "./tool-results.ts"
 
 type Step = Pick<ToolCall, "agent" | "messageID">
@@ -64,22 +62,7 @@ export function toolHooks(bridge: Bridge): Hooks {
     else write(output, shown, edited)
   }
 
-  /** A classic host calls no hook for a failed call. Its event comes after the fact, so the error can only be read. */
-  async function failed({ sessionID, callID: id, tool: name, state }: ToolPart, step: Step): Promise<void> {
-    if (state.status !== "error") return
-    const error = new ToolError({ message: state.error })
-    const [tool, input] = [names.id(name), names.input(name, state.input)]
-    const event: Served["tool.execute.after"] = { tool, sessionID, ...step, id, input, status: "error", error }
-    await registry.run("tool.execute.after", event).catch((fault: unknown) => {
-      report.note("after-error-threw", `its execute.after hook threw on a failed call: ${messageOf(fault)}`)
-    })
-    if (event.error.message !== state.error) {
-      report.problem(
-        "after-error-edited",
-        "it rewrites the error of a failed call, which the model gets unchanged here",
-      )
-    }
-  }
+  const failed = createFailedCalls(bridge)
 
   function stepChanged(info: Message): void {
     if (info.role !== "assistant" || info.time.completed) return
@@ -87,17 +70,17 @@ export function toolHooks(bridge: Bridge): Hooks {
     steps.set(info.sessionID, step).set(info.id, step)
   }
 
-  function callChanged(part: ToolPart): Promise<void> | undefined {
+  function callChanged(part: ToolPart): Promise<unknown> | undefined {
     const key = `${part.sessionID} ${part.callID}`
     const step = steps.get(part.messageID)
     if (!step) return undefined
     if (part.state.status === "pending" || part.state.status === "running") return void steps.set(key, step)
-    return steps.delete(key) && hasAfter ? failed(part, step) : undefined
+    return steps.delete(key) && hasAfter ? failed.report(part, step) : undefined
   }
 
   return {
     ...(hasBefore && { "tool.execute.before": before }),
-    ...(hasAfter && { "tool.execute.after": after }),
+    ...(hasAfter && { "tool.execute.after": after, ...failed.hooks }),
     async event(input) {
       const { type, properties } = input.event as unknown as ClassicEvent
       if (type === "message.updated") stepChanged(properties.info)
