@@ -1,6 +1,5 @@
 import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plugin"
 import { opencode } from "../../profiles/opencode.ts"
-import type { HostProfile } from "../../profiles/types.ts"
 import type { Guest } from "../guest.ts"
 import { mergeHooks } from "../merge-hooks.ts"
 import { withOrigins } from "./added-paths.ts"
@@ -42,7 +41,7 @@ export async function runNative(
 ): Promise<Hooks> {
   const given = await server(input, options)
   if (!given?.[BEFORE] && !given?.[AFTER]) return given
-  const hooks = bound(given, guest.host)
+  const hooks = bound(given)
   Object.assign(hooks, nativeToolHooks(hooks, createStage(guest, input)))
   // Read each time, because some plugins settle their tools only in their `config` hook.
   return Object.defineProperty(hooks, "tool", { get: () => given.tool, enumerable: true })
@@ -52,11 +51,10 @@ export async function runNative(
 async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
   const { guest, names } = stage
   const { quirks } = guest.host
-  const hooks = bound(given, guest.host)
+  const hooks = bound(given)
   reportGaps(hooks, stage)
   if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, stage))
   if (quirks.confinesAddedPaths && hooks.config) hooks.config = withOrigins(hooks.config, stage)
-  const seesResults = Boolean(hooks[AFTER])
   Object.assign(hooks, toolHooks(hooks, stage))
   Object.assign(hooks, eventHooks(hooks, stage))
 
@@ -68,7 +66,7 @@ async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
   const added: object[] = []
   if (hooks.dispose && guest.host.hooks.missing.includes("dispose")) added.push(disposeHooks(hooks.dispose, stage))
   if (quirks.noReply === "held") added.push(heldPromptHooks(stage))
-  if (quirks.dropsToolResultExtras && (given.tool || seesResults)) added.push({ [AFTER]: restoreExtras })
+  if (quirks.dropsToolResultExtras && (given.tool || given[AFTER])) added.push({ [AFTER]: restoreExtras })
   const last: object[] = []
   if (hooks.config) {
     // Some plugins settle their tools only in their `config` hook.
@@ -79,9 +77,9 @@ async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
 }
 
 /** The plugin's hooks, with those of its prototype, each able to use `this`. */
-function bound(given: Hooks, { hooks: { extensions } }: HostProfile): HookTable {
+function bound(given: Hooks): HookTable {
   const all = given as HookTable
-  const names = new Set([...Object.keys(all), ...[...opencode.hooks.core, ...extensions].filter((name) => all[name])])
+  const names = new Set([...Object.keys(all), ...opencode.hooks.core.filter((name) => all[name])])
   // A helper that a module exports is run as a plugin too, and may return anything, such as Bun's `$`, which has no `bind`.
   const bind = (member: unknown): unknown =>
     typeof member === "function" ? Function.prototype.bind.call(member, given) : member
