@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { kilo } from "../../profiles/index.ts"
 import { hostInSandbox } from "../support/sandbox.ts"
-import { play, publishGuards } from "./support.ts"
+import { play, publishGuards, publishNativeGuard } from "./support.ts"
 
 const ASSIGNING = `export const Assigning = async () => ({
   async "tool.execute.before"(_input, output) {
@@ -13,7 +13,7 @@ test("guards hold for Kilo's own tools, and their edits reach them", async () =>
   const experimental = { image_generation: true, native_notebook_tools: true }
   const { box, host } = await hostInSandbox(kilo, { config: { experimental, permission: { "*": "allow" } } })
   box.registry.publish({ name: "assigning", files: { "index.js": ASSIGNING } })
-  await host.install(...Object.values(publishGuards(box)), "assigning")
+  await host.install(...Object.values(publishGuards(box)), publishNativeGuard(box, kilo), "assigning")
 
   const start = (command, more = {}) => ({ tool: "background_process", args: { action: "start", command, ...more } })
   const told = await play(
@@ -22,6 +22,7 @@ test("guards hold for Kilo's own tools, and their edits reach them", async () =>
       command: start("touch private"),
       workdir: start("touch made", { workdir: "private" }),
       for2x: start("touch for-2x"),
+      native: start("touch for-native"),
       byName: start("touch by-name"),
       edited: start("touch decoy; echo hunter$((1+1)); echo up", { ready: { pattern: "up" } }),
       logs: ({ results }) => ({
@@ -41,6 +42,7 @@ test("guards hold for Kilo's own tools, and their edits reach them", async () =>
     command: expect.stringContaining("REFUSED bash"),
     workdir: expect.stringContaining("REFUSED workdir"),
     for2x: expect.stringContaining("REFUSED by 2.x shell"),
+    native: expect.stringContaining("REFUSED natively command"),
     byName: expect.stringContaining("REFUSED as background_process"),
     edited: expect.stringContaining("SAW bash touch real"),
     logs: expect.stringMatching(/\[hidden\].*SAW bash touch real/s),

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { mimo } from "../../profiles/index.ts"
 import { hostInSandbox } from "../support/sandbox.ts"
-import { patchOf, play, publishGuards } from "./support.ts"
+import { patchOf, play, publishGuards, publishNativeGuard } from "./support.ts"
 
 const NOTEBOOK = JSON.stringify({ cells: [], nbformat: 4, nbformat_minor: 5, metadata: {} })
 const SKILL = "---\nname: private-skill\ndescription: Zebra grooming\n---\nSKILL TEXT"
@@ -61,7 +61,7 @@ test("guards hold for every call of a script, whatever else the script does", as
   }
   const { box, host } = await hostInSandbox(mimo, { config, models: ["gpt-5"] })
   box.write({ "private.txt": "SECRET", "password.txt": "hunter2", "large.txt": "a/b c\n".repeat(500_000) })
-  await host.install(...Object.values(publishGuards(box)))
+  await host.install(...Object.values(publishGuards(box)), publishNativeGuard(box, mimo))
 
   const exec = (code, more = {}) => ({ tool: "exec", args: { code, ...more } })
   const call = (tool, args) => exec(`return (await tools.${tool}(${JSON.stringify(args)})).output`)
@@ -76,6 +76,7 @@ test("guards hold for every call of a script, whatever else the script does", as
       unadvertised: { tool: "apply_patch", args: { patch_text: patchOf("*** Add File: private.md") } },
       for2x: call("apply_patch", { patch_text: patchOf("*** Add File: for-2x.md") }),
       edited: call("apply_patch", { patch_text: patchOf("*** Add File: decoy.md") }),
+      native: exec(`return ${read("for-native.txt")}`),
       image: call("view_image", { path: "private.png" }),
       lsp: call("lsp", { operation: "hover", file_path: "private.txt", line: 1, character: 1 }),
       misspelt: call("exec_command", { CMD: "ls", work_dirs: "private" }),
@@ -104,6 +105,7 @@ test("guards hold for every call of a script, whatever else the script does", as
     unadvertised: expect.stringContaining("REFUSED apply_patch"),
     for2x: expect.stringContaining("REFUSED by 2.x patch"),
     edited: expect.stringContaining("SAW apply_patch"),
+    native: expect.stringContaining("REFUSED natively file_path"),
     image: expect.stringContaining("REFUSED read"),
     lsp: expect.stringContaining("REFUSED lsp"),
     misspelt: expect.stringContaining("REFUSED workdir"),

@@ -10,6 +10,18 @@ export function publishGuards(box) {
   return { classic: "guard", byName: "by-name", v2: "guard-2x" }
 }
 
+/** Publishes a guard that was written for one fork's own API, and returns its name. */
+export function publishNativeGuard(box, { nativePlugin }) {
+  const source = `export const Native = async () => ({
+    async "tool.execute.before"({ tool }, { args }) {
+      const subject = { bash: args.command, read: args.file_path }[tool]
+      if (subject?.includes("for-native")) throw new Error("REFUSED natively " + Object.keys(args)[0])
+    },
+  })`
+  box.registry.publish({ name: "native", devDependencies: { [nativePlugin]: "*" }, files: { "index.js": source } })
+  return "native"
+}
+
 /** It takes any tool, so it shows that hooks still get a call under the host's own name and keys. */
 const BY_NAME = `export const ByName = async () => ({
   async "tool.execute.before"({ tool }, { args }) {
