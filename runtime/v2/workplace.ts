@@ -39,6 +39,8 @@ const state = shared("v2.workplace.2", () => ({
   graphs: new WeakMap<object, Scope>(),
   hasGraphs: false,
   calls: 0,
+  /** In a worker, the scope of all its code. */
+  thread: undefined as Scope | undefined,
 }))
 
 /** Returns the function that runs a plugin's code, and all that the code starts, for one project. */
@@ -73,7 +75,7 @@ export function boundToHost<T>(api: T): T {
 /** The scope that the running code has inherited. This is cheap. */
 export function inheritedScope(): Scope | undefined {
   const graph = state.hasGraphs ? Bun.ModuleGraph?.current : undefined
-  return state.scope.getStore() ?? (graph && state.graphs.get(graph))
+  return state.scope.getStore() ?? state.thread ?? (graph && state.graphs.get(graph))
 }
 
 /**
@@ -115,6 +117,11 @@ export function codeOwner(plugin: string): Owner {
 export function assignGraph(graph: object, scope: Scope): void {
   state.graphs.set(graph, scope)
   state.hasGraphs = true
+}
+
+/** Has all code of this thread work for one project. */
+export function dedicateThread(directory: string): void {
+  state.thread = entryOf(directory).scope
 }
 
 function entryOf(directory: string): { project: Project; scope: Scope } {

@@ -1,6 +1,6 @@
 import path from "node:path"
 import { fields } from "../../plain.ts"
-import { currentProject, type Project } from "../workplace.ts"
+import { currentProject, inheritedScope, type Project } from "../workplace.ts"
 import { pathsAt, rewriteArguments, withCwd, wrap } from "./tools.ts"
 
 interface Shell {
@@ -26,13 +26,14 @@ export function patchCommands(): void {
   patchShell()
 }
 
+/** `PWD` is on the prototype of `process.env`, so a copy of the environment has it put back, the host's copies too. */
 function spawnOptions(given: unknown): unknown {
   const options = withCwd(given)
-  if (options === given) return given
-  const { cwd, env = process.env } = fields(options)
-  const PWD = path.resolve(String(cwd))
-  // An environment that the plugin has written out in full gets no variable that it left out.
-  return { ...fields(options), env: env === process.env || "PWD" in fields(env) ? { ...fields(env), PWD } : env }
+  const { cwd, env } = fields(options)
+  const isPlugin = options !== given || inheritedScope()
+  const PWD = isPlugin && typeof cwd === "string" ? path.resolve(cwd) : process.env.PWD
+  const variables = fields(env ?? (isPlugin && process.env))
+  return PWD && variables.PATH ? { ...fields(options), env: { PWD, ...variables } } : options
 }
 
 /** `Bun.$` has settings, such as `$.cwd()` and `$.nothrow()`, so on OpenCode 2.x each project gets a shell behind it. */

@@ -45,6 +45,11 @@ function patchBunFiles(): void {
   for (const name of ["scan", "scanSync"]) {
     rewriteArguments(Bun.Glob.prototype, name, ([from]) => [withCwd(typeof from === "string" ? { cwd: from } : from)])
   }
+  rewriteArguments(Bun, "build", ([config]) => {
+    if (!isRecord(config) || !Array.isArray(config.entrypoints) || config.files) return [config]
+    const { entrypoints, outdir, root } = config
+    return [{ ...config, entrypoints: entrypoints.map(inProject), outdir: inProject(outdir), root: inProject(root) }]
+  })
   // A Unix socket is a file too, unless it starts with a NUL. `node:net` and `node:http` call these.
   for (const name of ["listen", "connect", "serve"]) {
     rewriteArguments(Bun, name, ([options, ...rest]) => {

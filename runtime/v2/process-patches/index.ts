@@ -5,6 +5,7 @@ import { shared } from "../../shared.ts"
 import { patchCommands } from "./commands.ts"
 import { patchFiles } from "./files.ts"
 import { patchListeners } from "./listeners.ts"
+import { patchWorkers } from "./workers.ts"
 import { patchWorkingFolder } from "./working-folder.ts"
 
 export function patchProcess(): void {
@@ -14,6 +15,7 @@ export function patchProcess(): void {
     patchFiles()
     patchCommands()
     patchListeners()
+    patchWorkers()
     return true
   })
 }
