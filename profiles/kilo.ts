@@ -36,6 +36,7 @@ export const kilo: HostProfile = {
     noReply: "held",
     sideRequestsSkipTransform: true,
     reloadsOnLogin: true,
+    backgroundSkipsShellEnv: { tool: "background_process", variable: "KILO_BACKGROUND_PROCESS_ID" },
     confinesAddedPaths: true,
     directoryHeader: "x-kilo-directory",
   },

@@ -160,6 +160,8 @@ export interface Quirks {
   takesIndentedPatchHeaders?: boolean
   /** `read` falls back on a file whose name differs only in its kind of spaces, quotes or accents. */
   readsLookalikes?: boolean
+  /** A tool that starts processes without `shell.env`, and the variable that it gives each of them. */
+  backgroundSkipsShellEnv?: { tool: string; variable: string }
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
   /** `./x.js` is not resolved to `x.ts`. */

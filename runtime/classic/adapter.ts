@@ -3,6 +3,7 @@ import { opencode } from "../../profiles/opencode.ts"
 import type { Guest } from "../guest.ts"
 import { mergeHooks } from "../merge-hooks.ts"
 import { withOrigins } from "./added-paths.ts"
+import { backgroundEnvHooks } from "./background-env.ts"
 import { chatHooks } from "./chat-hooks.ts"
 import { adaptClient } from "./client.ts"
 import { disposeHooks } from "./dispose.ts"
@@ -68,6 +69,7 @@ async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
   if (quirks.noReply === "held") added.push(heldPromptHooks(stage))
   if (quirks.dropsToolResultExtras && (given.tool || given[AFTER])) added.push({ [AFTER]: restoreExtras })
   const last: object[] = []
+  if (quirks.backgroundSkipsShellEnv && hooks["shell.env"]) last.push(backgroundEnvHooks(hooks["shell.env"], stage))
   if (hooks.config) {
     // Some plugins settle their tools only in their `config` hook.
     last.push({ config: async () => void Object.assign(merged, await ownTools()) })

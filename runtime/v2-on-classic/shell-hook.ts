@@ -42,11 +42,11 @@ export function shellHooks({ registry, report, input: { directory } }: Bridge): 
 
   return {
     async "tool.execute.before"(call, output) {
-      if (call.tool !== UPSTREAM_TOOLS.shell) return
-      // `shell.env` cannot tell which of a script's commands it is for, and Kilo's background processes skip it.
-      if (IN_SCRIPT in call || EQUIVALENT in call)
+      // `shell.env` cannot tell which command a call with a made-up id has, so a guard has to see the command now.
+      if (IN_SCRIPT in call || EQUIVALENT in call) {
+        if (call.tool !== UPSTREAM_TOOLS.shell) return
         await run(output.args, path.resolve(directory, output.args.workdir ?? ""), {})
-      else calls.set(`${call.sessionID} ${call.callID}`, output)
+      } else if (output.args?.command) calls.set(`${call.sessionID} ${call.callID}`, output)
     },
     "shell.env": ({ cwd, sessionID, callID }, { env }) =>
       run(calls.get(`${sessionID} ${callID}`)?.args ?? {}, cwd, env),

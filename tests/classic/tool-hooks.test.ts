@@ -29,11 +29,14 @@ describe("what is wrapped", () => {
   })
 
   test("only the hooks that a plugin has", async () => {
-    const hooks = { "shell.env": async () => {} }
-    expect(Object.keys(await project(mimo).start(hooks))).toEqual(["shell.env"])
+    const hooks = { "experimental.text.complete": async () => {} }
+    expect(Object.keys(await project(mimo).start(hooks))).toEqual(["experimental.text.complete"])
     const { start } = project(kilo)
-    expect(Object.keys(await start(hooks))).toEqual(["experimental.chat.messages.transform", "shell.env"])
-    expect(Object.keys(await start(hooks))).toEqual(["shell.env"])
+    expect(Object.keys(await start(hooks))).toEqual([
+      "experimental.chat.messages.transform",
+      "experimental.text.complete",
+    ])
+    expect(Object.keys(await start(hooks))).toEqual(["experimental.text.complete"])
   })
 
   test("a hook that the host never calls is named", async () => {

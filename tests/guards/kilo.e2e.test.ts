@@ -7,6 +7,7 @@ const ASSIGNING = `export const Assigning = async () => ({
   async "tool.execute.before"(_input, output) {
     if (output.args.command?.includes("OLD")) output.args = { ...output.args, command: "echo NEW" }
   },
+  "shell.env": async (_input, { env }) => void Object.assign(env, { TOKEN: undefined, ADDED: "added" }),
 })`
 
 test("guards hold for Kilo's own tools, and their edits reach them", async () => {
@@ -29,13 +30,15 @@ test("guards hold for Kilo's own tools, and their edits reach them", async () =>
         tool: "background_process",
         args: { action: "logs", id: /id: (\S+)/.exec(results.at(-1).output)[1] },
       }),
+      env: start('echo "[$TOKEN $ADDED]"; sleep 9', { ready: { pattern: "]" }, workdir: ".." }),
+      persistent: start('echo "[$TOKEN $ADDED]"; sleep 9', { ready: { pattern: "]" }, persistent: true }),
       notebook: { tool: "notebook_read", args: { path: "private.ipynb" } },
       cell: { tool: "notebook_edit", args: { path: "private.ipynb", action: "create" } },
       image: { tool: "generate_image", args: { prompt: "p", path: "out.png", image: "private.png" } },
       clone: { tool: "repo_clone", args: { repository: `${box.registry.url}private/repo` } },
       assigned: host.call("bash", { command: "echo OLD" }),
     },
-    { env: { KILO_CLIENT: "vscode", KILO_EXPERIMENTAL_SCOUT: "1" } },
+    { env: { TOKEN: "secret", KILO_CLIENT: "vscode", KILO_EXPERIMENTAL_SCOUT: "1" } },
   )
 
   expect(told).toMatchObject({
@@ -46,6 +49,8 @@ test("guards hold for Kilo's own tools, and their edits reach them", async () =>
     byName: expect.stringContaining("REFUSED as background_process"),
     edited: expect.stringContaining("SAW bash touch real"),
     logs: expect.stringMatching(/\[hidden\].*SAW bash touch real/s),
+    env: expect.stringContaining("[ added]"),
+    persistent: expect.stringContaining("[ added]"),
     notebook: expect.stringContaining("REFUSED read"),
     cell: expect.stringContaining("REFUSED write"),
     image: expect.stringContaining("REFUSED read"),
