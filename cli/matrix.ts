@@ -1,11 +1,12 @@
 import path from "node:path"
 import type { Command } from "commander"
 import { writeFiles } from "../loader/files.ts"
+import { redact } from "../loader/redact.ts"
 import { profiles, supportedHosts } from "../profiles/index.ts"
 import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { dryRunOption, type HostOptions, hostOption, jsonOption } from "./common.ts"
-import { say, sayAside, sayJson, short } from "./print.ts"
+import { say, sayAside, sayJson, short, toJson } from "./print.ts"
 
 interface MatrixOptions extends HostOptions {
   compatScan?: boolean
@@ -42,7 +43,7 @@ export function register(program: Command): void {
       if (!healthy) process.exitCode = 1
       if (!options.out) return
       if (!options.dryRun)
-        writeFiles(options.out, { "matrix.md": markdown, "matrix.json": `${JSON.stringify(data, null, 2)}\n` })
+        writeFiles(options.out, { "matrix.md": redact(markdown), "matrix.json": `${toJson(data)}\n` })
       sayAside(
         `${options.dryRun ? "Would write" : "Wrote"} matrix.md and matrix.json in ${short(path.resolve(options.out))}`,
       )

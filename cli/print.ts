@@ -31,7 +31,12 @@ export function sayAside(line: string): void {
 }
 
 export function sayJson(value: unknown): void {
-  console.log(JSON.stringify(value, (_key, each) => (typeof each === "string" ? redact(each) : each), 2))
+  console.log(toJson(value))
+}
+
+/** Each string is redacted by itself, so the result is always valid. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, (_key, each) => (typeof each === "string" ? redact(each) : each), 2)
 }
 
 /** Prints rows with their columns lined up. */

@@ -16,10 +16,10 @@ const NO_WILDCARD = raw`(?!'\*)`
 const SECRETS = [
   // All before the host's name, since a user's name may be a token. That of an SSH URL is none.
   raw`((?:https?|git)${COLON}${SLASH}{1,2})${NO_WILDCARD}(?:(?!${SLASH})[^\s?#"])+(?=${AT})`,
-  // A user and a password, which may hold a slash. Digits alone are a port.
-  raw`((?:https?|git|ssh)${COLON}${SLASH}{1,2})(?:(?!${SLASH}|${AT})[^\s:[])*(?::|%3A|(?<=_\\[^\\]*)_)(?!\d+(?:${SLASH}|[?#\s]|$))\S+?(?=${AT}(?:(?!${SLASH}|${AT})\S)*(?:${SLASH}|\s|$))`,
+  // A user and a password under any scheme, a proxy's too. It may hold a slash, and digits alone are a port.
+  raw`((?<!file)://|(?:https?|git|ssh)${COLON}${SLASH}{1,2})(?:(?!${SLASH}|${AT})[^\s:[])*(?::|%3A|(?<=_\\[^\\]*)_)(?!\d+(?:${SLASH}|[?#\s]|$))\S+?(?=${AT}(?:(?!${SLASH}|${AT})\S)*(?:${SLASH}|\s|$))`,
   // A query parameter. In a path, the package's folder follows it, and in a sentence, punctuation.
-  raw`((?:[?&]|%3F|%26|\.(?:tgz|gz|git)_)${SECRET_NAME}(?:=|%3D))${NO_WILDCARD}(?:(?!${SLASH}node_modules\b|%26|[:,.)]*(?:\s|$))[^&#"'])+`,
+  raw`((?:[?&#]|%3F|%26|\.(?:tgz|gz|git)_)${SECRET_NAME}(?:=|%3D))${NO_WILDCARD}(?:(?!${SLASH}node_modules\b|%26|[:,.)]*(?:\s|$))[^&#"'])+`,
   // The same, in the folder that OpenCode 2.x names after a git URL's last part.
   raw`(\bgit-[\w.-]*?\.git-${SECRET_NAME}-)[\w.-]+(?=-[\da-f]{12}\b)`,
 ].map((source) => new RegExp(source, "gi"))

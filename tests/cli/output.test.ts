@@ -54,6 +54,10 @@ test.for([
   expect(redact(text)).toBe(text)
 })
 
+test("a proxy's password is hidden too", () => {
+  expect(redact("socks5://me:HUSH@proxy:1080")).toBe("socks5://***@proxy:1080")
+})
+
 test("what follows a secret stays", () => {
   expect(redact("get https://me:pw@host/@s/a.tgz?token=abc&v=1: 404 (/c/a.tgz?key=abc/node_modules/a)")).toBe(
     "get https://***@host/@s/a.tgz?token=***&v=1: 404 (/c/a.tgz?key=***/node_modules/a)",
