@@ -2,7 +2,7 @@ import { createHash } from "node:crypto"
 import { chmodSync, cpSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from "node:fs"
 import { expect, test } from "vitest"
 import { sandbox } from "../support/sandbox.ts"
-import { guard, hostTree, listIn, snapshot } from "./support.ts"
+import { guard, guardSource, hostTree, listIn, snapshot } from "./support.ts"
 
 const CONFIG = "~/.config/mimocode/mimocode.json"
 const CACHE = "~/.cache/mimocode/packages"
@@ -177,7 +177,7 @@ test("S7 S8 S12: setup finds every tree, names the damaged one, runs no code, an
   const loud = (name) => ({
     ...guard(name),
     scripts: { install: "touch ran" },
-    files: { "index.js": 'import fs from "node:fs"; fs.writeFileSync("ran", "")' },
+    files: { "index.js": `import fs from "node:fs"; fs.writeFileSync("ran", "")\n${guardSource(name)}` },
   })
   const trees = {
     "@scope/p@latest": "@scope/p",
