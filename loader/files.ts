@@ -64,7 +64,7 @@ export function cloneFolder(from: string, to: string): void {
     const [source, target] = [`${from}/${entry.name}`, `${to}/${entry.name}`]
     if (entry.isDirectory()) cloneFolder(source, target)
     else if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), target)
-    else copyFileSync(source, target, constants.COPYFILE_FICLONE)
+    else copyFileSync(source, target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE)
   }
 }
 
