@@ -10,6 +10,7 @@ const NETWORK = /TIME|^(ECONN\w+|ENOTFOUND|EAI_\w+|ENET\w+|EHOST\w+|EPIPE|E(408|
 
 const OWN_NPMRC = "As for the hosts, a project's .npmrc does not count."
 const ADVICE: [RegExp, `OCP_${string}`, string][] = [
+  [/^ENOENT$/, "OCP_NOT_FOUND", "Check the path. A plugin's folder needs a package.json."],
   [
     NOT_FOUND,
     "OCP_NOT_FOUND",

@@ -8,10 +8,15 @@ import npa from "npm-package-arg"
 import satisfies from "semver/functions/satisfies.js"
 import validRange from "semver/ranges/valid.js"
 import { type Dependency, dependenciesOf, findPackage } from "../loader/dependencies.ts"
-import { attempt, isDraft, isInside } from "../loader/files.ts"
+import { entryPointsOf } from "../loader/entry-points.ts"
+import { attempt, isDraft, isInside, readText } from "../loader/files.ts"
 import { isFacade } from "../loader/kit.ts"
 import { type Manifest, readManifest } from "../loader/manifest.ts"
+import { scanOf } from "../loader/scan.ts"
+import { packageOf } from "../loader/spec.ts"
 import { MAX_UNPACKED, tooLarge } from "./unpack.ts"
+
+const NOT_COPIED = [".git", ".npmrc"]
 
 export interface FolderPlan {
   /** The real folder of the plugin and of each dependency on disk, by its place in the tree. */
@@ -29,7 +34,7 @@ export function planFolder(source: string, target: string): FolderPlan {
   const omitted: string[] = []
 
   for (const [place, folder] of copies) {
-    for (const dependency of dependenciesOf(readManifest(folder))) {
+    for (const dependency of needsOf(folder)) {
       const { name, range, kind } = dependency
       const found = isFacade(name) ? undefined : findOnDisk(dependency, folder)
       if (found) {
@@ -51,6 +56,18 @@ export function copyFolders({ copies }: FolderPlan): string {
   const hash = createHash("sha256")
   for (const [place, folder] of copies) copyPackage(folder, place, hash)
   return hash.digest("hex")
+}
+
+/** Code that has never been published gets by with packages that it lists only for development, or not at all. */
+function needsOf(folder: string): Dependency[] {
+  const manifest = readManifest(folder) ?? {}
+  const declared = dependenciesOf(manifest)
+  if (isInstalledPackage(folder)) return declared
+  const read = (file: string): string | undefined => readText(path.join(folder, file))
+  const points = attempt(() => entryPointsOf(manifest, read))
+  const imports = points ? scanOf(read).imports([points.plugin, points.pluginOn2x, points.root ?? points.plugin]) : []
+  const undeclared = [...imports].map(packageOf).filter((name) => !declared.some((each) => each.name === name))
+  return [...declared, ...undeclared.map((name): Dependency => ({ name, range: "*", kind: "optional peer" }))]
 }
 
 /** The real folder that the dependency stands for, unless that is an install which the range has left behind. */
@@ -93,7 +110,8 @@ function copyPackage(source: string, target: string, hash: Hash): void {
     if (above.includes(folder) || (above.length && names.includes("CACHEDIR.TAG"))) return
     mkdirSync(to, { recursive: true })
     for (const name of names) {
-      if (name === ".git" || isDraft(name) || (name === "node_modules" && names.includes("package.json"))) continue
+      if (NOT_COPIED.includes(name) || isDraft(name) || (name === "node_modules" && names.includes("package.json")))
+        continue
       const file = path.join(folder, name)
       const stats = attempt(() => statSync(file))
       if (stats?.isDirectory()) copy(realpathSync(file), path.join(to, name), [...above, folder])

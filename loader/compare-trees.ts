@@ -2,8 +2,9 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import type { Tree } from "./cache.ts"
 import { dependenciesOf, findPackage } from "./dependencies.ts"
-import { attempt, filesBelow, readText } from "./files.ts"
+import { attempt, filesBelow, namesIn, readText } from "./files.ts"
 import type { Staged } from "./job.ts"
+import { isFacade } from "./kit.ts"
 import { ENTRY_FOLDER, markerOf, readManifest } from "./manifest.ts"
 import { haveSameBytes, ownFilesOf } from "./own-files.ts"
 import { receiptOf } from "./placement.ts"
@@ -45,7 +46,8 @@ export function compare(old: Tree, root: string, staged: Staged): Comparison {
     for (const [after, before] of pairs) {
       if (!isSameRelease(before, after)) return false
       if (!filesOf(after).every((file) => existsSync(path.join(before, file)))) return false
-      for (const { name } of dependenciesOf(readManifest(after))) {
+      const declared = dependenciesOf(readManifest(after)).map(({ name }) => name)
+      for (const name of [...declared, ...nestedIn(after).filter((each) => !isFacade(each))]) {
         const wanted = findPackage(name, after, root)
         const found = wanted && findPackage(name, before, old.root)
         if (wanted && !found) return false
@@ -78,6 +80,14 @@ function lockedHashes(root: string): (folder: string) => string | undefined {
 function filesOf(folder: string): string[] {
   const skipped = ["node_modules", "package.json", ENTRY_FOLDER]
   return filesBelow(folder, (file) => skipped.includes(file) || /(^|\/)\.(git|npm)ignore$/.test(file))
+}
+
+/** A folder's copy also brings what it imports without declaring it. */
+function nestedIn(folder: string): string[] {
+  const modules = path.join(folder, "node_modules")
+  return namesIn(modules).flatMap((name) =>
+    name.startsWith("@") ? namesIn(path.join(modules, name)).map((each) => `${name}/${each}`) : name,
+  )
 }
 
 function publishedManifest(folder: string): string | undefined {

@@ -111,8 +111,9 @@ function installEnd(root: string): Stats | undefined {
   return last ? lstatSync(last) : undefined
 }
 
+/** Some file systems keep times only to two seconds. */
 function markAsOwn(root: string, file: string): void {
-  const time = new Date(Math.max(Date.now(), (installEnd(root)?.mtimeMs ?? 0) + 2))
+  const time = new Date(Math.max(Date.now(), (installEnd(root)?.mtimeMs ?? 0) + 2_000))
   lutimesSync(path.join(root, file), time, time)
 }
 

@@ -144,5 +144,8 @@ test("undo of a host leaves the hook of a config folder that is also a project",
   const hook = Object.keys(snapshot(box.path(cwd)))
   await box.ocp(["setup", ...MIMO])
   await box.ocp(["undo", ...MIMO], { cwd })
-  expect([Object.keys(snapshot(box.path(cwd))), hook]).toEqual([hook, expect.arrayContaining([".ocp/pnpm/sdk/package.json"])])
+  expect([Object.keys(snapshot(box.path(cwd))), hook]).toEqual([
+    hook,
+    expect.arrayContaining([".ocp/pnpm/sdk/package.json"]),
+  ])
 })

@@ -109,13 +109,14 @@ function writeWorkspace(box) {
     lib: "catalog:",
     bundledIn: "workspace:^",
   }
-  const imports = ["core", "member", "linked", "lib", "./built/part.js", "./shared/index.js"]
+  const imports = ["core", "undeclared", "member", "linked", "lib", "./built/part.js", "./shared/index.js"]
   const files = { ".gitignore": "built", "built/part.js": value("built") }
   const core = { dependencies: { lib: "0.2" }, files: { "index.js": 'export { default } from "lib"' } }
   box.write({
     ...inFolder("mono/plugin", reporter("folder", imports, { dependencies, files })),
     ...inFolder("mono/core", library("core", "1.0.0", core)),
     ...inFolder("mono/core/node_modules/lib", library("lib", "0.2.0")),
+    ...inFolder("mono/node_modules/undeclared", library("undeclared")),
     ...inFolder("mono/node_modules/.store/lib", library("lib", "0.1.0")),
     ...Object.assign({}, ...["member", "linked", "shared"].map((name) => inFolder(`mono/${name}`, library(name)))),
   })
@@ -124,7 +125,7 @@ function writeWorkspace(box) {
   link(box, "mono/node_modules/member", "../member")
   link(box, "mono/plugin/shared", "../shared")
   link(box, "shortcut", "mono/plugin")
-  return { folder: "lib 0.2.0,member 1.0.0,linked 1.0.0,lib 0.1.0,built,shared 1.0.0" }
+  return { folder: "lib 0.2.0,undeclared 1.0.0,member 1.0.0,linked 1.0.0,lib 0.1.0,built,shared 1.0.0" }
 }
 
 async function descriptions(host, names) {
