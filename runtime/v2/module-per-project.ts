@@ -5,6 +5,7 @@ import { createRequire } from "node:module"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
+import { types } from "node:util"
 import { messageOf } from "../../profiles/error.ts"
 import { entered, type Guest } from "../guest.ts"
 import type { Namespace } from "../module.ts"
@@ -44,7 +45,7 @@ interface Source {
   /** A package's folder, or the one that holds a plugin file. It ends in a separator. */
   folder: string
   isPackage: boolean
-  /** Whether a file is in that folder, and neither a dependency nor OCP's. */
+  /** Whether a module is the plugin's own, and neither a dependency nor OCP's. */
   isOwn(file: string): boolean
   owner: Owner
   /** The `node_modules` folders that no two projects can share. */
@@ -68,21 +69,29 @@ const { cache } = require
 const NODE_MODULES = `${path.sep}node_modules${path.sep}`
 /** Stands for the project of an import that comes before any is known. */
 const UNDECIDED: Project = { cwd: "", lastCall: 0 }
+/** The resident imports a script under its path with a query where it has to supply that script's imports. */
+const QUERY = /\?\w+$/
 const LAZY_IMPORT = /\bimport\s*\(\s*["'`]\.\.?\//
+/** By a module's exports. */
+const evaluatedFor = shared("v2.evaluated-for.1", () => new WeakMap<object, Project | undefined>())
 
 /** The plugin's own modules are evaluated for each project. Its dependencies are too, if they use the folder as they load. */
 export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: Load): Instances {
   patchProcess()
   const folder = path.join(root, path.sep)
+  const owner = codeOwner(`${folder} ${name}`)
   const plugin: Source = {
     load,
     folder,
     isPackage: entered().has(path.resolve(root)),
-    isOwn: (file) => file.startsWith(folder) && !file.includes(NODE_MODULES, folder.length - 1) && !isRuntime(file),
-    owner: codeOwner(`${folder} ${name}`),
+    isOwn: (file) =>
+      plugin.isPackage
+        ? file.startsWith(folder) && !file.includes(NODE_MODULES, folder.length - 1) && !isRuntime(file)
+        : owner.paths.includes(file.replace(QUERY, "")),
+    owner,
     unshared: shared(`v2.unshared.1 ${folder}`, () => new Set<string>()),
   }
-  if (plugin.isPackage) plugin.owner.paths = [treeOf(folder) ?? folder]
+  if (plugin.isPackage) owner.paths = [treeOf(folder) ?? folder]
 
   // The host imports a package before it names any project. The resident knows the project of a file.
   const isService = process.argv.includes("--service")
@@ -96,7 +105,7 @@ export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: 
 
   async function instanceFor(project: Project | undefined): Promise<Namespace> {
     const module = await firstModule
-    const { owner, isOwn, unshared } = plugin
+    const { isOwn, unshared } = plugin
     // What was in the cache already was evaluated by the host, in the real folder, or for another project.
     const wasCached = module !== undefined && !first.files.some(isOwn)
     const isNew = !isTaken && !wasCached
@@ -112,8 +121,8 @@ export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: 
       return module
     }
 
-    const stale = (isNew ? first.files : Object.keys(cache)).filter(isOwn)
-    const graph = isNew ? undefined : graphFor(plugin, stale, project)
+    const stale = (isNew ? first.files : Object.keys(cache)).filter((file) => isOwn(file) && !belongsTo(project, file))
+    const graph = isNew ? undefined : graphFor(stale, project)
     if (!graph) {
       forget([...stale, ...filesIn([...unshared, ...(wasCached ? unseenTrees(folder) : [])])])
       if (project) owner.projects.add(project)
@@ -144,11 +153,13 @@ function evaluate(plugin: Source, project: Project | undefined, importer: Import
     if (owner.importing === scope) for (const tree of treesOnStack(plugin)) unshared.add(tree)
     return evaluation.project === UNDECIDED ? scratchProject() : evaluation.project
   }
-  // Bun remembers a failed import without listing it, and what failed in one folder may succeed in the next.
   const importScripts: Importer = (file, scripts = []) => {
     if (scripts.length) owner.paths = scripts
-    const query = /\?\w+$/.exec(file)?.[0] ?? ""
-    forget(scripts.map((script) => script + query).filter((script) => !before.has(script)))
+    const keys = scripts.map((script) => script + (QUERY.exec(file)?.[0] ?? ""))
+    // A new copy must not be given another project's helpers, nor the failure that Bun remembers from another folder.
+    const unfit = before.has(pathOf(file)) ? [] : keys.filter((key) => !before.has(key) || !belongsTo(project, key))
+    forget(unfit)
+    for (const key of unfit) before.delete(key)
     return importer(file)
   }
   async function run(): Promise<Namespace> {
@@ -156,24 +167,31 @@ function evaluate(plugin: Source, project: Project | undefined, importer: Import
     try {
       return await plugin.load(importScripts)
     } catch (error) {
+      // Bun remembers a failed import without listing it, and what failed in one folder may succeed in the next.
       if (plugin.isPackage && evaluation.usedCwd) forget([plugin.folder, ...unshared].flatMap(listFiles))
       throw error
     } finally {
       owner.importing = undefined
       evaluation.files = Object.keys(cache).filter((file) => !before.has(file))
+      const scripts = plugin.isPackage ? [] : evaluation.files.filter(plugin.isOwn)
+      for (const file of scripts) evaluatedFor.set(Object(cache[file]?.exports), project)
     }
   }
   evaluation.module = runIn(scope, run)
   return evaluation
 }
 
+/** Plugin files that import one helper share it within a project, as they do on OpenCode 1.x. */
+function belongsTo(project: Project | undefined, file: string): boolean {
+  return project !== undefined && evaluatedFor.get(cache[file]?.exports) === project
+}
+
 /**
  * A plugin's later `import()` of its own file would get the copy of whichever project came last. From OpenCode 2.2 on,
  * Bun can give a project a module cache of its own. That duplicates the dependencies too, so only such plugins get one.
  */
-function graphFor({ owner }: Source, ownFiles: string[], project: Project | undefined): Importer | undefined {
-  const loaded = ownFiles.filter((file) => owner.paths.some((each) => file.startsWith(each)))
-  if (!Bun.ModuleGraph || !loaded.some(importsLazily)) return undefined
+function graphFor(ownFiles: string[], project: Project | undefined): Importer | undefined {
+  if (!Bun.ModuleGraph || !ownFiles.some(importsLazily)) return undefined
   const graph = new Bun.ModuleGraph()
   assignGraph(graph, () => project)
   return (file) => graph.import(file)
@@ -198,12 +216,17 @@ function scratchProject(): Project {
 /** Bun's `import()` runs a module outside its caller's async context, and so its timers too. `require` runs it inside. */
 async function importInContext(specifier: string): Promise<Namespace> {
   try {
-    require(specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier)
+    const exports = require(pathOf(specifier))
+    if (types.isModuleNamespaceObject(exports)) return exports as Namespace
   } catch (error) {
     // A module with a top-level `await` has been started all the same, and the import waits for it.
     if (!messageOf(error).includes("require() async module")) throw error
   }
   return import(specifier)
+}
+
+function pathOf(specifier: string): string {
+  return specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier
 }
 
 /** OCP's own files stay, and a native addon cannot be loaded twice. */
@@ -243,7 +266,7 @@ function listFiles(folder: string): string[] {
 
 function importsLazily(file: string): boolean {
   try {
-    return LAZY_IMPORT.test(readFileSync(file.replace(/\?\w+$/, ""), "utf8"))
+    return LAZY_IMPORT.test(readFileSync(file.replace(QUERY, ""), "utf8"))
   } catch {
     // It has been deleted since it was loaded.
     return false

@@ -25,6 +25,15 @@ const EAGER = `import fs from "node:fs"
   const execute = async () => [await timed, loadedIn, process.cwd()].map((each) => each.split("/").at(-1)).join()
   export default async () => ({ tool: { eager: { description: "x", args: {}, execute } } })`
 
+/** Two files that share a helper, which each project must have once. */
+const TALLY = {
+  "lib/tally.js": "export const started = []",
+  "tally-a.js": `import { started } from "./lib/tally.js"
+    export default async () => (started.push(process.cwd()), {})`,
+  "tally-b.js": `import { started } from "./lib/tally.js"
+    export default async () => ({ tool: { tally: { description: "x", args: {}, execute: async () => started.join() } } })`,
+}
+
 /** A 2.x plugin. It notes each folder that it finds itself in, and calls the other plugins' listeners. */
 const BYSTANDER = `import { execSync } from "node:child_process"
   import { EventEmitter } from "node:events"
@@ -55,7 +64,9 @@ test("with two projects at work on one service, each plugin stays in its own and
     [`${config}/plugins/bystander.js`]: BYSTANDER,
     [`${config}/plugins/whereabouts.js`]: fixture("whereabouts"),
     [`${config}/node_modules/locator/index.js`]: LOCATOR,
-    ...Object.fromEntries(Object.entries(LIB).map(([file, text]) => [`${config}/plugins/${file}`, text])),
+    ...Object.fromEntries(
+      Object.entries({ ...LIB, ...TALLY }).map(([file, text]) => [`${config}/plugins/${file}`, text]),
+    ),
   })
   const projects = ["one", "two"]
   for (const name of projects) {
@@ -77,17 +88,18 @@ test("with two projects at work on one service, each plugin stays in its own and
     await until(() => waiting >= 2)
     return { tool: "from_package" }
   }
-  const script = [together, { tool: "from_file" }, { tool: "eager" }]
+  const script = [together, { tool: "from_file" }, { tool: "eager" }, { tool: "tally" }]
   await Promise.all(projects.map((name) => host.run(`project ${name}`, { cwd: box.path(`~/${name}`), script })))
 
   for (const name of projects) {
     const { results } = box.model.requests.findLast(({ text, isAgent }) => isAgent && text.includes(`project ${name}`))
-    const [fromPackage, fromFile, eager] = results.map(({ output }) => output)
+    const [fromPackage, fromFile, eager, tally] = results.map(({ output }) => output)
     for (const [kind, output] of Object.entries({ fromPackage, fromFile })) {
       expect(output, kind).toContain(`"chdir"`)
       const astray = Object.entries(JSON.parse(output)).filter(([, found]) => found !== name)
       expect.soft(astray, `${kind} in ${name}`).toEqual([])
     }
+    expect(tally).toBe(box.path(`~/${name}`))
     expect(eager).toBe([name, name, name].join())
     expect(box.read(`~/${name}/eager-was-here`)).toBe(name)
   }
