@@ -4,7 +4,7 @@ import { opencode2 } from "../../profiles/index.ts"
 import { hostInSandbox } from "../support/sandbox.ts"
 import { PUPPET_MODEL, puppeteer } from "./puppet.ts"
 
-const PROVIDERS = ["file", "hooked"]
+const PROVIDERS = ["file", "packaged", "hooked"]
 
 /** Its models give, as their id, the folders in which the provider was made and in which a command now runs. */
 const WHERE = `import { execSync } from "node:child_process"

@@ -35,6 +35,22 @@ test("hiding a skill leaves the user's overlapping rules in their order", async 
   expect(decide(rulesOf(config.permission), "github_rm", "x")).toBe("deny")
 })
 
+test("a later plugin builds on an earlier one's values, and leaves the user's and the rest alone", async () => {
+  const config = { agent: { mine: { description: "user's" } } }
+  for (const name of ["first", "second"]) {
+    const edit = (agent) => Object.assign(agent, { system: `${agent.system ?? ""}${name}.`, description: name })
+    await configured("agent", (agents) => agents.update("mine", edit), config)
+  }
+  expect(config.agent.mine).toEqual({ prompt: "first.second.", description: "user's" })
+
+  const limit = { context: 7, output: 3 }
+  for (const values of [{ name: "first", limit }, { name: "second" }]) {
+    const edit = (model) => Object.assign(model, values)
+    await configured("provider", (providers) => providers.models.update("acme", "m", edit), config)
+  }
+  expect(config.provider.acme.models.m).toMatchObject({ name: "second", limit })
+})
+
 test("the user's settings and rules beat a plugin's", async () => {
   const edit = (agent) => {
     Object.assign(agent, { system: "plugin's", description: "plugin's" })

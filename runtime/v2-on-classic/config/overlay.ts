@@ -1,18 +1,29 @@
 import { isDeepStrictEqual } from "node:util"
+import { fields as fieldsOf, isPlain } from "../../plain.ts"
+import { shared } from "../../shared.ts"
 import type { Fields } from "../../v2/context.ts"
 import { isRecord } from "../../vocabulary.ts"
 
+/** For each object of a config, the values that 2.x plugins have put there. */
+const fromPlugins = shared("v2-on-classic.filled.1", () => new WeakMap<object, Fields>())
+
 /**
- * Fills in what `target` leaves unset, at any depth. 2.x applies the user's config last, so the user's values win.
+ * Sets values at any depth, except the user's: 2.x runs its plugins in order, and applies the user's config last.
  * Nested objects are replaced, not edited: a host may share them between projects, and keep them when it reloads.
  */
-export function underlay(target: object, values: object): object {
+export function underlay(target: object, values: object, { replacesPlugins = true } = {}): object {
   const fields = target as Fields
+  const filled = { ...fromPlugins.get(target) }
   for (const [key, value] of Object.entries(values)) {
     const present = Object.hasOwn(fields, key) ? fields[key] : undefined
-    if (isRecord(present) && isRecord(value)) fields[key] = underlay({ ...present }, value)
-    else if (present === undefined && value !== undefined) fields[key] = value
+    const isFree = present === undefined || (replacesPlugins && present === filled[key])
+    if (isPlain(value) && (isFree || isRecord(present))) {
+      const copy = { ...fieldsOf(present) }
+      fromPlugins.set(copy, fromPlugins.get(fieldsOf(present)) ?? {})
+      fields[key] = underlay(copy, value, { replacesPlugins })
+    } else if (isFree && value !== undefined) fields[key] = filled[key] = value
   }
+  fromPlugins.set(target, filled)
   return target
 }
 

@@ -23,7 +23,10 @@ export function applyProviders(bridge: Bridge, config: Config): void {
     const entry = changes({}, { ...providerOf(draft, config.provider?.[id]), env: env.length ? env : undefined })
     // A model with no changed field is an empty entry, which still has to be listed.
     for (const modelID of draft.defined) if (draft.models.has(modelID)) underlay(entry, { models: { [modelID]: {} } })
-    if (Object.keys(entry).length) underlay(config, { provider: { [id]: entry } })
+    // The defaults of a model that this plugin defines must not replace what an earlier plugin chose for it.
+    const chosen = changes({}, providerOf({ ...draft, defined: new Set() }, config.provider?.[id]))
+    if (Object.keys(entry).length) underlay(config, { provider: { [id]: entry } }, { replacesPlugins: false })
+    if (Object.keys(chosen).length) underlay(config, { provider: { [id]: chosen } })
     if (draft.provider.activation === "disabled") disabled.add(id)
   }
   const off = [...disabled].filter(
