@@ -2,8 +2,7 @@ import path from "node:path"
 import { getNodeValue } from "jsonc-parser"
 import { facadeTarball } from "../loader/facade-tarball.ts"
 import { readText } from "../loader/files.ts"
-import { eolOf } from "../loader/jsonc-edit.ts"
-import { FACADES, type Kit } from "../loader/kit.ts"
+import { FACADES, facadeFiles, type Kit } from "../loader/kit.ts"
 import { parseManifest, readManifest } from "../loader/manifest.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import { tryManifest } from "../loader/project/installed.ts"
@@ -12,7 +11,8 @@ import { foldersMatching } from "../loader/project/members.ts"
 import { type Built, type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
 import { declaredBy } from "../loader/recognize.ts"
 import { parseConfig } from "../runtime/config-text.ts"
-import { LOCKFILES, lockedFacades } from "./lockfile.ts"
+import { LOCKFILES } from "./lockfile.ts"
+import { type LockEntry, relock } from "./relock.ts"
 
 type Fields = Record<string, Record<string, unknown> | undefined>
 
@@ -32,11 +32,14 @@ export const npm: Recipe = {
     [SCRIPT]: hook("apply.cjs"),
     ...Object.fromEntries(Object.keys(FACADES).map((name) => tarballOf(kit, name))),
   }),
-  edits: (root) => [manifestEdit(root), ...LOCKFILES.map(lockfileEdit)],
+  edits: (root) => [manifestEdit(root), ...LOCKFILES.map((file) => lockfileEdit(root, file))],
   advice: (root) => [
     ...namedIn(root).map(
       (name) => `The project names ${name} itself, and npm cannot override that: the real package stays.`,
     ),
+    ...(hasTreeAlone(root)
+      ? ["Delete node_modules first: with no lockfile, npm cannot swap the API under an installed plugin."]
+      : []),
     "Next: run `npm install`, and commit .ocp with package.json and the lockfile.",
     `With --ignore-scripts, npm adapts no plugin: run \`${COMMAND}\` afterwards, or leave it to the resident (\`ocp setup\`).`,
   ],
@@ -98,15 +101,24 @@ const manifestEdit = (root: string): Edit => ({
   },
 })
 
-/** A locked facade satisfies its plugin's range, so npm would go on asking for a tarball that is gone. */
-function lockfileEdit(file: string): Edit {
-  return onUndo(file, (text) => {
-    const lockfile = parseManifest(text, file) as Fields
-    const facades = lockedFacades(lockfile).filter(({ resolved }) => resolved.includes(`${HOOK_FOLDER}/`))
-    if (!facades.length) return text
-    for (const { location } of facades) delete lockfile.packages?.[location]
-    return `${JSON.stringify(lockfile, null, /^[ \t]+/m.exec(text)?.[0])}\n`.replaceAll("\n", eolOf(text))
+function lockfileEdit(root: string, file: string): Edit {
+  const undo = onUndo(file, (text) => relock(text, file))
+  // That one says what is installed, and the next install is to replace it.
+  if (file.startsWith("node_modules/")) return undo
+  return { ...undo, add: (text, built) => text && relock(text, file, overriddenIn(root, built)) }
+}
+
+/** The facades that the hook's overrides lead to, as a lockfile holds them. */
+function overriddenIn(root: string, built: Built): Record<string, LockEntry> {
+  const manifest = manifestEdit(root).add(readText(path.join(root, "package.json")) ?? "", built)
+  const fields = new JsonFields(manifest, "package.json")
+  const entries = Object.entries(FACADES).flatMap(([name, { version }]) => {
+    const resolved = String(fields.get("overrides", name))
+    if (!OVERRIDE.test(resolved)) return []
+    const { dependencies } = parseManifest(facadeFiles(built.kit, name)["package.json"] ?? "", name)
+    return [[name, { version, resolved, integrity: facadeTarball(built.kit, name, version).integrity, dependencies }]]
   })
+  return Object.fromEntries(entries)
 }
 
 /** A facade's path from the root, and its bytes. An override that names a folder gives dangling links on npm 10. */
@@ -124,6 +136,11 @@ function withoutCommand(script: string): string {
   const without = (text: string, command: string): string =>
     text === command ? "" : text.replace(`${command} && `, "").replace(` && ${command}`, "")
   return [COMMAND, COMMAND_IF_PRESENT].reduce(without, script)
+}
+
+function hasTreeAlone(root: string): boolean {
+  const present = LOCKFILES.filter((file) => readText(path.join(root, file))?.includes("/@opencode"))
+  return present.length === 1 && present[0]?.startsWith("node_modules/") === true
 }
 
 /** Whether the user has left this override to OCP. */

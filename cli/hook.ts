@@ -14,11 +14,13 @@ export function register(program: Command): void {
     .option("--dir <folder>", "the project", ".")
     .addOption(dryRunOption())
     .action(async (manager: "pnpm" | "yarn" | "npm", options: JobOptions & { dir: string }) => {
-      const { catchUp, hookProject, loadBuilt, recipes } = await import("./projects.ts")
+      const { catchUp, hookProject, installLockedFacades, loadBuilt, recipes } = await import("./projects.ts")
       const [root, recipe, built] = [path.resolve(options.dir), recipes[manager], loadBuilt()]
       await runJob(options, (job) => {
         hookProject(root, recipe, built, job)
-        if (recipe === recipes.npm) catchUp(root, built, job)
+        if (recipe !== recipes.npm) return
+        if (!job.dryRun) installLockedFacades(root, built.kit)
+        catchUp(root, built, job)
       })
       if (!options.dryRun) for (const line of recipe.advice(root)) say(line)
     })

@@ -10,6 +10,7 @@ import { pnpm } from "../pnpmfile/recipe.ts"
 import { yarn } from "../yarn-plugin/recipe.ts"
 import { KIT_FOLDER } from "./common.ts"
 
+export { installLockedFacades } from "../arborist-hook/relock.ts"
 export { catchUp, hookProject, isHooked } from "../loader/project/hook.ts"
 
 export const recipes: Record<"pnpm" | "yarn" | "npm", Recipe> = { pnpm, yarn, npm }

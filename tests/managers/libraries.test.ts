@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
@@ -115,6 +116,16 @@ test.for(["adapt", "undo"])("an earlier OCP's work is put right by %s", (step) =
   }
   undo()
   expect(snapshot(root)).toEqual(published)
+})
+
+test("`setup --dir` adapts the plugin, restores the library that was taken for one, and leaves the rest", () => {
+  const { root, folderOf } = project({ ...LIBRARIES, guard: FOR_HOSTS.guard })
+  const libraries = () => Object.keys(LIBRARIES).map((name) => snapshot(folderOf(name)))
+  const before = libraries()
+  adaptAsBefore(folderOf("tagged"))
+  execFileSync(process.execPath, ["dist/cli.cjs", "setup", "--dir", root], { env: { HOME: root, PATH: "" } })
+  expect(libraries()).toEqual(before)
+  expect(existsSync(`${folderOf("guard")}/.ocp-entry/server.mjs`)).toBe(true)
 })
 
 test("a library that is built on the API still gets what the real one would have brought", () => {

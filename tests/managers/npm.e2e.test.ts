@@ -51,6 +51,8 @@ test.for(VERSIONS)("S15 S16 S18: a hooked workspace's whole life under plain %s"
   expect(runtimesOf(box)).toEqual([`runtime-${OLDER}`])
 
   await ok(box, "ocp hook npm")
+  await ok(box, `${npm} install`)
+  expect(JSON.parse(box.read(`node_modules/${API}/package.json`)).ocpFacade).toBe(older.build)
   await ok(box, `${npm} install guard@2`)
   expect(runtimesOf(box)).toEqual([`runtime-${older.build}`])
   expect(box.read("package-lock.json")).not.toContain(OLDER)
@@ -97,6 +99,16 @@ test("S18: npm keeps the real API that a project names itself, and a project wit
   expect(await ok(box, "ocp hook npm")).toContain("the real package stays")
   await ok(box, "npm install")
   expect(await probe(box, ["guard"])).toEqual({ guard: "real, adapted" })
+})
+
+test("the hook takes over a project that has the real API installed", async () => {
+  const box = await shop()
+  box.write({ "package.json": { dependencies: { guard: "1", pinned: "1" } } })
+  await ok(box, "npm install")
+  await ok(box, "ocp hook npm")
+  await ok(box, "npm install")
+  expect(await probe(box, ["guard", "pinned"])).toEqual({ guard: "facade, adapted", pinned: "facade, adapted" })
+  await ok(box, "npm ci")
 })
 
 test("an undeclared companion and a supplied facade outlive npm's pruning", async () => {
