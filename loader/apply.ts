@@ -9,11 +9,11 @@ import {
   unlinkSync,
 } from "node:fs"
 import path from "node:path"
+import { findPackage } from "./dependencies.ts"
 import { type Contents, contentsFrom } from "./entry-points.ts"
 import {
   createFolder,
   isDraft,
-  isInside,
   namesIn,
   prune,
   readText,
@@ -63,7 +63,7 @@ export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, .
   if (before) retireBuild(path.join(folder, ENTRY_FOLDER, runtimeOf(before.build)))
   marker.link = before?.link
   if (!marker.link)
-    marker.supplied = survey.facades.filter((name) => isSupplied(folder, name) || !resolves(name, folder, tree))
+    marker.supplied = survey.facades.filter((name) => isSupplied(folder, name) || !findPackage(name, folder, tree))
   write(folder, plan, kit)
   return true
 }
@@ -111,12 +111,6 @@ export function contentsOf(folder: string): Contents {
     return stat?.isDirectory() ? namesIn(path.join(folder, inner)) : []
   }
   return contentsFrom((file) => readText(path.join(folder, file)), list)
-}
-
-/** Whether an import of `name` from `folder` finds a package without leaving `tree`. */
-export function resolves(name: string, folder: string, tree: string): boolean {
-  if (existsSync(path.join(dependencyAt(folder, name), "package.json"))) return true
-  return isInside(tree, folder) && resolves(name, path.dirname(folder), tree)
 }
 
 function write(folder: string, plan: Plan, kit: Kit): void {

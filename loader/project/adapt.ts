@@ -1,6 +1,8 @@
 import { realpathSync } from "node:fs"
+import path from "node:path"
 import { messageOf, OcpError } from "../../profiles/error.ts"
-import { apply, contentsOf, resolves, surveyFolder, unapply, unapplyIfGuessed } from "../apply.ts"
+import { apply, contentsOf, surveyFolder, unapply, unapplyIfGuessed } from "../apply.ts"
+import { findPackage } from "../dependencies.ts"
 import type { Failure, Job } from "../job.ts"
 import type { Kit } from "../kit.ts"
 import { markerOf, type Settings } from "../manifest.ts"
@@ -47,7 +49,7 @@ export function adaptProject(
         if (own !== folder) relink(links, own)
       }
       return Object.entries(runsInStore ? {} : survey.companions)
-        .filter(([name]) => !resolves(name, folder, tree))
+        .filter(([name]) => !findPackage(name, folder, tree))
         .map(([name, version]) => ({ name, version, root, plugin: folder, subject }))
     } catch (error) {
       job.failed({ subject, error })
@@ -78,7 +80,7 @@ export function restoreProject(folder: string, job: ProjectJob): void {
     const subject = titleOf(installed)
     try {
       const store = markerOf(installed.manifest)?.link
-      if (!job.dryRun && store) relink(installed.links, store)
+      if (!job.dryRun && store) relink(installed.links, path.resolve(installed.folder, "..", store))
       if (!job.dryRun) unlinkCompanions(installed.folder, root)
       if (unapply(installed.folder, job.dryRun)) job.changed({ action: "restored", subject, path: installed.folder })
     } catch (error) {
@@ -114,7 +116,7 @@ export function describe({ subject, error }: Failure): string {
 
 /** A later install can prune a facade that OCP supplied, or the one that another plugin had brought. */
 function lostAFacade({ folder, manifest }: Installed, { facades }: Survey, root: string): boolean {
-  return markerOf(manifest) !== undefined && facades.some((name) => !resolves(name, folder, root))
+  return markerOf(manifest) !== undefined && facades.some((name) => !findPackage(name, folder, root))
 }
 
 function titleOf({ manifest: { name, version } }: Installed): string {

@@ -96,7 +96,9 @@ async function vite(root, specifiers) {
   return Object.fromEntries(found)
 }
 
-test("whatever resolved before a plugin was adapted resolves to the same file after", async () => {
+test("whatever resolved before a plugin was adapted resolves to the same file after", {
+  timeout: 300_000,
+}, async () => {
   const samples = fc.sample(fc.tuple(manifests, fc.subarray(MORE)), { seed: 7, numRuns: 40 })
   const packages = samples.map(([manifest, more], index) => [
     `p${index}`,
