@@ -23,7 +23,7 @@ export function download(node: Node, npm: NpmOptions): Promise<Buffer> {
   })
 }
 
-export function isFacadeTarball({ resolved, root }: Node): boolean {
+function isFacadeTarball({ resolved, root }: Node): boolean {
   return !!resolved?.startsWith("file:") && isInside(path.join(root.path, ".ocp"), npa(resolved).fetchSpec ?? "")
 }
 

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto"
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs"
 import path from "node:path"
 import Arborist from "@npmcli/arborist"
@@ -17,12 +16,12 @@ import { type Manifest, readManifest } from "../loader/manifest.ts"
 import { redact } from "../loader/spec.ts"
 import type { Survey } from "../loader/survey.ts"
 import { OcpError } from "../profiles/error.ts"
-import { download, isFacadeTarball } from "./download.ts"
+import { download } from "./download.ts"
 import { explain, leaveOut } from "./explain.ts"
 import { type NpmOptions, npmOptions, QUICK_QUESTION } from "./npm-config.ts"
 import { copyFolders, planFolder } from "./plugin-folder.ts"
 import { KnownPackuments, type Node, nodesOf, resolveTree } from "./resolve.ts"
-import { settleAll, unpack } from "./unpack.ts"
+import { type Checksum, settleAll, unpack } from "./unpack.ts"
 
 /** Settings of npm's that describe a project, and must not shape a host's tree. */
 const FIXED: NpmOptions = {
@@ -91,17 +90,22 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const packages = nodesOf(tree).filter((node) => !node.isLink && (node.resolved || node.isRegistryDependency))
     const fetched = packages.filter((node) => !node.inBundle && !local?.copies.has(node.path))
     const lost = new Set<Node>()
-    const digests = await settleAll(
+    const unpacked = await settleAll(
       fetched.map((node) =>
         fetchInto(node).catch((error) => {
           omitted.push(leaveOut(node, error))
           for (const each of optionalSet(node)) lost.add(each)
+          return []
         }),
       ),
     )
     for (const node of lost) remove(node.path)
-    if (local) digests.push(copyFolders(local))
-    for (const link of nodesOf(tree).filter((node) => node.isLink && !node.inBundle)) writeLink(link, root)
+    const links = nodesOf(tree).filter((node) => node.isLink && !node.inBundle)
+    const written = [
+      ...unpacked.flat(),
+      ...(local ? copyFolders(local) : []),
+      ...links.map((link) => writeLink(link, root)),
+    ]
 
     const installed = new Map<string, Manifest>([
       ...packages.filter((node) => !lost.has(node)).map((node) => [node.path, node.package as Manifest] as const),
@@ -114,18 +118,16 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const withBins = [...installed].filter(([, pkg]) => "bin" in pkg)
     await settleAll(withBins.map(([folder, pkg]) => binLinks({ path: folder, pkg, force: true })))
     writeRootManifest(root, name, isLocal(parsed) ? `file:${parsed.fetchSpec}` : undefined)
-    const digest = createHash("sha256").update(digests.filter(Boolean).join()).digest("hex")
-    return { name, version: readManifest(placeOf(name))?.version, survey, digest, omitted: omitted.sort() }
+    const files = Object.fromEntries(
+      written.map(([file, crc]) => [file.slice(root.length + 1).replaceAll("\\", "/"), crc]),
+    )
+    return { name, version: readManifest(placeOf(name))?.version, survey, files, omitted: omitted.sort() }
   }
 
-  /** Returns what identifies the unpacked bytes, unless they are a facade's. */
-  async function fetchInto(node: Node): Promise<string | undefined> {
+  async function fetchInto(node: Node): Promise<Checksum[]> {
     const key = node.resolved ?? node.pkgid
     if (!downloads.has(key)) downloads.set(key, download(node, npm))
-    const tarball = (await downloads.get(key)) as Buffer
-    await unpack(tarball, node.path)
-    if (isFacadeTarball(node)) return undefined
-    return `${node.location} ${node.integrity ?? createHash("sha256").update(tarball).digest("hex")}`
+    return unpack((await downloads.get(key)) as Buffer, node.path)
   }
 
   async function isAvailable(tree: Tree): Promise<boolean> {
@@ -165,10 +167,11 @@ function isAmong(specs: string[], name: string): boolean {
 }
 
 /** For a package that depends on a folder of its own, such as `file:./vendor`. The tree will be moved and copied. */
-function writeLink({ path: link, realpath }: Node, root: string): void {
+function writeLink({ path: link, realpath }: Node, root: string): Checksum {
   mkdirSync(path.dirname(link), { recursive: true })
   remove(link)
   symlinkSync(isInside(root, realpath) ? path.relative(path.dirname(link), realpath) : realpath, link, "dir")
+  return [link, 0]
 }
 
 /** What the plugin, or a library of its that uses the API, imports without declaring it because the real API brings it. */

@@ -1,9 +1,9 @@
 // A host links a plugin folder, so the plugin runs with all its files and with whatever its own package manager has
 // installed. OCP copies it, and so has to bring the same: more than `npm pack` would, and dependencies that no registry has.
 
-import { createHash, type Hash } from "node:crypto"
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import path from "node:path"
+import { crc32 } from "node:zlib"
 import npa from "npm-package-arg"
 import satisfies from "semver/functions/satisfies.js"
 import validRange from "semver/ranges/valid.js"
@@ -14,7 +14,7 @@ import { isFacade } from "../loader/kit.ts"
 import { type Manifest, readManifest } from "../loader/manifest.ts"
 import { scanOf } from "../loader/scan.ts"
 import { packageOf } from "../loader/spec.ts"
-import { MAX_UNPACKED, tooLarge } from "./unpack.ts"
+import { type Checksum, MAX_UNPACKED, tooLarge } from "./unpack.ts"
 
 const NOT_COPIED = [".git", ".npmrc"]
 
@@ -51,11 +51,8 @@ export function planFolder(source: string, target: string): FolderPlan {
   return { copies, manifest, omitted }
 }
 
-/** Carries the plan out, and returns a hash of what it copied. */
-export function copyFolders({ copies }: FolderPlan): string {
-  const hash = createHash("sha256")
-  for (const [place, folder] of copies) copyPackage(folder, place, hash)
-  return hash.digest("hex")
+export function copyFolders({ copies }: FolderPlan): Checksum[] {
+  return [...copies].flatMap(([place, folder]) => copyPackage(folder, place))
 }
 
 /** Code that has never been published gets by with packages that it lists only for development, or not at all. */
@@ -102,7 +99,8 @@ function isInstalledPackage(folder: string): boolean {
 }
 
 /** Links are followed, since they would lead nowhere from the cache. */
-function copyPackage(source: string, target: string, hash: Hash): void {
+function copyPackage(source: string, target: string): Checksum[] {
+  const written: Checksum[] = []
   let bytes = 0
   const copy = (folder: string, to: string, above: string[]): void => {
     const names = readdirSync(folder).sort()
@@ -119,9 +117,10 @@ function copyPackage(source: string, target: string, hash: Hash): void {
       bytes += stats.size
       if (bytes > MAX_UNPACKED) throw tooLarge(source)
       const body = readFileSync(file)
-      hash.update(`${path.relative(target, to)}/${name} ${body.length}`).update(body)
+      written.push([path.join(to, name), crc32(body)])
       writeFileSync(path.join(to, name), body, { mode: stats.mode | 0o600 })
     }
   }
   copy(source, target, [])
+  return written
 }

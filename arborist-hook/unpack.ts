@@ -1,10 +1,13 @@
 import { mkdirSync, writeFile, writeFileSync } from "node:fs"
 import path from "node:path"
 import { promisify } from "node:util"
-import { gunzip } from "node:zlib"
+import { crc32, gunzip } from "node:zlib"
 import { Parser } from "tar/parse"
 import type { ReadEntry } from "tar/read-entry"
 import { OcpError } from "../profiles/error.ts"
+
+/** A file that was written, and the CRC-32 of its bytes. */
+export type Checksum = [file: string, crc: number]
 
 export const MAX_UNPACKED: number = 2 ** 31
 const LARGE_FILE = 2 ** 17
@@ -16,7 +19,7 @@ const writeFileAsync = promisify(writeFile)
  * Unpacks a package's tarball into a folder that is new and holds no link. npm's extractor has to expect anything at
  * the target, and checks every path on disk first; here each file is one write. Like npm, it keeps only plain files.
  */
-export async function unpack(tarball: Buffer, folder: string): Promise<void> {
+export async function unpack(tarball: Buffer, folder: string): Promise<Checksum[]> {
   const files = await filesIn(tarball[0] === 0x1f ? await inflate(tarball, folder) : tarball, folder)
   for (const parent of new Set([folder, ...[...files.keys()].map((file) => path.dirname(file))]))
     mkdirSync(parent, { recursive: true })
@@ -24,9 +27,10 @@ export async function unpack(tarball: Buffer, folder: string): Promise<void> {
   // Handing a write to another thread costs more than a small file does.
   const writes = [...files].map(async ([file, { chunks, mode }]) => {
     const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)
-    return (body.length > LARGE_FILE ? writeFileAsync : writeFileSync)(file, body, { mode })
+    await (body.length > LARGE_FILE ? writeFileAsync : writeFileSync)(file, body, { mode })
+    return [file, crc32(body)] as Checksum
   })
-  await settleAll(writes)
+  return settleAll(writes)
 }
 
 /** Waits for all before it throws, so that nothing is still writing when the folder is deleted. */

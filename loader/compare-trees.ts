@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
+import { isDeepStrictEqual } from "node:util"
 import type { Tree } from "./cache.ts"
 import { dependenciesOf, findPackage } from "./dependencies.ts"
 import { attempt, filesBelow, namesIn, readText } from "./files.ts"
@@ -22,22 +23,24 @@ export interface Comparison {
  */
 export function compare(old: Tree, root: string, staged: Staged): Comparison {
   const [oldHashOf, newHashOf] = [lockedHashes(old.root), lockedHashes(root)]
-  const hasSameDigest = receiptOf(old.root)?.digest === staged.digest
+  const installed = receiptOf(old.root)?.files
 
   function isSameRelease(before: string, after: string): boolean {
     if (readManifest(before)?.version !== readManifest(after)?.version) return false
     const [oldHash, newHash] = [oldHashOf(before), newHashOf(after)]
     if (newHash) return !oldHash || oldHash === newHash
-    return hasSameDigest || hasSameFiles(before, after)
+    // A folder has no hash, and its version need not change when its code does.
+    if (!installed) return hasSameFiles(before, after)
+    return isDeepStrictEqual(checksumsIn(installed, old.root, before), checksumsIn(staged.files, root, after))
   }
 
-  /** A folder has no hash, and its version need not change when its code does. */
+  /** For a tree that does not say what was installed. */
   function hasSameFiles(before: string, after: string): boolean {
     const own = new Set(ownFilesOf(old).map((file) => path.join(old.root, file)))
-    const installed = filesOf(before).filter((file) => !own.has(path.join(before, file)))
+    const shipped = filesOf(before).filter((file) => !own.has(path.join(before, file)))
     return (
       publishedManifest(before) === publishedManifest(after) &&
-      [...installed, ...filesOf(after)].every((file) => haveSameBytes(path.join(before, file), path.join(after, file)))
+      [...shipped, ...filesOf(after)].every((file) => haveSameBytes(path.join(before, file), path.join(after, file)))
     )
   }
 
@@ -69,11 +72,23 @@ export function compare(old: Tree, root: string, staged: Staged): Comparison {
 function lockedHashes(root: string): (folder: string) => string | undefined {
   const lockfile = attempt(() => JSON.parse(readText(path.join(root, "package-lock.json")) ?? ""))
   return (folder) => {
-    const { resolved = "", integrity } = lockfile?.packages?.[path.relative(root, folder).replaceAll("\\", "/")] ?? {}
+    const { resolved = "", integrity } = lockfile?.packages?.[locationOf(root, folder)] ?? {}
     // For a folder, Arborist was given a tarball that holds only a manifest.
     if (resolved.startsWith("file:.ocp/")) return undefined
     return /^git.*#(\w+)/.exec(resolved)?.[1] ?? integrity
   }
+}
+
+function checksumsIn(files: Staged["files"], root: string, folder: string): [string, number][] {
+  const prefix = `${locationOf(root, folder)}/`
+  const inside = Object.entries(files).filter(
+    ([file]) => file.startsWith(prefix) && !file.startsWith(`${prefix}node_modules/`),
+  )
+  return inside.map(([file, crc]) => [file.slice(prefix.length), crc])
+}
+
+function locationOf(root: string, folder: string): string {
+  return path.relative(root, folder).replaceAll("\\", "/")
 }
 
 /** A package's files, without those that installers change: npm renames `.gitignore`, and OCP adapts the manifest. */

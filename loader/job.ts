@@ -56,8 +56,8 @@ export interface Staged {
   version?: string
   /** Absent for a package with no entry that a host could load. */
   survey?: Survey
-  /** A hash of everything that was unpacked, apart from the facades. */
-  digest: string
+  /** The CRC-32 of each file that was installed, by its path in the tree. */
+  files: Record<string, number>
   /** The dependencies that the tree does without, each with the reason. */
   omitted: string[]
 }

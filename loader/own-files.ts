@@ -1,5 +1,5 @@
-// Some plugins keep settings, state or downloads in their own install tree. Such files are known by being newer than
-// the install, which holds whoever built the tree: a host, this OCP or an older one.
+// Some plugins keep settings, state or downloads in their own install tree. Such files are known by the receipt
+// or, in the tree of a host or an older OCP, by being newer than the install.
 
 import {
   copyFileSync,
@@ -15,11 +15,12 @@ import {
   utimesSync,
 } from "node:fs"
 import path from "node:path"
+import { crc32 } from "node:zlib"
 import { nameOf, type Tree } from "./cache.ts"
 import { attempt, filesBelow, isDraft, remove, viaDraft } from "./files.ts"
 import { isFacade } from "./kit.ts"
 import { ENTRY_FOLDER } from "./manifest.ts"
-import { RECEIPT } from "./placement.ts"
+import { RECEIPT, receiptOf } from "./placement.ts"
 
 /** In a tree: the plugin's own files for which a newer release had no place. */
 export const SET_ASIDE = ".ocp-kept"
@@ -33,11 +34,15 @@ export function ownFilesOf(tree: Tree): string[] {
   const end = installEnd(tree.root)
   // Moving a cache to another disk keeps the times of change, but every file is born again.
   const wasMoved = !end || end.birthtimeMs > end.mtimeMs + 1_000
+  const installed = receiptOf(tree.root)?.files
   const manifest = `node_modules/${nameOf(tree)}/package.json`
   const installers = [".ocp", "package.json", ...LOCKFILES, manifest]
   return filesBelow(tree.root, (file) => installers.includes(file) || isGenerated(file)).filter((file) => {
-    const { mtimeMs, birthtimeMs } = lstatSync(path.join(tree.root, file))
-    return Math.max(mtimeMs, wasMoved ? 0 : birthtimeMs) > (end?.mtimeMs ?? 0)
+    const at = path.join(tree.root, file)
+    const stats = lstatSync(at)
+    const isNewer = Math.max(stats.mtimeMs, wasMoved ? 0 : stats.birthtimeMs) > (end?.mtimeMs ?? 0)
+    if (!installed) return isNewer
+    return !Object.hasOwn(installed, file) || (isNewer && stats.isFile() && crc32(readFileSync(at)) !== installed[file])
   })
 }
 

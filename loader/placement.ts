@@ -4,6 +4,7 @@ import { type Env, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { cacheOf, highestNumber, installedTree, type Role, rootOf, specFolder, type Tree } from "./cache.ts"
 import { attempt, draftIn, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "./files.ts"
+import type { Staged } from "./job.ts"
 import { markerOf, readManifest } from "./manifest.ts"
 import type { OnFailure } from "./rollback.ts"
 import { splitSpec } from "./spec.ts"
@@ -12,8 +13,8 @@ import type { Wanted } from "./trees.ts"
 /** Kept in a tree that OCP installed. A tree that the host installed has none. */
 export interface Receipt {
   format: 1
-  /** A hash of everything that was unpacked, by which `ocp update` knows that a folder or tarball is as it was. */
-  digest: string
+  /** What was installed, by which the plugin's own files are known. An older OCP did not write it. */
+  files: Staged["files"]
   /** Nobody asked for this tree by name: `ocp setup` installed it on the host's behalf. */
   onBehalf: boolean
 }

@@ -108,7 +108,7 @@ function finish(ready: Ready, { kit, env }: Job): Ready {
   const settings = { hint: order.host.id, providerShim: order.providerShim, provider: order.role === "provider" }
   const options = { ...settings, tree: root, survey: staged.survey }
   if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), kit, options)
-  writeReceipt(root, { format: 1, digest: staged.digest, onBehalf: order.onBehalf ?? false })
+  writeReceipt(root, { format: 1, onBehalf: order.onBehalf ?? false, files: staged.files })
   return ready
 }
 

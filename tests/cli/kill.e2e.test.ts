@@ -7,7 +7,7 @@ import { guard, hostTree, readSecrets, snapshot } from "./support.ts"
 /** Kills the process just before its nth change to anything that a host can see. Drafts and locks are not that. */
 const KILLER = `const fs = require("node:fs")
 let left = Number(process.env.KILL_AT)
-const visible = (file) => /\\/\\.(config|cache)\\//.test(file) && !/\\.ocp-(draft|lock)|\\.json\\.\\d+$/.test(file)
+const visible = (file) => /\\/\\.(config|cache)\\//.test(file) && !/\\.ocp-(draft|lock)|\\.js(on)?\\.\\d+$/.test(file)
 for (const name of ["renameSync", "rmSync", "rmdirSync", "writeFileSync", "symlinkSync", "unlinkSync"]) {
   const real = fs[name]
   fs[name] = (...args) => {
@@ -19,7 +19,7 @@ for (const name of ["renameSync", "rmSync", "rmdirSync", "writeFileSync", "symli
 require("node:module").syncBuiltinESMExports()`
 
 const LOCK = "~/.config/mimocode/.ocp-lock"
-const isLeftover = (file) => /\.ocp-(draft|lock)|\.json\.\d+$/.test(file)
+const isLeftover = (file) => /\.ocp-(draft|lock)|\.js(on)?\.\d+$/.test(file)
 const filesOf = (home) =>
   Object.fromEntries(Object.entries(snapshot(home)).filter(([file, kind]) => kind !== "folder" && !isLeftover(file)))
 

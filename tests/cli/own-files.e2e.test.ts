@@ -98,11 +98,24 @@ test("update gives an older OCP's tree new facades and nothing else, and follows
   expect(existsSync(`${folder}/old.md`)).toBe(false)
 })
 
+test("a cache that was copied without its times still tells a plugin's files from a release's", async () => {
+  const box = await sandbox()
+  box.registry.publish(guard("guard", "1.0.0", { files: { "index.js": "", "dropped.md": "" } }))
+  await box.ocp(["install", "guard", ...MIMO])
+  const folder = folderOf(box, mimo, "guard")
+  box.write({ [`${folder}/notes.txt`]: "mine" })
+  execFileSync("sh", ["-c", "cp -r .cache copy && rm -r .cache && mv copy .cache"], { cwd: box.home })
+  box.registry.publish(guard("guard", "2.0.0"))
+  expect((await box.ocp(["update", ...MIMO])).stdout).not.toContain("kept")
+  expect(["notes.txt", "dropped.md"].map((file) => box.read(`${folder}/${file}`))).toEqual(["mine", undefined])
+})
+
 test("setup parts the trees that an older OCP had linked, and a plugin's files stay its own", async () => {
   const box = await sandbox()
   box.registry.publish(guard("guard", "1.0.0", { files: { "index.js": "", "dropped.md": "" } }))
   await box.ocp(["install", "guard", ...MIMO])
   const [folder, other] = [folderOf(box, mimo, "guard"), box.path("other")]
+  box.write({ [`${folder}/../../.ocp/tree.json`]: { format: 1, digest: "older" } })
   execFileSync("cp", ["-al", `${folder}/../..`, other])
   box.write({ [`${folder}/notes.txt`]: "mine" })
   await box.ocp(["setup", ...MIMO])
