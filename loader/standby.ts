@@ -22,7 +22,7 @@ export function standbyToWrite(host: HostProfile, env: Env): Files {
   if (isLinked || !attempt(() => assertWritable(file) ?? true)) return {}
 
   const isUnused = !existsSync(path.join(folder, LOCKFILE)) && !scriptsIn(folder, "plugin").length
-  const installed = { [path.join(folder, LOCKFILE)]: lockfileOf(host), [path.join(folder, PLACEHOLDER)]: "" }
+  const installed = { [path.join(folder, PLACEHOLDER)]: "", [path.join(folder, LOCKFILE)]: lockfileOf(host) }
   return { ...(host.config.downloadsForPluginFiles && isUnused && installed), [file]: sourceOf(host) }
 }
 
