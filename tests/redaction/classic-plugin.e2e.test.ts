@@ -12,6 +12,7 @@ const files = {
   "keys.txt": `RESULT-SECRET-shell ${"x".repeat(466)} HISTORY-SECRET-truncated and more\n`,
   "late.txt": "RESULT-SECRET-late\nOUTPUT-SECRET-late\n",
   "recent.txt": "OUTPUT-SECRET-recent\n",
+  "denied.txt": "DENIED-SECRET-file\n",
   "attached.txt": "PROMPT-SECRET-attached\n",
 }
 const PROMPT = "Use PROMPT-SECRET-typed and HISTORY-SECRET-typed to look around"
@@ -19,8 +20,10 @@ const SUMMARY = "## Objective\nKeep HISTORY-SECRET-summary safe.\n## Next Move\n
 const MCP_TOOLS = ["mixed", "repeated", "summed", "bare", "failing"]
 
 /** Runs the part of the tour that every host has, and gives the session. */
-async function tour(profile, options = {}) {
-  const served = await serveWith(profile, "redactor", { files, ...options })
+async function tour(profile, settings = {}) {
+  // The plugin's denial holds against the user's general allowance.
+  const config = { permission: { bash: "allow", external_directory: "allow" }, ...settings }
+  const served = await serveWith(profile, "redactor", { files, config })
   const { box, host, create, prompt, titleOf } = served
   writeFileSync(box.path("pixel.png"), PIXEL, "base64")
   box.model.override = (request) => {
@@ -30,6 +33,7 @@ async function tour(profile, options = {}) {
   box.model.script("child task", ["RESULT-SECRET-child"])
   box.model.script("to look around", [
     host.call("bash", { command: "cat keys.txt" }),
+    host.call("bash", { command: "cat denied.txt" }),
     host.call("read", { filePath: box.path("pixel.png") }),
     async (request) => {
       // OpenCode 2.x does not wait for its MCP servers.
@@ -109,7 +113,7 @@ describe("what a classic plugin removes reaches no model", () => {
   })
 
   test("on MiMo: suggestions, the goal's judge, the checkpoint writer, and a command's title", async () => {
-    const session = await tour(mimo, { config: { checkpoint: { thresholds: ["5"] } } })
+    const session = await tour(mimo, { checkpoint: { thresholds: ["5"] } })
     const { box, id, post, create } = session
     expect.soft(box.model.requests.findLast(({ isAgent }) => isAgent).text).toContain("<hidden summed>")
     await post(id, "predict")

@@ -1,8 +1,10 @@
 import { homedir } from "node:os"
+import { isDeepStrictEqual } from "node:util"
 import type { Guest } from "../../guest.ts"
 import type { AgentEditor, Effect, Fields, Rule } from "../../v2/context.ts"
 import { covers } from "../../v2/names.ts"
 import type { Bridge } from "../bridge.ts"
+import { selectionOf } from "../shapes/sessions.ts"
 import { agentsOf } from "./agents.ts"
 import type { Edit } from "./index.ts"
 import { complainer, decisive, rulesOf } from "./rules.ts"
@@ -26,25 +28,20 @@ const STRICTNESS: Record<Effect, number> = { allow: 0, ask: 1, deny: 2 }
 
 export function permissionsOf(guest: Guest, { user, before, after, changed }: Edit): Permissions {
   const [old, edits] = [new Map(agentsOf(before)), new Map(agentsOf(changed))]
-  function added(was: Fields, now: Fields, edit: Fields, overruling: Rule[]): Rule[] {
+  function added(was: Fields, now: Fields, edit: Fields): Rule[] {
     rulesOf(edit, complainer(guest))
     const known = new Set(rulesOf(was).map((rule) => JSON.stringify(rule)))
     const all = rulesOf(now)
     // An old rule that follows a new one still outranks it, so it comes along.
     const first = all.findIndex((rule) => !known.has(JSON.stringify(rule)))
-    const rules = first < 0 ? [] : all.slice(first)
-    for (const rule of rules.filter((rule) => rule.effect === "deny" && !known.has(JSON.stringify(rule)))) {
-      if (decisive(overruling, rule.action, rule.resource)?.effect !== "allow") continue
-      guest.report.problem("permission-overruled", `it denies ${rule.action}, but your own config allows that and wins`)
-    }
-    return rules.map(inHome)
+    return first < 0 ? [] : all.slice(first).map(inHome)
   }
 
   const own = { global: rulesOf(user), byAgent: new Map(agentsOf(user).map(([id, agent]) => [id, rulesOf(agent)])) }
   const byAgent = agentsOf(after).map(
-    ([id, agent]) => [id, added(old.get(id) ?? {}, agent, edits.get(id) ?? {}, own.byAgent.get(id) ?? [])] as const,
+    ([id, agent]) => [id, added(old.get(id) ?? {}, agent, edits.get(id) ?? {})] as const,
   )
-  const plugin = { global: added(before, after, changed, own.global), byAgent: new Map(byAgent) }
+  const plugin = { global: added(before, after, changed), byAgent: new Map(byAgent) }
   return { plugin, user: own, reached: new Set(), defaults: 0 }
 }
 
@@ -67,46 +64,53 @@ export function addRules(editor: AgentEditor, permissions: Permissions): void {
 }
 
 /**
- * Two kinds of restriction cannot be put in the host's rule lists: one on a single agent, which the user's general
- * rules would follow and so undo, and a general one, for agents that are made after this plugin has run. They are
- * upheld as each call is checked. This only ever tightens, and yields to what the user says of that very agent.
+ * The host applies the user's config after all plugins, so an `allow` there would undo a restriction that holds on
+ * OpenCode 1.x, and agents that are made after this plugin has run would lack its general rules. Its restrictions are
+ * therefore upheld as each call is checked, in 1.x's order. This only ever tightens.
  */
-export async function upholdRules({ context }: Bridge, permissions: Permissions): Promise<void> {
+export async function upholdRules(bridge: Bridge, permissions: Permissions): Promise<void> {
+  const { context } = bridge
   const { plugin, user, reached } = permissions
   const restricts = (rules: Rule[]): boolean => rules.some(({ effect }) => effect !== "allow")
   if (!restricts(plugin.global) && ![...plugin.byAgent.values()].some(restricts)) return
 
-  /** The plugin's rules that the agent's own list may fail to uphold, and the user's that outrank them. */
-  async function standing(agent: string): Promise<[Rule[], Rule[]]> {
-    if (reached.has(agent)) return [plugin.byAgent.get(agent) ?? [], user.byAgent.get(agent) ?? []]
-    if (!restricts(plugin.global)) return [[], []]
+  /** The rules that others have given this very agent. They outrank the plugin's general ones. */
+  async function rulesOfAgent(agent: string): Promise<Rule[]> {
+    if (reached.has(agent) || !restricts(plugin.global)) return user.byAgent.get(agent) ?? []
     const { data } = await context.agent.get({ agentID: agent })
-    return [plugin.global, data.permissions.slice(permissions.defaults)]
+    const isGeneral = (rule: Rule): boolean => user.global.some((each) => isDeepStrictEqual(inHome(each), { ...rule }))
+    const added = data.permissions.slice(permissions.defaults).filter((rule) => !isGeneral(rule))
+    return [...added, ...(user.byAgent.get(agent) ?? [])]
+  }
+
+  /** Gives the plugin's rule that decides what `applies` picks, unless the host's own list has it right. */
+  async function deciderFor(agent: string): Promise<(applies: (rule: Rule) => boolean) => Rule | undefined> {
+    const others = await rulesOfAgent(agent)
+    return (applies) => {
+      const isContested = !reached.has(agent) || user.global.some(applies) || others.some(applies)
+      const own = plugin.byAgent.get(agent)?.findLast(applies)
+      // An `ask` that the host has in force was lifted by the user's "always".
+      if (own) return isContested || own.effect === "deny" ? own : undefined
+      return isContested && !others.some(applies) ? plugin.global.findLast(applies) : undefined
+    }
   }
 
   await context.permission.hook("evaluate", async (request) => {
     const { sessionID, action, resources } = request
     if (action.startsWith("ocp.")) return
-    const agent = request.agent ?? (await context.session.get({ sessionID })).agent
-    const [ours, theirs] = agent ? await standing(agent) : [[], []]
+    const decide = await deciderFor(request.agent ?? (await selectionOf(bridge, sessionID)).agent)
     for (const resource of resources) {
-      const { effect = "allow" } = decisive(ours, action, resource) ?? {}
-      if (STRICTNESS[effect] <= STRICTNESS[request.effect] || decisive(theirs, action, resource)) continue
-      // An `ask` that the host has in force already was lifted by the user's "always".
-      if (effect === "ask" && agent && reached.has(agent) && !decisive(user.global, action, resource)) continue
-      request.effect = effect
+      const { effect = "allow" } = decide((rule) => decisive([rule], action, resource) === rule) ?? {}
+      if (STRICTNESS[effect] > STRICTNESS[request.effect]) request.effect = effect
     }
   })
 
   // Not every tool asks for permission: a denied one has to leave the request, as the host would have it.
   await context.session.hook("context", async (request) => {
-    const [ours, theirs] = await standing(request.agent)
-    if (!restricts(ours)) return
+    const decide = await deciderFor(request.agent)
     for (const { id, options } of await context.tool.list()) {
-      const action = options?.permission ?? id
-      const about = (rule: Rule): boolean => covers(rule.action, action)
-      const last = ours.findLast(about)
-      if (last?.effect === "deny" && last.resource === "*" && !theirs.some(about)) delete request.tools[id]
+      const last = decide((rule) => covers(rule.action, options?.permission ?? id))
+      if (last?.effect === "deny" && last.resource === "*") delete request.tools[id]
     }
   })
 }
