@@ -6,6 +6,7 @@ import { fields, list } from "../plain.ts"
 import { EditLog, type LoggedMessage, textsOf } from "../redaction/edit-log.ts"
 import {
   classicModelOf,
+  countToolCalls,
   editRequest,
   editSystem,
   editUnhookedRequests,
@@ -45,8 +46,8 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
   const editBackgroundResults = backgroundResultsEditor(hooks, stage, log)
   /** The sessions of this project that have had a prompt, and whether it has been stored yet. */
   const prompted = new Recent<string, boolean>(256)
-  /** The sessions whose requests the host builds from transformed messages. */
-  const stepped = new Recent<string, true>(256)
+  /** The sessions that have had a step, and the count of tool calls at the latest. A new prompt makes that unknown. */
+  const stepped = new Recent<string, number | undefined>(256)
   const memories = new Recent<string, Args[]>(16)
   /** By session and actor: the first text of each MiMo subagent's own messages. */
   const openings = new Recent<string, string>(256)
@@ -67,12 +68,8 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
 
   async function readMessages(id: string, limit?: number): Promise<LoggedMessage[]> {
     const { data = [] } = await client.session.messages({ path: { id }, query: { limit } })
-    return data.slice(
-      Math.max(
-        0,
-        data.findLastIndex(({ parts }) => parts.some(({ type }) => type === "compaction")),
-      ),
-    )
+    const compaction = data.findLastIndex(({ parts }) => parts.some(({ type }) => type === "compaction"))
+    return data.slice(Math.max(0, compaction))
   }
 
   function noteOpening([first]: LoggedMessage[]): void {
@@ -95,7 +92,9 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
     if (!(await log.until(sessionID, isTransformed, PROMPT_TIMEOUT_MS))) {
       await transformer.transform(await readMessages(sessionID))
     }
-    refill(messages, await redact(messages, [sessionID], sessionID))
+    // Kilo asks when the turn has ended, and `kilo run` then exits. There is no time to read the session without need.
+    const isCurrent = stepped.get(sessionID) === countToolCalls()
+    refill(messages, await redact(messages, isCurrent ? [] : [sessionID], sessionID))
   }
 
   /** Edits `messages` in place. They may hold text that the plugin has seen in no session. */
@@ -162,6 +161,7 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
       const sessionID = String(input.sessionID)
       const read = (): LoggedMessage[] => [{ info: { id: "", sessionID, role: "user" }, parts: list(output.parts) }]
       if (!prompted.has(sessionID)) prompted.set(sessionID, false)
+      if (stepped.has(sessionID)) stepped.set(sessionID, undefined)
       await log.record("prompt", read, async () => {
         await hooks[name]?.(input, output)
         if (name === "chat.message") prompted.set(sessionID, true)
@@ -171,7 +171,7 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
     ...Object.fromEntries(PROMPT_HOOKS.map((name) => [name, promptHook(name)])),
     async [TRANSFORM](input, output) {
       const sessionID = (output.messages as LoggedMessage[])[0]?.info.sessionID
-      if (sessionID) stepped.set(sessionID, true)
+      if (sessionID) stepped.set(sessionID, countToolCalls())
       await transform(input, output)
     },
     async "chat.headers"(input, output) {

@@ -28,14 +28,16 @@ const TRUNCATED_MATCH = 8
 /** The shortest piece that is recognised anywhere. */
 const PARTIAL_MATCH = 32
 
-/** The passages of `before` that `after` lacks. What was only added is left out. */
+/** The passages of `before` that `after` lacks. What was only added or moved is left out. */
 export function findCuts(before: string, after: string): Cut[] {
   if (after.includes(before)) return []
+  const kept = squeeze(after)
   return [...differences(before, after, WORDS)]
     .flatMap(pairWords)
     .flatMap(([old, now]) => [...differences(old, now, PIECES)])
     .filter(([removed]) => WORD_CHARACTER.test(removed))
     .map(([removed, inserted]) => ({ removed: squeeze(removed), inserted }))
+    .filter(({ removed }) => removed.length < PARTIAL_MATCH || !kept.includes(removed))
 }
 
 /** Each stretch of `before` that differs, and what `after` has in its place. */
@@ -43,7 +45,11 @@ function* differences(before: string, after: string, { token, run }: typeof WORD
   const [old, now] = [[...before.matchAll(token)], [...after.matchAll(token)]]
   const runAt = (tokens: RegExpExecArray[], at: number): string => tokens.slice(at, at + run).join(" ")
   // Last first, so that the places which have been passed can be popped.
-  const places = Map.groupBy([...now.keys()].reverse(), (at) => runAt(now, at))
+  const places = new Map<string, number[]>()
+  for (let at = now.length - 1; at >= 0; at--) {
+    const key = runAt(now, at)
+    if (!places.get(key)?.push(at)) places.set(key, [at])
+  }
   let [from, to] = [0, 0]
   while (from < old.length) {
     if (old[from]?.[0] === now[to]?.[0]) {

@@ -70,18 +70,16 @@ export class EditLog {
   /** Waits until `isDone`, which is asked whenever a hook has run for the session. False if the time ran out. */
   async until(sessionID: string, isDone: () => boolean, timeoutMs: number): Promise<boolean> {
     if (isDone()) return true
-    const { promise, resolve } = Promise.withResolvers<boolean>()
-    const waiter = { sessionID, wake: () => isDone() && resolve(true) }
-    const timer = setTimeout(resolve, timeoutMs, false).unref()
-    this.#waiting.add(waiter)
-    return promise.finally(() => {
-      clearTimeout(timer)
-      this.#waiting.delete(waiter)
+    return new Promise((resolve) => {
+      const end = (done: boolean): void => {
+        clearTimeout(timer)
+        this.#waiting.delete(waiter)
+        resolve(done)
+      }
+      const waiter = { sessionID, wake: () => isDone() && end(true) }
+      const timer = setTimeout(end, timeoutMs, false).unref()
+      this.#waiting.add(waiter)
     })
-  }
-
-  has(sessionID: string): boolean {
-    return this.#sessions.has(sessionID)
   }
 
   /** Whether the transform has been shown this part, or without `partID`, anything of the session. */

@@ -34,7 +34,7 @@ export function editRequest(output: { headers?: unknown }, editor: RequestEditor
  * place of the one that had its key when the project was last opened.
  */
 export function editUnhookedRequests(key: string, editor: RequestEditor): void {
-  listen().set(key, editor)
+  listen().unhooked.set(key, editor)
 }
 
 /** Whether the request asks for a session's title. MiMo names it; OpenCode 1.x and Kilo give it the agent `title`. */
@@ -66,14 +66,20 @@ export async function editSystem(request: SdkRequest, edit: (system: string[]) =
   messages.splice(0, messages.length, ...edited, ...messages.filter((message) => !isSystem(message)))
 }
 
-function listen(): Map<string, RequestEditor> {
-  return shared("unhooked-request-editors.1", () => {
-    const unhooked = new Map<string, RequestEditor>()
+/** How many tool calls of models have ended in this process. */
+export function countToolCalls(): number {
+  return listen().toolCalls
+}
+
+function listen(): { unhooked: Map<string, RequestEditor>; toolCalls: number } {
+  return shared("sdk-integration.1", () => {
+    const state = { unhooked: new Map<string, RequestEditor>(), toolCalls: 0 }
     const sdk = globalThis as { AI_SDK_TELEMETRY_INTEGRATIONS?: object[] }
     sdk.AI_SDK_TELEMETRY_INTEGRATIONS ??= []
     sdk.AI_SDK_TELEMETRY_INTEGRATIONS.push({
+      onToolCallFinish: () => state.toolCalls++,
       async onStart(request: SdkRequest & { headers?: Headers }) {
-        const editors = request.headers?.[EDITORS] ?? [...unhooked.values()]
+        const editors = request.headers?.[EDITORS] ?? [...state.unhooked.values()]
         delete request.headers?.[EDITORS]
         if (!Array.isArray(request.messages)) return
         try {
@@ -83,7 +89,7 @@ function listen(): Map<string, RequestEditor> {
         }
       },
     })
-    return unhooked
+    return state
   })
 }
 

@@ -63,7 +63,7 @@ export async function catchUp(
   sessionID: string,
   quotes: string[],
 ): Promise<void> {
-  const latest = await read(sessionID, LATEST_MESSAGES)
+  const latest = await read(sessionID, log.hasTransformed(sessionID) ? LATEST_MESSAGES : undefined)
   // What the model wrote itself, it wrote from a conversation that had been transformed.
   const unseen = latest
     .flatMap(({ info, parts }) => parts.filter(({ type }) => info.role === "user" || type === "tool"))
