@@ -23,6 +23,18 @@ interface Edit {
   cuts?: Cut[]
 }
 
+/** A part as it was before a hook, and where it stood. */
+interface Snapshot {
+  id: unknown
+  messageID: string
+  message: number
+  position: number
+  texts: string[]
+  files: readonly string[]
+}
+
+const NO_FILES: readonly string[] = []
+
 interface Session {
   /** By part id: the latest edit of `experimental.chat.messages.transform`. */
   history: Map<unknown, Edit>
@@ -44,25 +56,20 @@ export class EditLog {
     runHook: () => Promise<unknown>,
   ): Promise<void> {
     const sessionID = read()[0]?.info?.sessionID
-    const before = read().map(({ info, parts }) => ({ id: info.id, parts: parts.map(snapshot) }))
+    const before = snapshotAll(read())
     await runHook()
     if (!sessionID) return
 
     const session = this.#sessions.get(sessionID) ?? newSession()
     this.#sessions.set(sessionID, session)
     session.usedAt = Date.now()
-    const edited = new Map(read().map(({ info, parts }) => [info.id, parts]))
-    for (const { id, parts } of before) {
-      const now = edited.get(id) ?? []
-      // A plugin may put a copy with another id in a part's place.
-      const copies = now.filter((part) => !parts.some((old) => old.id === part.id))
-      for (const old of parts) {
-        const after = snapshot(now.find((part) => part.id === old.id) ?? copies.shift() ?? {})
-        for (const url of old.files) if (!after.files.includes(url)) session.removedFiles.add(payloadOf(url))
-        const edit = { before: old.texts, after: after.texts }
-        if (kind === "history") session.history.set(old.id, edit)
-        else session.promptCuts.push(...cutsOf(edit))
-      }
+    const find = partFinder(read(), before)
+    for (const old of before) {
+      const part = find(old) ?? {}
+      const edit = { before: old.texts, after: textsOf(part) }
+      for (const url of old.files) if (!filesOf(part).includes(url)) session.removedFiles.add(payloadOf(url))
+      if (kind === "history") session.history.set(old.id, edit)
+      else session.promptCuts.push(...cutsOf(edit))
     }
     for (const waiter of this.#waiting) if (waiter.sessionID === sessionID) waiter.wake()
   }
@@ -122,23 +129,6 @@ export class EditLog {
   }
 }
 
-/** The texts of a part that a model is sent. Of a tool call, its result comes first and its arguments after it. */
-export function textsOf(part: Fields): string[] {
-  if (part.type !== "tool") return stringsIn(part.ignored ? undefined : (part.text ?? part.prompt))
-  const { output, error, input, time } = fields(part.state)
-  return [fields(time).compacted ? "" : String(output ?? error ?? ""), ...stringsIn(input)]
-}
-
-function snapshot(part: Fields): { id: unknown; texts: string[]; files: string[] } {
-  const files = part.type === "file" ? [part] : list(fields(part.state).attachments)
-  return { id: part.id, texts: textsOf(part), files: files.map(({ url }) => String(url)) }
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value]
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : []
-}
-
 function cutsOf(edit: Edit): Cut[] {
   edit.cuts ??= edit.before.flatMap((text, at) => findCuts(text, edit.after[at] ?? ""))
   return edit.cuts
@@ -150,4 +140,58 @@ function payloadOf(url: string): string {
 
 function newSession(): Session {
   return { history: new Map(), promptCuts: [], removedFiles: new Set(), usedAt: 0 }
+}
+
+// The functions from here on run before every step, on the whole conversation.
+
+/** The texts of a part that a model is sent. Of a tool call, its result comes first and its arguments after it. */
+export function textsOf(part: Fields): string[] {
+  if (part.type !== "tool") return addStrings([], part.ignored ? undefined : (part.text ?? part.prompt))
+  const { output, error, input, time } = fields(part.state)
+  return addStrings([(time as Fields)?.compacted ? "" : String(output ?? error ?? "")], input)
+}
+
+function addStrings(strings: string[], value: unknown): string[] {
+  if (typeof value === "string") strings.push(value)
+  else if (typeof value === "object") for (const key in value) addStrings(strings, (value as Fields)[key])
+  return strings
+}
+
+function filesOf(part: Fields): readonly string[] {
+  const files = part.type === "file" ? [part] : (part.state as Fields)?.attachments
+  return files ? list(files).map(({ url }) => String(url)) : NO_FILES
+}
+
+function snapshotAll(messages: LoggedMessage[]): Snapshot[] {
+  const snapshots: Snapshot[] = []
+  messages.forEach(({ info, parts }, message) => {
+    parts.forEach((part, position) => {
+      const texts = textsOf(part)
+      const files = filesOf(part)
+      if (texts.length || files.length)
+        snapshots.push({ id: part.id, messageID: info.id, message, position, texts, files })
+    })
+  })
+  return snapshots
+}
+
+/** Finds what has become of a part. It is nearly always where it was, so an index is built only for one that is not. */
+function partFinder(messages: LoggedMessage[], before: Snapshot[]): (old: Snapshot) => Fields | undefined {
+  let index: { known: Set<unknown>; parts: Map<string, Fields[]> } | undefined
+  return ({ id, messageID, message, position }) => {
+    const usual = messages[message]?.parts[position]
+    if (usual?.id === id) return usual
+    index ??= {
+      known: new Set(before.map((old) => old.id)),
+      parts: new Map(messages.map(({ info, parts }) => [info.id, parts])),
+    }
+    const { known } = index
+    const parts = index.parts.get(messageID) ?? []
+    const same = parts.find((part) => part.id === id)
+    if (same) return same
+    // A plugin may put a copy with another id in a part's place.
+    const copy = parts.find((part) => !known.has(part.id) && textsOf(part).length)
+    if (copy) known.add(copy.id)
+    return copy
+  }
 }
