@@ -3,7 +3,7 @@
 
 import { refill } from "../in-place.ts"
 import { fields, list } from "../plain.ts"
-import { EditLog, type LoggedMessage, textsOf } from "../redaction/edit-log.ts"
+import { EditLog, type LoggedMessage, type Redactor, textsOf } from "../redaction/edit-log.ts"
 import {
   classicModelOf,
   countToolCalls,
@@ -78,14 +78,14 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
     if (opening) openings.set(`${sessionID} ${agentID}`, opening)
   }
 
-  /** `sessions` are those that `value` may quote. Without `only`, the edits of every session apply. */
-  async function redact<Value>(value: Value, sessions: string[], only?: string): Promise<Value> {
-    if (own) for (const id of sessions) await catchUp(transformer, id, quotesIn(value))
-    return redactMessages(value, log.redactor(only))
+  /** The plugin's edits of every session, once it has seen all that `original` quotes from these. */
+  async function redactorFor(original: unknown, sessions: string[]): Promise<Redactor> {
+    if (own) for (const id of sessions) await catchUp(transformer, id, quotesIn(original))
+    return log.redactor()
   }
   const recentSessions = (): string[] => log.usedSince(Date.now() - RECENT.ms).slice(-RECENT.sessions)
 
-  async function redactTitle({ messages }: SdkRequest, sessionID: string): Promise<void> {
+  async function redactTitle({ messages }: SdkRequest, original: Args[], sessionID: string): Promise<void> {
     await log.until(sessionID, () => prompted.get(sessionID) !== false, PROMPT_TIMEOUT_MS)
     // MiMo quotes the arguments of a command, and stores them inside its template.
     const isTransformed = (): boolean => !own || log.hasTransformed(sessionID)
@@ -93,25 +93,25 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
       await transformer.transform(await readMessages(sessionID))
     }
     // Kilo asks when the turn has ended, and `kilo run` then exits. There is no time to read the session without need.
-    const isCurrent = stepped.get(sessionID) === countToolCalls()
-    refill(messages, await redact(messages, isCurrent ? [] : [sessionID], sessionID))
+    if (own && stepped.get(sessionID) !== countToolCalls()) await catchUp(transformer, sessionID, quotesIn(original))
+    refill(messages, redactMessages(messages, log.redactor(sessionID)))
   }
 
   /** Edits `messages` in place. They may hold text that the plugin has seen in no session. */
   async function redactDraft(messages: Args[], request: SdkRequest): Promise<Args[]> {
-    refill(messages, await redact(messages, []))
+    refill(messages, redactMessages(messages, log.redactor()))
     if (!own) return messages
     const redactor = await redactorForDraft(transformer, quotesIn(messages), classicModelOf(request))
     return refill(messages, redactMessages(messages, redactor))
   }
 
   /** A MiMo subagent with the context `full`, as the checkpoint writer is, gets its parent's messages before its own. */
-  async function redactInherited({ messages }: SdkRequest, opening: string): Promise<void> {
+  async function redactInherited({ messages }: SdkRequest, original: Args[], opening: string): Promise<void> {
     const start = opening.slice(0, 200)
     const first = messages.findLastIndex((each) => each.role === "user" && quotesIn(each).join("").includes(start))
     const inherited = messages.slice(0, Math.max(0, first))
     if (inherited.every(({ role }) => role === "system")) return
-    messages.splice(0, inherited.length, ...(await redact(inherited, recentSessions())))
+    messages.splice(0, inherited.length, ...redactMessages(inherited, await redactorFor(original, recentSessions())))
   }
 
   /** Kilo's project memory holds excerpts of earlier sessions, which it adds to the system prompt. */
@@ -124,36 +124,40 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
     })
   }
 
-  async function redactHooked(request: SdkRequest, { sessionID, agent, message }: Args): Promise<void> {
+  async function redactHooked(
+    request: SdkRequest,
+    original: Args[],
+    { sessionID, agent, message }: Args,
+  ): Promise<void> {
     const { messages } = request
     const id = String(sessionID)
     const opening = openings.get(`${id} ${fields(message).agentID}`)
-    if (opening) return redactInherited(request, opening)
-    if (agent === "title" && titledSession(id) !== id) return redactTitle(request, titledSession(id))
+    if (opening) return redactInherited(request, original, opening)
+    if (agent === "title" && titledSession(id) !== id) return redactTitle(request, original, titledSession(id))
     if (stepped.has(id)) return redactMemory(request)
     // Kilo makes up a session for the handover from a plan, and for the names of commits, branches and worktrees.
     if (!messages.some(({ role }) => role === "assistant")) return void (await redactDraft(messages, request))
-    refill(messages, await redact(messages, recentSessions()))
+    refill(messages, redactMessages(messages, await redactorFor(original, recentSessions())))
   }
 
-  async function redactUnhooked(request: SdkRequest): Promise<void> {
+  async function redactUnhooked(request: SdkRequest, original: Args[]): Promise<void> {
     const { messages, metadata, system } = request
     if (isUnhookedTitle(request)) {
       if (!metadata?.sessionId) return void (await redactDraft(messages, request))
-      if (prompted.has(String(metadata.sessionId))) await redactTitle(request, String(metadata.sessionId))
+      if (prompted.has(String(metadata.sessionId))) await redactTitle(request, original, String(metadata.sessionId))
     } else if (String(system).startsWith(DRAFT)) await redactDraft(messages, request)
     else if (String(system).startsWith(SUGGESTION)) {
       // A client may ask for one before any turn has run in this process.
       const stored = async () => list((await client.session.list()).data).slice(0, RECENT.sessions)
       const sessions = log.usedSince(0).length ? recentSessions() : (await stored()).map(({ id }) => String(id))
-      refill(messages, await redact(messages, sessions))
+      refill(messages, redactMessages(messages, await redactorFor(original, sessions)))
     }
   }
 
   const plugins = stage.common("side-requests", () => ({ count: 0 }))
   const key = `${directory} ${plugins.count++}`
   editUnhookedRequests(key, redactUnhooked)
-  editRequestBodies(key, (body) => redact(body, recentSessions()))
+  editRequestBodies(key, async (body, original) => redactMessages(body, await redactorFor(original, recentSessions())))
 
   const promptHook =
     (name: string): Hook =>
@@ -176,7 +180,7 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
     },
     async "chat.headers"(input, output) {
       await hooks["chat.headers"]?.(input, output)
-      editRequest(output, (request) => redactHooked(request, input))
+      editRequest(output, (request, original) => redactHooked(request, original, input))
     },
   }
 }
@@ -187,7 +191,11 @@ function redactSummaries(messages: LoggedMessage[], log: EditLog): void {
     for (const { type, projection } of parts) {
       if (type !== "compaction" || !projection) continue
       const copy = fields(projection)
-      const { text } = log.redactor(info.sessionID)
+      const summary = messages.find((each) => each.info.id === copy.summary_message_id)?.parts ?? []
+      const { text } = log.cutter(
+        info.sessionID,
+        summary.map(({ id }) => id),
+      )
       for (const key of ["summary", "manifest"]) if (typeof copy[key] === "string") copy[key] = text(copy[key])
     }
   }

@@ -34,7 +34,7 @@ export function findCuts(before: string, after: string): Cut[] {
   const kept = squeeze(after)
   return [...differences(before, after, WORDS)]
     .flatMap(pairWords)
-    .flatMap(([old, now]) => [...differences(old, now, PIECES)])
+    .flatMap((pair) => (isPruned(pair) ? [pair] : [...differences(...pair, PIECES)]))
     .filter(([removed]) => WORD_CHARACTER.test(removed))
     .map(([removed, inserted]) => ({ removed: squeeze(removed), inserted }))
     .filter(({ removed }) => removed.length < PARTIAL_MATCH || !kept.includes(removed))
@@ -72,6 +72,11 @@ function* differences(before: string, after: string, { token, run }: typeof WORD
   }
 }
 
+/** A long text in whose place there is only a note has nothing in common with it. */
+function isPruned([before, after]: Pair): boolean {
+  return before.length > 200 + 4 * after.length
+}
+
 /** Secrets in a row, as in the lines of an `.env`, are each a cut of their own. */
 function pairWords([before, after]: Pair): Pair[] {
   const [old, now] = [before.split(/\s+/), after.split(/\s+/)]
@@ -83,7 +88,8 @@ export function applyCuts(text: string, cuts: Cut[]): string {
   if (!cuts.length) return text
   const offsets = Array.from(text.matchAll(/\S/g), ({ index }) => index)
   const squeezed = squeeze(text)
-  const spans = cuts.flatMap((cut) => [...findQuotes(text, squeezed, offsets, cut)])
+  const distinct = new Map(cuts.map((cut) => [cut.removed, cut]))
+  const spans = [...distinct.values()].flatMap((cut) => [...findQuotes(text, squeezed, offsets, cut)])
   let [result, done] = ["", 0]
   for (const { start, end, inserted } of spans.sort((one, other) => one.start - other.start || other.end - one.end)) {
     if (start >= done) result += text.slice(done, start) + (inserted || REMOVED)

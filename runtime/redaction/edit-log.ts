@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util"
 import { fields, list } from "../plain.ts"
 import type { Fields } from "../v2/context.ts"
 import { Recent } from "../v2/recent.ts"
@@ -68,8 +69,8 @@ export class EditLog {
       const part = find(old) ?? {}
       const edit = { before: old.texts, after: textsOf(part) }
       for (const url of old.files) if (!filesOf(part).includes(url)) session.removedFiles.add(payloadOf(url))
-      if (kind === "history") session.history.set(old.id, edit)
-      else session.promptCuts.push(...cutsOf(edit))
+      if (kind === "prompt") session.promptCuts.push(...cutsOf(edit))
+      else if (!hasSameCuts(session.history.get(old.id), edit)) session.history.set(old.id, edit)
     }
     for (const waiter of this.#waiting) if (waiter.sessionID === sessionID) waiter.wake()
   }
@@ -100,9 +101,10 @@ export class EditLog {
     return [...this.#sessions].flatMap(([id, { usedAt }]) => (usedAt >= time ? id : []))
   }
 
-  /** Removes what the transform removed from a session, and adds nothing that it added. */
-  cutter(sessionID: string): Redactor {
-    const cuts = [...(this.#sessions.get(sessionID)?.history.values() ?? [])].flatMap(cutsOf)
+  /** Removes what the transform removed from a session, or from these parts of it, and adds nothing that it added. */
+  cutter(sessionID: string, partIDs?: unknown[]): Redactor {
+    const { history } = this.#sessions.get(sessionID) ?? newSession()
+    const cuts = (partIDs?.flatMap((id) => history.get(id) ?? []) ?? [...history.values()]).flatMap(cutsOf)
     return { text: (quote) => applyCuts(quote, cuts), removesFile: () => false }
   }
 
@@ -132,6 +134,11 @@ export class EditLog {
 function cutsOf(edit: Edit): Cut[] {
   edit.cuts ??= edit.before.flatMap((text, at) => findCuts(text, edit.after[at] ?? ""))
   return edit.cuts
+}
+
+/** Finding the cuts of a long text is slow, and a plugin makes the same edit at every step. */
+function hasSameCuts(known: Edit | undefined, { before, after }: Edit): boolean {
+  return Boolean(known?.cuts?.length) && isDeepStrictEqual([known?.before, known?.after], [before, after])
 }
 
 function payloadOf(url: string): string {

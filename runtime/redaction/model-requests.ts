@@ -15,8 +15,8 @@ export interface SdkRequest {
   metadata?: Fields
 }
 
-/** A throw stops the request. */
-export type RequestEditor = (request: SdkRequest) => Promise<void>
+/** `original` has the messages as they were before any plugin's editor. A throw stops the request. */
+export type RequestEditor = (request: SdkRequest, original: Fields[]) => Promise<void>
 
 /** Hosts copy the headers of `chat.headers` by a spread, which takes this along to the request that they belong to. */
 const EDITORS = Symbol.for("ocp.request-editors.1")
@@ -82,8 +82,9 @@ function listen(): { unhooked: Map<string, RequestEditor>; toolCalls: number } {
         const editors = request.headers?.[EDITORS] ?? [...state.unhooked.values()]
         delete request.headers?.[EDITORS]
         if (!Array.isArray(request.messages)) return
+        const original = [...request.messages]
         try {
-          for (const editor of editors) await editor(request)
+          for (const editor of editors) await editor(request, original)
         } catch (error) {
           failRequest(request, error)
         }

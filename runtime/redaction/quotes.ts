@@ -57,21 +57,21 @@ export function quotesIn(value: unknown): string[] {
   return quotes
 }
 
-/** Makes sure that the transform has seen every prompt and tool result of the session that is among `quotes`. */
+/** Makes sure that the transform has seen the session's prompts and tool results: with `quotes`, those among them. */
 export async function catchUp(
   { log, read, transform }: Transformer,
   sessionID: string,
-  quotes: string[],
+  quotes?: string[],
 ): Promise<void> {
   const latest = await read(sessionID, log.hasTransformed(sessionID) ? LATEST_MESSAGES : undefined)
   // What the model wrote itself, it wrote from a conversation that had been transformed.
   const unseen = latest
     .flatMap(({ info, parts }) => parts.filter(({ type }) => info.role === "user" || type === "tool"))
     .filter(({ id }) => !log.hasTransformed(sessionID, id))
-  const quoted = unseen.length ? squeeze(quotes.join("")) : ""
+  const quoted = unseen.length && quotes ? squeeze(quotes.join("")) : undefined
   const due = unseen.filter((part) => {
     const opening = squeeze(textsOf(part)[0] ?? "").slice(0, OPENING_LENGTH)
-    return opening && quoted.includes(opening)
+    return opening && (quoted?.includes(opening) ?? true)
   })
   const timeout = latest.at(-1)?.info.role === "user" ? PROMPT_TIMEOUT_MS : RESULT_TIMEOUT_MS
   if (await log.until(sessionID, () => due.every(({ id }) => log.hasTransformed(sessionID, id)), timeout)) return

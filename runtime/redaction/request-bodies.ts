@@ -4,7 +4,8 @@ import { fields } from "../plain.ts"
 import { shared } from "../shared.ts"
 import type { Fields } from "../v2/context.ts"
 
-type BodyEditor = (body: Fields) => Promise<Fields>
+/** `original` is the body before any plugin's editor. */
+type BodyEditor = (body: Fields, original: Fields) => Promise<Fields>
 
 /** How a text in each of them begins, as JSON. */
 const OPENINGS = [
@@ -22,8 +23,9 @@ export function editRequestBodies(key: string, editor: BodyEditor): void {
 function interceptFetch(): Map<string, BodyEditor> {
   const editors = new Map<string, BodyEditor>()
   async function edit(json: string): Promise<string> {
-    let body = fields(JSON.parse(json))
-    for (const editor of editors.values()) body = await editor(body)
+    const original = fields(JSON.parse(json))
+    let body = original
+    for (const editor of editors.values()) body = await editor(body, original)
     return JSON.stringify(body)
   }
   globalThis.fetch = new Proxy(globalThis.fetch, {

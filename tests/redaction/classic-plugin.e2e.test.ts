@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest"
 import { kilo, mimo, opencode, opencode2 } from "../../profiles/index.ts"
 import { seen } from "../classic-on-v2/support.ts"
 import { until } from "../support/sandbox.ts"
-import { expectNoSecrets, isTitle, requestWhere, serveWith } from "./support.ts"
+import { connect, expectNoSecrets, isTitle, requestWhere, serveWith } from "./support.ts"
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 const files = {
@@ -130,6 +130,13 @@ describe("what a classic plugin removes reaches no model", () => {
     for (const kind of [isTitle, ({ system }) => system.includes("stop-condition")]) {
       await requestWhere(box, (request) => kind(request) && request.text.includes("find <hidden goal>, <hidden goal>"))
     }
+
+    // A new process has seen no step of the session.
+    const earlier = await create()
+    await session.prompt(earlier, "Remember HISTORY-SECRET-earlier")
+    await session.server.command.kill()
+    await (await connect(session.host)).post(earlier, "predict")
+    expect.soft(box.model.requests.at(-1).text).toMatch(/<hidden earlier>.*next message/s)
     expectNoSecrets(box)
   })
 

@@ -53,13 +53,13 @@ export async function serveHistory(bridge: Bridge): Promise<void> {
 async function redactTitle(transformer: Transformer<Message>, request: ModelRequest): Promise<void> {
   const { sessionID, model } = request
   const { log, read, transform } = transformer
-  const quotes = quotesIn(request.messages)
   const history = await read(sessionID)
-  if (history.every(({ info }) => info.role === "user" || !info.finish)) await catchUp(transformer, sessionID, quotes)
+  if (history.every(({ info }) => info.role === "user" || !info.finish)) await catchUp(transformer, sessionID)
   else {
     // A later title also quotes the session's first prompt, which a compaction may have taken out of the history.
     const info = userInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
-    await transform([...history, { info, parts: quotes.map((text, at) => part(info, "text", at, { text })) }])
+    const parts = quotesIn(request.messages).map((text, at) => part(info, "text", at, { text }))
+    await transform([...history, { info, parts }])
   }
   request.messages = redactMessages(request.messages, log.cutter(sessionID))
 }
