@@ -2,8 +2,8 @@ import { homedir } from "node:os"
 import path from "node:path"
 import { styleText } from "node:util"
 import { isInside } from "../loader/files.ts"
-import { redact } from "../loader/redact.ts"
 import { messageOf, OcpError } from "../profiles/error.ts"
+import { redact } from "../runtime/redact.ts"
 
 type Style = Parameters<typeof styleText>[0]
 

@@ -4,9 +4,10 @@ import path from "node:path"
 import { OcpError } from "../profiles/error.ts"
 import { type Env, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
+import { redact } from "../runtime/redact.ts"
 import { isDraft, isInside, namesIn } from "./files.ts"
 import { readManifest } from "./manifest.ts"
-import { isGit, redact, splitSpec } from "./spec.ts"
+import { isGit, splitSpec } from "./spec.ts"
 
 /** A "library" is a dependency of plugin files. No host looks for it; the resident does. */
 export type Role = "plugin" | "provider" | "library"

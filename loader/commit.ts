@@ -101,6 +101,8 @@ function settleResident(
   const marker = markerToWrite(host, editor.place)
   const isNew = (each: Brought): boolean => !known?.brought?.some((old) => isDeepStrictEqual(old, each))
   const added = intent.bring?.(host).filter(isNew) ?? []
+  const gone = known?.brought?.filter((each) => !existsSync(each.folder)) ?? []
+  const brought = [...(known?.brought ?? []), ...added].filter((each) => !gone.includes(each))
   const state: ResidentState = {
     format: 1,
     build: job.kit.build,
@@ -108,7 +110,7 @@ function settleResident(
     made: { ...(known?.made ?? guessMade(host, editor.layers(host))) },
     madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
     madeMarker: marker ? true : known?.madeMarker,
-    brought: added.length ? [...(known?.brought ?? []), ...added] : known?.brought,
+    brought: brought.length ? brought : undefined,
   }
   if (marker) editor.drafts.set(marker, "")
 
@@ -118,6 +120,8 @@ function settleResident(
   for (const [file, text] of standby) editor.drafts.set(file, text)
   for (const [file] of standby.slice(-1)) changes.push({ host, action: "added", subject: "the standby", path: file })
   for (const each of added) changes.push({ host, action: "added", subject: "plugin and tool files", path: each.folder })
+  for (const each of gone)
+    changes.push({ host, action: "unlisted", subject: "a folder that is gone", path: each.folder })
 
   if (residents.has(folder)) residents.set(folder, state)
   else if (!isResidentCurrent(folder, job.kit, state)) {

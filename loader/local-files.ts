@@ -65,7 +65,8 @@ export function scriptsIn(folder: string, kind: LocalKind): string[] {
   )
 }
 
-function broughtFolders(host: HostProfile, { cwd, env }: Place): string[] {
+/** Those that `ocp install --from` has brought for this project. */
+export function broughtFolders(host: HostProfile, { cwd, env }: Place): string[] {
   const { brought = [] } = readState(residentFolder(host, env)) ?? {}
   const here = brought.filter(({ project }) => !project || project === cwd || isInside(project, cwd))
   return here.map(({ folder }) => folder)

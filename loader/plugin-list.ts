@@ -3,8 +3,8 @@ import { fileURLToPath } from "node:url"
 import { BUNDLED_PROVIDER } from "../profiles/opencode.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { configLayers, type Layer, type Place } from "../runtime/config-layers.ts"
+import { HIDDEN, redact } from "../runtime/redact.ts"
 import { type Args, isRecord } from "../runtime/vocabulary.ts"
-import { HIDDEN, redact } from "./redact.ts"
 import { isPath, splitSpec } from "./spec.ts"
 
 /** One entry of a plugin list. */

@@ -1,7 +1,5 @@
 // The resident reads specs at every start of a host, where loading npm's own parser would cost more than all the rest.
 
-export { redact } from "./redact.ts"
-
 const NAMED = /^((?:@[^@/\s]+\/)?[\w~-][\w.~-]*)(?:@(.*))?$/s
 const GIT_SOURCES = [
   /^(git[+:@]|(github|gitlab|bitbucket|gist|sourcehut):)/,

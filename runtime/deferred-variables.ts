@@ -18,10 +18,12 @@ export function restoreVariables(options: string): string {
   return options.replace(/"\{ocp:json:([^{}\n]+)\}"/g, "{$1}").replace(/\{ocp:(?=(env|file):)/g, "{")
 }
 
+export function hasDeferredVariables(options: Args | undefined): boolean {
+  return JSON.stringify(options ?? {}).includes("{ocp:")
+}
+
 /** The options that a plugin is to get. Files resolve against `folder`. */
-export async function fillVariables(options: Args | undefined, folder: string): Promise<Args | undefined> {
-  const text = JSON.stringify(options)
-  if (!text?.includes("{ocp:")) return options
+export async function fillVariables(options: Args | undefined, folder: string): Promise<Args> {
   const { evaluateConfig } = await import("./config-text.ts")
-  return evaluateConfig(restoreVariables(text), "its options", folder, process.env)
+  return evaluateConfig(restoreVariables(JSON.stringify(options)), "its options", folder, process.env)
 }

@@ -3,6 +3,7 @@ import type { PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../profiles/error.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { currentStart, type LoadRecord, writeRecord } from "./record.ts"
+import { redact } from "./redact.ts"
 
 const MAX_PROBLEMS = 32
 const MAX_MESSAGE = 400
@@ -87,10 +88,8 @@ function print(text: string): void {
 
 /** A plugin's own error text can quote a request or a config, so it is cut to one line and cleared of credentials. */
 function brief(message: string): string {
-  return message
-    .slice(0, 4 * MAX_MESSAGE)
+  return redact(message.slice(0, 4 * MAX_MESSAGE))
     .replace(/(\n| \(In ')[\s\S]*/, "")
-    .replace(/\/\/[^\s/@]+@/g, "//***@")
     .replace(/(bearer\s+|basic\s+|(?:key|token|secret|password)["']?\s*[=:]\s*["']?)[^\s"'&,]+/gi, "$1***")
     .replace(/\b(?:sk|pk|gh[pousr]|npm|xox\w)[-_][\w-]{12,}/g, "***")
     .slice(0, MAX_MESSAGE)

@@ -1,7 +1,7 @@
 import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
-import { fillVariables } from "./deferred-variables.ts"
+import { fillVariables, hasDeferredVariables } from "./deferred-variables.ts"
 import { withForkNames } from "./fork-names.ts"
 import type { Guest } from "./guest.ts"
 import { exportNames } from "./module.ts"
@@ -20,7 +20,7 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
     if (isHelper && index > firstToThrow) return {}
     try {
       // Without variables there is no await before the call: on 2.x a plugin's mark on `globalThis` is hidden only till then.
-      const filled = options && (await fillVariables(options, input.directory))
+      const filled = hasDeferredVariables(options) ? await fillVariables(options, input.directory) : options
       const returned = await server(input, filled)
       const hooks = withForkNames(hooksIn(returned, input), guest)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))

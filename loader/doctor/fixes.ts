@@ -1,7 +1,7 @@
 // The commands that findings end in.
 
+import { HIDDEN, redact } from "../../runtime/redact.ts"
 import { specFolder } from "../cache.ts"
-import { HIDDEN, redact } from "../redact.ts"
 import { readState, residentFolder } from "../resident/state.ts"
 import type { Exam, PluginReport } from "./types.ts"
 

@@ -62,7 +62,7 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   }
 
   const plugins = hosts.flatMap((host) => host.plugins)
-  await learnLatest(plugins, cwd, memory, options.askRegistry)
+  await learnLatest(plugins, memory, options.askRegistry)
   for (const [report, exam] of exams) for (const plugin of report.plugins) await checkStale(exam, plugin, findings)
   for (const finding of findings) mindSharedConfig(finding, hosts)
   memory.save()

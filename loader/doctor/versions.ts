@@ -16,9 +16,8 @@ export async function checkHostVersion({ host, command, found }: Exam, version: 
 }
 
 /** Fills in `latest`, with one question for each package however many hosts have it. */
-export async function learnLatest(all: PluginReport[], cwd: string, memory: Memory, ask: AskRegistry): Promise<void> {
-  // A project's .npmrc may name another registry.
-  const keyOf = (name: string): string => `latest ${name} ${cwd}`
+export async function learnLatest(all: PluginReport[], memory: Memory, ask: AskRegistry): Promise<void> {
+  const keyOf = (name: string): string => `latest ${name}`
   const reports = all.filter(({ spec, name, version }) => version && isLatest(spec, name))
   const unknown = [...new Set(reports.map(({ name }) => name))].filter(
     (name) => memory.recall(keyOf(name)) === undefined,

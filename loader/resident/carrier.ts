@@ -1,5 +1,6 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
+import { hasDeferredVariables } from "../../runtime/deferred-variables.ts"
 import type { Entry } from "../../runtime/plugin.ts"
 import { intercept } from "./intercept.ts"
 import { placeHooks } from "./late-hooks.ts"
@@ -45,8 +46,7 @@ async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   const imported = stray.kind !== "skipped" && (await isImported(loose))
   // Even at home a plugin is taken over for a package's load record, for options that OCP has to fill in, and for the
   // calls that a fork keeps from its own plugins' guards.
-  const wantsEntry =
-    stray.isPackage || JSON.stringify(stray.options ?? {}).includes("{ocp:") || !resident.host.reference
+  const wantsEntry = stray.isPackage || hasDeferredVariables(stray.options) || !resident.host.reference
   if (imported && isAtHome(loose.origin) && !(wantsEntry && isOnBun)) return async () => leaveToHost(loose)
 
   const { entry, module } = await adaptLoose(loose)
@@ -65,7 +65,10 @@ function guardOnly({ name, options }: Stray, entry: Entry, input: PluginInput): 
       `${name} is listed before the resident, and is not adapted in full. Run: ocp setup`,
     )
   return async () => {
-    const guard = host.toolArguments && (await entry.server(input, options))["tool.execute.before"]
-    return guard && { "tool.execute.before": guard }
+    const guard = !host.reference && (await entry.server(input, options))["tool.execute.before"]
+    if (!guard) return undefined
+    // Kilo has OpenCode's names, so the first copy misses only the tools that OpenCode lacks.
+    const isMissed = (tool: string): boolean => !!(host.toolArguments ?? host.extraTools?.[tool])
+    return { "tool.execute.before": async (call, output) => (isMissed(call.tool) ? guard(call, output) : undefined) }
   }
 }

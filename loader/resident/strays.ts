@@ -5,7 +5,7 @@ import { entered, type Guest, guestOf, type Origin } from "../../runtime/guest.t
 import type { Args } from "../../runtime/vocabulary.ts"
 import { installedTree } from "../cache.ts"
 import { emptyFolders, removeEmpty } from "../host-install.ts"
-import { ownFiles, skippedFiles } from "../local-files.ts"
+import { broughtFolders, ownFiles, skippedFiles } from "../local-files.ts"
 import { isResident, type Listed, listedIn, pluginsOf } from "../plugin-list.ts"
 import { isIgnored } from "../trees.ts"
 import { resident } from "./self.ts"
@@ -61,6 +61,10 @@ export function findStrays(
       return []
     }
   })
+  for (const folder of broughtFolders(host, place).filter((each) => !existsSync(each))) {
+    const message = `${folder} is gone, and so are the plugins and tools that were brought from it. Put it back, or run: ocp setup`
+    resident.guest.report.problem("brought-folder-gone", message)
+  }
   const local =
     (kind: Stray["kind"]) =>
     (file: string): Stray => ({ name: file, target: file, kind, isPackage: false, isEarly: !!missed })

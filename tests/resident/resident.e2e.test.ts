@@ -137,6 +137,23 @@ test("a file that is listed before the resident still guards, and its other hook
   expect(run.output).toContain("Run: ocp setup")
 })
 
+test("on Kilo such a file guards background commands too, and a brought folder that is deleted is named", async () => {
+  const { box, host } = await hostInSandbox(kilo)
+  box.write({
+    "~/.config/opencode/plugins/old.js": plain("old"),
+    "early.js": `export default async () => ({ "tool.execute.before": async ({ tool }) => { if (tool === "bash") throw new Error("no commands") } })`,
+  })
+  expect(await box.ocp(["install", "--from", "opencode", "--host", kilo.id])).toMatchObject({ code: 0 })
+  rmSync(box.path("~/.config/opencode"), { recursive: true })
+  host.configure({ plugin: [box.path("early.js"), "./.ocp"] })
+  const run = await host.run("go", {
+    script: [{ tool: "background_process", args: { action: "start", command: "true" } }],
+  })
+  expect(run.results[0].output).toContain("no commands")
+  expect(run.output).toContain(".config/opencode is gone")
+  expect((await box.ocp(["setup", "--host", kilo.id])).output).toContain("a folder that is gone")
+})
+
 test("a failed install on MiMo is told to the user and tried again, and a broken resident stops nothing", async () => {
   const { box, host, list } = await setUp(mimo)
   list("late")

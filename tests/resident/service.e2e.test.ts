@@ -77,3 +77,27 @@ test("an upgrade of OCP switches nothing off in a running service, and old build
   await upgrade("c".repeat(12))
   expect(existsSync(first)).toBe(false)
 })
+
+test("a wrapper app's config folder hides no guard: by itself under the home folder, and after one command elsewhere", async () => {
+  const { box, host } = await setUp(opencode2)
+  const env = { OPENCODE_CONFIG_DIR: box.path("~/wrapper") }
+  box.write({
+    "~/wrapper/opencode.json": box.model.config(),
+    "~/wrapper/plugins/own.js": plain("wrappers"),
+    "~/work/.opencode/plugins/guard.js": plain("project"),
+    ".opencode/plugins/guard.js": plain("project"),
+  })
+  const names = ["wrappers", "project"]
+  const check = async (cwd) => {
+    const run = await readSecrets(host, names, { cwd, env })
+    expect([run.verdicts, run.output.match(/ocp\.warning.*/)]).toEqual([allRefused(names), null])
+  }
+  await check("~/work")
+  expect(await box.ocp(["setup", "--host", opencode2.id], { env })).toMatchObject({ code: 0 })
+  await check(".")
+  await check("~/work")
+  expect(host.log()).not.toContain("Duplicate")
+
+  expect(await box.ocp(["undo", "--host", opencode2.id], { cwd: "~/work" })).toMatchObject({ code: 0 })
+  expect(existsSync(box.path("~/.opencode"))).toBe(false)
+})
