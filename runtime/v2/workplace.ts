@@ -56,6 +56,10 @@ export function projectAt(directory: string): Project {
   return entryOf(directory).project
 }
 
+export function countProjects(): number {
+  return state.projects.size
+}
+
 export function runIn<T>(scope: Scope, action: () => T): T {
   return state.scope.run(scope, action)
 }

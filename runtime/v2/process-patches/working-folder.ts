@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs"
 import path from "node:path"
 import url from "node:url"
-import { currentProject, currentScope, inheritedScope } from "../workplace.ts"
+import { countProjects, currentProject, currentScope, inheritedScope } from "../workplace.ts"
 import { type Callable, inProject, pathsAt, rewriteArguments, updateImports, wrap } from "./tools.ts"
 
 declare const Bun: object
@@ -97,17 +97,31 @@ function patchNativeCode(): void {
   updateImports("bun:ffi", ffi)
 }
 
+/** The native calls that are at work on threads of their own, and the folder to go back to after the last. */
+const held = { calls: 0, home: "" }
+
 function standInProject<T>(action: () => T): T {
-  const [folder, home] = [currentProject()?.cwd, realCwd()]
-  if (!folder || folder === home) return action()
+  const [folder, before] = [currentProject()?.cwd, realCwd()]
+  if (!folder || (folder === before && !held.calls)) return action()
   try {
     realChdir(folder)
   } catch {
     // A project that has been deleted still has its plugins to dispose of.
   }
+  let stays = false
   try {
-    return action()
+    const result = action()
+    // Such a thread reads the folder later. With a second project open, it could find that one's.
+    stays = result instanceof Promise && countProjects() === 1
+    if (stays) holdFolder(result as Promise<unknown>, before)
+    return result
   } finally {
-    realChdir(home)
+    if (!stays) realChdir(before)
   }
+}
+
+function holdFolder(work: Promise<unknown>, before: string): void {
+  if (!held.calls++) held.home = before
+  const release = (): void => void (--held.calls || realChdir(held.home))
+  work.then(release, release)
 }
