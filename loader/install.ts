@@ -7,7 +7,7 @@ import { foldersFrom, requestsFrom } from "./bring.ts"
 import { installedTree } from "./cache.ts"
 import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
 import type { ConfigEditor } from "./config-editor.ts"
-import { attempt } from "./files.ts"
+import { attempt, isInside } from "./files.ts"
 import type { Change, Job } from "./job.ts"
 import { librariesOf } from "./libraries.ts"
 import { listedFor, listRequest, type Request } from "./list-request.ts"
@@ -17,7 +17,7 @@ import { idOf, unredacted } from "./plugin-list.ts"
 import { type Order, type Provision, provision } from "./provision.ts"
 import type { Brought } from "./resident/state.ts"
 import { adaptInstalled } from "./setup.ts"
-import { splitSpec } from "./spec.ts"
+import { isPath, splitSpec } from "./spec.ts"
 import type { Wanted } from "./trees.ts"
 import { hasTuiHalf, tuiOf } from "./tui-half.ts"
 
@@ -63,12 +63,25 @@ async function requestsOf(typed: string[], job: Job, { from, project }: InstallO
   return [...new Map(scoped.map((request) => [`${request.scope} ${idOf(request.spec, job.cwd)}`, request])).values()]
 }
 
-/** A single script is listed where it lies, and the resident adapts it. Anything else is a package. */
+/**
+ * A single script is listed where it lies, and the resident adapts it. So is a folder that imports files around it,
+ * which a copy would lose. Anything else is a package.
+ */
 async function specOf(typed: string, job: Job): Promise<string> {
   if (/^(@[a-z\d][\w.-]*\/)?[a-z\d][\w-]*$/.test(typed)) return typed
   const file = path.resolve(job.cwd, typed)
-  const isScript = /\.[cm]?[jt]s$/.test(typed) && statSync(file, { throwIfNoEntry: false })?.isFile()
-  return isScript ? pathToFileURL(file).href : (await job.installer()).normalize(typed)
+  const stats = attempt(() => statSync(file))
+  const staysInPlace = stats?.isFile()
+    ? /\.[cm]?[jt]s$/.test(typed)
+    : stats && isPath(typed) && (await importsFromOutside(file))
+  return staysInPlace ? pathToFileURL(file).href : (await job.installer()).normalize(typed)
+}
+
+async function importsFromOutside(folder: string): Promise<boolean> {
+  const { describe } = await import("./resident/worker.ts")
+  // What is wrong with a folder that cannot be read is the installer's to say.
+  const plugin = attempt(() => describe(folder, folder, { providerShim: false }))
+  return !!plugin?.scripts.some((file) => !isInside(plugin.root, file))
 }
 
 function broughtTo(host: HostProfile, job: Job, { from, project }: InstallOptions): Brought[] {

@@ -17,11 +17,14 @@ test.for(supportedHosts)("on $name a guard holds whichever host it was written f
   box.registry.publish(guard("recent", "1.0.0", { engines: { opencode: profile.reference ? "^1" : ">=1.99.1 <2" } }))
   box.write({
     "kilofile.ts": guardSource("kilofile").replace(API, kilo.nativePlugin),
+    "member/package.json": { name: "member", type: "module", main: "index.js" },
+    "member/index.js": 'export * from "../shared/rules.js"',
+    "shared/rules.js": plain("outside"),
     [`${host.folders.config}/plugins/copied.js`]: plain("copied"),
   })
-  await host.install("kilos", "mimos", "mislabelled", "recent", "./kilofile.ts")
+  await host.install("kilos", "mimos", "mislabelled", "recent", "./kilofile.ts", "./member")
 
-  const names = ["kilos", "mimos", "mislabelled", "recent", "kilofile", "copied"]
+  const names = ["kilos", "mimos", "mislabelled", "recent", "kilofile", "copied", "outside"]
   const run = await readSecrets(host, names)
   expect(run.verdicts).toEqual(allRefused(names))
   expect(run.output).not.toMatch(/\[ocp\]|ocp\.warning/)
