@@ -59,7 +59,7 @@ describe("what became of a plugin", () => {
     publish("a")
     await shell("ocp install a --host mimo")
     recordStart(mimo, {
-      a: { problems: [{ code: "system-prompt-cached", message: "its hook runs once", quiet: true }] },
+      a: { problems: [{ code: "tool-displaced:task", message: "its hook runs once", quiet: true }] },
     })
     const { stdout } = await box.ocp(["doctor"])
     expect(stdout).toMatch(/loaded\n\nnote: a on MiMo Code: Its hook runs once\.\n\nHealthy/)
