@@ -20,7 +20,8 @@ export function systemHooks({ [SYSTEM]: transform, "chat.headers": headers }: Ho
         editSystem(request, async (system) => {
           const edited = { system }
           await transform({ sessionID: input.sessionID, model: input.model }, edited)
-          return texts(edited.system) ?? system
+          // MiMo sends one system message, since some models take no more.
+          return [(texts(edited.system) ?? system).filter(Boolean).join("\n\n")]
         }),
       )
     },

@@ -1,7 +1,8 @@
-// A side request, such as the one for a title, quotes the conversation as it is stored. It gets the edits that the plugin
-// has made to the conversation already. The transform keeps state, so it is called again only for text that no step sends.
+// A side request, such as the one for a title, quotes the conversation as it is stored. It gets the edits that the
+// plugin has made already. A transform may keep state, so it is called again only for text that no step sends.
 
 import { randomUUID } from "node:crypto"
+import { fields } from "../plain.ts"
 import type { Fields } from "../v2/context.ts"
 import { isRecord } from "../vocabulary.ts"
 import { REMOVED, squeeze } from "./cuts.ts"
@@ -38,7 +39,7 @@ export function redactMessages<Value>(value: Value, redactor: Redactor): Value {
     if (!isRecord(item) || item instanceof URL || item instanceof ArrayBuffer || ArrayBuffer.isView(item)) return item
     if (!inArguments) {
       if (item.role === "system" || item.role === "developer") return item
-      const file = item.data ?? item.image
+      const file = item.data ?? item.image ?? fields(item.source).data ?? fields(item.image_url).url
       if (typeof file === "string" && redactor.removesFile(file)) return { type: "text", text: REMOVED }
     }
     const members = Object.entries(item).map(([key, member]) => {

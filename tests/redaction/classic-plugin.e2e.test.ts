@@ -35,9 +35,9 @@ async function tour(profile, settings = {}) {
     host.call("bash", { command: "cat keys.txt" }),
     host.call("bash", { command: "cat denied.txt" }),
     host.call("read", { filePath: box.path("pixel.png") }),
-    async (request) => {
+    async () => {
       // OpenCode 2.x does not wait for its MCP servers.
-      if (!request.tools.added_mixed) await new Promise((resolve) => setTimeout(resolve, 3000))
+      if (profile.pluginApi === "2.x") await until(() => areConnected(served))
       return subagent(host, "child task")
     },
     MCP_TOOLS.map((name) => ({ tool: `added_${name}` })),
@@ -56,7 +56,7 @@ async function tour(profile, settings = {}) {
   expect.soft(Object.keys(mixed)).toEqual(["content"])
   expect.soft(mixed.content.slice(0, 2)).toMatchObject([{ text: "MCP-SECRET-text" }, { type: "image", data: PIXEL }])
 
-  await until(async () => (await titleOf(id)) === "A title", 30_000)
+  await until(async () => (await titleOf(id)) === "A title")
   const { requests } = box.model
   const [title] = requests.filter(isTitle)
   // OpenCode 1.x reads the prompt for a title while the transform may or may not have run.
@@ -65,6 +65,11 @@ async function tour(profile, settings = {}) {
   // One call for each step, and none for the title.
   expect.soft(seen(box, "transform")).toHaveLength(requests.filter(({ isAgent }) => isAgent).length)
   return { ...served, id }
+}
+
+async function areConnected({ box, server }) {
+  const { data } = await server.request("GET", `/api/mcp?location[directory]=${encodeURIComponent(box.project)}`)
+  return data.length === 2 && data.every(({ status }) => status.status === "connected")
 }
 
 function subagent(host, prompt, background = false) {

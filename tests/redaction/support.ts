@@ -47,7 +47,7 @@ export const isTitle = ({ system }) => /title generator|only a title|You name co
 
 /** Waits for a request that passes `test`. */
 export async function requestWhere(box, test) {
-  await until(() => box.model.requests.some(test), 30_000)
+  await until(() => box.model.requests.some(test))
   return box.model.requests.findLast(test)
 }
 

@@ -26,12 +26,8 @@ export async function serveHistory(bridge: Bridge): Promise<void> {
   }
 
   async function read(sessionID: string): Promise<Message[]> {
-    return classicMessages(
-      bridge,
-      sessionID,
-      await session.context({ sessionID }),
-      await selectionOf(bridge, sessionID),
-    )
+    const stored = await session.context({ sessionID })
+    return classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
   }
 
   async function transformRequest(request: AgentRequest): Promise<void> {
@@ -54,12 +50,11 @@ async function redactTitle(transformer: Transformer<Message>, request: ModelRequ
   const { sessionID, model } = request
   const { log, read, transform } = transformer
   const history = await read(sessionID)
-  if (history.every(({ info }) => info.role === "user" || !info.finish)) await catchUp(transformer, sessionID)
-  else {
-    // A later title also quotes the session's first prompt, which a compaction may have taken out of the history.
+  if (history.some(({ info }) => info.summary)) {
+    // Every title quotes the session's first prompt, which the compaction has taken out of the history.
     const info = userInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
     const parts = quotesIn(request.messages).map((text, at) => part(info, "text", at, { text }))
     await transform([...history, { info, parts }])
-  }
+  } else await catchUp(transformer, sessionID)
   request.messages = redactMessages(request.messages, log.cutter(sessionID))
 }
