@@ -34,6 +34,8 @@ const PROMPT_HOOKS = ["chat.message", "command.execute.before"]
 const SUGGESTION = "You predict the single most likely next message"
 const DRAFT = "You rewrite draft user prompts"
 const MEMORY = /^```kilo-memory-v1 .*?^```$/ms
+/** After a rebuild from a checkpoint, MiMo lists the latest tool calls, with their arguments and errors. */
+const ACTIVITY = /(?<=^# Recent activity\n).*/ms
 /** A request that names no session is taken to quote one of the latest few, if that was active this recently. */
 const RECENT = { sessions: 6, ms: 15 * 60_000 }
 
@@ -63,6 +65,7 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
       () => own(input, output),
     )
     redactSummaries(messages, log)
+    redactActivity(messages, log)
   }
   const transformer: Transformer = { log, read: readMessages, transform: (messages) => transform({}, { messages }) }
 
@@ -81,7 +84,8 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
   /** The plugin's edits of every session, once it has seen all that `original` quotes from these. */
   async function redactorFor(original: unknown, sessions: string[]): Promise<Redactor> {
     if (own) for (const id of sessions) await catchUp(transformer, id, quotesIn(original))
-    return log.redactor()
+    const { text, removesFile } = log.redactor()
+    return { text: (quote) => text(quote).replace(ACTIVITY, text), removesFile }
   }
   const recentSessions = (): string[] => log.usedSince(Date.now() - RECENT.ms).slice(-RECENT.sessions)
 
@@ -198,5 +202,15 @@ function redactSummaries(messages: LoggedMessage[], log: EditLog): void {
       )
       for (const key of ["summary", "manifest"]) if (typeof copy[key] === "string") copy[key] = text(copy[key])
     }
+  }
+}
+
+/** The list is a text, which a plugin that edits tool parts leaves alone. */
+function redactActivity(messages: LoggedMessage[], log: EditLog): void {
+  const rebuilt = messages.findLast(({ parts }) => parts.some(({ type }) => type === "checkpoint"))
+  if (!rebuilt) return
+  const { text } = log.cutter(rebuilt.info.sessionID)
+  for (const part of rebuilt.parts) {
+    if (typeof part.text === "string") part.text = part.text.replace(ACTIVITY, text)
   }
 }

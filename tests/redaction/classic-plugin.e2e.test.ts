@@ -27,6 +27,8 @@ async function tour(profile, settings = {}) {
   const { box, host, create, prompt, titleOf } = served
   writeFileSync(box.path("pixel.png"), PIXEL, "base64")
   box.model.override = (request) => {
+    // MiMo's checkpoint writer inherits the prompt, and would play its script too.
+    if (request.text.includes("checkpoint-writer mode")) return "done"
     if (!isTitle(request)) return undefined
     return request.tools.StructuredOutput ? { tool: "StructuredOutput", args: { title: "A title" } } : "A title"
   }
@@ -45,7 +47,7 @@ async function tour(profile, settings = {}) {
   const id = await create()
   await prompt(id, PROMPT, "attached.txt")
 
-  const step = box.model.requests.findLast(({ isAgent }) => isAgent)
+  const step = box.model.requests.find(({ results }) => results.some(({ tool }) => tool === "added_mixed"))
   for (const name of ["typed", "attached", "shell", "child", "text", "resource", "repeated", "bare"]) {
     expect.soft(step.text).toContain(`<hidden ${name}>`)
   }
@@ -63,8 +65,14 @@ async function tour(profile, settings = {}) {
   if (profile.reference) requests.splice(requests.indexOf(title), 1)
   else expect.soft(title.text).toContain("Use <hidden typed> and <hidden typed> to look")
   // One call for each step, and none for the title.
-  expect.soft(seen(box, "transform")).toHaveLength(requests.filter(({ isAgent }) => isAgent).length)
+  await expect
+    .poll(() => seen(box, "transform").length - requests.filter(({ isAgent }) => isAgent).length, { timeout: 30_000 })
+    .toBe(0)
   return { ...served, id }
+}
+
+function expectSent(box, words) {
+  expect.soft(box.model.requests.map(({ text }) => text)).toContainEqual(expect.stringMatching(words))
 }
 
 async function areConnected({ box, server }) {
@@ -90,7 +98,27 @@ async function afterCompaction({ box, id, prompt, compact }) {
   await compact(id)
   box.model.override = () => "done"
   await prompt(id, "go on")
-  expect.soft(box.model.requests.findLast(({ isAgent }) => isAgent).text).toContain("Keep <hidden summary> safe")
+  expectSent(box, /Keep <hidden summary> safe.*go on/s)
+}
+
+/** MiMo replaces the turns since its last checkpoint by a list of their calls. */
+async function afterRebuild({ box, host, create, prompt, post }) {
+  box.model.override = ({ text, results }) => {
+    const filePath = /CHECKPOINT_PATH = (.*)/.exec(text)?.[1]
+    if (!filePath) return undefined
+    const turns = [
+      host.call("read", { filePath }),
+      host.call("write", { filePath, content: "# Session checkpoint\nAll is well.\n" }),
+    ]
+    return turns[results.filter(({ args }) => args.file_path === filePath).length] ?? "done"
+  }
+  const command = (command) => host.call("bash", { command })
+  box.model.script("rebuild later", [command("true"), command("true"), command("true COMMAND-SECRET-argument")])
+  const id = await create()
+  await prompt(id, "rebuild later")
+  await post(id, "command", { command: "rebuild", arguments: "" })
+  await prompt(id, "go on")
+  expectSent(box, /# Recent activity.*<hidden argument>/s)
 }
 
 describe("what a classic plugin removes reaches no model", () => {
@@ -104,9 +132,9 @@ describe("what a classic plugin removes reaches no model", () => {
     const session = await tour(kilo)
     const { box, server, id, post, prompt } = session
     await post(id, "branch-name", { prompt: "and HISTORY-SECRET-branch" })
-    expect.soft(box.model.requests.at(-1).text).toMatch(/<hidden typed>.*<hidden branch>/s)
+    expectSent(box, /<hidden typed>.*<hidden branch>/s)
     await server.request("POST", "/enhance-prompt", { text: "Improve HISTORY-SECRET-draft" })
-    expect.soft(box.model.requests.at(-1).text).toContain("Improve <hidden draft>")
+    expectSent(box, "Improve <hidden draft>")
 
     await server.request("POST", "/memory/enable", {})
     await prompt(id, "We always sign releases with HISTORY-SECRET-memory, and never deploy on a Friday.")
@@ -120,12 +148,13 @@ describe("what a classic plugin removes reaches no model", () => {
   test("on MiMo: suggestions, the goal's judge, the checkpoint writer, and a command's title", async () => {
     const session = await tour(mimo, { checkpoint: { thresholds: ["5"] } })
     const { box, id, post, create } = session
-    expect.soft(box.model.requests.findLast(({ isAgent }) => isAgent).text).toContain("<hidden summed>")
+    expectSent(box, /<hidden summed>/)
     await post(id, "predict")
-    expect.soft(box.model.requests.at(-1).text).toMatch(/and <hidden typed>.*next message/s)
+    expectSent(box, /and <hidden typed>.*next message/s)
     await inBackground(session)
     await requestWhere(box, ({ text }) => /and <hidden typed>.*checkpoint.writer/is.test(text))
     await afterCompaction(session)
+    await afterRebuild(session)
 
     box.model.override = ({ system }) => (system.includes("stop-condition") ? '{"ok":true,"reason":"met"}' : undefined)
     await post(await create(), "command", {
@@ -141,7 +170,7 @@ describe("what a classic plugin removes reaches no model", () => {
     await session.prompt(earlier, "Remember HISTORY-SECRET-earlier")
     await session.server.command.kill()
     await (await connect(session.host)).post(earlier, "predict")
-    expect.soft(box.model.requests.at(-1).text).toMatch(/<hidden earlier>.*next message/s)
+    expectSent(box, /<hidden earlier>.*next message/s)
     expectNoSecrets(box)
   })
 
@@ -165,9 +194,9 @@ describe("what a classic plugin removes reaches no model", () => {
     await post(id, "shell", { command: "cat recent.txt" })
     await inBackground(session)
     await post(id, "generate", { prompt: "What is HISTORY-SECRET-aside?" })
-    expect.soft(box.model.requests.at(-1).text).toContain("What is <hidden aside>?")
+    expectSent(box, "What is <hidden aside>")
     await afterCompaction(session)
-    expect.soft(box.model.requests.at(-1).text).toMatch(/<recent-context>.*<hidden recent>.*<hidden background>/s)
+    expectSent(box, /<recent-context>.*<hidden recent>.*<hidden background>/s)
     await server.request("PATCH", `/api/session/${id}`, { title: "" })
     await requestWhere(box, (request) => isTitle(request) && request.text.includes("Original request"))
     expectNoSecrets(box)
