@@ -4,6 +4,7 @@ import { hasDeferredVariables } from "../../runtime/deferred-variables.ts"
 import type { Entry } from "../../runtime/plugin.ts"
 import { intercept } from "./intercept.ts"
 import { placeHooks } from "./late-hooks.ts"
+import { wasTakenOverEarly } from "./listed-early.ts"
 import { adaptToolFile } from "./local-tools.ts"
 import { adaptLoose, isImported, leaveToHost } from "./loose.ts"
 import { isOnBun, resident, worker } from "./self.ts"
@@ -18,7 +19,7 @@ type Fallback = () => Promise<Hooks | undefined>
  */
 export async function takeOn(strays: Stray[], toolFiles: string[], input: PluginInput): Promise<() => Promise<Hooks>> {
   const fallbacks: Fallback[] = []
-  for (const stray of strays) {
+  for (const stray of strays.filter(({ name }) => !wasTakenOverEarly(name, input))) {
     try {
       fallbacks.push(await prepare(stray, input))
     } catch (error) {
@@ -52,7 +53,8 @@ async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   const { entry, module } = await adaptLoose(loose)
   // The host runs what it has imported, as it is, if that is listed first or its exports cannot be swapped.
   if (imported && module?.servers.length && (stray.isEarly || !isOnBun)) return guardOnly(stray, entry, input)
-  const wasCalled = imported && module && isOnBun ? await intercept(loose.file, input, entry.server) : undefined
+  const wasCalled =
+    imported && module && isOnBun ? await intercept(loose.file, (given) => given === input, entry.server) : undefined
   return async () => (wasCalled?.() ? undefined : entry.server(input, stray.options))
 }
 

@@ -12,20 +12,24 @@ type Swap = (file: string, exports: () => Namespace) => void
  *
  * Returns the function that puts the real exports back and says whether the host made that call.
  */
-export async function intercept(file: string, input: PluginInput, server: Plugin): Promise<() => boolean> {
+export async function intercept(
+  file: string,
+  isHosts: (input: unknown) => boolean,
+  server: Plugin,
+): Promise<() => boolean> {
   const swap: Swap = (await import("bun:test" as string)).mock.module
   const live: Namespace = await import(pathToFileURL(file).href)
   const original = { ...live }
-  let called = false
+  let calledWith: PluginInput | undefined
   const restore = (): void => swap(file, () => original)
 
   const standIn =
     (real: unknown) =>
     (...args: Parameters<Plugin>): unknown => {
+      if (calledWith && args[0] === calledWith) return {}
       // The module's own code sees the swap too, and may call its helpers meanwhile.
-      if (args[0] !== input) return (real as Plugin)(...args)
-      if (called) return {}
-      called = true
+      if (!isHosts(args[0])) return (real as Plugin)(...args)
+      calledWith = args[0]
       restore()
       return server(...args)
     }
@@ -38,7 +42,7 @@ export async function intercept(file: string, input: PluginInput, server: Plugin
   if (swapped.some(([name, value]) => live[name] !== value)) throw new Error("its exports could not be replaced")
 
   return () => {
-    if (!called) restore()
-    return called
+    if (!calledWith) restore()
+    return !!calledWith
   }
 }

@@ -47,11 +47,15 @@ export function leaveToHost({ origin, root }: Loose): undefined {
   guestOf(origin, root).report.note("left-to-host", "the host runs it as it is")
 }
 
-/** Whether a classic host has imported a plugin. Importing it again runs nothing, and repeats a failure. */
-export async function isImported({ file, hasClassicEntry }: Loose): Promise<boolean> {
+/** Whether a classic host has imported a plugin. */
+export async function isImported(loose: Loose): Promise<boolean> {
   // Node does not list the ES modules that it has loaded, so there the host's own rule has to tell.
-  const wasTried = isOnBun ? createRequire(import.meta.url).cache[file] !== undefined : hasClassicEntry
-  if (!wasTried) return false
+  const wasTried = isOnBun ? createRequire(import.meta.url).cache[loose.file] !== undefined : loose.hasClassicEntry
+  return wasTried && canImport(loose)
+}
+
+/** Imports a plugin as the host does. A second import runs nothing, and repeats a failure. */
+export function canImport({ file }: Loose): Promise<boolean> {
   return import(pathToFileURL(file).href).then(
     () => true,
     () => false,

@@ -8,6 +8,7 @@ import { shared } from "../../runtime/shared.ts"
 import { type Split, splitExports } from "../../runtime/split-exports.ts"
 import type { Context } from "../../runtime/v2/context.ts"
 import { reservers } from "./late-hooks.ts"
+import { takeOverEarlyFiles } from "./listed-early.ts"
 import { missedPlugins } from "./relist.ts"
 import { guarded, resident } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
@@ -18,6 +19,7 @@ const NO_HOST =
 
 guarded(() => bridgeEnvironment(resident.host))
 guarded(watchInstalls)
+await guarded(takeOverEarlyFiles)
 
 // Two configs may each list a resident. A classic host makes one client each time it opens a project.
 const served = shared("resident.served.1", () => new WeakSet<object>())

@@ -127,14 +127,27 @@ test("MiMo's switches for project config and pure mode are obeyed, and without O
   expect(await verdict()).toBe("refused")
 })
 
-test("a file that is listed before the resident still guards, and its other hooks run once", async () => {
+test("a file that is listed before the resident is adapted in full, in each project, and runs once", async () => {
   const { box, host } = await setUp(mimo)
-  const counted = plain("early").replace("({ ", '({ "chat.message": async () => console.error("heard"), ')
-  box.write({ "early.js": counted })
+  box.write({
+    "early.js": `${plain("early")}
+      export const helper = (input) => ({ note: input.directory })
+      export const Redact = async (input) => ({
+        "chat.message": async () => console.error("heard", !!helper(input).note),
+        "tool.execute.after": async ({ args }, output) => { if (args.filePath?.endsWith("other.secret")) output.output = "refused by other" },
+      })`,
+  })
   host.configure({ plugin: [box.path("early.js"), "./.ocp"] })
-  const run = await readSecrets(host, ["early"])
-  expect([run.verdicts, run.output.match(/heard/g)]).toEqual([{ early: "refused" }, ["heard"]])
-  expect(run.output).toContain("Run: ocp setup")
+  const run = await readSecrets(host, ["early", "other"])
+  expect([run.verdicts, run.output.match(/heard.*|\[ocp\]/g)]).toEqual([allRefused(["early", "other"]), ["heard true"]])
+
+  const server = await host.serve()
+  await server.request("GET", "/agent")
+  await server.request("POST", "/instance/dispose")
+  box.model.script("again", [host.call("read", { filePath: box.path("other.secret") })])
+  const { id } = await server.request("POST", "/session", {})
+  await server.request("POST", `/session/${id}/message`, { parts: [{ type: "text", text: "again" }] })
+  expect(box.model.requests.findLast(({ isAgent }) => isAgent).results[0].output).toBe("refused by other")
 })
 
 test("on Kilo such a file guards background commands too, and a brought folder that is deleted is named", async () => {
