@@ -55,8 +55,8 @@ export const pasted: Recipe = {
   ],
 }
 
-/** Each field holds the user's own entries too, so that it can replace the one that is there. */
-export function fieldsToPaste(root: string, { kit }: Built): Fields {
+/** Each field holds the user's own entries too, so that it can replace the one that is there. `command` starts the `postinstall`. */
+export function fieldsToPaste(root: string, { kit }: Built): { fields: Fields; command: string } {
   // bun allows comments and trailing commas in package.json.
   const file = path.join(root, "package.json")
   const tree = parseConfig(readText(file) ?? "", file)
@@ -69,7 +69,7 @@ export function fieldsToPaste(root: string, { kit }: Built): Fields {
   })
   const command = own.name && own.version && !own.private ? COMMAND_IF_PRESENT : COMMAND
   const scripts = { ...own.scripts, postinstall: withCommand(own.scripts?.postinstall, command) }
-  return { ...Object.fromEntries(overridden), scripts }
+  return { fields: { ...Object.fromEntries(overridden), scripts }, command }
 }
 
 const manifestEdit = (root: string): Edit => ({

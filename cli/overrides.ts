@@ -3,7 +3,7 @@ import type { Command } from "commander"
 import type { ProjectJob } from "../loader/project/adapt.ts"
 import { redact } from "../runtime/redact.ts"
 import { dryRunOption, jsonOption } from "./common.ts"
-import { say, sayAside, sayError, sayJson } from "./print.ts"
+import { say, sayAside, sayError } from "./print.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
 export function register(program: Command): void {
@@ -24,16 +24,28 @@ export function register(program: Command): void {
         await runJob(options, work)
         for (const line of pasted.advice(root)) say(line)
       }
-      sayFields(fieldsToPaste(root, built))
+      const { fields, command } = fieldsToPaste(root, built)
+      sayFields(fields, command)
     })
 }
 
 /** An entry with a password can be printed neither whole nor changed, since it is to be pasted. It is left out. */
-function sayFields(fields: object): void {
-  const text = JSON.stringify(fields, (key, value) => {
-    if (typeof value !== "string" || redact(value) === value) return value
-    sayAside(`Keep your own "${key}" entry: it holds a password or token, so it is not printed.`)
-    return undefined
-  })
-  sayJson(JSON.parse(text))
+function sayFields(fields: object, command: string): void {
+  const text = JSON.stringify(
+    fields,
+    (key, value) => {
+      if (typeof value !== "string" || !holdsSecret(value)) return value
+      sayAside(`Keep your own "${key}" entry: it holds a password or token, so it is not printed.`)
+      if (key === "postinstall") sayAside(`  It has to start with: ${command} &&`)
+      return undefined
+    },
+    2,
+  )
+  console.log(text)
+}
+
+/** A shell variable, as in `?token=$TOKEN` or `https://me:${TOKEN}@`, only names a secret. */
+function holdsSecret(text: string): boolean {
+  const literal = text.replace(/((?<=\/\/)[\w.-]+:)?\$(\{\w+\}|[A-Z_][A-Z\d_]*\b)/g, "")
+  return redact(literal) !== literal
 }

@@ -38,6 +38,8 @@ interface Draft {
   residents: Map<string, ResidentState>
 }
 
+const IF_GENERATED = `If Nix or the like generates it, edit its "plugin" list there, with "${RESIDENT_SPEC}" first, and run: ocp setup`
+
 /** Works out the writes in memory. It throws for a config that does not parse or a folder that is read-only. */
 export function draft(job: Job, intent: Intent): Draft {
   const editor = new ConfigEditor(job)
@@ -46,10 +48,9 @@ export function draft(job: Job, intent: Intent): Draft {
     ...(intent.resident ? settleResident(host, editor, residents, job, intent.resident) : []),
     ...(intent.edit?.(editor, host) ?? []),
   ])
-  for (const target of [...editor.drafts.keys(), ...residents.keys()]) {
-    assertWritable(target)
-    assertWritable(path.dirname(target))
-  }
+  const targets = [...editor.drafts.keys(), ...residents.keys()]
+  for (const target of targets) assertWritable(path.dirname(target))
+  for (const target of targets) assertWritable(target, /\.jsonc?$/.test(target) ? IF_GENERATED : "")
   return { changes, editor, residents }
 }
 

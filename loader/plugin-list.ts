@@ -55,7 +55,7 @@ export function lastListIn(layers: Layer[]): Layer | undefined {
 }
 
 /** Also where a project's config, or another host's, lists one: a host started in a dotfiles folder reads such a list. */
-export function leadsToResident({ id, isFile }: Listed): boolean {
+function leadsToResident({ id, isFile }: Listed): boolean {
   return isFile && path.basename(id) === path.basename(RESIDENT_SPEC)
 }
 

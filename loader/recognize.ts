@@ -36,6 +36,10 @@ const PLUGIN_SIGNS = [
   /(\bdefault|\bexports\s*=)\s*\{\s*id\b[^{}]{0,200}\b(server|setup)\b/,
 ]
 
+/** `languageModel(id) {`, `languageModel: (id) =>` or `provider.languageModel =` */
+const LANGUAGE_MODEL_METHOD =
+  /(?<![.\w$])languageModel\s*(\(|:\s*(async\b|function\b|\(|[\w$]+\s*=>))|(?<!\bthis)\.languageModel\s*=(?!=)/
+
 /** Whether a package's manifest suggests a plugin. */
 export function isPlugin(manifest: Manifest): boolean {
   if (/^@(opencode|opencode-ai|kilocode|mimo-ai|opencode-compat)\//.test(manifest.name ?? "")) return false
@@ -84,7 +88,10 @@ export function holdsProvider(root: string, read: Read): boolean {
   const scan = scanOf(read)
   const has = (sign: RegExp): boolean => scan.files(root).some((file) => sign.test(read(file) ?? ""))
   if (!(scan.exports(root)?.some((name) => name.startsWith("create")) ?? has(/\bcreate[A-Z]/))) return false
-  if (has(/(?<![.\w$])languageModel\s*[:(,}]|\.languageModel\s*=(?!=)/)) return true
+  if (has(LANGUAGE_MODEL_METHOD)) return true
+  // An agent library has an option or a field of that name too, but implements no model.
+  if (has(/\blanguageModel\s*[:,}=]/) && has(/(?<!\.)\bspecificationVersion\b|\bthis\.specificationVersion\b/))
+    return true
   const packages = [...scan.imports([root])].map(packageOf)
   const usesVendor = packages.some((name) =>
     /^@ai-sdk\/(?!(provider|react|vue|svelte|angular|rsc|ui-utils|mcp)\b)/.test(name),

@@ -27,6 +27,10 @@ export function standbyToWrite(host: HostProfile, env: Env): Files {
   return { ...(host.config.downloadsForPluginFiles && isUnused && installed), [file]: source }
 }
 
+export function standbyFile(host: HostProfile, env: Env): string {
+  return planStandby(host, env).file
+}
+
 export function removeStandby(host: HostProfile, env: Env): void {
   const { folder, file: standby } = planStandby(host, env)
   const lockfile = readText(path.join(folder, LOCKFILE)) === lockfileOf(host) ? [LOCKFILE] : []

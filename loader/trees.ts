@@ -79,7 +79,7 @@ export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): A
   return distinct([...others, ...wantedTrees(host, wanted, env)])
 }
 
-export function saysSoItself(folder: string): boolean {
+function saysSoItself(folder: string): boolean {
   const manifest = attempt(() => readManifest(folder))
   // Trying to adapt a package whose manifest is damaged will name the cause.
   return !manifest || !!markerOf(manifest) || isForHosts((file) => readText(path.join(folder, file)))

@@ -16,7 +16,7 @@ import { isResident } from "./plugin-list.ts"
 import { isHooked, ownNames } from "./project/hook.ts"
 import { readState, residentFolder } from "./resident/state.ts"
 import { treesIn } from "./setup.ts"
-import { removeStandby } from "./standby.ts"
+import { removeStandby, standbyFile } from "./standby.ts"
 import { assertWritable, writeUserFile } from "./user-file.ts"
 
 /** Takes OCP out of the hosts. Their plugins stay listed. */
@@ -49,9 +49,11 @@ function dismissResidents(hosts: HostProfile[], job: Job): void {
   for (const host of hosts) {
     for (const entry of editor.listed(host).filter(isResident).reverse()) {
       editor.drop(entry)
-      assertWritable(entry.layer.file ?? "")
+      assertWritable(entry.layer.file ?? "", `If Nix or the like generates it, take "${entry.spec}" out there first.`)
       job.changed({ host, action: "unlisted", subject: "the resident", path: entry.layer.file ?? "" })
     }
+    const standby = standbyFile(host, job.env)
+    if (existsSync(standby)) job.changed({ host, action: "removed", subject: "the standby", path: standby })
     const folder = residentFolder(host, job.env)
     if (folders.has(folder) || !existsSync(folder)) continue
     folders.add(folder)

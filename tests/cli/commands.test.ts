@@ -107,7 +107,10 @@ test.for([
   const before = snapshot(box.home)
   expect(await box.ocp(["setup", ...MIMO])).toMatchObject({ code: 0 })
   expect(listIn(box, CONFIG)[0]).toBe("./.ocp")
-  expect(await box.ocp(["undo", ...MIMO])).toMatchObject({ code: 0 })
+  expect(await box.ocp(["undo", ...MIMO])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/removed +the standby/),
+  })
   expect(snapshot(box.home)).toEqual(before)
 })
 

@@ -74,6 +74,9 @@ test("S20: a scoped registry, its token and a proxy are honoured, and no credent
 test.for([
   ["a read-only config folder", "mount --bind -o ro ~/.config ~/.config", "OCP_READ_ONLY"],
   ["a read-only cache", "mount -t tmpfs -o ro none ~/.cache", "OCP_READ_ONLY"],
+  ["a generated config", `mount --bind -o ro ${CONFIG} ${CONFIG}`, 'with "./.ocp" first'],
+  ["a link to a cache disk that is gone", "ln -s /gone ~/.cache/mimocode", "is a link to /gone"],
+  ["a link to a config that is gone", `ln -sf ~/gone.json ${CONFIG}`, "gone.json, which does not exist"],
   ["a full cache disk", "mount -t tmpfs -o size=256k none ~/.cache", "Free some space"],
   [
     "a full config disk",
@@ -89,6 +92,14 @@ test.for([
     stdout: "exit 1\n",
     stderr: expect.stringContaining(text),
   })
+})
+
+test("a config that is mounted by itself is edited in place", async () => {
+  const box = await configured()
+  box.write({ "~/outside.json": "{}" })
+  const script = `mount --bind ~/outside.json ${CONFIG} && node ${builtFile("cli.cjs")} ${INSTALL.join(" ")}`
+  expect(await box.exec(["unshare", "--mount", "bash", "-c", script])).toMatchObject({ code: 0 })
+  expect(listIn(box, "~/outside.json")).toEqual(["./.ocp", "guard"])
 })
 
 test("S5: twenty commands at once give what one run of each gives", async () => {

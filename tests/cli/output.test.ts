@@ -97,3 +97,13 @@ test("overrides prints the user's entries whole, and leaves out one with a passw
   expect([resolutions, resolutions.private]).toEqual([expect.objectContaining(own), undefined])
   expect(stderr).toMatch(/^Keep your own "private" entry/)
 })
+
+test("overrides takes a shell variable for no password, and gives the command for a postinstall that has one", async () => {
+  const box = await sandbox()
+  const own = { ping: "curl https://host/?token=$TOKEN", push: `git push https://me:\${TOKEN}@host/a.git` }
+  box.write({ "package.json": { scripts: { ...own, postinstall: "curl https://host/?token=HUSH" } } })
+  const { stdout, stderr, output } = await box.ocp(["overrides", "--json"])
+  expect(JSON.parse(stdout).scripts).toEqual(own)
+  expect(stderr).toContain("It has to start with: node .ocp/apply.cjs &&")
+  expect(output).not.toContain("HUSH")
+})

@@ -27,6 +27,14 @@ const LIBRARIES = {
   ],
   chat: [{ devDependencies: { "@ai-sdk/react": "*" } }, 'import "@ai-sdk/react"\nexport const createChat = () => ({})'],
   middleware: [ON_SDK, "export const createCache = () => ({ wrapStream: ({ doStream }) => doStream() })"],
+  assistant: [
+    ON_SDK,
+    "export const createAssistant = ({ languageModel }) => ({ ask: () => languageModel.doGenerate() })",
+  ],
+  crew: [
+    ON_SDK,
+    "class Crew { constructor(m) { this.languageModel = m } }\nexport const createCrew = (m) => new Crew(m)",
+  ],
   agent: [
     ON_SDK,
     'import "ai"\nimport { openai } from "@ai-sdk/openai"\nexport const createAgent = () => openai.languageModel("m")',
@@ -44,6 +52,10 @@ const FOR_HOSTS = {
   thin: [{ peerDependencies: { [API]: "1" } }, 'export { default } from "elsewhere"'],
   forKilo: [{ devDependencies: { "@kilocode/plugin": "7" } }, 'export { MyPlugin } from "elsewhere"'],
   provider: [ON_SDK, "export function createMine() { const made = () => {}; made.languageModel = made; return made }"],
+  shorthand: [
+    ON_SDK,
+    'const make = () => ({ specificationVersion: "v3" })\nexport const createOwn = () => ({ languageModel: make })',
+  ],
   gateway: [
     ON_SDK,
     'import * as sdk from "@ai-sdk/openai-compatible"\nexport const createGateway = sdk.createOpenAICompatible',
@@ -99,7 +111,7 @@ test("plugins and providers are adapted, and libraries keep their bytes", () => 
   expect(changes).toEqual(Object.keys(FOR_HOSTS).map((name) => `adapted ${name}`))
   expect(libraries()).toEqual(before)
   const withRootEntry = Object.keys(FOR_HOSTS).filter((name) => existsSync(`${folderOf(name)}/.ocp-entry/index.mjs`))
-  expect(withRootEntry).toEqual(["provider", "gateway"])
+  expect(withRootEntry).toEqual(["provider", "shorthand", "gateway"])
 })
 
 test.for(["adapt", "undo"])("an earlier OCP's work is put right by %s", (step) => {
