@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs"
 import path from "node:path"
 import Arborist from "@npmcli/arborist"
 import optionalSet from "@npmcli/arborist/lib/optional-set.js"
@@ -134,11 +134,17 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const source = readManifest(tree.root)?.dependencies?.[nameOf(tree)] ?? ""
     // Such a path starts from the folder in which the tree was built.
     if (source.startsWith("file:.")) return false
-    const { name, version } = readManifest(tree.package) ?? {}
-    const spec = npa.resolve(nameOf(tree), source).registry ? `${name}@${version}` : source
+    const spec = `${nameOf(tree)}@${source}`
+    const options = { ...uncached(), ...QUICK_QUESTION }
+    if (npa(spec).type === "directory") return !!(await pacote.manifest(spec, { ...options, ...NAMED_BY_USER }))
+
+    // A registry may still list a release whose tarball or dependency is gone.
+    const root = mkdtempSync(path.join(realpathSync(scratch()), "tree-"))
+    const again = (await resolveTree({ spec, companions: [] }, root, options, () => job.kit, packuments)).tree
     // MiMo's installer reads no npm config, and would ask the public registry for a private scope.
-    if (fetch.pickRegistry(spec, npm) !== npm.registry) return false
-    return !!(await pacote.manifest(spec, { ...uncached(), ...QUICK_QUESTION, ...NAMED_BY_USER }))
+    const isPrivate = (node: Node): boolean =>
+      !!node.isRegistryDependency && fetch.pickRegistry(`${node.packageName}@0`, npm) !== npm.registry
+    return !nodesOf(again).some(isPrivate) && !!(await download(again.children.get(nameOf(tree)) as Node, options))
   }
 
   const explained = async <T>(spec: string, work: Promise<T>): Promise<T> =>

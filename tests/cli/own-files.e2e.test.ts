@@ -133,16 +133,19 @@ test("undo, run in the config folder, keeps each tree that could not be had agai
   box.write({ "folder/package.json": manifest, "folder/index.js": files["index.js"] })
   for (const name of ["packed", "present"])
     writeFileSync(box.path(`${name}.tgz`), await packInline(guard(name)).tarball())
-  const [url] = ["url", "unpublished", "stateful", "plain"].map((name) => box.registry.publish(guard(name)))
+  const [url] = ["url", "unpublished", "stateful", "plain", "listed"].map((name) => box.registry.publish(guard(name)))
+  box.registry.publish({ name: "withdrawn", version: "1.0.0", files: { "index.js": "" } })
+  box.registry.publish(guard("needy", "1.0.0", { dependencies: { [API]: "1", withdrawn: "1" } }))
+  await host.install("listed", "needy")
   await host.install("./folder", "./packed.tgz", "./present.tgz", url, "unpublished", "stateful", "plain")
 
   for (const source of ["folder", "packed.tgz"]) rmSync(box.path(source), { recursive: true })
-  box.registry.fault({ path: /url|unpublished/, status: 404 })
+  box.registry.fault({ path: /url|unpublished|withdrawn|listed.*tgz/, status: 404 })
   box.write({ [`${folderOf(box, mimo, "stateful")}/notes.txt`]: "mine" })
   const { stdout } = await box.ocp(["undo"], { cwd: host.folders.config })
-  const kept = ["folder", "packed", "stateful", "unpublished", "url"]
+  const kept = ["folder", "listed", "needy", "packed", "stateful", "unpublished", "url"]
   expect(stdout.match(/(?<=kept +)\w+/g).sort()).toEqual(kept)
-  expect(stdout.match(/(?<=removed +)\w+/g).sort()).toEqual(["plain", "present", "the"])
+  expect(stdout.match(/(?<=removed +)(?!the )\w+/g).sort()).toEqual(["plain", "present"])
   expect(listIn(box, host.configFile)).not.toContain("./.ocp")
 
   host.configure({ plugin: listIn(box, host.configFile).filter((spec) => !/^(plain|present)/.test(spec)) })
