@@ -153,6 +153,7 @@ function evaluate(plugin: Source, project: Project | undefined, importer: Import
     if (owner.importing === scope) for (const tree of treesOnStack(plugin)) unshared.add(tree)
     return evaluation.project === UNDECIDED ? scratchProject() : evaluation.project
   }
+  scope.peek = () => (evaluation.project === UNDECIDED ? undefined : evaluation.project)
   const importScripts: Importer = (file, scripts = []) => {
     if (scripts.length) owner.paths = scripts
     const keys = scripts.map((script) => script + (QUERY.exec(file)?.[0] ?? ""))

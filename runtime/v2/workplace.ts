@@ -13,8 +13,12 @@ export interface Project {
   lastCall: number
 }
 
-/** Gives the project of some code, each time that code needs its working folder. Undefined means the real one. */
-export type Scope = () => Project | undefined
+export interface Scope {
+  /** Gives the project of some code, each time that code needs its working folder. Undefined means the real one. */
+  (): Project | undefined
+  /** The same for code that needs no folder, where the call above has effects. */
+  peek?(): Project | undefined
+}
 
 /** A plugin's scripts, or the folder that it is installed in, and the projects that use this copy of its modules. */
 export interface Owner {
@@ -97,6 +101,13 @@ export function currentScope(): Scope | undefined {
 
 export function currentProject(): Project | undefined {
   return currentScope()?.()
+}
+
+/** The project of running code that needs no folder. The host calls this often, so the stack is read only during an import. */
+export function peekProject(): Project | undefined {
+  const isImporting = (): boolean => [...state.owners.values()].some(({ importing }) => importing)
+  const scope = inheritedScope() ?? (isImporting() ? currentScope() : undefined)
+  return (scope?.peek ?? scope)?.()
 }
 
 /** The files of the running code and of its callers, without OCP's own. */

@@ -88,17 +88,21 @@ test("with two projects at work on one service, each plugin stays in its own and
     await until(() => waiting >= 2)
     return { tool: "from_package" }
   }
-  const script = [together, { tool: "from_file" }, { tool: "eager" }, { tool: "tally" }]
-  await Promise.all(projects.map((name) => host.run(`project ${name}`, { cwd: box.path(`~/${name}`), script })))
+  box.env.DELETED = "still there"
+  const echo = { tool: "shell", args: { command: "echo $SET_AT_START $EXTENDED $DELETED" } }
+  const script = [together, { tool: "from_file" }, { tool: "eager" }, { tool: "tally" }, echo]
+  const run = (name) => host.run(`project ${name}`, { cwd: box.path(`~/${name}`), env: { EXTENDED: name }, script })
+  await Promise.all(projects.map(run))
 
   for (const name of projects) {
     const { results } = box.model.requests.findLast(({ text, isAgent }) => isAgent && text.includes(`project ${name}`))
-    const [fromPackage, fromFile, eager, tally] = results.map(({ output }) => output)
+    const [fromPackage, fromFile, eager, tally, echoed] = results.map(({ output }) => output)
     for (const [kind, output] of Object.entries({ fromPackage, fromFile })) {
       expect(output, kind).toContain(`"chdir"`)
       const astray = Object.entries(JSON.parse(output)).filter(([, found]) => found !== name)
       expect.soft(astray, `${kind} in ${name}`).toEqual([])
     }
+    expect(echoed.trim()).toBe(`${name} ${name}++`)
     expect(tally).toBe(box.path(`~/${name}`))
     expect(eager).toBe([name, name, name].join())
     expect(box.read(`~/${name}/eager-was-here`)).toBe(name)

@@ -2,8 +2,11 @@ import type { CallHooks, Hook } from "../../guards/call-hooks.ts"
 import { withEquivalents } from "../../guards/extra-tools.ts"
 import { withRealPaths } from "../../guards/real-paths.ts"
 import { fields, textFields } from "../../plain.ts"
+import { shared } from "../../shared.ts"
 import type { Effect, ToolHooks } from "../../v2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../v2/names.ts"
+import { environmentFor } from "../../v2/process-patches/environment.ts"
+import { projectAt } from "../../v2/workplace.ts"
 import { isRecord } from "../../vocabulary.ts"
 import type { Bridge } from "../bridge.ts"
 import { serveResults } from "./results.ts"
@@ -22,8 +25,17 @@ export async function serveCallHooks(bridge: Bridge): Promise<void> {
   }
   if (before || after) await serveScriptFetch(bridge, { before, after })
   if (hooks["permission.ask"]) await servePermissionAsk(bridge)
-  if (!hooks["shell.env"]) return
-  await context.shell.hook("create.before", async (shell) => {
+  await serveShellEnv(bridge)
+}
+
+/** On OpenCode 1.x a command gets `process.env` as the plugins have left it, and then what `shell.env` adds. */
+async function serveShellEnv(bridge: Bridge): Promise<void> {
+  const seen = shared("v2.shells.1", () => new WeakSet<object>())
+  await bridge.context.shell.hook("create.before", async (shell) => {
+    // Only the first plugin does this, or it would undo the hooks that have run.
+    if (!seen.has(shell)) shell.env = environmentFor(projectAt(bridge.directory), shell.env)
+    seen.add(shell)
+    if (!bridge.hooks["shell.env"]) return
     const output = { env: {} }
     await bridge.fire("shell.env", { cwd: shell.cwd }, output)
     shell.env = { ...shell.env, ...textFields(output.env) }

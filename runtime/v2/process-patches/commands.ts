@@ -4,7 +4,7 @@ import { currentProject, inheritedScope, type Project } from "../workplace.ts"
 import { pathsAt, rewriteArguments, withCwd, wrap } from "./tools.ts"
 
 interface Shell {
-  (...args: unknown[]): { cwd(folder: string): unknown }
+  (...args: unknown[]): { cwd(folder: string): unknown; env(variables: object): unknown }
   Shell: { new (): Shell; prototype: object }
   ShellPromise: { prototype: object }
 }
@@ -12,7 +12,7 @@ interface Shell {
 declare const Bun: { $: Shell }
 
 /** A child starts in the one folder of the OpenCode 2.x service, so a plugin's `git commit` would go astray. */
-export function patchCommands(): void {
+export function patchCommands(env: object): void {
   // Every form of `node:child_process` ends in one of these two.
   for (const name of ["spawn", "spawnSync"]) {
     rewriteArguments(Bun, name, ([first, options]) =>
@@ -23,7 +23,7 @@ export function patchCommands(): void {
     command,
     /[\\/]/.test(`${command}`) ? withCwd(options) : options,
   ])
-  patchShell()
+  patchShell(env)
 }
 
 /** `PWD` is on the prototype of `process.env`, so a copy of the environment has it put back, the host's copies too. */
@@ -37,23 +37,28 @@ function spawnOptions(given: unknown): unknown {
 }
 
 /** `Bun.$` has settings, such as `$.cwd()` and `$.nothrow()`, so on OpenCode 2.x each project gets a shell behind it. */
-function patchShell(): void {
+function patchShell(env: object): void {
   const { $ } = Bun
   for (const { prototype } of [$.Shell, $.ShellPromise]) rewriteArguments(prototype, "cwd", pathsAt(0))
 
-  const HAS_CWD = Symbol("has a folder of its own")
-  wrap($.Shell.prototype, "cwd", {
-    apply(original, shell, args) {
-      shell[HAS_CWD] = args[0] !== undefined
-      return Reflect.apply(original, shell, args)
-    },
-  })
+  // Bun's defaults are the folder and the environment of the process. A shell that has none of its own gets the project's.
+  const OWN = { cwd: Symbol("has a folder of its own"), env: Symbol("has an environment of its own") }
+  for (const [setting, mark] of Object.entries(OWN)) {
+    wrap($.Shell.prototype, setting, {
+      apply(original, shell, args) {
+        shell[mark] = args[0] !== undefined && args[0] !== env
+        return Reflect.apply(original, shell, args)
+      },
+    })
+  }
   const Shell = new Proxy($.Shell, {
     construct: (original, args, target) =>
       new Proxy(Reflect.construct(original, args, target) as Shell, {
         apply(shell, _self, words) {
-          const cwd = !(HAS_CWD in shell && shell[HAS_CWD]) && currentProject()?.cwd
-          return cwd ? shell(...words).cwd(cwd) : shell(...words)
+          const [command, project] = [shell(...words), currentProject()]
+          if (project && !Reflect.get(shell, OWN.cwd)) command.cwd(project.cwd)
+          if (project && !Reflect.get(shell, OWN.env)) command.env(env)
+          return command
         },
       }),
   })
