@@ -29,10 +29,17 @@ interface Entry {
 /** The domains that the user's config edits too. Their place has to be taken before a plugin asks for it. */
 const CONFIGURED = ["agent", "command", "mcp", "model", "provider", "skill"] as const
 
+/**
+ * The domains whose hooks go behind those of the listed plugins, as a plugin file's do on OpenCode 1.x. A guard then
+ * judges a command as a package has rewritten it. The host has set every plugin up by the first prompt.
+ */
+const AFTER_LISTED = ["tool", "shell"]
+
 /** `beforePrompt` is awaited before the slots' own `prompt` hooks, so one that it opens sees that very prompt. */
 export async function createSlots(context: Context, report: Reporter, beforePrompt: () => unknown): Promise<Slots> {
   const domains = context as unknown as Record<string, Domain | undefined>
   const channels = new Map<string, { entries: Set<Entry>; registered: Promise<unknown> }>()
+  const moves: (() => Promise<void>)[] = []
 
   /** The entries behind one callback of the host's, which `register` makes the first time. */
   async function join(key: string, register: (list: () => Entry[]) => Promise<unknown>): Promise<Set<Entry>> {
@@ -50,10 +57,20 @@ export async function createSlots(context: Context, report: Reporter, beforeProm
     return join(JSON.stringify([domain, name, options]), async (list) => {
       const isPrompt = domain === "session" && name === "prompt" && !options
       async function runAll(event: unknown): Promise<void> {
-        if (isPrompt) await beforePrompt()
+        if (isPrompt) {
+          await beforePrompt()
+          for (const move of moves.splice(0)) await move()
+        }
         for (const { callback } of list()) await callback(event)
       }
-      await domains[domain]?.hook?.(name, runAll, options)
+      const register = (): Promise<Registration> | undefined =>
+        domains[domain]?.hook?.(name, (event) => runAll(event), options)
+      const first = await register()
+      if (!AFTER_LISTED.includes(domain)) return
+      moves.push(async () => {
+        await register()
+        await first?.dispose()
+      })
     })
   }
 

@@ -111,3 +111,17 @@ test("a plugin that renames its own config entry guards until its successor star
   await host.exec(["reload"])
   await until(async () => (await host.run("second", { script })).results[0].output.trim() === "by NEW", 30_000)
 })
+
+test("a plugin file's tool hook runs once, after that of a listed package", async () => {
+  const { box, host } = await hostInSandbox(opencode2)
+  const appending = (word) => `export default async () => ({
+    "tool.execute.before": async (_, { args }) => void (args.command += " ${word}"),
+  })`
+  box.registry.publish({ name: "rewriter", files: { "index.js": appending("package") } })
+  await host.install("rewriter")
+  box.write({ [`${host.folders.config}/plugins/guard.js`]: appending("file") })
+
+  const { requests } = await host.run("go", { script: [{ tool: "shell", args: { command: "echo" } }] })
+
+  expect(requests.findLast(({ isAgent }) => isAgent).results[0].output.trim()).toBe("package file")
+})
