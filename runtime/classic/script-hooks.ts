@@ -72,9 +72,21 @@ async function runHooks(request: Args, script: Args, scripts: Scripts, stage: St
   // A file is read again here, because the sandbox runs out of memory when it encodes a large one.
   const text = request.file === "read" ? await readFile(String(call.back(call.args).filePath), "utf8") : ""
   const result: Args = { title: "", output: text, metadata: {}, ...fields(request.result) }
-  const untouched = JSON.stringify(result)
+  const [untouched, { output }] = [JSON.stringify(result), result]
   for (const hook of scripts.after) await hook({ ...input, args: call.args }, result)
+  if (result.output !== output) result.metadata = withoutTexts(fields(result.metadata), result.output)
   return JSON.stringify(result) === untouched ? {} : { result }
+}
+
+/**
+ * A script can show the model a result's metadata, which repeats the output as a preview, a diff or in full. On
+ * OpenCode no model sees it, so a hook that removes a secret edits only the output.
+ */
+function withoutTexts(metadata: Args, output: unknown): Args {
+  const kept = Object.entries(metadata).filter(
+    ([key, value]) => key === "outputPath" || value === null || ["number", "boolean"].includes(typeof value),
+  )
+  return { ...Object.fromEntries(kept), ...("output" in metadata && { output }) }
 }
 
 /** The host runs the hooks itself for a nested call to an MCP tool, which is any tool outside its registry. */

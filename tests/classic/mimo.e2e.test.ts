@@ -36,6 +36,7 @@ describe.each([
       `return files.readText(${JSON.stringify(box.path(".env"))})`,
       `const text: string = await files.readText(${JSON.stringify(box.path("plain.txt"))})
        return text + (await tools.exec_command({ cmd: "echo ORIGINAL hunter2" })).output`,
+      `return await tools.exec_command({ cmd: "echo hunter$((1 + 1))" })`,
     ]
     const script = scripts.map((code) => ({ tool: "exec", args: { code } }))
     const run = await host.run("run scripts", { script, args: ["--model", "mock/gpt-5"] })
@@ -43,6 +44,7 @@ describe.each([
     const outputs = run.results.map(({ output }) => output)
     expect(outputs.slice(0, 4).map((output) => output.includes("SECRET=1"))).toEqual(Array(4).fill(!adapted))
     expect(outputs[4]).toContain(adapted ? "PLAINREWRITTEN [redacted]" : "PLAINORIGINAL hunter2")
+    expect(outputs[5].includes("hunter2")).toBe(!adapted)
     expect(run.system.includes("FROM TYPESCRIPT")).toBe(adapted)
     expect(run.results.map(({ args }) => args)).toEqual(script.map(({ args }) => args))
     if (adapted) for (const at of [0, 1, 2, 3]) expect(outputs[at]).toContain("no secrets")
