@@ -1,5 +1,7 @@
-import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import path from "node:path"
+import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { messageOf } from "../../profiles/error.ts"
+import { foldersOf } from "../../profiles/folders.ts"
 import { hasDeferredVariables } from "../../runtime/deferred-variables.ts"
 import type { Entry } from "../../runtime/plugin.ts"
 import { intercept } from "./intercept.ts"
@@ -19,9 +21,13 @@ type Fallback = () => Promise<Hooks | undefined>
  */
 export async function takeOn(strays: Stray[], toolFiles: string[], input: PluginInput): Promise<() => Promise<Hooks>> {
   const fallbacks: Fallback[] = []
+  // The hooks of what the host skips get the standby's place, which on MiMo is anywhere among the global plugin files.
+  const globalFolder = path.join(foldersOf(resident.host, process.env).config, path.sep)
+  const hasSkipped = strays.some(({ kind }) => kind === "skipped")
   for (const stray of strays.filter(({ name }) => !wasTakenOverEarly(name, input))) {
     try {
-      fallbacks.push(await prepare(stray, input))
+      const isMoved = hasSkipped && stray.kind === "dropped" && stray.target.startsWith(globalFolder)
+      fallbacks.push(await prepare(stray, input, isMoved))
     } catch (error) {
       resident.guest.report.problem(
         `not-adapted:${stray.name}`,
@@ -42,7 +48,8 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
   }
 }
 
-async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
+/** The hooks of a plugin that `isMoved` are kept from the host, and served in order with those of the skipped plugins. */
+async function prepare(stray: Stray, input: PluginInput, isMoved: boolean): Promise<Fallback> {
   const loose = worker().describe(stray.target, stray.name, resident.settings)
   const imported = stray.kind !== "skipped" && (await isImported(loose))
   // Even at home a plugin is taken over for a package's load record, for options that OCP has to fill in, and for the
@@ -53,9 +60,15 @@ async function prepare(stray: Stray, input: PluginInput): Promise<Fallback> {
   const { entry, module } = await adaptLoose(loose)
   // The host runs what it has imported, as it is, if that is listed first or its exports cannot be swapped.
   if (imported && module?.servers.length && (stray.isEarly || !isOnBun)) return guardOnly(stray, entry, input)
+  let moved: Hooks | undefined
+  const keep: Plugin = async (...args) => {
+    moved = await entry.server(...args)
+    return {}
+  }
+  const server = isMoved ? keep : entry.server
   const wasCalled =
-    imported && module && isOnBun ? await intercept(loose.file, (given) => given === input, entry.server) : undefined
-  return async () => (wasCalled?.() ? undefined : entry.server(input, stray.options))
+    imported && module && isOnBun ? await intercept(loose.file, (given) => given === input, server) : undefined
+  return async () => (wasCalled?.() ? moved : entry.server(input, stray.options))
 }
 
 /** For a plugin that is running as it is. Where its guards would read the wrong names, a second copy does the guarding. */
