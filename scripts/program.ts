@@ -30,7 +30,8 @@ export async function buildProgram(): Promise<Files> {
   }
   const main = await bundle({
     ...AS_COMMONJS,
-    banner: { js: '"use strict";const __ocpUrl=require("node:url").pathToFileURL(__filename).href;' },
+    // The program writes ES modules, so tools that go by its text need telling that it is not one.
+    banner: { js: '"use strict";module.exports={};const __ocpUrl=require("node:url").pathToFileURL(__filename).href;' },
     define: { "import.meta.url": "__ocpUrl" },
     plugins: [oneProfiles, onDemand, lazyModules],
     entryPoints: { cli: "cli/main.ts" },
