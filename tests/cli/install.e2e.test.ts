@@ -63,7 +63,7 @@ test.for(supportedHosts)(
       type: "commonjs",
       files: { "index.js": `exports.Plugin = async () => ({ ${toolOf("common")} })` },
     })
-    registry.publish(guard("future", "1.0.0", { engines: { opencode: ">=7" } }))
+    registry.publish(guard("future", "1.0.0", { engines: { opencode: ">=70" } }))
     const { files, ...manifest } = guard("folder", "1.0.0", {
       type: "module",
       scripts: { prepare: "touch ran", postinstall: "touch ran" },
@@ -104,7 +104,7 @@ test.for(supportedHosts)(
     expect(Object.keys(run.tools)).toEqual(expect.arrayContaining(["second", "common"]))
     // Only OpenCode 1.x refuses it without OCP.
     expect("future_tool" in run.tools).toBe(!profile.reference)
-    expect(run.output).toContain("it requires OpenCode >=7")
+    expect(run.output).toContain("it requires OpenCode >=70")
     expect(registry.requests.filter(({ tarball }) => tarball)).toEqual([])
   },
 )
