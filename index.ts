@@ -12,4 +12,4 @@ export {
   zcode,
 } from "./profiles/index.ts"
 export type * from "./profiles/types.ts"
-export * from "./runtime/promise-v2/kit.ts"
+export * from "./runtime/adapters/promise-v2/host.ts"

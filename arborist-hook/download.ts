@@ -5,7 +5,7 @@ import npmDefinitions from "@npmcli/config/lib/definitions/index.js"
 import npa from "npm-package-arg"
 import fetch from "npm-registry-fetch"
 import pacote from "pacote"
-import { isInside } from "../loader/files.ts"
+import { isInside } from "../loader/fs/files.ts"
 import type { NpmOptions } from "./npm-config.ts"
 import type { Node } from "./resolve.ts"
 

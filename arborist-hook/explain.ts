@@ -1,5 +1,5 @@
 import { messageOf, OcpError } from "../profiles/error.ts"
-import { redact } from "../runtime/redact.ts"
+import { redact } from "../runtime/util/redact.ts"
 import type { Node } from "./resolve.ts"
 
 const NOT_FOUND = /^(E404|ETARGET|ENOVERSIONS|ENOENT)$/

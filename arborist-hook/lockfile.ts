@@ -1,4 +1,4 @@
-import { isFacade } from "../loader/kit.ts"
+import { isFacade } from "../loader/package/assets.ts"
 
 export const LOCKFILES: string[] = ["package-lock.json", "npm-shrinkwrap.json", "node_modules/.package-lock.json"]
 

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync } from "node:fs"
 import path from "node:path"
 import validVersion from "semver/functions/valid.js"
 import minVersion from "semver/ranges/min-version.js"
-import { facadeTarball } from "../loader/facade-tarball.ts"
-import { replaceFile } from "../loader/files.ts"
-import { FACADES, facadeFiles, isFacade, type Kit } from "../loader/kit.ts"
+import { replaceFile } from "../loader/fs/files.ts"
+import { FACADES, facadeFiles, isFacade, type Kit } from "../loader/package/assets.ts"
+import { facadeTarball } from "../loader/package/facade-tarball.ts"
 
 /** The part of a Map that pacote asks of a `packumentCache`. */
 export interface PackumentCache {

@@ -3,7 +3,7 @@
 import { builtFile } from "../conformance/places.ts"
 import type { Env } from "../profiles/folders.ts"
 import { supportedHosts } from "../profiles/index.ts"
-import { recordFile } from "../runtime/record.ts"
+import { recordFile } from "../runtime/report/load-record.ts"
 import { Sandbox } from "../tests/support/sandbox.ts"
 import { race, row } from "./measure.ts"
 import { directly } from "./support.ts"

@@ -1,8 +1,8 @@
 // What adoption adds to a provider's stream, arguments and history. Run by Node, it then runs itself on Bun.
 
 import { mimo } from "../profiles/index.ts"
-import { align } from "../runtime/provider/align.ts"
-import { shapeOf } from "../runtime/provider/shape.ts"
+import { align } from "../runtime/adapters/provider/arguments/align.ts"
+import { shapeOf } from "../runtime/adapters/provider/arguments/shape.ts"
 import { adopt, guestOn, MIMO_TOOLS, object, text, turn } from "../tests/provider/support.ts"
 import { againOnBun, engine, liveHeap } from "../tests/support/engine.ts"
 import { race, row } from "./measure.ts"

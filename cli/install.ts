@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import type { InstallOptions } from "../loader/install.ts"
+import type { InstallOptions } from "../loader/commands/install.ts"
 import { OcpError } from "../profiles/error.ts"
 import { dryRunOption, hostOption, parseHost } from "./common.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .addOption(dryRunOption())
     .action(async (specs: string[], options: JobOptions & InstallOptions, command: Command) => {
       if (!specs.length && !options.from) command.error("error: name a plugin, or a host with --from")
-      const { install } = await import("../loader/install.ts")
+      const { install } = await import("../loader/commands/install.ts")
       // Without the flag, a host keeps the choice that it was set up with.
       const providerShim = options.providerShim ? undefined : false
       await runJob(options, (job) =>

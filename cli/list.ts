@@ -10,8 +10,8 @@ export function register(program: Command): void {
     .addOption(hostOption())
     .addOption(jsonOption())
     .action(async (options: HostOptions & { json?: boolean }) => {
-      const { inventoryOf } = await import("../loader/inventory.ts")
-      const { configLayers } = await import("../runtime/config-layers.ts")
+      const { inventoryOf } = await import("../loader/cache/inventory.ts")
+      const { configLayers } = await import("../runtime/config/layers.ts")
       const place = { cwd: process.cwd(), env: process.env }
       const { build } = loadKit()
       const hosts = servable(await hostsFor(options)).map((host) => {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander"
 import manifest from "../package.json" with { type: "json" }
-import { redact } from "../runtime/redact.ts"
+import { redact } from "../runtime/util/redact.ts"
 import { register as doctor } from "./doctor.ts"
 import { register as hook } from "./hook.ts"
 import { register as install } from "./install.ts"

@@ -1,10 +1,10 @@
 import path from "node:path"
 import type { Command } from "commander"
-import { writeFiles } from "../loader/files.ts"
+import { writeFiles } from "../loader/fs/files.ts"
 import { profiles, supportedHosts } from "../profiles/index.ts"
 import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import { redact } from "../runtime/redact.ts"
+import { redact } from "../runtime/util/redact.ts"
 import { dryRunOption, type HostOptions, hostOption, jsonOption } from "./common.ts"
 import { say, sayAside, sayJson, short, toJson } from "./print.ts"
 

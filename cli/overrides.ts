@@ -1,7 +1,7 @@
 import path from "node:path"
 import type { Command } from "commander"
 import type { ProjectJob } from "../loader/project/adapt.ts"
-import { redact } from "../runtime/redact.ts"
+import { redact } from "../runtime/util/redact.ts"
 import { dryRunOption, jsonOption } from "./common.ts"
 import { say, sayAside, sayError } from "./print.ts"
 import { type JobOptions, runJob } from "./run-job.ts"

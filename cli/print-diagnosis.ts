@@ -1,7 +1,7 @@
 import { homedir } from "node:os"
 import path from "node:path"
 import type { Diagnosis, Finding, HostReport, PluginReport, Tie } from "../loader/doctor/types.ts"
-import { isInside } from "../loader/files.ts"
+import { isInside } from "../loader/fs/files.ts"
 import { paint, say, sayTable, short } from "./print.ts"
 
 /** Past so many rows, the plugins that loaded everywhere share a paragraph. */

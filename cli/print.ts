@@ -1,9 +1,9 @@
 import { homedir } from "node:os"
 import path from "node:path"
 import { styleText } from "node:util"
-import { isInside } from "../loader/files.ts"
+import { isInside } from "../loader/fs/files.ts"
 import { messageOf, OcpError } from "../profiles/error.ts"
-import { redact } from "../runtime/redact.ts"
+import { redact } from "../runtime/util/redact.ts"
 
 type Style = Parameters<typeof styleText>[0]
 

@@ -2,7 +2,7 @@
 
 import path from "node:path"
 import { npm, pasted } from "../arborist-hook/recipe.ts"
-import { readKit } from "../loader/kit.ts"
+import { readKit } from "../loader/package/assets.ts"
 import type { ProjectJob } from "../loader/project/adapt.ts"
 import { unhookProject } from "../loader/project/hook.ts"
 import type { Built, Recipe } from "../loader/project/recipe.ts"

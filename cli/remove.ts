@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .addOption(hostOption())
     .addOption(dryRunOption())
     .action(async (names: string[], options: JobOptions) => {
-      const { removePlugins } = await import("../loader/remove.ts")
+      const { removePlugins } = await import("../loader/commands/remove.ts")
       await runJob(options, (job) => removePlugins(names, job))
     })
 }

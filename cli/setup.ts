@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .option("--no-provider-shim", "leave custom providers as they are")
     .addOption(dryRunOption())
     .action(async (options: JobOptions & { providerShim: boolean }) => {
-      const { setUp, setUpFolder } = await import("../loader/setup.ts")
+      const { setUp, setUpFolder } = await import("../loader/commands/setup.ts")
       const { dir, providerShim } = options
       await runJob(options, (job) =>
         dir ? setUpFolder(path.resolve(dir), job, providerShim) : setUp(job, { providerShim }),

@@ -24,7 +24,7 @@ export function register(program: Command): void {
           return
         }
       }
-      const { undo, undoFolder } = await import("../loader/undo.ts")
+      const { undo, undoFolder } = await import("../loader/commands/undo.ts")
       await runJob(options, (job) => (options.dir ? undoFolder(dir, job) : undo(job)))
     })
 }

@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .addOption(hostOption())
     .addOption(dryRunOption())
     .action(async (names: string[], options: JobOptions) => {
-      const { update } = await import("../loader/update.ts")
+      const { update } = await import("../loader/commands/update.ts")
       await runJob(options, (job) => update(names, job))
     })
 }

@@ -3,8 +3,8 @@
 import { appendFileSync } from "node:fs"
 import type { Plugin } from "@opencode-ai/plugin"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
-import type { Context } from "../runtime/v2/context.ts"
-import { type Args, isRecord } from "../runtime/vocabulary.ts"
+import type { Context } from "../runtime/opencode2/context.ts"
+import { type Args, isRecord } from "../runtime/tools/names.ts"
 
 type Method = { type: string; label?: string }
 

@@ -1,4 +1,4 @@
-import * as plain from "../loader/files.ts"
+import * as plain from "../loader/fs/files.ts"
 
 /** Contents by relative path. An object is written as JSON. */
 export type Files = Record<string, string | object>

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
-import { draftIn, remove, sweepDrafts } from "../loader/files.ts"
+import { draftIn, remove, sweepDrafts } from "../loader/fs/files.ts"
 import { OcpError } from "../profiles/error.ts"
 import { ownCache } from "../profiles/folders.ts"
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
-import { readText, remove } from "../loader/files.ts"
+import { readText, remove } from "../loader/fs/files.ts"
 import type { Env } from "../profiles/folders.ts"
 import { supportedHosts } from "../profiles/index.ts"
 import type { HostProfile } from "../profiles/types.ts"

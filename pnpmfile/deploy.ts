@@ -4,7 +4,7 @@ import { existsSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
-import { remove } from "../loader/files.ts"
+import { remove } from "../loader/fs/files.ts"
 import { APPLY_FOLDER } from "./local-packages.ts"
 
 /** How far below its common parent with the project a deployed folder may lie. */

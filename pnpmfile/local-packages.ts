@@ -1,4 +1,4 @@
-import { FACADES, facadeFiles, type Kit } from "../loader/kit.ts"
+import { FACADES, facadeFiles, type Kit } from "../loader/package/assets.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER } from "../loader/project/folder.ts"
 
 // Their paths never change. From 11 on, pnpm refuses a lockfile with a local path that today's hook would not give.

@@ -1,5 +1,5 @@
 import { chmodSync } from "node:fs"
-import { remove, writeFiles } from "../loader/files.ts"
+import { remove, writeFiles } from "../loader/fs/files.ts"
 import { bundle, entriesIn, ON_NODE, under } from "./bundle.ts"
 import { buildHooks } from "./hooks.ts"
 import { buildKit } from "./kit.ts"

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { type BuildOptions, build, type Metafile } from "esbuild"
-import type { Files } from "../loader/files.ts"
+import type { Files } from "../loader/fs/files.ts"
 
 /** Bundles in memory. The licences of the packages that went in come out as LICENSES.txt. */
 export async function bundle(options: BuildOptions): Promise<Files> {
@@ -36,9 +36,9 @@ export const WITH_REQUIRE: BuildOptions = {
 }
 
 /** Each `entry-X.ts` of a folder, as the entry point `X`. */
-export function entriesIn(folder: string): Record<string, string> {
-  const names = readdirSync(folder).flatMap((file) => /^entry-(.+)\.ts$/.exec(file)?.[1] ?? [])
-  return Object.fromEntries(names.map((name) => [name, `${folder}/entry-${name}.ts`]))
+export function entriesIn(folder: string, prefix = "entry-"): Record<string, string> {
+  const files = readdirSync(folder).filter((file) => file.startsWith(prefix))
+  return Object.fromEntries(files.map((file) => [file.slice(prefix.length, -".ts".length), `${folder}/${file}`]))
 }
 
 export function under(folder: string, files: Files): Files {

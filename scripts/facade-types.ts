@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { posix } from "node:path"
-import type { Files } from "../loader/files.ts"
-import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/kit.ts"
+import type { Files } from "../loader/fs/files.ts"
+import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/package/assets.ts"
 import { hasTypes, TYPED_FACADES } from "../loader/project/types.ts"
 
 type Exports = Record<string, { types: string }>

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto"
 import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
-import type { Files } from "../loader/files.ts"
-import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/kit.ts"
+import type { Files } from "../loader/fs/files.ts"
+import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/package/assets.ts"
 import { bundle, entriesIn, under, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
@@ -11,7 +11,7 @@ const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bu
 /** Builds everything that runs inside a host. */
 export async function buildKit(): Promise<Kit> {
   const parts = await Promise.all([
-    bundle({ ...IN_HOSTS, entryPoints: entriesIn("runtime") }).then((files) => under("runtime", files)),
+    bundle({ ...IN_HOSTS, entryPoints: entriesIn("runtime/entry", "") }).then((files) => under("runtime", files)),
     buildResident(),
     ...Object.entries(FACADES).map(([name, facade]) => buildFacade(name, facade)),
   ])
@@ -23,12 +23,17 @@ export async function buildKit(): Promise<Kit> {
 
 /** The resident is read at every start of a host, so it is one file. Its worker is another, which is evaluated by hand. */
 async function buildResident(): Promise<Files> {
-  const server = { ...IN_HOSTS, splitting: false, entryPoints: ["loader/resident/server.ts"], plugins: [kitRuntime] }
+  const server = {
+    ...IN_HOSTS,
+    splitting: false,
+    entryPoints: ["loader/host-plugin/in-host/server.ts"],
+    plugins: [kitRuntime],
+  }
   const worker = {
     minify: true,
     format: "cjs" as const,
     outExtension: { ".js": ".cjs" },
-    entryPoints: ["loader/resident/worker.ts"],
+    entryPoints: ["loader/host-plugin/in-host/worker.ts"],
   }
   // The worker holds every library that the server does, so its licence file serves both.
   return under("resident", { ...(await bundle(server)), ...(await bundle(worker)) })
@@ -63,8 +68,8 @@ async function buildFacade(name: string, { folder, version, typesOnly }: (typeof
 const kitRuntime: Plugin = {
   name: "kit-runtime",
   setup(build) {
-    build.onResolve({ filter: /\/entry-(plugin|provider)\.ts$/ }, ({ path: file }) => ({
-      path: file.replace(/.*\/entry-(\w+)\.ts$/, "../runtime/$1.mjs"),
+    build.onResolve({ filter: /\/entry\/(plugin|provider)\.ts$/ }, ({ path: file }) => ({
+      path: file.replace(/.*\/entry\/(\w+)\.ts$/, "../runtime/$1.mjs"),
       external: true,
     }))
   },

@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
-import type { Files } from "../loader/files.ts"
+import type { Files } from "../loader/fs/files.ts"
 import { bundle, ON_NODE } from "./bundle.ts"
 
 /** The work of the commands that can end within a few milliseconds, where each further file to load would show. */
-const BUILT_IN = /(doctor\/index|print-diagnosis|inventory|config-layers|loader\/(install|setup|update|remove))\.ts$/
+const BUILT_IN = /(doctor\/index|print-diagnosis|inventory|config\/layers|commands\/(install|setup|update|remove))\.ts$/
 
 /** Parts of npm that load with Arborist and that no command calls: audits, queries, signing, legacy encodings. */
 const UNUSED = /^(@npmcli\/(metavuln-calculator|query)|@sigstore\/tuf|sigstore|encoding|iconv-lite)$/

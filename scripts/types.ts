@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { tmpdir } from "node:os"
 import path, { posix } from "node:path"
-import { type Files, remove } from "../loader/files.ts"
+import { type Files, remove } from "../loader/fs/files.ts"
 import { under } from "./bundle.ts"
 
 const LIBRARY = ["index"]

@@ -1,9 +1,9 @@
 import type { Descriptor, FetchOptions, Locator, Package, ResolveOptions, Resolver } from "@yarnpkg/core"
-import { FACADES, facadeFiles, isFacade } from "../loader/kit.ts"
-import { parseManifest } from "../loader/manifest.ts"
+import { FACADES, facadeFiles, isFacade } from "../loader/package/assets.ts"
+import { surveyOf } from "../loader/package/inspect.ts"
+import { parseManifest } from "../loader/package/manifest.ts"
 import { surveyUnlessLibrary } from "../loader/project/adapt.ts"
 import { embeddedKit } from "../loader/project/embedded.ts"
-import { surveyOf } from "../loader/survey.ts"
 import { PROTOCOL, unwrap, withFiles, wrap, type Yarn } from "./yarn.ts"
 
 export function resolverFor(yarn: Yarn): new () => Resolver {

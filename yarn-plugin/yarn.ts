@@ -2,7 +2,7 @@ import type * as Cli from "@yarnpkg/cli"
 import type * as Core from "@yarnpkg/core"
 import type * as FsLib from "@yarnpkg/fslib"
 import type * as LibZip from "@yarnpkg/libzip"
-import { type Contents, contentsFrom, type Read } from "../loader/entry-points.ts"
+import { type Contents, contentsFrom, type Read } from "../loader/package/entry-points.ts"
 import { build } from "../loader/project/embedded.ts"
 
 interface Modules {

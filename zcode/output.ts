@@ -10,8 +10,18 @@ import {
   writeFileSync,
 } from "node:fs"
 import path from "node:path"
-import { attempt, isDraft, isInside, namesIn, prune, readText, remove, sweepDrafts, viaDraft } from "../loader/files.ts"
-import { assertWritable } from "../loader/user-file.ts"
+import {
+  attempt,
+  isDraft,
+  isInside,
+  namesIn,
+  prune,
+  readText,
+  remove,
+  sweepDrafts,
+  viaDraft,
+} from "../loader/fs/files.ts"
+import { assertWritable } from "../loader/fs/user-file.ts"
 import { OcpError } from "../profiles/error.ts"
 import type { File } from "./source.ts"
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs"
 import path from "node:path"
-import { isInside } from "../loader/files.ts"
+import { isInside } from "../loader/fs/files.ts"
 import { OcpError } from "../profiles/error.ts"
 import { supportedHosts } from "../profiles/index.ts"
 

@@ -1,4 +1,4 @@
-import { recordFile } from "../../runtime/record.ts"
+import { recordFile } from "../../runtime/report/load-record.ts"
 import type { Host } from "../host.ts"
 import { mustHold, type Scenario } from "../scenario.ts"
 

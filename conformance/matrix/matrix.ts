@@ -1,5 +1,5 @@
 import { parse } from "jsonc-parser"
-import { readText } from "../../loader/files.ts"
+import { readText } from "../../loader/fs/files.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { escaped, table } from "../markdown.ts"
 

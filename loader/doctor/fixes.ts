@@ -1,8 +1,8 @@
 // The commands that findings end in.
 
-import { HIDDEN, redact } from "../../runtime/redact.ts"
-import { specFolder } from "../cache.ts"
-import { readState, residentFolder } from "../resident/state.ts"
+import { HIDDEN, redact } from "../../runtime/util/redact.ts"
+import { specFolder } from "../cache/layout.ts"
+import { readState, residentFolder } from "../config/host-plugin-state.ts"
 import type { Exam, PluginReport } from "./types.ts"
 
 /** Names and paths are other people's text, and stay one word in a shell. */

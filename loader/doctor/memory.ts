@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { type Env, ownCache } from "../../profiles/folders.ts"
-import { attempt, replaceFile } from "../files.ts"
+import { attempt, replaceFile } from "../fs/files.ts"
 
 /** Answers that are slow to get. They only save time, so any failure to read or write them is a miss. */
 export interface Memory {

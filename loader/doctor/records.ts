@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs"
 import path from "node:path"
-import { type LoadRecord, recordFolder } from "../../runtime/record.ts"
-import { isRecord } from "../../runtime/vocabulary.ts"
-import { attempt, namesIn } from "../files.ts"
+import { type LoadRecord, recordFolder } from "../../runtime/report/load-record.ts"
+import { isRecord } from "../../runtime/tools/names.ts"
+import { attempt, namesIn } from "../fs/files.ts"
 import { quotePath, start } from "./fixes.ts"
 import type { Exam } from "./types.ts"
 

@@ -1,9 +1,9 @@
 import type { FoundHost } from "../../profiles/installed.ts"
 import type { HostId, HostProfile } from "../../profiles/types.ts"
-import type { Place } from "../../runtime/config-layers.ts"
-import type { Role } from "../cache.ts"
-import type { Item } from "../inventory.ts"
-import type { Kit } from "../kit.ts"
+import type { Place } from "../../runtime/config/layers.ts"
+import type { Item } from "../cache/inventory.ts"
+import type { Role } from "../cache/layout.ts"
+import type { Kit } from "../package/assets.ts"
 
 /** What `ocp doctor --json` prints. */
 export interface Diagnosis {

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSy
 import path from "node:path"
 import { sync as spawnSync } from "cross-spawn"
 import { OcpError } from "../../profiles/error.ts"
-import { isInside, namesIn, prune, remove, writeFiles } from "../files.ts"
+import { isInside, namesIn, prune, remove, writeFiles } from "../fs/files.ts"
 import { HOOK_FOLDER } from "./folder.ts"
 import { shelfIn } from "./installed.ts"
 

@@ -1,5 +1,5 @@
 import { brotliDecompressSync } from "node:zlib"
-import type { Kit } from "../kit.ts"
+import type { Kit } from "../package/assets.ts"
 
 // The build writes these into each hook, so that its one file needs nothing else.
 declare const OCP_BUILD: string

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs"
 import path from "node:path"
-import { remove, replaceFile } from "../files.ts"
+import { remove, replaceFile } from "../fs/files.ts"
 
 /** The folder of a project that holds its hook and facades. It is committed, because the lockfile points into it. */
 export const HOOK_FOLDER = ".ocp"

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs"
 import path from "node:path"
-import { isInside } from "../files.ts"
-import { type Manifest, markerOf, readManifest } from "../manifest.ts"
-import { isPlugin, isProvider } from "../recognize.ts"
+import { isInside } from "../fs/files.ts"
+import { type Manifest, markerOf, readManifest } from "../package/manifest.ts"
+import { isPlugin, isProvider } from "../package/recognize.ts"
 import { lockedMembersOf } from "./members.ts"
 
 export interface Installed {

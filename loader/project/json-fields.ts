@@ -1,7 +1,7 @@
 import { findNodeAtLocation, type Node } from "jsonc-parser"
 import { OcpError } from "../../profiles/error.ts"
-import { parseConfig } from "../../runtime/config-text.ts"
-import { eolOf, insertChild, removeChild, replaceNode } from "../jsonc-edit.ts"
+import { parseConfig } from "../../runtime/config/parse.ts"
+import { eolOf, insertChild, removeChild, replaceNode } from "../config/jsonc-edit.ts"
 
 /** Edits the strings in package.json's maps, such as `scripts`. No byte outside the edited entry changes. */
 export class JsonFields {

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs"
 import path from "node:path"
 import { parse } from "jsonc-parser"
 import { minimatch } from "minimatch"
-import { attempt, readText } from "../files.ts"
+import { attempt, readText } from "../fs/files.ts"
 
 export const PNPM_LOCKFILE = "pnpm-lock.yaml"
 

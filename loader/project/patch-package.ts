@@ -1,7 +1,7 @@
 import path from "node:path"
-import { namesIn, readText } from "../files.ts"
-import { ENTRY_FOLDER } from "../manifest.ts"
-import { writeUserFile } from "../user-file.ts"
+import { namesIn, readText } from "../fs/files.ts"
+import { writeUserFile } from "../fs/user-file.ts"
+import { ENTRY_FOLDER } from "../package/manifest.ts"
 
 /**
  * patch-package compares a plugin with a fresh download and heeds no ignore file, so it records OCP's entries as the

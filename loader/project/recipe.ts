@@ -1,4 +1,4 @@
-import type { Kit } from "../kit.ts"
+import type { Kit } from "../package/assets.ts"
 import type { Drop } from "./folder.ts"
 
 /** What `npm run build` makes for projects. */

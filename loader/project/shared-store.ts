@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto"
 import { existsSync, mkdirSync, symlinkSync } from "node:fs"
 import path from "node:path"
-import { viaDraft } from "../files.ts"
+import { viaDraft } from "../fs/files.ts"
 import { companionsIn } from "./companions.ts"
 import { shelfIn } from "./installed.ts"
 

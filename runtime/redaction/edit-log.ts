@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
-import { fields, list } from "../plain.ts"
-import type { Fields } from "../v2/context.ts"
-import { Recent } from "../v2/recent.ts"
+import type { Fields } from "../opencode2/context.ts"
+import { fields, list } from "../util/plain.ts"
+import { Recent } from "../util/recent.ts"
 import { applyCuts, type Cut, findCuts, REMOVED } from "./cuts.ts"
 
 /** A classic message, as far as the log reads it. */

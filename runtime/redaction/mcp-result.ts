@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
-import { list, text } from "../plain.ts"
-import type { Fields } from "../v2/context.ts"
+import type { Fields } from "../opencode2/context.ts"
+import { list, text } from "../util/plain.ts"
 
 /** What `tool.execute.after` is given for an MCP tool: the server's own result. */
 export interface McpResult extends Fields {

@@ -1,8 +1,8 @@
 // Two requests cannot be edited inside the AI SDK, so they are edited on their way through `fetch`.
 
-import { fields } from "../plain.ts"
-import { shared } from "../shared.ts"
-import type { Fields } from "../v2/context.ts"
+import type { Fields } from "../opencode2/context.ts"
+import { shared } from "../process/shared-state.ts"
+import { fields } from "../util/plain.ts"
 
 /** `original` is the body before any plugin's editor. */
 type BodyEditor = (body: Fields, original: Fields) => Promise<Fields>

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs"
 import { expect, test } from "vitest"
-import { skippedFiles } from "../../loader/local-files.ts"
+import { skippedFiles } from "../../loader/config/plugin-files.ts"
 import { kilo, mimo } from "../../profiles/index.ts"
 import { sandbox } from "../support/sandbox.ts"
 import { guard, listIn, snapshot } from "./support.ts"

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
-import { specFolder } from "../../loader/cache.ts"
+import { specFolder } from "../../loader/cache/layout.ts"
 import { quotePath } from "../../loader/doctor/fixes.ts"
 import { mimo, opencode2 } from "../../profiles/index.ts"
-import { redact } from "../../runtime/redact.ts"
+import { redact } from "../../runtime/util/redact.ts"
 import { sandbox } from "../support/sandbox.ts"
 import { guard, listIn } from "./support.ts"
 

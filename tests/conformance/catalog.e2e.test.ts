@@ -3,7 +3,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
 import { supportedHosts } from "../../profiles/index.ts"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
-import { vocabularyOf } from "../../runtime/vocabulary.ts"
+import { vocabularyOf } from "../../runtime/tools/names.ts"
 import { Sandbox } from "../support/sandbox.ts"
 
 /** One model of each family that gets other tools, or other names for them. */

@@ -8,7 +8,7 @@ import type { Host } from "../../conformance/host.ts"
 import { detectRunning, runningVersion } from "../../profiles/detect.ts"
 import { opencode, supportedHosts } from "../../profiles/index.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
-import { UPSTREAM_TOOLS } from "../../runtime/vocabulary.ts"
+import { UPSTREAM_TOOLS } from "../../runtime/tools/names.ts"
 import { Sandbox, until } from "../support/sandbox.ts"
 
 const UPSTREAM_ARGUMENTS = {

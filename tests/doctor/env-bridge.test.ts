@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { kilo, mimo } from "../../profiles/index.ts"
-import { bridgeEnvironment } from "../../runtime/env-bridge.ts"
+import { bridgeEnvironment } from "../../runtime/process/env-bridge.ts"
 
 function bridged(host, variables) {
   const env = { OPENCODE_COMPAT_PATH_BRIDGE: "1", ...variables }

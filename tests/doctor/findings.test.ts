@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs"
 import { describe, expect, test } from "vitest"
 import { kilo, mimo, opencode2, supportedHosts } from "../../profiles/index.ts"
-import { recordFolder } from "../../runtime/record.ts"
+import { recordFolder } from "../../runtime/report/load-record.ts"
 import { clinic, PLUGIN } from "./support.ts"
 
 const KILO = "~/.config/kilo/kilo.json"

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs"
 import { expect, test } from "vitest"
 import { mimo, opencode2, supportedHosts } from "../../profiles/index.ts"
-import { recordFile } from "../../runtime/record.ts"
+import { recordFile } from "../../runtime/report/load-record.ts"
 import { clinic, PLUGIN } from "./support.ts"
 
 const SOURCES = {

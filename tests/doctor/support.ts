@@ -1,5 +1,5 @@
 import { builtFile } from "../../conformance/places.ts"
-import { recordFile } from "../../runtime/record.ts"
+import { recordFile } from "../../runtime/report/load-record.ts"
 import { sandbox } from "../support/sandbox.ts"
 
 export const PLUGIN = "export const Plugin = async () => ({})"

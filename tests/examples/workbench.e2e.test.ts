@@ -1,8 +1,8 @@
 import path from "node:path"
 import { expect, test } from "vitest"
 import { supportedHosts } from "../../profiles/index.ts"
+import { publishPlugin } from "../2x-on-classic/support.ts"
 import { hostInSandbox } from "../support/sandbox.ts"
-import { publishPlugin } from "../v2-on-classic/support.ts"
 
 const TURNS = 9
 

@@ -5,7 +5,7 @@ import workbench from "../../examples/workbench/src/index.ts"
 import { applySplices, linesOf, splicesOf, tagOf, withTags } from "../../examples/workbench/src/line-tags.ts"
 import { DEFAULTS, readOptions } from "../../examples/workbench/src/options.ts"
 import { prune } from "../../examples/workbench/src/prune.ts"
-import { assistant, call, serve, user } from "../v2-on-classic/support.ts"
+import { assistant, call, serve, user } from "../2x-on-classic/support.ts"
 
 describe("line tags", () => {
   function edit(source, ...edits) {

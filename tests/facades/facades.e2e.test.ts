@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import { expect, test } from "vitest"
-import { facadeFiles, readKit } from "../../loader/kit.ts"
+import { facadeFiles, readKit } from "../../loader/package/assets.ts"
 import { kilo } from "../../profiles/index.ts"
 import { hostInSandbox, sandbox } from "../support/sandbox.ts"
 

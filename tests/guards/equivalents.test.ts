@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { kilo, mimo, opencode2 } from "../../profiles/index.ts"
-import { parseCommands, printCommands } from "../../runtime/classic/shell-words.ts"
+import { parseCommands, printCommands } from "../../runtime/adapters/classic-on-fork/hooks/scripts/shell-words.ts"
 import { withEquivalents } from "../../runtime/guards/extra-tools.ts"
 
 /** Runs one call through a plugin's two hooks, and gives what they saw and what the host is left with. */

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs"
-import { publishPlugin } from "../v2-on-classic/support.ts"
+import { publishPlugin } from "../2x-on-classic/support.ts"
 
 /** Publishes three guards, and returns their names: for OpenCode 1.x, for 2.x, and for the host's own tool names. */
 export function publishGuards(box) {

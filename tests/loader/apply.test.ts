@@ -4,9 +4,9 @@ import { tmpdir } from "node:os"
 import path from "node:path"
 import fc from "fast-check"
 import { expect, onTestFinished, test } from "vitest"
-import { apply, surveyFolder, unapply } from "../../loader/apply.ts"
-import { writeFiles } from "../../loader/files.ts"
-import { readKit } from "../../loader/kit.ts"
+import { writeFiles } from "../../loader/fs/files.ts"
+import { apply, surveyFolder, unapply } from "../../loader/package/apply.ts"
+import { readKit } from "../../loader/package/assets.ts"
 import { API, snapshot } from "../cli/support.ts"
 
 const kit = readKit("dist/kit")

@@ -2,8 +2,8 @@ import path from "node:path"
 import fc from "fast-check"
 import npa from "npm-package-arg"
 import { expect, test } from "vitest"
-import { cacheOf, specFolder } from "../../loader/cache.ts"
-import { isGit, splitSpec } from "../../loader/spec.ts"
+import { cacheOf, specFolder } from "../../loader/cache/layout.ts"
+import { isGit, splitSpec } from "../../loader/package/spec.ts"
 import { kilo, mimo, opencode2, supportedHosts } from "../../profiles/index.ts"
 
 const env = { HOME: "/h", USERPROFILE: "C:\\Users\\u" }

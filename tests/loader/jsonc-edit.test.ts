@@ -1,8 +1,8 @@
 import fc from "fast-check"
 import { getNodeValue } from "jsonc-parser"
 import { expect, test } from "vitest"
-import { insertChild, removeChild } from "../../loader/jsonc-edit.ts"
-import { evaluateConfig, parseConfig } from "../../runtime/config-text.ts"
+import { insertChild, removeChild } from "../../loader/config/jsonc-edit.ts"
+import { evaluateConfig, parseConfig } from "../../runtime/config/parse.ts"
 
 const listOf = (text) => parseConfig(text, "config").children[0].children[1]
 const gap = fc.constantFrom("", " ", "\n", "\n\t", "\n    ", " /* a, ] */ ", " // b, ]\n  ", "\n  // c\n  ")

@@ -8,8 +8,8 @@ import { createServer } from "vite"
 import { expect, onTestFinished, test } from "vitest"
 import { writeFiles } from "../../conformance/files.ts"
 import { pinnedProgram } from "../../conformance/programs.ts"
-import { apply } from "../../loader/apply.ts"
-import { readKit } from "../../loader/kit.ts"
+import { apply } from "../../loader/package/apply.ts"
+import { readKit } from "../../loader/package/assets.ts"
 
 const kit = readKit("dist/kit")
 const PLUGIN = 'export default async () => ({ "tool.execute.before"() {} })'

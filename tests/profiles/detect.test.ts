@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync }
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { hostVersions } from "../../loader/host-version.ts"
+import { hostVersions } from "../../loader/commands/host-version.ts"
 import { detect } from "../../profiles/detect.ts"
 import { foldersOf } from "../../profiles/folders.ts"
 import { kilo, mimo, opencode2 } from "../../profiles/index.ts"

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest"
+import { createPromiseV2Host, wirePromiseV2 } from "../../runtime/adapters/promise-v2/host.ts"
 import * as effect from "../../runtime/facades/plugin/v2/effect.ts"
 import { define } from "../../runtime/facades/plugin/v2/promise.ts"
-import { createPromiseV2Host, wirePromiseV2 } from "../../runtime/promise-v2/kit.ts"
 
 const REQUEST = { providerID: "acme", modelID: "m", package: "acme-sdk" }
 const supplying = (id, language) => ({

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest"
-import { createPromiseV2Host } from "../../runtime/promise-v2/kit.ts"
-import { register } from "../../runtime/promise-v2/patience.ts"
-import { resolveWith } from "../../runtime/promise-v2/resolve.ts"
-import { hooksFor, interestsOf } from "../../runtime/promise-v2/trial.ts"
+import { createPromiseV2Host } from "../../runtime/adapters/promise-v2/host.ts"
+import { resolveWith } from "../../runtime/adapters/promise-v2/resolve.ts"
+import { register } from "../../runtime/adapters/promise-v2/time-limit.ts"
+import { hooksFor, interestsOf } from "../../runtime/adapters/promise-v2/trial.ts"
 
 const COMPATIBLE = "@ai-sdk/openai-compatible"
 /** The plugin's two providers, the user's own server, and a provider that the host knows from its catalog. */

@@ -1,7 +1,7 @@
 import fc from "fast-check"
 import { describe, expect, test, vi } from "vitest"
-import { align } from "../../runtime/provider/align.ts"
-import { shapeOf } from "../../runtime/provider/shape.ts"
+import { align } from "../../runtime/adapters/provider/arguments/align.ts"
+import { shapeOf } from "../../runtime/adapters/provider/arguments/shape.ts"
 import { call, deepFreeze, object, onKilo, SEED, text, tool } from "./support.ts"
 
 const file = object({ file_path: text, limit: {} })

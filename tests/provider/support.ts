@@ -1,5 +1,5 @@
 import { kilo, mimo, opencode2 } from "../../profiles/index.ts"
-import { adaptProvider } from "../../runtime/provider/index.ts"
+import { adaptProvider } from "../../runtime/adapters/provider/index.ts"
 
 export const SEED = { seed: 20270102 }
 

@@ -5,9 +5,9 @@ import { setImmediate } from "node:timers/promises"
 import { pathToFileURL } from "node:url"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { kilo, mimo, opencode, unknown } from "../../profiles/index.ts"
-import { enterProvider } from "../../runtime/entry-provider.ts"
-import { adaptProvider } from "../../runtime/provider/index.ts"
-import { redirectProviders } from "../../runtime/provider/redirect.ts"
+import { adaptProvider } from "../../runtime/adapters/provider/index.ts"
+import { redirectProviders } from "../../runtime/adapters/provider/redirect.ts"
+import { enterProvider } from "../../runtime/entry/provider.ts"
 import {
   adopt,
   argsOf,
@@ -149,7 +149,7 @@ test("W5 providers named by file are adopted, and nothing is written beside them
 
 test("W6 two copies of the runtime make each change once", async () => {
   vi.resetModules()
-  const other = await import("../../runtime/provider/index.ts")
+  const other = await import("../../runtime/adapters/provider/index.ts")
   let asked = null
   const doStream = async (options) => {
     asked = options

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs"
 import { describe, expect, test } from "vitest"
 import { kilo, mimo, opencode, opencode2 } from "../../profiles/index.ts"
-import { seen } from "../classic-on-v2/support.ts"
+import { seen } from "../classic-on-2x/support.ts"
 import { until } from "../support/sandbox.ts"
 import { connect, expectNoSecrets, isTitle, requestWhere, serveWith } from "./support.ts"
 

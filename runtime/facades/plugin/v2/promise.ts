@@ -1,4 +1,4 @@
-import { assertPromiseV2 } from "../../../promise-v2/support.ts"
+import { assertPromiseV2 } from "../../../adapters/promise-v2/support.ts"
 
 export function define<Plugin>(plugin: Plugin): Plugin {
   assertPromiseV2()

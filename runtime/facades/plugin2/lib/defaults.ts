@@ -1,6 +1,6 @@
 // The records that OpenCode 2.x starts from when a plugin creates an agent, a provider or a model.
 
-import type { AgentInfo, ModelInfo, ProviderInfo } from "../../../v2/context.ts"
+import type { AgentInfo, ModelInfo, ProviderInfo } from "../../../opencode2/context.ts"
 
 export function defaultAgent(id: string): AgentInfo {
   return {

@@ -1,7 +1,7 @@
 // The real package exports Effect schemas. Plugins use them to build values, so only the constructors are here,
 // and they check nothing.
 
-import type { AgentInfo, ModelInfo, ModelRef, ProviderInfo, SkillInfo } from "../../../v2/context.ts"
+import type { AgentInfo, ModelInfo, ModelRef, ProviderInfo, SkillInfo } from "../../../opencode2/context.ts"
 import { defaultAgent, defaultCapabilities, defaultModel, emptyProvider } from "./defaults.ts"
 import { partial } from "./partial.ts"
 import { ToolError } from "./tool-error.ts"

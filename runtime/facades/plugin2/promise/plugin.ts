@@ -1,4 +1,4 @@
-import type { Context } from "../../../v2/context.ts"
+import type { Context } from "../../../opencode2/context.ts"
 
 export type { Context }
 

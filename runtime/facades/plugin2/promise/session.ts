@@ -1,1 +1,1 @@
-export type { AgentRequest as SessionContext, SessionDomain, SessionHooks } from "../../../v2/context.ts"
+export type { AgentRequest as SessionContext, SessionDomain, SessionHooks } from "../../../opencode2/context.ts"

@@ -1,5 +1,5 @@
 import { detectRunning } from "../../../../profiles/detect.ts"
-import { clientConfigFor } from "../../../classic/sdk-client.ts"
+import { clientConfigFor } from "../../../plugin/in-process-server.ts"
 
 /** A fork reads the project folder from a header of its own, and would otherwise answer for its working folder. */
 export function forHost<Config extends { directory?: string; headers?: unknown }>(given?: Config): Config | undefined {

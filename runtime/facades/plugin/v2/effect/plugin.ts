@@ -1,4 +1,4 @@
-import { assertEffectV2 } from "../../../../promise-v2/support.ts"
+import { assertEffectV2 } from "../../../../adapters/promise-v2/support.ts"
 
 export function define<Plugin>(plugin: Plugin): Plugin {
   assertEffectV2()

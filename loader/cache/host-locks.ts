@@ -1,0 +1,59 @@
+// What OCP has to know of a host's own installer, so as to keep out of its way.
+
+import { createHash } from "node:crypto"
+import { existsSync, lstatSync, rmdirSync, statSync } from "node:fs"
+import path from "node:path"
+import { setTimeout as delay } from "node:timers/promises"
+import { type Env, foldersOf } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { attempt, isDraft, isOwnerRunning, namesIn } from "../fs/files.ts"
+import { cacheOf, type Tree } from "./layout.ts"
+
+const PATIENCE_MS = 60_000
+
+/** Waits while the host is installing into a folder of its cache, so as not to pull it away. */
+export async function hostInstallEnded(host: HostProfile, folder: string, env: Env): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS
+  while (installingSince(host, folder, env) && Date.now() < deadline) await delay(50)
+}
+
+/** Whether the host is still unpacking a tree. Half a package would be read wrong, and then count as adapted. */
+export function isUnfinished(host: HostProfile, { root }: Tree, env: Env): boolean {
+  const since = installingSince(host, host.cache.layout === "plain" ? root : path.dirname(root), env)
+  // Arborist writes this file last, just before it announces the end.
+  return since !== undefined && (changedAt(path.join(root, "node_modules/.package-lock.json")) ?? 0) < since
+}
+
+/** The folders that a failed install leaves. MiMo takes one for the plugin from then on, and never tries again. */
+export function emptyFolders(host: HostProfile, env: Env): string[] {
+  const holdsNoFile = (folder: string): boolean =>
+    !!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && childrenOf(folder).every(holdsNoFile)
+  const top = childrenOf(cacheOf(host, env)).filter((folder) => !isDraft(path.basename(folder)))
+  const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? childrenOf(folder) : folder))
+  return folders.filter(
+    (folder) => !changedAt(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
+  )
+}
+
+/** It removes folders only, so a tree that has just been moved in is safe from it. */
+export function removeEmpty(folder: string): void {
+  childrenOf(folder).forEach(removeEmpty)
+  attempt(() => rmdirSync(folder))
+}
+
+/** Every host of the family keeps a lock for each install, named by a hash of the folder, with its process id inside. */
+function installingSince(host: HostProfile, folder: string, env: Env): number | undefined {
+  const locks = path.join(foldersOf(host, env).state, "locks")
+  if (!existsSync(locks) || !namesIn(locks).length) return undefined
+  const name = createHash("sha1").update(`npm-install:${folder}`).digest("hex")
+  const lock = path.join(locks, `${name}.lock`, "meta.json")
+  return isOwnerRunning(lock) ? changedAt(lock) : undefined
+}
+
+function changedAt(file: string): number | undefined {
+  return attempt(() => statSync(file, { throwIfNoEntry: false })?.mtimeMs)
+}
+
+function childrenOf(folder: string): string[] {
+  return namesIn(folder).map((name) => path.join(folder, name))
+}

@@ -1,0 +1,112 @@
+import { existsSync, lstatSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs"
+import path from "node:path"
+import { type Env, foldersOf } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import type { Staged } from "../commands/job.ts"
+import { attempt, draftIn, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "../fs/files.ts"
+import type { OnFailure } from "../fs/rollback.ts"
+import { markerOf, readManifest } from "../package/manifest.ts"
+import { splitSpec } from "../package/spec.ts"
+import { cacheOf, highestNumber, installedTree, type Role, rootOf, specFolder, type Tree } from "./layout.ts"
+import type { Wanted } from "./trees.ts"
+
+/** Kept in a tree that OCP installed. A tree that the host installed has none. */
+export interface Receipt {
+  format: 1
+  /** What was installed, by which the plugin's own files are known. An older OCP did not write it. */
+  files: Staged["files"]
+  /** Nobody asked for this tree by name: `ocp setup` installed it on the host's behalf. */
+  onBehalf: boolean
+}
+
+export const RECEIPT = ".ocp/tree.json"
+
+export function receiptOf(root: string): Partial<Receipt> | undefined {
+  const text = readText(path.join(root, RECEIPT))
+  return text === undefined ? undefined : (attempt(() => JSON.parse(text)) ?? {})
+}
+
+export function writeReceipt(root: string, receipt: Receipt): void {
+  mkdirSync(path.dirname(path.join(root, RECEIPT)), { recursive: true })
+  writeFileSync(path.join(root, RECEIPT), JSON.stringify(receipt))
+}
+
+/**
+ * Moves a finished tree to where the host looks, in one rename, because MiMo takes any folder there for an installed
+ * plugin. What was there before goes into `attic`. Returns the way back.
+ */
+export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): () => void {
+  const root = nextRoot(host, specFolder(host, spec, role, env))
+  const old = existsSync(root) ? draftIn(attic) : undefined
+  mkdirSync(path.dirname(root), { recursive: true })
+  if (old) renameSync(root, old)
+  try {
+    renameSync(tree, root)
+  } catch (error) {
+    // The host's own installer, which takes no lock of ours, has got there first.
+    if (!existsSync(root)) throw error
+  }
+  return () => {
+    renameSync(root, tree)
+    if (old) renameSync(old, root)
+    else prune(path.dirname(root), cacheOf(host, env))
+  }
+}
+
+/** A running 2.x service goes on using the tree it has loaded, and the host clears old numbers itself. */
+export function nextRoot(host: HostProfile, folder: string): string {
+  return host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder) + 1))
+}
+
+/** The trees that a new one takes the place of, whole or damaged: the spec's own, and the second loader's. */
+export function replacedTrees(order: Wanted & { host: HostProfile }, name: string, env: Env): Tree[] {
+  const { host, spec, role } = order
+  const roles: Role[] = hasSecondTree(host, order) ? [role, "provider"] : [role]
+  const roots = roles.map((each) => rootOf(host, specFolder(host, spec, each, env)))
+  const trees = roots.map((root) => ({ root, package: path.join(root, "node_modules", name) }))
+  return trees.filter((tree) => existsSync(tree.root) && !isLinked(tree))
+}
+
+/** Whether the package's files lie elsewhere: in the user's folder, which a host links, or in the first tree. */
+export function isLinked(tree: Tree): boolean {
+  return !!attempt(() => lstatSync(tree.package).isSymbolicLink() || markerOf(readManifest(tree.package) ?? {})?.link)
+}
+
+function hasSecondTree(host: HostProfile, { spec, role }: Wanted): boolean {
+  return role === "plugin" && !!host.cache.secondTree && splitSpec(spec).name === spec
+}
+
+/** Saves a host's second loader from downloading a plugin again, and from running a second copy of it. */
+export function linkSecondTree(host: HostProfile, { spec, role }: Wanted, env: Env, onFailure: OnFailure): void {
+  const first = installedTree(host, spec, role, env)
+  if (!first || !hasSecondTree(host, { spec, role })) return
+  const second = specFolder(host, spec, "provider", env)
+  const link = path.join(second, "node_modules", spec)
+  if (existsSync(link) && lstatSync(link).isSymbolicLink()) return
+
+  discard(second, cacheOf(host, env))
+  mkdirSync(path.dirname(second), { recursive: true })
+  viaDraft(second, (draft) => {
+    const at = path.join(draft, "node_modules", spec)
+    mkdirSync(path.dirname(at), { recursive: true })
+    symlinkSync(path.relative(path.dirname(link), first.package), at, "junction")
+  })
+  onFailure(() => discard(second, cacheOf(host, env)))
+}
+
+/** Without its stamp, the host would empty the cache at its next start. A higher number is a newer host's, and stays. */
+export function stampCache(host: HostProfile, env: Env, onFailure: OnFailure): void {
+  const { stamp } = host.cache
+  if (!stamp) return
+  const file = path.join(foldersOf(host, env).cache, stamp.file)
+  const text = readText(file)
+  if (text === stamp.text || Number(text) > Number(stamp.text)) return
+  replaceFile(file, stamp.text)
+  onFailure(() => (text === undefined ? remove(file) : replaceFile(file, text)))
+}
+
+/** Deletes a tree, and the folders above it that it leaves empty. */
+export function discard(folder: string, cache: string): void {
+  removeWhole(folder, cache)
+  prune(path.dirname(folder), cache)
+}

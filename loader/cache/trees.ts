@@ -1,0 +1,102 @@
+import { existsSync, lstatSync, realpathSync } from "node:fs"
+import path from "node:path"
+import type { Env } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import type { Layer } from "../../runtime/config/layers.ts"
+import type { Args } from "../../runtime/tools/names.ts"
+import { pluginsOf, providersOf } from "../config/plugin-list.ts"
+import { attempt, isInside, readText } from "../fs/files.ts"
+import { markerOf, readManifest } from "../package/manifest.ts"
+import { isForHosts } from "../package/recognize.ts"
+import { splitSpec } from "../package/spec.ts"
+import {
+  allTrees,
+  cacheOf,
+  highestNumber,
+  installedTree,
+  LIBRARIES,
+  type Role,
+  specFolder,
+  type Tree,
+} from "./layout.ts"
+
+/** A package that a host is configured to load. */
+export interface Wanted {
+  spec: string
+  role: Role
+}
+
+export interface Adaptable extends Tree {
+  /** A config names it as a provider. */
+  provider: boolean
+}
+
+/** The packages that a host's configs name. `live` is its config in memory, to which plugins may have added providers. */
+export function wantedBy(host: HostProfile, layers: Layer[], live: Args[] = []): Wanted[] {
+  const plugins = pluginsOf(host, layers).filter((entry) => !entry.isFile && !isIgnored(host, entry.spec))
+  const providers = providersOf([...layers.map((layer) => layer.value), ...live])
+  return [
+    ...plugins.map(({ spec }): Wanted => ({ spec, role: "plugin" })),
+    ...providers.map((spec): Wanted => ({ spec, role: "provider" })),
+  ]
+}
+
+export function isIgnored(host: HostProfile, spec: string): boolean {
+  return host.config.ignoredSpecs.some((ignored) => spec.includes(ignored))
+}
+
+/** The installed trees of what a host is configured to load. */
+export function wantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
+  const trees = wanted.flatMap(({ spec, role }) => {
+    // The second loader installs a plugin where a provider of that name would be.
+    const roles: Role[] = role === "plugin" && host.cache.secondTree ? [role, "provider"] : [role]
+    const found = roles.flatMap((each) => attempt(() => installedTree(host, spec, each, env)) ?? [])
+    return found.map((tree) => ({ ...ownerOf(tree, cacheOf(host, env)), provider: role === "provider" }))
+  })
+  return distinct(trees)
+}
+
+/**
+ * Those, the ones that OpenCode 2.x has not moved into place yet, and the plugins of other projects. Language servers
+ * and formatters share the cache, and are left alone.
+ */
+export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
+  const cache = cacheOf(host, env)
+  const roles = new Map(
+    wanted.flatMap(({ spec, role }) => attempt(() => [[specFolder(host, spec, role, env), role] as const]) ?? []),
+  )
+  const others = allTrees(cache).flatMap((tree) => {
+    const folder = path.relative(cache, tree.root).replaceAll("\\", "/")
+    const role = roles.get(path.dirname(tree.root))
+    // Only a plugin's folder always carries its version.
+    const isPluginFolder = host.cache.layout === "plain" && splitSpec(folder).source !== ""
+    const isSuperseded =
+      host.cache.layout === "numbered" && Number(path.basename(tree.root)) < highestNumber(path.dirname(tree.root))
+    const counts =
+      !folder.startsWith(LIBRARIES) && !isSuperseded && (role || isPluginFolder || saysSoItself(tree.package))
+    return counts ? [{ ...ownerOf(tree, cache), provider: role === "provider" }] : []
+  })
+  return distinct([...others, ...wantedTrees(host, wanted, env)])
+}
+
+function saysSoItself(folder: string): boolean {
+  const manifest = attempt(() => readManifest(folder))
+  // Trying to adapt a package whose manifest is damaged will name the cause.
+  return !manifest || !!markerOf(manifest) || isForHosts((file) => readText(path.join(folder, file)))
+}
+
+/** A second tree is a link to the first one's package, which is where the entries go. */
+function ownerOf(tree: Tree, cache: string): Tree {
+  if (!lstatSync(tree.package).isSymbolicLink() || !existsSync(cache)) return tree
+  const [real, realCache] = [realpathSync(tree.package), realpathSync(cache)]
+  if (!isInside(realCache, real)) return tree
+  const folder = path.join(cache, path.relative(realCache, real))
+  return { root: folder.slice(0, folder.lastIndexOf(`${path.sep}node_modules${path.sep}`)), package: folder }
+}
+
+function distinct(trees: Adaptable[]): Adaptable[] {
+  const byFolder = new Map<string, Adaptable>()
+  for (const tree of trees)
+    byFolder.set(tree.package, { ...tree, provider: tree.provider || !!byFolder.get(tree.package)?.provider })
+  return [...byFolder.values()]
+}

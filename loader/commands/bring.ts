@@ -1,0 +1,54 @@
+// What `ocp install --from` takes from another host.
+
+import { existsSync, realpathSync } from "node:fs"
+import { pathToFileURL } from "node:url"
+import { OcpError } from "../../profiles/error.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { type Place, type Source, scannedFolders } from "../../runtime/config/layers.ts"
+import { isIgnored } from "../cache/trees.ts"
+import { ConfigEditor } from "../config/editor.ts"
+import { originalOf, type Request, scopeOf } from "../config/list-request.ts"
+import { scriptsIn } from "../config/plugin-files.ts"
+import { pluginsOf } from "../config/plugin-list.ts"
+
+/** The plugins that a host lists, each for the scope that it has there. One that both scopes list comes twice. */
+export function requestsFrom(source: HostProfile, place: Place): Request[] {
+  const editor = new ConfigEditor(place)
+  const files = editor.layers(source).filter(({ file }) => file)
+  const entries = [false, true].flatMap((inProject) =>
+    pluginsOf(
+      source,
+      files.filter(({ scope }) => (scope === "project") === inProject),
+    ),
+  )
+  if (!entries.length && !scannedFolders(source, place).some(({ folder }) => hasScripts(folder))) {
+    const message = `${source.name} lists no plugin, and has no plugin or tool file.`
+    throw new OcpError("OCP_NOT_LISTED", message, "See what is there with: ocp list")
+  }
+  return entries
+    .filter(({ spec }) => !isIgnored(source, spec))
+    .map((entry) => ({
+      spec: entry.isFile ? pathToFileURL(entry.id).href : entry.spec,
+      scope: scopeOf(entry),
+      original: originalOf(entry, editor),
+    }))
+}
+
+/**
+ * The source's folders with plugin or tool files that `host` would not see. The files stay where they are, beside what
+ * they import, and the resident runs them from there.
+ */
+export function foldersFrom(source: HostProfile, host: HostProfile, place: Place): Source[] {
+  const scanned = [
+    ...scannedFolders(host, place),
+    ...scannedFolders(host, place, host.paths.compatProjectDirs).filter(({ scope }) => scope === "project"),
+  ]
+  const seen = scanned.flatMap(({ folder }) => (existsSync(folder) ? realpathSync(folder) : []))
+  return scannedFolders(source, place).filter(
+    ({ folder }) => hasScripts(folder) && !seen.includes(realpathSync(folder)),
+  )
+}
+
+function hasScripts(folder: string): boolean {
+  return scriptsIn(folder, "plugin").length + scriptsIn(folder, "tool").length > 0
+}

@@ -1,0 +1,151 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import { isDeepStrictEqual } from "node:util"
+import type { HostProfile } from "../../profiles/types.ts"
+import { ConfigEditor } from "../config/editor.ts"
+import { guessMade, type MadeIn, mergeLists } from "../config/global-lists.ts"
+import { type Brought, type ResidentState, readState, residentFolder } from "../config/host-plugin-state.ts"
+import { isResident, type Listed, RESIDENT_SPEC } from "../config/plugin-list.ts"
+import { readText, remove } from "../fs/files.ts"
+import { allOrNothing, type OnFailure } from "../fs/rollback.ts"
+import { assertWritable, writeUserFile } from "../fs/user-file.ts"
+import { isResidentCurrent, writeResident } from "../host-plugin/files.ts"
+import { markerToWrite } from "../host-plugin/first-start.ts"
+import { standbyToWrite } from "../host-plugin/standby.ts"
+import type { Change, Job } from "./job.ts"
+import { locked } from "./lock.ts"
+import type { Provision } from "./stage-trees.ts"
+
+/** What a command wants of its hosts' configs. */
+export interface Intent {
+  /** Makes the command's own edits. It runs again under the lock, on the files as they are by then. */
+  edit?(editor: ConfigEditor, host: HostProfile): Change[]
+  /** Adds the resident, or brings it up to date. */
+  resident?: ResidentIntent
+}
+
+interface ResidentIntent {
+  /** Without it, the earlier choice stands. */
+  providerShim?: boolean
+  /** Leaves the global lists as they are, unless none has the resident yet. */
+  keepLists?: boolean
+  bring?(host: HostProfile): Brought[]
+}
+
+interface Draft {
+  changes: Change[]
+  editor: ConfigEditor
+  residents: Map<string, ResidentState>
+}
+
+const IF_GENERATED = `If Nix or the like generates it, edit its "plugin" list there, with "${RESIDENT_SPEC}" first, and run: ocp setup`
+
+/** Works out the writes in memory. It throws for a config that does not parse or a folder that is read-only. */
+export function draft(job: Job, intent: Intent): Draft {
+  const editor = new ConfigEditor(job)
+  const residents = new Map<string, ResidentState>()
+  const changes = job.hosts.flatMap((host) => [
+    ...(intent.resident ? settleResident(host, editor, residents, job, intent.resident) : []),
+    ...(intent.edit?.(editor, host) ?? []),
+  ])
+  const targets = [...editor.drafts.keys(), ...residents.keys()]
+  for (const target of targets) assertWritable(path.dirname(target))
+  for (const target of targets) assertWritable(target, /\.jsonc?$/.test(target) ? IF_GENERATED : "")
+  return { changes, editor, residents }
+}
+
+/** Writes trees, then residents, then the configs that name them, so that a host can start between any two steps. */
+export async function commit(job: Job, intent: Intent, trees?: Provision): Promise<void> {
+  const preview = draft(job, intent)
+  if (job.dryRun) {
+    trees?.commit(() => {})
+    preview.changes.forEach(job.changed)
+    return
+  }
+  if (!trees && !preview.changes.length) return
+
+  const write = (onFailure: OnFailure): void => {
+    const { changes, editor, residents } = draft(job, intent)
+    trees?.commit(onFailure)
+    for (const [folder, state] of residents) {
+      if (!existsSync(folder)) onFailure(() => remove(folder))
+      // Taking the lock has made the config folder by now.
+      writeResident(folder, job.kit, {
+        ...state,
+        madeFolder: state.madeFolder || !!preview.residents.get(folder)?.madeFolder,
+      })
+    }
+    for (const [file, text] of editor.drafts) {
+      const before = readText(file)
+      writeUserFile(file, text)
+      onFailure(() => (before === undefined ? remove(file) : writeUserFile(file, before)))
+    }
+    editor.emptied.forEach(remove)
+    changes.forEach(job.changed)
+  }
+  await locked(job, () => allOrNothing(write))
+}
+
+export function providerShimOf(host: HostProfile, { env }: Job, chosen?: boolean): boolean {
+  return chosen ?? readState(residentFolder(host, env))?.providerShim ?? true
+}
+
+function settleResident(
+  host: HostProfile,
+  editor: ConfigEditor,
+  residents: Draft["residents"],
+  job: Job,
+  intent: ResidentIntent,
+): Change[] {
+  const folder = residentFolder(host, job.env)
+  const known = residents.get(folder) ?? readState(folder)
+  const marker = markerToWrite(host, editor.place)
+  const isNew = (each: Brought): boolean => !known?.brought?.some((old) => isDeepStrictEqual(old, each))
+  const added = intent.bring?.(host).filter(isNew) ?? []
+  const gone = known?.brought?.filter((each) => !existsSync(each.folder)) ?? []
+  const brought = [...(known?.brought ?? []), ...added].filter((each) => !gone.includes(each))
+  const state: ResidentState = {
+    format: 1,
+    build: job.kit.build,
+    providerShim: providerShimOf(host, job, intent.providerShim),
+    made: { ...(known?.made ?? guessMade(host, editor.layers(host))) },
+    madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
+    madeMarker: marker ? true : known?.madeMarker,
+    brought: brought.length ? brought : undefined,
+  }
+  if (marker) editor.drafts.set(marker, "")
+
+  const isLeft = intent.keepLists && editor.listed(host).some(isResident)
+  const changes = isLeft ? [] : listResident(host, editor, state.made)
+  const standby = Object.entries(standbyToWrite(host, job.env))
+  for (const [file, text] of standby) editor.drafts.set(file, text)
+  for (const [file] of standby.slice(-1)) changes.push({ host, action: "added", subject: "the standby", path: file })
+  for (const each of added) changes.push({ host, action: "added", subject: "plugin and tool files", path: each.folder })
+  for (const each of gone)
+    changes.push({ host, action: "unlisted", subject: "a folder that is gone", path: each.folder })
+
+  if (residents.has(folder)) residents.set(folder, state)
+  else if (!isResidentCurrent(folder, job.kit, state)) {
+    residents.set(folder, state)
+    changes.unshift({ host, action: known ? "updated" : "added", subject: "the resident", path: folder })
+  }
+  return changes
+}
+
+/** The resident comes first in the list: it has to run before the plugins that it adapts late. */
+function listResident(host: HostProfile, editor: ConfigEditor, made: MadeIn): Change[] {
+  const before = [...editor.drafts]
+  const moved = mergeLists(host, editor, made).filter(({ entry }) => !isResident(entry))
+  const listed = (): Listed | undefined => editor.listed(host).find((each) => isResident(each) && !each.hidden)
+  const entry = listed()
+  if (entry?.index !== 0) {
+    if (entry) editor.drop(entry)
+    const added = editor.add(host, "global", JSON.stringify(RESIDENT_SPEC), "first")
+    if (added.made) made[path.basename(added.file)] = added.made
+  }
+  if (isDeepStrictEqual(before, [...editor.drafts])) return []
+  return [
+    { host, action: "listed", subject: "the resident", path: listed()?.layer.file ?? "" },
+    ...moved.map(({ entry, file }): Change => ({ host, action: "listed", subject: entry.spec, path: file })),
+  ]
+}

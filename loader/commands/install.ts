@@ -1,0 +1,138 @@
+import { statSync } from "node:fs"
+import path from "node:path"
+import { pathToFileURL } from "node:url"
+import type { HostProfile } from "../../profiles/types.ts"
+import { projectRoot } from "../../runtime/config/layers.ts"
+import { installedTree } from "../cache/layout.ts"
+import { librariesOf } from "../cache/libraries.ts"
+import type { Wanted } from "../cache/trees.ts"
+import type { ConfigEditor } from "../config/editor.ts"
+import type { Brought } from "../config/host-plugin-state.ts"
+import { listedFor, listRequest, type Request } from "../config/list-request.ts"
+import { compatFolders } from "../config/plugin-files.ts"
+import { idOf, unredacted } from "../config/plugin-list.ts"
+import { hasTuiHalf, tuiOf } from "../config/tui-half.ts"
+import { attempt, isInside } from "../fs/files.ts"
+import { readManifest } from "../package/manifest.ts"
+import { isPath, splitSpec } from "../package/spec.ts"
+import { foldersFrom, requestsFrom } from "./bring.ts"
+import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
+import type { Change, Job } from "./job.ts"
+import { adaptInstalled } from "./setup.ts"
+import { type Order, type Provision, provision } from "./stage-trees.ts"
+
+export interface InstallOptions {
+  /** List the plugins in the project's config, and not in the global one. */
+  project?: boolean
+  /** Bring this host's plugins too, with their options, and its plugin and tool files. */
+  from?: HostProfile
+  providerShim?: boolean
+}
+
+/** Installs plugins, lists them and sets the hosts up. If one plugin cannot be installed, nothing changes. */
+export async function install(typed: string[], job: Job, options: InstallOptions = {}): Promise<void> {
+  const { project, providerShim } = options
+  const requests = await requestsOf(typed, job, options)
+  const listAll = (editor: ConfigEditor, host: HostProfile): Change[] =>
+    requests.flatMap((request) => listRequest(request, editor, host))
+  const bring = (host: HostProfile): Brought[] => broughtTo(host, job, options)
+  const intent: Intent = { resident: { providerShim, keepLists: project, bring }, edit: listAll }
+
+  const { editor: drafted } = draft(job, intent)
+  const orders = job.hosts.flatMap((host) => ordersFor(requests, drafted, host, job, options))
+  const errors: unknown[] = []
+  const trees = orders.length ? await provision(orders, job, (_order, error) => errors.push(error)) : undefined
+  try {
+    if (errors.length) throw errors[0]
+    const edit: Intent["edit"] = (editor, host) => [
+      ...listAll(editor, host),
+      ...listTuiHalves(requests, editor, host, job, trees),
+    ]
+    await commit(job, { ...intent, edit }, trees)
+  } finally {
+    trees?.dispose()
+  }
+  for (const host of job.hosts) adaptInstalled(host, job, providerShim)
+}
+
+/** One for each plugin and scope. What is typed replaces what `--from` brings. */
+async function requestsOf(typed: string[], job: Job, { from, project }: InstallOptions): Promise<Request[]> {
+  const specs = await Promise.all(typed.map((each) => specOf(unredacted(each, job.hosts, job), job)))
+  const all = [...(from ? requestsFrom(from, job) : []), ...specs.map((spec): Request => ({ spec, scope: "global" }))]
+  const scoped = all.map((request): Request => (project ? { ...request, scope: "project" } : request))
+  return [...new Map(scoped.map((request) => [`${request.scope} ${idOf(request.spec, job.cwd)}`, request])).values()]
+}
+
+/**
+ * A single script is listed where it lies, and the resident adapts it. So is a folder that imports files around it,
+ * which a copy would lose. Anything else is a package.
+ */
+async function specOf(typed: string, job: Job): Promise<string> {
+  if (/^(@[a-z\d][\w.-]*\/)?[a-z\d][\w-]*$/.test(typed)) return typed
+  const file = path.resolve(job.cwd, typed)
+  const stats = attempt(() => statSync(file))
+  const staysInPlace = stats?.isFile()
+    ? /\.[cm]?[jt]s$/.test(typed)
+    : stats && isPath(typed) && (await importsFromOutside(file))
+  return staysInPlace ? pathToFileURL(file).href : (await job.installer()).normalize(typed)
+}
+
+async function importsFromOutside(folder: string): Promise<boolean> {
+  const { describe } = await import("../host-plugin/in-host/worker.ts")
+  // What is wrong with a folder that cannot be read is the installer's to say.
+  const plugin = attempt(() => describe(folder, folder, { providerShim: false }))
+  return !!plugin?.scripts.some((file) => !isInside(plugin.root, file))
+}
+
+function broughtTo(host: HostProfile, job: Job, { from, project }: InstallOptions): Brought[] {
+  return (from ? foldersFrom(from, host, job) : []).map(({ folder, scope }) => {
+    if (scope === "project") return { folder, project: path.dirname(folder) }
+    return project ? { folder, project: projectRoot(host, job) } : { folder }
+  })
+}
+
+/** As the host's own installer does, under the spec that the main config has, so that both halves come from one tree. */
+function listTuiHalves(
+  requests: Request[],
+  editor: ConfigEditor,
+  host: HostProfile,
+  job: Job,
+  trees?: Provision,
+): Change[] {
+  const tui = tuiOf(host)
+  return requests.flatMap((request) => {
+    const entry = listedFor(request, editor, host)
+    if (!tui || !entry || entry.isFile) return []
+    const { spec } = entry
+    const installed = installedTree(host, spec, "plugin", job.env)
+    const manifest = trees?.manifestOf(spec) ?? (installed && attempt(() => readManifest(installed.package)))
+    if (!hasTuiHalf(manifest)) return []
+    const { scope } = request
+    const written = entry.layer.file && editor.copyOf(entry, "spec")
+    // A spec with a variable in it must stay one, and the options in tui.json are those of the other half.
+    const original = written && written !== JSON.stringify(spec) ? { spec: written, scope } : undefined
+    return listRequest({ spec, scope, original }, editor, tui).map((change) => ({ ...change, host }))
+  })
+}
+
+/** The trees that the edited configs call for. A local source is read again each time, since its files may have changed. */
+function ordersFor(
+  requests: Request[],
+  editor: ConfigEditor,
+  host: HostProfile,
+  job: Job,
+  options: InstallOptions,
+): Order[] {
+  const entries = requests.flatMap((request) => listedFor(request, editor, host) ?? [])
+  const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
+  const folders = options.from
+    ? [...broughtTo(host, job, options).map(({ folder }) => folder), ...compatFolders(host, job)]
+    : []
+  const wanted = new Map([...plugins, ...folders.flatMap(librariesOf)].map((each) => [each.role + each.spec, each]))
+  return [...wanted.values()].flatMap(({ spec, role }): Order[] => {
+    const fresh = splitSpec(spec).source.startsWith("file:")
+    if (!fresh && installedTree(host, spec, role, job.env)) return []
+    const providerShim = providerShimOf(host, job, options.providerShim)
+    return [{ host, spec, role, fresh, providerShim, onBehalf: role === "library" }]
+  })
+}

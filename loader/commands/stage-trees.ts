@@ -1,0 +1,161 @@
+import { mkdirSync, realpathSync, renameSync } from "node:fs"
+import { tmpdir } from "node:os"
+import path from "node:path"
+import { foldersOf } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { compare } from "../cache/compare-trees.ts"
+import { hostInstallEnded } from "../cache/host-locks.ts"
+import { cacheOf, installedTree, specFolder } from "../cache/layout.ts"
+import { carryOwnFiles, SET_ASIDE } from "../cache/own-files.ts"
+import { linkSecondTree, nextRoot, place, replacedTrees, stampCache, writeReceipt } from "../cache/place.ts"
+import type { Wanted } from "../cache/trees.ts"
+import { attempt, cloneFolder, draftIn, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
+import type { OnFailure } from "../fs/rollback.ts"
+import { assertWritable } from "../fs/user-file.ts"
+import { apply } from "../package/apply.ts"
+import { FACADES } from "../package/assets.ts"
+import { type Manifest, readManifest } from "../package/manifest.ts"
+import type { Job, Staged } from "./job.ts"
+
+/** One tree that a host should have. */
+export interface Order extends Wanted {
+  host: HostProfile
+  providerShim: boolean
+  /** Replace an installed tree that differs. */
+  fresh?: boolean
+  /** Ask the registry again, whatever npm's cache holds. */
+  latest?: boolean
+  onBehalf?: boolean
+}
+
+/** Finished trees that wait beside the caches, where no host looks. */
+export interface Provision {
+  /** Moves them into place. The caller holds the lock. */
+  commit(onFailure: OnFailure): void
+  manifestOf(spec: string): Manifest | undefined
+  /** Deletes what is left over. After a failure, the caches are as they were. */
+  dispose(): void
+}
+
+interface Ready {
+  order: Order
+  root: string
+  staged: Staged
+}
+
+const PARALLEL_INSTALLS = 16
+
+/** Builds the ordered trees. Each spec is installed once, and further hosts get copies. */
+export async function provision(
+  orders: Order[],
+  job: Job,
+  onError: (order: Order, error: unknown) => void,
+): Promise<Provision> {
+  const workshops = new Map<HostProfile, string>()
+  const workshopOf = (host: HostProfile): string =>
+    workshops.get(host) ?? (workshops.set(host, openWorkshop(host, job)).get(host) as string)
+  const ready: Ready[] = []
+
+  async function build(spec: string): Promise<void> {
+    const group = orders.filter((order) => order.spec === spec)
+    try {
+      const roots = group.map(({ host }) => path.join(draftIn(workshopOf(host)), "tree"))
+      const [first = "", ...copies] = roots
+      const staged = await (await job.installer()).stage(spec, first, { latest: group.some((order) => order.latest) })
+      for (const { host, role } of group) await hostInstallEnded(host, specFolder(host, spec, role, job.env), job.env)
+      for (const copy of copies) cloneFolder(first, copy)
+      for (const [index, order] of group.entries())
+        ready.push(finish({ order, root: roots[index] as string, staged }, job))
+    } catch (error) {
+      for (const order of group) onError(order, error)
+    }
+  }
+
+  const specs = new Set(orders.map((order) => order.spec)).values()
+  const worker = async (): Promise<void> => {
+    for (const spec of specs) await build(spec)
+  }
+  await Promise.all(Array.from({ length: PARALLEL_INSTALLS }, worker))
+
+  return {
+    commit(onFailure) {
+      ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
+      for (const each of ready) deliver(each, workshopOf(each.order.host), job, onFailure)
+    },
+    manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.survey?.manifest,
+    dispose() {
+      for (const [host, folder] of workshops) {
+        remove(folder)
+        if (!job.dryRun) prune(cacheOf(host, job.env), foldersOf(host, job.env).home)
+      }
+    },
+  }
+}
+
+/** On the cache's own disk, so that a rename can move a tree in. Arborist cannot build a tree behind a symlink. */
+function openWorkshop(host: HostProfile, { env, dryRun }: Job): string {
+  assertWritable(cacheOf(host, env))
+  const parent = dryRun ? tmpdir() : cacheOf(host, env)
+  sweepDrafts(parent)
+  const folder = draftIn(parent)
+  mkdirSync(folder, { recursive: true })
+  return realpathSync(folder)
+}
+
+function finish(ready: Ready, { kit, env }: Job): Ready {
+  const { order, root, staged } = ready
+  assertWritable(specFolder(order.host, order.spec, order.role, env))
+  const settings = { hint: order.host.id, providerShim: order.providerShim, provider: order.role === "provider" }
+  const options = { ...settings, tree: root, survey: staged.survey }
+  if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), kit, options)
+  writeReceipt(root, { format: 1, onBehalf: order.onBehalf ?? false, files: staged.files })
+  return ready
+}
+
+function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFailure: OnFailure): void {
+  const { host, spec, role } = order
+  const folder = specFolder(host, spec, role, job.env)
+  const installed = installedTree(host, spec, role, job.env)
+  // Undefined also for a tree whose manifest is damaged.
+  const before = installed && attempt(() => readManifest(installed.package)?.version ?? "")
+  // Another command, or the host, may have installed it in the meantime.
+  if (installed && before !== undefined && (!order.fresh || compare(installed, root, staged).isUnchanged())) {
+    if (order.fresh && renewFacades(installed.root, root, job))
+      job.changed({ host, action: "updated", subject: `the facades of ${staged.name}`, path: folder })
+    return
+  }
+
+  const setAside = replacedTrees(order, staged.name, job.env).flatMap((old) => {
+    // What the second loader's copy wrote does not replace what the first one did.
+    const isSamePackage = old.root === installed?.root ? compare(old, root, staged).isSamePackage : () => false
+    return carryOwnFiles(old, root, isSamePackage, job.dryRun)
+  })
+  const asideFolder = path.join(nextRoot(host, folder), SET_ASIDE)
+  if (!job.dryRun) {
+    stampCache(host, job.env, onFailure)
+    onFailure(place(host, order, root, attic, job.env))
+    linkSecondTree(host, order, job.env, onFailure)
+  }
+  const { version = "" } = staged
+  const subject = `${staged.name} ${before && before !== version ? `${before} → ` : ""}${version}`.trim()
+  job.changed({ host, action: installed ? "updated" : "installed", subject, path: folder })
+  for (const each of staged.omitted) job.changed({ host, action: "left out", subject: each, path: "" })
+  if (setAside.length) {
+    const others = setAside.length > 1 ? ` and ${setAside.length - 1} more` : ""
+    const kept = `its changes to ${path.basename(setAside[0] as string)}${others}`
+    job.changed({ host, action: "kept", subject: kept, path: asideFolder })
+  }
+}
+
+/** The facades belong to OCP, so a newer build's take their place even where the plugin has not moved. */
+function renewFacades(root: string, newRoot: string, { kit, dryRun }: Job): boolean {
+  const outdated = Object.keys(FACADES).filter((name) => {
+    const [old, fresh] = [root, newRoot].map((each) => readManifest(path.join(each, "node_modules", name)))
+    return fresh?.ocpFacade && old?.ocpFacade && old.ocpFacade !== kit.build
+  })
+  for (const name of dryRun ? [] : outdated) {
+    removeWhole(path.join(root, "node_modules", name))
+    renameSync(path.join(newRoot, "node_modules", name), path.join(root, "node_modules", name))
+  }
+  return outdated.length > 0
+}

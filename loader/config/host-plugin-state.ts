@@ -1,0 +1,43 @@
+import path from "node:path"
+import { type Env, foldersOf } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { attempt } from "../fs/files.ts"
+import { readManifest } from "../package/manifest.ts"
+import type { Made } from "./editor.ts"
+import { RESIDENT_SPEC } from "./plugin-list.ts"
+
+/** The resident's package.json holds this as its `ocp` field. */
+export interface ResidentState {
+  format: 1
+  /** The build of the kit, which is also the name of the folder that holds it. */
+  build: string
+  providerShim: boolean
+  /** By config file name: what had to be made there to list the resident. */
+  made: Record<string, Made>
+  /** The host had no config folder. */
+  madeFolder: boolean
+  /** OCP wrote the marker of Kilo's first start. */
+  madeMarker?: boolean
+  /** Other hosts' folders, whose plugin and tool files `ocp install --from` has brought. */
+  brought?: Brought[]
+}
+
+export interface Brought {
+  folder: string
+  /** After `--project`: the one project in which its files run. */
+  project?: string
+}
+
+/** Outside the cache, which hosts and users empty. */
+export function residentFolder(host: HostProfile, env: Env): string {
+  return path.join(foldersOf(host, env).config, RESIDENT_SPEC)
+}
+
+/** Undefined when the resident is not there, or is damaged: `ocp setup` writes it anew in both cases. */
+export function readState(folder: string): ResidentState | undefined {
+  const state = attempt(() => readManifest(folder)?.ocp) as ResidentState | undefined
+  return state?.made && state.build ? state : undefined
+}
+
+/** The name of its load record, whose `start` is that of the host's last start. */
+export const RESIDENT_NAME = "ocp"

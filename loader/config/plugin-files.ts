@@ -1,0 +1,86 @@
+import { realpathSync, statSync } from "node:fs"
+import path from "node:path"
+import type { HostProfile } from "../../profiles/types.ts"
+import { type Place, scannedFolders } from "../../runtime/config/layers.ts"
+import { attempt, isInside, namesIn, readText } from "../fs/files.ts"
+import { readState, residentFolder } from "./host-plugin-state.ts"
+
+export type LocalKind = "plugin" | "tool"
+
+/** OCP's own plugin file, in a folder that the host scans. */
+export const STANDBY_FILE: string = path.join("plugin", "ocp-standby.js")
+
+const RELATIVE_PATH = /(?<=["'])\.\.?\/[^"'\n]*(?=["'])/g
+
+/** The `{plugin,plugins}/*.{ts,js}` or `{tool,tools}/*.{ts,js}` of the folders that the host scans. */
+export function ownFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
+  return scannedFolders(host, place).flatMap(({ folder }) => scriptsIn(folder, kind))
+}
+
+/** The folders whose files only the resident loads: those that `--from` brought, then the project's `.opencode`. */
+export function compatFolders(host: HostProfile, place: Place): string[] {
+  const dots = host.paths.compatProjectDirs
+  const inProject = dots ? scannedFolders(host, place, dots).filter(({ scope }) => scope === "project") : []
+  return [...new Set([...broughtFolders(host, place), ...inProject.map(({ folder }) => folder)])]
+}
+
+/** The files that OpenCode 1.x would load here and this host does not. Where the host has its own copy, that one wins. */
+export function skippedFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
+  const compat = compatFolders(host, place).flatMap((folder) => scriptsIn(folder, kind))
+  if (kind === "tool" && !host.capabilities.localToolScan)
+    return host.capabilities.scansDotOpencode ? [...compat, ...ownFiles(host, place, kind)] : compat
+  if (!compat.length) return []
+
+  const brought = broughtFolders(host, place)
+  const own = scannedFolders(host, place).flatMap(({ scope, folder }) =>
+    scriptsIn(folder, kind).map((file) => ({ file, project: scope === "project" ? path.dirname(folder) : undefined })),
+  )
+  return compat.filter((file) => {
+    const folder = path.join(file, "../..")
+    const project = brought.includes(folder) ? undefined : path.dirname(folder)
+    // A namesake in the same project folder, or in another global one, is taken for a port. Tools are known by their
+    // file's name, and a project's tool replaces a global one.
+    const replaces = (other: (typeof own)[number]): boolean =>
+      other.project === project || (kind === "tool" && !project) || isCopy(file, other.file)
+    return !own.some(
+      (other) =>
+        realpathSync(other.file) === realpathSync(file) || (stemOf(other.file) === stemOf(file) && replaces(other)),
+    )
+  })
+}
+
+export function stemOf(file: string): string {
+  return path.parse(file).name
+}
+
+export function scriptsIn(folder: string, kind: LocalKind): string[] {
+  const files = [kind, `${kind}s`].flatMap((each) =>
+    namesIn(path.join(folder, each))
+      .sort()
+      .map((name) => path.join(folder, each, name)),
+  )
+  const standby = path.join(folder, STANDBY_FILE)
+  return files.filter(
+    (file) => /(?<!\.d)\.[jt]s$/.test(file) && file !== standby && attempt(() => statSync(file).isFile()),
+  )
+}
+
+/** Those that `ocp install --from` has brought for this project. */
+export function broughtFolders(host: HostProfile, { cwd, env }: Place): string[] {
+  const { brought = [] } = readState(residentFolder(host, env)) ?? {}
+  const here = brought.filter(({ project }) => !project || project === cwd || isInside(project, cwd))
+  return here.map(({ folder }) => folder)
+}
+
+/** Whether two scripts have the same text, and so do the files that they name. A short one may only re-export another. */
+function isCopy(first: string, second: string, seen = new Set<string>()): boolean {
+  if (seen.has(first)) return true
+  seen.add(first)
+  const text = readText(first)
+  if (text !== readText(second)) return false
+  return (text?.match(RELATIVE_PATH) ?? []).every((name) => {
+    const stem = name.replace(/\.js$/, "")
+    const spellings = [name, ...[".ts", ".js", "/index.ts", "/index.js"].map((ending) => stem + ending)]
+    return spellings.every((each) => isCopy(path.join(first, "..", each), path.join(second, "..", each), seen))
+  })
+}

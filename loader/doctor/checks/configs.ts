@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs"
+import { messageOf } from "../../../profiles/error.ts"
+import { hostFlag } from "../../../profiles/folders.ts"
+import { configLayers, configSources, type Layer, type Source } from "../../../runtime/config/layers.ts"
+import { isIgnored } from "../../cache/trees.ts"
+import { ConfigEditor } from "../../config/editor.ts"
+import { isResident, type Listed, lastListIn, listedIn, pluginsOf } from "../../config/plugin-list.ts"
+import { refusedVariable } from "../../config/refused-config.ts"
+import { edit, ocp, quote, setAside } from "../fixes.ts"
+import type { Exam } from "../types.ts"
+
+export interface Configs {
+  /** Those that can be read. */
+  layers: Layer[]
+  /** One of the global files cannot, so what the host has listed is not fully known. */
+  isGlobalDamaged: boolean
+}
+
+/** Reads the host's configs, and finds what keeps their plugins from the host. */
+export function checkConfigs(exam: Exam): Configs {
+  const configs = readConfigs(exam)
+  // The list that wins may be in the damaged file.
+  if (!configs.isGlobalDamaged) findHidden(exam, configs.layers)
+  findIgnored(exam, configs.layers)
+  findRefused(exam, configs.layers)
+  if (hostFlag(exam.host, "PURE", exam.env)) {
+    const variable = `${exam.host.envPrefix}_PURE`
+    const message = `${variable} is set, so a start from this shell loads no plugin.`
+    exam.found({ code: "pure-mode", severity: "warning", message, fix: `unset ${variable}` })
+  }
+  return configs
+}
+
+function readConfigs(exam: Exam): Configs {
+  const { host } = exam
+  let isGlobalDamaged = false
+  const damaged = (source: Source | undefined, cause: unknown): void => {
+    isGlobalDamaged ||= source?.scope === "global"
+    const fix = source?.file ? mend(source.file, cause) : `unset ${host.envPrefix}_CONFIG_CONTENT`
+    const place = source?.file && !messageOf(cause).includes(source.file) ? `${source.file}: ` : ""
+    exam.found({ code: "config-damaged", severity: "error", message: place + messageOf(cause), fix })
+  }
+
+  const errors: unknown[] = []
+  const parsed = configLayers(host, exam, (error) => errors.push(error))
+  // The errors come in the order of the files, and that of the inline config last.
+  const isUnread = ({ file = "" }: Source): boolean => !parsed.some((layer) => layer.file === file) && existsSync(file)
+  const unread = errors.length ? configSources(host, exam).filter(isUnread) : []
+  for (const [index, error] of errors.entries()) damaged(unread[index], error)
+
+  const layers = parsed.filter((layer) => {
+    const fault = faultOfList(exam, layer)
+    if (fault) damaged(layer, `${fault}.`)
+    return !fault
+  })
+  return { layers, isGlobalDamaged }
+}
+
+function mend(file: string, cause: unknown): string {
+  const { code } = cause as NodeJS.ErrnoException
+  if (code === "EISDIR") return setAside(file)
+  return code === "EACCES" ? `chmod u+r ${quote(file)}` : edit(file)
+}
+
+function faultOfList({ host }: Exam, layer: Layer): string | undefined {
+  const list = layer.value.plugin ?? []
+  const isEntry = (item: unknown): boolean => typeof (Array.isArray(item) ? item[0] : item) === "string"
+  if (!Array.isArray(list) || (host.pluginApi === "classic" && !list.every(isEntry)))
+    return '"plugin" must be a list of "spec" or ["spec", { options }]'
+  try {
+    listedIn(host, [layer])
+    return undefined
+  } catch (error) {
+    return `a plugin's file URL cannot be read (${messageOf(error)})`
+  }
+}
+
+function findHidden(exam: Exam, layers: Layer[]): void {
+  const visible = pluginsOf(exam.host, layers)
+  const winner = lastListIn(layers.filter(({ scope }) => scope === "global"))?.file
+  // `ocp install` lists a folder as a package that comes from it.
+  const isListed = ({ id }: Listed): boolean =>
+    visible.some((entry) => entry.id === id || entry.spec.endsWith(`@file:${id}`))
+  for (const entry of listedIn(exam.host, layers)) {
+    if (!entry.hidden || isResident(entry) || isIgnored(exam.host, entry.spec) || isListed(entry)) continue
+    const { id, spec, isFile, layer } = entry
+    exam.found({
+      code: "list-hidden",
+      severity: "error",
+      plugin: id,
+      message: `It is never loaded: the plugin list of ${winner} hides that of ${layer.file}.`,
+      fix: isFile ? ocp(exam, existsSync(id) ? "install" : "remove", id) : ocp(exam, "install", spec),
+    })
+  }
+}
+
+function findIgnored(exam: Exam, layers: Layer[]): void {
+  for (const { id } of pluginsOf(exam.host, layers).filter(({ spec }) => isIgnored(exam.host, spec))) {
+    const message = "The host drops it from the list, because it has that feature built in."
+    exam.found({ code: "ignored", severity: "warning", plugin: id, message, fix: ocp(exam, "remove", id) })
+  }
+}
+
+function findRefused(exam: Exam, layers: Layer[]): void {
+  for (const layer of layers) {
+    const variable = refusedVariable(exam.host, layer, exam)
+    if (!variable || !layer.file) continue
+    const { file } = layer
+    // `ocp install` respells the variables in a plugin's options. Any other is the user's to move.
+    const editor = new ConfigEditor(exam)
+    const plugin = pluginsOf(exam.host, [layer]).find((entry) => editor.copyOf(entry, "options")?.includes(variable))
+    const message = `The host drops ${file}, with its plugins and rules, because it holds ${variable}.`
+    const fix = plugin ? `${ocp(exam, "install", plugin.id)} --project` : edit(file)
+    exam.found({ code: "config-refused", severity: "error", message, fix })
+  }
+}

@@ -1,0 +1,134 @@
+import path from "node:path"
+import { foldersOf } from "../../../profiles/folders.ts"
+import type { Layer } from "../../../runtime/config/layers.ts"
+import { type LoadRecord, type Problem, recordFile } from "../../../runtime/report/load-record.ts"
+import { RESIDENT_NAME, residentFolder } from "../../config/host-plugin-state.ts"
+import { edit, reinstall, setUp, start, switchOff } from "../fixes.ts"
+import { readRecords } from "../records.ts"
+import { modifiedAt } from "../subjects.ts"
+import type { Exam, Finding, Load, Subject } from "../types.ts"
+
+/** The code of the note that the resident leaves for a plugin that it does not stand in front of. */
+const LEFT_TO_HOST = "left-to-host"
+
+interface Start {
+  id: string
+  time: number
+}
+
+/** Says of each plugin what became of it at the host's last start, and returns the time of that start. */
+export function checkLoads(exam: Exam, subjects: Subject[], layers: Layer[], hasResident: boolean): string | undefined {
+  const { host, env } = exam
+  const { byPlugin, damaged } = readRecords(exam)
+  // What was recorded before the last `ocp setup` was the work of other code.
+  const setUpAt = modifiedAt(path.join(residentFolder(host, env), "package.json"))
+  const recordOf = (name: string, since = 0): LoadRecord | undefined => {
+    const record = byPlugin.get(name)
+    return record && Date.parse(record.at) + 1 >= Math.max(setUpAt, since) ? record : undefined
+  }
+  const resident = recordOf(RESIDENT_NAME)
+  const last = resident && { id: resident.start, time: Date.parse(resident.start.split(" ")[0] ?? "") }
+  // On 2.x, "-id" switches a plugin off, and only running a plugin would give its id.
+  const maySwitchOff = layers.some(({ value }) => [value.plugins].flat().some((item) => /^-/.test(String(item))))
+
+  for (const subject of subjects) {
+    const { report, changedAt } = subject
+    if (["not installed", "damaged"].includes(report.files)) continue
+    const own = recordOf(report.name, changedAt)
+    // Projects may list different versions of one package.
+    const isOwn = own && (report.files === "file" || !own.version || own.version === report.version)
+    const record = isOwn && (!subject.isGlobal || isOfStart(own, last)) ? own : undefined
+    if (record) {
+      Object.assign(report, { load: loadOf(record, last), recordedAt: record.at, hooks: record.hooks })
+      checkRecord(exam, subject, record)
+    } else if (damaged.size && damaged.has(recordFile(host, report.name, env))) report.load = "unknown"
+    else if (report.role === "provider") report.load = "unobserved"
+    else if (hasResident && !(own && isOfStart(own, last)) && wasPassedOver(subject, last))
+      report.load = maySwitchOff || report.files === "file" ? "unobserved" : "not loaded"
+  }
+
+  if (resident && hasResident) checkResidentRecord(exam, resident, subjects)
+  findUnloaded(exam, subjects, hasResident)
+  return byPlugin.get(RESIDENT_NAME)?.at
+}
+
+/** Two processes of one host may run side by side, so whatever was written since the last start counts as its own. */
+function isOfStart(record: LoadRecord, last: Start | undefined): boolean {
+  return !last || record.start === last.id || Date.parse(record.at) >= last.time
+}
+
+function loadOf(record: LoadRecord, last: Start | undefined): Load {
+  if (failureOf(record)) return "failed"
+  if (record.problems.some(({ code }) => code === LEFT_TO_HOST)) return "unobserved"
+  return last && isOfStart(record, last) ? "loaded" : "loaded earlier"
+}
+
+/** An export that throws may be a mere helper, unless the plugin is left without any hook. */
+function failureOf({ status, hooks, problems }: LoadRecord): Problem | undefined {
+  if (status === "loaded") return hooks.length ? undefined : problems.find(({ code }) => /^export-failed:/.test(code))
+  return problems.find(({ code }) => code === "load-failed") ?? { code: "load-failed", message: "did not load" }
+}
+
+function wasPassedOver({ isGlobal, changedAt, report }: Subject, last: Start | undefined): boolean {
+  return isGlobal && !!last && last.time > Math.max(changedAt, modifiedAt(report.config))
+}
+
+function checkRecord(exam: Exam, { report }: Subject, record: LoadRecord): void {
+  const { problems, hooks } = record
+  const found = (code: string, severity: Finding["severity"], message: string, fix = switchOff(exam, report)): void =>
+    exam.found({ code, severity, plugin: report.name, message: sentence(message), fix })
+  const cause = failureOf(record)
+  if (cause) {
+    const message = cause.message.replace(/^did /, "it did ")
+    // The resident names a command of OCP's where something only has to be installed.
+    found("load-failed", "error", message, /run: ocp /i.test(message) ? `${setUp(exam)} && ${start(exam)}` : undefined)
+  }
+  const others = problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
+  for (const { code, message, quiet } of others) {
+    // Such a hook waits for an option, which the message names.
+    const fix = code.startsWith("hook-off:") && report.config ? `${edit(report.config)} && ${start(exam)}` : undefined
+    if (quiet && !fix) exam.found({ code, severity: "note", plugin: report.name, message: sentence(message) })
+    else found(code, "warning", message, fix)
+  }
+
+  // The runtime keeps quiet about a hook that OpenCode never calls either. It calls `dispose` itself.
+  for (const hook of exam.host.hooks.missing.filter((each) => hooks.includes(each) && each !== "dispose")) {
+    const code = `hook-unsupported:${hook}`
+    if (!others.some((problem) => problem.code === code)) found(code, "warning", `its ${hook} hook is never called`)
+  }
+}
+
+function checkResidentRecord(exam: Exam, { problems }: LoadRecord, subjects: Subject[]): void {
+  for (const { code, message } of problems) {
+    const plugin = /^not-adapted:(.*)/s.exec(code)?.[1]
+    const report = subjects.find((subject) => subject.report.name === plugin)?.report
+    // It has been adapted or removed since, or belongs to another project.
+    if (plugin && (!report || report.files === "adapted")) continue
+    exam.found({
+      code: plugin ? "adapting-failed" : code,
+      severity: plugin || code === "resident-fault" ? "error" : "warning",
+      plugin,
+      message: sentence(`the resident reports: ${message.replace(/\. Run: ocp doctor$/, "")}`),
+      fix: report?.files === "file" ? switchOff(exam, report) : `${setUp(exam)} && ${start(exam)}`,
+    })
+  }
+}
+
+function findUnloaded(exam: Exam, subjects: Subject[], hasResident: boolean): void {
+  const reports = subjects.map(({ report }) => report)
+  for (const report of reports.filter(({ load }) => load === "not loaded")) {
+    const log = path.join(foldersOf(exam.host, exam.env).data, "log")
+    const message = `Its files are in place, but the host has not finished loading it since its last start. See ${log}.`
+    const fix = `${reinstall(exam, report)} && ${start(exam)}`
+    exam.found({ code: "not-loaded", severity: "error", plugin: report.name, message, fix })
+  }
+  const waiting = reports.filter(({ load, files }) => load === "not started" && ["adapted", "file"].includes(files))
+  if (!waiting.length || !hasResident) return
+  const which = waiting.length > 1 ? `${waiting.length} plugins were` : `${waiting[0]?.name} was`
+  const message = `Not started here since ${which} installed or changed, so there is no proof of a load yet.`
+  exam.found({ code: "not-started", severity: "note", message, fix: start(exam) })
+}
+
+function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".")
+}

@@ -1,0 +1,63 @@
+import { createRequire } from "node:module"
+import { pathToFileURL } from "node:url"
+import type { Adapted } from "../../../../runtime/load/adapt-plugin.ts"
+import type { Importer, Load } from "../../../../runtime/load/module-per-project.ts"
+import { guestOf } from "../../../../runtime/plugin/context.ts"
+import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
+import { isRecord } from "../../../../runtime/tools/names.ts"
+import { isOnBun } from "../self.ts"
+import type { Loose } from "../worker.ts"
+import { SUPPLIED } from "./script-loader.ts"
+import { supplyImports } from "./supply-imports.ts"
+
+export async function adaptLoose(
+  loose: Loose,
+  load: Load = (importer) => importPlugin(loose, importer),
+): Promise<Adapted> {
+  const { adaptPlugin } = await import("../../../../runtime/entry/plugin.ts")
+  return adaptPlugin(guestOf(loose.origin, loose.root), load)
+}
+
+/** Imports a script from where it lies. */
+export function importLoose(loose: Loose, importer: Importer = (file) => import(file)): Promise<Namespace> {
+  return importer(
+    isOnBun && supplyImports(loose) ? loose.file + SUPPLIED : pathToFileURL(loose.file).href,
+    loose.scripts,
+  )
+}
+
+/** A file that is commented out, or holds only types or constants, is a plugin with no hooks and no failure. */
+async function importPlugin(loose: Loose, importer?: Importer): Promise<Namespace> {
+  const exports = await importLoose(loose, importer)
+  const isCode = (value: unknown): boolean => typeof value === "function"
+  const hasCode = Object.values(exports).some((value) =>
+    isRecord(value) ? Object.values(value).some(isCode) : isCode(value),
+  )
+  return hasCode || !loose.isFile ? exports : { nothing: async () => ({}) }
+}
+
+/** Has the next import read the plugin's scripts again. In Bun, `require.cache` holds ES modules too. */
+export function forgetLoose({ scripts }: Loose): void {
+  const { cache } = createRequire(import.meta.url)
+  for (const file of scripts) for (const key of [file, file + SUPPLIED]) delete cache[key]
+}
+
+/** Lets `ocp doctor` tell a plugin that the host runs itself from one that was never started. */
+export function leaveToHost({ origin, root }: Loose): undefined {
+  guestOf(origin, root).report.note("left-to-host", "the host runs it as it is")
+}
+
+/** Whether a classic host has imported a plugin. */
+export async function isImported(loose: Loose): Promise<boolean> {
+  // Node does not list the ES modules that it has loaded, so there the host's own rule has to tell.
+  const wasTried = isOnBun ? createRequire(import.meta.url).cache[loose.file] !== undefined : loose.hasClassicEntry
+  return wasTried && canImport(loose)
+}
+
+/** Imports a plugin as the host does. A second import runs nothing, and repeats a failure. */
+export function canImport({ file }: Loose): Promise<boolean> {
+  return import(pathToFileURL(file).href).then(
+    () => true,
+    () => false,
+  )
+}

@@ -1,0 +1,48 @@
+import { pathToFileURL } from "node:url"
+import type { Plugin, PluginInput } from "@opencode-ai/plugin"
+import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
+import { isRecord } from "../../../../runtime/tools/names.ts"
+
+type Swap = (file: string, exports: () => Namespace) => void
+
+/**
+ * The late path. A classic host imports all its plugins at once, so one that was not adapted beforehand is in memory
+ * before the resident can act. But the host calls them in turn, the resident first, and Bun can still swap a loaded
+ * module's exports. Until the host's call comes, each export that it could take for a plugin leads to `server`.
+ *
+ * Returns the function that puts the real exports back and says whether the host made that call.
+ */
+export async function intercept(
+  file: string,
+  isHosts: (input: unknown) => boolean,
+  server: Plugin,
+): Promise<() => boolean> {
+  const swap: Swap = (await import("bun:test" as string)).mock.module
+  const live: Namespace = await import(pathToFileURL(file).href)
+  const original = { ...live }
+  let calledWith: PluginInput | undefined
+  const restore = (): void => swap(file, () => original)
+
+  const standIn =
+    (real: unknown) =>
+    (...args: Parameters<Plugin>): unknown => {
+      if (calledWith && args[0] === calledWith) return {}
+      // The module's own code sees the swap too, and may call its helpers meanwhile.
+      if (!isHosts(args[0])) return (real as Plugin)(...args)
+      calledWith = args[0]
+      restore()
+      return server(...args)
+    }
+  const swapped = Object.entries(original).flatMap(([name, value]): [string, unknown][] => {
+    if (typeof value === "function") return [[name, standIn(value)]]
+    const isPlugin = isRecord(value) && (value.server || (name === "default" && (value.setup || value.effect)))
+    return isPlugin ? [[name, { ...value, server: standIn(value.server) }]] : []
+  })
+  swap(file, () => ({ ...original, ...Object.fromEntries(swapped) }))
+  if (swapped.some(([name, value]) => live[name] !== value)) throw new Error("its exports could not be replaced")
+
+  return () => {
+    if (!calledWith) restore()
+    return !!calledWith
+  }
+}

@@ -1,0 +1,89 @@
+// OpenCode 1.x installs its API, and a folder's dependencies, beside plugin files. The other hosts do not, so the
+// imports that would fail there are pointed at OCP's facades and libraries, in memory.
+
+import { readFileSync } from "node:fs"
+import path from "node:path"
+import { opencode, supportedHosts } from "../../../../profiles/index.ts"
+import { shared } from "../../../../runtime/process/shared-state.ts"
+import { installedTree } from "../../../cache/layout.ts"
+import { declaredIn } from "../../../cache/libraries.ts"
+import { attempt } from "../../../fs/files.ts"
+import { FACADE_MANIFEST, FACADES } from "../../../package/assets.ts"
+import { packageOf } from "../../../package/spec.ts"
+import { resident } from "../self.ts"
+import type { Loose } from "../worker.ts"
+import { loadScript, type Scripts, SUPPLIED } from "./script-loader.ts"
+
+type OnLoad = (which: { filter: RegExp }, load: (file: { path: string }) => object) => void
+
+declare const Bun: {
+  resolveSync(specifier: string, from: string): string
+  plugin: { (plugin: { name: string; setup(build: { onLoad: OnLoad }): void }): void; clearAll(): void }
+}
+
+interface Redirects {
+  scripts: Scripts
+  isRegistered?: true
+}
+
+/** Says whether any import of the plugin has to be supplied. Its scripts are then to be imported with `SUPPLIED`. */
+export function supplyImports(loose: Loose): boolean {
+  const supplied = new Map(
+    loose.imports.flatMap((specifier) => {
+      const file = !resolves(specifier, loose.file) && (libraryFor(specifier, loose) ?? facadeFor(specifier))
+      return file ? [[specifier, file] as const] : []
+    }),
+  )
+  if (!supplied.size) return false
+
+  const redirects = shared("resident.redirects.1", (): Redirects => ({ scripts: new Map() }))
+  for (const script of loose.scripts) {
+    const findTarget = (specifier: string): string | undefined => {
+      const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(script)))
+      return own && loose.scripts.includes(own) ? own + SUPPLIED : supplied.get(specifier)
+    }
+    redirects.scripts.set(script, { findTarget })
+  }
+  register(redirects)
+  return true
+}
+
+/** A loader for these scripts only. A virtual module would replace other plugins' copies of the package too. */
+function register(redirects: Redirects): void {
+  // MiMo's own resolver claims every file that it has seen, ahead of any later hook. Taking it out takes ours out too.
+  if (resident.host.quirks.strictTypeScriptImports) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
+  else if (redirects.isRegistered) return
+  redirects.isRegistered = true
+
+  const load = ({ path: file }: { path: string }): object =>
+    loadScript(file.slice(0, -SUPPLIED.length), redirects.scripts)
+  Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter: /\?ocp$/ }, load) })
+}
+
+function libraryFor(specifier: string, { root }: Loose): string | undefined {
+  const spec = declaredIn(path.dirname(root)).get(packageOf(specifier))
+  if (!spec) return undefined
+  const tree = installedTree(resident.host, spec, "library", process.env)
+  if (!tree && !facadeFor(specifier))
+    throw new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`)
+  return tree && Bun.resolveSync(specifier, tree.root)
+}
+
+function facadeFor(specifier: string): string | undefined {
+  const api = supportedHosts.find((host) => host.pluginApi === "classic" && host.nativePlugin === packageOf(specifier))
+  // A fork's API is OpenCode's under another name.
+  const classic = api ? specifier.replace(api.nativePlugin, opencode.nativePlugin) : specifier
+  const wanted = /^zod(\/v4)?$/.test(specifier) ? `${opencode.nativePlugin}/zod` : classic
+  const [name, facade] = Object.entries(FACADES).find(([each]) => `${wanted}/`.startsWith(`${each}/`)) ?? []
+  if (!name || !facade) return undefined
+  const folder = path.join(resident.kit, "facades", facade.folder)
+  const { exports } = JSON.parse(readFileSync(path.join(folder, FACADE_MANIFEST), "utf8"))
+  const file: string | undefined = exports[`.${wanted.slice(name.length)}`] ?? exports["./*"]
+  return file && path.join(folder, file)
+}
+
+function resolves(specifier: string, from: string): boolean {
+  // A host that supplies its API as a virtual module has no file for it.
+  if (resident.host.pluginApi === "2.x" && specifier.startsWith(resident.host.nativePlugin)) return true
+  return Boolean(attempt(() => Bun.resolveSync(specifier, path.dirname(from))))
+}

@@ -1,0 +1,113 @@
+import { existsSync, realpathSync } from "node:fs"
+import { messageOf } from "../../../profiles/error.ts"
+import type { Layer } from "../../../runtime/config/layers.ts"
+import { entered, type Guest, guestOf, type Origin } from "../../../runtime/plugin/context.ts"
+import type { Args } from "../../../runtime/tools/names.ts"
+import { emptyFolders, removeEmpty } from "../../cache/host-locks.ts"
+import { installedTree } from "../../cache/layout.ts"
+import { isIgnored } from "../../cache/trees.ts"
+import { readState } from "../../config/host-plugin-state.ts"
+import { broughtFolders, ownFiles, skippedFiles } from "../../config/plugin-files.ts"
+import { isResident, type Listed, listedIn, pluginsOf } from "../../config/plugin-list.ts"
+import { resident } from "./self.ts"
+
+/** A plugin that did not come in through an entry of OCP's at this start. */
+export interface Stray {
+  /** Its name in records and messages: the package name, or the path. */
+  name: string
+  /** Its file or folder. */
+  target: string
+  options?: Args
+  /** "listed" is in a config, "dropped" lies in one of the host's own folders, and "skipped" is unknown to the host. */
+  kind: "listed" | "dropped" | "skipped"
+  isPackage: boolean
+  /** It is listed before the resident, so a classic host has run it already. */
+  isEarly?: boolean
+}
+
+/** A listed plugin that is nowhere to be found. */
+export interface Missing {
+  name: string
+  error: unknown
+}
+
+interface Circumstances {
+  /** OpenCode 2.x installs what is missing only after it has set up what is there. */
+  isInstalling?: boolean
+  /** Where the standby has started the resident, late: the ids of the global entries that the host did not see. */
+  missed?: string[]
+}
+
+/** The strays come in the order in which OpenCode runs them. */
+export function findStrays(
+  directory: string,
+  layers: Layer[],
+  { isInstalling = false, missed }: Circumstances = {},
+): { strays: Stray[]; missing: Missing[] } {
+  const { host } = resident
+  const place = { cwd: directory, env: process.env }
+  const own = listedIn(host, layers).find((entry) => isResident(entry) && !entry.hidden)
+  const missing: Missing[] = []
+  const listed = pluginsOf(host, layers).flatMap((entry): Stray[] => {
+    if (isIgnored(host, entry.spec)) return []
+    try {
+      const wasHidden = entry.layer.scope === "global" && missed?.includes(entry.id)
+      const kind = wasHidden || (entry.key === "plugins" && host.pluginApi === "classic") ? "skipped" : "listed"
+      const target = targetOf(entry, isInstalling)
+      const isEarly = kind === "listed" && (!!missed || (entry.layer === own?.layer && entry.index < own.index))
+      return target ? [{ name: entry.id, target, options: entry.options, kind, isPackage: !entry.isFile, isEarly }] : []
+    } catch (error) {
+      missing.push({ name: entry.id, error })
+      return []
+    }
+  })
+  for (const folder of broughtFolders(host, place).filter((each) => !existsSync(each))) {
+    const message = `${folder} is gone, and so are the plugins and tools that were brought from it. Put it back, or run: ocp setup`
+    resident.guest.report.problem("brought-folder-gone", message)
+  }
+  const local =
+    (kind: Stray["kind"]) =>
+    (file: string): Stray => ({ name: file, target: file, kind, isPackage: false, isEarly: !!missed })
+  const all = [
+    ...listed,
+    ...ownFiles(host, place, "plugin").map(local("dropped")),
+    ...skippedFiles(host, place, "plugin").map(local("skipped")),
+  ]
+
+  const known = new Set(entered())
+  const strays = all.filter(({ target, name, kind }) => {
+    const real = realpathSync(target)
+    // A link or a copy under another name may lead to a resident too, which would then load itself without end.
+    if (readState(real)) return false
+    // The second loader imports the plugins of a hidden list too, and does not run them.
+    if (known.has(real) && !(kind === "skipped" && missed?.includes(name))) return false
+    known.add(real)
+    return true
+  })
+  return { strays, missing }
+}
+
+/** Records the failure, and gives the guest through which to show it. */
+export function reportMissing({ name, error }: Missing): Guest {
+  const guest = guestOf({ name, dialect: "classic", providerShim: false }, resident.kit)
+  guest.report.failed(messageOf(error))
+  return guest
+}
+
+/** Whether the host runs this plugin exactly as its author meant. */
+export function isAtHome({ dialect, forks }: Origin): boolean {
+  const { host } = resident
+  return dialect === "classic" && (forks ? forks.includes(host.id) : !!host.reference)
+}
+
+function targetOf({ id, spec, key, isFile }: Listed, isInstalling: boolean): string | undefined {
+  const { host } = resident
+  if (isFile && existsSync(id)) return id
+  if (isFile) throw new Error("there is no such file")
+  const tree = installedTree(host, spec, "plugin", process.env)
+  // On OpenCode 2.x a word under `plugins` may also be the id of a plugin to switch on.
+  if (tree || isInstalling || (key === "plugins" && host.pluginApi === "2.x")) return tree?.package
+  // MiMo would take the empty folder of a failed install for the plugin, and never try again.
+  for (const folder of emptyFolders(host, process.env)) removeEmpty(folder)
+  throw new Error(`it is not installed. Run: ocp install ${spec}`)
+}

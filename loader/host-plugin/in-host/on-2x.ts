@@ -1,0 +1,69 @@
+import type { Context } from "../../../runtime/opencode2/context.ts"
+import { offerLodging } from "../../../runtime/opencode2/keep-alive.ts"
+import { showNotices } from "../../../runtime/opencode2/notices.ts"
+import { createSlots } from "../../../runtime/opencode2/slots.ts"
+import { PROJECT_OPTION } from "../../../runtime/process/project-cwd.ts"
+import { wantedBy, wantedTrees } from "../../cache/trees.ts"
+import { skippedFiles } from "../../config/plugin-files.ts"
+import { adaptLoose, leaveToHost } from "./file-plugins/import.ts"
+import { adaptToolFile } from "./file-plugins/tools.ts"
+import { findStrays, reportMissing, type Stray } from "./find-unadapted.ts"
+import { createRunner, type Runnable } from "./runner.ts"
+import { guarded, layersAt, resident } from "./self.ts"
+import { adaptTrees, seen } from "./watch.ts"
+
+/**
+ * The resident's `setup`, run for each project. It runs the classic files and folders that OpenCode 2.x drops. The
+ * service outlives every command and does not watch these for us, so they are looked at again before each prompt.
+ */
+export async function start(context: Context): Promise<() => Promise<void>> {
+  const { guest, host } = resident
+  const { directory } = context.location
+  guest.report.loaded([])
+  showNotices(context, guest)
+  seen.projects.set(directory, {})
+  const layers = layersAt(directory)
+  for (const folder of adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))) seen.adaptedLate.add(folder)
+  if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
+    await (await import("../../../runtime/entry/provider.ts")).adoptFileProviders(context, guest)
+  }
+  // A provider package that starts a program would run it in the service's folder. Its entry reads the project here.
+  await context.aisdk.hook("sdk", ({ options }) => void Object.assign(options, { [PROJECT_OPTION]: directory }))
+
+  const reported = new Set<string>()
+  function listRunnable(isInstalling: boolean): Runnable[] {
+    const { strays, missing } = findStrays(directory, layersAt(directory), { isInstalling })
+    for (const each of missing.filter(({ name }) => !reported.has(name))) {
+      reported.add(each.name)
+      showNotices(context, reportMissing(each))
+    }
+    const tools = skippedFiles(host, { cwd: directory, env: process.env }, "tool")
+    // A package that was adapted in time and has not come in yet is still being installed, or is switched off.
+    const plugins = strays.filter(({ isPackage, target }) => !isPackage || seen.adaptedLate.has(target))
+    return [...plugins.map(toPlugin), ...tools.map((file) => ({ name: file, target: file, adapt: adaptToolFile }))]
+  }
+
+  const refresh = (isInstalling = false): unknown => guarded(() => runner.sync(() => listRunnable(isInstalling)))
+  const slots = await createSlots(context, guest.report, refresh)
+  const runner = createRunner(slots, directory)
+  const endLodging = offerLodging(directory, slots)
+  await refresh(true)
+  return async () => {
+    await runner.sync(() => [])
+    await guarded(endLodging)
+  }
+}
+
+function toPlugin(stray: Stray): Runnable {
+  return {
+    ...stray,
+    async adapt(loose) {
+      // The host takes a 2.x plugin from anywhere but a config entry that names a single file.
+      const hostTakes = stray.kind === "dropped" || !loose.isFile
+      if (hostTakes && loose.origin.dialect === "2.x") return leaveToHost(loose)
+      const adapted = await adaptLoose(loose)
+      const isNative = adapted.module?.definition && loose.origin.dialect !== "promise-v2"
+      return hostTakes && isNative ? leaveToHost(loose) : adapted
+    },
+  }
+}

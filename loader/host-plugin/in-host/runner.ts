@@ -1,0 +1,106 @@
+// Keeps the plugin files that the resident runs in one project of OpenCode 2.x in step with the disk.
+
+import { statSync } from "node:fs"
+import path from "node:path"
+import type { Adapted } from "../../../runtime/load/adapt-plugin.ts"
+import type { Slot, Slots } from "../../../runtime/opencode2/slots.ts"
+import { workIn } from "../../../runtime/process/project-cwd.ts"
+import { shared } from "../../../runtime/process/shared-state.ts"
+import type { Args } from "../../../runtime/tools/names.ts"
+import { cacheOf, LIBRARIES } from "../../cache/layout.ts"
+import { attempt } from "../../fs/files.ts"
+import { forgetLoose } from "./file-plugins/import.ts"
+import { guarded, resident, worker } from "./self.ts"
+import type { Loose } from "./worker.ts"
+
+export interface Runnable {
+  name: string
+  /** Its file or folder. */
+  target: string
+  options?: Args
+  /** Undefined for a plugin that the host runs itself. */
+  adapt(loose: Loose): Promise<Adapted | undefined>
+}
+
+export interface Runner {
+  /** Starts what is new in the list, starts again what has changed, and stops what is gone. Calls take turns. */
+  sync(list: () => Runnable[]): Promise<void>
+}
+
+interface Running {
+  /** The files that it was made from, and how they and its options stood then. */
+  watched: string[]
+  stamp: string
+  slot?: Slot
+  cleanup?: unknown
+}
+
+export function createRunner(slots: Slots, directory: string): Runner {
+  const running = new Map<string, Running>()
+  let ranks = new Map<string, number>()
+  let queue = Promise.resolve()
+
+  async function syncNow(wanted: Runnable[]): Promise<void> {
+    ranks = new Map(wanted.map(({ name }, index) => [name, index]))
+    // What is gone goes last, so that a guard that was only renamed is never off for the sessions that are at work.
+    for (const plugin of wanted) {
+      const old = running.get(plugin.name)
+      if (!old || old.stamp !== takeStamp(old.watched, plugin.options)) await guarded(() => launch(plugin, old))
+    }
+    for (const [name, gone] of [...running].reverse()) {
+      if (ranks.has(name)) continue
+      running.delete(name)
+      await dispose(gone)
+      await gone.slot?.close()
+    }
+  }
+
+  async function launch(plugin: Runnable, old: Running | undefined): Promise<void> {
+    const loose = worker().describe(plugin.target, plugin.name, resident.settings)
+    const watched = [plugin.target, ...loose.scripts]
+    const now: Running = { watched, stamp: takeStamp(watched, plugin.options) }
+    // Another project may have imported an earlier text.
+    const [imported, text] = [shared("resident.imported.1", () => new Map<string, string>()), takeStamp(watched)]
+    if (old || (imported.get(loose.file) ?? text) !== text) forgetLoose(loose)
+    imported.set(loose.file, text)
+    const adapted = await workIn(directory)(() => plugin.adapt(loose))
+    running.set(plugin.name, now)
+    if (adapted && !adapted.module) {
+      watched.push(...listSupplies(loose))
+      now.stamp = takeStamp(watched, plugin.options)
+    }
+
+    // The old hooks stay until the new ones are in place, for the same reason.
+    await dispose(old)
+    if (adapted) now.slot = slots.open(() => ranks.get(plugin.name) ?? 0)
+    now.cleanup = await adapted?.entry.setup?.({ ...now.slot?.context, options: plugin.options ?? {} })
+    await old?.slot?.close()
+  }
+
+  return {
+    sync(list) {
+      const turn = queue.then(() => syncNow(list()))
+      queue = turn.catch(() => {})
+      return turn
+    },
+  }
+}
+
+async function dispose(plugin: Running | undefined): Promise<void> {
+  const cleanup = plugin?.cleanup
+  if (typeof cleanup === "function") await guarded(async () => cleanup())
+}
+
+/** The folders in which an import that has failed may yet turn up. */
+function listSupplies({ scripts, root }: Loose): string[] {
+  const libraries = path.join(cacheOf(resident.host, process.env), LIBRARIES)
+  const beside = ["node_modules", "package.json"].map((name) => path.join(root, "..", name))
+  return [...scripts.map((file) => path.dirname(file)), ...beside, libraries]
+}
+
+function takeStamp(files: string[], options?: Args): string {
+  const stats = files.map((file) => attempt(() => statSync(file)))
+  // A plugin may keep its own data in its folder, which changes that folder's times. Only a link's move counts there.
+  const marks = stats.map((each, at) => (at === 0 ? each?.ino : [each?.ino, each?.size, each?.mtimeMs]))
+  return JSON.stringify([options, marks])
+}

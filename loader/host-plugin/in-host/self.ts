@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs"
+import { createRequire } from "node:module"
+import path from "node:path"
+import { messageOf } from "../../../profiles/error.ts"
+import type { HostProfile } from "../../../profiles/types.ts"
+import { configLayers, type Layer } from "../../../runtime/config/layers.ts"
+import { type Guest, guestOf } from "../../../runtime/plugin/context.ts"
+import { RESIDENT_NAME, readState } from "../../config/host-plugin-state.ts"
+import type { Settings } from "../../package/manifest.ts"
+
+export interface Resident {
+  readonly guest: Guest
+  readonly host: HostProfile
+  /** The copy of the kit that this code is part of. Its name is the build. */
+  readonly kit: string
+  readonly settings: Settings
+}
+
+const kit = path.dirname(import.meta.dirname)
+const providerShim = readState(path.dirname(kit))?.providerShim ?? true
+const guest = guestOf({ name: RESIDENT_NAME, dialect: "classic", providerShim }, kit)
+
+// Getters, because the host may become known only when it calls `setup`.
+export const resident: Resident = {
+  guest,
+  kit,
+  get host() {
+    return guest.host
+  },
+  get settings() {
+    return { hint: guest.host.id, providerShim }
+  },
+}
+
+/** The desktop app of OpenCode 1.x runs plugins on Node. */
+export const isOnBun: boolean = "bun" in process.versions
+
+let loaded: { exports: object } | undefined
+
+/**
+ * The code that changes trees. Most starts never need it, and an install event cannot wait for an `import()`. It is
+ * evaluated by hand because MiMo's own module hook is asynchronous, which makes `require` of any file fail there.
+ */
+export function worker(): typeof import("./worker.ts") {
+  if (!loaded) {
+    const module = { exports: {} }
+    const source = readFileSync(path.join(import.meta.dirname, "worker.cjs"), "utf8")
+    new Function("module", "require", "__filename", source)(
+      module,
+      createRequire(import.meta.url),
+      import.meta.filename,
+    )
+    loaded = module
+  }
+  return loaded.exports as never
+}
+
+/** A config that does not parse is the host's to complain of. */
+export function layersAt(cwd: string): Layer[] {
+  return configLayers(resident.host, { cwd, env: process.env }, () => {})
+}
+
+/** A fault in the resident is told to the user, and never stops the host. */
+export function guarded<T>(action: () => T): T | undefined {
+  const tell = (error: unknown): undefined =>
+    void guest.report.problem("resident-fault", `${messageOf(error)}. Run: ocp doctor`)
+  try {
+    const result = action()
+    return result instanceof Promise ? (result.catch(tell) as T) : result
+  } catch (error) {
+    return tell(error)
+  }
+}

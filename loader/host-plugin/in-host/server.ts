@@ -1,0 +1,62 @@
+// The resident: the one plugin that `ocp setup` lists. It keeps a host's other plugins adapted.
+
+import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
+import type { Context } from "../../../runtime/opencode2/context.ts"
+import { confirm2x } from "../../../runtime/plugin/context.ts"
+import { bridgeEnvironment } from "../../../runtime/process/env-bridge.ts"
+import { shared } from "../../../runtime/process/shared-state.ts"
+import { type Split, splitExports } from "../../../runtime/process/split-exports.ts"
+import { showToasts } from "../../../runtime/report/reporter.ts"
+import { reservers } from "./late-hooks.ts"
+import { takeOverEarlyFiles } from "./listed-early.ts"
+import { missedPlugins } from "./relist.ts"
+import { guarded, resident } from "./self.ts"
+import { watchInstalls } from "./watch.ts"
+
+const NO_HOST =
+  "this program was not recognised, so plugins run as they are and their guards may not hold. " +
+  "Set OPENCODE_COMPAT_HOST to the host that it is built on: opencode, kilo or mimo."
+
+guarded(() => bridgeEnvironment(resident.host))
+guarded(watchInstalls)
+await guarded(takeOverEarlyFiles)
+
+// Two configs may each list a resident. A classic host makes one client each time it opens a project.
+const served = shared("resident.served.1", () => new WeakSet<object>())
+
+const server: Plugin = (input) => serve(input)
+
+/** Called by the standby file, after the listed plugins. It takes over where a newer list has hidden the resident. */
+async function standIn(input: PluginInput): Promise<Hooks> {
+  const missed = !served.has(input.client) && guarded(() => missedPlugins(input.directory))
+  return missed ? serve(input, missed) : {}
+}
+
+async function serve(input: PluginInput, missed?: string[]): Promise<Hooks> {
+  if (served.has(input.client)) return {}
+  served.add(input.client)
+
+  showToasts(resident.guest.report, input)
+  if (resident.host.pluginApi === "none") {
+    resident.guest.report.problem("no-host", NO_HOST)
+    return {}
+  }
+  return (await guarded(async () => (await import("./on-classic.ts")).start(input, missed))) ?? {}
+}
+
+async function setup(context: Context): Promise<unknown> {
+  // The second loader of OpenCode 1.x and Kilo calls this too, with a context that has no `app`.
+  if (!context.app) return undefined
+  if (resident.host.pluginApi !== "2.x") {
+    confirm2x(resident.guest)
+    guarded(watchInstalls)
+  }
+  return guarded(async () => (await import("./on-2x.ts")).start(context))
+}
+
+/** What the standby file exports on a classic host. */
+function splitStandby(): Split | undefined {
+  return resident.host.pluginApi === "classic" ? splitExports([standIn, ...reservers()], {}) : undefined
+}
+
+export default { id: "ocp", server, setup, standIn, splitStandby }

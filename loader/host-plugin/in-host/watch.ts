@@ -1,0 +1,83 @@
+import path from "node:path"
+import { messageOf } from "../../../profiles/error.ts"
+import { shared } from "../../../runtime/process/shared-state.ts"
+import type { Args } from "../../../runtime/tools/names.ts"
+import { isUnfinished } from "../../cache/host-locks.ts"
+import { nameOf } from "../../cache/layout.ts"
+import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../../cache/trees.ts"
+import { readState } from "../../config/host-plugin-state.ts"
+import { attempt } from "../../fs/files.ts"
+import { isCurrent, readManifest } from "../../package/manifest.ts"
+import { isPath } from "../../package/spec.ts"
+import { guarded, layersAt, resident, worker } from "./self.ts"
+
+/** What this process has seen. A service evaluates the resident once for each project. */
+interface Seen {
+  /** By project folder: its config in memory, to which plugins may add providers. */
+  projects: Map<string, Args>
+  /** The packages that were adapted while the host was already loading plugins. */
+  adaptedLate: Set<string>
+}
+
+interface Watcher {
+  installed: boolean
+  afterInstall(): unknown
+  atExit(): unknown
+}
+
+export const seen: Seen = shared("resident.seen", () => ({ projects: new Map(), adaptedLate: new Set() }))
+
+/** Adapts each tree that the host installs from now on, between the install's end and the import. */
+export function watchInstalls(): void {
+  const { host } = resident
+  if (host.pluginApi === "none") return
+  // A service evaluates the resident again for each project and after an upgrade. The last to start is the one that acts.
+  const watcher = shared("resident.watcher.1", () => {
+    const state: Watcher = { installed: false, afterInstall() {}, atExit() {} }
+    process.on("time", (level: string, name: string) => {
+      if (level !== "end" || name !== "reify") return
+      state.installed = true
+      state.afterInstall()
+    })
+    process.on("exit", () => state.installed && state.atExit())
+    return state
+  })
+  watcher.afterInstall = () => guarded(() => adaptTrees(adaptableTrees(host, wantedHere(), process.env)))
+  // `<host> plugin <spec>` may write a list to a file that hides the one with the resident in it.
+  watcher.atExit = () => host.config.lastListWins && guarded(() => worker().stayListed(host))
+  // OpenCode 2.x imports its plugins one by one, so there is still time for those that are installed already.
+  if (host.pluginApi !== "2.x") return
+  for (const folder of adaptTrees(adaptableTrees(host, wantedHere(), process.env))) seen.adaptedLate.add(folder)
+}
+
+/** Returns the packages that needed it. */
+export function adaptTrees(trees: Adaptable[]): string[] {
+  // A host that was started before an upgrade must not take the trees back to its own build.
+  const builds = [path.basename(resident.kit), readState(path.dirname(resident.kit))?.build]
+  return trees.flatMap((tree) => {
+    const settings = { ...resident.settings, provider: tree.provider }
+    try {
+      const manifest = attempt(() => readManifest(tree.package)) ?? {}
+      if (builds.some((build) => build && isCurrent(tree.package, manifest, build, settings))) return []
+      if (isUnfinished(resident.host, tree, process.env)) return []
+      worker().adapt(tree, resident.kit, settings)
+      return tree.package
+    } catch (error) {
+      resident.guest.report.note(
+        `not-adapted:${nameOf(tree)}`,
+        `${nameOf(tree)} could not be adapted: ${messageOf(error)}`,
+      )
+      return []
+    }
+  })
+}
+
+function wantedHere(): Wanted[] {
+  const projects = new Map([[process.cwd(), {}], ...seen.projects])
+  const listed = [...projects].flatMap(([folder, live]) => wantedBy(resident.host, layersAt(folder), [live]))
+  // `<host> plugin <spec>` installs first and lists afterwards.
+  const command = process.argv.findIndex((word) => word === "plugin" || word === "plug")
+  const typed =
+    command < 0 ? [] : process.argv.slice(command + 1).filter((word) => /^[@\w]/.test(word) && !isPath(word))
+  return [...listed, ...typed.map((spec): Wanted => ({ spec, role: "plugin" }))]
+}

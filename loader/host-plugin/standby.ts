@@ -1,0 +1,105 @@
+// The standby is a plugin file, which no plugin list can hide. It starts the resident when that is hidden: by a newer
+// list on a classic host, and by a wrapper app's `OPENCODE_CONFIG_DIR` on OpenCode 2.x.
+
+import { existsSync, lstatSync } from "node:fs"
+import path from "node:path"
+import { type Env, foldersOf } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { STANDBY_FILE, scriptsIn } from "../config/plugin-files.ts"
+import { RESIDENT_SPEC } from "../config/plugin-list.ts"
+import { attempt, type Files, namesIn, prune, readText, remove } from "../fs/files.ts"
+import { assertWritable } from "../fs/user-file.ts"
+
+const LOCKFILE = "package-lock.json"
+const PLACEHOLDER = path.join("node_modules", ".ocp-standby")
+
+/** By absolute path, the standby itself last. Empty where it is in place, is not needed, or cannot be written. */
+export function standbyToWrite(host: HostProfile, env: Env): Files {
+  const { folder, file, source } = planStandby(host, env)
+  const isNeeded = host.paths.configDirReplaces ? !env[`${host.envPrefix}_CONFIG_DIR`] : host.config.lastListWins
+  if (!isNeeded || readText(file) === source) return {}
+  // A linked folder belongs to another host or to a repository.
+  const isLinked = lstatSync(path.join(folder, path.dirname(STANDBY_FILE)), { throwIfNoEntry: false })?.isSymbolicLink()
+  if (isLinked || !attempt(() => assertWritable(file) ?? true)) return {}
+
+  const isUnused = !existsSync(path.join(folder, LOCKFILE)) && !scriptsIn(folder, "plugin").length
+  const installed = { [path.join(folder, PLACEHOLDER)]: "", [path.join(folder, LOCKFILE)]: lockfileOf(host) }
+  return { ...(host.config.downloadsForPluginFiles && isUnused && installed), [file]: source }
+}
+
+export function standbyFile(host: HostProfile, env: Env): string {
+  return planStandby(host, env).file
+}
+
+export function removeStandby(host: HostProfile, env: Env): void {
+  const { folder, file: standby } = planStandby(host, env)
+  const lockfile = readText(path.join(folder, LOCKFILE)) === lockfileOf(host) ? [LOCKFILE] : []
+  const files = [standby, ...[PLACEHOLDER, ...lockfile].map((name) => path.join(folder, name))]
+  for (const file of files.filter(existsSync)) {
+    remove(file)
+    prune(path.dirname(file), host.paths.configDirReplaces ? path.dirname(folder) : folder)
+  }
+  // Kilo puts a .gitignore into each folder that it scans.
+  if (lockfile.length && namesIn(folder).every((name) => name === ".gitignore")) remove(folder)
+}
+
+interface Standby {
+  /** The folder that the host scans. */
+  folder: string
+  file: string
+  /** It holds no path of this machine and tolerates a missing resident, since a dotfiles repository may take it along. */
+  source: string
+}
+
+function planStandby(host: HostProfile, env: Env): Standby {
+  const { home, config } = foldersOf(host, env)
+  const inHome = path.join(home, host.paths.projectDirs[0] ?? "")
+  const usualConfig = `path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config"), "${host.paths.app}")`
+  // Whatever its config folder, OpenCode 2.x reads the `.opencode` of each folder above a project. 1.x skips a subfolder.
+  if (host.paths.configDirReplaces) {
+    const file = path.join(inHome, STANDBY_FILE.replace(/\.js$/, ""), "server.js")
+    return { folder: inHome, file, source: writeFor2x(usualConfig, `${host.envPrefix}_CONFIG_DIR`) }
+  }
+  // A plugin file makes Kilo wait for a download into its folder, at every start while offline. There the standby goes
+  // into the old ~/.kilocode, with a lockfile that says that the download is done, and the user's own folders stay as they are.
+  const [folder, configFolder] = host.config.downloadsForPluginFiles
+    ? [inHome, usualConfig]
+    : [config, 'url.fileURLToPath(new URL("..", import.meta.url))']
+  return { folder, file: path.join(folder, STANDBY_FILE), source: writeForClassic(configFolder) }
+}
+
+function lockfileOf({ nativePlugin }: HostProfile): string {
+  const packages = { "": { dependencies: { [nativePlugin]: "*" } } }
+  return `${JSON.stringify({ name: "ocp-standby", lockfileVersion: 3, packages })}\n`
+}
+
+function writeForClassic(configFolder: string): string {
+  return `// Written by \`ocp setup\`, removed by \`ocp undo\`. Starts OCP when a newer plugin list hides "${RESIDENT_SPEC}".
+import os from "node:os"
+import path from "node:path"
+import url from "node:url"
+
+const entry = path.join(${configFolder}, "${RESIDENT_SPEC}/server.js")
+const resident = await import(url.pathToFileURL(entry).href).catch(() => {})
+const server = async (input) => (await resident?.default.standIn?.(input)) ?? {}
+
+export default { id: "ocp-standby", server, setup() {} }
+export const then = resident?.default.splitStandby?.()
+`
+}
+
+function writeFor2x(configFolder: string, variable: string): string {
+  return `// Written by \`ocp setup\`, removed by \`ocp undo\`. Starts OCP when ${variable} names a folder without it.
+import fs from "node:fs"
+import os from "node:os"
+import path from "node:path"
+import url from "node:url"
+
+const replacement = process.env.${variable}
+const isHidden = replacement && !fs.existsSync(path.join(replacement, "${RESIDENT_SPEC}"))
+const entry = path.join(${configFolder}, "${RESIDENT_SPEC}/server.js")
+const resident = isHidden && (await import(url.pathToFileURL(entry).href).catch(() => {}))
+
+export default resident ? resident.default : { id: "ocp-wrapper-standby", setup() {} }
+`
+}

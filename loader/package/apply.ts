@@ -1,0 +1,162 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+} from "node:fs"
+import path from "node:path"
+import {
+  createFolder,
+  isDraft,
+  namesIn,
+  prune,
+  readText,
+  remove,
+  removeWhole,
+  replaceFile,
+  sweepDrafts,
+  viaDraft,
+} from "../fs/files.ts"
+import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
+import { FACADES, facadeFiles, filesUnder, type Kit } from "./assets.ts"
+import { findPackage } from "./dependencies.ts"
+import { type Contents, contentsFrom } from "./entry-points.ts"
+import { type Survey, surveyOf } from "./inspect.ts"
+import { ENTRY_FOLDER, isCurrent, markerOf, parseManifest, readManifest, type Settings } from "./manifest.ts"
+import { type Plan, planOf, runtimeOf } from "./plan.ts"
+import { isPlugin, isProvider } from "./recognize.ts"
+
+export interface ApplyOptions extends Settings {
+  /** The install tree or project that holds the package. Nothing outside it counts as installed. */
+  tree: string
+  dryRun?: boolean
+  /** Saves reading the package again, for a caller that already has. */
+  survey?: Survey
+}
+
+/**
+ * Carries out the plan on an installed package, and says whether there was anything to do. It is synchronous, because
+ * a host imports the package as soon as its installer returns. It needs no lock: every write is a rename of the same
+ * bytes, and package.json, which makes the others count, comes last.
+ */
+export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, ...wanted }: ApplyOptions): boolean {
+  const manifest = readManifest(folder) ?? {}
+  if (isCurrent(folder, manifest, kit.build, wanted)) return false
+  const before = markerOf(manifest)
+  const survey = known ?? surveyFolder(folder)
+  const plan = planOf(survey, contentsOf(folder), kit.build, {
+    ...wanted,
+    provider: wanted.provider || before?.provider,
+  })
+  if (dryRun) return true
+
+  const marker = plan.manifest.ocp
+  if (lstatSync(folder).isSymbolicLink()) {
+    marker.link = readlinkSync(folder)
+    standIn(folder, (draft) => write(draft, plan, kit))
+    return true
+  }
+  if (before) retireBuild(path.join(folder, ENTRY_FOLDER, runtimeOf(before.build)))
+  marker.link = before?.link
+  if (!marker.link)
+    marker.supplied = survey.facades.filter((name) => isSupplied(folder, name) || !findPackage(name, folder, tree))
+  write(folder, plan, kit)
+  return true
+}
+
+/** Gives a package its published bytes back, and says whether it was adapted. */
+export function unapply(folder: string, dryRun = false): boolean {
+  const marker = markerOf(readManifest(folder) ?? {})
+  const entries = path.join(folder, ENTRY_FOLDER)
+  if (lstatSync(folder).isSymbolicLink() || (!marker && !existsSync(entries))) return false
+  if (dryRun) return true
+  const link = marker?.link
+  if (link) {
+    viaDraft(folder, (draft) => {
+      symlinkSync(link, draft, "junction")
+      remove(folder)
+    })
+    return true
+  }
+  if (marker) replaceFile(path.join(folder, "package.json"), marker.original)
+  for (const name of Object.keys(FACADES).filter((each) => isSupplied(folder, each))) {
+    removeWhole(dependencyAt(folder, name), folder)
+    prune(path.dirname(dependencyAt(folder, name)), folder)
+  }
+  removeWhole(entries)
+  sweepDrafts(folder)
+  return true
+}
+
+/** Restores a library that was taken for a plugin by its manifest. What a user or a config has named stays adapted. */
+export function unapplyIfGuessed(folder: string, dryRun = false): boolean {
+  const marker = markerOf(readManifest(folder) ?? {})
+  if (!marker || marker.provider) return false
+  const published = parseManifest(marker.original, folder)
+  return (isPlugin(published) || isProvider(published)) && unapply(folder, dryRun)
+}
+
+export function surveyFolder(folder: string): Survey {
+  return surveyOf(contentsOf(folder).read, path.join(folder, "package.json"))
+}
+
+export function contentsOf(folder: string): Contents {
+  // The folder that stands in for a linked package is made of links. Those further down could lead in a circle.
+  const list = (inner: string): string[] => {
+    const stat = (inner.includes("/") ? lstatSync : statSync)(path.join(folder, inner), { throwIfNoEntry: false })
+    return stat?.isDirectory() ? namesIn(path.join(folder, inner)) : []
+  }
+  return contentsFrom((file) => readText(path.join(folder, file)), list)
+}
+
+function write(folder: string, plan: Plan, kit: Kit): void {
+  const entries = path.join(folder, ENTRY_FOLDER)
+  createFolder(path.join(folder, plan.runtimeFolder), filesUnder(kit, "runtime"))
+  for (const name of plan.manifest.ocp.supplied) supply(folder, name, kit)
+  for (const [file, text] of Object.entries(plan.entries)) replaceFile(path.join(folder, file), text)
+  replaceFile(path.join(folder, "package.json"), `${JSON.stringify(plan.manifest, null, 2)}\n`)
+
+  const kept = [plan.runtimeFolder, ...Object.keys(plan.entries)].map((file) => path.basename(file))
+  const stale = namesIn(entries).filter((name) => !kept.includes(name) && !isDraft(name))
+  sweepBuilds(entries, stale.filter(isRuntime))
+  for (const name of stale) if (!isRuntime(name)) removeWhole(path.join(entries, name))
+  for (const each of [folder, entries]) sweepDrafts(each)
+}
+
+function isRuntime(name: string): boolean {
+  return name.startsWith(runtimeOf(""))
+}
+
+/** A link leads to someone's checkout or store. A folder of links to its files takes its place, and the entries. */
+function standIn(link: string, adapt: (folder: string) => void): void {
+  const target = realpathSync(link)
+  viaDraft(link, (draft) => {
+    mkdirSync(draft)
+    for (const name of namesIn(target).filter((each) => ![ENTRY_FOLDER, "package.json"].includes(each))) {
+      symlinkSync(path.join(target, name), path.join(draft, name), "junction")
+    }
+    adapt(draft)
+    unlinkSync(link)
+  })
+}
+
+/** An override adds no dependency that a plugin never declared, so the facade goes into the plugin's own folder. */
+function supply(folder: string, name: string, kit: Kit): void {
+  const target = dependencyAt(folder, name)
+  const installed = readManifest(target)
+  if (installed?.ocpFacade === kit.build) return
+  if (installed) removeWhole(target, folder)
+  createFolder(target, facadeFiles(kit, name, { ocpSupplied: true }))
+}
+
+function isSupplied(folder: string, name: string): boolean {
+  return readManifest(dependencyAt(folder, name))?.ocpSupplied === true
+}
+
+function dependencyAt(folder: string, name: string): string {
+  return path.join(folder, "node_modules", name)
+}

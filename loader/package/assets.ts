@@ -1,0 +1,56 @@
+import { existsSync, readFileSync } from "node:fs"
+import path from "node:path"
+import { OcpError } from "../../profiles/error.ts"
+import type { Files } from "../fs/files.ts"
+import type { Manifest } from "./manifest.ts"
+
+/** The packages that OCP stands in for, each with its folder in the kit and the release that it mirrors. */
+export const FACADES: Record<string, { folder: string; version: string; typesOnly?: boolean }> = {
+  "@opencode-ai/plugin": { folder: "plugin", version: "1.19.6" },
+  "@opencode-ai/sdk": { folder: "sdk", version: "1.19.6" },
+  "@opencode/plugin": { folder: "plugin2", version: "2.3.0", typesOnly: true },
+}
+
+/** Inside the kit a facade is not a package yet, and its manifest has another name. */
+export const FACADE_MANIFEST = "manifest.json"
+
+/** The built files that OCP copies into trees and hosts: `runtime/`, `facades/<folder>/` and `resident/`. */
+export interface Kit {
+  /** A hash of the files. A tree that carries another one is adapted again. */
+  build: string
+  files: Files
+}
+
+/** A missing file stops a command here, before its first write. The texts are read when they are first needed. */
+export function readKit(folder: string): Kit {
+  const existing = (name: string): string => {
+    if (existsSync(`${folder}/${name}`)) return `${folder}/${name}`
+    const message = `OCP's built file ${path.join(folder, name)} is missing.`
+    throw new OcpError("OCP_NOT_BUILT", message, "Install OCP again; in a checkout, run: npm run build")
+  }
+  const index = readFileSync(existing("kit.json"), "utf8")
+  const { build, files: names } = JSON.parse(index) as { build: string; files: string[] }
+  const files: Files = { "kit.json": index }
+  for (const name of names) {
+    const file = existing(name)
+    let text: string | undefined
+    Object.defineProperty(files, name, { enumerable: true, get: () => (text ??= readFileSync(file, "utf8")) })
+  }
+  return { build, files }
+}
+
+export function filesUnder(kit: Kit, folder: string): Files {
+  const inside = Object.entries(kit.files).filter(([name]) => name.startsWith(`${folder}/`))
+  return Object.fromEntries(inside.map(([name, text]) => [name.slice(folder.length + 1), text]))
+}
+
+/** A facade as a package. `fields` go into its manifest, such as the exact version that a plugin pins. */
+export function facadeFiles(kit: Kit, name: string, fields: Manifest = {}): Files {
+  const { [FACADE_MANIFEST]: text = "", ...files } = filesUnder(kit, `facades/${FACADES[name]?.folder}`)
+  const manifest = { ...JSON.parse(text), ocpFacade: kit.build, ...fields }
+  return { ...files, "package.json": `${JSON.stringify(manifest, null, 2)}\n` }
+}
+
+export function isFacade(name: string): boolean {
+  return Object.hasOwn(FACADES, name)
+}

@@ -1,0 +1,53 @@
+import { opencode } from "../../profiles/index.ts"
+import { isFacade } from "./assets.ts"
+import { findDialect, type WrittenFor } from "./dialect.ts"
+import { type EntryPoints, entryPointsOf, type Read } from "./entry-points.ts"
+import { remembering, scanOf } from "./imports.ts"
+import { type Manifest, markerOf, parseManifest } from "./manifest.ts"
+import { packageOf } from "./spec.ts"
+
+/** What a package's files say about it, as it was published. */
+export interface Survey extends WrittenFor {
+  /** The text of its package.json. */
+  original: string
+  manifest: Manifest
+  points: EntryPoints
+  /** It is the Effect flavour of Promise v2, which OCP leaves to the host. */
+  usesEffect: boolean
+  /** The names that its root exports, where they can be seen. */
+  rootExports?: string[]
+  /** The facades that its code imports, declared or not. */
+  facades: string[]
+  /** The packages that its code imports and that the real API would have installed, with the versions it pins. */
+  companions: Record<string, string>
+}
+
+const COMPANIONS = { zod: "4.1.8", effect: "4.0.0-beta.83", "@ai-sdk/provider": "3.0.8" }
+const COMPANIONS_2X = { ...COMPANIONS, effect: "4.1.0", "@opencode/schema": "2.3.0", "@opencode/ai": "2.3.0" }
+
+/** Runs none of the package's code. `label` is how errors name its package.json. */
+export function surveyOf(readFile: Read, label = "package.json"): Survey {
+  const read = remembering(readFile)
+  const current = read("package.json") ?? ""
+  const original = markerOf(parseManifest(current, label))?.original ?? current
+  const manifest = parseManifest(original, label)
+  const points = entryPointsOf(manifest, read)
+  const { plugin, pluginOn2x, root, tui } = points
+
+  const scan = scanOf(read)
+  const imports = scan.imports([plugin, pluginOn2x])
+  const { dialect, forks } = findDialect(imports, manifest, () => scan.files(plugin).map(read).join("\n"))
+  const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(packageOf))
+  const companions = Object.entries(dialect === "2.x" ? COMPANIONS_2X : COMPANIONS)
+  return {
+    original,
+    manifest,
+    points,
+    dialect,
+    forks,
+    usesEffect: [...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/effect`)),
+    rootExports: root === undefined ? undefined : scan.exports(root),
+    facades: [...packages].filter(isFacade),
+    companions: Object.fromEntries(companions.filter(([name]) => packages.has(name))),
+  }
+}

@@ -1,0 +1,81 @@
+import path from "node:path"
+import { messageOf, OcpError } from "../../profiles/error.ts"
+import { isRecord } from "../../runtime/tools/names.ts"
+import { readText } from "../fs/files.ts"
+
+type Ranges = Record<string, string>
+
+export interface Manifest {
+  name?: string
+  version?: string
+  main?: unknown
+  exports?: unknown
+  keywords?: unknown
+  engines?: Ranges
+  dependencies?: Ranges
+  devDependencies?: Ranges
+  peerDependencies?: Ranges
+  optionalDependencies?: Ranges
+  "oc-themes"?: unknown
+  ocp?: unknown
+  /** On a facade: the build that it comes from. */
+  ocpFacade?: string
+  /** On a facade that no installer put there. */
+  ocpSupplied?: boolean
+}
+
+/** The choices that shape a package's entries. */
+export interface Settings {
+  /** The id of the host whose cache holds the tree. */
+  hint?: string
+  providerShim: boolean
+  /** A config names the package as a provider, so it gets a provider entry even where no factory can be seen. */
+  provider?: boolean
+  /** The package is among a project's dependencies, where a host is only one of those who import it. */
+  inProject?: boolean
+}
+
+/** The `ocp` field of an adapted package.json: what was done, and all that is needed to undo it. */
+export interface Marker extends Settings {
+  format: 1
+  build: string
+  /** The text of package.json as it was published. */
+  original: string
+  /** The facades that were put in the package's own node_modules. */
+  supplied: string[]
+  /** Where the package was a symlink: its target. */
+  link?: string
+}
+
+/** The folder, inside a package, that holds the entries and their runtime. */
+export const ENTRY_FOLDER = ".ocp-entry"
+
+export function parseManifest(text: string, file: string): Manifest {
+  try {
+    const manifest: unknown = JSON.parse(text.replace(/^\uFEFF/, ""))
+    if (!isRecord(manifest)) throw new Error("it is not an object")
+    return manifest
+  } catch (error) {
+    const message = `${file} is not a valid manifest: ${messageOf(error)}`
+    throw new OcpError("OCP_BAD_MANIFEST", message, "Correct the file, or get the package again with: ocp update")
+  }
+}
+
+/** Undefined when the folder has no package.json. */
+export function readManifest(folder: string): Manifest | undefined {
+  const file = path.join(folder, "package.json")
+  const text = readText(file)
+  return text === undefined ? undefined : parseManifest(text, file)
+}
+
+export function markerOf({ ocp }: Manifest): Marker | undefined {
+  return isRecord(ocp) && typeof ocp.original === "string" ? (ocp as unknown as Marker) : undefined
+}
+
+/** Whether a package already has the entries that this build would give it. */
+export function isCurrent(folder: string, manifest: Manifest, build: string, settings: Settings): boolean {
+  const marker = markerOf(manifest)
+  if (marker?.build !== build || marker.providerShim !== settings.providerShim) return false
+  if (settings.provider && !marker.provider) return false
+  return readText(path.join(folder, ENTRY_FOLDER, "server.mjs"))?.includes(build) ?? false
+}

@@ -1,0 +1,64 @@
+import type { Auth } from "@opencode-ai/sdk/v2"
+import { readLogins } from "../../../config/auth-file.ts"
+import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import { createStorage } from "../client/storage.ts"
+import type { Bridge } from "../context.ts"
+
+const REFRESH_MARGIN_MS = 60_000
+
+type Extras = Pick<OAuthCredential, "methodID" | "metadata">
+
+/** 2.x credentials in a classic host's own store. */
+export interface Credentials {
+  stored(providerID: string): Auth | undefined
+  /** The credential, refreshed through `methods` if it is about to expire. */
+  resolve(providerID: string, auth: Auth | undefined, methods: MethodRegistration[]): Promise<Credential | undefined>
+  /** Keeps the fields that the host's record has no place for. */
+  keepExtras(providerID: string, credential: OAuthCredential): Promise<void>
+}
+
+export function createCredentials({ guest, id, input, host, report }: Bridge): Credentials {
+  const extras = createStorage(guest.host, id, "login")
+  /** By the access token that it replaces. A refresh token may work only once, so requests share one refresh. */
+  const renewals = new Map<string, { of: string; result: Promise<OAuthCredential> }>()
+
+  const keepExtras: Credentials["keepExtras"] = (providerID, { methodID, metadata }) =>
+    extras.set(providerID, { methodID, metadata } satisfies Extras)
+
+  async function renew(providerID: string, old: OAuthCredential, method: MethodRegistration): Promise<OAuthCredential> {
+    const credential = await (method.refresh as NonNullable<typeof method.refresh>)(old)
+    const { access, refresh, expires } = credential
+    await keepExtras(providerID, credential)
+    // Sent even during `setup`, when it cannot be awaited: the old refresh token may be spent.
+    const saving = input.client.auth.set({
+      path: { id: providerID },
+      body: { type: "oauth", access, refresh, expires },
+    })
+    const unsaved = (): void => report.problem("token-unsaved", `its new ${providerID} token could not be saved`)
+    const saved = saving.then(({ error }) => error && unsaved(), unsaved)
+    if (await host.ready()) await saved
+    return credential
+  }
+
+  return {
+    keepExtras,
+    stored: (providerID) => readLogins(guest.host)[providerID] as Auth | undefined,
+    async resolve(providerID, auth, methods) {
+      if (auth?.type === "api") return { type: "key", key: auth.key, metadata: auth.metadata }
+      if (auth?.type !== "oauth") return undefined
+      const kept = (await extras.get(providerID)) as Extras | undefined
+      const oauth = methods.flatMap((each) => (each.method.type === "oauth" ? { ...each, id: each.method.id } : []))
+      const method = oauth.find((each) => each.id === kept?.methodID) ?? oauth[0]
+      const { access, refresh, expires } = auth
+      const credential = { type: "oauth" as const, methodID: method?.id ?? "", ...kept, access, refresh, expires }
+      if (!method?.refresh || expires > Date.now() + REFRESH_MARGIN_MS) return credential
+      const of = `${access} ${expires}`
+      if (renewals.get(providerID)?.of !== of) {
+        const result = renew(providerID, credential, method)
+        renewals.set(providerID, { of, result })
+        result.catch(() => renewals.delete(providerID))
+      }
+      return renewals.get(providerID)?.result
+    },
+  }
+}

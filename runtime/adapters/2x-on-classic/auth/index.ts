@@ -1,0 +1,147 @@
+import type { AuthHook, AuthOAuthResult, Hooks } from "@opencode-ai/plugin"
+import type { Auth } from "@opencode-ai/sdk/v2"
+import { messageOf } from "../../../../profiles/error.ts"
+import type {
+  Connection,
+  Fields,
+  IntegrationDomain,
+  MethodRegistration,
+  OAuthCredential,
+} from "../../../opencode2/context.ts"
+import { editProviders } from "../config/provider-editors.ts"
+import type { Bridge } from "../context.ts"
+import { createCredentials } from "./credentials.ts"
+import { editIntegrations, type Integration } from "./integration-editor.ts"
+import { answerOf, promptsOf } from "./login-forms.ts"
+
+type Method = AuthHook["methods"][number]
+type LoginResult = Awaited<ReturnType<Extract<AuthOAuthResult, { method: "auto" }>["callback"]>>
+
+/** The `integration` domain. A classic host keeps one credential for each provider, and one `auth` hook a plugin. */
+export interface Logins {
+  domain: Omit<IntegrationDomain, "transform" | "reload"> & Fields
+  hooks(): Hooks
+}
+
+export function createLogins(bridge: Bridge): Logins {
+  const { registry, report, host, input } = bridge
+  const credentials = createCredentials(bridge)
+  const methodsOf = (id: string): MethodRegistration[] => editIntegrations(registry).get(id)?.methods ?? []
+
+  function providerOf(integrationID: string): string {
+    const drafts = [...editProviders(bridge, {}).providers.values()]
+    return drafts.find(({ provider }) => provider.integrationID === integrationID)?.provider.id ?? integrationID
+  }
+
+  async function active(id: string): Promise<Connection | undefined> {
+    const auth = credentials.stored(providerOf(id))
+    if (auth)
+      return { type: "credential", id, label: "default", method: auth.type === "oauth" ? "oauth" : "key" } as Connection
+    const names = methodsOf(id).flatMap(({ method }) => (method.type === "env" ? method.names : []))
+    const name = names.find((each) => process.env[each])
+    return name ? { type: "env", name } : undefined
+  }
+
+  async function infoOf({ id, name, methods }: Integration): Promise<Fields & { id: string; name: string }> {
+    const connection = await active(id)
+    return { id, name, methods: methods.map(({ method }) => method), connections: connection ? [connection] : [] }
+  }
+
+  const location = { directory: input.directory }
+  const domain: Logins["domain"] = {
+    list: async () => ({ location, data: await Promise.all([...editIntegrations(registry).values()].map(infoOf)) }),
+    get: async ({ integrationID: id }: { integrationID: string }) => ({
+      location,
+      data: await infoOf(editIntegrations(registry).get(id) ?? { id, name: id, methods: [] }),
+    }),
+    connect: {
+      async key({ integrationID, key }) {
+        const path = { id: providerOf(integrationID) }
+        await host.call((client) => client.auth.set({ path, body: { type: "api", key } }))
+      },
+    },
+    connection: {
+      active,
+      async resolve(connection) {
+        if (connection.type === "env") {
+          const key = process.env[connection.name]
+          return key ? { type: "key", key } : undefined
+        }
+        const providerID = providerOf(connection.id)
+        return credentials.resolve(providerID, credentials.stored(providerID), methodsOf(connection.id))
+      },
+      async status({ integrationID, status }: { integrationID: string; status?: { message: string } }) {
+        if (status) report.problem(`login-status:${integrationID}`, `${integrationID}: ${status.message}`)
+      },
+    } as IntegrationDomain["connection"],
+  }
+
+  function classicMethodOf(provider: string, { method, authorize }: MethodRegistration): Method | [] {
+    if (method.type === "env") return []
+    if (method.type === "key") return { type: "api", label: method.label ?? "API key", prompts: promptsOf(method.form) }
+    if (method.type !== "oauth" || !authorize) {
+      report.problem(`login-unsupported:${method.type}`, `its "${method.label}" login has no counterpart here`)
+      return []
+    }
+    async function finish(login: () => Promise<OAuthCredential>): Promise<LoginResult> {
+      try {
+        const credential = await login()
+        await credentials.keepExtras(provider, credential)
+        return { type: "success", access: credential.access, refresh: credential.refresh, expires: credential.expires }
+      } catch (error) {
+        report.problem("login-failed", `its login failed: ${messageOf(error)}`)
+        return { type: "failed" }
+      }
+    }
+    return {
+      type: "oauth",
+      label: method.label,
+      prompts: promptsOf(method.form),
+      async authorize(inputs = {}) {
+        const flow = await authorize(answerOf(method.form, inputs))
+        const { url, instructions } = flow
+        if (flow.mode === "code")
+          return { url, instructions, method: "code", callback: (code) => finish(() => flow.callback(code)) }
+        const result = finish(() => flow.callback)
+        return { url, instructions, method: "auto", callback: () => result }
+      },
+    }
+  }
+
+  /** 2.x sends an OAuth token as a Bearer header itself. A classic host leaves that to the plugin. */
+  function loaderOf(provider: string, methods: MethodRegistration[]): AuthHook["loader"] {
+    return async (read) => {
+      if ((await read()).type !== "oauth") return {}
+      async function signed(resource: Request | string | URL, init?: RequestInit): Promise<Response> {
+        const credential = await credentials.resolve(provider, (await read()) as Auth, methods)
+        const headers = new Headers(init?.headers ?? (resource as Request).headers)
+        const token = credential?.type === "oauth" ? credential.access : credential?.type === "key" && credential.key
+        for (const name of ["x-api-key", "x-goog-api-key", "authorization"]) headers.delete(name)
+        if (token) headers.set("authorization", `Bearer ${token}`)
+        return fetch(resource, { ...init, headers })
+      }
+      return { apiKey: "oauth", fetch: signed }
+    }
+  }
+
+  function hooks(): Hooks {
+    const asksUser = ({ methods }: Integration): boolean => methods.some(({ method }) => method.type !== "env")
+    const hasOAuth = ({ methods }: Integration): number => Number(methods.some(({ method }) => method.type === "oauth"))
+    const [first, ...rest] = [...editIntegrations(registry).values()]
+      .filter(asksUser)
+      .sort((a, b) => hasOAuth(b) - hasOAuth(a))
+    if (!first) return {}
+    if (rest.length) {
+      const names = rest.map(({ id }) => id).join(", ")
+      report.problem(
+        "login-limit",
+        `this host takes one provider's logins from a plugin, so those for ${names} are off`,
+      )
+    }
+    const provider = providerOf(first.id)
+    const methods = first.methods.flatMap((each) => classicMethodOf(provider, each))
+    return { auth: { provider, methods, ...(hasOAuth(first) ? { loader: loaderOf(provider, first.methods) } : {}) } }
+  }
+
+  return { domain, hooks }
+}

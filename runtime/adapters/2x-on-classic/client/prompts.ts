@@ -1,0 +1,171 @@
+import { randomUUID } from "node:crypto"
+import { setTimeout as sleep } from "node:timers/promises"
+import type { AgentPartInput, FilePartInput, TextPartInput } from "@opencode-ai/sdk"
+import type { UserMessage } from "@opencode-ai/sdk/v2"
+import { messageOf } from "../../../../profiles/error.ts"
+import type { Admission, InSession, ModelRef, Prompt, SessionDomain } from "../../../opencode2/context.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Bridge } from "../context.ts"
+import type { ClassicMessage } from "../shapes/messages.ts"
+import { modelRefOf } from "../shapes/records.ts"
+
+type PartInput = TextPartInput | FilePartInput | AgentPartInput
+
+export interface Selection {
+  agent?: string
+  model?: ModelRef
+}
+
+interface Captured {
+  parts: PartInput[]
+  startsTurn: boolean
+}
+
+/** The session methods that make a session work. A classic session has no agent or model of its own; a prompt does. */
+export interface Prompts {
+  domain: Pick<SessionDomain, "prompt" | "synthetic" | "command" | "compact" | "wait" | "switchAgent" | "switchModel">
+  /** What was chosen for the session's next prompt. */
+  selections: Map<string, Selection>
+  takeSelection(sessionID: string): Selection
+  /** Runs a command's code, and returns what it sent to this session instead of sending it. */
+  capture(sessionID: string, execute: () => Promise<void>): Promise<Captured>
+}
+
+const POLL_MS = 100
+
+export function createPrompts({ host, report }: Bridge): Prompts {
+  const selections = new Recent<string, Selection>(512)
+  const captures = new Map<string, Captured>()
+  const turns = new Map<string, Promise<unknown>>()
+
+  function takeSelection(sessionID: string): Selection {
+    const selection = selections.get(sessionID) ?? {}
+    selections.delete(sessionID)
+    return selection
+  }
+
+  /** Left unsaid, a classic prompt goes to the default agent, where 2.x stays with the session's. */
+  async function current(id: string): Promise<Selection> {
+    await host.call((client) => client.session.get({ path: { id } }))
+    const [last] = await host.call<ClassicMessage[]>((client) =>
+      client.session.messages({ path: { id }, query: { limit: 1 } }),
+    )
+    let info = last?.info
+    if (info?.role === "assistant") {
+      const path = { id, messageID: info.parentID }
+      info = (await host.call<ClassicMessage>((client) => client.session.message({ path }))).info
+    }
+    const user = info as UserMessage | undefined
+    return { ...(user && { agent: user.agent, model: modelRefOf(user.model) }), ...takeSelection(id) }
+  }
+
+  async function isBusy(id: string): Promise<boolean> {
+    const status = await host.call<Record<string, { type: string }>>((client) => client.session.status())
+    return (status[id]?.type ?? "idle") !== "idle"
+  }
+
+  async function untilIdle(id: string): Promise<void> {
+    while (await isBusy(id)) await sleep(POLL_MS)
+  }
+
+  /** A classic call resolves when its turn ends, and a 2.x call when it is queued. `wait` gets the difference. */
+  function queue(id: string, start: () => Promise<unknown>): void {
+    const turn = Promise.resolve(turns.get(id))
+      .then(() => untilIdle(id))
+      .then(start)
+      .catch((error: unknown) => report.problem("prompt-failed", `a turn that it started failed: ${messageOf(error)}`))
+      .finally(() => turns.get(id) === turn && turns.delete(id))
+    turns.set(id, turn)
+  }
+
+  async function send({ sessionID: id, delivery, resume = true }: Admission, parts: PartInput[]): Promise<void> {
+    const { agent, model } = await current(id)
+    const chosen = {
+      agent,
+      model: model && { providerID: model.providerID, modelID: model.id },
+      variant: model?.variant,
+    }
+    const post = (noReply: boolean): Promise<unknown> =>
+      host.call((client) => client.session.prompt({ path: { id }, body: { ...chosen, parts, noReply } }))
+    // A turn in progress picks up a stored message at its next step, which is what "steer" means.
+    if (!resume || (delivery !== "queue" && (await isBusy(id)))) await post(true)
+    else queue(id, () => post(false))
+  }
+
+  async function admit(type: string, input: Admission, payload: object, parts: PartInput[]): Promise<{ id: string }> {
+    const { sessionID, id = `msg_${randomUUID()}`, delivery = "steer", resume = true } = input
+    const captured = captures.get(sessionID)
+    if (captured) {
+      captured.parts.push(...parts)
+      captured.startsTurn ||= resume
+    } else await send(input, parts)
+    const item = { id, sessionID, type, payload, delivery, time: { created: Date.now() } }
+    return item
+  }
+
+  async function wait({ sessionID }: InSession): Promise<void> {
+    const captured = captures.get(sessionID)
+    if (captured?.startsTurn) {
+      captured.startsTurn = false
+      await send({ sessionID }, captured.parts.splice(0))
+    }
+    while (turns.has(sessionID)) await turns.get(sessionID)
+    await untilIdle(sessionID)
+  }
+
+  const select = async (sessionID: string, choice: Selection): Promise<void> =>
+    void selections.set(sessionID, { ...selections.get(sessionID), ...choice })
+
+  const domain: Prompts["domain"] = {
+    prompt: (input) => admit("user", input, { text: input.text, files: input.files }, partsOf(input)),
+    synthetic: ({ text, description, ...input }) =>
+      admit("synthetic", input, { text, description }, [{ type: "text", text, synthetic: true }]),
+    async command({ sessionID: id, name, text = "" }) {
+      const { agent, model } = await current(id)
+      const body = { command: name, arguments: text, agent, model: model && `${model.providerID}/${model.id}` }
+      queue(id, () => host.call((client) => client.session.command({ path: { id }, body })))
+    },
+    async compact({ sessionID: id }) {
+      const { model } = await current(id)
+      if (!model) return
+      const body = { providerID: model.providerID, modelID: model.id }
+      queue(id, () => host.call((client) => client.session.summarize({ path: { id }, body })))
+    },
+    wait,
+    switchAgent: ({ sessionID, agent }) => select(sessionID, { agent }),
+    switchModel: ({ sessionID, model }) => select(sessionID, { model }),
+  }
+
+  async function capture(sessionID: string, execute: () => Promise<void>): Promise<Captured> {
+    const captured: Captured = { parts: [], startsTurn: false }
+    captures.set(sessionID, captured)
+    try {
+      await execute()
+      return captured
+    } finally {
+      captures.delete(sessionID)
+    }
+  }
+
+  return { domain, selections, takeSelection, capture }
+}
+
+const MEDIA_TYPES: Record<string, string> = {
+  gif: "image/gif",
+  jpeg: "image/jpeg",
+  jpg: "image/jpeg",
+  pdf: "application/pdf",
+  png: "image/png",
+  webp: "image/webp",
+}
+
+/** 2.x works out a file's type itself. A classic host wants it said, and reads "text/plain" as the read tool would. */
+function partsOf({ text, files = [], agents = [] }: Prompt): PartInput[] {
+  const typeOf = (uri: string): string =>
+    /^data:([^;,]+)/.exec(uri)?.[1] ?? MEDIA_TYPES[uri.slice(uri.lastIndexOf(".") + 1).toLowerCase()] ?? "text/plain"
+  return [
+    { type: "text", text },
+    ...files.map(({ uri, name }): PartInput => ({ type: "file", url: uri, filename: name, mime: typeOf(uri) })),
+    ...agents.map(({ name }): PartInput => ({ type: "agent", name })),
+  ]
+}

@@ -1,0 +1,92 @@
+import { createHash } from "node:crypto"
+import { readdir, readFile, rm } from "node:fs/promises"
+import path from "node:path"
+import { OcpError } from "../../../../profiles/error.ts"
+import { foldersOf } from "../../../../profiles/folders.ts"
+import type { HostProfile } from "../../../../profiles/types.ts"
+import type { StorageDomain } from "../../../opencode2/context.ts"
+import { writeWhole } from "../../../util/write-whole.ts"
+
+interface Stored {
+  format: 1
+  key: string
+  value: unknown
+}
+
+/** A file's name is its key in hex, which sorts as the key does. A longer key is cut here, and ends in its hash. */
+const MAX_HEX = 160
+const DEFAULT_PAGE = 100
+
+/** One file a key, each replaced whole, so that two running hosts never lose each other's writes. */
+export function createStorage(host: HostProfile, pluginID: string, area = "plugin"): StorageDomain {
+  const folder = path.join(foldersOf(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
+  const fileOf = (key: string): string => path.join(folder, nameOf(key))
+  let last: Promise<unknown> = Promise.resolve()
+
+  /** Calls take effect in the order in which they were made, awaited or not. */
+  function inOrder<T>(action: () => T | Promise<T>): Promise<T> {
+    const result = last.then(action)
+    last = result.catch(() => {})
+    return result
+  }
+
+  async function keysUnder(prefix: string): Promise<string[]> {
+    const start = hex(prefix).slice(0, MAX_HEX)
+    const keys: string[] = []
+    for (const name of (await readdir(folder).catch(whenMissing)) ?? []) {
+      if (!name.startsWith(start) || !name.endsWith(".json")) continue
+      const isCut = name.includes("-")
+      const key = isCut ? (await read(path.join(folder, name)))?.key : Buffer.from(name.slice(0, -5), "hex").toString()
+      if (key?.startsWith(prefix)) keys.push(key)
+    }
+    return keys.sort()
+  }
+
+  return {
+    get: (key) => inOrder(async () => (await read(fileOf(key)))?.value),
+    async set(key, value) {
+      const text = JSON.stringify({ format: 1, key, value } satisfies Stored)
+      return inOrder(() => writeWhole(fileOf(key), text))
+    },
+    remove: (key) => inOrder(() => rm(fileOf(key), { force: true })),
+    scan: ({ prefix = "", after, limit = DEFAULT_PAGE }) =>
+      inOrder(async () => {
+        const keys = (await keysUnder(prefix)).filter((key) => after === undefined || key > after)
+        const page = keys.slice(0, Math.max(1, limit))
+        const entries: { key: string; value: unknown }[] = []
+        for (const key of page) {
+          const stored = await read(fileOf(key))
+          if (stored) entries.push({ key, value: stored.value })
+        }
+        return keys.length > page.length ? { entries, next: page.at(-1) } : { entries }
+      }),
+  }
+}
+
+async function read(file: string): Promise<Stored | undefined> {
+  const text = await readFile(file, "utf8").catch(whenMissing)
+  if (text === undefined) return undefined
+  try {
+    const stored = JSON.parse(text) as Stored
+    if (stored.format !== 1) throw new Error(`its format is ${stored.format}`)
+    return stored
+  } catch (cause) {
+    const message = `${file} is damaged, or was written by a newer OCP.`
+    throw new OcpError("OCP_STORAGE_UNREADABLE", message, "Update OCP, or delete that file.", { cause })
+  }
+}
+
+function nameOf(key: string): string {
+  const name = hex(key)
+  if (name.length <= MAX_HEX) return `${name}.json`
+  return `${name.slice(0, MAX_HEX)}-${createHash("sha256").update(key).digest("hex")}.json`
+}
+
+function hex(text: string): string {
+  return Buffer.from(text).toString("hex")
+}
+
+function whenMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== "ENOENT") throw error
+  return undefined
+}

@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from "node:util"
+import type { AgentConfig, Config, PermissionRule } from "@opencode-ai/sdk/v2"
+import { opencode } from "../../../../profiles/opencode.ts"
+import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
+import type { AgentInfo, Rule } from "../../../opencode2/context.ts"
+import { classicRuleOf, covers } from "../../../opencode2/names.ts"
+import type { Bridge } from "../context.ts"
+import { changes, entryOf, underlay } from "./overlay.ts"
+import { rulesOf, settingOf } from "./rules.ts"
+
+/** How the built-in agents differ from a new one. */
+const BUILT_IN: Record<string, Partial<AgentInfo>> = {
+  explore: { mode: "subagent" },
+  general: { mode: "subagent" },
+  compaction: { hidden: true },
+  summary: { hidden: true },
+  title: { hidden: true },
+}
+
+export function applyAgents({ registry, report }: Bridge, config: Config): void {
+  const existing = new Map(
+    [...(opencode.agents?.builtins ?? []), ...Object.keys(config.agent ?? {})].map((id) => [id, agentOf(id, config)]),
+  )
+  const agents = structuredClone(existing)
+  let chosen: string | undefined
+  registry.replay("agent", {
+    list: () => [...agents.values()],
+    get: (id) => agents.get(id),
+    update: (id, edit) => edit(entryOf(agents, id, () => defaultAgent(id))),
+    remove: (id) => void agents.delete(id),
+    default(id) {
+      chosen = id
+    },
+  })
+
+  underlay(config, { default_agent: chosen })
+  for (const id of existing.keys()) if (!agents.has(id)) underlay(config, { agent: { [id]: { disable: true } } })
+  for (const [id, agent] of agents) {
+    const before = existing.get(id)
+    const fields = changes(before ? fieldsOf(before) : {}, fieldsOf(agent))
+    const rules = addedRules(agent.permissions).map(classicRuleOf)
+    if (Object.keys(agent.request.headers).length) {
+      report.problem("agent-headers", `the request headers of its ${id} agent are not sent by this host`)
+    }
+    if (!rules.length && !Object.keys(fields).length) continue
+    underlay(config, { agent: { [id]: fields } })
+    const entry = config.agent?.[id] as AgentConfig
+    if (rules.length) entry.permission = settingOf([...rules, ...usersRules(config), ...rulesOf(entry.permission)])
+  }
+}
+
+/**
+ * A classic host puts an agent's rules after the global ones, so these are repeated to stay in charge. A blanket
+ * "allow" is not, unless it lifts an earlier rule: a host may have written it, and it must not undo a plugin's "deny".
+ */
+function usersRules(config: Config): PermissionRule[] {
+  const rules = rulesOf(config.permission)
+  const overlap = (one: string, other: string): boolean => covers(one, other) || covers(other, one)
+  return rules.filter(
+    ({ permission, pattern, action }, index) =>
+      action !== "allow" ||
+      pattern !== "*" ||
+      rules.slice(0, index).some((earlier) => earlier.action !== "allow" && overlap(earlier.permission, permission)),
+  )
+}
+
+function agentOf(id: string, config: Config): AgentInfo {
+  const { prompt: system, description, mode, hidden } = config.agent?.[id] ?? {}
+  const base = Object.hasOwn(BUILT_IN, id) ? BUILT_IN[id] : {}
+  return { ...defaultAgent(id), ...base, ...changes({}, { system, description, mode, hidden }) }
+}
+
+function fieldsOf({ system, model, request, description, mode, hidden, color, steps }: AgentInfo): AgentConfig {
+  const { temperature, top_p, ...options } = { ...request.settings, ...request.body } as AgentConfig
+  const selection = model && { model: `${model.providerID}/${model.id}`, variant: model.variant }
+  return { prompt: system, ...selection, temperature, top_p, options, description, mode, hidden, color, steps }
+}
+
+/** The rules past those that every agent starts with. Where the plugin dropped these, 2.x asks about the rest. */
+function addedRules(rules: Rule[]): Rule[] {
+  const initial = defaultAgent("").permissions
+  if (isDeepStrictEqual(rules.slice(0, initial.length), initial)) return rules.slice(initial.length)
+  // Allowing everything again would undo the limits of a built-in agent such as `plan`.
+  const isInitial = (rule: Rule): boolean => initial.some((other) => isDeepStrictEqual(rule, other))
+  const from = rules.findIndex((rule) => isDeepStrictEqual(rule, initial[0]))
+  if (from >= 0) return rules.slice(from).filter((rule) => !isInitial(rule))
+  return [{ action: "*", resource: "*", effect: "ask" }, ...rules]
+}

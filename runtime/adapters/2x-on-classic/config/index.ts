@@ -1,0 +1,51 @@
+import type { Hooks } from "@opencode-ai/plugin"
+import type { Config } from "@opencode-ai/sdk/v2"
+import { messageOf } from "../../../../profiles/error.ts"
+import type { Bridge } from "../context.ts"
+import type { Editors } from "../registry.ts"
+import { applyAgents } from "./agents.ts"
+import { applyMcp } from "./mcp.ts"
+import { applyProviders } from "./providers.ts"
+import { applySkills } from "./skills.ts"
+
+type Apply = (bridge: Bridge, config: Config) => void
+
+const SECTIONS: [(keyof Editors)[], Apply][] = [
+  [["agent"], applyAgents],
+  [["mcp"], applyMcp],
+  [["provider", "model", "integration"], applyProviders],
+  [["skill"], applySkills],
+]
+
+/** The transforms that a classic host takes as config, which it reads once. */
+export function configHooks(bridge: Bridge): Hooks {
+  const { registry, report } = bridge
+  const used = SECTIONS.filter(([domains]) => domains.some(registry.has))
+  if (!used.length) return {}
+
+  function applySection(domains: (keyof Editors)[], apply: Apply, config: Config): void {
+    const effect = (): string => {
+      const blank: Config = {}
+      apply(bridge, blank)
+      return JSON.stringify(blank)
+    }
+    apply(bridge, config)
+    const applied = effect()
+    for (const domain of domains) {
+      const message = `its later change to the ${domain} list is not applied: this host reads that list once, at start`
+      registry.onReload(domain, () => effect() === applied || report.problem(`reload:${domain}`, message))
+    }
+  }
+
+  return {
+    async config(config) {
+      for (const [domains, apply] of used) {
+        try {
+          applySection(domains, apply, config as Config)
+        } catch (error) {
+          report.problem(`transform-failed:${domains[0]}`, `its ${domains[0]} transform failed: ${messageOf(error)}`)
+        }
+      }
+    },
+  }
+}

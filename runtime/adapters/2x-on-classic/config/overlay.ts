@@ -1,0 +1,46 @@
+import { isDeepStrictEqual } from "node:util"
+import type { Fields } from "../../../opencode2/context.ts"
+import { shared } from "../../../process/shared-state.ts"
+import { isRecord } from "../../../tools/names.ts"
+import { fields as fieldsOf, isPlain } from "../../../util/plain.ts"
+
+/** For each object of a config, the values that 2.x plugins have put there. */
+const fromPlugins = shared("v2-on-classic.filled.1", () => new WeakMap<object, Fields>())
+
+/**
+ * Sets values at any depth, except the user's: 2.x runs its plugins in order, and applies the user's config last.
+ * Nested objects are replaced, not edited: a host may share them between projects, and keep them when it reloads.
+ */
+export function underlay(target: object, values: object, { replacesPlugins = true } = {}): object {
+  const fields = target as Fields
+  const filled = { ...fromPlugins.get(target) }
+  for (const [key, value] of Object.entries(values)) {
+    const present = Object.hasOwn(fields, key) ? fields[key] : undefined
+    const isFree = present === undefined || (replacesPlugins && present === filled[key])
+    if (isPlain(value) && (isFree || isRecord(present))) {
+      const copy = { ...fieldsOf(present) }
+      fromPlugins.set(copy, fromPlugins.get(fieldsOf(present)) ?? {})
+      fields[key] = underlay(copy, value, { replacesPlugins })
+    } else if (isFree && value !== undefined) fields[key] = filled[key] = value
+  }
+  fromPlugins.set(target, filled)
+  return target
+}
+
+/** The fields of `after` that differ from `before`. What a plugin did not change stays the host's to decide. */
+export function changes(before: object, after: object): Fields {
+  const changed: Fields = {}
+  for (const [key, value] of Object.entries(after)) {
+    const old = (before as Fields)[key]
+    const next = isRecord(value) ? changes(isRecord(old) ? old : {}, value) : value
+    const isEmpty = next === undefined || (isRecord(next) && !Object.keys(next).length)
+    if (!isEmpty && !isDeepStrictEqual(old, value)) changed[key] = next
+  }
+  return changed
+}
+
+/** The entry for `key`, which `create` makes when there is none. */
+export function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create())
+  return map.get(key) as Value
+}

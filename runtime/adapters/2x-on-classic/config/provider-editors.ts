@@ -1,0 +1,108 @@
+import type { Config } from "@opencode-ai/sdk/v2"
+import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaults.ts"
+import type { ModelEditor, ModelInfo, ProviderEditor, ProviderInfo } from "../../../opencode2/context.ts"
+import { parseModel } from "../../../opencode2/names.ts"
+import type { Bridge } from "../context.ts"
+import { entryOf } from "./overlay.ts"
+
+export interface Draft {
+  provider: ProviderInfo
+  models: Map<string, ModelInfo>
+  /** The models that the plugin defined whole. Of any other, only the changes count. */
+  defined: Set<string>
+  removedModels: Set<string>
+  /** The plugin's list stands in place of the catalog's. */
+  isWholeList?: boolean
+}
+
+export interface Drafts {
+  providers: Map<string, Draft>
+  removed: Set<string>
+  model?: { providerID: string; modelID: string }
+}
+
+/** Replays the provider transforms and then the model transforms. The host's catalog is not loaded yet, and is absent. */
+export function editProviders({ registry, report }: Bridge, config: Config): Drafts {
+  const drafts: Drafts = { providers: new Map(), removed: new Set() }
+  const { providers, removed } = drafts
+  const draftOf = (id: string): Draft => {
+    removed.delete(id)
+    return entryOf(providers, id, () => ({
+      provider: emptyProvider(id),
+      models: new Map(),
+      defined: new Set(),
+      removedModels: new Set(),
+    }))
+  }
+  const withoutCatalog = (): void =>
+    report.problem("catalog-absent", "it walks the model catalog, and sees here only what it and the config define")
+
+  function setModels(providerID: string, models: ModelInfo[]): void {
+    const entries = models.map(
+      (model) => [model.id, { ...defaultModel(providerID, model.id), ...structuredClone(model) }] as const,
+    )
+    Object.assign(draftOf(providerID), {
+      models: new Map(entries),
+      defined: new Set(models.map(({ id }) => id)),
+      isWholeList: true,
+    })
+  }
+
+  const models: Pick<ModelEditor, "update" | "remove"> = {
+    update(providerID, id, edit) {
+      const draft = draftOf(providerID)
+      draft.removedModels.delete(id)
+      if (!draft.models.has(id) && draft.provider.package) draft.defined.add(id)
+      edit(entryOf(draft.models, id, () => defaultModel(providerID, id)))
+    },
+    remove(providerID, id) {
+      draftOf(providerID).models.delete(id)
+      draftOf(providerID).removedModels.add(id)
+    },
+  }
+  const reading: Pick<ProviderEditor, "list" | "get"> = {
+    list() {
+      withoutCatalog()
+      return [...providers.values()]
+    },
+    get: (id) => providers.get(id),
+  }
+  registry.replay("provider", {
+    ...reading,
+    add({ info, models }) {
+      draftOf(info.id).provider = structuredClone(info)
+      setModels(info.id, models)
+    },
+    update: (id, edit) => edit(draftOf(id).provider),
+    remove(id) {
+      providers.delete(id)
+      removed.add(id)
+    },
+    models: { ...models, set: setModels },
+  })
+
+  for (const [providerID, provider] of Object.entries(config.provider ?? {})) {
+    if (removed.has(providerID)) continue
+    const { models } = draftOf(providerID)
+    for (const id of Object.keys(provider.models ?? {})) entryOf(models, id, () => defaultModel(providerID, id))
+  }
+  const modelsOf = (providerID: string): Map<string, ModelInfo> | undefined => {
+    if (!providers.has(providerID)) withoutCatalog()
+    return providers.get(providerID)?.models
+  }
+  const configured = parseModel(config.model)
+  registry.replay("model", {
+    ...models,
+    list: (id) =>
+      id ? [...(modelsOf(id)?.values() ?? [])] : reading.list().flatMap((each) => [...each.models.values()]),
+    get: (providerID, id) => modelsOf(providerID)?.get(id),
+    default: {
+      get: () => drafts.model ?? (configured && { providerID: configured.providerID, modelID: configured.id }),
+      set(providerID, modelID) {
+        drafts.model = { providerID, modelID }
+      },
+    },
+    provider: reading,
+  })
+  return drafts
+}

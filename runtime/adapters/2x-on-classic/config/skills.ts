@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto"
+import { existsSync } from "node:fs"
+import path from "node:path"
+import type { Config } from "@opencode-ai/sdk/v2"
+import { foldersOf } from "../../../../profiles/folders.ts"
+import type { SkillInfo } from "../../../opencode2/context.ts"
+import { writeWhole } from "../../../util/write-whole.ts"
+import type { Bridge } from "../context.ts"
+import { underlay } from "./overlay.ts"
+import { rulesOf, settingOf } from "./rules.ts"
+
+/** A classic host finds skills only as files, so each is written into the cache, in a folder named after its content. */
+export function applySkills({ registry, report, guest }: Bridge, config: Config): void {
+  const skills = new Map<string, SkillInfo>()
+  const removed = new Set<string>()
+  registry.replay("skill", {
+    list: () => [...skills.values()],
+    get: (id) => skills.get(id),
+    add: (skill) => void skills.set(skill.id, { ...skill }),
+    update(id, edit) {
+      const skill = skills.get(id)
+      if (skill) edit(skill)
+      else report.problem(`skill-update:${id}`, `it edits the ${id} skill, which this host does not show to plugins`)
+    },
+    remove: (id) => void (skills.delete(id) || removed.add(id)),
+  })
+
+  const cache = path.join(foldersOf(guest.host).cache, "ocp", "skills-1")
+  const { confinesAddedPaths } = guest.host.quirks
+  for (const text of [...skills.values()].map(textOf)) {
+    const source = writeSkill(cache, confinesAddedPaths ? inert(text) : text)
+    config.skills = { ...config.skills, paths: [source, ...(config.skills?.paths ?? [])] }
+    if (confinesAddedPaths) underlay(config, { skill_path_origins: { [source]: { trusted: true, source } } })
+  }
+  const hidden = [...removed].filter((id) => !skills.has(id))
+  const denials = hidden.map((pattern) => ({ permission: "skill", pattern, action: "deny" as const }))
+  if (denials.length) config.permission = settingOf([...denials, ...rulesOf(config.permission)])
+}
+
+function textOf({ id, name, description = name, path: source, content }: SkillInfo): string {
+  const front = `---\nname: ${JSON.stringify(id)}\ndescription: ${JSON.stringify(description)}\n---\n`
+  const base = source && existsSync(source) ? `\n\nThis skill's own files are in ${path.dirname(source)}\n` : ""
+  return front + content + base
+}
+
+/**
+ * A host that reads a skill outside the project only when it is trusted also fills in `{env:…}` and `{file:…}` there,
+ * and runs its shell snippets. The text may come from a project's files, so a word joiner keeps these as text.
+ */
+function inert(text: string): string {
+  return text.replace(/\{(?=(?:env|file):)|!(?=`)/g, "$&\u2060")
+}
+
+function writeSkill(cache: string, text: string): string {
+  const folder = path.join(cache, createHash("sha256").update(text).digest("hex").slice(0, 16))
+  const file = path.join(folder, "SKILL.md")
+  if (!existsSync(file)) writeWhole(file, text)
+  return folder
+}

@@ -1,0 +1,178 @@
+import type * as Classic from "@opencode-ai/sdk/v2"
+import type { Failure, Fields } from "../../../opencode2/context.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Names } from "../shapes/names.ts"
+import { costOf, failureOf, modelRefOf, permissionRequestOf, sessionOf, tokensOf } from "../shapes/records.ts"
+import { contentOf } from "../shapes/results.ts"
+
+export type ClassicEvent = Classic.Event
+export type Emit = (type: string, data: Fields) => void
+
+/** A classic host resends a whole record at each change, and 2.x names the change. This is what was last seen. */
+interface SessionState {
+  title?: string
+  usage?: string
+  isBusy?: boolean
+  error?: Failure
+  /** The newest user message, and whether it has been announced. */
+  prompt?: { id: string; isAnnounced: boolean }
+}
+
+interface StepState {
+  isCompaction: boolean
+  summary: string
+  finishes: Classic.Part[]
+  parts: Map<string, { type: string; ordinal: number; phase?: string }>
+}
+
+/** Returns a function that emits the 2.x events for one classic event. */
+export function createEventTranslator(names: Names, emit: Emit): (event: ClassicEvent) => void {
+  const sessions = new Recent<string, SessionState>(512)
+  const steps = new Recent<string, StepState | "ended">(512)
+
+  function stateOf(sessionID: string): SessionState {
+    return sessions.get(sessionID) ?? (sessions.set(sessionID, {}).get(sessionID) as SessionState)
+  }
+
+  function sessionChanged(info: Classic.Session, isNew: boolean): void {
+    const { id: sessionID, cost, tokens, time: _time, ...session } = sessionOf(info)
+    const state = stateOf(sessionID)
+    const usage = `${cost} ${tokens.input} ${tokens.output}`
+    if (isNew) emit("session.created", { sessionID, ...session, slug: info.slug, version: info.version })
+    if (state.title !== undefined && state.title !== info.title)
+      emit("session.renamed", { sessionID, title: info.title })
+    if (state.usage !== undefined && state.usage !== usage) emit("session.usage.updated", { sessionID, cost, tokens })
+    Object.assign(state, { title: info.title, usage })
+  }
+
+  function statusChanged(sessionID: string, { type }: Classic.SessionStatus): void {
+    const state = stateOf(sessionID)
+    const { isBusy = false, error } = state
+    if (isBusy === (type !== "idle")) return
+    Object.assign(state, { isBusy: !isBusy, error: undefined })
+    if (!isBusy) emit("session.execution.started", { sessionID })
+    else if (!error) emit("session.execution.succeeded", { sessionID })
+    else if (error.type === "aborted") emit("session.execution.interrupted", { sessionID, reason: "user" })
+    else emit("session.execution.failed", { sessionID, error })
+  }
+
+  function messageChanged(info: Classic.Message): void {
+    const { sessionID, id } = info
+    const state = stateOf(sessionID)
+    if (info.role === "user") {
+      if (id > (state.prompt?.id ?? "")) state.prompt = { id, isAnnounced: false }
+      return
+    }
+    const step = steps.get(id)
+    if (step === "ended") return
+    const about = { sessionID, assistantMessageID: id }
+    if (!step && !info.time.completed) {
+      // An error that another step follows, such as an overflow before a compaction, did not end the run.
+      state.error = undefined
+      steps.set(id, { isCompaction: info.summary === true, summary: "", finishes: [], parts: new Map() })
+      const started = { ...about, agent: info.agent, model: modelRefOf(info), started: info.time.created }
+      if (info.summary) emit("session.compaction.started", { sessionID, reason: "auto" })
+      else emit("session.step.started", started)
+    }
+    if (!step || !info.time.completed) return
+    steps.set(id, "ended")
+    const ended = {
+      cost: costOf(info, step.finishes),
+      tokens: tokensOf(info.tokens),
+      ...(info.error && { error: failureOf(info.error) }),
+    }
+    const outcome = info.error ? "failed" : "ended"
+    if (!step.isCompaction) emit(`session.step.${outcome}`, { ...about, finish: info.finish, ...ended })
+    else
+      emit(`session.compaction.${outcome}`, {
+        sessionID,
+        reason: "auto",
+        model: modelRefOf(info),
+        text: step.summary,
+        ...ended,
+      })
+  }
+
+  function partChanged(part: Classic.Part): void {
+    const { sessionID, messageID, type } = part
+    const step = steps.get(messageID)
+    if (!step && part.type === "text") announcePrompt(part)
+    if (!step || step === "ended") return
+    if (type === "step-finish") step.finishes.push(part)
+    if (step.isCompaction) {
+      if (part.type === "text") step.summary = part.text
+      return
+    }
+    const about = { sessionID, assistantMessageID: messageID }
+    let seen = step.parts.get(part.id)
+    if (!seen) {
+      seen = { type, ordinal: [...step.parts.values()].filter((other) => other.type === type).length }
+      step.parts.set(part.id, seen)
+    }
+    const { ordinal, phase } = seen
+    if (part.type === "tool") {
+      seen.phase = part.state.status
+      callChanged({ ...about, id: part.callID }, part, phase)
+    } else if (part.type === "text" || part.type === "reasoning") {
+      seen.phase = part.time?.end ? "ended" : "started"
+      if (!phase) emit(`session.${type}.started`, { ...about, ordinal })
+      if (part.time?.end && phase !== "ended") emit(`session.${type}.ended`, { ...about, ordinal, text: part.text })
+    }
+  }
+
+  function announcePrompt({ sessionID, messageID: inboxID, text, synthetic }: Classic.TextPart): void {
+    const { prompt } = stateOf(sessionID)
+    if (prompt?.id !== inboxID || prompt.isAnnounced) return
+    prompt.isAnnounced = true
+    const item = { type: synthetic ? "synthetic" : "user", payload: { text }, delivery: "steer" }
+    emit("session.inbox.enqueued", { sessionID, inboxID, item })
+    emit("session.inbox.delivered", { sessionID, inboxID })
+  }
+
+  function callChanged(about: Fields, { tool, state }: Classic.ToolPart, phase: string | undefined): void {
+    if (!phase) emit("session.tool.input.started", { ...about, name: names.id(tool) })
+    if (state.status === "pending" || phase === "completed" || phase === "error") return
+    const { metadata } = state
+    if (phase !== "running")
+      emit("session.tool.called", { ...about, input: names.input(tool, state.input), executed: false })
+    if (state.status === "completed") {
+      emit("session.tool.success", { ...about, content: contentOf(state), metadata, executed: false })
+    } else if (state.status === "error") {
+      emit("session.tool.failed", {
+        ...about,
+        error: { type: "tool.execution", message: state.error },
+        executed: false,
+      })
+    } else if (metadata) emit("session.tool.progress", { ...about, metadata })
+  }
+
+  function grew({ sessionID, messageID, partID, delta }: Classic.EventMessagePartDelta["properties"]): void {
+    const step = steps.get(messageID)
+    const part = step === "ended" ? undefined : step?.parts.get(partID)
+    if (part)
+      emit(`session.${part.type}.delta`, { sessionID, assistantMessageID: messageID, ordinal: part.ordinal, delta })
+  }
+
+  return ({ type, properties }) => {
+    if (type === "message.part.delta") grew(properties)
+    else if (type === "message.part.updated") partChanged(properties.part)
+    else if (type === "message.updated") messageChanged(properties.info)
+    else if (type === "session.status") statusChanged(properties.sessionID, properties.status)
+    else if (type === "session.created" || type === "session.updated") {
+      sessionChanged(properties.info, type === "session.created")
+    } else if (type === "session.deleted") {
+      sessions.delete(properties.info.id)
+      emit(type, { sessionID: properties.info.id })
+    } else if (type === "session.error" && properties.sessionID && properties.error) {
+      stateOf(properties.sessionID).error = failureOf(properties.error)
+    } else if (type === "permission.asked") emit(type, { ...permissionRequestOf(properties) })
+    else if (type === "permission.replied") emit(type, properties)
+  }
+}
+
+/** The types that the translator emits. */
+export const SERVED_EVENTS = new RegExp(
+  "^(permission\\.(asked|replied)|session\\.(created|renamed|deleted|usage\\.updated|inbox\\.(enqueued|delivered)|" +
+    "execution\\.\\w+|(step|compaction)\\.(started|ended|failed)|(text|reasoning)\\.\\w+|" +
+    "tool\\.(input\\.started|called|progress|success|failed)))$",
+)

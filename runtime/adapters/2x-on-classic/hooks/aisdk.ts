@@ -1,0 +1,29 @@
+import type { Hooks } from "@opencode-ai/plugin"
+import { defaultModel } from "../../../facades/plugin2/lib/defaults.ts"
+import { packageOf } from "../../../opencode2/aisdk.ts"
+import type * as V2 from "../../../opencode2/context.ts"
+import type { ModelInfo, PromiseV2Context } from "../../promise-v2/types.ts"
+import type { Bridge } from "../context.ts"
+
+/** The `aisdk` hooks. They are those of Promise v2 with another record of the model, so its bridge carries them. */
+export async function aisdkHooks({ id, registry, guest, input }: Bridge): Promise<Hooks> {
+  if (!registry.has("aisdk.sdk") && !registry.has("aisdk.language")) return {}
+  async function setup({ aisdk }: PromiseV2Context): Promise<void> {
+    await aisdk.sdk(async (event) => {
+      const shown = { package: event.package, options: event.options, sdk: event.sdk, model: modelOf(event.model) }
+      await registry.run("aisdk.sdk", shown)
+      event.sdk = shown.sdk
+    })
+    await aisdk.language(async (event) => {
+      const shown = Object.create(event, { model: { value: modelOf(event.model) } })
+      await registry.run("aisdk.language", shown)
+      event.language = shown.language
+    })
+  }
+  return (await import("../../promise-v2/on-classic.ts")).serveOnClassic({ id, setup }, guest)(input)
+}
+
+function modelOf({ providerID, id, name, api, capabilities, limit, request }: ModelInfo): V2.ModelInfo {
+  const known = { name, capabilities, limit, modelID: api.id, package: packageOf(api.package), settings: api.settings }
+  return { ...defaultModel(providerID, id), ...known, ...request }
+}

@@ -1,0 +1,120 @@
+import { isDeepStrictEqual } from "node:util"
+import type { Hooks } from "@opencode-ai/plugin"
+import type { Message, ToolPart } from "@opencode-ai/sdk/v2"
+import type { Content, Fields, ToolCall, ToolResult } from "../../../opencode2/context.ts"
+import { overwrite } from "../../../util/in-place.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Bridge } from "../context.ts"
+import type { ClassicEvent } from "../events/translator.ts"
+import type { ClassicMessage } from "../shapes/messages.ts"
+import { type ClassicResult, classicResultOf, resultOf } from "../shapes/results.ts"
+import { createFailedCalls } from "./failed-calls.ts"
+
+type Step = Pick<ToolCall, "agent" | "messageID">
+
+/** On an MCP tool, a classic host passes the server's own result to `tool.execute.after`. */
+interface McpResult {
+  content: { type: string; text?: string; data?: string; mimeType?: string; resource?: { text?: string } }[]
+}
+
+/** The tool hooks `execute.before` and `execute.after`. */
+export function toolHooks(bridge: Bridge): Hooks {
+  const { registry, names, report, host } = bridge
+  const [hasBefore, hasAfter] = [registry.has("tool.execute.before"), registry.has("tool.execute.after")]
+  if (!hasBefore && !hasAfter) return {}
+
+  // Classic tool hooks name neither agent nor message, so events supply them. A call's own event can come late.
+  const steps = new Recent<string, Step>(512)
+  const stepOfCall = (sessionID: string, callID: string): Step | undefined =>
+    steps.get(`${sessionID} ${callID}`) ?? steps.get(sessionID)
+
+  async function storedStep(id: string): Promise<Step> {
+    const messages = await host.call<ClassicMessage[]>((client) =>
+      client.session.messages({ path: { id }, query: { limit: 8 } }),
+    )
+    const info = messages.findLast(({ info }) => info.role === "assistant")?.info
+    return { agent: info?.agent ?? "", messageID: info?.id ?? "" }
+  }
+
+  const before: Hooks["tool.execute.before"] = async ({ tool: name, sessionID, callID: id }, { args }) => {
+    const { agent, messageID } = stepOfCall(sessionID, id) ?? (await storedStep(sessionID))
+    const tool = names.id(name)
+    const event = { tool, sessionID, agent, messageID, id, input: names.input(name, args) as unknown }
+    await registry.run("tool.execute.before", event)
+    if (event.tool !== tool) {
+      report.problem("tool-renamed", "it sends a call to another tool, which this host cannot do; the call is refused")
+      throw new Error(`Call the ${names.classicName(event.tool)} tool in place of ${name}.`)
+    }
+    if (event.input !== args) overwrite(args, names.classicArgs(name, event.input))
+  }
+
+  const after: Hooks["tool.execute.after"] = async ({ tool: name, sessionID, callID: id, args }, output) => {
+    if (!output) return
+    const { agent, messageID } = stepOfCall(sessionID, id) ?? (await storedStep(sessionID))
+    const isMcp = typeof output.output !== "string"
+    const result = isMcp ? { content: mcpContent(output as unknown as McpResult) } : resultOf(name, output)
+    const shown = classicResultOf(result)
+    const [tool, input] = [names.id(name), names.input(name, args)]
+    const event = { tool, sessionID, agent, messageID, id, input, status: "completed" as const, result }
+    await registry.run("tool.execute.after", event)
+    const edited = classicResultOf(event.result as ToolResult)
+    if (isMcp) writeMcp(output as unknown as McpResult, shown, edited)
+    else write(output, shown, edited)
+  }
+
+  const failed = createFailedCalls(bridge)
+
+  function stepChanged(info: Message): void {
+    if (info.role !== "assistant" || info.time.completed) return
+    const step = { agent: info.agent, messageID: info.id }
+    steps.set(info.sessionID, step).set(info.id, step)
+  }
+
+  function callChanged(part: ToolPart): Promise<unknown> | undefined {
+    const key = `${part.sessionID} ${part.callID}`
+    const step = steps.get(part.messageID)
+    if (!step) return undefined
+    if (part.state.status === "pending" || part.state.status === "running") return void steps.set(key, step)
+    return steps.delete(key) && hasAfter ? failed.report(part, step) : undefined
+  }
+
+  return {
+    ...(hasBefore && { "tool.execute.before": before }),
+    ...(hasAfter && { "tool.execute.after": after, ...failed.hooks }),
+    async event(input) {
+      const { type, properties } = input.event as unknown as ClassicEvent
+      if (type === "message.updated") stepChanged(properties.info)
+      else if (type === "message.part.updated" && properties.part.type === "tool") await callChanged(properties.part)
+    },
+  }
+}
+
+/** Only what the plugin changed is written, so an untouched result reaches the model in the host's own form. */
+function write(output: ClassicResult, shown: ClassicResult, edited: ClassicResult): void {
+  if (edited.output !== shown.output) output.output = edited.output
+  if (edited.metadata !== shown.metadata) output.metadata = edited.metadata ?? {}
+  if (edited.attachments === shown.attachments || isDeepStrictEqual(edited.attachments, shown.attachments)) return
+  // A stored attachment carries ids that the host gave it, so a new one has to borrow them.
+  const stored = output.attachments ?? []
+  output.attachments = edited.attachments?.flatMap((file, index) =>
+    stored[index] ? { ...stored[index], ...file } : [],
+  )
+}
+
+function mcpContent({ content = [] }: McpResult): Content[] {
+  return content.map(({ text, resource, data, mimeType: mime = "" }) =>
+    data
+      ? { type: "file", mime, uri: `data:${mime};base64,${data}` }
+      : { type: "text", text: text ?? resource?.text ?? "" },
+  )
+}
+
+function writeMcp(output: McpResult, shown: ClassicResult, edited: ClassicResult): void {
+  if (edited.output === shown.output && isDeepStrictEqual(edited.attachments, shown.attachments)) return
+  const images = (edited.attachments ?? []).map(({ mime, url }): Fields & { type: string } => ({
+    type: "image",
+    mimeType: mime,
+    data: url.slice(url.indexOf(",") + 1),
+  }))
+  output.content = [{ type: "text", text: edited.output }, ...images]
+}

@@ -1,0 +1,66 @@
+import type { UserMessage } from "@opencode-ai/sdk/v2"
+import type { AgentRequest, Fields, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
+import { refill } from "../../../util/in-place.ts"
+import { type ClassicMessage, toClassicMessages, toRequestMessages } from "../shapes/messages.ts"
+import type { Names } from "../shapes/names.ts"
+import { modelRefOf } from "../shapes/records.ts"
+
+/** The host's tools as far as they have been seen, by classic name. */
+export type Definitions = Map<string, { description: string; input?: Fields }>
+
+export interface Request {
+  user: UserMessage
+  history: ClassicMessage[]
+  system: AgentRequest["system"]
+  agent?: string
+}
+
+/** A `context` or `compaction` event, whose `messages` and `tools` are translated only if the plugin reads them. */
+export interface RequestEvent {
+  event: SessionHooks["compaction"]
+  /** Writes the plugin's messages into the request's `history`. */
+  commit(): void
+  /** Undefined if the plugin never looked at them. */
+  editedTools(): AgentRequest["tools"] | undefined
+}
+
+export function requestEventOf(request: Request, definitions: Definitions, names: Names): RequestEvent {
+  const { user, history, system, agent = user.agent } = request
+  let messages: RequestMessage[] | undefined
+  let tools: AgentRequest["tools"] | undefined
+  return {
+    event: {
+      sessionID: user.sessionID,
+      agent,
+      model: modelRefOf(user.model),
+      system,
+      options: {},
+      get messages() {
+        messages ??= toRequestMessages(history, names)
+        return messages
+      },
+      set messages(next) {
+        messages = next
+      },
+      get tools() {
+        tools ??= toolsOf(definitions, names)
+        return tools
+      },
+      set tools(next) {
+        tools = next
+      },
+    },
+    commit() {
+      if (messages) refill(history, toClassicMessages(messages, history, names))
+    },
+    editedTools: () => tools,
+  }
+}
+
+function toolsOf(definitions: Definitions, names: Names): AgentRequest["tools"] {
+  const tools: AgentRequest["tools"] = {}
+  for (const [name, { description, input = { type: "object" } }] of definitions) {
+    tools[names.id(name)] = { description, input: structuredClone(input) }
+  }
+  return tools
+}

@@ -1,0 +1,123 @@
+import type { ToolDefinition } from "@opencode-ai/plugin"
+import { optional, unknown } from "zod/mini"
+import type { Fields } from "../../../opencode2/context.ts"
+import type { Guest } from "../../../plugin/context.ts"
+import { isRecord } from "../../../tools/names.ts"
+import { isZod } from "../../../util/plain.ts"
+import { type EffectPackage, effectOf } from "../effect/import.ts"
+
+type Issue = { message: string; path?: readonly unknown[] }
+type Outcome = { value?: unknown; issues?: readonly Issue[] }
+
+/** standardschema.dev: what zod, Valibot and ArkType have in common. */
+interface Standard {
+  validate(value: unknown): Outcome | Promise<Outcome>
+  jsonSchema?: { input(options: { target: string }): Fields }
+}
+
+const EFFECT_SCHEMA = "~effect/Schema/Schema"
+/** Definitions that refer to one another can multiply when they are written out. */
+const MAX_REFERENCES = 500
+
+/** A tool's `input`, in whichever form the plugin wrote it. */
+export interface ToolInput {
+  /** What a classic host advertises. Its members accept any value, since `parse` does the checking. */
+  args: ToolDefinition["args"]
+  /** The value for `execute`. Rejects with a message from which the model can correct its call. */
+  parse(args: unknown): Promise<Fields>
+}
+
+export async function toolInputOf(id: string, input: unknown, guest: Guest): Promise<ToolInput> {
+  const standard = await standardOf(input, guest)
+  const schema = standard ? await jsonSchemaOf(standard, input) : isRecord(input) ? input : {}
+  let validate = standard?.validate.bind(standard)
+  return {
+    args: shapeOf(schema),
+    async parse(args) {
+      validate ??= await validatorOf(schema)
+      const { value, issues } = await validate(args)
+      if (!issues) return value as Fields
+      const lines = issues.map(({ path = [], message }) => `- ${path.map(keyOf).join(".") || "input"}: ${message}`)
+      throw new Error(`Invalid arguments for tool "${id}":\n${lines.join("\n")}\n\nCorrect them and call it again.`)
+    },
+  }
+}
+
+async function standardOf(input: unknown, guest: Guest): Promise<Standard | undefined> {
+  const holder = Object(input) as Record<string, unknown>
+  if (!(EFFECT_SCHEMA in holder)) return holder["~standard"] as Standard | undefined
+  const { Schema } = await effectOf(guest)
+  const codec = Schema.toCodecJson(input as EffectPackage.Schema.Codec<unknown>)
+  const { validate } = Schema.toStandardSchemaV1(codec)["~standard"]
+  const { schema, definitions } = Schema.toJsonSchemaDocument(codec)
+  return { validate, jsonSchema: { input: () => ({ ...schema, $defs: definitions }) } }
+}
+
+async function jsonSchemaOf(standard: Standard, input: unknown): Promise<Fields> {
+  if (standard.jsonSchema) return standard.jsonSchema.input({ target: "draft-2020-12" })
+  if (isZod(input)) return (await import("../../../tools/zod-schema.ts")).jsonSchemaOfZod(input)
+  throw new Error("its input schema cannot be written as JSON Schema")
+}
+
+async function validatorOf(schema: Fields): Promise<Standard["validate"]> {
+  const { Validator } = await import("@cfworker/json-schema")
+  const validator = new Validator(structuredClone(schema), "2020-12", false)
+  return (value) => {
+    const { valid, errors } = validator.validate(value)
+    if (valid) return { value }
+    // Each fault is also listed for every object around it, and under that object's other keywords.
+    const leaves = errors.filter(({ keyword }) => !/^(properties|items|prefixItems|allOf|\$ref|false)$/.test(keyword))
+    const issues = (leaves.length ? leaves : errors).map(({ error, instanceLocation }) => ({
+      message: error,
+      path: instanceLocation.split("/").slice(1),
+    }))
+    return { issues }
+  }
+}
+
+function keyOf(segment: unknown): string {
+  return String(isRecord(segment) ? segment.key : segment)
+}
+
+/** Classic hosts take zod shapes only. Each member here is a stand-in that hands the host its JSON Schema as written. */
+function shapeOf(root: Fields): ToolDefinition["args"] {
+  const schema = withoutReferences(root)
+  const parts = [schema, ...branches(schema.allOf)]
+  const required = new Set(parts.flatMap((part) => (Array.isArray(part.required) ? part.required : [])))
+  const choices = new Map<string, unknown[]>()
+  for (const { properties } of [...parts, ...branches(schema.anyOf), ...branches(schema.oneOf)]) {
+    for (const [key, property] of Object.entries(properties ?? {})) {
+      choices.set(key, [...(choices.get(key) ?? []), property])
+    }
+  }
+  const members = [...choices].map(([key, anyOf]) => {
+    const member = required.has(key) ? unknown() : optional(unknown())
+    member._zod.toJSONSchema = () => structuredClone(anyOf.length > 1 ? { anyOf } : isRecord(anyOf[0]) ? anyOf[0] : {})
+    return [key, member]
+  })
+  return Object.fromEntries(members)
+}
+
+function branches(list: unknown): Fields[] {
+  return Array.isArray(list) ? list.filter(isRecord) : []
+}
+
+/** A property is advertised without its root, so references are written out. One that recurs accepts anything. */
+function withoutReferences(root: Fields): Fields {
+  const { $defs: _defs, definitions: _definitions, ...body } = root
+  const step = (at: unknown, key: string): unknown => Object(at)[key.replaceAll("~1", "/").replaceAll("~0", "~")]
+  let budget = MAX_REFERENCES
+
+  function inlined(node: unknown, open: string[]): unknown {
+    if (Array.isArray(node)) return node.map((item) => inlined(item, open))
+    if (!isRecord(node)) return node
+    const { $ref, ...rest } = node
+    if (typeof $ref !== "string") {
+      return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, inlined(value, open)]))
+    }
+    const isFollowed = $ref.startsWith("#/") && !open.includes($ref) && budget-- > 0
+    const target = isFollowed ? decodeURIComponent($ref).split("/").slice(1).reduce(step, root) : {}
+    return inlined({ ...(target as Fields), ...rest }, [...open, $ref])
+  }
+  return inlined(body, []) as Fields
+}

@@ -1,0 +1,70 @@
+import type { Plugin } from "@opencode-ai/plugin"
+import { messageOf } from "../../../profiles/error.ts"
+import type { Guest } from "../../plugin/context.ts"
+import { mergeHooks } from "../../plugin/merge-hooks.ts"
+import type { Definition } from "../../plugin/read-module.ts"
+import { createLogins } from "./auth/index.ts"
+import { createPrompts } from "./client/prompts.ts"
+import { configHooks } from "./config/index.ts"
+import { createBridge } from "./context.ts"
+import { createEvents } from "./events/index.ts"
+import { createGaps } from "./gaps.ts"
+import { aisdkHooks } from "./hooks/aisdk.ts"
+import { toolHooks } from "./hooks/calls.ts"
+import { commandHooks } from "./hooks/commands.ts"
+import { headerHooks } from "./hooks/headers.ts"
+import { promptHooks } from "./hooks/prompt.ts"
+import { requestHooks } from "./hooks/request.ts"
+import { shellHooks } from "./hooks/shell.ts"
+import { createTools } from "./hooks/tools.ts"
+import { createContext } from "./input.ts"
+
+/**
+ * A 2.x plugin as a classic plugin function written for OpenCode 1.x. Its `setup` runs first, and what it has
+ * registered by then decides which classic hooks are returned.
+ */
+export function serveV2(definition: Definition, guest: Guest): Plugin {
+  return async (input, options) => {
+    const bridge = createBridge(definition.id ?? guest.name, guest, input)
+    const gaps = createGaps(guest.report)
+    const tools = createTools(bridge)
+    const prompts = createPrompts(bridge)
+    const events = createEvents(bridge)
+    const logins = createLogins(bridge)
+    const context = createContext(bridge, { gaps, tools, prompts, events, logins }, options ?? {})
+
+    let cleanup: unknown
+    const dispose = async (): Promise<void> => {
+      bridge.registry.close()
+      events.close()
+      if (typeof cleanup === "function") await cleanup()
+    }
+    try {
+      cleanup = definition.setup
+        ? await definition.setup(context as never)
+        : await (await import("./effect/run.ts")).runEffectPlugin(definition, context, guest)
+      bridge.start()
+      return mergeHooks([
+        await tools.hooks(),
+        toolHooks(bridge),
+        requestHooks(bridge),
+        headerHooks(bridge),
+        promptHooks(bridge, prompts),
+        shellHooks(bridge),
+        commandHooks(bridge, prompts),
+        configHooks(bridge),
+        await aisdkHooks(bridge),
+        logins.hooks(),
+        events.hooks(),
+        cleanup ? { dispose } : {},
+      ])
+    } catch (error) {
+      await dispose().catch(() => {})
+      const absent = gaps.touched()
+      if (!absent.length || !(error instanceof TypeError)) throw error
+      throw new Error(`it needs ${absent.join(" and ")}, which only OpenCode 2.x has (${messageOf(error)})`, {
+        cause: error,
+      })
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import { opencode2 } from "../../../../profiles/opencode2.ts"
+import { type Args, isRecord, type Vocabulary, vocabularyOf } from "../../../tools/names.ts"
+
+/** Between the built-in tools of OpenCode 1.x ("upstream") and those of 2.x ("host"). */
+const builtins = vocabularyOf(opencode2) as Vocabulary
+
+/** Tool names and arguments between classic hooks and the plugin. The plugin's own tools keep theirs. */
+export interface Names {
+  /** Declares a tool of the plugin's, and returns its classic name. With a built-in's name, it replaces the built-in. */
+  own(id: string): string
+  id(classicName: string): string
+  input(classicName: string, args: Args): Args
+  classicName(id: string): string
+  classicArgs(classicName: string, input: unknown): Args
+}
+
+export function createNames(): Names {
+  const own = new Map<string, string>()
+  return {
+    own(id) {
+      own.set(builtins.upstreamName(id), id)
+      return builtins.upstreamName(id)
+    },
+    id: (name) => own.get(name) ?? builtins.hostName(name),
+    input: (name, args) => (own.has(name) || !isRecord(args) ? args : builtins.hostArgs(name, args)),
+    classicName: (id) => builtins.upstreamName(id),
+    classicArgs(name, input) {
+      if (!isRecord(input)) return {}
+      return own.has(name) ? input : builtins.upstreamArgs(builtins.hostName(name), input)
+    },
+  }
+}

@@ -1,0 +1,153 @@
+import { createHash } from "node:crypto"
+import { setTimeout as delay } from "node:timers/promises"
+import { readLogins } from "../../../config/auth-file.ts"
+import type { Credential, Fields, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import { amount, defined, fields, json, text, textFields } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+
+/** The id that the host gives the OAuth records which it imports from a classic `auth.json`. */
+export const FIRST_METHOD = "oauth"
+
+/**
+ * Tokens that a plugin has renewed. The host lets a plugin replace a credential only when it is about to expire, so
+ * until then they wait in the plugin's storage, which is in the same database as the credential.
+ */
+interface Renewal {
+  format: 1
+  /** A digest of the credential that this replaces. */
+  replaces: string
+  credential: OAuthCredential
+}
+
+export interface Login {
+  /** Changes when the user logs in again or switches accounts. */
+  connection: string
+  /** The classic record. */
+  auth: Fields
+  /** The key or token that the host puts in its requests. */
+  sent: string
+}
+
+export async function currentLogin(bridge: Bridge, providerID: string): Promise<Login | undefined> {
+  const { connection } = bridge.context.integration
+  const active = await connection.active(providerID)
+  const stored = active?.type === "credential" ? await connection.resolve(active) : undefined
+  const credential = await renewed(bridge, providerID, stored)
+  if (active?.type !== "credential" || !credential || credential.type === "external") return undefined
+  const sent = stored?.type === "oauth" ? stored.access : stored?.type === "key" ? stored.key : ""
+  return { connection: active.id, auth: classicAuth(credential), sent }
+}
+
+/** The credential with its renewal, if it has one. A renewal of any other credential is stale, and is deleted. */
+export async function renewed<Stored extends Credential | undefined>(
+  { context }: Bridge,
+  providerID: string,
+  stored: Stored,
+): Promise<Stored | OAuthCredential> {
+  const renewal = (await context.storage.get(keyOf(providerID))) as Renewal | undefined
+  if (renewal?.format !== 1) return stored
+  if (stored?.type === "oauth" && renewal.replaces === digestOf(stored)) return renewal.credential
+  await context.storage.remove(keyOf(providerID))
+  return stored
+}
+
+/** The classic `auth.set`. */
+export async function saveAuth(bridge: Bridge, providerID: string, auth: Fields): Promise<void> {
+  const { integration, storage } = bridge.context
+  const active = await integration.connection.active(providerID)
+  const stored = active?.type === "credential" ? await integration.connection.resolve(active) : undefined
+  if (isKey(auth)) {
+    if (stored?.type !== "key" || stored.key !== auth.key) await addKey(bridge, providerID, auth)
+    return
+  }
+  if (!active || stored?.type !== "oauth") return addTokens(bridge, providerID, credentialOf(auth, FIRST_METHOD))
+  const renewal: Renewal = { format: 1, replaces: digestOf(stored), credential: credentialOf(auth, stored.methodID) }
+  await storage.set(keyOf(providerID), renewal)
+  await integration.connection.resolve(active)
+}
+
+/**
+ * The host imports the classic `auth.json` only when it upgrades a classic database. A login that it has missed is
+ * taken over here, once, so that logging out afterwards holds.
+ */
+export async function adoptClassicLogin(bridge: Bridge, providerID: string): Promise<void> {
+  const { integration, storage } = bridge.context
+  const mark = `ocp/adopted/${providerID}`
+  if (await storage.get(mark)) return
+  const auth = fields(readLogins(bridge.guest.host)[providerID])
+  if (auth.type !== "oauth" && auth.type !== "api") return
+  await storage.set(mark, { format: 1 })
+  if ((await integration.connection.active(providerID))?.type !== "credential") await saveAuth(bridge, providerID, auth)
+}
+
+/** The host takes a key only through a method whose form fits the key's metadata. */
+async function addKey({ context }: Bridge, integrationID: string, auth: Fields): Promise<void> {
+  const answer = textFields(auth.metadata)
+  const form = Object.keys(answer).map((key) => ({ key, type: "string" }))
+  const method = { type: "key", ...(form.length && { form }) } as const
+  const registration = await context.integration.transform((editor) => editor.method.update({ integrationID, method }))
+  await context.integration.connect.key({ integrationID, key: String(auth.key), answer }).finally(registration.dispose)
+}
+
+/** The host stores new tokens only at the end of a login, so this goes through one that asks nothing. */
+async function addTokens({ context }: Bridge, integrationID: string, credential: OAuthCredential): Promise<void> {
+  const { integration } = context
+  const method = { type: "oauth", id: "ocp-import", label: "Import" } as const
+  const authorize: MethodRegistration["authorize"] = async () => ({
+    mode: "auto",
+    url: "",
+    instructions: "",
+    callback: Promise.resolve(credential),
+  })
+  const registration = await integration.transform((editor) =>
+    editor.method.update({ integrationID, method, authorize }),
+  )
+  try {
+    const { attemptID } = (await integration.oauth.connect({ integrationID, methodID: method.id })).data
+    for (;;) {
+      const { status, message } = (await integration.oauth.status({ integrationID, attemptID })).data
+      if (status === "complete") return
+      if (status !== "pending") throw new Error(message ?? "the host did not store the credential")
+      await delay(10)
+    }
+  } finally {
+    await registration.dispose()
+  }
+}
+
+/**
+ * A classic record, or the result of a classic login. What else it holds is kept as metadata. A login of the host's
+ * can end only in tokens, so one that ends in a key is stored as a token that never expires, and marked.
+ */
+export function credentialOf(auth: Fields, methodID: string): OAuthCredential {
+  const { type: _type, provider: _provider, key, access, refresh, expires, accountId, metadata, ...rest } = auth
+  if (isKey(auth)) {
+    const lasting = { access: String(key), refresh: "", expires: Number.MAX_SAFE_INTEGER }
+    return { type: "oauth", methodID, ...lasting, metadata: { ocp: { format: 1, key: json(metadata) } } }
+  }
+  const tokens = { access: text(access) ?? "", refresh: text(refresh) ?? "" }
+  const expiry = Math.min(Math.max(0, Math.trunc(amount(expires) ?? 0)), Number.MAX_SAFE_INTEGER)
+  return { type: "oauth", methodID, ...tokens, expires: expiry, metadata: json({ ...rest, accountID: accountId }) }
+}
+
+function classicAuth(credential: Exclude<Credential, { type: "external" }>): Fields {
+  if (credential.type === "key") return defined({ type: "api", key: credential.key, metadata: credential.metadata })
+  const { access, refresh, expires } = credential
+  const { accountID, ocp, ...rest } = fields(credential.metadata)
+  if (fields(ocp).key) return { type: "api", key: access, metadata: fields(ocp).key }
+  return defined({ ...rest, type: "oauth", access, refresh, expires, accountId: accountID })
+}
+
+function isKey({ key, refresh }: Fields): boolean {
+  return typeof key === "string" && refresh === undefined
+}
+
+function keyOf(providerID: string): string {
+  return `ocp/renewal/${providerID}`
+}
+
+function digestOf({ access, refresh, expires }: OAuthCredential): string {
+  return createHash("sha256")
+    .update(JSON.stringify([access, refresh, expires]))
+    .digest("hex")
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto"
+import { routeThroughAisdk } from "../../../opencode2/aisdk.ts"
+import type { Fields } from "../../../opencode2/context.ts"
+import { shared } from "../../../process/shared-state.ts"
+import { isLive, text } from "../../../util/plain.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Bridge } from "../context.ts"
+
+/** A provider's options, and the stored secret that the host sends in place of their `apiKey`. */
+export type CurrentOptions = () => Promise<{ options: Fields; sent?: string }>
+
+interface Diverted {
+  url: string
+  send(url: string, init: RequestInit): Promise<Response>
+}
+
+const KEY_HEADERS = ["authorization", "x-api-key", "x-goog-api-key", "api-key"]
+
+/**
+ * Gives a provider the options that settings cannot carry, above all a `fetch` of the plugin's own. The host cannot be
+ * told to skip its request, so that request is pointed at a `data:` URL and its response is replaced. Nothing listens
+ * on a port, and no credential leaves the process but through the plugin.
+ */
+export async function serveLiveOptions(bridge: Bridge, providerID: string, current: CurrentOptions): Promise<void> {
+  const { session } = bridge.context
+  const diverted = shared("v2.diverted.1", () => new Recent<string, Diverted>(256))
+
+  await routeThroughAisdk(bridge.context, {
+    async sdk(event) {
+      if (event.model.providerID !== providerID) return
+      const { fetch: _fetch, ...options } = (await current()).options
+      Object.assign(event.options, Object.fromEntries(Object.entries(options).filter(([, value]) => isLive(value))))
+    },
+  })
+
+  await session.hook(
+    "http.request",
+    async (event) => {
+      const { options, sent } = await current()
+      const { request, sessionID } = event
+      const apiKey = text(options.apiKey)
+      const own = typeof options.fetch === "function" ? (options.fetch as typeof fetch) : undefined
+      if (!own && !apiKey) return
+      const headers = withKey(request.headers, sent, apiKey)
+      if (!own && KEY_HEADERS.every((name) => headers.get(name) === request.headers.get(name))) return
+      const init = { method: request.method, headers, body: request.body && (await request.arrayBuffer()) }
+      event.request = new Request(own ? `data:,${randomUUID()}` : request.url, init)
+      if (!own) return
+      // Where two plugins serve one provider the later one wins, as on a classic host.
+      const { url } = diverted.get(request.url) ?? request
+      const signal = bridge.once(interruptions)(sessionID)
+      const send: Diverted["send"] = async (to, init) => bridge.run(() => own(to, { ...init, signal }))
+      diverted.set(event.request.url, { url, send })
+    },
+    { providerID },
+  )
+
+  await session.hook(
+    "http.response",
+    async (event) => {
+      const { url, method, headers } = event.request
+      const real = diverted.get(url)
+      if (!real) return
+      diverted.delete(url)
+      const { "content-length": _length, ...sent } = Object.fromEntries(headers)
+      // Plugins expect what the AI SDK passes: a URL as text, plain headers and the body as text.
+      event.response = await real.send(real.url, {
+        method,
+        headers: sent,
+        body: (await event.request.text()) || undefined,
+      })
+    },
+    { providerID },
+  )
+}
+
+/** A loader's `apiKey` beats the stored secret. An empty one means that the plugin's `fetch` authorizes the request. */
+function withKey(original: Headers, sent: string | undefined, apiKey: string | undefined): Headers {
+  const headers = new Headers(original)
+  if (apiKey === undefined || !sent) return headers
+  for (const name of KEY_HEADERS) {
+    const value = headers.get(name)
+    if (!value?.endsWith(sent)) continue
+    headers.delete(name)
+    if (!apiKey) continue
+    // Anthropic's API takes a token as a bearer, and a key in a header of its own.
+    if (headers.has("anthropic-version")) headers.set("x-api-key", apiKey)
+    else headers.set(name, value.slice(0, -sent.length) + apiKey)
+  }
+  return headers
+}
+
+/** For `bridge.once`. The hooks are given no signal, so a session's requests are aborted when its turn is. */
+function interruptions({ context, signal }: Bridge): (sessionID: string) => AbortSignal {
+  const turns = new Recent<string, AbortController>(256)
+  async function watch(): Promise<void> {
+    for await (const { data } of context.event.subscribe({ types: ["session.execution.interrupted"], signal })) {
+      turns.get(String(data.sessionID))?.abort()
+      turns.delete(String(data.sessionID))
+    }
+  }
+  watch().catch(() => {})
+  return (sessionID) => {
+    const turn = turns.get(sessionID) ?? new AbortController()
+    turns.set(sessionID, turn)
+    return turn.signal
+  }
+}

@@ -1,0 +1,107 @@
+import type { AuthHook, ProviderHook } from "@opencode-ai/plugin"
+import { npmOf } from "../../../opencode2/aisdk.ts"
+import type { Fields, ProviderRecord } from "../../../opencode2/context.ts"
+import { amount, changes, fields, merged, records } from "../../../util/plain.ts"
+import { applyModel, applyOptions } from "../config/model-fields.ts"
+import type { Bridge } from "../context.ts"
+import { classicProvider, classicProviders, type Provider } from "../shapes/models.ts"
+import { currentLogin, type Login } from "./credentials.ts"
+import { serveLiveOptions } from "./live-options.ts"
+
+type Source = Pick<AuthHook, "loader"> & Pick<ProviderHook, "models">
+
+/** What the plugin made of one login. */
+interface Loaded {
+  login?: Login
+  at: number
+  options: Fields
+  /** The changes to each model, and the models that are gone. */
+  models: Fields
+  removed: string[]
+}
+
+/** A loader that gives out a token instead of a `fetch` is asked again this often once the stored one has expired. */
+const RELOAD_AFTER = 60_000
+
+/** Runs an `auth.loader` or a `provider.models` now, and again whenever the user's login changes. */
+export async function serveLoader(bridge: Bridge, providerID: string, source: Source): Promise<void> {
+  const { context } = bridge
+  let record: ProviderRecord | undefined
+  let loaded: Loaded | undefined
+  let queue: Promise<unknown> = Promise.resolve()
+
+  await bridge.transform("auth loader", context.provider, (editor) => {
+    record = editor.get(providerID)
+    if (!loaded) return
+    const { options, models } = loaded
+    const { apiKey: _key, ...settings } = options
+    // A WebSocket would go around the plugin's `fetch`.
+    if (options.fetch) settings.transport = "http"
+    if (Object.keys(settings).length) editor.update(providerID, (provider) => applyOptions(provider, settings))
+    const npm = npmOf(record?.provider.package)
+    for (const [id, model] of records(models))
+      editor.models.update(providerID, id, (info) => applyModel(info, model, npm))
+  })
+  await bridge.transform("auth loader", context.model, (editor) => {
+    for (const id of loaded?.removed ?? []) editor.remove(providerID, id)
+  })
+
+  async function offered(): Promise<Provider> {
+    const [usable] = await classicProviders(bridge, providerID)
+    return usable ?? classicProvider(record?.provider ?? { id: providerID }, [...(record?.models.values() ?? [])])
+  }
+
+  async function update(): Promise<Login | undefined> {
+    const login = await currentLogin(bridge, providerID)
+    if (loaded && !isStale(loaded, login)) return login
+    const previous = loaded
+    loaded = undefined
+    try {
+      if (previous) await context.provider.reload()
+      if (login || source.models) loaded = await load(bridge, source, await offered(), login)
+    } catch (error) {
+      bridge.fault(`login for ${providerID}`, error)
+    }
+    loaded ??= { login, at: Date.now(), options: {}, models: {}, removed: [] }
+    await context.provider.reload()
+    return login
+  }
+
+  function refresh(): Promise<Login | undefined> {
+    const done = queue.then(update)
+    queue = done.catch(() => {})
+    return done
+  }
+
+  async function watch(): Promise<void> {
+    for await (const { data } of context.event.subscribe({ types: ["credential.switched"], signal: bridge.signal })) {
+      if (data.integrationID === providerID) await refresh().catch(() => {})
+    }
+  }
+
+  watch().catch(() => {})
+  await context.session.hook("prompt", () => refresh().catch(() => {}))
+  await refresh()
+  if (!source.loader) return
+  await serveLiveOptions(bridge, providerID, async () => {
+    const login = await refresh()
+    return { options: { apiKey: login?.auth.key, ...loaded?.options }, sent: login?.sent }
+  })
+}
+
+function isStale({ login, at, options }: Loaded, now: Login | undefined): boolean {
+  if (login?.connection !== now?.connection) return true
+  if (options.fetch || !now) return false
+  const expired = (amount(now.auth.expires) ?? Number.POSITIVE_INFINITY) < Date.now()
+  return expired && Date.now() - at > RELOAD_AFTER
+}
+
+async function load(bridge: Bridge, source: Source, offered: Provider, login: Login | undefined): Promise<Loaded> {
+  const provider = merged(offered)
+  const auth = async () => (await currentLogin(bridge, offered.id))?.auth as never
+  const listed = await bridge.run(() => source.models?.(provider as never, { auth: login?.auth as never }))
+  const options = fields(await bridge.run(() => source.loader?.(auth, provider as never)))
+  const models = fields(listed ?? provider.models)
+  const removed = Object.keys(offered.models).filter((id) => !models[id])
+  return { login, at: Date.now(), options, models: changes(offered.models, models), removed }
+}

@@ -1,0 +1,84 @@
+import type { AuthHook } from "@opencode-ai/plugin"
+import type {
+  Authorization,
+  Fields,
+  FormField,
+  MethodRegistration,
+  OAuthCredential,
+} from "../../../opencode2/context.ts"
+import { defined, fields, text, textFields } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { credentialOf, FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
+
+type Method = AuthHook["methods"][number]
+type Question = NonNullable<Method["prompts"]>[number]
+
+/** Offers the plugin's methods in the host's own login. */
+export async function serveLogin(bridge: Bridge, { provider, methods = [] }: AuthHook): Promise<void> {
+  const registrations = methods.map((method, index) => registrationOf(bridge, provider, method, index))
+  await bridge.transform("login", bridge.context.integration, (editor) => {
+    for (const registration of registrations) editor.method.update(registration)
+  })
+}
+
+function registrationOf(bridge: Bridge, integrationID: string, method: Method, index: number): MethodRegistration {
+  const { label, prompts = [] } = method
+  const form = prompts.length ? { form: prompts.map(fieldOf) } : {}
+  if (!method.authorize) return { integrationID, method: { type: "key", label, ...form } }
+  const id = index ? `${FIRST_METHOD}-${index + 1}` : FIRST_METHOD
+
+  async function finish(outcome: Promise<unknown>, inputs: Fields): Promise<OAuthCredential> {
+    const result = fields(await outcome)
+    if (result.type !== "success") throw new Error(`${bridge.guest.name} reports that the login failed`)
+    const auth = method.type === "api" ? { ...result, metadata: { ...inputs, ...fields(result.metadata) } } : result
+    const other = text(result.provider)
+    if (other && other !== integrationID) await saveAuth(bridge, other, auth)
+    return credentialOf(auth, id)
+  }
+
+  async function authorize(answer: Fields): Promise<Authorization> {
+    const inputs = textFields(answer)
+    for (const question of prompts) check(question, inputs)
+    if (method.type === "api") {
+      const callback = finish(Promise.resolve(method.authorize?.(inputs)), inputs)
+      await callback
+      return { mode: "auto", url: "", instructions: "", callback }
+    }
+    // Plugins take `inputs` as the sign of a terminal that they can ask on, and the server has none.
+    const flow = await method.authorize(prompts.length ? inputs : undefined)
+    const shown = { url: text(flow.url) ?? "", instructions: text(flow.instructions) ?? "" }
+    if (flow.method === "code") {
+      return { ...shown, mode: "code", callback: (code) => bridge.run(() => finish(flow.callback(code), inputs)) }
+    }
+    const callback = finish(flow.callback(), inputs)
+    // The host may give the attempt up before it has looked at this.
+    callback.catch(() => {})
+    return { ...shown, mode: "auto", callback }
+  }
+
+  return {
+    integrationID,
+    method: { type: "oauth", id, label, ...form },
+    authorize: (answer) => bridge.run(() => authorize(answer)),
+    // A classic plugin renews its own tokens. This is the host's one offer to store them.
+    refresh: (credential) => renewed(bridge, integrationID, credential),
+  }
+}
+
+/** A question with a `condition` function is always put, and may be left empty. */
+function fieldOf(question: Question): FormField {
+  const { key, message: title, when, condition } = question
+  const common = { key, type: "string", title, when: when && [when] }
+  if (question.type === "text") return defined({ ...common, placeholder: question.placeholder })
+  const options = question.options.map(({ label, value, hint }) => defined({ label, value, description: hint }))
+  return defined({ ...common, options, required: !condition })
+}
+
+function check(question: Question, inputs: Record<string, string>): void {
+  const { key, when, condition } = question
+  const skipped = (when && (inputs[when.key] === when.value) !== (when.op === "eq")) || condition?.(inputs) === false
+  if (skipped) return void delete inputs[key]
+  inputs[key] ??= ""
+  const complaint = question.type === "text" && question.validate?.(inputs[key])
+  if (complaint) throw new Error(`${question.message}: ${complaint}`)
+}

@@ -1,0 +1,138 @@
+import type { Fields, SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
+import { count, json, text } from "../../../util/plain.ts"
+import { Recent } from "../../../util/recent.ts"
+import { sessionRules } from "../config/rules.ts"
+import type { Bridge } from "../context.ts"
+import { classicMessages, type Message } from "../shapes/messages.ts"
+import { classicSession, modelRef, selectionOf } from "../shapes/sessions.ts"
+import { classicTodos } from "../shapes/todos.ts"
+import { type Input, refusal } from "./routes.ts"
+
+/** A classic server lists this many sessions unless it is given a limit. */
+const PAGE = 100
+
+export const SESSIONS = {
+  "session.get": getSession,
+
+  async "session.list"(bridge: Bridge, { query }: Input) {
+    const filter = { directory: text(query.directory) ?? bridge.directory, search: text(query.search) }
+    const roots = String(query.roots) === "true" ? { parentID: null } : {}
+    const sessions = await listSessions(bridge, { ...filter, ...roots }, count(Number(query.limit)) ?? PAGE)
+    return sessions.map((session) => classicSession(bridge, session))
+  },
+
+  async "session.children"(bridge: Bridge, { id }: Input) {
+    const sessions = await listSessions(bridge, { parentID: id, order: "asc" }, Number.POSITIVE_INFINITY)
+    return sessions.map((session) => classicSession(bridge, session))
+  },
+
+  /** Like a classic server's, it lists only the sessions that are not idle. */
+  async "session.status"(bridge: Bridge) {
+    const sessions = await listSessions(bridge, { directory: bridge.directory }, PAGE)
+    const busy = sessions.filter(({ time }) => (time.busy ?? 0) > (time.idle ?? 0)).map(({ id }) => id)
+    return Object.fromEntries([...busy, ...bridge.once(awaited)].map((id) => [id, { type: "busy" }]))
+  },
+
+  async "session.create"(bridge: Bridge, { body, query }: Input) {
+    const session = await bridge.context.session.create({
+      parentID: text(body.parentID),
+      title: text(body.title),
+      agent: text(body.agent),
+      model: modelRef(body.model),
+      metadata: body.metadata ? json(body.metadata) : undefined,
+      permissions: sessionRules(bridge.guest, body.permission),
+      location: body.parentID ? undefined : { directory: text(query.directory) ?? bridge.directory },
+    })
+    return classicSession(bridge, session)
+  },
+
+  async "session.update"(bridge: Bridge, input: Input) {
+    const { id: sessionID, body } = input
+    const permissions = sessionRules(bridge.guest, body.permission)
+    await bridge.context.session.update({ sessionID, title: text(body.title), permissions })
+    return getSession(bridge, input)
+  },
+
+  async "session.delete"({ context }: Bridge, { id }: Input) {
+    await context.session.remove({ sessionID: id })
+    return true
+  },
+
+  async "session.abort"({ context }: Bridge, { id }: Input) {
+    await context.session.interrupt({ sessionID: id })
+    return true
+  },
+
+  /** It does not wait for a session that is at work, since the caller may be one of that session's own tools. */
+  async "session.summarize"(bridge: Bridge, { id: sessionID }: Input) {
+    const { session } = bridge.context
+    const { time } = await session.get({ sessionID })
+    await session.compact({ sessionID })
+    if ((time.busy ?? 0) <= (time.idle ?? 0)) await session.wait({ sessionID })
+    return true
+  },
+
+  async "session.messages"(bridge: Bridge, { id, query }: Input) {
+    return (await messagesOf(bridge, id)).slice(-(count(Number(query.limit)) ?? Number.POSITIVE_INFINITY))
+  },
+
+  async "session.message"(bridge: Bridge, { id, path }: Input) {
+    const message = (await messagesOf(bridge, id)).find(({ info }) => info.id === path.messageID)
+    if (!message) throw refusal(404, `Message not found: ${path.messageID}`)
+    return message
+  },
+
+  async "session.todo"({ context }: Bridge, { id }: Input) {
+    const stored = await context.session.context({ sessionID: id })
+    const lists = stored
+      .flatMap((item) => (item.type === "assistant" ? item.content : []))
+      .flatMap((call) =>
+        call.type === "tool" && call.name === "todowrite" && call.state.status === "completed"
+          ? [call.state.input]
+          : [],
+      )
+    return classicTodos(lists.at(-1) ?? {})
+  },
+
+  async postSessionIdPermissionsPermissionId({ context }: Bridge, { id, path, body }: Input) {
+    const decision = body.response as "once" | "always" | "reject"
+    await context.permission.reply({ sessionID: id, requestID: String(path.permissionID), decision })
+    return true
+  },
+}
+
+/** For `bridge.once`: the sessions that this plugin has prompted, from before the host marks them busy until they end. */
+export function awaited(): Set<string> {
+  return new Set()
+}
+
+/** For `bridge.once`: the plugin's `noReply` prompts, which the host keeps out of a session until its next step. */
+export function queued(): Recent<string, { at: number; message: Message }[]> {
+  return new Recent(256)
+}
+
+export async function messagesOf(bridge: Bridge, sessionID: string): Promise<Message[]> {
+  const stored = await bridge.context.session.context({ sessionID })
+  const messages = classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
+  const latest = stored.at(-1)?.time.created ?? 0
+  const waiting = (bridge.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
+  return [
+    ...messages,
+    ...waiting.flatMap(({ message }) => (stored.some(({ id }) => id === message.info.id) ? [] : message)),
+  ]
+}
+
+async function getSession(bridge: Bridge, { id }: Input): Promise<Fields> {
+  return classicSession(bridge, await bridge.context.session.get({ sessionID: id }))
+}
+
+async function listSessions({ context }: Bridge, filter: Parameters<SessionDomain["list"]>[0], limit: number) {
+  const sessions: SessionInfo[] = []
+  let page = await context.session.list({ ...filter, limit: Math.min(limit, PAGE) })
+  sessions.push(...page.data)
+  while (sessions.length < limit && page.data.length === PAGE && page.cursor.next) {
+    page = await context.session.list({ cursor: page.cursor.next, limit: PAGE })
+    sessions.push(...page.data)
+  }
+  return sessions.slice(0, limit)
+}

@@ -1,0 +1,81 @@
+import type { AgentEditor, AgentInfo, Fields, Rule } from "../../../opencode2/context.ts"
+import { parseModel } from "../../../opencode2/names.ts"
+import { amount, count, defined, fields, flag, json, merged, records, text, texts } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { modelFinder } from "../shapes/models.ts"
+import type { Edit } from "./index.ts"
+import { addRules, permissionsOf, upholdRules } from "./permissions.ts"
+
+const MODES = ["primary", "subagent", "all"] as const
+
+export async function serveAgents(bridge: Bridge, edit: Edit): Promise<void> {
+  const { changed, before } = edit
+  const permissions = permissionsOf(bridge.guest, edit)
+  const agents = new Map(agentsOf(changed))
+  const small = parseModel(changed.small_model)
+  const primaryOnly = (texts(fields(changed.experimental).primary_tools) ?? [])
+    .filter((tool) => !texts(fields(before.experimental).primary_tools)?.includes(tool))
+    .map((action): Rule => ({ action, resource: "*", effect: "deny" }))
+
+  await bridge.transform("agent setting", bridge.context.agent, (editor) => {
+    if (small) editor.update("title", (title) => Object.assign(title, { model: small }))
+    for (const [id, config] of agents) {
+      if (config.disable) editor.remove(id)
+      else editAgent(editor, id, config)
+    }
+    addRules(editor, permissions)
+    for (const { id, mode } of primaryOnly.length ? editor.list() : []) {
+      if (mode === "subagent") editor.update(id, (agent) => agent.permissions.push(...primaryOnly))
+    }
+    const chosen = text(changed.default_agent)
+    if (chosen) editor.default(editor.get(chosen) ? chosen : editor.list().find(({ name }) => name === chosen)?.id)
+  })
+  await upholdRules(bridge, permissions)
+  await serveSampling(bridge, agents, edit.user)
+}
+
+export function agentsOf({ agent, mode }: Fields): [string, Fields][] {
+  return [
+    ...records(agent),
+    ...records(mode).map(([id, entry]): [string, Fields] => [id, { ...entry, mode: "primary" }]),
+  ]
+}
+
+function editAgent(editor: AgentEditor, id: string, config: Fields): void {
+  const color = text(config.color)
+  const settings: Partial<AgentInfo> = {
+    name: text(config.name),
+    system: text(config.prompt),
+    description: text(config.description),
+    model: parseModel(config.model, text(config.variant)),
+    mode: MODES.find((mode) => mode === config.mode) ?? (editor.get(id) ? undefined : "all"),
+    hidden: flag(config.hidden),
+    // The host has no names for theme colours.
+    color: color && /^#[\da-f]{6}$/i.test(color) ? color : undefined,
+    steps: count(config.steps ?? config.maxSteps),
+  }
+  editor.update(id, (agent) => {
+    Object.assign(agent, defined(settings))
+    const { temperature, topP: top_p } = samplingOf(config)
+    Object.assign(agent.request.body, defined({ temperature, top_p }))
+  })
+}
+
+function samplingOf({ options, temperature, top_p }: Fields): Fields {
+  return json({ ...fields(options), temperature: amount(temperature), topP: amount(top_p) })
+}
+
+/** The host stores an agent's `request` and does not send it, so these settings go into each request here. */
+async function serveSampling(bridge: Bridge, agents: Map<string, Fields>, user: Fields): Promise<void> {
+  const own = new Map(agentsOf(user))
+  const tuned = [...agents].filter(([, config]) => Object.keys(samplingOf(config)).length)
+  if (!tuned.length) return
+  const settings = new Map(tuned.map(([id, config]) => [id, samplingOf(merged(config, own.get(id)))]))
+  await bridge.context.session.hook("context", async (request) => {
+    const { temperature, ...options } = settings.get(request.agent) ?? {}
+    request.options = { ...request.options, ...options }
+    if (temperature === undefined) return
+    const { model } = await bridge.once(modelFinder)(request.model)
+    if (fields(model.capabilities).temperature !== false) request.options.temperature = temperature
+  })
+}

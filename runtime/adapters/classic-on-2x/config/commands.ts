@@ -1,0 +1,91 @@
+import { execFile } from "node:child_process"
+import { messageOf } from "../../../../profiles/error.ts"
+import type { Command, Fields, Prompt } from "../../../opencode2/context.ts"
+import { parseModel } from "../../../opencode2/names.ts"
+import { fields, flag, list, records, text } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { attachmentsOf, joined, spokenParts } from "../shapes/additions.ts"
+import { fileFields, type Selection } from "../shapes/messages.ts"
+import { select, selectionOf } from "../shapes/sessions.ts"
+import type { Edit } from "./index.ts"
+
+const SNIPPET = /!`([^`]+)`/
+const SLOT = /\$(ARGUMENTS|[1-9]\d*)/g
+const WORD = /\[Image\s+\d+\]|"[^"]*"|'[^']*'|[^\s"']+/g
+
+export async function serveCommands(bridge: Bridge, { after, changed }: Edit): Promise<void> {
+  const commands = records(changed.command).map(([name]): Command => {
+    const config = fields(fields(after.command)[name])
+    return { name, description: text(config.description), execute: (call) => execute(bridge, name, config, call) }
+  })
+  await bridge.transform("command setting", bridge.context.command, (editor) => {
+    for (const command of commands) editor.add(command)
+  })
+}
+
+async function execute(bridge: Bridge, command: string, config: Fields, call: Parameters<Command["execute"]>[0]) {
+  const { session, agent: agents } = bridge.context
+  const { sessionID, delivery } = call
+  const expanded = await expand(text(config.template) ?? "", call.prompt.text, bridge.directory)
+  const files = (call.prompt.files ?? []).map((file) => ({ type: "file", ...fileFields(file) }))
+  const output = { parts: [{ type: "text", text: expanded }, ...files] }
+  for (const peer of bridge.peers) {
+    await peer.fire("command.execute.before", { command, sessionID, arguments: call.prompt.text }, output)
+  }
+  const parts = list(output.parts)
+  const prompt = { ...call.prompt, files: attachmentsOf(parts, call.prompt).files, text: joined(spokenParts(parts)) }
+  if (!prompt.text && !prompt.files?.length) return
+
+  const wanted = { agent: text(config.agent), model: parseModel(config.model, text(config.variant)) }
+  const agent = wanted.agent ? (await agents.get({ agentID: wanted.agent })).data : undefined
+  if (flag(config.subtask) ?? agent?.mode === "subagent") {
+    const parent = await selectionOf(bridge, sessionID)
+    const selection = { agent: agent?.id ?? parent.agent, model: wanted.model ?? agent?.model ?? parent.model }
+    return delegate(bridge, sessionID, text(config.description) ?? command, selection, prompt)
+  }
+  await select(bridge, sessionID, wanted)
+  await session.prompt({ ...prompt, sessionID, delivery })
+}
+
+/** Runs the command in a child session, and hands its answer to the parent. */
+async function delegate({ context }: Bridge, parentID: string, title: string, selection: Selection, prompt: Prompt) {
+  const { id: sessionID } = await context.session.create({ parentID, title, ...selection })
+  await context.session.prompt({ ...prompt, sessionID })
+  async function answer(): Promise<string> {
+    await context.session.wait({ sessionID })
+    const last = (await context.session.context({ sessionID })).findLast((item) => item.type === "assistant")
+    const said = last?.content.flatMap((item) => (item.type === "text" ? [item] : [])) ?? []
+    return last?.error?.message ?? joined(said)
+  }
+  const report = (result: string) =>
+    context.session.synthetic({
+      sessionID: parentID,
+      description: title,
+      text: `<subagent sessionID="${sessionID}">\n${result}\n</subagent>`,
+    })
+  answer()
+    .catch(messageOf)
+    .then(report)
+    .catch(() => {})
+}
+
+/** A shell snippet gets the user's words as parameters, never as code. The highest `$n` takes the words that remain. */
+export async function expand(template: string, input: string, cwd: string): Promise<string> {
+  const words = (input.match(WORD) ?? []).map((word) => word.replace(/^["']|["']$/g, ""))
+  const slots = [...template.matchAll(SLOT)].map(([, slot]) => Number(slot) || 0)
+  const last = Math.max(0, ...slots)
+  const values = last ? [...words.slice(0, last - 1), words.slice(last - 1).join(" ")] : words
+  const fill = (piece: string): string =>
+    piece.replace(SLOT, (_match, slot: string) => (slot === "ARGUMENTS" ? input : (values[Number(slot) - 1] ?? "")))
+  const shell = (code: string): Promise<string> =>
+    new Promise((resolve) => {
+      const options = { cwd, env: { ...process.env, ARGUMENTS: input }, maxBuffer: 16 * 2 ** 20 }
+      execFile("bash", ["-c", code, "bash", ...values], options, (error, stdout, stderr) =>
+        resolve(stdout + stderr || (error?.message ?? "")),
+      ).stdin?.end()
+    })
+  const pieces = await Promise.all(
+    template.split(SNIPPET).map((piece, index) => (index % 2 ? shell(piece) : fill(piece))),
+  )
+  return `${pieces.join("")}${slots.length ? "" : `\n\n${input}`}`.trim()
+}

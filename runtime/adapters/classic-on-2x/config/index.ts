@@ -1,0 +1,59 @@
+import type { Fields } from "../../../opencode2/context.ts"
+import { changes, merged } from "../../../util/plain.ts"
+import type { Bridge, Peer } from "../context.ts"
+import { currentConfig, ownConfig } from "./read.ts"
+
+/** What one plugin's `config` hook did. All four are in 1.x shape. */
+export interface Edit {
+  user: Fields
+  /** The user's config with the changes of earlier plugins, as the hook got it. */
+  before: Fields
+  after: Fields
+  changed: Fields
+}
+
+type Serve = (bridge: Bridge, edit: Edit) => Promise<void>
+
+/** The keys that each part serves. A part is loaded only if one of them has changed. */
+const PARTS: [string[], () => Promise<Serve>][] = [
+  [
+    ["agent", "mode", "default_agent", "small_model", "permission", "tools", "experimental"],
+    async () => (await import("./agents.ts")).serveAgents,
+  ],
+  [["command"], async () => (await import("./commands.ts")).serveCommands],
+  [["mcp"], async () => (await import("./mcp.ts")).serveMcp],
+  [
+    ["provider", "model", "enabled_providers", "disabled_providers"],
+    async () => (await import("./providers.ts")).serveProviders,
+  ],
+  [["skills"], async () => (await import("./texts.ts")).serveSkills],
+  [["instructions"], async () => (await import("./texts.ts")).serveInstructions],
+]
+
+/** Classic settings that a plugin cannot reach on 2.x. Keys of a plugin's own invention mean nothing on any host. */
+const UNSERVED = ["lsp", "formatter", "compaction", "share", "snapshot", "watcher", "shell", "tool_output"]
+/** Those with which a plugin may be protecting the user, who has to know that it does not. */
+const SAFEGUARDS = ["share", "shell"]
+
+/** Lets the plugin edit a classic config, and replays the difference. The host applies the user's config last. */
+export async function serveConfig(bridge: Bridge & Peer): Promise<void> {
+  const user = await ownConfig(bridge)
+  const before = await currentConfig(bridge, user)
+  const after = merged(before)
+  // A classic host keeps what a hook changed before it threw.
+  await bridge.fire("config", after).catch((error: unknown) => bridge.fault("config hook", error))
+  const changed = changes(before, after)
+  bridge.configChanges = changed
+
+  for (const [keys, load] of PARTS) {
+    const key = keys.find((key) => key in changed)
+    if (!key) continue
+    const serve = await load()
+    await serve(bridge, { user, before, after, changed }).catch((error) => bridge.fault(`${key} setting`, error))
+  }
+  for (const key of UNSERVED.filter((key) => key in changed)) {
+    const { problem, note } = bridge.guest.report
+    const tell = SAFEGUARDS.includes(key) ? problem : note
+    tell(`config-unsupported:${key}`, `its ${key} setting has no effect on this host`)
+  }
+}

@@ -1,0 +1,43 @@
+import { readdir, readFile } from "node:fs/promises"
+import path from "node:path"
+import type { HostProfile } from "../../../../profiles/types.ts"
+import { scannedFolders } from "../../../config/layers.ts"
+import type { Fields } from "../../../opencode2/context.ts"
+import { defined } from "../../../util/plain.ts"
+import { classicAgent } from "./user-config.ts"
+
+export interface Document {
+  file: string
+  /** The path below the folder that was searched, without its extension. */
+  name: string
+  data: Fields
+  body: string
+}
+
+/** The agents and commands that the user keeps as Markdown files. */
+export async function markdownConfig(host: HostProfile, cwd: string): Promise<Fields> {
+  const folders = scannedFolders(host, { cwd, env: process.env }).map(({ folder }) => folder)
+  async function section(kind: string, entry: (document: Document) => Fields): Promise<Fields> {
+    const searched = folders.flatMap((folder) => [kind, `${kind}s`].map((name) => path.join(folder, name)))
+    const documents = await Promise.all(searched.map((folder) => documentsIn(folder, (file) => file.endsWith(".md"))))
+    return Object.fromEntries(documents.flat().map((document) => [document.name, defined(entry(document))]))
+  }
+  return {
+    agent: await section("agent", ({ data, body }) => ({ ...classicAgent(data), prompt: body })),
+    command: await section("command", ({ data, body }) => ({ ...data, template: body })),
+  }
+}
+
+/** The Markdown files at any depth of a folder. A folder that is not there has none. */
+export async function documentsIn(folder: string, wanted: (file: string) => boolean): Promise<Document[]> {
+  const files = (await readdir(folder, { recursive: true }).catch(() => [])).filter(wanted).sort()
+  const documents = files.map(async (relative): Promise<Document[]> => {
+    const file = path.join(folder, relative)
+    const source = await readFile(file, "utf8").catch(() => undefined)
+    if (source === undefined) return []
+    const [, head, body = source] = /^\uFEFF?---\r?\n(.*?)\r?\n---(.*)/s.exec(source) ?? []
+    const data = head ? (await import("./front-matter.ts")).readFrontMatter(head) : {}
+    return [{ file, name: relative.slice(0, -".md".length).replaceAll(path.sep, "/"), data, body: body.trim() }]
+  })
+  return (await Promise.all(documents)).flat()
+}

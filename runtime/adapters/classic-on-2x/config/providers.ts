@@ -1,0 +1,63 @@
+import { npmOf, packageOf } from "../../../opencode2/aisdk.ts"
+import type { Fields, ModelInfo, ProviderEditor } from "../../../opencode2/context.ts"
+import { parseModel } from "../../../opencode2/names.ts"
+import { fields, isLive, records, text, texts } from "../../../util/plain.ts"
+import { serveLiveOptions } from "../auth/live-options.ts"
+import type { Bridge } from "../context.ts"
+import type { Edit } from "./index.ts"
+import { applyModel, applyOptions } from "./model-fields.ts"
+
+export async function serveProviders(bridge: Bridge, { user, after, changed }: Edit): Promise<void> {
+  const { context } = bridge
+  const providers = records(changed.provider)
+  const whole = (id: string): Fields => fields(fields(after.provider)[id])
+
+  await bridge.transform("provider setting", context.provider, (editor) => {
+    for (const [id, config] of providers) editProvider(editor, id, config, whole(id))
+  })
+  await bridge.transform("provider setting", context.integration, (editor) => {
+    for (const [id, config] of providers) {
+      const [names, name] = [texts(config.env), text(config.name)]
+      if (!editor.get(id)) editor.method.update({ integrationID: id, method: { type: "key", label: "API key" } })
+      if (names?.length) editor.method.update({ integrationID: id, method: { type: "env", names } })
+      if (name) editor.update(id, (integration) => Object.assign(integration, { name }))
+    }
+  })
+
+  const [only, never] = [texts(changed.enabled_providers), texts(changed.disabled_providers)]
+  const chosen = parseModel(changed.model)
+  await bridge.transform("model setting", context.model, (editor) => {
+    if (chosen) editor.default.set(chosen.providerID, chosen.id)
+    for (const { providerID, id, package: own } of editor.list()) {
+      const config = fields(fields(changed.provider)[providerID])
+      const edit = (settings: Partial<ModelInfo>) =>
+        editor.update(providerID, id, (model) => Object.assign(model, settings))
+      const unlisted = texts(config.whitelist)?.includes(id) === false || texts(config.blacklist)?.includes(id)
+      if (unlisted || only?.includes(providerID) === false || never?.includes(providerID)) edit({ enabled: false })
+      // The host puts the user's `npm` back, but a file that OCP stands in for is still the user's choice.
+      const npm = text(config.npm)
+      const theirs = text(fields(fields(user.provider)[providerID]).npm)
+      if (!own && npm?.startsWith("file:") && theirs?.startsWith("file:")) edit({ package: packageOf(npm) })
+    }
+  })
+
+  for (const [id, config] of providers) {
+    const live = Object.fromEntries(Object.entries(fields(config.options)).filter(([, value]) => isLive(value)))
+    if (Object.keys(live).length) await serveLiveOptions(bridge, id, async () => ({ options: live }))
+  }
+}
+
+/** `config` is what the plugin changed, and `whole` the entry that came of it. */
+function editProvider(editor: ProviderEditor, id: string, config: Fields, whole: Fields): void {
+  const known = editor.get(id)?.provider.package
+  const npm = text(whole.npm) ?? npmOf(known)
+  editor.update(id, (provider) => {
+    provider.activation = "enabled"
+    provider.name = text(config.name) ?? provider.name
+    applyOptions(provider, { ...(text(config.api) && { baseURL: config.api }), ...fields(config.options) })
+    if (!known || config.npm) provider.package = packageOf(npm)
+  })
+  for (const [modelID, model] of records(config.models)) {
+    editor.models.update(id, modelID, (info) => applyModel(info, model, npm))
+  }
+}

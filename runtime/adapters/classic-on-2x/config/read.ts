@@ -1,0 +1,20 @@
+import type { Fields } from "../../../opencode2/context.ts"
+import { fields, merged } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { markdownConfig } from "./markdown.ts"
+import { userConfig } from "./user-config.ts"
+
+/** The user's config as a classic host would have it, with the agents and commands of Markdown files. */
+export async function ownConfig({ guest, directory }: Bridge): Promise<Fields> {
+  return merged(userConfig(guest.host, directory), await markdownConfig(guest.host, directory))
+}
+
+/** The config after the `config` hooks that have run. It is read afresh, since a service outlives the user's edits. */
+export async function currentConfig(bridge: Bridge, own?: Fields): Promise<Fields> {
+  const user = own ?? (await ownConfig(bridge))
+  let config = merged(user)
+  for (const { configChanges } of bridge.peers) if (configChanges) config = merged(config, configChanges)
+  // Plugins that enforce the permissions themselves must find the user's rules in charge, as the host has them.
+  if (user.permission) config.permission = merged(fields(config.permission), fields(user.permission))
+  return config
+}

@@ -1,0 +1,100 @@
+import type { Hooks } from "@opencode-ai/plugin"
+import { messageOf } from "../../../profiles/error.ts"
+import type { Context, Editable, Fields } from "../../opencode2/context.ts"
+import { type ShowToast, toastsOf } from "../../opencode2/notices.ts"
+import type { Guest } from "../../plugin/context.ts"
+import { workIn } from "../../process/project-cwd.ts"
+import { shared } from "../../process/shared-state.ts"
+import { type Words, wordsOf } from "./shapes/names.ts"
+
+/** One classic plugin in one project of OpenCode 2.x. */
+export interface Bridge {
+  context: Context
+  guest: Guest
+  directory: string
+  worktree: string
+  /** Empty until the plugin's functions have returned. */
+  hooks: Hooks
+  /** Every classic plugin of this project, this one included, in the host's order. */
+  peers: Set<Peer>
+  words: Words
+  toast: ShowToast
+  /** Aborted when the host unloads the plugin. */
+  signal: AbortSignal
+  /** Runs the plugin's code in its project. */
+  run<T>(action: () => T): T
+  /** Calls one of the plugin's hooks, if it has it. */
+  fire(hook: keyof Hooks, input?: object, output?: object): Promise<void>
+  /** Registers an edit that cannot throw, since the host would answer by disabling the whole plugin. */
+  transform<Editor>(what: string, domain: Editable<Editor>, edit: (editor: Editor) => void): Promise<void>
+  /** Gives what `create` made the first time that it was asked for this bridge. */
+  once<T>(create: (bridge: Bridge) => T): T
+  fault(what: string, error: unknown): void
+  /** Cleanups run last to first. */
+  onClose(cleanup: () => unknown): void
+  close(): Promise<void>
+}
+
+/** What classic plugins see of each other. They may run on different copies of the runtime. */
+export interface Peer extends Pick<Bridge, "hooks" | "fire"> {
+  /** What the plugin's `config` hook changed. */
+  configChanges?: Fields
+  /** By the host's id: the names of the plugin's tools that the host respells, such as `lsp.hover`. */
+  respelled?: Map<string, string>
+}
+
+export function createBridge(context: Context, guest: Guest): Bridge & Peer {
+  const { directory, project } = context.location
+  const peers = shared(`v2.peers.1 ${directory}`, () => new Set<Peer>())
+  const run = workIn(directory)
+  const made = new Map<unknown, unknown>()
+  const cleanups: (() => unknown)[] = []
+  const life = new AbortController()
+
+  const bridge: Bridge = {
+    context,
+    guest,
+    directory,
+    worktree: project.directory,
+    hooks: {},
+    peers,
+    words: wordsOf(guest.host, peers),
+    toast: toastsOf(context),
+    signal: life.signal,
+    run,
+    async fire(name, input, output) {
+      const hook: unknown = bridge.hooks[name]
+      if (typeof hook === "function") await run(() => hook.call(bridge.hooks, input, output))
+    },
+    async transform(what, domain, edit) {
+      await domain.transform((editor) => {
+        try {
+          edit(editor)
+        } catch (error) {
+          bridge.fault(what, error)
+        }
+      })
+    },
+    once(create) {
+      if (!made.has(create)) made.set(create, create(bridge))
+      return made.get(create) as never
+    },
+    fault(what, error) {
+      guest.report.problem(`bridge-fault:${what}`, `its ${what} did not take effect: ${messageOf(error)}`)
+    },
+    onClose: (cleanup) => void cleanups.unshift(cleanup),
+    async close() {
+      for (const cleanup of cleanups.splice(0)) {
+        try {
+          await cleanup()
+        } catch (error) {
+          guest.report.note("dispose-failed", `it failed to clean up: ${messageOf(error)}`)
+        }
+      }
+      life.abort()
+      peers.delete(bridge)
+    },
+  }
+  peers.add(bridge)
+  return bridge
+}

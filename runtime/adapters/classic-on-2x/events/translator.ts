@@ -1,0 +1,143 @@
+import type { Failure, Fields, HostEvent, PermissionRequest, SessionInfo } from "../../../opencode2/context.ts"
+import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
+import { fields, json, list, text } from "../../../util/plain.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Bridge } from "../context.ts"
+import { classicError } from "../shapes/results.ts"
+import { classicSession } from "../shapes/sessions.ts"
+import { messageEvents } from "./messages.ts"
+
+export interface ClassicEvent {
+  id?: string
+  type: string
+  properties: Fields
+}
+
+export interface Translator {
+  /** The host's events that have a classic form. */
+  types: string[]
+  translate(event: HostEvent): Promise<ClassicEvent[]>
+  /** The `session.created` of a session that has not had one, and has not run yet. */
+  introduce(sessionID: string): Promise<ClassicEvent[]>
+}
+
+/** A host event's `data` is typed by the handler that reads it. */
+export type Handlers = Record<string, (data: never, at: number) => ClassicEvent[] | Promise<ClassicEvent[]>>
+export type InSession<Data = unknown> = Data & { sessionID: string }
+
+const REMEMBERED = 1_000
+
+export function createTranslator(bridge: Bridge): Translator {
+  const { context, directory } = bridge
+  const sessions = new Recent<string, SessionInfo>(REMEMBERED)
+  const failedSteps = new Recent<string, true>(REMEMBERED)
+  const introduced = new Recent<string, true>(REMEMBERED)
+
+  async function lookUp(sessionID: string): Promise<SessionInfo | undefined> {
+    const session = await context.session.get({ sessionID }).catch(() => sessions.get(sessionID))
+    if (session) sessions.set(sessionID, session)
+    return session
+  }
+
+  async function sessionEvent(type: string, sessionID: string): Promise<ClassicEvent[]> {
+    const session = await lookUp(sessionID)
+    return session ? [{ type, properties: { sessionID, info: classicSession(bridge, session) } }] : []
+  }
+
+  async function created({ sessionID }: InSession): Promise<ClassicEvent[]> {
+    const events = await sessionEvent("session.created", sessionID)
+    if (introduced.has(sessionID)) return []
+    introduced.set(sessionID, true)
+    return events
+  }
+
+  const updated = ({ sessionID }: InSession): Promise<ClassicEvent[]> => sessionEvent("session.updated", sessionID)
+  const handlers: Handlers = {
+    "session.created": created,
+    "session.forked": created,
+    "session.renamed": updated,
+    "session.moved": updated,
+    "session.usage.updated": updated,
+    "session.deleted": ({ sessionID }: InSession) => sessionEvent("session.deleted", sessionID),
+    "session.execution.failed": ({ sessionID, error }: InSession<{ error: Failure }>) => {
+      const events = ended(sessionID, error)
+      // A classic host has the last word on a turn that failed outside a step, such as for want of its model.
+      return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1)]
+    },
+    ...PLAIN_EVENTS,
+    ...messageEvents(bridge),
+  }
+
+  /** A subscriber hears every project, and the events that end a turn do not say which they are from. */
+  async function isOurs({ location, data }: HostEvent): Promise<boolean> {
+    if (location) return location.directory === directory
+    const sessionID = text(data.sessionID)
+    if (!sessionID) return false
+    return (sessions.get(sessionID) ?? (await lookUp(sessionID)))?.location.directory === directory
+  }
+
+  return {
+    types: Object.keys(handlers),
+    async translate(event) {
+      if (event.type === "session.moved") sessions.delete(String(event.data.sessionID))
+      if (!(await isOurs(event))) return []
+      if (event.type === "session.step.failed") failedSteps.set(String(event.data.sessionID), true)
+      const events = (await handlers[event.type]?.(event.data as never, event.created)) ?? []
+      // As JSON, an event has no undefined keys and shares nothing with the next one.
+      return events.map(({ type, properties }, index) => ({
+        id: `${event.id}${index}`,
+        type,
+        properties: json(properties),
+      }))
+    },
+    async introduce(sessionID) {
+      if (introduced.has(sessionID)) return []
+      const session = await lookUp(sessionID)
+      return session && !session.time.busy && !session.outcome ? created({ sessionID }) : []
+    },
+  }
+}
+
+const status = (sessionID: string, status: Fields): ClassicEvent => ({
+  type: "session.status",
+  properties: { sessionID, status },
+})
+
+function ended(sessionID: string, error?: Failure): ClassicEvent[] {
+  return [
+    ...(error ? [{ type: "session.error", properties: { sessionID, error: classicError(error) } }] : []),
+    status(sessionID, { type: "idle" }),
+    { type: "session.idle", properties: { sessionID } },
+  ]
+}
+
+const as = (type: string) => (properties: Fields) => [{ type, properties }]
+
+const PLAIN_EVENTS: Handlers = {
+  "session.execution.started": ({ sessionID }: InSession) => [status(sessionID, { type: "busy" })],
+  "session.execution.succeeded": ({ sessionID }: InSession) => ended(sessionID),
+  "session.execution.interrupted": ({ sessionID }: InSession) =>
+    ended(sessionID, { type: "aborted", message: "The operation was aborted." }),
+  "session.retry.scheduled": (retry: InSession<{ attempt: number; at: number; error: Failure }>) => [
+    status(retry.sessionID, { type: "retry", attempt: retry.attempt, message: retry.error.message, next: retry.at }),
+  ],
+  "session.compaction.ended": ({ sessionID }: InSession) => as("session.compacted")({ sessionID }),
+  "permission.asked": ({ id, sessionID, action, resources, save = [], metadata = {}, source }: PermissionRequest) => {
+    if (action.startsWith("ocp.")) return []
+    const tool = source && { messageID: source.messageID, callID: source.id }
+    const permission = classicName(PERMISSION_ACTIONS, action)
+    return as("permission.asked")({ id, sessionID, permission, patterns: resources, always: save, metadata, tool })
+  },
+  "permission.replied": as("permission.replied"),
+  "form.created": ({ form }: { form: Fields }) => {
+    if (fields(form.metadata).kind !== "question") return []
+    const questions = list(form.fields).map(({ title, description, options = [] }) => ({
+      header: title,
+      question: description ?? title,
+      options,
+    }))
+    return as("question.asked")({ id: form.id, sessionID: form.sessionID, questions })
+  },
+  "filesystem.changed": as("file.watcher.updated"),
+  "vcs.branch.updated": as("vcs.branch.updated"),
+}

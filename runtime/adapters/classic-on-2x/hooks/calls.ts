@@ -1,0 +1,87 @@
+import type { CallHooks, Hook } from "../../../guards/call-hooks.ts"
+import { withEquivalents } from "../../../guards/extra-tools.ts"
+import { withRealPaths } from "../../../guards/real-paths.ts"
+import type { Effect, ToolHooks } from "../../../opencode2/context.ts"
+import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
+import { environmentFor } from "../../../process/per-project/environment.ts"
+import { projectAt } from "../../../process/project-cwd.ts"
+import { shared } from "../../../process/shared-state.ts"
+import { isRecord } from "../../../tools/names.ts"
+import { fields, textFields } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { serveResults } from "./results.ts"
+import { serveScriptFetch } from "./script-fetch.ts"
+
+/** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
+export async function serveCallHooks(bridge: Bridge): Promise<void> {
+  const { context, hooks } = bridge
+  const { before, after } = callHooksOf(bridge)
+  if (before) await context.tool.hook("execute.before", (call) => runBefore(before, bridge, call))
+  if (after) {
+    const fire: Bridge["fire"] = async (name, input, output) => {
+      await (name === "tool.execute.after" ? after(fields(input), fields(output)) : bridge.fire(name, input, output))
+    }
+    await serveResults({ ...bridge, fire })
+  }
+  if (before || after) await serveScriptFetch(bridge, { before, after })
+  if (hooks["permission.ask"]) await servePermissionAsk(bridge)
+  await serveShellEnv(bridge)
+}
+
+/** On OpenCode 1.x a command gets `process.env` as the plugins have left it, and then what `shell.env` adds. */
+async function serveShellEnv(bridge: Bridge): Promise<void> {
+  const seen = shared("v2.shells.1", () => new WeakSet<object>())
+  await bridge.context.shell.hook("create.before", async (shell) => {
+    // Only the first plugin does this, or it would undo the hooks that have run.
+    if (!seen.has(shell)) shell.env = environmentFor(projectAt(bridge.directory), shell.env)
+    seen.add(shell)
+    if (!bridge.hooks["shell.env"]) return
+    const output = { env: {} }
+    await bridge.fire("shell.env", { cwd: shell.cwd }, output)
+    shell.env = { ...shell.env, ...textFields(output.env) }
+  })
+}
+
+/** The plugin's two tool hooks, shown the paths that the host opens and the OpenCode calls that its other tools amount to. */
+function callHooksOf({ hooks, fire, guest, directory, words }: Bridge): CallHooks {
+  const hookOf = (name: "tool.execute.before" | "tool.execute.after"): Hook | undefined =>
+    hooks[name] && ((input, output) => fire(name, input, output))
+  const own = { before: hookOf("tool.execute.before"), after: hookOf("tool.execute.after") }
+  const { isBuiltin } = words
+  return withEquivalents(withRealPaths(own, { directory, quirks: guest.host.quirks, isBuiltin }), guest, isBuiltin)
+}
+
+async function runBefore(hook: Hook, { words }: Bridge, call: ToolHooks["execute.before"]): Promise<void> {
+  const output = { args: words.classicArgs(call.tool, call.input) }
+  await hook({ tool: words.classicName(call.tool), sessionID: call.sessionID, callID: call.id }, output)
+  if (isRecord(call.input)) call.input = words.hostArgs(call.tool, fields(output.args))
+}
+
+/** No classic host calls this hook, so serving it wakes code that can approve commands. It waits to be asked for. */
+async function servePermissionAsk({ context, guest, fire }: Bridge): Promise<void> {
+  if (fields(context.options?.ocp).permissionAsk !== true) {
+    const message = 'its permission.ask hook is off; the option { "ocp": { "permissionAsk": true } } turns it on'
+    return guest.report.note("hook-off:permission.ask", message)
+  }
+  await context.permission.hook("evaluate", async (request) => {
+    if (request.effect !== "ask" || request.action.startsWith("ocp.")) return
+    const { sessionID, resources, source } = request
+    const type = classicName(PERMISSION_ACTIONS, request.action)
+    const output: { status: Effect } = { status: "ask" }
+    const input = {
+      id: `per_${source?.id ?? Date.now()}`,
+      type,
+      permission: type,
+      pattern: [...resources],
+      patterns: [...resources],
+      title: resources.join(", "),
+      sessionID,
+      messageID: source?.messageID ?? "",
+      callID: source?.id,
+      metadata: request.metadata ?? {},
+      time: { created: Date.now() },
+    }
+    await fire("permission.ask", input, output)
+    if (output.status === "allow" || output.status === "deny") request.effect = output.status
+  })
+}

@@ -1,0 +1,60 @@
+import type { AgentRequest, ModelRequest } from "../../../opencode2/context.ts"
+import { EditLog } from "../../../redaction/edit-log.ts"
+import { catchUp, quotesIn, redactMessages, type Transformer } from "../../../redaction/quotes.ts"
+import type { Bridge } from "../context.ts"
+import { expandAdditions } from "../shapes/additions.ts"
+import { showEmbeddedCalls } from "../shapes/embedded-calls.ts"
+import { readHistory } from "../shapes/history-read.ts"
+import { writeHistory } from "../shapes/history-write.ts"
+import { classicMessages, type Message, part, userInfo } from "../shapes/messages.ts"
+import { selectionOf } from "../shapes/sessions.ts"
+import { editBackgroundResults } from "./background.ts"
+
+/** Serves `experimental.chat.messages.transform` for every kind of request. */
+export async function serveHistory(bridge: Bridge): Promise<void> {
+  const { session } = bridge.context
+  const log = new EditLog()
+
+  async function transform(messages: Message[]): Promise<Message[]> {
+    const output = { messages }
+    await log.record(
+      "history",
+      () => output.messages,
+      () => bridge.fire("experimental.chat.messages.transform", {}, output),
+    )
+    return output.messages
+  }
+
+  async function read(sessionID: string): Promise<Message[]> {
+    const stored = await session.context({ sessionID })
+    return classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
+  }
+
+  async function transformRequest(request: AgentRequest): Promise<void> {
+    expandAdditions(request)
+    await editBackgroundResults(bridge, request)
+    const history = readHistory(bridge, request, await session.context({ sessionID: request.sessionID }))
+    const { messages, restore } = showEmbeddedCalls(bridge, history.messages)
+    request.messages = writeHistory(bridge, history, restore(await transform(messages)))
+  }
+
+  for (const name of ["context", "compaction", "generate"] as const) await session.hook(name, transformRequest)
+  await session.hook("title", (request) => redactTitle({ log, read, transform }, request))
+}
+
+/**
+ * The host asks for a title while the first step is prepared, and quotes the prompt as it is stored. As on OpenCode 1.x,
+ * the title gets what that step's transform has left, so the plugin is not called for it.
+ */
+async function redactTitle(transformer: Transformer<Message>, request: ModelRequest): Promise<void> {
+  const { sessionID, model } = request
+  const { log, read, transform } = transformer
+  const history = await read(sessionID)
+  if (history.some(({ info }) => info.summary)) {
+    // Every title quotes the session's first prompt, which the compaction has taken out of the history.
+    const info = userInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
+    const parts = quotesIn(request.messages).map((text, at) => part(info, "text", at, { text }))
+    await transform([...history, { info, parts }])
+  } else await catchUp(transformer, sessionID)
+  request.messages = redactMessages(request.messages, log.cutter(sessionID))
+}

@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from "node:util"
+import type { SessionHooks } from "../../../opencode2/context.ts"
+import { list, text } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { type Additions, additionsOf, attachmentsOf, joined, serveAdditions, spokenParts } from "../shapes/additions.ts"
+import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.ts"
+import { userInfo, userParts, variantOf } from "../shapes/messages.ts"
+import { modelRef, select, selectionOf } from "../shapes/sessions.ts"
+
+export async function servePrompt(bridge: Bridge): Promise<void> {
+  await bridge.once(serveAdditions)
+  await bridge.context.session.hook("prompt", (event) => chatMessage(bridge, event))
+}
+
+async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promise<void> {
+  const { sessionID, messageID, prompt, metadata } = event
+  const selection = await selectionOf(bridge, sessionID)
+  const { system, unnamed } = additionsOf(metadata)
+  const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
+  const attached = await readAttachedTexts(message, prompt)
+  const own = userParts(message, prompt, metadata)
+  const offered = { message, parts: own.flatMap((part) => [attached.get(part.url) ?? [], part].flat()) }
+  const output = structuredClone(offered)
+  const model = { providerID: selection.model.providerID, modelID: selection.model.id }
+  // A classic host passes only an id that the sender chose, and plugins tell their own prompts by its absence.
+  const input = {
+    sessionID,
+    messageID: unnamed ? undefined : messageID,
+    agent: selection.agent,
+    model,
+    variant: variantOf(selection.model),
+  }
+  await bridge.fire("chat.message", input, output)
+  if (isDeepStrictEqual(output, offered)) return
+
+  const parts = withAttachedTexts(list(output.parts), attached)
+  const spoken = spokenParts(parts)
+  const first = spoken.findIndex(({ synthetic }) => !synthetic)
+  const hidden = (some: typeof spoken): string[] => some.flatMap((part) => (part.synthetic ? [part.text] : []))
+  const around = { before: hidden(spoken.slice(0, first)), after: hidden(spoken.slice(first)) }
+  const additions: Additions = { format: 1, ...(unnamed && { unnamed }), ...(first < 0 ? { synthetic: true } : around) }
+  if (text(output.message.system)) additions.system = output.message.system
+  const shown = first < 0 ? spoken : spoken.filter(({ synthetic }) => !synthetic)
+  event.prompt = { ...prompt, ...attachmentsOf(parts, prompt), text: joined(shown) }
+  event.metadata = { ...metadata, ocp: additions }
+
+  const chosen: Record<string, unknown> = output.message
+  const sameModel = isDeepStrictEqual(chosen.model, (message as typeof chosen).model) && !chosen.variant
+  await select(bridge, sessionID, {
+    agent: chosen.agent === selection.agent ? undefined : text(chosen.agent),
+    model: sameModel ? undefined : modelRef(chosen.model, chosen.variant),
+  })
+}

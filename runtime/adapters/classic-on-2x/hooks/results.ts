@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from "node:util"
+import type { Fields, ToolHooks, ToolResult } from "../../../opencode2/context.ts"
+import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { subagentResult } from "../../../tools/result-texts.ts"
+import { sameMembers } from "../../../util/in-place.ts"
+import { asText, fields, json } from "../../../util/plain.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Bridge } from "../context.ts"
+import { classicMetadata, textOf, titleOf, toAttachments, toFiles } from "../shapes/results.ts"
+import { editBackgroundResults } from "./background.ts"
+import { editMcpToolResult, mcpToolFinder } from "./mcp-results.ts"
+
+/** Serves `tool.execute.after`. */
+export async function serveResults(bridge: Bridge): Promise<void> {
+  const { tool, session } = bridge.context
+  await tool.hook("execute.after", (call) => after(bridge, call))
+  for (const name of ["context", "compaction", "generate"] as const) {
+    await session.hook(name, (request) => editBackgroundResults(bridge, request))
+  }
+}
+
+/** As on OpenCode 1.x, the hook is not called for a call that failed, nor for an MCP result with `isError`. */
+async function after(bridge: Bridge, call: ToolHooks["execute.after"]): Promise<void> {
+  if (call.status !== "completed") return
+  const { words, fire } = bridge
+  const tool = words.classicName(call.tool)
+  const input = { tool, sessionID: call.sessionID, callID: call.id, args: words.classicArgs(call.tool, call.input) }
+  const mcpTool = await bridge.once(mcpToolFinder)(call.tool)
+  if (mcpTool) {
+    call.result = await editMcpToolResult(mcpTool, call.result, (result) => fire("tool.execute.after", input, result))
+    return
+  }
+
+  // The host tells the model to read a background shell's output from a file. What it finds there is the shell's.
+  const shells = bridge.once(backgroundShells)
+  const file = tool === UPSTREAM_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(textOf(call.result.content))?.[1]
+  if (file) shells.set(file, input)
+  const shell = shells.get(input.args.filePath ?? input.args.path)
+  if (shell) call.result = await editResult(bridge, shell, call.result)
+  call.result = await editResult(bridge, input, call.result)
+}
+
+/** By output file: the hook's input for the call that started each one. */
+function backgroundShells(): Recent<unknown, { tool: string; args: Fields }> {
+  return new Recent(256)
+}
+
+async function editResult(
+  { fire }: Bridge,
+  input: { tool: string; args: Fields },
+  result: ToolResult,
+): Promise<ToolResult> {
+  // A result without content shows the model its structured `output`.
+  const own = result.content === undefined ? asText(result.output) : textOf(result.content)
+  const isSubagent = input.tool === UPSTREAM_TOOLS.subagent
+  const { shown: text, back } = isSubagent ? subagentResult(own) : { shown: own, back: String }
+  const metadata = classicMetadata(result.metadata)
+  const title = titleOf(input.args, metadata)
+  const attachments = toAttachments(result.content)
+  const output = {
+    title,
+    output: text,
+    metadata: { ...metadata },
+    ...(attachments && { attachments: structuredClone(attachments) }),
+  }
+  await fire("tool.execute.after", input, output)
+
+  const keepsMetadata = sameMembers(fields(output.metadata), metadata) && output.title === title
+  const edited = keepsMetadata ? result : { ...result, metadata: json({ ...output.metadata, title: output.title }) }
+  if (output.output === text && isDeepStrictEqual(output.attachments, attachments)) return edited
+  // A script inside `execute` reads the structured `output`, which would carry what the plugin has just removed.
+  return {
+    content: [{ type: "text", text: back(String(output.output ?? "")) }, ...toFiles(output.attachments)],
+    metadata: edited.metadata ?? {},
+  }
+}

@@ -1,0 +1,106 @@
+// A script inside `execute` can call `fetch()`, for which OpenCode 2.x runs no tool hook. It does ask for the `webfetch`
+// permission, so a guard refuses there. Right after that it calls `globalThis.fetch`, where edits take effect.
+
+import { messageOf } from "../../../../profiles/error.ts"
+import type { CallHooks } from "../../../guards/call-hooks.ts"
+import { addressOf } from "../../../guards/equivalents.ts"
+import type { PermissionHooks } from "../../../opencode2/context.ts"
+import { shared } from "../../../process/shared-state.ts"
+import type { Args } from "../../../tools/names.ts"
+import { fields } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+
+/** One `fetch()` that the host has asked about. All classic plugins of a project work on the same record. */
+interface ScriptFetch {
+  /** The permission request, and the `execute` call that it belongs to. */
+  request: object
+  scriptID: string
+  callID: string
+  /** As the script gave it, and as the hooks have left it. */
+  given: string
+  url: string
+  /** Kept, because a later plugin can turn a denied request into an allowed one. */
+  refusal?: string
+  editResult: ((output: Args) => Promise<unknown>)[]
+}
+
+interface Fetches {
+  /** Oldest first. */
+  waiting: ScriptFetch[]
+  serial: number
+}
+
+/** Shows each `fetch()` of a script to the tool hooks as `webfetch`. */
+export async function serveScriptFetch({ context }: Bridge, { before, after }: CallHooks): Promise<void> {
+  let fetches: Fetches | undefined
+
+  await context.permission.hook("evaluate", async (request) => {
+    // The tool's own request has a `format` in place of the `method`.
+    if (request.action !== "webfetch" || !request.source || !request.metadata?.method) return
+    if (request.effect === "deny") return
+    fetches = shared("v2.script-fetches.1", interceptFetch)
+    const call = fetchFor(request, request.source.id, fetches)
+    const input = { tool: "webfetch", sessionID: request.sessionID, callID: call.callID }
+    const output = { args: { url: addressOf(call.url), format: "html" } }
+    const shown = output.args.url
+    try {
+      // Bun would also fetch the `url` of an object, which the request does not show.
+      if (!URL.canParse(call.given)) throw new Error(`fetch() needs an absolute URL, and got ${call.given}`)
+      await before?.(input, output)
+    } catch (error) {
+      call.refusal = messageOf(error)
+      Object.assign(request, { effect: "deny", message: call.refusal })
+      return
+    }
+    const args = fields(output.args)
+    if (args.url !== shown) call.url = String(args.url)
+    if (after) call.editResult.push((result) => after({ ...input, args: { ...args, url: call.url } }, result))
+  })
+
+  // A request that was turned down never reaches `fetch`.
+  await context.tool.hook("execute.after", ({ tool, id }) => {
+    if (fetches && tool === "execute") fetches.waiting = fetches.waiting.filter(({ scriptID }) => scriptID !== id)
+  })
+}
+
+function fetchFor({ resources }: PermissionHooks["evaluate"], scriptID: string, fetches: Fetches): ScriptFetch {
+  const known = fetches.waiting.find(({ request }) => request === resources)
+  if (known) return known
+  const given = String(resources[0])
+  const callID = `${scriptID}:${++fetches.serial}`
+  const call = { request: resources, scriptID, callID, given, url: given, editResult: [] }
+  fetches.waiting.push(call)
+  return call
+}
+
+/** Runs once in a process, at its first guarded `fetch()`. Any other request passes untouched. */
+function interceptFetch(): Fetches {
+  const fetches: Fetches = { waiting: [], serial: 0 }
+  globalThis.fetch = new Proxy(globalThis.fetch, {
+    apply(send, self, args: [unknown, RequestInit?]) {
+      const [url, init] = args
+      const isFromScript =
+        fetches.waiting.length > 0 && String(Object.keys(init ?? {})) === "method,headers,body,signal"
+      const at = isFromScript ? fetches.waiting.findLastIndex(({ given }) => given === String(url)) : -1
+      const [call] = at < 0 ? [] : fetches.waiting.splice(at, 1)
+      if (call?.refusal !== undefined) return Promise.reject(new Error(call.refusal))
+      return call ? send(call.url, init).then((response) => edited(response, call)) : Reflect.apply(send, self, args)
+    },
+  })
+  return fetches
+}
+
+async function edited(response: Response, { editResult, url }: ScriptFetch): Promise<Response> {
+  if (!editResult.length) return response
+  const text = await response.clone().text()
+  const output = { title: `${url} (${response.headers.get("content-type") ?? ""})`, output: text, metadata: {} }
+  for (const edit of editResult) await edit(output)
+  if (output.output === text) return response
+  const { status, statusText, headers, redirected } = response
+  // These statuses can have no body.
+  const body = [204, 205, 304].includes(status) ? null : String(output.output ?? "")
+  return Object.defineProperties(new Response(body, { status, statusText, headers }), {
+    url: { value: response.url },
+    redirected: { value: redirected },
+  })
+}

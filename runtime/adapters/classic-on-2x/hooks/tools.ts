@@ -1,0 +1,103 @@
+import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDefinition } from "@opencode-ai/plugin"
+import type { Content, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
+import { PERMISSION_ACTIONS, toolID, v2Name } from "../../../opencode2/names.ts"
+import { asHost } from "../../../process/project-cwd.ts"
+import { vocabularyOf } from "../../../tools/names.ts"
+import { fields, json } from "../../../util/plain.ts"
+import { EDIT_TOOLS } from "../config/rules.ts"
+import type { Bridge, Peer } from "../context.ts"
+import { parserOf, schemaOf } from "./tool-schema.ts"
+
+/** Adds the plugin's tools under their own names, for the model to call directly. */
+export async function serveTools(bridge: Bridge & Peer): Promise<void> {
+  const tools = Object.entries(bridge.hooks.tool ?? {}).flatMap(([name, definition]) => {
+    try {
+      return [toolOf(bridge, name, definition)]
+    } catch (error) {
+      bridge.fault(`tool ${name}`, error)
+      return []
+    }
+  })
+  bridge.respelled = new Map(tools.flatMap(({ name }) => (toolID(name) === name ? [] : [[toolID(name), name]])))
+  const vocabulary = vocabularyOf(bridge.guest.host)
+  await bridge.transform("tools", bridge.context.tool, (editor) => {
+    for (const tool of tools) {
+      // On a classic host, a plugin's `bash` or `task` takes the place of the built-in one.
+      editor.remove(vocabulary?.hostName(tool.name) ?? tool.name)
+      editor.add(tool)
+    }
+  })
+  await keepTools(bridge, tools)
+}
+
+/** The host takes some names for tools of its own after the plugins have had their turn. */
+async function keepTools(bridge: Bridge, tools: Tool[]): Promise<void> {
+  const { session, tool: catalog } = bridge.context
+  // `browser_click` is also the id of `click` in the namespace `browser`.
+  const exposed = tools.filter(({ name }) => toolID(name).includes("_"))
+  if (exposed.length) {
+    await session.hook("prompt", async () => {
+      const taken = new Set((await catalog.list()).flatMap(({ id, options }) => (options?.namespace ? id : [])))
+      const lost = exposed.filter(({ name }) => taken.has(toolID(name)))
+      if (lost.length) await bridge.transform("tools", catalog, (editor) => lost.map((tool) => editor.add(tool)))
+    })
+  }
+  // The host hides its own `patch` from most models, by name. An agent that may not edit has no edit tool left.
+  const patch = tools.find(({ name }) => name === bridge.guest.host.tools?.patch)
+  if (!patch) return
+  await session.hook("context", (request) => {
+    if (!EDIT_TOOLS.some((name) => request.tools[name])) return
+    request.tools[patch.name] ??= { description: patch.description, input: json(patch.input) }
+  })
+}
+
+function toolOf(bridge: Bridge, name: string, definition: ToolDefinition): Tool {
+  if (name === "execute") throw new Error("the host keeps that name for itself")
+  const shape = fields(definition.args)
+  const parse = parserOf(name, shape)
+  return {
+    name,
+    description: String(definition.description ?? ""),
+    input: schemaOf(shape),
+    options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : v2Name(PERMISSION_ACTIONS, name) },
+    execute: (input, call) =>
+      bridge.run(async () => resultOf(await definition.execute(await parse(input), contextOf(bridge, call)))),
+  }
+}
+
+function contextOf({ context, directory, worktree }: Bridge, call: ToolContext): ClassicContext & { callID: string } {
+  const { sessionID, messageID, agent, id } = call
+  return {
+    sessionID,
+    messageID,
+    agent,
+    callID: id,
+    directory,
+    worktree,
+    // Reading `signal` tells the host that the tool stops by itself, so it is read only for a tool that does.
+    get abort() {
+      return call.signal
+    },
+    metadata: ({ title, metadata }) => void asHost(() => call.progress(json({ ...metadata, title }))).catch(() => {}),
+    ask: ({ permission, patterns, always, metadata }) =>
+      context.permission.assert({
+        sessionID,
+        agent,
+        action: v2Name(PERMISSION_ACTIONS, permission),
+        resources: patterns,
+        save: always ?? [],
+        metadata: json(metadata),
+        source: { type: "tool", messageID, id },
+      }),
+  }
+}
+
+function resultOf(result: ClassicResult | undefined): ToolResult {
+  if (typeof result !== "object" || result === null) return { content: String(result ?? "") }
+  const { title, output, metadata, attachments = [] } = result
+  const files = attachments.map(
+    ({ url, mime, filename }): Content => ({ type: "file", uri: url, mime, ...(filename && { name: filename }) }),
+  )
+  const text = typeof output === "string" ? output : JSON.stringify(output ?? result)
+  return { content: [{ type: "text", text }, ...files], metadata: json({ ...metadata, title }) }
+}

@@ -1,0 +1,75 @@
+import type { Hooks, Plugin } from "@opencode-ai/plugin"
+import type { Context } from "../../opencode2/context.ts"
+import type { Guest } from "../../plugin/context.ts"
+import { mergeHooks } from "../../plugin/merge-hooks.ts"
+import { type Bridge, createBridge, type Peer } from "./context.ts"
+import { serveCallHooks } from "./hooks/calls.ts"
+import { pluginInput } from "./input.ts"
+import { listedPackages, moveIfUnlisted, startPlugin } from "./start.ts"
+
+const REQUEST_HOOKS = [
+  "experimental.chat.system.transform",
+  "experimental.session.compacting",
+  "experimental.provider.small_model",
+  "tool.definition",
+  "chat.params",
+  "chat.headers",
+] as const
+
+/** The 2.x `setup` of a package's classic plugin functions, given in the order in which they run. */
+export async function setupClassic(servers: Plugin[], guest: Guest, context: unknown): Promise<() => Promise<void>> {
+  const bridge = createBridge(context as Context, guest)
+  const input = pluginInput(bridge)
+  const { ocp: _ours, ...options } = bridge.context.options ?? {}
+  const listed = listedPackages(bridge)
+  const started: Hooks[] = []
+  for (const [index, server] of servers.entries()) {
+    const start = (): Promise<Hooks> => server(input, Object.keys(options).length ? options : undefined)
+    started.push(await startPlugin(bridge, index, start))
+  }
+  bridge.hooks = mergeHooks(started)
+  bridge.onClose(() => bridge.fire("dispose"))
+  const lodges = moveIfUnlisted(bridge, listed)
+  await serve(bridge, started)
+  return lodges ? async () => {} : bridge.close
+}
+
+/** Registers with the host only what the plugin uses, in the order in which a classic host runs it. */
+async function serve(bridge: Bridge & Peer, started: Hooks[]): Promise<void> {
+  const { hooks, guest } = bridge
+  // A part that fails is reported and costs the plugin no other, least of all its guards.
+  const part = async (name: string, used: unknown, start: () => Promise<unknown>): Promise<void> => {
+    if (used) await start().catch((error: unknown) => bridge.fault(name, error))
+  }
+
+  await part("tool hooks", true, () => serveCallHooks(bridge))
+  await part("config", hooks.config, async () => (await import("./config/index.ts")).serveConfig(bridge))
+  // After the config, in whose hook some plugins settle their tools.
+  await part("tool", hooks.tool, async () => (await import("./hooks/tools.ts")).serveTools(bridge))
+  for (const each of started) {
+    await part("auth", each.auth ?? each.provider, async () =>
+      (await import("./auth/index.ts")).serveAuth(bridge, each),
+    )
+  }
+  await part("event", hooks.event, async () => (await import("./events/index.ts")).serveEvents(bridge))
+  await part("chat.message", hooks["chat.message"], async () => (await import("./hooks/prompt.ts")).servePrompt(bridge))
+  await part("messages.transform", hooks["experimental.chat.messages.transform"], async () =>
+    (await import("./hooks/history.ts")).serveHistory(bridge),
+  )
+  await part(
+    "chat hooks",
+    REQUEST_HOOKS.some((name) => hooks[name]),
+    async () => (await import("./hooks/request.ts")).serveRequestHooks(bridge),
+  )
+
+  if (hooks["command.execute.before"] && !bridge.configChanges?.command) {
+    const message = "its command.execute.before hook runs only for the commands that classic plugins add"
+    guest.report.note("hook-partial:command.execute.before", message)
+  }
+  for (const hook of guest.host.hooks.missing.filter((name) => hooks[name as keyof Hooks])) {
+    const message = `its ${hook} hook never runs, since this host has nothing like it`
+    guest.report.problem(`hook-unsupported:${hook}`, message)
+    const event = { type: "ocp.hook.unsupported", properties: { hook, host: guest.host.id, message } }
+    void bridge.fire("event", { event }).catch(() => {})
+  }
+}

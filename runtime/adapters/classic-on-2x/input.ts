@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import type { PluginInput } from "@opencode-ai/plugin"
+import type { Fields } from "../../opencode2/context.ts"
+import { createClient, SERVER_URL } from "./client/index.ts"
+import type { Bridge } from "./context.ts"
+
+interface BunShell {
+  Shell: new () => (...words: unknown[]) => unknown
+  escape: unknown
+  braces: unknown
+}
+
+export function pluginInput(bridge: Bridge): PluginInput {
+  const { guest, directory, worktree } = bridge
+  const input = {
+    client: createClient(bridge),
+    project: classicProject(bridge),
+    directory,
+    worktree,
+    serverUrl: new URL(SERVER_URL),
+    $: shellOf(bridge),
+    experimental_workspace: {
+      register: () => guest.report.problem("workspace-unsupported", "this host takes no workspace adapters"),
+    },
+  }
+  return input as unknown as PluginInput
+}
+
+/** A shell whose commands run in the plugin's project, whoever calls it. */
+function shellOf({ run }: Bridge): unknown {
+  const $ = (globalThis as { Bun?: { $: BunShell } }).Bun?.$
+  if (!$) return undefined
+  const shell = Object.assign(new $.Shell(), { escape: $.escape, braces: $.braces })
+  return new Proxy(shell, { apply: (command, _self, words) => run(() => command(...words)) })
+}
+
+export function classicProject({ context, worktree }: Bridge): Fields {
+  const vcs = existsSync(path.join(worktree, ".git")) ? "git" : undefined
+  return { id: context.location.project.id, worktree, vcs, sandboxes: [], time: { created: 0, updated: 0 } }
+}

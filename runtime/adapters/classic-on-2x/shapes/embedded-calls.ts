@@ -1,0 +1,98 @@
+// OpenCode 2.x writes some tool results into the text of a message, where OpenCode 1.x has a tool part. A plugin that
+// edits only tool parts would miss them, so it is shown them as tool parts too.
+
+import type { Fields } from "../../../opencode2/context.ts"
+import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
+import { textsOf } from "../../../redaction/edit-log.ts"
+import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { fields } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { assistantInfo, type Info, type Message, type Part, part } from "./messages.ts"
+import { modelRef } from "./sessions.ts"
+
+interface Call {
+  tool: string
+  input: Fields
+  output: string
+}
+
+/** A command that the user ran, or that ran in the background. */
+const SHELLS = [
+  /^(?:The following shell command[^<]*)?<shell id="[^"]*" state="\w+" command="(.*?)">\n(.*)\n<\/shell>/s,
+  /^The following shell command was executed by the user:\n\nCommand:\n(.*?)\n\nOutput:\n(.*)/s,
+]
+/** A compaction keeps the latest turns as a transcript after its summary. */
+const TRANSCRIPT = "\n<recent-context>\n"
+const TRANSCRIBED_CALL =
+  /^\[Assistant tool call\]: ([\w.-]+)\((\{[^\n]*\})\)\n\[Tool result\]: (.*?)(?=\n+\[(?:User|Assistant|Assistant tool call|Synthetic context|Shell)\]: |\n<\/recent-context>)/gms
+
+/**
+ * Adds an assistant message with those calls beside each such message. `restore` takes them out of the edited history
+ * again, and removes from each text what the plugin removed from its calls.
+ */
+export function showEmbeddedCalls(bridge: Bridge, history: Message[]) {
+  const added: { holder: string; id: string; before: Map<string, string[]> }[] = []
+  const messages = history.flatMap((message) => {
+    const { info, parts } = message
+    const text = info.role === "user" || info.summary ? parts.find(({ type }) => type === "text")?.text : undefined
+    const calls = typeof text === "string" ? (info.summary ? transcribedCalls(bridge, text) : shellCalls(text)) : []
+    if (!calls.length) return message
+    const shown = callsMessage(bridge, info, calls)
+    const before = new Map(shown.parts.map((each) => [each.id, textsOf(each)]))
+    added.push({ holder: info.id, id: shown.info.id, before })
+    // Plugins add to the last message, which has to stay a real one.
+    return info.summary ? [message, shown] : [shown, message]
+  })
+
+  function restore(edited: Message[]): Message[] {
+    for (const { holder, id, before } of added) {
+      const partsOf = (messageID: string): Part[] => edited.find(({ info }) => info.id === messageID)?.parts ?? []
+      const cuts = [...before].flatMap(([partID, texts]) => {
+        const after = textsOf(partsOf(id).find((each) => each.id === partID) ?? {})
+        return texts.flatMap((text, at) => findCuts(text, after[at] ?? ""))
+      })
+      for (const each of partsOf(holder)) {
+        if (typeof each.text !== "string") continue
+        const start = Math.max(0, each.text.indexOf(TRANSCRIPT))
+        each.text = each.text.slice(0, start) + applyCuts(each.text.slice(start), cuts)
+      }
+    }
+    return added.length ? edited.filter(({ info }) => !added.some(({ id }) => id === info.id)) : edited
+  }
+  return { messages, restore }
+}
+
+function shellCalls(text: string): Call[] {
+  const [, command, output] = SHELLS.map((pattern) => pattern.exec(text)).find(Boolean) ?? []
+  return output ? [{ tool: UPSTREAM_TOOLS.shell, input: { command }, output }] : []
+}
+
+function transcribedCalls({ words }: Bridge, summary: string): Call[] {
+  return [...summary.matchAll(TRANSCRIBED_CALL)].map(([, name = "", json = "", output = ""]) => ({
+    tool: words.classicName(name),
+    input: words.classicArgs(name, parseArguments(json)),
+    output,
+  }))
+}
+
+/** The transcript is plain text, so a result may hold a line that only looks like a call. */
+function parseArguments(json: string): unknown {
+  try {
+    return JSON.parse(json)
+  } catch {
+    return {}
+  }
+}
+
+function callsMessage(bridge: Bridge, holder: Info, calls: Call[]): Message {
+  const created = Number(fields(holder.time).created)
+  const model = modelRef(holder.model ?? holder) ?? { providerID: "", id: "" }
+  const step = { id: `${holder.id}_calls`, time: { created, completed: created }, agent: String(holder.agent), model }
+  const info = assistantInfo(bridge, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
+  const time = { start: created, end: created }
+  const parts = calls.map(({ tool, input, output }, at) => {
+    const state = { status: "completed", input, output, title: "", metadata: {}, time }
+    return part(info, "tool", at, { callID: `${info.id}${at}`, tool, state })
+  })
+  return { info, parts }
+}

@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from "node:util"
+import type { Fields, RequestMessage, RequestPart, ToolOutcome } from "../../../opencode2/context.ts"
+import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
+import { sameMembers } from "../../../util/in-place.ts"
+import { fields, text } from "../../../util/plain.ts"
+import type { Bridge } from "../context.ts"
+import { GAP } from "./additions.ts"
+import { finder } from "./finder.ts"
+import type { Call, History, Origin, Result, Source } from "./history-read.ts"
+import type { Message, Part } from "./messages.ts"
+import { toAttachments, toFiles } from "./results.ts"
+
+const SENT = new Set(["text", "reasoning", "tool", "file"])
+
+/** The request's messages after a plugin's edits. What it left alone stays the host's own object. */
+export function writeHistory(bridge: Bridge, { origins, unseen }: History, messages: Message[]): RequestMessage[] {
+  const written: RequestMessage[] = []
+  const positionOf = finder(origins)
+  let everySource: Map<string, Source> | undefined
+  let next = 0
+
+  function catchUp(index: number): void {
+    for (let item = unseen[next]; item && item.index < index; item = unseen[++next]) written.push(item.message)
+  }
+
+  /** A part is nearly always where it was, so the index of all of them is built only for one that is not. */
+  function sourceOf({ id }: Part, origin: Origin | undefined, position: number): Source | undefined {
+    const usual = origin?.sources[position]
+    if (usual?.id === id) return usual
+    everySource ??= new Map(origins.flatMap(({ sources }) => sources.map((each) => [each.id, each])))
+    return everySource.get(id)
+  }
+
+  for (const { info, parts } of messages) {
+    const origin = origins[positionOf(info.id)]
+    if (origin) catchUp(origin.index)
+    const content: RequestPart[] = []
+    const results: RequestMessage[] = []
+    let lastWasNew = false
+    for (const part of parts) {
+      if (!SENT.has(part.type)) continue
+      const source = sourceOf(part, origin, content.length)
+      const made = part.type === "tool" ? callOf(bridge, part, source) : contentOf(bridge, part, source?.part)
+      if (!made) continue
+      const apart = made.type === "text" && (!source || lastWasNew) && content.at(-1)?.type === "text"
+      content.push(apart ? { ...made, text: GAP + made.text } : made)
+      lastWasNew = !source
+      if (made.type !== "tool-call") continue
+      const result = resultOf(made, fields(part.state), source?.call)
+      const holder = source?.call?.holder
+      if (holder?.role === "assistant") content.push(result)
+      else
+        results.push(
+          holder?.content.length === 1 && holder.content[0] === result ? holder : { role: "tool", content: [result] },
+        )
+    }
+    if (!content.length) continue
+    const message = origin?.message ?? { id: info.id, role: info.role, content: [] }
+    written.push(sameItems(content, message.content) ? message : { ...message, content })
+    for (const result of results) written.push(result)
+  }
+  catchUp(Number.POSITIVE_INFINITY)
+  return written
+}
+
+function contentOf({ guest }: Bridge, part: Part, source: RequestPart | undefined): RequestPart | undefined {
+  if (part.type === "text" || part.type === "reasoning") {
+    if (part.ignored) return undefined
+    if (source?.type === part.type && source.text === part.text) return source
+    const words = text(part.text)
+    return words ? { ...(source?.type === part.type && source), type: part.type, text: words } : undefined
+  }
+  if (!source) guest.report.problem("history-file", "a file that it adds to the history does not reach the model")
+  return source?.type === "text" || source?.type === "tool-call" ? undefined : source
+}
+
+function callOf({ words }: Bridge, part: Part, source: Source | undefined): Call {
+  const old = source?.part.type === "tool-call" ? source.part : undefined
+  const args = fields(fields(part.state).input)
+  const shown = source?.call?.tool === part.tool ? source?.call : undefined
+  if (old && shown && old.id === part.callID && sameMembers(shown.input, args)) return old
+  const name = old && shown ? old.name : words.hostName(String(part.tool))
+  return { ...old, type: "tool-call", id: String(part.callID), name, input: words.hostArgs(name, args) }
+}
+
+function resultOf({ id, name }: Call, state: Fields, shown: Source["call"]): Result {
+  const failed = state.status !== "completed"
+  const cleared = fields(state.time).compacted
+  const output = String((failed ? (state.error ?? INTERRUPTED) : cleared ? CLEARED : state.output) ?? "")
+  const was = shown?.result
+  const files = failed || cleared ? [] : toFiles(state.attachments)
+  const keepsFiles =
+    was?.result.type === "content" ? isDeepStrictEqual(files, toFiles(toAttachments(was.result.value))) : !files.length
+  const keepsText = output === shown?.output && failed === (was?.result.type === "error")
+  if (was?.id === id && was.name === name && keepsText && keepsFiles) return was
+  const result: ToolOutcome = files.length
+    ? { type: "content", value: [{ type: "text", text: output }, ...files] }
+    : { type: failed ? "error" : "text", value: output }
+  return { ...was, type: "tool-result", id, name, result }
+}
+
+function sameItems(one: unknown[], other: unknown[]): boolean {
+  return one.length === other.length && one.every((item, index) => item === other[index])
+}

@@ -1,0 +1,37 @@
+import type { HostProfile } from "../../../../profiles/types.ts"
+import type { Fields } from "../../../opencode2/context.ts"
+import { toolID } from "../../../opencode2/names.ts"
+import { isRecord, vocabularyOf } from "../../../tools/names.ts"
+import type { Peer } from "../context.ts"
+
+/** The host's vocabulary, less the names that a classic plugin has given to tools of its own. */
+export interface Words {
+  /** False for a name that a classic plugin has given to a tool of its own. */
+  isBuiltin(name: string): boolean
+  classicName(hostName: string): string
+  hostName(classicName: string): string
+  classicArgs(hostName: string, input: unknown): Fields
+  hostArgs(hostName: string, args: Fields): Fields
+}
+
+export function wordsOf(host: HostProfile, peers: Set<Peer>): Words {
+  const vocabulary = vocabularyOf(host)
+  const vocabularyFor = (name: string): typeof vocabulary => {
+    for (const { hooks } of peers) if (hooks.tool && Object.hasOwn(hooks.tool, name)) return undefined
+    return vocabulary
+  }
+  const declaredName = (id: string): string | undefined => {
+    for (const { respelled } of peers) if (respelled?.has(id)) return respelled.get(id)
+    return undefined
+  }
+  return {
+    isBuiltin: (name) => vocabularyFor(name) !== undefined,
+    classicName: (name) => declaredName(name) ?? vocabularyFor(name)?.upstreamName(name) ?? name,
+    hostName: (name) => vocabularyFor(name)?.hostName(name) ?? toolID(name),
+    classicArgs(name, input) {
+      const args = isRecord(input) ? input : {}
+      return vocabularyFor(name)?.upstreamArgs(name, args) ?? args
+    },
+    hostArgs: (name, args) => vocabularyFor(name)?.hostArgs(vocabulary?.upstreamName(name) ?? name, args) ?? args,
+  }
+}

@@ -1,0 +1,8 @@
+import type { Fields } from "../../../opencode2/context.ts"
+import { PRIORITY } from "../../../tools/todo-statuses.ts"
+import { list } from "../../../util/plain.ts"
+
+/** The list that a `todowrite` call set. The host's items have no id or priority. */
+export function classicTodos(input: Fields): Fields[] {
+  return list(input.todos).map((todo, index) => ({ id: String(index + 1), priority: PRIORITY, ...todo }))
+}

@@ -1,0 +1,30 @@
+import { realpathSync } from "node:fs"
+import type { HostProfile } from "../../../../profiles/types.ts"
+import { authFile, readLogins } from "../../../config/auth-file.ts"
+import { isRecord } from "../../../tools/names.ts"
+import { writeWhole } from "../../../util/write-whole.ts"
+
+/**
+ * Saves a renewed OAuth token as OpenCode does, by only writing the file that the host reads on each use. Plugins do
+ * this in the middle of a request, which the host's own route would abort by reloading the project. Returns false for
+ * anything else, such as a new login, which is the host's to store or refuse.
+ */
+export function storeRefresh(host: HostProfile, provider: string, login: unknown): boolean {
+  if (!isToken(login)) return false
+  try {
+    const logins = readLogins(host)
+    if (!isToken(logins[provider])) return false
+    writeWhole(realpathSync(authFile(host)), JSON.stringify({ ...logins, [provider]: login }, null, 2))
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** The host drops a stored record that fails these checks. */
+function isToken(login: unknown): boolean {
+  if (!isRecord(login) || login.type !== "oauth") return false
+  const { access, refresh, expires, accountId = "", enterpriseUrl = "" } = login
+  const texts = [access, refresh, accountId, enterpriseUrl]
+  return texts.every((text) => typeof text === "string") && Number.isSafeInteger(expires) && Number(expires) >= 0
+}

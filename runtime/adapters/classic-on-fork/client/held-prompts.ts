@@ -1,0 +1,44 @@
+import { Recent } from "../../../util/recent.ts"
+import type { HookTable, Stage } from "../context.ts"
+import { TRANSFORM } from "../hooks/chat.ts"
+import { accepted, call, type Message, type Prompt } from "./prompt.ts"
+
+/** Sends a `noReply` prompt to a host that stores it but hides it from the model until the next turn. */
+export async function sendAndHold(prompt: Prompt, stage: Stage): Promise<Response> {
+  // Only the synchronous route tells what was stored, and without a reply it waits for nothing else.
+  const response = await call(prompt, "POST", "message", prompt.body)
+  if (!response.ok) return response
+  const message = (await response.json()) as Message
+  const held = heldIn(stage)
+  const others = held.get(message.info.sessionID) ?? []
+  held.set(message.info.sessionID, others)
+  others.push(message)
+  return accepted(prompt, message)
+}
+
+/** Shows the model those prompts in the running turn. The project's first plugin does it for all. */
+export function heldPromptHooks(stage: Stage): HookTable {
+  if (stage.common("held-by", () => stage) !== stage) return {}
+  const held = heldIn(stage)
+  return {
+    async [TRANSFORM](_input, output) {
+      if (!held.size) return
+      const messages = output.messages as Message[]
+      const asked = messages.findLast(({ info }) => info.role === "user")?.info
+      if (!asked) return
+      // Once a later message is being answered, the host shows the earlier ones itself.
+      const hidden = held.get(asked.sessionID)?.filter(({ info }) => info.id > asked.id) ?? []
+      if (hidden.length) held.set(asked.sessionID, hidden)
+      else held.delete(asked.sessionID)
+      for (const message of hidden) {
+        const before = messages.findLastIndex(({ info }) => info.id < message.info.id)
+        messages.splice(before + 1, 0, structuredClone(message))
+      }
+    },
+  }
+}
+
+/** By session. */
+function heldIn(stage: Stage): Map<string, Message[]> {
+  return stage.common("held", () => new Recent(512))
+}

@@ -1,0 +1,60 @@
+import { type Client, type Send, type Transport, transportOf } from "../../../plugin/client-transport.ts"
+import { entrances } from "../../../plugin/in-process-server.ts"
+import type { Args } from "../../../tools/names.ts"
+import { parseStream } from "../../../util/event-stream.ts"
+import type { Stage } from "../context.ts"
+import { translating } from "./routes.ts"
+
+const METHODS = ["connect", "delete", "get", "head", "options", "patch", "post", "put", "request", "trace"]
+
+/**
+ * A client of the plugin's own, of the host's class. Translation sits in its `fetch`, so it also serves a plugin that
+ * calls `_client` itself, or builds another client on it or from its config.
+ */
+export function adaptClient(stage: Stage): Client {
+  const { client } = stage.input
+  const host = transportOf(client)
+  if (!host) return client
+  const translated = translating((request) => (host.getConfig().fetch ?? fetch)(request), stage)
+  let send: Send = (...call) => translated(new Request(...call))
+
+  const own: Transport & Args = {
+    ...host,
+    getConfig: () => ({ ...host.getConfig(), fetch: send }),
+    // A `fetch` that is set here wraps this plugin's. Shared, it would translate other plugins' calls a second time.
+    setConfig({ fetch: wrapper = send, ...config }) {
+      send = wrapper as Send
+      host.setConfig(config)
+      return own.getConfig()
+    },
+  }
+
+  for (const name of METHODS) {
+    const method = own[name] as (options: Args) => unknown
+    const sse = async (options: Args): Promise<Args> => ({ stream: events(own, options) })
+    own[name] = Object.assign((options: Args) => method({ fetch: send, ...options }), { sse })
+  }
+  const { baseUrl, headers } = host.getConfig()
+  entrances().set(stage.input.directory, {
+    origins: () => [stage.input.serverUrl, baseUrl].map((url) => new URL(String(url)).origin),
+    fetch: translated,
+    authorization: new Headers(headers).get("authorization"),
+  })
+  return new (client.constructor as new (options: { client: Transport }) => Client)({ client: own })
+}
+
+/** The SDK's own subscription goes around `fetch`, to an address at which nothing listens unless the host serves. */
+async function* events(transport: Transport, options: Args & { signal?: AbortSignal }): AsyncGenerator<Args> {
+  const { fetch: send = fetch, ...config } = transport.getConfig()
+  const { signal } = options
+  const response = await send(new Request(transport.buildUrl({ ...config, ...options }), { headers: config.headers }))
+  if (!response.ok || !response.body) throw new Error(`SSE failed: ${response.status} ${response.statusText}`)
+  try {
+    for await (const data of parseStream(response.body).pipeThrough(new TransformStream<Args, Args>(), { signal })) {
+      if (typeof options.onSseEvent === "function") options.onSseEvent({ data })
+      yield data
+    }
+  } catch (error) {
+    if (!signal?.aborted) throw error
+  }
+}

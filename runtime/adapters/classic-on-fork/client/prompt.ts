@@ -1,0 +1,30 @@
+import { requestLike, type Send } from "../../../plugin/client-transport.ts"
+import type { Args } from "../../../tools/names.ts"
+
+/** A plugin's prompt on its way to the host, with its body in the host's names. */
+export interface Prompt {
+  send: Send
+  request: Request
+  body: Args
+}
+
+export interface Message {
+  info: { id: string; role: string; sessionID: string }
+  parts: Args[]
+}
+
+/** Calls a route that is given relative to the prompt's own, for the same project. */
+export function call({ send, request }: Prompt, method: string, route: string, body?: unknown): Promise<Response> {
+  const url = new URL(route, request.url)
+  for (const [key, value] of new URL(request.url).searchParams) url.searchParams.set(key, value)
+  return send(requestLike(request, url, method, body))
+}
+
+export function isAsync({ request }: Prompt): boolean {
+  return new URL(request.url).pathname.endsWith("/prompt_async")
+}
+
+/** What the route that the plugin called answers when it succeeds. */
+export function accepted(prompt: Prompt, message: Message): Response {
+  return isAsync(prompt) ? new Response(null, { status: 204 }) : Response.json(message)
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import { shared } from "../../../process/shared-state.ts"
+import type { Args } from "../../../tools/names.ts"
+import { Recent } from "../../../util/recent.ts"
+import { newId, type Stage } from "../context.ts"
+import { runningTool } from "../hooks/tools.ts"
+import { accepted, call, isAsync, type Message, type Prompt } from "./prompt.ts"
+
+/** The host takes 20 asynchronous prompts a minute. The rest are left for the user, whose prompts count too. */
+const ASYNC_PER_MINUTE = 12
+/** In milliseconds: how long the host may take to store a message or to start on it, and the longest pause. */
+const PATIENCE = 15_000
+const PAUSE = 250
+const RECENT_MESSAGES = 50
+
+/** Sends a prompt to a host that refuses one while its session is busy, except on the asynchronous route. */
+export async function sendPastRefusal(given: Prompt, stage: Stage): Promise<Response> {
+  const silent = given.body.noReply === true
+  const prompt = silent ? { ...given, body: { agentID: actorOf(given), ...given.body } } : given
+  const response = await call(prompt, "POST", silent || !isAsync(prompt) ? "message" : "prompt_async", prompt.body)
+  if (response.ok && silent) return accepted(prompt, await response.json())
+  if (response.status !== 409) return response
+
+  const earlier = await userMessages(prompt)
+  const queued = takeAsyncTurn() && (await call(prompt, "POST", "prompt_async", prompt.body)).ok
+  const message = queued ? await stored(prompt, earlier, stage) : silent && (await append(prompt, earlier.at(-1)))
+  if (message) return accepted(prompt, silent ? message : await replyTo(prompt, message))
+  stage.guest.report.problem("prompt-refused", "a prompt was refused because its session was busy")
+  return response
+}
+
+/** A subagent shares its parent's session, and reads only the messages that are marked as its own. */
+function actorOf({ request }: Prompt): unknown {
+  const context = runningTool.getStore()?.context
+  return context && request.url.includes(`/${context.sessionID}/`) ? context.actorID : undefined
+}
+
+function takeAsyncTurn(): boolean {
+  const sent = shared("classic.1.async-prompts", (): number[] => [])
+  while ((sent[0] ?? Number.POSITIVE_INFINITY) < Date.now() - 60_000) sent.shift()
+  return sent.length < ASYNC_PER_MINUTE && sent.push(Date.now()) > 0
+}
+
+/** Waits for the message, so that the next step reads it. Of prompts that are sent together, each waits for one. */
+async function stored(prompt: Prompt, earlier: Message[], stage: Stage): Promise<Message | undefined> {
+  const claimed = stage.common("claimed-messages", () => new Recent<string, true>(1024))
+  const known = new Set(earlier.map(({ info }) => info.id))
+  let last: Message | undefined
+  for (let waited = 0, pause = 2; waited < PATIENCE; waited += pause, pause = Math.min(2 * pause, PAUSE)) {
+    await sleep(pause)
+    const id = last?.info.id
+    const message = (await userMessages(prompt)).find(({ info }) =>
+      id ? info.id === id : !known.has(info.id) && !claimed.has(info.id),
+    )
+    if (!message) continue
+    claimed.set(message.info.id, true)
+    // Parts are stored one by one, and hooks may have added some or taken some away.
+    if (message.parts.length && message.parts.length === last?.parts.length) return message
+    last = message
+  }
+  return last
+}
+
+/** Without an asynchronous prompt to spend, the parts join the newest user message. */
+async function append(prompt: Prompt, message: Message | undefined): Promise<Message | undefined> {
+  if (!message) return undefined
+  const { id: messageID, sessionID } = message.info
+  const parts = (prompt.body.parts as Args[]).map((part) => ({ ...part, id: newId("prt"), sessionID, messageID }))
+  for (const part of parts) {
+    if (!(await call(prompt, "PATCH", `message/${messageID}/part/${part.id}`, part)).ok) return undefined
+  }
+  return { info: message.info, parts }
+}
+
+/** The last message of the turn that the prompt has joined. */
+async function replyTo(prompt: Prompt, asked: Message): Promise<Message> {
+  for (let idle = 0; idle < PATIENCE; ) {
+    await sleep(PAUSE)
+    const statuses = (await (await call(prompt, "GET", "../status")).json()) as Record<string, Args | undefined>
+    if ((statuses[asked.info.sessionID]?.type ?? "idle") !== "idle") continue
+    const [last] = await messages(prompt, 1)
+    if (last?.info.role === "assistant") return last
+    idle += PAUSE
+  }
+  return asked
+}
+
+async function userMessages(prompt: Prompt, limit = RECENT_MESSAGES): Promise<Message[]> {
+  const users = (await messages(prompt, limit)).filter(({ info }) => info.role === "user")
+  return users.length || !limit ? users : userMessages(prompt, 0)
+}
+
+/** The newest messages, or all for a limit of 0. */
+async function messages(prompt: Prompt, limit: number): Promise<Message[]> {
+  const query = new URLSearchParams({ limit: String(limit), agent_id: String(prompt.body.agentID ?? "main") })
+  const response = await call(prompt, "GET", `message?${query}`)
+  return response.ok ? response.json() : []
+}

@@ -1,0 +1,107 @@
+import { requestLike, type Send } from "../../../plugin/client-transport.ts"
+import { type Args, isRecord } from "../../../tools/names.ts"
+import { PRIORITY } from "../../../tools/todo-statuses.ts"
+import { storeRefresh } from "../auth/token-refresh.ts"
+import type { Stage } from "../context.ts"
+import { translateStream } from "../events/stream.ts"
+import { type Lens, list, plain } from "../shapes/lens.ts"
+import { sendAndHold } from "./held-prompts.ts"
+import { sendPastRefusal } from "./refused-prompts.ts"
+
+const LOGIN = /^\/auth\/([^/]+)$/
+const SESSION = /^\/session\/[^/]+$/
+const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
+
+/** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
+export function translating(send: Send, stage: Stage): Send {
+  const routes = routesOf(stage)
+  const { host } = stage.guest
+  const { quirks } = host
+
+  async function forward(request: Request, path: string, lens?: Lens): Promise<Response> {
+    const text = lens && request.body ? await request.clone().text() : ""
+    if (!lens || !text) return send(request)
+    const body = lens(undefined).back(JSON.parse(text))
+    if (!isRecord(body)) return send(request)
+    if (PROMPT.test(path)) {
+      if (quirks.noReply === "refused") return sendPastRefusal({ send, request, body }, stage)
+      if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, stage)
+    }
+    const provider = quirks.reloadsOnLogin && LOGIN.exec(path)?.[1]
+    if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)
+    if (quirks.renameNeedsRevision && request.method === "PATCH" && SESSION.test(path) && body.title) {
+      const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Args
+      body.expectedRevision ??= session.titleRevision
+    }
+    return send(requestLike(request, request.url, request.method, body))
+  }
+
+  return async (request) => {
+    moveDirectory(request.headers, quirks.directoryHeader)
+    const path = new URL(request.url).pathname
+    const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
+    const response = await forward(request, path, lens)
+    if (!response.ok || !response.body) return response
+    if (/^(\/global)?\/event$/.test(path)) return answerLike(response, translateStream(response.body, stage))
+    if (!lens) return response
+    const text = (await response.text()).trim()
+    return answerLike(response, text ? JSON.stringify(lens(JSON.parse(text)).shown) : null)
+  }
+}
+
+function routesOf({ guest, names, shapes }: Stage): [RegExp, Lens][] {
+  const oneOrMany =
+    (lens: () => Lens): Lens =>
+    (value) =>
+      (Array.isArray(value) ? list(lens()) : lens())(value)
+  const answer =
+    (show: (items: Args[]) => unknown): Lens =>
+    (value) =>
+      plain(Array.isArray(value) ? show(value) : value)
+
+  const catalogEntry = (tool: Args): Args => {
+    const hostName = String(tool.id)
+    const { parameters: schema } = tool
+    const shown = { ...tool, id: names.tools.show(hostName) }
+    if (!isRecord(schema) || !isRecord(schema.properties) || shown.id !== hostName) return shown
+    const keysOf = (record: Args): Args => names.call(hostName, record, () => () => [])?.shown ?? record
+    const required = Object.fromEntries(((schema.required ?? []) as string[]).map((key) => [key, true]))
+    const parameters = { ...schema, properties: keysOf(schema.properties), required: Object.keys(keysOf(required)) }
+    return { ...shown, parameters }
+  }
+
+  const routes: [RegExp, Lens][] = [
+    [/^\/session\/[^/]+\/message\/[^/]+\/part\/[^/]+$/, shapes.part()],
+    [
+      /^\/session(\/[^/]+(\/(children|fork|message(\/[^/]+)?|prompt_async|command|shell))?)?$/,
+      oneOrMany(shapes.message),
+    ],
+    [/^\/(command|permission)$/, oneOrMany(() => shapes.info)],
+    [/^\/agent$/, list(shapes.agent)],
+    [/^(\/global)?\/config$/, shapes.config],
+    [LOGIN, plain],
+  ]
+  if (names.translatesTools) {
+    routes.push(
+      [/^\/experimental\/tool\/ids$/, answer((ids) => ids.map((id) => names.tools.show(String(id))))],
+      [/^\/experimental\/tool$/, answer((tools) => tools.map(catalogEntry))],
+    )
+  }
+  if (guest.host.operations) {
+    routes.push([/^\/session\/[^/]+\/todo$/, answer((todos) => todos.map((todo) => ({ priority: PRIORITY, ...todo })))])
+  }
+  return routes
+}
+
+/** A client that a plugin makes with the SDK names its project in OpenCode's header, which a fork does not read. */
+function moveDirectory(headers: Headers, hostHeader: string | undefined): void {
+  const directory = headers.get("x-opencode-directory")
+  if (hostHeader && directory) headers.set(hostHeader, directory)
+}
+
+function answerLike({ status, statusText, headers: given }: Response, body: BodyInit | null): Response {
+  const headers = new Headers(given)
+  headers.delete("content-length")
+  headers.delete("content-encoding")
+  return new Response(body, { status, statusText, headers })
+}

@@ -1,0 +1,40 @@
+import { homedir } from "node:os"
+import path from "node:path"
+import type { Args } from "../../../tools/names.ts"
+import type { Hook, Stage } from "../context.ts"
+
+/** Lists of paths in a config, each with the member in which the host notes where a path came from. */
+const LISTS = [
+  { what: "skills", of: (config: Args) => (config.skills as Args | undefined)?.paths, origins: "skill_path_origins" },
+  { what: "instructions", of: (config: Args) => config.instructions, origins: "instruction_origins" },
+]
+
+/**
+ * Wraps a `config` hook for a host that reads a path of unknown origin only from inside the project. What a plugin
+ * ships is as trusted as its code. Any other path may have come from a project's files, so the host's rule stands.
+ */
+export function withOrigins(hook: Hook, { guest, input }: Stage): Hook {
+  const project = input.worktree === "/" ? input.directory : input.worktree
+  return async (config, none) => {
+    const before = LISTS.map(({ of }) => new Set(stringsIn(of(config))))
+    await hook(config, none)
+    for (const [at, { what, of, origins }] of LISTS.entries()) {
+      for (const source of stringsIn(of(config))) {
+        const file = source.startsWith("~/") ? path.join(homedir(), source.slice(2)) : source
+        const known = (config[origins] ?? {}) as Args
+        if (before[at]?.has(source) || known[source] || !path.isAbsolute(file) || holds(project, file)) continue
+        if (holds(guest.root, file)) config[origins] = { ...known, [source]: { trusted: true, source } }
+        else
+          guest.report.problem(`path-refused:${what}`, `add ${source} to the ${what} of your global config to use it`)
+      }
+    }
+  }
+}
+
+function holds(folder: string, file: string): boolean {
+  return path.join(file, path.sep).startsWith(path.join(folder, path.sep))
+}
+
+function stringsIn(list: unknown): string[] {
+  return Array.isArray(list) ? list.filter((each) => typeof each === "string") : []
+}

@@ -1,0 +1,48 @@
+import type { PluginInput } from "@opencode-ai/plugin"
+import type { Guest } from "../../plugin/context.ts"
+import { shared } from "../../process/shared-state.ts"
+import type { Args } from "../../tools/names.ts"
+import { createNames, type Names } from "./shapes/names.ts"
+import { createShapes, type Shapes } from "./shapes/records.ts"
+import { type Board, createBoard } from "./shapes/todos.ts"
+
+export const TRANSFORM = "experimental.chat.messages.transform"
+
+export type Hook = (input: Args, output: Args) => Promise<unknown>
+
+/** A hooks object, without the types that hold only on OpenCode. */
+export type HookTable = Record<string, Hook | undefined>
+
+/** What every part of the adapter is given: one plugin function, in one project of one host. */
+export interface Stage {
+  guest: Guest
+  /** As the host gave it, so its client speaks the host's names. */
+  input: PluginInput
+  names: Names
+  shapes: Shapes
+  board: Board
+  /** Something that all adapted plugins of this project share, whichever copy of the runtime serves them. */
+  common<T>(key: string, create: () => T): T
+}
+
+export function createStage(guest: Guest, input: PluginInput): Stage {
+  // A host makes one client each time it opens a project, and gives it to every plugin.
+  const common = <T>(key: string, create: () => T): T => {
+    const projects = shared(`classic.1.${key}`, () => new WeakMap<object, T>())
+    if (!projects.has(input.client)) projects.set(input.client, create())
+    return projects.get(input.client) as T
+  }
+  const names = createNames(
+    guest.host,
+    common("tools", () => new Set<string>()),
+  )
+  return { guest, input, names, shapes: createShapes(names), board: createBoard(input), common }
+}
+
+let issued = 0
+
+/** An id that a host accepts, and sorts after those of its own. */
+export function newId(prefix: string): string {
+  const serial = (issued++ % 36 ** 4).toString(36).padStart(4, "0")
+  return `${prefix}_z${Date.now().toString(36)}${serial}${Math.random().toString(36).slice(2, 10)}`
+}

@@ -1,0 +1,20 @@
+import { type Args, isRecord } from "../../../tools/names.ts"
+import { parseStream } from "../../../util/event-stream.ts"
+import type { Stage } from "../context.ts"
+import { type BusEvent, createEventTranslator } from "./index.ts"
+
+/** The same server-sent events, in OpenCode's names. The global stream holds each one as a `payload`. */
+export function translateStream(body: ReadableStream<BufferSource>, stage: Stage): ReadableStream<Uint8Array> {
+  const events = createEventTranslator(stage)
+  const translate = new TransformStream<Args, string>({
+    async transform(data, stream) {
+      const event = (isRecord(data.payload) ? data.payload : data) as unknown as BusEvent
+      const send = (shown: BusEvent): void =>
+        stream.enqueue(`data: ${JSON.stringify(data.payload ? { ...data, payload: shown } : shown)}\n\n`)
+      events.translate(event).forEach(send)
+      const next = events.followUp(event)
+      if (next) send(await next)
+    },
+  })
+  return parseStream(body).pipeThrough(translate).pipeThrough(new TextEncoderStream())
+}

@@ -1,0 +1,51 @@
+// Kilo starts a background process without calling `shell.env`, so the process would get the secrets that a plugin
+// takes out of every command's environment. The command cannot carry the change: the user's permission rules match it.
+
+import path from "node:path"
+import { shared } from "../../../process/shared-state.ts"
+import type { Args } from "../../../tools/names.ts"
+import { fields } from "../../../util/plain.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Hook, HookTable, Stage } from "../context.ts"
+import { BEFORE } from "./calls.ts"
+
+interface Start {
+  /** Asked when the process is spawned, since a later plugin may change `workdir`. */
+  cwd(): string
+  /** What the `shell.env` hooks of all plugins have made. */
+  output: { env: Args }
+}
+
+/** Runs `shell.env` when the model starts a background process, and lays the result over that process's environment. */
+export function backgroundEnvHooks(hook: Hook, { guest, input: { directory }, names }: Stage): HookTable {
+  const { tool, variable } = guest.host.quirks.backgroundSkipsShellEnv ?? {}
+  return {
+    async [BEFORE]({ tool: called, sessionID, callID }, output) {
+      const args = fields(output.args)
+      if (!tool || !variable || called !== tool || args.action !== "start" || !names.isBuiltin(tool)) return
+      const starts = shared("classic.1.background-starts", () => interceptSpawn(variable))
+      const cwd = (): string => path.resolve(directory, String(args.workdir ?? ""))
+      const start = starts.get(args) ?? { cwd, output: { env: {} } }
+      starts.set(args, start)
+      await hook({ cwd: cwd(), sessionID, callID }, start.output)
+    },
+  }
+}
+
+/** Runs once in a process. The starts are kept, because `restart` spawns a process again. */
+function interceptSpawn(variable: string): Map<Args, Start> {
+  const starts = new Recent<Args, Start>(256)
+  const { Bun } = globalThis as unknown as { Bun: { spawn(...args: unknown[]): unknown } }
+  Bun.spawn = new Proxy(Bun.spawn, {
+    apply(spawn, self, args) {
+      const options = fields(args[0])
+      const own = fields(options.env)
+      const isBackground = variable in own && own[variable] !== process.env[variable]
+      const start = isBackground && [...starts.values()].findLast(({ cwd }) => cwd() === options.cwd)
+      if (!start) return Reflect.apply(spawn, self, args)
+      const env = Object.entries({ ...own, ...start.output.env }).filter(([, value]) => typeof value === "string")
+      return spawn({ ...options, env: Object.fromEntries(env) })
+    },
+  })
+  return starts
+}

@@ -1,0 +1,144 @@
+import { type CallHooks, EQUIVALENT } from "../../../guards/call-hooks.ts"
+import { withEquivalents } from "../../../guards/extra-tools.ts"
+import { withRealPaths } from "../../../guards/real-paths.ts"
+import { type Args, isRecord, UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { overwrite } from "../../../util/in-place.ts"
+import { isZod } from "../../../util/plain.ts"
+import type { Hook, HookTable, Stage } from "../context.ts"
+import { fields } from "../shapes/lens.ts"
+import type { Call } from "../shapes/names.ts"
+import { resultOf } from "../shapes/subagent-result.ts"
+import { todosAfter } from "../shapes/todos.ts"
+import { withHostKeys } from "./host-keys.ts"
+import { withScriptCalls } from "./scripts/index.ts"
+import { withShellStyle } from "./scripts/shell-style.ts"
+
+export const BEFORE = "tool.execute.before"
+export const AFTER = "tool.execute.after"
+const DEFINITION = "tool.definition"
+
+/** Shows the tool hooks OpenCode's tool names and argument keys. Between hooks, everything is in the host's form. */
+export function toolHooks(hooks: HookTable, stage: Stage): HookTable {
+  const { guest, names } = stage
+  const own = withOpenCodeArguments({ before: hooks[BEFORE], after: hooks[AFTER] }, stage)
+  const { before, after } = withEquivalents(own, guest, names.isBuiltin)
+  const translated = { before: before && beforeHook(before, stage), after: after && afterHook(after, stage) }
+  const definition = names.translatesTools && hooks[DEFINITION]
+  return {
+    ...tableOf(withScriptCalls(guest.host.operations ? withShellStyle(translated, stage) : translated, stage)),
+    ...(definition && { [DEFINITION]: definitionHook(definition, stage) }),
+  }
+}
+
+/** For a plugin that was written for this host: the host's names stay, and its other tools are shown as `bash` and the like. */
+export function nativeToolHooks(hooks: HookTable, stage: Stage): HookTable {
+  const { guest, names } = stage
+  const own = { before: hooks[BEFORE], after: hooks[AFTER] }
+  const keyed = withOpenCodeArguments(own, stage)
+  const hookFor = (phase: keyof CallHooks): Hook | undefined =>
+    own[phase] &&
+    (async (input, output) => {
+      if (!(EQUIVALENT in input)) return own[phase]?.(input, output)
+      // On MiMo, `task` would mean the tracker.
+      return names.tools.show(String(input.tool)) === input.tool ? keyed[phase]?.(input, output) : undefined
+    })
+  const shown = { before: hookFor("before"), after: hookFor("after") }
+  return tableOf(withScriptCalls(withEquivalents(shown, guest, names.isBuiltin), stage))
+}
+
+function withOpenCodeArguments(hooks: CallHooks, stage: Stage): CallHooks {
+  const place = { directory: stage.input.directory, quirks: stage.guest.host.quirks, isBuiltin: stage.names.isBuiltin }
+  return withHostKeys(withRealPaths(hooks, place), stage)
+}
+
+function tableOf({ before, after }: CallHooks): HookTable {
+  return { ...(before && { [BEFORE]: before }), ...(after && { [AFTER]: after }) }
+}
+
+function beforeHook(hook: Hook, stage: Stage): Hook {
+  const { host, report } = stage.guest
+  return async (input, output) => {
+    const args = output.args as Args
+    const call = callOf(stage, input, args)
+    if (!call) {
+      const description = args?.description
+      await hook(input, output)
+      if (!isRecord(args) || !isRecord(output.args)) return
+      if (input.tool === UPSTREAM_TOOLS.shell && host.capabilities.bashDescriptionRequired && description) {
+        // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves it out.
+        output.args.description ??= description
+      }
+      if (!host.quirks.takesAssignedArguments) output.args = overwrite(args, output.args)
+      return
+    }
+
+    const tracked = call.name === UPSTREAM_TOOLS.todoWrite
+    if (tracked) await settleTodos(call, input, stage)
+    const todos = tracked && JSON.stringify(call.shown.todos)
+    const shown = { ...output, args: call.shown }
+    try {
+      await hook({ ...input, tool: call.name }, shown)
+    } finally {
+      if (tracked && JSON.stringify(shown.args?.todos) !== todos) {
+        report.problem("todos-not-editable", "its change to a to-do list was dropped: the tracker takes single steps")
+      }
+      // In place, because the host ignores an assignment when it runs a subagent for a command.
+      const stored = call.back(shown.args)
+      overwrite(output, { ...shown, args: isRecord(stored) ? overwrite(args, stored) : args })
+    }
+  }
+}
+
+function afterHook(hook: Hook, stage: Stage): Hook {
+  return async (input, output) => {
+    const call = callOf(stage, input, input.args, output?.output)
+    if (!call) return hook(input, output)
+    if (call.name === UPSTREAM_TOOLS.todoWrite) await settleTodos(call, input, stage)
+    const result = fields({ output: resultOf(call) })(output)
+    try {
+      return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Args)
+    } finally {
+      result.back(result.shown)
+      call.back(call.shown)
+    }
+  }
+}
+
+/** Works the list out now and makes it a plain value, because some guards refuse a call with a getter. */
+async function settleTodos({ shown }: Call, { sessionID }: Args, { board }: Stage): Promise<void> {
+  await board.read(String(sessionID))
+  Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
+}
+
+function callOf({ names, board }: Stage, input: Args, args: unknown, result?: unknown): Call | undefined {
+  return names.call(
+    String(input.tool),
+    args,
+    (operation) => () => todosAfter(board.known(String(input.sessionID)), [{ operation, result }]),
+  )
+}
+
+function definitionHook(hook: Hook, stage: Stage): Hook {
+  const { host, report } = stage.guest
+  return async (input, output) => {
+    const hostName = String(input.toolID)
+    const toolID = stage.names.tools.show(hostName)
+    const { description, parameters, jsonSchema } = output
+    await hook(toolID === hostName ? input : { ...input, toolID }, output)
+
+    const takesOperations = host.operations !== undefined && toolID !== hostName
+    if (takesOperations && toolID === UPSTREAM_TOOLS.todoWrite) {
+      // Text written for OpenCode's list cannot take the place of the text that explains the tracker's actions.
+      const [own, given] = [String(description), String(output.description)]
+      if (!given.includes(own)) output.description = `${given}\n\n${own}`
+    }
+    if (!isZod(parameters) || (output.parameters === parameters && output.jsonSchema === jsonSchema)) return
+
+    const wanted = output.jsonSchema === jsonSchema ? output.parameters : output.jsonSchema
+    const { advertised } = await import("./tool-schema.ts")
+    const keys = stage.names.pluginTools.has(hostName) ? undefined : host.toolArguments?.[toolID]
+    const schema = takesOperations ? undefined : advertised(wanted, keys)
+    output.parameters = schema ?? parameters
+    if (!schema) report.problem(`parameters-kept:${toolID}`, `its change to the parameters of ${toolID} was dropped`)
+  }
+}

@@ -1,0 +1,74 @@
+import type { Args } from "../../../tools/names.ts"
+import { overwrite, refill } from "../../../util/in-place.ts"
+import { type Hook, type HookTable, type Stage, TRANSFORM } from "../context.ts"
+import { structuredContentHooks } from "./results.ts"
+import { sideRequestHooks } from "./side-requests.ts"
+import { systemHooks } from "./system.ts"
+
+export { TRANSFORM }
+
+/** Hooks whose input names an agent or holds a message. */
+const READERS = ["chat.message", "chat.params", "chat.headers", "experimental.compaction.autocontinue"]
+/** Hooks whose output holds a message or its parts. */
+const WRITERS = ["chat.message", "command.execute.before"]
+
+/** The plugin's hooks, with those that edit a conversation translated and extended to all that the host sends a model. */
+export function chatHooks(hooks: HookTable, stage: Stage): HookTable {
+  const { quirks } = stage.guest.host
+  const adapted = { ...hooks, ...translatedHooks(hooks, stage) }
+  if (quirks.cachesSystemPrompt) Object.assign(adapted, systemHooks(adapted))
+  if (quirks.sideRequestsSkipTransform) Object.assign(adapted, sideRequestHooks({ ...adapted }, stage))
+  if (quirks.showsStructuredContent) Object.assign(adapted, structuredContentHooks(adapted))
+  return adapted
+}
+
+/** Translates the config and the messages that hooks are given, and what they leave there. */
+function translatedHooks(hooks: HookTable, stage: Stage): HookTable {
+  const adapted: HookTable = {}
+  for (const name of new Set([...READERS, ...WRITERS])) {
+    const hook = hooks[name]
+    if (hook) adapted[name] = messageHook(hook, stage, WRITERS.includes(name))
+  }
+  const { config, [TRANSFORM]: transform } = hooks
+  if (config) adapted.config = configHook(config, stage)
+  if (transform) adapted[TRANSFORM] = historyHook(transform, stage)
+  return adapted
+}
+
+function messageHook(hook: Hook, { shapes }: Stage, writes: boolean): Hook {
+  return async (input, output) => {
+    const views = (writes ? [input, output] : [input]).map((value) => shapes.message()(value))
+    try {
+      return await hook(views[0]?.shown as Args, (views[1]?.shown ?? output) as Args)
+    } finally {
+      for (const view of views) view.back(view.shown)
+    }
+  }
+}
+
+/** Plugins keep the config to read it later, so they get the host's own object, with its members swapped meanwhile. */
+function configHook(hook: Hook, { shapes }: Stage): Hook {
+  return async (config, none) => {
+    const view = shapes.config({ ...config })
+    overwrite(config, view.shown as Args)
+    try {
+      return await hook(config, none)
+    } finally {
+      overwrite(config, view.back({ ...config }) as Args)
+    }
+  }
+}
+
+function historyHook(hook: Hook, { shapes }: Stage): Hook {
+  return async (input, output) => {
+    const view = shapes.messages()(output.messages)
+    const shown = { ...output, messages: view.shown }
+    try {
+      return await hook(input, shown)
+    } finally {
+      // The host reads the array that it made, whatever is assigned in its place.
+      const stored = view.back(shown.messages)
+      if (Array.isArray(stored) && Array.isArray(output.messages)) refill(output.messages, stored)
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import { messageOf } from "../../../../profiles/error.ts"
+import { shared } from "../../../process/shared-state.ts"
+import type { Hook, HookTable, Stage } from "../context.ts"
+
+interface Fiber {
+  context?: { mapUnsafe?: Map<string, unknown> }
+}
+
+/**
+ * Calls `dispose` on a host that never does. The host calls `config` and `event` from a fiber whose scope it closes,
+ * and waits for, when it disposes of the project. The end of the process is the last resort, and waits for nothing.
+ */
+export function disposeHooks(hook: Hook, { guest }: Stage): HookTable {
+  const waiting = shared("classic.1.disposers", () => {
+    const all = new Set<() => Promise<void>>()
+    process.once("exit", () => {
+      for (const each of all) void each()
+    })
+    return all
+  })
+
+  async function dispose(): Promise<void> {
+    if (!waiting.delete(dispose)) return
+    try {
+      await (hook as () => Promise<unknown>)()
+    } catch (error) {
+      guest.report.note("dispose-failed", `its dispose hook threw: ${messageOf(error)}`)
+    }
+  }
+  waiting.add(dispose)
+
+  let attached = false
+  async function attach(): Promise<void> {
+    if (attached) return
+    const fiber = (globalThis as Record<string, unknown>)["~effect/Fiber/currentFiber"] as Fiber | undefined
+    const scope = fiber?.context?.mapUnsafe?.get("effect/Scope")
+    if (!scope) return
+    attached = true
+    await (await import("./effects.ts")).whenClosed(scope, dispose)
+  }
+  return { config: attach, event: attach }
+}

@@ -1,0 +1,58 @@
+// The tool results that Kilo and MiMo would show a model without `tool.execute.after` having edited them.
+
+import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/background-results.ts"
+import type { EditLog, LoggedMessage } from "../../../redaction/edit-log.ts"
+import { editMcpResult, type McpResult } from "../../../redaction/mcp-result.ts"
+import { Recent } from "../../../util/recent.ts"
+import type { Hook, HookTable, Stage } from "../context.ts"
+
+const AFTER = "tool.execute.after"
+
+/** Lets the hook edit the `structuredContent` of an MCP result, which MiMo adds to the text. */
+export function structuredContentHooks({ [AFTER]: after }: HookTable): HookTable {
+  if (!after) return {}
+  return {
+    [AFTER]: (input, output) =>
+      Array.isArray(output?.content) && output.output === undefined
+        ? editMcpResult(output as McpResult, (result) => after(input, result))
+        : after(input, output),
+  }
+}
+
+/**
+ * Gives a function that passes the answers of background subagents through the hook, in a history that is about to be
+ * transformed. The first plugin to get a history does it for all, and each answer is passed once.
+ */
+export function backgroundResultsEditor(
+  { [AFTER]: after }: HookTable,
+  stage: Stage,
+  log: EditLog,
+): (messages: LoggedMessage[]) => Promise<void> {
+  const { hooks, edited, done } = stage.common("background-results", () => ({
+    hooks: [] as Hook[],
+    /** By part id. */
+    edited: new Recent<unknown, string>(1024),
+    done: new WeakSet<LoggedMessage[]>(),
+  }))
+  if (after) hooks.push(after)
+  const runHooks: Hook = async (input, output) => {
+    for (const hook of hooks) await hook(input, output)
+  }
+
+  return async (messages) => {
+    if (!hooks.length || done.has(messages)) return
+    done.add(messages)
+    for (const { info, parts } of messages) {
+      for (const part of info.role === "user" ? parts : []) {
+        const result = part.synthetic === true && !edited.has(part.id) && parseBackgroundResult(String(part.text))
+        if (result) {
+          const edit = async (): Promise<void> => {
+            part.text = await editBackgroundResult(result, info.sessionID, runHooks)
+          }
+          await log.record("prompt", () => [{ info, parts: [part] }], edit)
+          edited.set(part.id, String(part.text))
+        } else if (edited.has(part.id)) part.text = edited.get(part.id)
+      }
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { readFile } from "node:fs/promises"
+import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
+import { type Args, isRecord } from "../../../../tools/names.ts"
+import { fields } from "../../../../util/plain.ts"
+import type { Stage } from "../../context.ts"
+import { hostCallOf } from "./calls.ts"
+import { type Gate, openGate } from "./gate.ts"
+import { IN_SCRIPT, withPrelude } from "./prelude.ts"
+
+/** What the plugins of a project share. */
+interface Scripts {
+  /** Their tool hooks, in the host's form and order. */
+  before: Hook[]
+  after: Hook[]
+  /** By the arguments that have been given the prelude: the model's own, and the gate. */
+  guarded: WeakMap<object, { original: Args; gate: Gate }>
+  /** The host's own tools and those of plugins. */
+  registered?: string[]
+}
+
+/**
+ * Runs tool hooks for the calls that a MiMo script makes, which the host does not. The script is given a prelude that
+ * passes each call through a gate. Every plugin sees the script as the model wrote it.
+ */
+export function withScriptCalls({ before, after }: CallHooks, stage: Stage): CallHooks {
+  const script = stage.guest.host.quirks.unhookedScriptTool
+  if (!script || (!before && !after)) return { before, after }
+  const scripts = stage.common("scripts", (): Scripts => ({ before: [], after: [], guarded: new WeakMap() }))
+  if (before) scripts.before.push(before)
+  if (after) scripts.after.push(after)
+
+  const isScript = ({ tool }: Args): boolean => tool === script && !stage.names.pluginTools.has(script)
+  function withoutPrelude(args: unknown): unknown {
+    const guarded = isRecord(args) ? scripts.guarded.get(args) : undefined
+    guarded?.gate.close()
+    return guarded?.original ?? args
+  }
+
+  return {
+    async before(input, output) {
+      if (!isScript(input)) return before?.(input, output)
+      output.args = withoutPrelude(output.args)
+      await before?.(input, output)
+      const original = output.args
+      if (!isRecord(original) || typeof original.code !== "string") return undefined
+      const gate = openGate((request) => runHooks(request, input, scripts, stage))
+      const plan = { gate: gate.path, before: scripts.before.length > 0, after: scripts.after.length > 0 }
+      // A new object, because the host stores the one that it passed and shows it to the model.
+      const args = { ...original, code: withPrelude(original.code, plan) }
+      scripts.guarded.set(args, { original, gate })
+      output.args = args
+      return undefined
+    },
+    async after(input, output) {
+      const shown = isScript(input) ? { ...input, args: withoutPrelude(input.args) } : input
+      return after?.(shown, output)
+    },
+  }
+}
+
+/** Answers one request of the prelude: with the arguments to use, or, once it has a result, with the one to return. */
+async function runHooks(request: Args, script: Args, scripts: Scripts, stage: Stage): Promise<Args> {
+  const call = hostCallOf(request, stage)
+  if (!request.file && (await isMcpTool(call.tool, scripts, stage))) return {}
+  const input = { ...script, tool: call.tool, callID: `${script.callID}:${request.id}`, [IN_SCRIPT]: true }
+  if (!("result" in request)) {
+    const output: Args = { args: call.args }
+    for (const hook of scripts.before) await hook(input, output)
+    if (output.cancel) throw new Error(String(output.cancelReason ?? "Tool call cancelled by hook"))
+    return { args: call.back(fields(output.args)) }
+  }
+  // A file is read again here, because the sandbox runs out of memory when it encodes a large one.
+  const text = request.file === "read" ? await readFile(String(call.back(call.args).filePath), "utf8") : ""
+  const result: Args = { title: "", output: text, metadata: {}, ...fields(request.result) }
+  const [untouched, { output }] = [JSON.stringify(result), result]
+  for (const hook of scripts.after) await hook({ ...input, args: call.args }, result)
+  if (result.output !== output) result.metadata = withoutTexts(fields(result.metadata), result.output)
+  return JSON.stringify(result) === untouched ? {} : { result }
+}
+
+/**
+ * A script can show the model a result's metadata, which repeats the output as a preview, a diff or in full. On
+ * OpenCode no model sees it, so a hook that removes a secret edits only the output.
+ */
+function withoutTexts(metadata: Args, output: unknown): Args {
+  const kept = Object.entries(metadata).filter(
+    ([key, value]) => key === "outputPath" || value === null || ["number", "boolean"].includes(typeof value),
+  )
+  return { ...Object.fromEntries(kept), ...("output" in metadata && { output }) }
+}
+
+/** The host runs the hooks itself for a nested call to an MCP tool, which is any tool outside its registry. */
+async function isMcpTool(tool: string, scripts: Scripts, { input }: Stage): Promise<boolean> {
+  // A name that is missing may be a tool that the host has loaded since.
+  if (!scripts.registered?.includes(tool)) scripts.registered = (await input.client.tool.ids()).data
+  return scripts.registered !== undefined && !scripts.registered.includes(tool)
+}

@@ -1,0 +1,103 @@
+import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
+import { type Args, isRecord } from "../../../../tools/names.ts"
+import { fields } from "../../../../util/plain.ts"
+import type { Stage } from "../../context.ts"
+import { parseCommands, printCommands } from "./shell-words.ts"
+
+/** The words of a command that starts a subagent, after `actor run`, beside its flags. */
+const POSITIONAL = ["subagent_type", "description", "prompt"]
+const FLAG = /^--(model|task|timeout|command|output-schema)(=|$)/
+
+interface Command {
+  operation: Args
+  /** The command's words for an operation that a hook may have edited. */
+  words(operation: Args): string[]
+}
+
+/**
+ * With `tool.invocation_style: "shell"`, MiMo's subagent tool takes a script, which it parses after the hooks. Hooks see
+ * each command as a call, and the host gets the script printed anew, so that it cannot read anything else into it.
+ */
+export function withShellStyle({ before, after }: CallHooks, { guest: { host }, names }: Stage): CallHooks {
+  const { envelope = "", spawn = [] } = host.operations ?? {}
+  const tool = host.tools?.subagent ?? ""
+  const isSubagentCall = (input: Args, args: unknown): args is Args =>
+    input.tool === tool && !names.pluginTools.has(tool) && isRecord(args)
+  const inputFor = (input: Args, at: number): Args => (at ? { ...input, callID: `${input.callID}:${at + 1}` } : input)
+
+  function commandsOf(script: string): Command[] {
+    // The host forgives a model that writes `\n` for a line break.
+    for (const text of [script, script.replaceAll("\\n", "\n").replaceAll("\\t", "\t")]) {
+      const commands = parseCommands(text)?.map((words) => commandOf(words, spawn))
+      if (commands?.every((command) => command !== undefined)) return commands
+    }
+    const usage = `${tool} ${spawn.join("|")} <subagent_type> "<description>" "<prompt>"`
+    throw new Error(`The script was not run: a quote is left open, or a command is not of the form ${usage}.`)
+  }
+
+  async function runBefore(hook: Hook, input: Args, output: Args): Promise<unknown> {
+    const { args } = output
+    if (!isSubagentCall(input, args)) return hook(input, output)
+    if (!hasScript(args)) {
+      // The host also takes the operation as JSON text, and then ignores the other keys.
+      const operation = typeof args[envelope] === "string" && parsed(args[envelope])
+      if (operation) output.args = { [envelope]: operation }
+      return hook(input, output)
+    }
+    const lines: string[][] = []
+    for (const [at, { operation, words }] of commandsOf(args.script).entries()) {
+      const shown: Args = { args: { [envelope]: operation } }
+      await hook(inputFor(input, at), shown)
+      const { args: edited, ...rest } = shown
+      Object.assign(output, rest)
+      lines.push(words(fields(fields(edited)[envelope])))
+    }
+    output.args = { script: printCommands(lines) }
+    return undefined
+  }
+
+  async function runAfter(hook: Hook, input: Args, output: Args): Promise<unknown> {
+    const { args } = input
+    if (!isSubagentCall(input, args) || !hasScript(args)) return hook(input, output)
+    for (const [at, { operation }] of commandsOf(args.script).entries()) {
+      await hook({ ...inputFor(input, at), args: { [envelope]: operation } }, output)
+    }
+    return undefined
+  }
+
+  return {
+    before: before && ((input, output) => runBefore(before, input, output)),
+    after: after && ((input, output) => runAfter(after, input, output)),
+  }
+}
+
+function hasScript(args: Args): args is { script: string } {
+  return typeof args.script === "string" && args.script.trim() !== ""
+}
+
+function commandOf(words: string[], spawn: string[]): Command | undefined {
+  const [tool = "", action = "", ...rest] = words
+  if (!spawn.includes(action)) return { operation: { action, actor_id: rest[0], words: rest }, words: () => words }
+  const flags: string[] = []
+  const values: string[] = []
+  for (let at = 0; at < rest.length; at++) {
+    const word = rest[at] as string
+    const flag = FLAG.exec(word)
+    if (!flag) values.push(word)
+    else flags.push(flag[2] ? word : `${word}=${rest[++at] ?? ""}`)
+  }
+  if (values.length !== POSITIONAL.length) return undefined
+  return {
+    operation: { action, ...Object.fromEntries(POSITIONAL.map((key, at) => [key, values[at]])) },
+    words: (operation) => [tool, action, ...POSITIONAL.map((key) => String(operation[key] ?? "")), ...flags],
+  }
+}
+
+function parsed(text: string): Args | undefined {
+  try {
+    const value: unknown = JSON.parse(text)
+    return isRecord(value) ? value : undefined
+  } catch {
+    return undefined
+  }
+}

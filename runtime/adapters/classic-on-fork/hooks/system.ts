@@ -1,0 +1,34 @@
+import { editRequest, editSystem } from "../../../redaction/model-requests.ts"
+import type { Args } from "../../../tools/names.ts"
+import { fields, texts } from "../../../util/plain.ts"
+import type { HookTable } from "../context.ts"
+
+const SYSTEM = "experimental.chat.system.transform"
+
+/**
+ * MiMo calls this hook once a conversation, and adds instruction files such as AGENTS.md afterwards. It is called for
+ * each request instead, with the whole system prompt, as on OpenCode 1.x.
+ */
+export function systemHooks({ [SYSTEM]: transform, "chat.headers": headers }: HookTable): HookTable {
+  if (!transform) return {}
+  return {
+    [SYSTEM]: async (input, output) => (isEditedLater(input) ? undefined : transform(input, output)),
+    async "chat.headers"(input, output) {
+      await headers?.(input, output)
+      if (!isEditedLater(input)) return
+      editRequest(output, (request) =>
+        editSystem(request, async (system) => {
+          const edited = { system }
+          await transform({ sessionID: input.sessionID, model: input.model }, edited)
+          // MiMo sends one system message, since some models take no more.
+          return [(texts(edited.system) ?? system).filter(Boolean).join("\n\n")]
+        }),
+      )
+    },
+  }
+}
+
+/** A request for a new agent has no session, and GitLab's workflow models get their prompt outside the request. */
+function isEditedLater({ sessionID, model }: Args): boolean {
+  return Boolean(sessionID) && !String(fields(fields(model).api).id).startsWith("duo-workflow")
+}

@@ -1,0 +1,40 @@
+import { type $ZodType, $ZodUnknown } from "zod/v4/core"
+import { type Args, isRecord } from "../../../tools/names.ts"
+import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
+import { isZod } from "../../../util/plain.ts"
+
+/** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
+export function portableArguments(args: Args = {}): Args {
+  return Object.fromEntries(
+    Object.entries(args).flatMap(([key, schema]) => {
+      const json = jsonOf(schema)
+      if (!json) return []
+      if (!isZod(schema)) return [[key, standIn(json, false)]]
+      // A reference is relative to the root of the schema, so only the host can write one.
+      if (JSON.stringify(json).includes('"$ref":')) return [[key, schema]]
+      return [[key, standIn(json, (schema as $ZodType)._zod.optin !== undefined)]]
+    }),
+  )
+}
+
+/** A Zod schema that advertises these parameters under the host's keys; undefined if they are not JSON Schema or Zod. */
+export function advertised(parameters: unknown, keys: Record<string, string> = {}): $ZodType | undefined {
+  const json = jsonOf(parameters)
+  if (json?.type !== "object") return undefined
+  const hostKey = (key: string): string => (Object.hasOwn(keys, key) && keys[key]) || key
+  const properties = Object.entries(json.properties ?? {}).map(([key, value]) => [hostKey(key), value])
+  const required = Array.isArray(json.required) ? json.required.map(hostKey) : undefined
+  return standIn({ ...json, properties: Object.fromEntries(properties), required }, false)
+}
+
+function jsonOf(schema: unknown): Args | undefined {
+  return isZod(schema) ? jsonSchemaOfZod(schema) : isRecord(schema) ? schema : undefined
+}
+
+/** Accepts anything, as OpenCode does with the arguments of a plugin's tool, and advertises `json`. */
+function standIn(json: Args, optional: boolean): $ZodType {
+  const schema = new $ZodUnknown({ type: "unknown" })
+  const text = JSON.stringify(json)
+  Object.assign(schema._zod, { toJSONSchema: () => JSON.parse(text) }, optional && { optout: "optional" })
+  return Object.assign(schema, { safeParse: (data: unknown) => ({ success: true, data }) })
+}

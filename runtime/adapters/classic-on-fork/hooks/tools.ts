@@ -1,0 +1,78 @@
+import { AsyncLocalStorage } from "node:async_hooks"
+import { type Args, isRecord } from "../../../tools/names.ts"
+import { type Hook, newId, type Stage } from "../context.ts"
+
+export interface Tool {
+  description: string
+  args?: Args
+  execute(args: Args, context: Args): Promise<unknown>
+}
+
+/** The context of the plugin tool that is running, as the host gave it. Work that outlives the tool finds none. */
+export const runningTool = new AsyncLocalStorage<{ context?: Args }>()
+
+/** Carries a result's title and attachments through a host that keeps only its output and metadata. */
+const EXTRAS = Symbol.for("ocp.classic.1.extras")
+
+/** A plugin's tools, advertised and run as on OpenCode. */
+export async function adaptTools(tools: Record<string, Tool>, stage: Stage): Promise<Record<string, Tool>> {
+  const { host, report } = stage.guest
+  const schemas = host.quirks.dropsArgumentDescriptions ? await import("./tool-schema.ts") : undefined
+  const adapted = Object.entries(tools).map(([name, tool]): [string, Tool] => {
+    const displaced = stage.names.tools.show(name)
+    if (displaced !== name) {
+      report.note(`tool-displaced:${name}`, `its tool ${name} replaces the built-in that serves as ${displaced} here`)
+    }
+    stage.names.pluginTools.add(name)
+    const execute: Tool["execute"] = async (args, context) => {
+      const running: { context?: Args } = { context }
+      const run = (): Promise<unknown> => tool.execute(args, contextOf(context, stage))
+      try {
+        const result = await (context.actorID ? runningTool.run(running, run) : run())
+        return host.quirks.dropsToolResultExtras ? withExtras(result, context) : result
+      } finally {
+        running.context = undefined
+      }
+    }
+    return [
+      name,
+      { ...tool, description: tool.description, args: schemas?.portableArguments(tool.args) ?? tool.args, execute },
+    ]
+  })
+  return Object.fromEntries(adapted)
+}
+
+function contextOf(context: Args, { guest, shapes }: Stage): Args {
+  let messages: unknown
+  return {
+    ...context,
+    ...(shapes.info({ agent: context.agent }).shown as Args),
+    get messages() {
+      messages ??= shapes.messages()(context.messages).shown
+      return messages
+    },
+    async ask(request: Args) {
+      const asked = (context.ask as (request: unknown) => unknown)(shapes.info(undefined).back(request))
+      if (!guest.host.quirks.askReturnsEffect || asked instanceof Promise) return asked
+      await (await import("./effects.ts")).runEffect(asked)
+    },
+  }
+}
+
+function withExtras(result: unknown, { sessionID, messageID }: Args): unknown {
+  if (!isRecord(result)) return result
+  const extras: Args = {}
+  if (typeof result.title === "string") extras.title = result.title
+  if (Array.isArray(result.attachments)) {
+    extras.attachments = result.attachments.map((file) => ({ ...file, id: newId("prt"), sessionID, messageID }))
+  }
+  return { ...result, metadata: { ...(result.metadata as Args), [EXTRAS]: extras } }
+}
+
+/** A `tool.execute.after` hook that puts back what the host dropped, whichever adapted plugin's tool it was. */
+export const restoreExtras: Hook = async (_input, output) => {
+  const metadata = output?.metadata as Record<symbol, unknown> | undefined
+  if (!metadata?.[EXTRAS]) return
+  Object.assign(output, metadata[EXTRAS])
+  delete metadata[EXTRAS]
+}

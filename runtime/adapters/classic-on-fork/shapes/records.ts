@@ -1,0 +1,112 @@
+import { type Args, isRecord } from "../../../tools/names.ts"
+import { overwrite } from "../../../util/in-place.ts"
+import { fields, keyed, type Lens, list, name, plain, type View } from "./lens.ts"
+import type { Names, TodoSource } from "./names.ts"
+import { resultOf } from "./subagent-result.ts"
+import { type Step, type Todo, todosAfter } from "./todos.ts"
+
+/** Where tool and agent names occur in the records that a host and a plugin exchange. */
+export interface Shapes {
+  /** Any record that names an agent or holds tool rules: a message's info, a session, a prompt, a command. */
+  info: Lens
+  agent: Lens
+  config: Lens
+  /** A part of a message. A tracker call is applied to `before`. */
+  part(before?: Todo[]): Lens
+  /** A record with `info`, `message` or `parts`. The tracker calls of one lens add up, so each use needs its own. */
+  message(): Lens
+  messages(): Lens
+}
+
+export function createShapes(names: Names): Shapes {
+  const agentName = name(names.agents)
+  const toolName = name(names.tools)
+  const toolKeys = keyed(names.tools)
+
+  /** One permission's name, a list of rules, or the record form of a config. */
+  const permission: Lens = (value) => {
+    const lensFor = (each: unknown): Lens => (typeof each === "string" ? toolName : toolKeys)
+    const view = Array.isArray(value) ? rules(value) : lensFor(value)(value)
+    return {
+      shown: view.shown,
+      back(edited) {
+        if (Array.isArray(edited)) return storedRules(edited)
+        return (typeof edited === typeof value ? view : lensFor(edited)(undefined)).back(edited)
+      },
+    }
+  }
+  const rules = list(fields({ permission: toolName }))
+  const storedRules = (edited: unknown[]): unknown[] =>
+    edited.flatMap((rule) =>
+      isRecord(rule) && typeof rule.permission === "string"
+        ? names.tools.store(rule.permission).map((each) => ({ ...rule, permission: each }))
+        : [rule],
+    )
+
+  const agentFields: Record<string, Lens> = names.translatesAgents ? { agent: agentName, mode: agentName } : {}
+  const toolFields: Record<string, Lens> = names.translatesTools ? { tools: toolKeys, permission } : {}
+  const info = fields({ ...agentFields, ...toolFields })
+  const mention = fields({ name: agentName })
+
+  function partWith(todos: (state: Args) => TodoSource): Lens {
+    return (part) => {
+      if (!isRecord(part)) return { shown: part, back: newPart }
+      if (part.type === "agent") return mention(part)
+      if (part.type === "subtask") return info(part)
+      return (part.type === "tool" && isRecord(part.state) && toolPart(part, part.state, todos)) || plain(part)
+    }
+  }
+
+  function toolPart(part: Args, state: Args, todos: (state: Args) => TodoSource): View | undefined {
+    const call = names.call(String(part.tool), state.input, todos(state))
+    if (!call) return undefined
+    const result = resultOf(call)(state.output)
+    const shownState = { ...state, input: call.shown, ...("output" in state && { output: result.shown }) }
+    const shown = { ...part, tool: call.name, state: shownState }
+    const back = (edited: unknown): unknown => {
+      if (!isRecord(edited) || edited.tool !== call.name || !isRecord(edited.state)) return newPart(edited)
+      const own: Args = { ...edited.state, input: call.back(edited.state.input) }
+      if ("output" in own) own.output = result.back(own.output)
+      const stored = { ...edited, tool: part.tool, state: edited.state === shownState ? overwrite(state, own) : own }
+      return edited === shown ? overwrite(part, stored) : stored
+    }
+    return { shown, back }
+  }
+
+  function newPart(part: unknown): unknown {
+    if (!isRecord(part)) return part
+    if (part.type === "agent") return mention(undefined).back(part)
+    if (part.type === "subtask") return info(undefined).back(part)
+    if (part.type !== "tool" || !isRecord(part.state) || !isRecord(part.state.input)) return part
+    const call = names.hostCall(String(part.tool), part.state.input)
+    return { ...part, tool: call.name, state: { ...part.state, input: call.args } }
+  }
+
+  function message(): Lens {
+    const done: Step[] = []
+    const part = partWith((state) => (operation) => {
+      const earlier = done.length
+      const step = { operation, result: state.output }
+      if (state.status === "completed") done.push(step)
+      return () => todosAfter([], [...done.slice(0, earlier), step])
+    })
+    return fields({ ...agentFields, ...toolFields, info, message: info, parts: list(part) })
+  }
+
+  return {
+    info,
+    agent: fields({ name: agentName, ...toolFields }),
+    config: fields({
+      ...toolFields,
+      agent: keyed(names.agents, fields(toolFields)),
+      ...(names.translatesAgents && {
+        default_agent: agentName,
+        command: keyed({ show: (key) => key, store: (key) => [key] }, fields({ agent: agentName })),
+      }),
+    }),
+    part: (before = []) =>
+      partWith((state) => (operation) => () => todosAfter(before, [{ operation, result: state.output }])),
+    message,
+    messages: () => list(message(), (each) => isRecord(each.info) && each.info.id),
+  }
+}

@@ -1,0 +1,71 @@
+import type { PluginInput } from "@opencode-ai/plugin"
+import { transportOf } from "../../../plugin/client-transport.ts"
+import type { Args } from "../../../tools/names.ts"
+import { createdId, PRIORITY, STATUSES, statusAfter } from "../../../tools/todo-statuses.ts"
+import { Recent } from "../../../util/recent.ts"
+
+/** An entry of OpenCode's to-do list. */
+export interface Todo {
+  id: string
+  content: string
+  status: string
+  priority: string
+}
+
+/** An operation of the host's tracker, with its result text once it has one. */
+export interface Step {
+  operation: Args
+  result?: unknown
+}
+
+/** The host's tracker as a to-do list for each session. */
+export interface Board {
+  read(sessionID: string): Promise<Todo[]>
+  /** The list as it was last read. */
+  known(sessionID: string): Todo[]
+  forget(sessionID: string): void
+}
+
+export function createBoard(input: PluginInput): Board {
+  const lists = new Recent<string, Todo[]>(512)
+  const known = (sessionID: string): Todo[] => lists.get(sessionID) ?? []
+  return {
+    known,
+    forget: (sessionID) => void lists.delete(sessionID),
+    async read(sessionID) {
+      const answer = await transportOf(input.client)
+        ?.get({ url: "/session/{id}/task", path: { id: sessionID } })
+        .catch(() => undefined)
+      if (Array.isArray(answer?.data)) lists.set(sessionID, answer.data.map(todoOf))
+      return known(sessionID)
+    },
+  }
+}
+
+/** The list after some steps. An item that is not created yet has the id `new`. */
+export function todosAfter(before: Todo[], steps: Step[]): Todo[] {
+  const todos = new Map<unknown, Todo>(before.map((todo) => [todo.id, { ...todo }]))
+  for (const { operation, result } of steps) {
+    const text = typeof result === "string" ? result : ""
+    const { action, summary } = operation
+    if (action === "create") {
+      const id = createdId(text) ?? "new"
+      if (!todos.has(id) || id === "new") todos.set(id, todoOf({ id, summary }))
+      continue
+    }
+    const todo = todos.get(operation.id)
+    if (!todo) continue
+    if (action === "rename") todo.content = String(summary)
+    else todo.status = statusAfter(action, text) ?? todo.status
+  }
+  return [...todos.values()]
+}
+
+function todoOf({ id, summary, status }: Args): Todo {
+  return {
+    id: String(id),
+    content: String(summary ?? ""),
+    status: STATUSES.get(status) ?? "pending",
+    priority: PRIORITY,
+  }
+}

@@ -1,0 +1,163 @@
+import { existsSync } from "node:fs"
+import path from "node:path"
+import { pathToFileURL } from "node:url"
+import type { Config, Plugin } from "@opencode-ai/plugin"
+import { messageOf, OcpError } from "../../../profiles/error.ts"
+import { foldersOf } from "../../../profiles/folders.ts"
+import type { Guest } from "../../plugin/context.ts"
+import { shared } from "../../process/shared-state.ts"
+import { adoptModel, factoryOf } from "../provider/index.ts"
+import { standIn, subjectOf } from "../provider/stand-in.ts"
+import type { Model } from "../provider/types.ts"
+import { createPromiseV2Host } from "./host.ts"
+import { resolveWith } from "./resolve.ts"
+import { type Emitter, register } from "./time-limit.ts"
+import { DEFAULT_PACKAGE, hooksFor, interestsOf } from "./trial.ts"
+import type { Options, PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
+
+/** The provider option that tells the stand-in which project it serves. A host gives a factory nothing else. */
+const ROUTE = "ocpRoute"
+
+/** The Promise v2 plugins of one project, in the host's order. They all act on each model that one of them claims. */
+interface Project {
+  config: Config
+  /** For each plugin, its hooks as they are to run for a model. */
+  plugins: ((model: ProviderRequest) => Emitter)[]
+  /** The config's models, as they were before any was rerouted. */
+  models: ProviderRequest[]
+  claimants: Map<ProviderRequest, Guest>
+}
+
+const projects = shared("promise-v2.projects.2", () => new Map<string, Project>())
+
+/** No classic host runs `aisdk` hooks for a prompt, so the models that they act on are given a provider that does. */
+export function serveOnClassic(plugin: PromiseV2Plugin, guest: Guest): Plugin {
+  return async ({ directory }, options) => {
+    const host = createPromiseV2Host()
+    await register(host, plugin, options, guest.report)
+    return { config: (config) => join(config, directory, host, guest), dispose: host.dispose }
+  }
+}
+
+async function join(config: Config, directory: string, host: PromiseV2Host, guest: Guest): Promise<void> {
+  const known = projects.get(directory)
+  const project = known?.config === config ? known : projectOf(config)
+  projects.set(directory, project)
+  const interests = await interestsOf(host, project.models, guest.report)
+  project.plugins.push((model) => hooksFor(interests[project.models.indexOf(model)], host, guest.report))
+  if (host.hasHooks() && interests.every((interest) => interest === "none")) {
+    guest.report.problem(
+      "promise-v2-no-model",
+      "serves none of the config's models; declare its provider and models there",
+    )
+  }
+  for (const [at, model] of project.models.entries()) {
+    if (interests[at] === "none" || interests[at] === "fails" || project.claimants.has(model)) continue
+    if (interests[at] === "supplies" || locate(model.package, guest)) {
+      project.claimants.set(model, guest)
+      reroute(config, model, directory, guest)
+    } else {
+      const message = `its aisdk hooks do not run for "${model.providerID}": only the host can load ${model.package}`
+      guest.report.problem(`promise-v2-built-in:${model.providerID}`, message)
+    }
+  }
+}
+
+function projectOf(config: Config): Project {
+  const models = Object.entries(config.provider ?? {}).flatMap(([providerID, provider]) =>
+    Object.entries(provider?.models ?? {}).map(([modelID, model]): ProviderRequest => {
+      const name = subjectOf(model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE)
+      const api = { id: model?.id ?? modelID, type: "aisdk", package: name, url: provider.api } as const
+      const known = { api, name: model?.name ?? modelID, ...(model?.limit && { limit: model.limit }) }
+      return { providerID, modelID, package: name, options: provider.options, model: known }
+    }),
+  )
+  return { config, plugins: [], models, claimants: new Map() }
+}
+
+/**
+ * Only this model moves: the provider's others stay on the package that they had. Objects are replaced, not edited,
+ * since a host shares those of its global config between projects, and keeps them when it reloads one.
+ */
+function reroute(config: Config, { providerID, modelID }: ProviderRequest, directory: string, guest: Guest): void {
+  const provider = config.provider?.[providerID]
+  const model = provider?.models?.[modelID]
+  // A host asks a provider for a model by its API id, which two models can share, so each gets a provider of its own.
+  const create = ({ [ROUTE]: project, ...options }: Options) => ({
+    languageModel: () => routedModel(projects.get(String(project)), { providerID, modelID }, options),
+  })
+  const npm = standIn(guest.host, `promise-v2.2 ${providerID}/${modelID}`, async () => create)
+  const models = { ...provider?.models, [modelID]: { ...model, provider: { ...model?.provider, npm } } }
+  const options = { ...provider?.options, [ROUTE]: directory }
+  config.provider = { ...config.provider, [providerID]: { ...provider, models, options } }
+}
+
+function routedModel(
+  project: Project | undefined,
+  { providerID, modelID }: Pick<ProviderRequest, "providerID" | "modelID">,
+  options: Options,
+): Model {
+  const request = project?.models.find((each) => each.providerID === providerID && each.modelID === modelID)
+  const guest = request && project?.claimants.get(request)
+  if (!project || !guest) throw notServed(`${providerID}/${modelID}`)
+  const hosts = project.plugins.map((hooksOn) => hooksOn(request))
+  return deferred(request, () => resolve(hosts, { ...request, options }, guest))
+}
+
+async function resolve(hosts: Emitter[], request: ProviderRequest, guest: Guest): Promise<Model> {
+  const name = `${request.providerID}/${request.modelID}`
+  try {
+    const { language } = await resolveWith(hosts, request, async (options) => {
+      const url = locate(request.package, guest)
+      const create = url && factoryOf(await import(url))
+      return typeof create === "function" ? create(options) : undefined
+    })
+    if (!language) throw notServed(name)
+    return adoptModel(language as Model, guest)
+  } catch (error) {
+    // MiMo retries a failed request without a word.
+    guest.report.problem(`promise-v2-model:${name}`, `could not provide ${name}: ${messageOf(error)}`)
+    throw error
+  }
+}
+
+/** A host wants its model at once, and hooks are asynchronous. A failed attempt is made again by the next request. */
+function deferred({ providerID, modelID, model }: ProviderRequest, load: () => Promise<Model>): Model {
+  let loading: Promise<Model> | undefined
+  const loaded = (): Promise<Model> => {
+    loading ??= load().catch((error: unknown) => {
+      loading = undefined
+      throw error
+    })
+    return loading
+  }
+  return {
+    specificationVersion: "v3",
+    provider: providerID,
+    modelId: model?.api?.id ?? modelID,
+    get supportedUrls() {
+      return loaded().then(
+        (language) => language.supportedUrls ?? {},
+        () => ({}),
+      )
+    },
+    doStream: async (options) => (await loaded()).doStream(options),
+    doGenerate: async (options) => (await loaded()).doGenerate(options),
+  }
+}
+
+/** The URL of a provider that is on disk: a file, the plugin's own package or dependency, or one in the host's cache. */
+function locate(spec: string, guest: Guest): string | undefined {
+  if (spec.startsWith("file://")) return spec
+  const { Bun } = globalThis as { Bun?: { resolveSync(name: string, from: string): string } }
+  const name = spec.replace(/(?<=.)@.*/, "")
+  const cached = path.join(foldersOf(guest.host).cache, guest.host.cache.folder, spec)
+  const trees = [cached, guest.root, guest.root.replace(/[\\/]node_modules[\\/](?!.*node_modules).*/, "")]
+  const tree = trees.find((folder) => existsSync(path.join(folder, "node_modules", name, "package.json")))
+  return tree && Bun && pathToFileURL(Bun.resolveSync(name, tree)).href
+}
+
+function notServed(name: string): OcpError {
+  const hint = "The plugin's aisdk hooks must set event.sdk or event.language for it."
+  return new OcpError("OCP_NO_MODEL", `No Promise v2 plugin supplied the model ${name}. ${hint}`, hint)
+}

@@ -1,0 +1,41 @@
+import type { Emitter } from "./time-limit.ts"
+import type { Events, ModelInfo, Options, ProviderRequest, ResolvedProvider } from "./types.ts"
+
+/** `ownSdk` loads the provider's package. It is called only where no hook has supplied a provider. */
+export async function resolveWith(
+  hosts: Emitter[],
+  request: ProviderRequest,
+  ownSdk?: (options: Options) => unknown,
+): Promise<ResolvedProvider> {
+  const model = modelOf(request)
+  const options = optionsOf(request)
+  const forSdk: Events["sdk"] = { model, package: request.package, options, sdk: request.sdk }
+  for (const host of hosts) await host.emit("sdk", forSdk)
+  const sdk = forSdk.sdk ?? (await ownSdk?.(options))
+  const forLanguage: Events["language"] = { model, sdk, options }
+  for (const host of hosts) await host.emit("language", forLanguage)
+  const provider = sdk as { languageModel?(id: string): ResolvedProvider["language"] } | undefined
+  return { sdk, language: forLanguage.language ?? provider?.languageModel?.(model.api.id) }
+}
+
+export function modelOf({ providerID, modelID: id, package: name, model }: ProviderRequest): ModelInfo {
+  return {
+    name: id,
+    api: { id, type: "aisdk", package: name },
+    capabilities: { tools: true, input: ["text"], output: ["text"] },
+    request: { headers: {}, body: {} },
+    variants: [],
+    time: { released: 0 },
+    cost: [],
+    status: "active",
+    enabled: true,
+    limit: { context: 0, output: 0 },
+    ...model,
+    id,
+    providerID,
+  }
+}
+
+export function optionsOf({ providerID, options }: ProviderRequest): Options {
+  return { name: providerID, ...options }
+}

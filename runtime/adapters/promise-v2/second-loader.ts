@@ -1,0 +1,71 @@
+// OpenCode 1.x walks its plugins a second time, with a v2 context of its own. Its `aisdk` hooks never see a prompt,
+// but what its other domains hold is in use: a reference reaches the system prompt. Kilo's copy of it has no effect.
+
+import { messageOf, type OcpError } from "../../../profiles/error.ts"
+import type { Guest } from "../../plugin/context.ts"
+import type { PluginModule } from "../../plugin/read-module.ts"
+import { shared } from "../../process/shared-state.ts"
+import { type PromiseV2Context, type PromiseV2Plugin, type Registration, UNSERVED_DOMAINS } from "./types.ts"
+
+/** One loader call comes for each project that is opened, and most plugins never need it. */
+const MAX_WAITING = 16
+
+/** Either loader can come first, and each may have a copy of the plugin and of the runtime. */
+interface Meeting {
+  isNeeded: boolean
+  waiting: (() => Promise<void>)[]
+}
+
+/** The second loader's call. A plugin that OCP can serve alone is spared it, so that its `setup` runs once. */
+export async function setupInSecondLoader(module: PluginModule, guest: Guest, context: unknown): Promise<void> {
+  async function run(): Promise<void> {
+    try {
+      await module.definition?.setup?.(context as never)
+    } catch (error) {
+      guest.report.problem("second-loader", `its setup failed in the host's v2 loader: ${messageOf(error)}`)
+    }
+  }
+  const meeting = meetingOf(guest)
+  // Beside a classic half, OCP does not run `setup` at all.
+  if (meeting.isNeeded || module.servers.length) return run()
+  meeting.waiting = [...meeting.waiting, run].slice(-MAX_WAITING)
+}
+
+/** The plugin as OCP runs it on OpenCode 1.x: what it asks of another domain is left to a run in the second loader. */
+export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): PromiseV2Plugin {
+  function leave(member: string): void {
+    guest.report.note("promise-v2-left-to-host", `ctx.${member} is left to the host, which runs setup again for it`)
+    const meeting = meetingOf(guest)
+    meeting.isNeeded = true
+    for (const run of meeting.waiting.splice(0)) void run()
+  }
+
+  function contextOf(context: PromiseV2Context): PromiseV2Context {
+    const domains = UNSERVED_DOMAINS.map((domain) => {
+      const leaving = (member: string, result?: Registration) => async () => {
+        leave(`${domain}.${member}`)
+        return result
+      }
+      const members = { transform: leaving("transform", { dispose: async () => {} }), reload: leaving("reload") }
+      return [domain, { ...context[domain], ...members }]
+    })
+    const add = (child: PromiseV2Plugin): Promise<void> => context.plugin.add(leavingDomainsToHost(child, guest))
+    return { ...context, ...Object.fromEntries(domains), plugin: { ...context.plugin, add } }
+  }
+
+  async function setup(context: PromiseV2Context): Promise<unknown> {
+    try {
+      return await plugin.setup(contextOf(context))
+    } catch (error) {
+      // Only the host can answer `integration.connection`, and the rest of the plugin may still work there.
+      if ((error as OcpError | undefined)?.code === "OCP_UNSUPPORTED_DOMAIN") leave("integration.connection")
+      throw error
+    }
+  }
+
+  return { id: plugin.id, setup }
+}
+
+function meetingOf({ name }: Guest): Meeting {
+  return shared(`promise-v2.1.meeting.${name}`, () => ({ isNeeded: false, waiting: [] }))
+}

@@ -1,0 +1,167 @@
+import type { HostProfile, Operations } from "../../../profiles/types.ts"
+import { type Args, operationIn, UPSTREAM_TOOLS, type Vocabulary } from "../../tools/names.ts"
+import { fold, recordOf, SchemaDocument, type Shape, shapeOf } from "./arguments/shape.ts"
+import { subagentTool } from "./subagent.ts"
+import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"
+import type { CallOptions, Tool } from "./types.ts"
+
+const { subagent, todoWrite, todoRead, shell } = UPSTREAM_TOOLS
+const OTHER_BUILTINS = ["read", "write", "edit", "glob", "grep", "webfetch", "websearch", "skill", "question"]
+const BUILTINS = [...Object.values(UPSTREAM_TOOLS), ...OTHER_BUILTINS]
+
+/** Where a call goes, by the name that the provider uses. A "plain" call changes at most its name and keys. */
+export interface Route {
+  kind: "plain" | "subagent" | "noSubagent" | "todoWrite" | "todoRead"
+  /** The host's tool. */
+  tool: Tool
+  /** What the provider is shown in its place. */
+  shown: Tool
+  shape(): Shape | undefined
+  needsDescription?: boolean
+}
+
+/** The tools that a host advertised with one call, and the roles that they play. */
+export class Catalog {
+  readonly host: HostProfile
+  readonly vocabulary: Vocabulary | undefined
+  readonly tracker: Tool | undefined
+  readonly #tools: CallOptions["tools"]
+  readonly #advertised = new Map<string, Tool>()
+  readonly #routes = new Map<string, Route>()
+  readonly #capitalized: boolean
+
+  constructor(tools: CallOptions["tools"], host: HostProfile, vocabulary: Vocabulary | undefined) {
+    this.host = host
+    this.vocabulary = vocabulary
+    this.#tools = tools
+    for (const tool of tools ?? []) if (tool.type === "function") this.#advertised.set(tool.name, tool)
+    // MiMo can be set to advertise all its built-ins as `Bash`, `Read` and so on.
+    this.#capitalized = !!vocabulary && !BUILTINS.some((name) => this.#advertised.has(vocabulary.hostName(name)))
+    if (!vocabulary) return
+    const tracker = host.operations && this.#builtin(todoWrite)
+    this.tracker = tracker && this.#takesOperations(tracker) ? tracker : undefined
+    for (const name of BUILTINS) {
+      const tool = this.#builtin(name)
+      const route = tool && !this.isTaken(name) && this.#roleRoute(name, tool)
+      if (route) this.#routes.set(name, route)
+    }
+    if (this.tracker?.name === subagent && !this.#routes.has(subagent)) {
+      this.#routes.set(subagent, { ...this.#plainRoute(this.tracker), kind: "noSubagent" })
+    }
+  }
+
+  /** Undefined for a tool that was not advertised. */
+  route(name: string): Route | undefined {
+    const known = this.#routes.get(name)
+    const tool = known ? undefined : this.#advertised.get(name)
+    if (tool) this.#routes.set(name, this.#plainRoute(tool))
+    return known ?? this.#routes.get(name)
+  }
+
+  /** The catalog in upstream's words, each tool in the place of the host's. */
+  shown(choice: CallOptions["toolChoice"]): Pick<CallOptions, "tools" | "toolChoice"> {
+    if (!this.#tools) return {}
+    const routes = [...this.#routes.values()].filter((route) => route.kind !== "noSubagent")
+    const showing = (tool: unknown): Tool[] => routes.filter((route) => route.tool === tool).map(({ shown }) => shown)
+    const tools = this.#tools.flatMap((tool) => {
+      const shown = showing(tool)
+      return shown.length || tool === this.tracker ? shown : tool
+    })
+    const [chosen] = choice?.type === "tool" ? showing(this.#advertised.get(choice.toolName)) : []
+    return chosen ? { tools, toolChoice: { type: "tool", toolName: chosen.name } } : { tools }
+  }
+
+  /** The name under which the profile knows a tool of a prior turn; undefined where another tool has that name. */
+  profileName(name: string): string | undefined {
+    const tool = this.#advertised.get(name)
+    const lower = name.toLowerCase()
+    const isBuiltin = this.#capitalized && BUILTINS.some((builtin) => this.vocabulary?.hostName(builtin) === lower)
+    const known = isBuiltin ? lower : name
+    const hasOperations = [subagent, todoWrite].some((role) => this.vocabulary?.hostName(role) === known)
+    return tool && hasOperations && this.host.operations && !this.#takesOperations(tool) ? undefined : known
+  }
+
+  /** Whether an upstream name belongs to a tool that does not play that role, such as an MCP server's `todowrite`. */
+  isTaken(name: string): boolean {
+    const holder = this.#tools?.find((tool) => tool.name === name)
+    return holder !== undefined && holder !== this.#builtin(name) && holder !== this.tracker
+  }
+
+  enveloped(operation: Args): Args {
+    return { [(this.host.operations as Operations).envelope]: operation }
+  }
+
+  /** The arguments of one of a tool's actions, or undefined if it lacks that action. A loose schema lacks none. */
+  action(tool: Tool, action: string): Args | undefined {
+    const schema = recordOf(tool.inputSchema)
+    const forms = new SchemaDocument(schema)
+      .branches([operationIn(this.host, schema.properties)])
+      .map((branch) => recordOf(branch.properties))
+    const actionsOf = (form: Args): unknown[] =>
+      [recordOf(form.action).const ?? recordOf(form.action).enum ?? []].flat()
+    return forms.some((form) => actionsOf(form).length) ? forms.find((form) => actionsOf(form).includes(action)) : {}
+  }
+
+  #builtin(upstreamName: string): Tool | undefined {
+    const name = this.vocabulary?.hostName(upstreamName) ?? upstreamName
+    if (!this.#capitalized) return this.#advertised.get(name)
+    return [...this.#advertised.values()].find((tool) => tool.name.toLowerCase() === name)
+  }
+
+  /** A user's tool can replace a built-in by taking its name. */
+  #takesOperations(tool: Tool): boolean {
+    const keys = Object.keys(propertiesOf(tool))
+    return !keys.length || keys.includes(this.host.operations?.envelope ?? "")
+  }
+
+  #roleRoute(name: string, tool: Tool): Route | undefined {
+    if (!this.host.operations || ![subagent, todoWrite, todoRead].includes(name)) return this.#plainRoute(tool, name)
+    if (!this.#takesOperations(tool)) return undefined
+    const [kind, shown] =
+      name === subagent
+        ? (["subagent", subagentTool(tool, this)] as const)
+        : name === todoWrite
+          ? (["todoWrite", TODO_WRITE] as const)
+          : (["todoRead", TODO_READ] as const)
+    return { kind, tool, shown: { ...tool, ...shown }, shape: () => shapeOf(shown.inputSchema) }
+  }
+
+  #plainRoute(tool: Tool, name = tool.name): Route {
+    const properties = propertiesOf(tool)
+    const keys =
+      this.vocabulary && Object.hasOwn(this.host.toolArguments ?? {}, name) && this.host.toolArguments?.[name]
+    // Alignment bridges a mere change of spelling, so such a tool is shown as the host wrote it.
+    const aliases = new Map(
+      Object.entries(keys || {}).filter(
+        ([from, to]) => fold(from) !== fold(to) && to in properties && !(from in properties),
+      ),
+    )
+    const isShell = name.toLowerCase() === shell
+    let shape: Shape | undefined
+    return {
+      kind: "plain",
+      tool,
+      shown: aliases.size ? { ...withKeys(tool, aliases), name } : name === tool.name ? tool : { ...tool, name },
+      shape: () => (shape ??= shapeOf(tool.inputSchema, aliases)),
+      needsDescription: isShell && this.host.capabilities.bashDescriptionRequired && "description" in properties,
+    }
+  }
+}
+
+function propertiesOf(tool: Tool): Args {
+  return recordOf(tool.inputSchema?.properties)
+}
+
+function withKeys(tool: Tool, aliases: Map<string, string>): Tool {
+  const upstream = new Map([...aliases].map(([from, to]) => [to, from]))
+  const rename = (key: string): string => upstream.get(key) ?? key
+  const { properties = {}, required } = tool.inputSchema
+  const renamed = Object.fromEntries(Object.entries(properties).map(([key, schema]) => [rename(key), schema]))
+  // A key such as `sessionID` is no English word, so the description can only mean the key.
+  const description = tool.description?.replace(/\b[a-z]+[A-Z]\w*/g, rename)
+  return {
+    ...tool,
+    description,
+    inputSchema: { ...tool.inputSchema, properties: renamed, required: required?.map(rename) },
+  }
+}

@@ -1,0 +1,97 @@
+import { type Args, operationIn, UPSTREAM_TOOLS } from "../../tools/names.ts"
+import { argsOf, inFormOf } from "./arguments/align.ts"
+import { withoutDescription } from "./arguments/description.ts"
+import type { Catalog } from "./catalog.ts"
+import { resumeArgs, subagentOutput } from "./subagent.ts"
+import { TodoHistory } from "./todos/history.ts"
+import type { Todos } from "./todos/index.ts"
+import { takeMemo, withoutMemo } from "./todos/memo.ts"
+import type { Message, PastCall, PastResult } from "./types.ts"
+
+/** How MiMo begins what it puts in place of the turns that it has compacted. */
+const SUMMARY = /^(<conversation-summary\b|Summary of previous conversation)/
+
+/** A prior call with its result, if the prompt has one. */
+export interface Pair {
+  call: PastCall
+  result: PastResult | undefined
+}
+
+/** What the provider is shown for parts of one turn. A part that maps to nothing was folded into another. */
+export type Swaps = Map<unknown, PastCall | PastResult | undefined>
+
+/** The prompt in upstream's words, in one pass that also replays the tracker. Text is never touched. */
+export function readHistory(prompt: Message[], catalog: Catalog, todos: Todos): Message[] {
+  const todoHistory = new TodoHistory(catalog, todos)
+  const shown: Message[] = []
+  let swaps: Swaps = new Map()
+  let changed = false
+  for (const [at, message] of prompt.entries()) {
+    if (message.role === "user" && catalog.host.operations && isSummary(message)) todos.tracker.stale = true
+    // Ids are unique only within a turn.
+    if (message.role === "assistant") swaps = readTurn(pairsAt(prompt, at), catalog, todoHistory)
+    if (typeof message.content === "string" || !message.content.some((part) => swaps.has(part))) {
+      shown.push(message)
+      continue
+    }
+    changed = true
+    const content = message.content.flatMap((part): unknown => (swaps.has(part) ? (swaps.get(part) ?? []) : part))
+    if (content.length) shown.push({ ...message, content } as Message)
+  }
+  return changed ? shown : prompt
+}
+
+function isSummary({ content }: Message): boolean {
+  return Array.isArray(content) && content.some((part) => part.type === "text" && SUMMARY.test(part.text))
+}
+
+function pairsAt(prompt: Message[], at: number): Pair[] {
+  const partsOf = ({ content }: Message): { type: string }[] => (typeof content === "string" ? [] : content)
+  const keyOf = (part: PastCall | PastResult): string => `${part.toolName} ${part.toolCallId}`
+  const results = new Map<string, PastResult>()
+  for (let next = at + 1; next < prompt.length && prompt[next]?.role !== "assistant"; next++) {
+    for (const part of partsOf(prompt[next] as Message) as PastResult[]) {
+      if (part.type === "tool-result") results.set(keyOf(part), part)
+    }
+  }
+  return (partsOf(prompt[at] as Message) as PastCall[])
+    .filter((part) => part.type === "tool-call" && !part.providerExecuted)
+    .map((call) => ({ call, result: results.get(keyOf(call)) }))
+}
+
+function readTurn(pairs: Pair[], catalog: Catalog, todoHistory: TodoHistory): Swaps {
+  const swaps: Swaps = new Map()
+  const { vocabulary, host } = catalog
+  const tracker = host.operations && vocabulary?.hostName(UPSTREAM_TOOLS.todoWrite)
+  const tracked: Pair[] = []
+  for (const pair of pairs) {
+    const name = catalog.profileName(pair.call.toolName)
+    if (name === undefined) continue
+    if (name === tracker) tracked.push(pair)
+    else restate(pair, name, catalog, swaps)
+  }
+  todoHistory.readTurn(tracked, swaps)
+  return swaps
+}
+
+function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: Swaps): void {
+  const { vocabulary, host } = catalog
+  if (!vocabulary) return
+  const args = argsOf(call.input)
+  const [memo, bare] = takeMemo(call)
+  const isActor = host.operations !== undefined && name === vocabulary.hostName(UPSTREAM_TOOLS.subagent)
+  const resumed = isActor ? (memo?.args ?? resumeArgs(operationIn(host, args))) : undefined
+  const toolName = resumed ? UPSTREAM_TOOLS.subagent : vocabulary.upstreamName(name, args)
+  if (catalog.isTaken(toolName)) return
+
+  let shown: Args | undefined = resumed ?? (args && vocabulary.upstreamArgs(name, args))
+  if (shown && toolName === UPSTREAM_TOOLS.shell && host.capabilities.bashDescriptionRequired) {
+    shown = withoutDescription(shown)
+  }
+  if (toolName === call.toolName && shown === args) return
+  swaps.set(call, { ...bare, toolName, input: shown && shown !== args ? inFormOf(call.input, shown) : call.input })
+  if (!result || toolName === result.toolName) return
+  const output =
+    toolName === UPSTREAM_TOOLS.subagent && shown ? subagentOutput(result.output, shown, catalog) : result.output
+  swaps.set(result, { ...withoutMemo(result), toolName, output })
+}

@@ -1,0 +1,42 @@
+import type { Guest } from "../../plugin/context.ts"
+import type { Namespace } from "../../plugin/read-module.ts"
+import { ADOPTED, forward, hasMethod, whenSettled } from "./forward.ts"
+import { followingOptions } from "./in-project.ts"
+import { adoptedMethods } from "./model.ts"
+import type { Model } from "./types.ts"
+
+/** The provider factory that a host would take from this module, with its models adopted. */
+export function adaptProvider(original: Namespace, guest: Guest): unknown {
+  const factory = factoryOf(original)
+  if (typeof factory !== "function" || !adopts(guest)) return factory
+  return followingOptions(forward(factory, { result: whenSettled((made) => adoptProvider(made, guest)) }))
+}
+
+/** Hosts take the first export, in alphabetical order, whose name starts with `create`. */
+export function factoryOf(exports: Namespace): unknown {
+  const [name] = Object.keys(exports)
+    .filter((name) => name.startsWith("create"))
+    .sort()
+  return name && exports[name]
+}
+
+/** Whatever has `doStream` is adopted, once. Any other value comes back as it is. */
+export function adoptModel<T>(model: T, guest: Guest): T {
+  if (!adopts(guest) || !hasMethod(model, "doStream") || isAdopted(model)) return model
+  return forward(model, { members: adoptedMethods(model as unknown as Model, guest) })
+}
+
+/** Adopts the models that a provider gives, by a call or by any of its methods. */
+export function adoptProvider(made: unknown, guest: Guest): unknown {
+  const provides = typeof made === "function" || ["languageModel", "chat"].some((name) => hasMethod(made, name))
+  if (!provides || hasMethod(made, "doStream")) return adoptModel(made, guest)
+  return forward(made as object, { result: whenSettled((model) => adoptModel(model, guest)) })
+}
+
+export function adopts(guest: Guest): boolean {
+  return guest.providerShim && guest.host.pluginApi !== "none"
+}
+
+function isAdopted(value: object): boolean {
+  return Reflect.get(value, ADOPTED) === true
+}

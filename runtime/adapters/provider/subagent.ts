@@ -1,0 +1,88 @@
+import { type Args, UPSTREAM_TOOLS } from "../../tools/names.ts"
+import { subagentResult, taskResult } from "../../tools/result-texts.ts"
+import { resultOf } from "../classic-on-fork/shapes/subagent-result.ts"
+import { align, argsOf, inFormOf } from "./arguments/align.ts"
+import { recordOf } from "./arguments/shape.ts"
+import type { Catalog, Route } from "./catalog.ts"
+import { withMemo } from "./todos/memo.ts"
+import type { Call, Output, Tool } from "./types.ts"
+
+/** The action that gives a subagent more work. Its answer comes later, as a notification. */
+const RESUME = "send"
+const BACKGROUND = /^Background sub-session started\. actor_id: (\S+)/
+const REQUIRED = ["description", "prompt", "subagent_type"]
+
+/** Upstream's flat `task`, for a host whose subagent tool takes operations. The choice of agents is the host's own. */
+export function subagentTool(tool: Tool, catalog: Catalog): Tool {
+  const agents = /^Available agent types[\s\S]*/m.exec(tool.description ?? "")?.[0]
+  const text = (description: string): Args => ({ type: "string", description })
+  const properties = {
+    description: text("The task in three to five words"),
+    prompt: text("The whole task. The subagent has not seen this conversation."),
+    subagent_type: spawnOf(tool, catalog, false)?.keys.subagent_type ?? text("The kind of agent to use"),
+    ...(catalog.action(tool, RESUME) && {
+      task_id: text("The id from an earlier result, to give that subagent more work"),
+    }),
+    command: text("The command that led to this task"),
+  }
+  const description = [
+    "Hands a task to a subagent, waits, and returns its answer. The user does not see that answer, so pass on what matters.",
+    `Where instructions tell you to run or spawn a subagent with \`${tool.name}\`, use this tool.`,
+    ...(agents ? ["", agents] : []),
+  ].join("\n")
+  const inputSchema = { type: "object", properties, required: REQUIRED } as Tool["inputSchema"]
+  return { type: "function", name: UPSTREAM_TOOLS.subagent, description, inputSchema }
+}
+
+/** The host's form of a `task` call, or the reason why there is none. */
+export function subagentCall(call: Call, route: Route, catalog: Catalog): Call | string {
+  const sent = argsOf(align(call.input, route.shape()))
+  if (!sent) return `The arguments must be a JSON object with ${REQUIRED.join(", ")}.`
+  // Models fill optional arguments with blanks, which upstream ignores and a strict schema refuses.
+  const given = Object.entries(sent).filter(([key, value]) => REQUIRED.includes(key) || (value ?? "") !== "")
+  const { task_id: resumed, background, ...args } = Object.fromEntries(given)
+  const as = (operation: Args): Call => ({
+    ...call,
+    toolName: route.tool.name,
+    input: inFormOf(call.input, catalog.enveloped(operation)),
+  })
+  if (resumed !== undefined) {
+    if (!catalog.action(route.tool, RESUME)) return "A subagent cannot be resumed here. Call again without task_id."
+    return withMemo(as({ action: RESUME, to_actor_id: resumed, content: args.prompt }), {
+      id: call.toolCallId,
+      args: sent,
+    })
+  }
+  const spawn = spawnOf(route.tool, catalog, background === true)
+  return spawn ? as({ action: spawn.action, ...args }) : "Subagents cannot be started here."
+}
+
+/** A prior operation that resumed a subagent, as upstream's arguments. */
+export function resumeArgs(operation: Args | undefined): Args | undefined {
+  const { action, to_actor_id: id, content: prompt } = recordOf(operation)
+  const type = action === RESUME && typeof id === "string" && /^(.+)-\d+$/.exec(id)?.[1]
+  return type ? { description: "Follow-up", prompt, subagent_type: type, task_id: id } : undefined
+}
+
+/** A result in upstream's form, whose `id` is what a later call passes as `task_id`. */
+export function subagentOutput(output: Output, args: Args, { host }: Catalog): Output {
+  if (output.type !== "text") return output
+  if (!host.operations) return { ...output, value: subagentResult(output.value).shown }
+  const receipt = args.task_id === undefined ? undefined : argsOf(output.value)
+  if (receipt?.error) return { type: "error-text", value: `Task ${args.task_id} was not resumed: ${receipt.error}` }
+  const running = receipt ? args.task_id : BACKGROUND.exec(output.value)?.[1]
+  const value = running
+    ? taskResult(running, "running", "The subagent is working. Its answer will arrive as a notification.")
+    : String(resultOf({ name: UPSTREAM_TOOLS.subagent })(output.value).shown)
+  return { ...output, value }
+}
+
+/** The profile lists first the action that waits for the answer, as upstream does. */
+function spawnOf(tool: Tool, catalog: Catalog, background: boolean): { action: string; keys: Args } | undefined {
+  const actions = catalog.host.operations?.spawn ?? []
+  for (const action of background ? actions.toReversed() : actions) {
+    const keys = catalog.action(tool, action)
+    if (keys) return { action, keys }
+  }
+  return undefined
+}

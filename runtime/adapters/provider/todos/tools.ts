@@ -1,0 +1,39 @@
+import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import type { Tool } from "../types.ts"
+
+export const TODO_WRITE: Tool = {
+  type: "function",
+  name: UPSTREAM_TOOLS.todoWrite,
+  description: [
+    "Replaces the session's to-do list. Use it to plan work of several steps and to show progress.",
+    "Send the whole list each time, and keep an item's text as it was when only its status changes.",
+    "Have one item in progress at a time, and mark each completed as soon as it is.",
+    "Where instructions tell you to create, start or finish tasks in a tracker, use this tool.",
+  ].join("\n"),
+  inputSchema: {
+    type: "object",
+    properties: {
+      todos: {
+        type: "array",
+        description: "The whole list, in order",
+        items: {
+          type: "object",
+          properties: {
+            content: { type: "string", description: "What is to be done" },
+            status: { type: "string", description: "pending, in_progress, completed or cancelled" },
+            priority: { type: "string", description: "high, medium or low" },
+          },
+          required: ["content", "status", "priority"],
+        },
+      },
+    },
+    required: ["todos"],
+  },
+}
+
+export const TODO_READ: Tool = {
+  type: "function",
+  name: UPSTREAM_TOOLS.todoRead,
+  description: "Returns the session's to-do list.",
+  inputSchema: { type: "object", properties: {} },
+}

@@ -1,8 +1,0 @@
-import { patchProcess } from "./v2/process-patches/index.ts"
-import { dedicateThread } from "./v2/workplace.ts"
-
-/** Runs first in a worker that a plugin starts on OpenCode 2.x. A thread has its own built-ins, but no folder of its own. */
-export function enterWorker(directory: string): void {
-  dedicateThread(directory)
-  patchProcess()
-}

@@ -1,0 +1,21 @@
+import path from "node:path"
+import { fileURLToPath } from "node:url"
+import { adaptPlugin, type Entry, type Load } from "../load/adapt-plugin.ts"
+import { entered, guestOf, type Origin } from "../plugin/context.ts"
+import { type Split, splitExports } from "../process/split-exports.ts"
+
+export { adaptPlugin }
+
+interface Exports {
+  default: Entry
+  split?: Split
+}
+
+/** Called by a package's generated plugin entry. */
+export async function enterPlugin(origin: Origin, root: URL, load: Load, loadOn2x?: Load): Promise<Exports> {
+  const guest = guestOf(origin, fileURLToPath(root))
+  entered().add(path.resolve(guest.root))
+  const { entry, servers } = await adaptPlugin(guest, load, loadOn2x)
+  if (servers.length < 2 || guest.host.pluginApi !== "classic") return { default: entry }
+  return { default: entry, split: splitExports(servers, entry) }
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto"
+import { setTimeout as delay } from "node:timers/promises"
+import type { RpcDefinition } from "../opencode2/context.ts"
+import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "../opencode2/notice-channel.ts"
+
+const WARNING_TIME = 4_000
+const TOAST_TIME = 1_000
+
+type Place = { directory: string }
+
+interface TuiContext {
+  location?: Place
+  ui: { toast: { show(toast: Toast): void } }
+  client: {
+    rpc(definition: RpcDefinition): {
+      take(request: TakeRequest, options: { location?: Place }): Promise<Toast[]>
+      events: { on(name: string, listener: (event: { location?: Place }) => unknown): () => void }
+    }
+  }
+}
+
+/** OCP's half in the TUI of OpenCode 2.x. It shows the toasts of classic plugins, and OCP's own warnings. */
+export default {
+  id: "ocp",
+  setup(context: TuiContext): () => void {
+    const reader = randomUUID()
+    const notices = context.client.rpc(NOTICES)
+    let showing = Promise.resolve()
+
+    /** A toast replaces the one before it, so each of those that have waited is given a moment of its own. */
+    async function showWaiting(): Promise<void> {
+      // The call fails while no plugin of this project has had anything to say.
+      const toasts = await notices.take({ reader }, { location: context.location }).catch(() => [])
+      for (const [index, toast] of toasts.entries()) {
+        context.ui.toast.show(toast)
+        const moment = toast.title === OWN_TITLE ? WARNING_TIME : index < toasts.length - 1 ? TOAST_TIME : 0
+        await delay(Math.min(moment, toast.duration ?? moment), undefined, { ref: false })
+      }
+    }
+
+    function show(): void {
+      // The plugins' side asks whether a TUI is there, and that answer must not wait for its turn.
+      void notices.take({ reader, none: true }, { location: context.location }).catch(() => {})
+      showing = showing.then(showWaiting).catch(() => {})
+    }
+
+    show()
+    return notices.events.on("waiting", ({ location }) => {
+      if (!context.location || location?.directory === context.location.directory) show()
+    })
+  },
+}

@@ -1,0 +1,64 @@
+import type { Plugin } from "@opencode-ai/plugin"
+import { confirm2x, type Guest } from "../plugin/context.ts"
+import { startAll } from "../plugin/merge-hooks.ts"
+import { type PluginModule, readModule } from "../plugin/read-module.ts"
+import { bridgeEnvironment } from "../process/env-bridge.ts"
+import { importPlugin } from "../process/mimo-resolver.ts"
+import { isRecord } from "../tools/names.ts"
+import { checkEngine } from "./engines.ts"
+import type { Load } from "./module-per-project.ts"
+import { serversOf } from "./on-classic.ts"
+
+/** The one export that every host accepts. A classic host calls `server`, and OpenCode 2.x calls `setup`. */
+export interface Entry {
+  id: string
+  server: Plugin
+  setup?: (context: unknown) => Promise<unknown>
+  effect?: unknown
+}
+
+export type { Load }
+
+export interface Adapted {
+  entry: Entry
+  /** The plugin functions that `entry.server` runs, each adapted. */
+  servers: Plugin[]
+  /** Undefined when the plugin could not be imported, which has been reported. */
+  module?: PluginModule
+}
+
+/** Imports a plugin and stands between it and the host. Each bridge is loaded only by the plugins that need it. */
+export async function adaptPlugin(guest: Guest, load: Load, loadOn2x?: Load): Promise<Adapted> {
+  bridgeEnvironment(guest.host)
+  const on2x = guest.host.pluginApi === "2.x"
+  let module: PluginModule | undefined
+  try {
+    checkEngine(guest)
+    const found = on2x
+      ? await (await import("./on-2x.ts")).importOn2x(guest, load, loadOn2x)
+      : readModule(await (guest.host.quirks.strictTypeScriptImports ? importPlugin(load) : load()))
+    if (!found.servers.length && !found.definition) throw new Error("it exports no plugin function")
+    module = found
+  } catch (error) {
+    guest.report.failed(error)
+  }
+
+  const id = module?.id ?? guest.name
+  const servers = serversOf(module, guest)
+  const server: Plugin = (input, options) => startAll(servers, input, options)
+  const effect = on2x && guest.dialect !== "promise-v2" && module?.definition?.effect
+  if (effect) {
+    guest.report.loaded([])
+    return { entry: { id, server, effect }, servers, module }
+  }
+  // The second loader of OpenCode 1.x and Kilo calls `setup` too, beside `server`, with a context that has no `app`.
+  const setup = async (context: unknown): Promise<unknown> => {
+    if (isRecord(context) && context.app) {
+      confirm2x(guest)
+      return (await import("./on-2x.ts")).setUp(module, guest, context as never)
+    }
+    if (!module || guest.dialect !== "promise-v2") return undefined
+    return (await import("../adapters/promise-v2/second-loader.ts")).setupInSecondLoader(module, guest, context)
+  }
+  return { entry: { id, server, setup }, servers, module }
+}

@@ -1,0 +1,83 @@
+import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
+import { messageOf } from "../../profiles/error.ts"
+import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
+import { fillVariables, hasDeferredVariables } from "../config/deferred-variables.ts"
+import type { Guest } from "../plugin/context.ts"
+import { exportNames } from "../plugin/read-module.ts"
+import { isRecord } from "../tools/names.ts"
+import { withForkNames } from "./fork-names.ts"
+
+const PLUGIN_NAME = /^[A-Z]|^default$|[pP]lugin|[gG]uard|[hH]ook/
+
+/** Records what each of a module's plugin functions returns. One that throws costs only its own hooks. */
+export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
+  const { report, host } = guest
+  let firstToThrow = servers.length
+  return servers.map((server, index) => async (input, options) => {
+    // Hosts call every exported function, up to one that throws. Past that, only what is named like a plugin is run.
+    const names = exportNames.get(server) ?? []
+    const isHelper = servers.length > 1 && !names.some((name) => PLUGIN_NAME.test(name))
+    if (isHelper && index > firstToThrow) return {}
+    try {
+      // Without variables there is no await before the call: on 2.x a plugin's mark on `globalThis` is hidden only till then.
+      const filled = hasDeferredVariables(options) ? await fillVariables(options, input.directory) : options
+      const returned = await server(input, filled)
+      const hooks = withForkNames(hooksIn(returned, input), guest)
+      report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
+      return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
+    } catch (error) {
+      firstToThrow = Math.min(firstToThrow, index)
+      const message = `its export ${names[0]} threw at start, so any hooks of that export are off: ${messageOf(error)}`
+      if (servers.length === 1) report.failed(error)
+      else report[isHelper ? "note" : "problem"](`export-failed:${names[0]}`, message)
+      return {}
+    }
+  })
+}
+
+/** A helper that is called as a plugin may return anything, and a real plugin may return an instance of a class. */
+function hooksIn(returned: unknown, input: PluginInput): Hooks {
+  if (!isRecord(returned) || Object.is(returned, input)) return {}
+  const inherited = CLASSIC_HOOKS.filter((name) => returned[name] && !Object.hasOwn(returned, name))
+  if (!inherited.length) return returned
+  const bound = (value: unknown): unknown => (typeof value === "function" ? value.bind(returned) : value)
+  return Object.fromEntries([...Object.keys(returned), ...inherited].map((name) => [name, bound(returned[name])]))
+}
+
+/** Has the providers that a config names by file adopted. The code for it is loaded only when there is one. */
+export async function adoptProvidersOf(config: Config, guest: Guest): Promise<void> {
+  const providers = Object.values(config.provider ?? {})
+  const holders = providers.flatMap((each) => [
+    each,
+    ...Object.values(each?.models ?? {}).map((model) => model?.provider),
+  ])
+  if (!holders.some((holder) => holder?.npm?.startsWith("file:"))) return
+  await (await import("../entry/provider.ts")).redirectProviders(config, guest)
+}
+
+/** A plugin may name a file of its own as a provider, which goes around the package's provider entry. */
+function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
+  const { config, provider } = hooks
+  if (!config && !provider?.models) return hooks
+  const added: Hooks = {}
+  if (config) {
+    added.config = async (value) => {
+      await config.call(hooks, value)
+      // Some plugins settle their tools only now.
+      Object.assign(wrapped, hooks, added)
+      await adoptProvidersOf(value, guest)
+    }
+  }
+  if (provider?.models) {
+    const list = provider.models.bind(provider)
+    const models: typeof list = async (...args) => {
+      const [found, { redirected }] = await Promise.all([list(...args), import("../entry/provider.ts")])
+      for (const model of Object.values(found ?? {}))
+        if (model.api?.npm) model.api.npm = redirected(model.api.npm, guest)
+      return found
+    }
+    added.provider = { ...provider, models }
+  }
+  const wrapped: Hooks = { ...hooks, ...added }
+  return wrapped
+}

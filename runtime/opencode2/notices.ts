@@ -1,0 +1,118 @@
+import { setTimeout as delay } from "node:timers/promises"
+import type { Guest } from "../plugin/context.ts"
+import { shared } from "../process/shared-state.ts"
+import { Recent } from "../util/recent.ts"
+import type { Context, RpcRegistration } from "./context.ts"
+import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "./notice-channel.ts"
+
+const MAX_WAITING = 32
+/** A plugin's toast is stale after this long. OCP's warnings wait for every TUI that opens later. */
+const TOAST_LIFE = 20_000
+const ANSWER_TIME = 300
+const ACTION = "ocp.warning"
+
+/** What all plugins of one project have to say. */
+interface Board {
+  toasts: Recent<number, { toast: Toast; number: number; expires: number }>
+  warnings: Recent<string, { toast: Toast; number: number; owner: string }>
+  count: number
+  /** The number of the last notice that each TUI has taken. */
+  readers: Recent<string, number>
+  lastTaken: number
+  warnedSessions: Recent<string, true>
+}
+
+export type ShowToast = (toast: Toast) => Promise<void>
+
+/** For each plugin, the way to warn each project that has loaded it. */
+const audiences = new WeakMap<Guest["report"], Map<string, (message: string) => Promise<unknown>>>()
+
+export function toastsOf(context: Context): ShowToast {
+  const { board, announce } = channelOf(context)
+  return (toast) => {
+    const number = ++board.count
+    board.toasts.set(number, { toast, number, expires: Date.now() + TOAST_LIFE })
+    return announce()
+  }
+}
+
+/** Shows a guest's warnings to the user of one project. Nothing is registered with the host until there is one. */
+export function showNotices(context: Context, { name, report }: Guest): void {
+  const { board, announce } = channelOf(context)
+  let watching: Promise<unknown> | undefined
+  // What an earlier load of this plugin warned of may have been mended since.
+  for (const [message, { owner }] of board.warnings) if (owner === name) board.warnings.delete(message)
+
+  const audience = audiences.get(report) ?? new Map()
+  audiences.set(report, audience)
+  audience.set(context.location.directory, async (message: string) => {
+    if (board.warnings.has(message)) return
+    const toast: Toast = { title: OWN_TITLE, message, variant: "warning", duration: 15_000 }
+    board.warnings.set(message, { toast, number: ++board.count, owner: name })
+    watching ??= warnWithoutTui(context, board, announce)
+    await Promise.all([watching, announce()])
+  })
+  report.showWith((message) => Promise.allSettled([...audience.values()].map((warn) => warn(message))))
+}
+
+function channelOf(context: Context): { board: Board; announce(): Promise<void> } {
+  const board = boardOf(context.location.directory)
+  let channel: Promise<RpcRegistration> | undefined
+  async function announce(): Promise<void> {
+    channel ??= context.rpc.register(NOTICES, { take: async (request: TakeRequest) => take(board, request) })
+    await (await channel).events.emit("waiting", {})
+  }
+  return { board, announce }
+}
+
+function boardOf(directory: string): Board {
+  return shared(`v2.notices.1 ${directory}`, () => ({
+    toasts: new Recent(MAX_WAITING),
+    warnings: new Recent(MAX_WAITING),
+    count: 0,
+    readers: new Recent(16),
+    lastTaken: 0,
+    warnedSessions: new Recent(256),
+  }))
+}
+
+function take(board: Board, { reader, none }: TakeRequest): Toast[] {
+  board.lastTaken = Date.now()
+  if (none) return []
+  const seen = board.readers.get(reader) ?? 0
+  board.readers.set(reader, board.count)
+  const toasts = [...board.toasts.values()].filter(({ expires }) => expires > Date.now())
+  return [...toasts, ...board.warnings.values()].flatMap(({ toast, number }) => (number > seen ? [toast] : []))
+}
+
+/**
+ * `opencode run` shows nothing of a plugin's but the permissions that it asks for. So where no TUI answers, a session's
+ * first step raises the warnings as a request that guards nothing, and withdraws it if nobody has replied.
+ */
+async function warnWithoutTui(context: Context, board: Board, announce: () => Promise<void>): Promise<void> {
+  async function warn(sessionID: string): Promise<void> {
+    if ((await context.session.get({ sessionID })).parentID) return
+    const asked = Date.now()
+    await announce()
+    await delay(board.readers.size ? ANSWER_TIME : 0)
+    if (board.lastTaken >= asked) return
+    const resources = [...board.warnings.keys()]
+    if (!resources.length) return
+    const replied = context.permission.assert({ sessionID, action: ACTION, resources }).catch(() => {})
+    await Promise.race([replied, delay(2_000, undefined, { ref: false })])
+    for (const { id, action } of await context.permission.list({ sessionID })) {
+      if (action === ACTION) await context.permission.reply({ sessionID, requestID: id, decision: "once" })
+    }
+  }
+
+  await Promise.all([
+    context.permission.hook("evaluate", (event) => {
+      if (event.action === ACTION) event.effect = "ask"
+    }),
+    context.session.hook("context", ({ sessionID }) => {
+      if (board.warnedSessions.has(sessionID)) return
+      board.warnedSessions.set(sessionID, true)
+      return warn(sessionID).catch(() => {})
+    }),
+  ])
+}

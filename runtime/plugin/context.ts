@@ -1,0 +1,58 @@
+import { detectRunning } from "../../profiles/detect.ts"
+import { opencode2 } from "../../profiles/opencode2.ts"
+import type { HostId, HostProfile } from "../../profiles/types.ts"
+import { shared } from "../process/shared-state.ts"
+import { createReporter, type Reporter } from "../report/reporter.ts"
+
+/** The API that a plugin was written against. */
+export type Dialect = "classic" | "promise-v2" | "2.x"
+
+/** What a generated entry tells the runtime about its package. It is plain JSON, written at install time. */
+export interface Origin {
+  name: string
+  version?: string
+  dialect: Dialect
+  /** The forks that a classic plugin was written for, where that is not OpenCode itself. */
+  forks?: HostId[]
+  /** The package's `engines.opencode`. */
+  requires?: string
+  /** The host that the tree was installed for, used when the process shows no sign of one. */
+  hint?: string
+  /** False after `--no-provider-shim`. */
+  providerShim: boolean
+}
+
+/** One plugin or provider inside one host: what every adapter is given. */
+export interface Guest extends Omit<Origin, "dialect"> {
+  /** A "native" plugin was written for the very fork that it runs on, and keeps seeing that fork's names. */
+  dialect: Dialect | "native"
+  /** The absolute path of the package's folder; for a single file, of the folder that holds it. */
+  root: string
+  host: HostProfile
+  report: Reporter
+}
+
+/** The real folders of the packages that this process has imported through their entry. */
+export function entered(): Set<string> {
+  return shared("entered", () => new Set())
+}
+
+export function guestOf(origin: Origin, root: string): Guest {
+  const host = evidence().calledAs2x ? opencode2 : detectRunning({ hint: origin.hint }).profile
+  const dialect = origin.forks?.includes(host.id) ? "native" : origin.dialect
+  return { ...origin, dialect, root, host, report: createReporter(origin, host) }
+}
+
+/**
+ * To be called when `setup` gets a context with `app`, which only OpenCode 2.x passes. That beats every other sign, so
+ * a guest that took the program for another host is moved, and so are all that come later.
+ */
+export function confirm2x(guest: Guest): void {
+  if (guest.host.pluginApi === "2.x") return
+  evidence().calledAs2x = true
+  Object.assign(guest, { host: opencode2, report: createReporter(guest, opencode2) })
+}
+
+function evidence(): { calledAs2x?: true } {
+  return shared("host-evidence.1", () => ({}))
+}

@@ -1,0 +1,80 @@
+// Plugins such as loaders of `.env` files assign to `process.env`, of which the OpenCode 2.x service has one for all
+// projects. The assignment is made, because the host may be meant to read it, but other projects do not see it.
+
+import { type Project, peekProject } from "../project-cwd.ts"
+import { shared } from "../shared-state.ts"
+import { rewriteArguments } from "./wrap.ts"
+
+/** Undefined stands for a variable that is not set. */
+type Value = string | undefined
+type Env = Record<string, Value>
+
+/** The variables that plugins have changed: what each was before, what it was set to last, and each project's value. */
+const changed = shared(
+  "v2.environment.1",
+  () => new Map<string, { before: Value; last: Value; values: WeakMap<Project, Value> }>(),
+)
+
+/** Returns what plugins get as `process.env`: one object, which shows the variables of whichever project reads it. */
+export function patchEnvironment(): Env {
+  let real = process.env
+  const read = (name: string | symbol): Value => {
+    const value = Reflect.get(real, name)
+    return typeof name === "string" && changed.has(name) ? valueFor(peekProject(), name, value) : value
+  }
+  const isListed = (name: string | symbol): boolean =>
+    changed.has(name as string) ? read(name) !== undefined : Object.hasOwn(real, name)
+  function write(name: string | symbol, value: Value): boolean {
+    const project = peekProject()
+    if (project && typeof name === "string") {
+      const values = changed.get(name)?.values ?? new WeakMap()
+      const before = valueFor(undefined, name, real[name])
+      changed.set(name, { before, last: value, values: values.set(project, value) })
+    }
+    return value === undefined ? Reflect.deleteProperty(real, name) : Reflect.set(real, name, value)
+  }
+
+  const view = new Proxy<Env>(
+    {},
+    {
+      get: (_, name) => read(name),
+      has: (_, name) => read(name) !== undefined,
+      ownKeys: () => [...new Set([...Object.keys(real), ...changed.keys()])].filter(isListed),
+      getOwnPropertyDescriptor: (_, name) =>
+        isListed(name) ? { value: read(name), writable: true, enumerable: true, configurable: true } : undefined,
+      set: (_, name, value) => write(name, value === undefined ? undefined : String(value)),
+      defineProperty: (_, name, { value }) => write(name, value),
+      deleteProperty: (_, name) => write(name, undefined),
+    },
+  )
+  Object.defineProperty(process, "env", {
+    get: () => (peekProject() ? view : real),
+    set(replacement: Env) {
+      if (replacement === view) return
+      if (!peekProject()) real = replacement
+      else for (const name of Object.keys({ ...view, ...replacement })) view[name] = replacement[name]
+    },
+  })
+  // A proxy cannot be cloned.
+  rewriteArguments(globalThis, "structuredClone", ([value, ...rest]) => [value === view ? { ...view } : value, ...rest])
+  return view
+}
+
+/** The environment of a command that the host runs in a project, with what that project's plugins have changed. */
+export function environmentFor(project: Project, given: Env): Record<string, string> {
+  const own = [...changed].map(([name, { before, last }]) => {
+    const [found, value] = [given[name], valueFor(project, name, given[name])]
+    if (value === undefined || found === undefined || found === before || found === last) return [name, value]
+    // The user's terminal has a value that the plugin never saw. It stays, with what the plugin added, as to `PATH`.
+    return [name, before && value.includes(before) ? value.replace(before, () => found) : found]
+  })
+  const entries = Object.entries<Value>({ ...given, ...Object.fromEntries(own) })
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined))
+}
+
+/** The project's own value. Without one, the value that is `found`, unless another project has put it there. */
+function valueFor(project: Project | undefined, name: string, found: Value): Value {
+  const change = changed.get(name)
+  if (project && change?.values.has(project)) return change.values.get(project)
+  return change && found === change.last ? change.before : found
+}

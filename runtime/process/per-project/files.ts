@@ -1,0 +1,75 @@
+import fs from "node:fs"
+import { promisify } from "node:util"
+import { isRecord } from "../../tools/names.ts"
+import { inProject, pathsAt, type Rewrite, rewriteArguments, updateImports, withCwd } from "./wrap.ts"
+
+declare const Bun: { Glob: { prototype: object }; Archive?: { prototype: object } }
+
+const ONE_PATH = `access appendFile chmod chown createReadStream createWriteStream exists lchmod lchown lstat lutimes
+  mkdir mkdtemp mkdtempDisposable open openAsBlob opendir readdir readFile readlink realpath rm rmdir stat statfs
+  truncate unlink unwatchFile utimes watch watchFile writeFile`.split(/\s+/)
+
+/** By the name without `Sync`. A link's target is relative to the link, so it stays as it is. */
+const FS_REWRITES: Record<string, Rewrite> = {
+  ...Object.fromEntries(ONE_PATH.map((name) => [name, pathsAt(0)])),
+  ...Object.fromEntries(["copyFile", "cp", "link", "rename"].map((name) => [name, pathsAt(0, 1)])),
+  symlink: pathsAt(1),
+  glob: ([pattern, options, ...rest]) =>
+    typeof options === "function" ? [pattern, withCwd({}), options] : [pattern, withCwd(options), ...rest],
+}
+
+/** The system resolves a relative path against the one folder of the OpenCode 2.x service, whoever gives it. */
+export function patchFiles(): void {
+  patchFs()
+  patchBunFiles()
+  patchSqlite()
+}
+
+function patchFs(): void {
+  for (const [name, rewrite] of Object.entries(FS_REWRITES)) {
+    rewriteArguments(fs, name, rewrite)
+    rewriteArguments(fs, `${name}Sync`, rewrite)
+    rewriteArguments(fs.promises, name, rewrite)
+  }
+  for (const realpath of [fs.realpath, fs.realpathSync]) rewriteArguments(realpath, "native", pathsAt(0))
+  Object.defineProperty(fs.exists, promisify.custom, { value: async (file: string) => fs.existsSync(file) })
+  updateImports("node:fs", fs)
+  updateImports("node:fs/promises", fs.promises)
+}
+
+/** `import { file } from "bun"` reads the global, so these need no more. */
+function patchBunFiles(): void {
+  for (const name of ["file", "write", "mmap"]) rewriteArguments(Bun, name, pathsAt(0))
+  rewriteArguments(Bun.Archive, "write", pathsAt(0))
+  rewriteArguments(Bun.Archive?.prototype, "extract", pathsAt(0))
+  for (const name of ["scan", "scanSync"]) {
+    rewriteArguments(Bun.Glob.prototype, name, ([from]) => [withCwd(typeof from === "string" ? { cwd: from } : from)])
+  }
+  rewriteArguments(Bun, "build", ([config]) => {
+    if (!isRecord(config) || !Array.isArray(config.entrypoints) || config.files) return [config]
+    const { entrypoints, outdir, root } = config
+    return [{ ...config, entrypoints: entrypoints.map(inProject), outdir: inProject(outdir), root: inProject(root) }]
+  })
+  // A Unix socket is a file too, unless it starts with a NUL. `node:net` and `node:http` call these.
+  for (const name of ["listen", "connect", "serve"]) {
+    rewriteArguments(Bun, name, ([options, ...rest]) => {
+      const isFile = isRecord(options) && typeof options.unix === "string" && !options.unix.startsWith("\0")
+      return [isFile ? { ...options, unix: inProject(options.unix) } : options, ...rest]
+    })
+  }
+}
+
+function patchSqlite(): void {
+  // A buffer is a database's content, and SQLite has names of its own, such as `:memory:`.
+  const rewrite: Rewrite = (args) =>
+    typeof args[0] === "string" && !/^(:|file:)/.test(args[0]) ? pathsAt(0)(args) : args
+  const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: object; default: object }
+  rewriteArguments(sqlite.Database, "open", rewrite)
+  rewriteArguments(sqlite, "Database", rewrite)
+  sqlite.default = sqlite.Database
+  updateImports("bun:sqlite", sqlite, sqlite.Database)
+
+  const nodeSqlite = process.getBuiltinModule("node:sqlite")
+  rewriteArguments(nodeSqlite, "DatabaseSync", rewrite)
+  if (nodeSqlite) updateImports("node:sqlite", nodeSqlite)
+}

@@ -1,0 +1,47 @@
+import path from "node:path"
+import { type Env, foldersOf } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { shared } from "../process/shared-state.ts"
+import { writeWhole } from "../util/write-whole.ts"
+
+/** What became of one plugin the last time a host loaded it. It holds no prompt, argument or option. */
+export interface LoadRecord {
+  format: 1
+  plugin: string
+  version?: string
+  /** Equal in all the records of one host start. */
+  start: string
+  at: string
+  status: "loaded" | "failed"
+  hooks: string[]
+  problems: Problem[]
+}
+
+export interface Problem {
+  /** Stable, such as `load-failed` or `hook-unsupported:experimental.text.complete`. */
+  code: string
+  message: string
+  /** It leaves the plugin working, and the user was not interrupted for it. */
+  quiet?: boolean
+}
+
+/** One file a plugin, overwritten at each start, so the folder stays small. */
+export function recordFolder(host: HostProfile, env?: Env): string {
+  return path.join(foldersOf(host, env).state, "ocp", host.id)
+}
+
+export function recordFile(host: HostProfile, plugin: string, env?: Env): string {
+  return path.join(recordFolder(host, env), `${encodeURIComponent(plugin).slice(-200)}.json`)
+}
+
+export function currentStart(): string {
+  return shared("start", () => `${new Date().toISOString()} ${process.pid}`)
+}
+
+export function writeRecord(host: HostProfile, record: LoadRecord): void {
+  try {
+    writeWhole(recordFile(host, record.plugin), JSON.stringify(record))
+  } catch {
+    // The record only serves `ocp doctor`; a read-only home must not stop a plugin.
+  }
+}

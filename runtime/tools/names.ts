@@ -1,0 +1,87 @@
+import type { HostProfile, ToolRole } from "../../profiles/types.ts"
+
+export type Args = Record<string, unknown>
+
+/** OpenCode 1.x's name for each role. */
+export const UPSTREAM_TOOLS: Record<ToolRole, string> = {
+  subagent: "task",
+  todoWrite: "todowrite",
+  todoRead: "todoread",
+  shell: "bash",
+  patch: "apply_patch",
+}
+
+/** Translates built-in tool calls between OpenCode 1.x ("upstream") and one host, from the host's profile. */
+export interface Vocabulary {
+  /** Where one host tool plays several roles, the call's arguments tell which; without them it is the first. */
+  upstreamName(hostName: string, args?: unknown): string
+  hostName(upstreamName: string): string
+  /** The arguments of a host call under upstream's keys: a copy, or the same object where the two agree. */
+  upstreamArgs(hostName: string, args: Args): Args
+  /** The reverse. The to-do tools have no one-to-one form, so their arguments pass unchanged both ways. */
+  hostArgs(upstreamName: string, args: Args): Args
+}
+
+/** Undefined for a host that speaks upstream's vocabulary, so that callers install no wrapper. */
+export function vocabularyOf(host: HostProfile): Vocabulary | undefined {
+  const { tools = {}, toolArguments = {}, operations } = host
+  const names = Object.entries(tools).map(([role, name]): Pair => [UPSTREAM_TOOLS[role as ToolRole], name])
+  const keys = Object.entries(toolArguments).map(([tool, keys]) => [tool, Object.entries(keys)] as const)
+  if (!names.length && !keys.length) return undefined
+
+  const hostNames = new Map(names)
+  const upstreamNames = inverse(names)
+  const hostKeys = new Map(keys.map(([tool, pairs]) => [tool, new Map(pairs)]))
+  const upstreamKeys = new Map(keys.map(([tool, pairs]) => [tool, inverse(pairs)]))
+
+  function upstreamName(hostName: string, args?: unknown): string {
+    const name = upstreamNames.get(hostName) ?? hostName
+    const action = operationIn(host, args)?.action
+    if (!operations || typeof action !== "string") return name
+    if (name === UPSTREAM_TOOLS.subagent) return operations.spawn.includes(action) ? name : hostName
+    return name === UPSTREAM_TOOLS.todoWrite && operations.read.includes(action) ? UPSTREAM_TOOLS.todoRead : name
+  }
+
+  return {
+    upstreamName,
+    hostName: (name) => hostNames.get(name) ?? name,
+    upstreamArgs(hostName, args) {
+      const name = upstreamName(hostName, args)
+      const operation = name === UPSTREAM_TOOLS.subagent && operationIn(host, args)
+      if (!operation) return renameKeys(args, upstreamKeys.get(name))
+      // The operation's `task_id` names a tracker item, where upstream's resumes a subagent.
+      const { action: _action, task_id: _item, ...flat } = operation
+      return flat
+    },
+    hostArgs(name, args) {
+      if (!operations || name !== UPSTREAM_TOOLS.subagent) return renameKeys(args, hostKeys.get(name))
+      const { task_id: _resume, ...flat } = args
+      return { [operations.envelope]: { action: operations.spawn[0], ...flat } }
+    },
+  }
+}
+
+/** The operation in a call to a tool that takes one. */
+export function operationIn({ operations }: HostProfile, args: unknown): Args | undefined {
+  const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
+  return isRecord(operation) ? operation : undefined
+}
+
+export function isRecord(value: unknown): value is Args {
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+}
+
+type Pair = [string, string]
+
+/** Where two keys share a value, the first wins. */
+function inverse(pairs: Pair[]): Map<string, string> {
+  return new Map(pairs.map(([key, value]): Pair => [value, key]).reverse())
+}
+
+/** A renamed key beats one that already had the new name, so a guard reads the value that the tool will use. */
+function renameKeys(args: Args, names: Map<string, string> | undefined): Args {
+  if (!names) return args
+  const taken = new Set(Object.keys(args).map((key) => names.get(key)))
+  const kept = Object.entries(args).filter(([key]) => !taken.has(key))
+  return Object.fromEntries(kept.map(([key, value]) => [names.get(key) ?? key, value]))
+}

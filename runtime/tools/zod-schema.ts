@@ -1,0 +1,13 @@
+import { type $ZodType, registry, toJSONSchema } from "zod/v4/core"
+import type { Fields } from "../opencode2/context.ts"
+
+/** What a schema of any copy of zod 4 accepts. Before 4.2, a schema cannot convert itself. */
+export function jsonSchemaOfZod(schema: unknown): Fields {
+  // Descriptions are in the registry of the plugin's copy of zod, which only the schemas themselves can reach.
+  const get = (each: { meta?(): Fields | undefined; description?: string }): Fields | undefined =>
+    each.meta?.() ?? (each.description ? { description: each.description } : undefined)
+  const metadata = Object.assign(registry<Fields>(), { get })
+  const options = { io: "input", unrepresentable: "any", metadata: metadata as never } as const
+  const { $schema: _dialect, ...json } = toJSONSchema(schema as $ZodType, options)
+  return json
+}
