@@ -6,8 +6,8 @@ import npa from "npm-package-arg"
 import fetch from "npm-registry-fetch"
 import pacote from "pacote"
 import { isInside } from "../loader/fs/files.ts"
+import type { Node } from "./node.ts"
 import type { NpmOptions } from "./npm-config.ts"
-import type { Node } from "./resolve.ts"
 
 /** Fetches a resolved package, under the user's `allow-remote`, `allow-git` and `allow-file`. */
 export function download(node: Node, npm: NpmOptions): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { messageOf, OcpError } from "../profiles/error.ts"
 import { redact } from "../runtime/util/redact.ts"
-import type { Node } from "./resolve.ts"
+import type { Node } from "./node.ts"
 
 const NOT_FOUND = /^(E404|ETARGET|ENOVERSIONS|ENOENT)$/
 const BAD_SPEC = /^(EINVALID(TAG|PACKAGE)NAME|EUNSUPPORTEDPROTOCOL|ERR_INVALID_URL)$/

@@ -8,10 +8,9 @@ import { pack } from "../loader/package/facade-tarball.ts"
 import type { Manifest } from "../loader/package/manifest.ts"
 import { onOwnRegistry } from "./download.ts"
 import { blameRelease, isBadSpec, leaveOut } from "./explain.ts"
+import type { Node } from "./node.ts"
 import type { NpmOptions } from "./npm-config.ts"
 import { type PackumentCache, Packuments } from "./packuments.ts"
-
-export type Node = Arborist.Node & { inert?: boolean; isRegistryDependency?: boolean }
 
 export interface Request {
   spec: string

@@ -1,5 +1,5 @@
 import path from "node:path"
-import type { Failure } from "../loader/commands/job.ts"
+import type { Failure } from "../loader/config/change.ts"
 import { isInside, namesIn, readText } from "../loader/fs/files.ts"
 import { parseManifest } from "../loader/package/manifest.ts"
 import { adaptProject, describe } from "../loader/project/adapt.ts"

@@ -1,6 +1,6 @@
 import path from "node:path"
 import type { Command } from "commander"
-import type { ProjectJob } from "../loader/project/adapt.ts"
+import type { Progress } from "../loader/config/change.ts"
 import { redact } from "../runtime/util/redact.ts"
 import { dryRunOption, jsonOption } from "./common.ts"
 import { say, sayAside, sayError } from "./print.ts"
@@ -17,7 +17,7 @@ export function register(program: Command): void {
       const { hookProject, loadBuilt } = await import("./projects.ts")
       const { fieldsToPaste, pasted } = await import("../arborist-hook/recipe.ts")
       const [root, built] = [path.resolve(options.dir), loadBuilt()]
-      const work = (job: ProjectJob): void => hookProject(root, pasted, built, job)
+      const work = (job: Progress): void => hookProject(root, pasted, built, job)
 
       if (options.json) work({ dryRun: options.dryRun ?? false, changed() {}, failed: ({ error }) => sayError(error) })
       else {

@@ -2,8 +2,8 @@
 
 import path from "node:path"
 import { npm, pasted } from "../arborist-hook/recipe.ts"
+import type { Progress } from "../loader/config/change.ts"
 import { readKit } from "../loader/package/assets.ts"
-import type { ProjectJob } from "../loader/project/adapt.ts"
 import { unhookProject } from "../loader/project/hook.ts"
 import type { Built, Recipe } from "../loader/project/recipe.ts"
 import { pnpm } from "../pnpmfile/recipe.ts"
@@ -20,6 +20,6 @@ export function loadBuilt(): Built {
   return { kit: { build, files: JSON.parse(files["files.json"] ?? "") }, hook: (file) => files[file] ?? "" }
 }
 
-export function unhook(root: string, job: ProjectJob): void {
+export function unhook(root: string, job: Progress): void {
   unhookProject(root, [pnpm, yarn, npm, pasted], job)
 }

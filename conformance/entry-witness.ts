@@ -4,7 +4,7 @@ import { appendFileSync } from "node:fs"
 import type { Plugin } from "@opencode-ai/plugin"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
 import type { Context } from "../runtime/opencode2/context.ts"
-import { type Args, isRecord } from "../runtime/tools/names.ts"
+import { type Args, isRecord } from "../runtime/util/plain.ts"
 
 type Method = { type: string; label?: string }
 

@@ -3,12 +3,13 @@ import path from "node:path"
 import { applyEdits, modify } from "jsonc-parser"
 import { type Folders, foldersOf } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import { type Args, isRecord, vocabularyOf } from "../runtime/tools/names.ts"
+import { vocabularyOf } from "../runtime/tools/names.ts"
+import { type Args, isRecord } from "../runtime/util/plain.ts"
 import { type ModelRequest, readRequest } from "./chat.ts"
 import type { Command, CommandOptions, Outcome } from "./command.ts"
 import { writeFiles } from "./files.ts"
 import type { Call, Turn } from "./model.ts"
-import type { Sandbox } from "./sandbox.ts"
+import type { Scratch } from "./scratch.ts"
 import { HostServer } from "./server.ts"
 
 export interface HostOptions {
@@ -36,12 +37,12 @@ export interface Run extends Outcome, ModelRequest {
 
 /** One real host inside a sandbox. */
 export class Host {
-  readonly box: Sandbox
+  readonly box: Scratch
   readonly profile: HostProfile
   readonly #service: boolean
   readonly #skipsInstall: boolean
 
-  constructor(box: Sandbox, profile: HostProfile, options: HostOptions) {
+  constructor(box: Scratch, profile: HostProfile, options: HostOptions) {
     this.box = box
     this.profile = profile
     this.#service = profile.pluginApi === "2.x" && !!options.service
@@ -114,7 +115,7 @@ export class Host {
 
   /** Starts `<host> serve`, and waits until it listens. */
   serve(options?: CommandOptions): Promise<HostServer> {
-    return HostServer.start(this, options)
+    return HostServer.start(this.box, this.profile, options)
   }
 
   /** Starts the TUI on a terminal. MiMo first asks whether to trust the folder. */

@@ -1,6 +1,7 @@
+import type { HostProfile } from "../profiles/types.ts"
 import type { Command, CommandOptions } from "./command.ts"
-import type { Host } from "./host.ts"
 import type { Turn } from "./model.ts"
+import type { Scratch } from "./scratch.ts"
 
 /** A running `<host> serve`, with its HTTP API. */
 export class HostServer {
@@ -9,24 +10,19 @@ export class HostServer {
   readonly command: Command
   /** What every request must carry. */
   readonly headers: Record<string, string>
-  readonly #host: Host
+  readonly #box: Scratch
 
-  static async start(host: Host, options?: CommandOptions): Promise<HostServer> {
-    const command = await host.box.spawn([host.profile.id, "serve", "--port", "0"], options)
+  static async start(box: Scratch, profile: HostProfile, options?: CommandOptions): Promise<HostServer> {
+    const command = await box.spawn([profile.id, "serve", "--port", "0"], options)
     const url = await command.waitFor(/http:\/\/127\.0\.0\.1:\d+(?=\D)/)
     // OpenCode 2.x makes up a password, and prints it.
-    const password = host.profile.pluginApi === "2.x" && (await command.waitFor(/(?<=server password )\S+(?=\s)/))
-    return new HostServer(
-      host,
-      command,
-      url,
-      password ? { authorization: `Basic ${btoa(`opencode:${password}`)}` } : {},
-    )
+    const password = profile.pluginApi === "2.x" && (await command.waitFor(/(?<=server password )\S+(?=\s)/))
+    return new HostServer(box, command, url, password ? { authorization: `Basic ${btoa(`opencode:${password}`)}` } : {})
   }
 
-  private constructor(host: Host, command: Command, url: string, headers: Record<string, string>) {
+  private constructor(box: Scratch, command: Command, url: string, headers: Record<string, string>) {
     this.headers = headers
-    this.#host = host
+    this.#box = box
     this.command = command
     this.url = url
   }
@@ -38,7 +34,7 @@ export class HostServer {
       headers: { ...this.headers, "content-type": "application/json" },
       body: JSON.stringify(body),
     }
-    const response = await this.#host.box.network.fetch(this.url + route, init)
+    const response = await this.#box.network.fetch(this.url + route, init)
     const text = await response.text()
     if (!response.ok) throw new Error(`${method} ${route} gave ${response.status}: ${text}`)
     return text ? JSON.parse(text) : (undefined as T)
@@ -46,7 +42,7 @@ export class HostServer {
 
   /** On a classic host: answers a prompt, in a new session unless one is named, and returns the session's id. */
   async prompt(text: string, options: { script?: Turn[]; session?: string; agent?: string } = {}): Promise<string> {
-    if (options.script) this.#host.box.model.script(text, options.script)
+    if (options.script) this.#box.model.script(text, options.script)
     const session = options.session ?? (await this.request<{ id: string }>("POST", "/session", {})).id
     await this.request("POST", `/session/${session}/message`, { agent: options.agent, parts: [{ type: "text", text }] })
     return session

@@ -68,8 +68,9 @@ async function buildFacade(name: string, { folder, version, typesOnly }: (typeof
 const kitRuntime: Plugin = {
   name: "kit-runtime",
   setup(build) {
-    build.onResolve({ filter: /\/entry\/(plugin|provider)\.ts$/ }, ({ path: file }) => ({
-      path: file.replace(/.*\/entry\/(\w+)\.ts$/, "../runtime/$1.mjs"),
+    build.onResolve({ filter: /\/entry\/plugin\.ts$/ }, () => ({ path: "../runtime/plugin.mjs", external: true }))
+    build.onResolve({ filter: /\/provider\/redirect\.ts$/ }, () => ({
+      path: "../runtime/provider.mjs",
       external: true,
     }))
   },

@@ -1,7 +1,7 @@
 import path from "node:path"
 import { parseManifest } from "../loader/package/manifest.ts"
 import { messageOf, OcpError } from "../profiles/error.ts"
-import { type Args, isRecord } from "../runtime/tools/names.ts"
+import { type Args, isRecord } from "../runtime/util/plain.ts"
 import type { Source } from "./source.ts"
 
 /** The fields of a ZCode manifest that OCP writes. Skills and commands go into the default folders, which need none. */

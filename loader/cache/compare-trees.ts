@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { isDeepStrictEqual } from "node:util"
-import type { Staged } from "../commands/job.ts"
 import { attempt, filesBelow, namesIn, readText } from "../fs/files.ts"
 import { isFacade } from "../package/assets.ts"
 import { dependenciesOf, findPackage } from "../package/dependencies.ts"
@@ -9,6 +8,7 @@ import { ENTRY_FOLDER, markerOf, readManifest } from "../package/manifest.ts"
 import type { Tree } from "./layout.ts"
 import { haveSameBytes, ownFilesOf } from "./own-files.ts"
 import { receiptOf } from "./place.ts"
+import type { Staged } from "./staged.ts"
 
 export interface Comparison {
   /** Whether the plugin and all that it depends on are in the old tree, whole and at the same releases. */

@@ -2,12 +2,12 @@ import { existsSync, lstatSync, mkdirSync, renameSync, symlinkSync, writeFileSyn
 import path from "node:path"
 import { type Env, foldersOf } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import type { Staged } from "../commands/job.ts"
 import { attempt, draftIn, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "../fs/files.ts"
 import type { OnFailure } from "../fs/rollback.ts"
 import { markerOf, readManifest } from "../package/manifest.ts"
 import { splitSpec } from "../package/spec.ts"
 import { cacheOf, highestNumber, installedTree, type Role, rootOf, specFolder, type Tree } from "./layout.ts"
+import type { Staged } from "./staged.ts"
 import type { Wanted } from "./trees.ts"
 
 /** Kept in a tree that OCP installed. A tree that the host installed has none. */

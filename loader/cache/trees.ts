@@ -3,8 +3,8 @@ import path from "node:path"
 import type { Env } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
-import type { Args } from "../../runtime/tools/names.ts"
-import { pluginsOf, providersOf } from "../config/plugin-list.ts"
+import type { Args } from "../../runtime/util/plain.ts"
+import { isIgnored, pluginsOf, providersOf } from "../config/plugin-list.ts"
 import { attempt, isInside, readText } from "../fs/files.ts"
 import { markerOf, readManifest } from "../package/manifest.ts"
 import { isForHosts } from "../package/recognize.ts"
@@ -39,10 +39,6 @@ export function wantedBy(host: HostProfile, layers: Layer[], live: Args[] = []):
     ...plugins.map(({ spec }): Wanted => ({ spec, role: "plugin" })),
     ...providers.map((spec): Wanted => ({ spec, role: "provider" })),
   ]
-}
-
-export function isIgnored(host: HostProfile, spec: string): boolean {
-  return host.config.ignoredSpecs.some((ignored) => spec.includes(ignored))
 }
 
 /** The installed trees of what a host is configured to load. */

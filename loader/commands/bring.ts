@@ -5,11 +5,10 @@ import { pathToFileURL } from "node:url"
 import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { type Place, type Source, scannedFolders } from "../../runtime/config/layers.ts"
-import { isIgnored } from "../cache/trees.ts"
 import { ConfigEditor } from "../config/editor.ts"
 import { originalOf, type Request, scopeOf } from "../config/list-request.ts"
 import { scriptsIn } from "../config/plugin-files.ts"
-import { pluginsOf } from "../config/plugin-list.ts"
+import { isIgnored, pluginsOf } from "../config/plugin-list.ts"
 
 /** The plugins that a host lists, each for the scope that it has there. One that both scopes list comes twice. */
 export function requestsFrom(source: HostProfile, place: Place): Request[] {

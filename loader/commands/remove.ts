@@ -5,11 +5,12 @@ import { redact } from "../../runtime/util/redact.ts"
 import { cacheOf, specFolder } from "../cache/layout.ts"
 import { discard } from "../cache/place.ts"
 import { wantedBy } from "../cache/trees.ts"
+import type { Change } from "../config/change.ts"
 import { ConfigEditor } from "../config/editor.ts"
 import { idOf, isResident, type Listed, unredacted } from "../config/plugin-list.ts"
 import { tuiOf } from "../config/tui-half.ts"
 import { commit, draft } from "./commit.ts"
-import type { Change, Job } from "./job.ts"
+import type { Job } from "./job.ts"
 
 /** Takes plugins out of every config file that the hosts read here, and out of their caches. */
 export async function removePlugins(names: string[], job: Job): Promise<void> {

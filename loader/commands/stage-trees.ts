@@ -8,6 +8,7 @@ import { hostInstallEnded } from "../cache/host-locks.ts"
 import { cacheOf, installedTree, specFolder } from "../cache/layout.ts"
 import { carryOwnFiles, SET_ASIDE } from "../cache/own-files.ts"
 import { linkSecondTree, nextRoot, place, replacedTrees, stampCache, writeReceipt } from "../cache/place.ts"
+import type { Staged } from "../cache/staged.ts"
 import type { Wanted } from "../cache/trees.ts"
 import { attempt, cloneFolder, draftIn, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import type { OnFailure } from "../fs/rollback.ts"
@@ -15,7 +16,7 @@ import { assertWritable } from "../fs/user-file.ts"
 import { apply } from "../package/apply.ts"
 import { FACADES } from "../package/assets.ts"
 import { type Manifest, readManifest } from "../package/manifest.ts"
-import type { Job, Staged } from "./job.ts"
+import type { Job } from "./job.ts"
 
 /** One tree that a host should have. */
 export interface Order extends Wanted {

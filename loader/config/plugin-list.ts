@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url"
 import { BUNDLED_PROVIDER } from "../../profiles/opencode.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers, type Layer, type Place } from "../../runtime/config/layers.ts"
-import { type Args, isRecord } from "../../runtime/tools/names.ts"
+import { type Args, isRecord } from "../../runtime/util/plain.ts"
 import { HIDDEN, redact } from "../../runtime/util/redact.ts"
 import { isPath, splitSpec } from "../package/spec.ts"
 
@@ -87,4 +87,8 @@ export function unredacted(typed: string, hosts: HostProfile[], place: Place): s
 export function idOf(spec: string, folder: string): string {
   if (!isPath(spec)) return splitSpec(spec).name ?? spec
   return path.resolve(folder, spec.startsWith("file:///") ? fileURLToPath(spec) : spec.replace(/^file:\/\//, ""))
+}
+
+export function isIgnored(host: HostProfile, spec: string): boolean {
+  return host.config.ignoredSpecs.some((ignored) => spec.includes(ignored))
 }

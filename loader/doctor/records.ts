@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import path from "node:path"
 import { type LoadRecord, recordFolder } from "../../runtime/report/load-record.ts"
-import { isRecord } from "../../runtime/tools/names.ts"
+import { isRecord } from "../../runtime/util/plain.ts"
 import { attempt, namesIn } from "../fs/files.ts"
 import { quotePath, start } from "./fixes.ts"
 import type { Exam } from "./types.ts"

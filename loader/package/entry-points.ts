@@ -1,7 +1,7 @@
 import { posix } from "node:path"
 import { exports as resolveExports } from "resolve.exports"
 import { OcpError } from "../../profiles/error.ts"
-import { isRecord } from "../../runtime/tools/names.ts"
+import { isRecord } from "../../runtime/util/plain.ts"
 import type { Manifest } from "./manifest.ts"
 
 /** Reads a file of one package by its relative path. Undefined for a folder or a missing file. */

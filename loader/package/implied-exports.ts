@@ -2,7 +2,7 @@
 // package with no `exports` has to be given a map, and that map must answer as resolvers did without it.
 
 import { posix } from "node:path"
-import { isRecord } from "../../runtime/tools/names.ts"
+import { isRecord } from "../../runtime/util/plain.ts"
 import { attempt } from "../fs/files.ts"
 import { type Contents, matchOf } from "./entry-points.ts"
 import { ENTRY_FOLDER, type Manifest, parseManifest } from "./manifest.ts"

@@ -1,6 +1,6 @@
 import path from "node:path"
 import { messageOf, OcpError } from "../../profiles/error.ts"
-import { isRecord } from "../../runtime/tools/names.ts"
+import { isRecord } from "../../runtime/util/plain.ts"
 import { readText } from "../fs/files.ts"
 
 type Ranges = Record<string, string>

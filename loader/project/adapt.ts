@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs"
 import path from "node:path"
 import { messageOf, OcpError } from "../../profiles/error.ts"
-import type { Failure, Job } from "../commands/job.ts"
+import type { Failure, Progress } from "../config/change.ts"
 import { apply, contentsOf, surveyFolder, unapply, unapplyIfGuessed } from "../package/apply.ts"
 import type { Kit } from "../package/assets.ts"
 import { findPackage } from "../package/dependencies.ts"
@@ -12,18 +12,10 @@ import { type Companion, installWithNpm, linkCompanion, unlinkCompanions } from 
 import { type Installed, installedIn, type Search, treeOf } from "./installed.ts"
 import { ownFolderFor, relink } from "./shared-store.ts"
 
-/** The part of a `Job` that work on a project needs. A hook has no hosts, and unpacks its kit only on demand. */
-export type ProjectJob = Pick<Job, "dryRun" | "changed" | "failed">
-
 export interface AdaptOptions extends Search, Partial<Settings> {}
 
 /** Adapts every plugin and provider in a project. Returns what they import and still cannot find. */
-export function adaptProject(
-  project: string,
-  kit: () => Kit,
-  job: ProjectJob,
-  options: AdaptOptions = {},
-): Companion[] {
+export function adaptProject(project: string, kit: () => Kit, job: Progress, options: AdaptOptions = {}): Companion[] {
   const root = realpathSync.native(project)
   const { hint, providerShim = true, plugins = [] } = options
   const tree = treeOf(root)
@@ -59,7 +51,7 @@ export function adaptProject(
 }
 
 /** Both halves in one synchronous step, for an exit handler or a lifecycle script. */
-export function adaptFully(folder: string, kit: () => Kit, job: ProjectJob, options?: AdaptOptions): void {
+export function adaptFully(folder: string, kit: () => Kit, job: Progress, options?: AdaptOptions): void {
   for (const companion of adaptProject(folder, kit, job, options)) {
     try {
       if (!job.dryRun) {
@@ -74,7 +66,7 @@ export function adaptFully(folder: string, kit: () => Kit, job: ProjectJob, opti
 }
 
 /** Gives every adapted package in a project its published bytes back. */
-export function restoreProject(folder: string, job: ProjectJob): void {
+export function restoreProject(folder: string, job: Progress): void {
   const root = realpathSync.native(folder)
   for (const installed of installedIn(root).filter((each) => !each.isShared)) {
     const subject = titleOf(installed)
@@ -100,7 +92,7 @@ export function surveyUnlessLibrary(survey: () => Survey): Survey | undefined {
 }
 
 /** Inside a package manager, success is silent. A plugin left unadapted fails the command, after the others are done. */
-export const insideManager: ProjectJob = {
+export const insideManager: Progress = {
   dryRun: false,
   changed() {},
   failed(failure) {

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
+import type { Progress } from "../config/change.ts"
 import { namesIn, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { parseManifest } from "../package/manifest.ts"
-import { adaptFully, type ProjectJob, restoreProject } from "./adapt.ts"
+import { adaptFully, restoreProject } from "./adapt.ts"
 import { companionsIn } from "./companions.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
 import { tryManifest } from "./installed.ts"
@@ -22,7 +23,7 @@ const OWN_NAMES = /^(hook\.json|\.git(attributes|ignore)|\.npmignore|pnpm|(apply
 const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]
 
 /** Drops a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */
-export function hookProject(root: string, recipe: Recipe, built: Built, job: ProjectJob): void {
+export function hookProject(root: string, recipe: Recipe, built: Built, job: Progress): void {
   assertRoot(root)
   const wasEmpty = new Set(stateOf(root).wasEmpty)
   const drafts = recipe.edits(root).flatMap(({ file, add, emptyParts }): [string, string][] => {
@@ -53,12 +54,12 @@ export function hookProject(root: string, recipe: Recipe, built: Built, job: Pro
 }
 
 /** A lifecycle script runs only when an install changes the tree, so what is installed already is adapted now. */
-export function catchUp(root: string, built: Built, job: ProjectJob): void {
+export function catchUp(root: string, built: Built, job: Progress): void {
   adaptFully(root, () => built.kit, job)
 }
 
 /** Takes out whichever of `recipes` a project has, and leaves all that the user has written since. */
-export function unhookProject(root: string, recipes: Recipe[], job: ProjectJob): void {
+export function unhookProject(root: string, recipes: Recipe[], job: Progress): void {
   const { wasEmpty } = stateOf(root)
   const drafts = recipes
     .flatMap((recipe) => recipe.edits(root))

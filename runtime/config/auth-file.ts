@@ -3,7 +3,7 @@ import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
 import { foldersOf } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import type { Args } from "../tools/names.ts"
+import type { Args } from "../util/plain.ts"
 
 /** Where a classic host keeps its logins. It reads the file at each use. */
 export function authFile(host: HostProfile): string {

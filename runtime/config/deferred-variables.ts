@@ -1,7 +1,7 @@
 // Kilo drops a project's config, deny rules and all, if it holds an `{env:X}`, or a `{file:X}` outside the project.
 // There, a plugin's options spell them `{ocp:env:X}` and `{ocp:file:X}`, which Kilo passes on and OCP fills in.
 
-import type { Args } from "../tools/names.ts"
+import type { Args } from "../util/plain.ts"
 
 /** A string, or a variable that stands for a whole JSON value. */
 const STRING_OR_VARIABLE = /"(?:[^"\\\n]|\\.)*"|\{((?:env|file):[^{}\n]+)\}/g

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { type Env, foldersOf, hostFlag } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import type { Args } from "../tools/names.ts"
+import type { Args } from "../util/plain.ts"
 import { evaluateConfig } from "./parse.ts"
 
 export interface Place {

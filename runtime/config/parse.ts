@@ -3,7 +3,7 @@ import path from "node:path"
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
 import { messageOf, OcpError } from "../../profiles/error.ts"
 import type { Env } from "../../profiles/folders.ts"
-import type { Args } from "../tools/names.ts"
+import type { Args } from "../util/plain.ts"
 
 const MAX_LENGTH = 16 * 1024 * 1024
 const MAX_DEPTH = 200

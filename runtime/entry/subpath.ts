@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url"
 import type { Entry } from "../load/adapt-plugin.ts"
 import { entered, guestOf, type Origin } from "../plugin/context.ts"
 import type { Namespace } from "../plugin/read-module.ts"
-import { isRecord } from "../tools/names.ts"
+import { isRecord } from "../util/plain.ts"
 
 /**
  * The default export of `<package>/server`, where other code imports that module too. OpenCode 2.x looks for the plugin

@@ -1,4 +1,4 @@
-import { type Args, isRecord } from "../tools/names.ts"
+import { type Args, isRecord } from "../util/plain.ts"
 
 export type Hook = (input: Args, output: Args) => Promise<unknown>
 

@@ -1,7 +1,7 @@
 // Reads a call to a tool that OpenCode 1.x lacks as the OpenCode calls that do the same.
 
 import type { Equivalent } from "../../profiles/tools/types.ts"
-import { type Args, isRecord } from "../tools/names.ts"
+import { type Args, isRecord } from "../util/plain.ts"
 
 export interface EquivalentCall {
   equivalent: Equivalent

@@ -1,8 +1,9 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { profileOf } from "../../profiles/index.ts"
 import type { Guest } from "../plugin/context.ts"
-import { isRecord, vocabularyOf } from "../tools/names.ts"
+import { vocabularyOf } from "../tools/names.ts"
 import { overwrite } from "../util/in-place.ts"
+import { isRecord } from "../util/plain.ts"
 
 /**
  * For a plugin that was written for one fork and runs on another host, where it is shown OpenCode 1.x. Its tool hooks

@@ -4,7 +4,7 @@ import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { fillVariables, hasDeferredVariables } from "../config/deferred-variables.ts"
 import type { Guest } from "../plugin/context.ts"
 import { exportNames } from "../plugin/read-module.ts"
-import { isRecord } from "../tools/names.ts"
+import { isRecord } from "../util/plain.ts"
 import { withForkNames } from "./fork-names.ts"
 
 const PLUGIN_NAME = /^[A-Z]|^default$|[pP]lugin|[gG]uard|[hH]ook/
@@ -52,7 +52,7 @@ export async function adoptProvidersOf(config: Config, guest: Guest): Promise<vo
     ...Object.values(each?.models ?? {}).map((model) => model?.provider),
   ])
   if (!holders.some((holder) => holder?.npm?.startsWith("file:"))) return
-  await (await import("../entry/provider.ts")).redirectProviders(config, guest)
+  await (await import("../adapters/provider/redirect.ts")).redirectProviders(config, guest)
 }
 
 /** A plugin may name a file of its own as a provider, which goes around the package's provider entry. */
@@ -71,7 +71,7 @@ function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
   if (provider?.models) {
     const list = provider.models.bind(provider)
     const models: typeof list = async (...args) => {
-      const [found, { redirected }] = await Promise.all([list(...args), import("../entry/provider.ts")])
+      const [found, { redirected }] = await Promise.all([list(...args), import("../adapters/provider/redirect.ts")])
       for (const model of Object.values(found ?? {}))
         if (model.api?.npm) model.api.npm = redirected(model.api.npm, guest)
       return found

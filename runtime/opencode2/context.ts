@@ -1,3 +1,4 @@
+import type { Fields } from "../util/plain.ts"
 import type {
   AgentEditor,
   CommandEditor,
@@ -14,7 +15,6 @@ import type {
   AgentInfo,
   Connection,
   Credential,
-  Fields,
   HostEvent,
   ModelInfo,
   ModelRef,
@@ -27,6 +27,7 @@ import type {
   StoredMessage,
 } from "./records.ts"
 
+export type { Fields } from "../util/plain.ts"
 export type * from "./editors.ts"
 export type * from "./hooks.ts"
 export type * from "./records.ts"

@@ -1,10 +1,10 @@
 // What the `transform` callbacks of OpenCode 2.x are given. A callback is synchronous and is replayed on each rebuild;
 // if it throws, the host disables the whole plugin.
 
+import type { Fields } from "../util/plain.ts"
 import type { Delivery, ToolCall, ToolResult } from "./hooks.ts"
 import type {
   AgentInfo,
-  Fields,
   FormField,
   McpConfig,
   ModelInfo,

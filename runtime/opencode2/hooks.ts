@@ -1,15 +1,7 @@
 // The events that the hooks of OpenCode 2.x are given. A hook edits the fields that are not `readonly`, in place.
 
-import type {
-  Content,
-  Effect,
-  Fields,
-  ModelInfo,
-  ModelRef,
-  PermissionRequest,
-  Prompt,
-  RequestMessage,
-} from "./records.ts"
+import type { Fields } from "../util/plain.ts"
+import type { Content, Effect, ModelInfo, ModelRef, PermissionRequest, Prompt, RequestMessage } from "./records.ts"
 
 export interface ToolResult {
   content?: string | Content[]

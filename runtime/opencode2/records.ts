@@ -1,6 +1,6 @@
 // The plain records of OpenCode 2.x, as far as OCP reads or writes them.
 
-export type Fields = Record<string, unknown>
+import type { Fields } from "../util/plain.ts"
 
 export interface ModelRef {
   id: string

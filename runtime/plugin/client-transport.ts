@@ -1,5 +1,5 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Args } from "../tools/names.ts"
+import type { Args } from "../util/plain.ts"
 
 export type Client = PluginInput["client"]
 

@@ -1,5 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
-import { isRecord } from "../tools/names.ts"
+import { isRecord } from "../util/plain.ts"
 
 export type Namespace = Record<string, unknown>
 

@@ -1,9 +1,9 @@
 // Work that runs in the background answers in a message of the host's, long after `tool.execute.after` has seen the call
 // return. The hook is given that answer too, as the result which the call would have had in the foreground.
 
-import type { Fields } from "../opencode2/context.ts"
 import { UPSTREAM_TOOLS } from "../tools/names.ts"
 import { taskResult } from "../tools/result-texts.ts"
+import type { Fields } from "../util/plain.ts"
 
 export interface BackgroundResult {
   /** The id of the shell or subagent. */

@@ -2,8 +2,8 @@
 // telemetry integrations before it reads the messages, whether telemetry is on or not.
 
 import { isDeepStrictEqual } from "node:util"
-import type { Fields } from "../opencode2/context.ts"
 import { shared } from "../process/shared-state.ts"
+import type { Fields } from "../util/plain.ts"
 
 /** The AI SDK's `onStart` event. Edits to `messages` and `providerOptions` take effect if they are made in place. */
 export interface SdkRequest {

@@ -2,9 +2,8 @@
 // plugin has made already. A transform may keep state, so it is called again only for text that no step sends.
 
 import { randomUUID } from "node:crypto"
-import type { Fields } from "../opencode2/context.ts"
-import { isRecord } from "../tools/names.ts"
-import { fields } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
+import { fields, isRecord } from "../util/plain.ts"
 import { REMOVED, squeeze } from "./cuts.ts"
 import { type EditLog, type LoggedMessage, type Redactor, textsOf } from "./edit-log.ts"
 

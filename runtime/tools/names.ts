@@ -1,6 +1,5 @@
 import type { HostProfile, ToolRole } from "../../profiles/types.ts"
-
-export type Args = Record<string, unknown>
+import { type Args, isRecord } from "../util/plain.ts"
 
 /** OpenCode 1.x's name for each role. */
 export const UPSTREAM_TOOLS: Record<ToolRole, string> = {
@@ -65,10 +64,6 @@ export function vocabularyOf(host: HostProfile): Vocabulary | undefined {
 export function operationIn({ operations }: HostProfile, args: unknown): Args | undefined {
   const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
   return isRecord(operation) ? operation : undefined
-}
-
-export function isRecord(value: unknown): value is Args {
-  return typeof value === "object" && value !== null && !Array.isArray(value)
 }
 
 type Pair = [string, string]

@@ -1,5 +1,5 @@
 import { type $ZodType, registry, toJSONSchema } from "zod/v4/core"
-import type { Fields } from "../opencode2/context.ts"
+import type { Fields } from "../util/plain.ts"
 
 /** What a schema of any copy of zod 4 accepts. Before 4.2, a schema cannot convert itself. */
 export function jsonSchemaOfZod(schema: unknown): Fields {

@@ -1,4 +1,4 @@
-import type { Args } from "../tools/names.ts"
+import type { Args } from "./plain.ts"
 
 /** Hosts write each event as one `data:` line of JSON. */
 export function parseStream(body: ReadableStream<BufferSource>): ReadableStream<Args> {

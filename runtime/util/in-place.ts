@@ -1,6 +1,6 @@
 // A host keeps its own reference to what it gives a hook, so an edit has to be written into that very object.
 
-import type { Args } from "../tools/names.ts"
+import type { Args } from "./plain.ts"
 
 /** Makes `target` equal to `source`. It writes only what differs, so a frozen target that is equal is left alone. */
 export function overwrite(target: Args, source: Args): Args {

@@ -1,8 +1,6 @@
 // Plain data: what a plugin hands over has to be checked before the host gets it, or it fails the host's own encoding.
 
 import { isDeepStrictEqual } from "node:util"
-import type { Fields } from "../opencode2/context.ts"
-import { isRecord } from "../tools/names.ts"
 
 export const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined)
 export const flag = (value: unknown): boolean | undefined => (typeof value === "boolean" ? value : undefined)
@@ -86,3 +84,11 @@ export function isZod(value: unknown): boolean {
 function copy(value: unknown): unknown {
   return Array.isArray(value) ? value.map(copy) : isPlain(value) ? merged(value) : value
 }
+
+export function isRecord(value: unknown): value is Args {
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+}
+
+export type Args = Record<string, unknown>
+
+export type Fields = Record<string, unknown>

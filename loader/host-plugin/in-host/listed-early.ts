@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs"
 import type { Plugin, PluginInput } from "@opencode-ai/plugin"
 import { shared } from "../../../runtime/process/shared-state.ts"
-import { isRecord } from "../../../runtime/tools/names.ts"
+import { isRecord } from "../../../runtime/util/plain.ts"
 import { readState } from "../../config/host-plugin-state.ts"
 import { isResident, listedIn } from "../../config/plugin-list.ts"
 import { attempt } from "../../fs/files.ts"

@@ -25,7 +25,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   const layers = layersAt(directory)
   for (const folder of adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))) seen.adaptedLate.add(folder)
   if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
-    await (await import("../../../runtime/entry/provider.ts")).adoptFileProviders(context, guest)
+    await (await import("../../../runtime/adapters/provider/redirect.ts")).adoptFileProviders(context, guest)
   }
   // A provider package that starts a program would run it in the service's folder. Its entry reads the project here.
   await context.aisdk.hook("sdk", ({ options }) => void Object.assign(options, { [PROJECT_OPTION]: directory }))

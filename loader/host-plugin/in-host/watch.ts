@@ -1,7 +1,7 @@
 import path from "node:path"
 import { messageOf } from "../../../profiles/error.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
-import type { Args } from "../../../runtime/tools/names.ts"
+import type { Args } from "../../../runtime/util/plain.ts"
 import { isUnfinished } from "../../cache/host-locks.ts"
 import { nameOf } from "../../cache/layout.ts"
 import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../../cache/trees.ts"

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto"
 import { opencode2 } from "../../../profiles/opencode2.ts"
-import type { Editable, Fields, Location } from "../../opencode2/context.ts"
+import type { Editable, Location } from "../../opencode2/context.ts"
+import type { Fields } from "../../util/plain.ts"
 import type { Logins } from "./auth/index.ts"
 import { createCatalogs } from "./client/catalogs.ts"
 import { createPermissions } from "./client/permissions.ts"

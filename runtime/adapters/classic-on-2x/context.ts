@@ -1,10 +1,11 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { messageOf } from "../../../profiles/error.ts"
-import type { Context, Editable, Fields } from "../../opencode2/context.ts"
+import type { Context, Editable } from "../../opencode2/context.ts"
 import { type ShowToast, toastsOf } from "../../opencode2/notices.ts"
 import type { Guest } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
+import type { Fields } from "../../util/plain.ts"
 import { type Words, wordsOf } from "./shapes/names.ts"
 
 /** One classic plugin in one project of OpenCode 2.x. */

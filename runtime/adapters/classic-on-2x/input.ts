@@ -1,9 +1,7 @@
-import { existsSync } from "node:fs"
-import path from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Fields } from "../../opencode2/context.ts"
 import { createClient, SERVER_URL } from "./client/index.ts"
 import type { Bridge } from "./context.ts"
+import { classicProject } from "./shapes/project.ts"
 
 interface BunShell {
   Shell: new () => (...words: unknown[]) => unknown
@@ -33,9 +31,4 @@ function shellOf({ run }: Bridge): unknown {
   if (!$) return undefined
   const shell = Object.assign(new $.Shell(), { escape: $.escape, braces: $.braces })
   return new Proxy(shell, { apply: (command, _self, words) => run(() => command(...words)) })
-}
-
-export function classicProject({ context, worktree }: Bridge): Fields {
-  const vcs = existsSync(path.join(worktree, ".git")) ? "git" : undefined
-  return { id: context.location.project.id, worktree, vcs, sandboxes: [], time: { created: 0, updated: 0 } }
 }

@@ -1,7 +1,7 @@
 import type { PluginInput } from "@opencode-ai/plugin"
 import type { Guest } from "../../plugin/context.ts"
 import { shared } from "../../process/shared-state.ts"
-import type { Args } from "../../tools/names.ts"
+import type { Args } from "../../util/plain.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
 import { type Board, createBoard } from "./shapes/todos.ts"

@@ -1,5 +1,6 @@
 import type { HostProfile, Operations } from "../../../profiles/types.ts"
-import { type Args, operationIn, UPSTREAM_TOOLS, type Vocabulary } from "../../tools/names.ts"
+import { operationIn, UPSTREAM_TOOLS, type Vocabulary } from "../../tools/names.ts"
+import type { Args } from "../../util/plain.ts"
 import { fold, recordOf, SchemaDocument, type Shape, shapeOf } from "./arguments/shape.ts"
 import { subagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"

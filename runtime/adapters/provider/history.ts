@@ -1,8 +1,10 @@
-import { type Args, operationIn, UPSTREAM_TOOLS } from "../../tools/names.ts"
+import { operationIn, UPSTREAM_TOOLS } from "../../tools/names.ts"
+import type { Args } from "../../util/plain.ts"
 import { argsOf, inFormOf } from "./arguments/align.ts"
 import { withoutDescription } from "./arguments/description.ts"
 import type { Catalog } from "./catalog.ts"
 import { resumeArgs, subagentOutput } from "./subagent.ts"
+import type { Pair, Swaps } from "./todos/history.ts"
 import { TodoHistory } from "./todos/history.ts"
 import type { Todos } from "./todos/index.ts"
 import { takeMemo, withoutMemo } from "./todos/memo.ts"
@@ -10,15 +12,6 @@ import type { Message, PastCall, PastResult } from "./types.ts"
 
 /** How MiMo begins what it puts in place of the turns that it has compacted. */
 const SUMMARY = /^(<conversation-summary\b|Summary of previous conversation)/
-
-/** A prior call with its result, if the prompt has one. */
-export interface Pair {
-  call: PastCall
-  result: PastResult | undefined
-}
-
-/** What the provider is shown for parts of one turn. A part that maps to nothing was folded into another. */
-export type Swaps = Map<unknown, PastCall | PastResult | undefined>
 
 /** The prompt in upstream's words, in one pass that also replays the tracker. Text is never touched. */
 export function readHistory(prompt: Message[], catalog: Catalog, todos: Todos): Message[] {

@@ -1,9 +1,10 @@
-import { type Args, UPSTREAM_TOOLS } from "../../tools/names.ts"
+import type { HostProfile } from "../../../profiles/types.ts"
+import { UPSTREAM_TOOLS } from "../../tools/names.ts"
 import { subagentResult, taskResult } from "../../tools/result-texts.ts"
+import type { Args } from "../../util/plain.ts"
 import { resultOf } from "../classic-on-fork/shapes/subagent-result.ts"
 import { align, argsOf, inFormOf } from "./arguments/align.ts"
-import { recordOf } from "./arguments/shape.ts"
-import type { Catalog, Route } from "./catalog.ts"
+import { recordOf, type Shape } from "./arguments/shape.ts"
 import { withMemo } from "./todos/memo.ts"
 import type { Call, Output, Tool } from "./types.ts"
 
@@ -12,8 +13,16 @@ const RESUME = "send"
 const BACKGROUND = /^Background sub-session started\. actor_id: (\S+)/
 const REQUIRED = ["description", "prompt", "subagent_type"]
 
+/** What the host's catalog says of its tools' operations. */
+interface Actions {
+  host: HostProfile
+  /** The keys of one action, if the tool has it. */
+  action(tool: Tool, name: string): Args | undefined
+  enveloped(operation: Args): Args
+}
+
 /** Upstream's flat `task`, for a host whose subagent tool takes operations. The choice of agents is the host's own. */
-export function subagentTool(tool: Tool, catalog: Catalog): Tool {
+export function subagentTool(tool: Tool, catalog: Actions): Tool {
   const agents = /^Available agent types[\s\S]*/m.exec(tool.description ?? "")?.[0]
   const text = (description: string): Args => ({ type: "string", description })
   const properties = {
@@ -35,7 +44,11 @@ export function subagentTool(tool: Tool, catalog: Catalog): Tool {
 }
 
 /** The host's form of a `task` call, or the reason why there is none. */
-export function subagentCall(call: Call, route: Route, catalog: Catalog): Call | string {
+export function subagentCall(
+  call: Call,
+  route: { tool: Tool; shape(): Shape | undefined },
+  catalog: Actions,
+): Call | string {
   const sent = argsOf(align(call.input, route.shape()))
   if (!sent) return `The arguments must be a JSON object with ${REQUIRED.join(", ")}.`
   // Models fill optional arguments with blanks, which upstream ignores and a strict schema refuses.
@@ -65,7 +78,7 @@ export function resumeArgs(operation: Args | undefined): Args | undefined {
 }
 
 /** A result in upstream's form, whose `id` is what a later call passes as `task_id`. */
-export function subagentOutput(output: Output, args: Args, { host }: Catalog): Output {
+export function subagentOutput(output: Output, args: Args, { host }: Actions): Output {
   if (output.type !== "text") return output
   if (!host.operations) return { ...output, value: subagentResult(output.value).shown }
   const receipt = args.task_id === undefined ? undefined : argsOf(output.value)
@@ -78,7 +91,7 @@ export function subagentOutput(output: Output, args: Args, { host }: Catalog): O
 }
 
 /** The profile lists first the action that waits for the answer, as upstream does. */
-function spawnOf(tool: Tool, catalog: Catalog, background: boolean): { action: string; keys: Args } | undefined {
+function spawnOf(tool: Tool, catalog: Actions, background: boolean): { action: string; keys: Args } | undefined {
   const actions = catalog.host.operations?.spawn ?? []
   for (const action of background ? actions.toReversed() : actions) {
     const keys = catalog.action(tool, action)

@@ -1,6 +1,6 @@
 import fs from "node:fs"
 import { promisify } from "node:util"
-import { isRecord } from "../../tools/names.ts"
+import { isRecord } from "../../util/plain.ts"
 import { inProject, pathsAt, type Rewrite, rewriteArguments, updateImports, withCwd } from "./wrap.ts"
 
 declare const Bun: { Glob: { prototype: object }; Archive?: { prototype: object } }

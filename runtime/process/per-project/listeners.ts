@@ -2,7 +2,7 @@
 // signals and messages, nobody. So a plugin's listener is bound to its project when it is added.
 
 import { EventEmitter } from "node:events"
-import { isRecord } from "../../tools/names.ts"
+import { isRecord } from "../../util/plain.ts"
 import { inheritedScope, runIn, type Scope } from "../project-cwd.ts"
 import { type Callable, type Rewrite, rewriteArguments, wrap } from "./wrap.ts"
 

@@ -1,5 +1,5 @@
 import path from "node:path"
-import { isRecord } from "../../tools/names.ts"
+import { isRecord } from "../../util/plain.ts"
 import { currentProject } from "../project-cwd.ts"
 
 export type Callable = (this: unknown, ...args: unknown[]) => unknown

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url"
 import type { Plugin, PluginInput } from "@opencode-ai/plugin"
 import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
-import { isRecord } from "../../../../runtime/tools/names.ts"
+import { isRecord } from "../../../../runtime/util/plain.ts"
 
 type Swap = (file: string, exports: () => Namespace) => void
 

@@ -1,7 +1,7 @@
 import type { Plugin, ToolDefinition } from "@opencode-ai/plugin"
 import type { Adapted } from "../../../../runtime/load/adapt-plugin.ts"
 import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
-import { isRecord } from "../../../../runtime/tools/names.ts"
+import { isRecord } from "../../../../runtime/util/plain.ts"
 import { stemOf } from "../../../config/plugin-files.ts"
 import type { Loose } from "../worker.ts"
 import { adaptLoose, importLoose } from "./import.ts"

@@ -1,13 +1,8 @@
 import type { AuthHook, AuthOAuthResult, Hooks } from "@opencode-ai/plugin"
 import type { Auth } from "@opencode-ai/sdk/v2"
 import { messageOf } from "../../../../profiles/error.ts"
-import type {
-  Connection,
-  Fields,
-  IntegrationDomain,
-  MethodRegistration,
-  OAuthCredential,
-} from "../../../opencode2/context.ts"
+import type { Connection, IntegrationDomain, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { editProviders } from "../config/provider-editors.ts"
 import type { Bridge } from "../context.ts"
 import { createCredentials } from "./credentials.ts"

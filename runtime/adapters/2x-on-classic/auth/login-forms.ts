@@ -1,5 +1,6 @@
 import type { AuthHook } from "@opencode-ai/plugin"
-import type { Fields, FormField } from "../../../opencode2/context.ts"
+import type { FormField } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 
 type Field = FormField & { hidden?: boolean; default?: unknown }
 const YES_NO = [

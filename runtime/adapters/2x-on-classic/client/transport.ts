@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { OcpError } from "../../../../profiles/error.ts"
 import { type Client, type Transport, transportOf } from "../../../plugin/client-transport.ts"
-import { isRecord } from "../../../tools/names.ts"
+import { isRecord } from "../../../util/plain.ts"
 
 type Reply = Promise<{ data?: unknown; error?: unknown; response?: { status: number } }>
 

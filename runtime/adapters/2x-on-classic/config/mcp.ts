@@ -1,6 +1,7 @@
 import type { Config } from "@opencode-ai/sdk/v2"
-import type { Fields, McpConfig } from "../../../opencode2/context.ts"
+import type { McpConfig } from "../../../opencode2/context.ts"
 import { classicName, MCP_OAUTH_KEYS } from "../../../opencode2/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { changes } from "./overlay.ts"
 

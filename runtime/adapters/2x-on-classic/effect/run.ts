@@ -1,8 +1,9 @@
 import type { Effect as Effects } from "effect"
-import type { Context, Fields, Registration } from "../../../opencode2/context.ts"
+import type { Context, Registration } from "../../../opencode2/context.ts"
 import type { Guest } from "../../../plugin/context.ts"
 import type { Definition } from "../../../plugin/read-module.ts"
-import { isRecord } from "../../../tools/names.ts"
+import type { Fields } from "../../../util/plain.ts"
+import { isRecord } from "../../../util/plain.ts"
 import { effectOf } from "./import.ts"
 
 type Task = Effects.Effect<unknown, unknown>

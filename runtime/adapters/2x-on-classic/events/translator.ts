@@ -1,5 +1,6 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
-import type { Failure, Fields } from "../../../opencode2/context.ts"
+import type { Failure } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Names } from "../shapes/names.ts"
 import { costOf, failureOf, modelRefOf, permissionRequestOf, sessionOf, tokensOf } from "../shapes/records.ts"

@@ -1,7 +1,8 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { OcpError } from "../../../../profiles/error.ts"
-import type { Fields, SessionHooks } from "../../../opencode2/context.ts"
+import type { SessionHooks } from "../../../opencode2/context.ts"
 import { overwrite } from "../../../util/in-place.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 
 /** The session hook `model.request`. */

@@ -1,6 +1,7 @@
 import type { UserMessage } from "@opencode-ai/sdk/v2"
-import type { AgentRequest, Fields, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
+import type { AgentRequest, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import { refill } from "../../../util/in-place.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { type ClassicMessage, toClassicMessages, toRequestMessages } from "../shapes/messages.ts"
 import type { Names } from "../shapes/names.ts"
 import { modelRefOf } from "../shapes/records.ts"

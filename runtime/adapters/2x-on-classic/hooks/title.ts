@@ -1,5 +1,5 @@
 import type { Hooks } from "@opencode-ai/plugin"
-import type { Fields, ModelRef, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
+import type { ModelRef, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import {
   classicModelOf,
   editRequest,
@@ -10,6 +10,7 @@ import {
   titledSession,
 } from "../../../redaction/model-requests.ts"
 import { refill } from "../../../util/in-place.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"

@@ -1,9 +1,8 @@
 import type { ToolDefinition } from "@opencode-ai/plugin"
 import { optional, unknown } from "zod/mini"
-import type { Fields } from "../../../opencode2/context.ts"
 import type { Guest } from "../../../plugin/context.ts"
-import { isRecord } from "../../../tools/names.ts"
-import { isZod } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
+import { isRecord, isZod } from "../../../util/plain.ts"
 import { type EffectPackage, effectOf } from "../effect/import.ts"
 
 type Issue = { message: string; path?: readonly unknown[] }

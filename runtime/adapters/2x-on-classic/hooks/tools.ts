@@ -1,7 +1,7 @@
 import type { ToolContext as ClassicContext, Hooks, ToolDefinition } from "@opencode-ai/plugin"
 import { messageOf } from "../../../../profiles/error.ts"
-import type { Fields } from "../../../opencode2/context.ts"
 import { mergeHooks } from "../../../plugin/merge-hooks.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { isWhollyDenied } from "../client/catalogs.ts"
 import type { Bridge } from "../context.ts"
 import { classicResultOf } from "../shapes/results.ts"

@@ -2,10 +2,9 @@
 
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
 import type { RequestMessage, RequestPart, ToolOutcome } from "../../../opencode2/context.ts"
-import { isRecord } from "../../../tools/names.ts"
 import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
-import { asText } from "../../../util/plain.ts"
+import { asText, isRecord } from "../../../util/plain.ts"
 import type { Names } from "./names.ts"
 import { classicResultOf, contentOf } from "./results.ts"
 

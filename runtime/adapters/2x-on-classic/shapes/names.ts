@@ -1,5 +1,6 @@
 import { opencode2 } from "../../../../profiles/opencode2.ts"
-import { type Args, isRecord, type Vocabulary, vocabularyOf } from "../../../tools/names.ts"
+import { type Vocabulary, vocabularyOf } from "../../../tools/names.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 
 /** Between the built-in tools of OpenCode 1.x ("upstream") and those of 2.x ("host"). */
 const builtins = vocabularyOf(opencode2) as Vocabulary

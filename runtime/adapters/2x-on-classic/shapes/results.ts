@@ -1,7 +1,8 @@
 import type { ToolAttachment } from "@opencode-ai/plugin"
-import type { Content, Fields, ToolResult } from "../../../opencode2/context.ts"
+import type { Content, ToolResult } from "../../../opencode2/context.ts"
 import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
 import { NO_ANSWER } from "../../../tools/result-texts.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { asText } from "../../../util/plain.ts"
 
 /** What a classic tool returns, and what its stored state holds. */

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
 import { readLogins } from "../../../config/auth-file.ts"
-import type { Credential, Fields, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { amount, defined, fields, json, text, textFields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 

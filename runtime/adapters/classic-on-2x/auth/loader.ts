@@ -1,6 +1,7 @@
 import type { AuthHook, ProviderHook } from "@opencode-ai/plugin"
 import { npmOf } from "../../../opencode2/aisdk.ts"
-import type { Fields, ProviderRecord } from "../../../opencode2/context.ts"
+import type { ProviderRecord } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { amount, changes, fields, merged, records } from "../../../util/plain.ts"
 import { applyModel, applyOptions } from "../config/model-fields.ts"
 import type { Bridge } from "../context.ts"

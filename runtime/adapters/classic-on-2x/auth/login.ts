@@ -1,11 +1,6 @@
 import type { AuthHook } from "@opencode-ai/plugin"
-import type {
-  Authorization,
-  Fields,
-  FormField,
-  MethodRegistration,
-  OAuthCredential,
-} from "../../../opencode2/context.ts"
+import type { Authorization, FormField, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { defined, fields, text, textFields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { credentialOf, FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"

@@ -1,10 +1,11 @@
 import { foldersOf } from "../../../../profiles/folders.ts"
-import type { AgentInfo, Fields } from "../../../opencode2/context.ts"
+import type { AgentInfo } from "../../../opencode2/context.ts"
 import { classicRuleOf } from "../../../opencode2/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { count, defined, fields, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { classicProject } from "../input.ts"
 import { classicProviders } from "../shapes/models.ts"
+import { classicProject } from "../shapes/project.ts"
 import { writeLog } from "./log.ts"
 import { type Input, refusal } from "./routes.ts"
 

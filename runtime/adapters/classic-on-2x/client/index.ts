@@ -1,5 +1,5 @@
-import type { Fields } from "../../../opencode2/context.ts"
 import { entrances } from "../../../plugin/in-process-server.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { type Call, ROUTES, type RouteName } from "./routes.ts"
 

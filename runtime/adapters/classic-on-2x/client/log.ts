@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs"
 import path from "node:path"
 import { foldersOf } from "../../../../profiles/folders.ts"
-import type { Fields } from "../../../opencode2/context.ts"
 import type { Guest } from "../../../plugin/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 
 const MAX_BYTES = 5_000_000
 

@@ -1,5 +1,5 @@
-import type { Fields } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, list, text } from "../../../util/plain.ts"
 import { withheldTools } from "../config/rules.ts"
 import type { Bridge } from "../context.ts"

@@ -1,4 +1,4 @@
-import type { Fields } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 
 /** Each method of the classic client that can be served, and its route on a classic server. */
 export const ROUTES = {

@@ -1,4 +1,5 @@
-import type { Fields, SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
+import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { count, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"

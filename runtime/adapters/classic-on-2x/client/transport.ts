@@ -1,4 +1,4 @@
-import type { Fields } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, json, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { CATALOG } from "./catalog.ts"

@@ -1,10 +1,12 @@
-import type { AgentEditor, AgentInfo, Fields, Rule } from "../../../opencode2/context.ts"
+import type { AgentEditor, AgentInfo, Rule } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
-import { amount, count, defined, fields, flag, json, merged, records, text, texts } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
+import { amount, count, defined, fields, flag, json, merged, text, texts } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
-import type { Edit } from "./index.ts"
 import { addRules, permissionsOf, upholdRules } from "./permissions.ts"
+import type { Edit } from "./read.ts"
+import { agentsOf } from "./user-config.ts"
 
 const MODES = ["primary", "subagent", "all"] as const
 
@@ -32,13 +34,6 @@ export async function serveAgents(bridge: Bridge, edit: Edit): Promise<void> {
   })
   await upholdRules(bridge, permissions)
   await serveSampling(bridge, agents, edit.user)
-}
-
-export function agentsOf({ agent, mode }: Fields): [string, Fields][] {
-  return [
-    ...records(agent),
-    ...records(mode).map(([id, entry]): [string, Fields] => [id, { ...entry, mode: "primary" }]),
-  ]
 }
 
 function editAgent(editor: AgentEditor, id: string, config: Fields): void {

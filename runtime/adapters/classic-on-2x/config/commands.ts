@@ -1,13 +1,14 @@
 import { execFile } from "node:child_process"
 import { messageOf } from "../../../../profiles/error.ts"
-import type { Command, Fields, Prompt } from "../../../opencode2/context.ts"
+import type { Command, Prompt } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, flag, list, records, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { attachmentsOf, joined, spokenParts } from "../shapes/additions.ts"
 import { fileFields, type Selection } from "../shapes/messages.ts"
 import { select, selectionOf } from "../shapes/sessions.ts"
-import type { Edit } from "./index.ts"
+import type { Edit } from "./read.ts"
 
 const SNIPPET = /!`([^`]+)`/
 const SLOT = /\$(ARGUMENTS|[1-9]\d*)/g

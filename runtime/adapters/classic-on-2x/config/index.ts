@@ -1,16 +1,7 @@
-import type { Fields } from "../../../opencode2/context.ts"
 import { changes, merged } from "../../../util/plain.ts"
 import type { Bridge, Peer } from "../context.ts"
+import type { Edit } from "./read.ts"
 import { currentConfig, ownConfig } from "./read.ts"
-
-/** What one plugin's `config` hook did. All four are in 1.x shape. */
-export interface Edit {
-  user: Fields
-  /** The user's config with the changes of earlier plugins, as the hook got it. */
-  before: Fields
-  after: Fields
-  changed: Fields
-}
 
 type Serve = (bridge: Bridge, edit: Edit) => Promise<void>
 

@@ -1,8 +1,9 @@
-import type { Fields, McpConfig } from "../../../opencode2/context.ts"
+import type { McpConfig } from "../../../opencode2/context.ts"
 import { MCP_OAUTH_KEYS, v2Name } from "../../../opencode2/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { count, defined, fields, merged, records, text, textFields, texts } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import type { Edit } from "./index.ts"
+import type { Edit } from "./read.ts"
 
 export async function serveMcp(bridge: Bridge, { user, after, changed }: Edit): Promise<void> {
   // Here the host lets a plugin's entry replace the user's, so the user's fields are laid over it first.

@@ -1,5 +1,6 @@
 import { packageOf } from "../../../opencode2/aisdk.ts"
-import type { Fields, ModelInfo, RequestOverrides } from "../../../opencode2/context.ts"
+import type { ModelInfo, RequestOverrides } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import {
   amount,
   count,

@@ -1,13 +1,14 @@
 import { homedir } from "node:os"
 import { isDeepStrictEqual } from "node:util"
-import type { AgentEditor, Effect, Fields, Rule } from "../../../opencode2/context.ts"
+import type { AgentEditor, Effect, Rule } from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
 import type { Guest } from "../../../plugin/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { selectionOf } from "../shapes/sessions.ts"
-import { agentsOf } from "./agents.ts"
-import type { Edit } from "./index.ts"
+import type { Edit } from "./read.ts"
 import { complainer, decisive, rulesOf } from "./rules.ts"
+import { agentsOf } from "./user-config.ts"
 
 interface Scoped {
   global: Rule[]

@@ -1,11 +1,12 @@
 import { npmOf, packageOf } from "../../../opencode2/aisdk.ts"
-import type { Fields, ModelInfo, ProviderEditor } from "../../../opencode2/context.ts"
+import type { ModelInfo, ProviderEditor } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, isLive, records, text, texts } from "../../../util/plain.ts"
 import { serveLiveOptions } from "../auth/live-options.ts"
 import type { Bridge } from "../context.ts"
-import type { Edit } from "./index.ts"
 import { applyModel, applyOptions } from "./model-fields.ts"
+import type { Edit } from "./read.ts"
 
 export async function serveProviders(bridge: Bridge, { user, after, changed }: Edit): Promise<void> {
   const { context } = bridge

@@ -1,4 +1,4 @@
-import type { Fields } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, merged } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { markdownConfig } from "./markdown.ts"
@@ -17,4 +17,13 @@ export async function currentConfig(bridge: Bridge, own?: Fields): Promise<Field
   // Plugins that enforce the permissions themselves must find the user's rules in charge, as the host has them.
   if (user.permission) config.permission = merged(fields(config.permission), fields(user.permission))
   return config
+}
+
+/** What one plugin's `config` hook did. All four are in 1.x shape. */
+export interface Edit {
+  user: Fields
+  /** The user's config with the changes of earlier plugins, as the hook got it. */
+  before: Fields
+  after: Fields
+  changed: Fields
 }

@@ -1,8 +1,8 @@
-import type { Effect, Fields, Rule, Tool } from "../../../opencode2/context.ts"
+import type { Effect, Rule, Tool } from "../../../opencode2/context.ts"
 import { covers, PERMISSION_ACTIONS, v2Name } from "../../../opencode2/names.ts"
 import type { Guest } from "../../../plugin/context.ts"
-import { isRecord } from "../../../tools/names.ts"
-import { fields, list } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
+import { fields, isRecord, list } from "../../../util/plain.ts"
 
 /** The tools that answer to the one permission `edit`. */
 export const EDIT_TOOLS = ["edit", "write", "patch", "apply_patch", "multiedit"]

@@ -4,8 +4,8 @@ import path from "node:path"
 import type { SkillInfo } from "../../../opencode2/context.ts"
 import { defined, fields, text, texts } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import type { Edit } from "./index.ts"
 import { documentsIn } from "./markdown.ts"
+import type { Edit } from "./read.ts"
 import { downloadSkills } from "./skill-index.ts"
 
 interface BunGlob {

@@ -1,10 +1,9 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { configLayers } from "../../../config/layers.ts"
 import { npmOf } from "../../../opencode2/aisdk.ts"
-import type { Fields } from "../../../opencode2/context.ts"
 import { classicName, covers, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
-import { isRecord } from "../../../tools/names.ts"
-import { defined, fields, list, merged, records, text, texts } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
+import { defined, fields, isRecord, list, merged, records, text, texts } from "../../../util/plain.ts"
 
 /** The user's config files, merged and in 1.x spelling, whichever spelling they use. */
 export function userConfig(host: HostProfile, directory: string): Fields {
@@ -80,4 +79,11 @@ function withPermission({ permissions, ...holder }: Fields): Fields {
     permission.set(action, rule.resource === "*" ? rule.effect : { ...kept, [String(rule.resource)]: rule.effect })
   }
   return { ...holder, permission: Object.fromEntries(permission) }
+}
+
+export function agentsOf({ agent, mode }: Fields): [string, Fields][] {
+  return [
+    ...records(agent),
+    ...records(mode).map(([id, entry]): [string, Fields] => [id, { ...entry, mode: "primary" }]),
+  ]
 }

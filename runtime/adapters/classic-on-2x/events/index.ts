@@ -1,7 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { messageOf } from "../../../../profiles/error.ts"
 import type { Bridge } from "../context.ts"
-import { type ClassicEvent, createTranslator, type Translator } from "./translator.ts"
+import { createTranslator, type Translator } from "./translator.ts"
+import type { ClassicEvent } from "./types.ts"
 
 /** The longest that anything waits for a handler. */
 const PATIENCE = 2_000

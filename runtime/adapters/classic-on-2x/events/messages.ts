@@ -1,5 +1,6 @@
 import path from "node:path"
-import type { Content, Failure, Fields, StoredToolCall } from "../../../opencode2/context.ts"
+import type { Content, Failure, StoredToolCall } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"
@@ -17,7 +18,7 @@ import {
 } from "../shapes/messages.ts"
 import { selectionOf } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
-import type { ClassicEvent, Handlers, InSession } from "./translator.ts"
+import type { ClassicEvent, Handlers, InSession } from "./types.ts"
 
 type InStep<Data = unknown> = InSession<Data & { assistantMessageID: string }>
 type InCall<Data = unknown> = InStep<Data & { id: string }>

@@ -1,17 +1,13 @@
-import type { Failure, Fields, HostEvent, PermissionRequest, SessionInfo } from "../../../opencode2/context.ts"
+import type { Failure, HostEvent, PermissionRequest, SessionInfo } from "../../../opencode2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, json, list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"
 import { classicError } from "../shapes/results.ts"
 import { classicSession } from "../shapes/sessions.ts"
 import { messageEvents } from "./messages.ts"
-
-export interface ClassicEvent {
-  id?: string
-  type: string
-  properties: Fields
-}
+import type { ClassicEvent, Handlers, InSession } from "./types.ts"
 
 export interface Translator {
   /** The host's events that have a classic form. */
@@ -20,10 +16,6 @@ export interface Translator {
   /** The `session.created` of a session that has not had one, and has not run yet. */
   introduce(sessionID: string): Promise<ClassicEvent[]>
 }
-
-/** A host event's `data` is typed by the handler that reads it. */
-export type Handlers = Record<string, (data: never, at: number) => ClassicEvent[] | Promise<ClassicEvent[]>>
-export type InSession<Data = unknown> = Data & { sessionID: string }
 
 const REMEMBERED = 1_000
 

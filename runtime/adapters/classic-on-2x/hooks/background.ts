@@ -1,8 +1,9 @@
 // The shells and subagents that OpenCode 2.x runs in the background report in a synthetic message.
 
-import type { Fields, ModelRequest, StoredMessage } from "../../../opencode2/context.ts"
+import type { ModelRequest, StoredMessage } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/background-results.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"

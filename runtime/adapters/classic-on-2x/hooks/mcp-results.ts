@@ -1,9 +1,10 @@
 // `tool.execute.after` for an MCP tool. OpenCode 1.x passes the server's own result, which 2.x has already converted.
 
 import { isDeepStrictEqual } from "node:util"
-import type { Content, Fields, Tool, ToolResult } from "../../../opencode2/context.ts"
+import type { Content, Tool, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { editMcpResult, type McpResult, mcpText, parseContent } from "../../../redaction/mcp-result.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, json, list, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 

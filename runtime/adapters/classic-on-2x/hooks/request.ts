@@ -1,13 +1,7 @@
-import type {
-  AgentRequest,
-  Fields,
-  ModelCall,
-  ModelRef,
-  ModelRequest,
-  SessionHooks,
-} from "../../../opencode2/context.ts"
+import type { AgentRequest, ModelCall, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
 import { GENERATION_KEYS } from "../../../opencode2/names.ts"
 import { shared } from "../../../process/shared-state.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { amount, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { isNotice } from "../shapes/history-read.ts"

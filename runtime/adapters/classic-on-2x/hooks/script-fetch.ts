@@ -6,7 +6,7 @@ import type { CallHooks } from "../../../guards/call-hooks.ts"
 import { addressOf } from "../../../guards/equivalents.ts"
 import type { PermissionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 

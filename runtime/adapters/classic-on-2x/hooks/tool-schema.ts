@@ -1,8 +1,7 @@
 import { $ZodObject } from "zod/v4/core"
-import type { Fields } from "../../../opencode2/context.ts"
-import { isRecord } from "../../../tools/names.ts"
 import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
-import { fields, isZod, json } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
+import { fields, isRecord, isZod, json } from "../../../util/plain.ts"
 
 interface Verdict {
   value?: unknown

@@ -1,5 +1,6 @@
-import type { Fields, ModelRequest, Prompt, RequestPart } from "../../../opencode2/context.ts"
+import type { ModelRequest, Prompt, RequestPart } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 

@@ -4,7 +4,8 @@
 import { isUtf8 } from "node:buffer"
 import { readFile, stat } from "node:fs/promises"
 import { basename } from "node:path"
-import type { Fields, Prompt } from "../../../opencode2/context.ts"
+import type { Prompt } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { type Info, type Part, part } from "./messages.ts"
 
 /** The host refuses a larger attachment. */

@@ -1,10 +1,10 @@
 // OpenCode 2.x writes some tool results into the text of a message, where OpenCode 1.x has a tool part. A plugin that
 // edits only tool parts would miss them, so it is shown them as tool parts too.
 
-import type { Fields } from "../../../opencode2/context.ts"
 import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
 import { textsOf } from "../../../redaction/edit-log.ts"
 import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { assistantInfo, type Info, type Message, type Part, part } from "./messages.ts"

@@ -1,11 +1,11 @@
 import type {
   AgentRequest,
-  Fields,
   RequestMessage,
   RequestPart,
   StoredMessage,
   ToolOutcome,
 } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { asText, fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { additionsOf } from "./additions.ts"

@@ -1,7 +1,8 @@
 // Classic messages, made from what OpenCode 2.x stores. Events, the client and the hooks all use these, so that one
 // part has one id wherever a plugin meets it.
 
-import type { Fields, ModelRef, Prompt, StoredMessage, StoredToolCall, Tokens } from "../../../opencode2/context.ts"
+import type { ModelRef, Prompt, StoredMessage, StoredToolCall, Tokens } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { additionsOf } from "./additions.ts"
 import { classicError, classicMetadata, textOf, titleOf } from "./results.ts"

@@ -1,5 +1,6 @@
 import { npmOf } from "../../../opencode2/aisdk.ts"
-import type { Fields, ModelInfo, ModelRef, ProviderInfo } from "../../../opencode2/context.ts"
+import type { ModelInfo, ModelRef, ProviderInfo } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 
 export interface Provider extends Fields {

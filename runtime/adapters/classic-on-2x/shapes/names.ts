@@ -1,8 +1,9 @@
+import type { Hooks } from "@opencode-ai/plugin"
 import type { HostProfile } from "../../../../profiles/types.ts"
-import type { Fields } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
-import { isRecord, vocabularyOf } from "../../../tools/names.ts"
-import type { Peer } from "../context.ts"
+import { vocabularyOf } from "../../../tools/names.ts"
+import type { Fields } from "../../../util/plain.ts"
+import { isRecord } from "../../../util/plain.ts"
 
 /** The host's vocabulary, less the names that a classic plugin has given to tools of its own. */
 export interface Words {
@@ -14,7 +15,10 @@ export interface Words {
   hostArgs(hostName: string, args: Fields): Fields
 }
 
-export function wordsOf(host: HostProfile, peers: Set<Peer>): Words {
+export function wordsOf(
+  host: HostProfile,
+  peers: ReadonlySet<{ hooks: Hooks; respelled?: Map<string, string> }>,
+): Words {
   const vocabulary = vocabularyOf(host)
   const vocabularyFor = (name: string): typeof vocabulary => {
     for (const { hooks } of peers) if (hooks.tool && Object.hasOwn(hooks.tool, name)) return undefined

@@ -1,4 +1,5 @@
-import type { Content, Failure, Fields, ToolResult } from "../../../opencode2/context.ts"
+import type { Content, Failure, ToolResult } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 
 export function textOf(content: ToolResult["content"] = ""): string {

@@ -1,4 +1,5 @@
-import type { Fields, ModelRef, SessionInfo } from "../../../opencode2/context.ts"
+import type { ModelRef, SessionInfo } from "../../../opencode2/context.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, json, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { type Selection, variantOf } from "./messages.ts"

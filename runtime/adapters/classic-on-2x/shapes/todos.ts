@@ -1,5 +1,5 @@
-import type { Fields } from "../../../opencode2/context.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { list } from "../../../util/plain.ts"
 
 /** The list that a `todowrite` call set. The host's items have no id or priority. */

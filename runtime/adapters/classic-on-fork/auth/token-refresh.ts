@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { authFile, readLogins } from "../../../config/auth-file.ts"
-import { isRecord } from "../../../tools/names.ts"
+import { isRecord } from "../../../util/plain.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 
 /**

@@ -1,7 +1,7 @@
 import { type Client, type Send, type Transport, transportOf } from "../../../plugin/client-transport.ts"
 import { entrances } from "../../../plugin/in-process-server.ts"
-import type { Args } from "../../../tools/names.ts"
 import { parseStream } from "../../../util/event-stream.ts"
+import type { Args } from "../../../util/plain.ts"
 import type { Stage } from "../context.ts"
 import { translating } from "./routes.ts"
 

@@ -1,5 +1,5 @@
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 
 /** A plugin's prompt on its way to the host, with its body in the host's names. */
 export interface Prompt {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { shared } from "../../../process/shared-state.ts"
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { newId, type Stage } from "../context.ts"
 import { runningTool } from "../hooks/tools.ts"

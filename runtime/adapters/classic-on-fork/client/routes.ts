@@ -1,6 +1,6 @@
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
-import { type Args, isRecord } from "../../../tools/names.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import { storeRefresh } from "../auth/token-refresh.ts"
 import type { Stage } from "../context.ts"
 import { translateStream } from "../events/stream.ts"

@@ -1,6 +1,6 @@
 import { homedir } from "node:os"
 import path from "node:path"
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import type { Hook, Stage } from "../context.ts"
 
 /** Lists of paths in a config, each with the member in which the host notes where a path came from. */

@@ -1,4 +1,4 @@
-import { type Args, isRecord } from "../../../tools/names.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { type HookTable, newId, type Stage } from "../context.ts"
 import { fields } from "../shapes/lens.ts"

@@ -1,5 +1,5 @@
-import { type Args, isRecord } from "../../../tools/names.ts"
 import { parseStream } from "../../../util/event-stream.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import type { Stage } from "../context.ts"
 import { type BusEvent, createEventTranslator } from "./index.ts"
 

@@ -3,7 +3,7 @@
 
 import path from "node:path"
 import { shared } from "../../../process/shared-state.ts"
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Hook, HookTable, Stage } from "../context.ts"

@@ -1,5 +1,5 @@
-import type { Args } from "../../../tools/names.ts"
 import { overwrite, refill } from "../../../util/in-place.ts"
+import type { Args } from "../../../util/plain.ts"
 import { type Hook, type HookTable, type Stage, TRANSFORM } from "../context.ts"
 import { structuredContentHooks } from "./results.ts"
 import { sideRequestHooks } from "./side-requests.ts"

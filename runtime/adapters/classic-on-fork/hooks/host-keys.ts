@@ -1,5 +1,5 @@
 import { aroundArguments, type CallHooks } from "../../../guards/call-hooks.ts"
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import type { Stage } from "../context.ts"
 
 /**

@@ -21,8 +21,8 @@ import {
   type Transformer,
 } from "../../../redaction/quotes.ts"
 import { editRequestBodies } from "../../../redaction/request-bodies.ts"
-import type { Args } from "../../../tools/names.ts"
 import { refill } from "../../../util/in-place.ts"
+import type { Args } from "../../../util/plain.ts"
 import { fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { type Hook, type HookTable, type Stage, TRANSFORM } from "../context.ts"

@@ -1,5 +1,5 @@
 import { editRequest, editSystem } from "../../../redaction/model-requests.ts"
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import { fields, texts } from "../../../util/plain.ts"
 import type { HookTable } from "../context.ts"
 

@@ -1,7 +1,6 @@
 import { type $ZodType, $ZodUnknown } from "zod/v4/core"
-import { type Args, isRecord } from "../../../tools/names.ts"
 import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
-import { isZod } from "../../../util/plain.ts"
+import { type Args, isRecord, isZod } from "../../../util/plain.ts"
 
 /** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
 export function portableArguments(args: Args = {}): Args {

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks"
-import { type Args, isRecord } from "../../../tools/names.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import { type Hook, newId, type Stage } from "../context.ts"
 
 export interface Tool {

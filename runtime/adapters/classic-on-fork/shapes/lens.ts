@@ -1,5 +1,5 @@
-import { type Args, isRecord } from "../../../tools/names.ts"
 import { overwrite, refill, sameMembers } from "../../../util/in-place.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 
 /** A value of the host as a plugin sees it, and the way back. Making one changes nothing. */
 export interface View<T = unknown> {

@@ -1,6 +1,7 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
-import { type Args, isRecord, operationIn, UPSTREAM_TOOLS, vocabularyOf } from "../../../tools/names.ts"
+import { operationIn, UPSTREAM_TOOLS, vocabularyOf } from "../../../tools/names.ts"
 import { overwrite, sameMembers } from "../../../util/in-place.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import type { Naming, View } from "./lens.ts"
 import type { Todo } from "./todos.ts"
 

@@ -1,5 +1,5 @@
-import { type Args, isRecord } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import { fields, keyed, type Lens, list, name, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
 import { resultOf } from "./subagent-result.ts"

@@ -1,7 +1,7 @@
 import type { PluginInput } from "@opencode-ai/plugin"
 import { transportOf } from "../../../plugin/client-transport.ts"
-import type { Args } from "../../../tools/names.ts"
 import { createdId, PRIORITY, STATUSES, statusAfter } from "../../../tools/todo-statuses.ts"
+import type { Args } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 
 /** An entry of OpenCode's to-do list. */

@@ -1,4 +1,4 @@
-import { type Args, isRecord } from "../../../tools/names.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import { alignText } from "./scan.ts"
 import { contested, MAX_DEPTH, type Shape } from "./shape.ts"
 

@@ -1,4 +1,4 @@
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import { argsOf } from "./align.ts"
 
 /** Adds the `description` that a shell call lacks. JSON text keeps the bytes it had. */

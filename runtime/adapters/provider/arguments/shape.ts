@@ -1,5 +1,5 @@
 import { unescape as unescapeUrl } from "node:querystring"
-import { type Args, isRecord } from "../../../tools/names.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 
 /** Keys below this many levels of objects and arrays are left as they are. */
 export const MAX_DEPTH = 256

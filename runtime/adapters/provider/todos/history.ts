@@ -2,8 +2,7 @@ import { operationIn, UPSTREAM_TOOLS } from "../../../tools/names.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import { argsOf, inFormOf } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
-import type { Pair, Swaps } from "../history.ts"
-import type { Output, PastResult } from "../types.ts"
+import type { Output, PastCall, PastResult } from "../types.ts"
 import { type Member, memberOf } from "./fan-out.ts"
 import type { Todos } from "./index.ts"
 import { takeMemo, withoutMemo } from "./memo.ts"
@@ -125,3 +124,12 @@ function textOf(output: Output): string | undefined {
   if (output.type === "json") return typeof output.value === "string" ? output.value : ""
   return output.type === "text" ? output.value : undefined
 }
+
+/** A prior call with its result, if the prompt has one. */
+export interface Pair {
+  call: PastCall
+  result: PastResult | undefined
+}
+
+/** What the provider is shown for parts of one turn. A part that maps to nothing was folded into another. */
+export type Swaps = Map<unknown, PastCall | PastResult | undefined>

@@ -1,4 +1,4 @@
-import type { Args } from "../../../tools/names.ts"
+import type { Args } from "../../../util/plain.ts"
 import { inFormOf } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
 import type { Call, CallOptions, Tool } from "../types.ts"

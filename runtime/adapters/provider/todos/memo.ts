@@ -1,4 +1,4 @@
-import { type Args, isRecord } from "../../../tools/names.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import type { Call, PastCall } from "../types.ts"
 
 /**

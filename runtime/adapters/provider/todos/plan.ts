@@ -1,5 +1,5 @@
-import type { Args } from "../../../tools/names.ts"
 import { MOVES, type Status } from "../../../tools/todo-statuses.ts"
+import type { Args } from "../../../util/plain.ts"
 import { append, type Item, isFinished, type Todo, type Tracker } from "./tracker.ts"
 
 /**

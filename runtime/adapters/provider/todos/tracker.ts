@@ -1,5 +1,5 @@
-import { type Args, isRecord } from "../../../tools/names.ts"
 import { createdId, STATUSES, type Status, statusAfter } from "../../../tools/todo-statuses.ts"
+import { type Args, isRecord } from "../../../util/plain.ts"
 import { align, argsOf } from "../arguments/align.ts"
 import { shapeOf } from "../arguments/shape.ts"
 import { TODO_WRITE } from "./tools.ts"

@@ -2,8 +2,8 @@
 
 import { tmpdir } from "node:os"
 import path from "node:path"
-import { type Args, isRecord, UPSTREAM_TOOLS } from "../../../../tools/names.ts"
-import { defined } from "../../../../util/plain.ts"
+import { UPSTREAM_TOOLS } from "../../../../tools/names.ts"
+import { type Args, defined, isRecord } from "../../../../util/plain.ts"
 import type { Stage } from "../../context.ts"
 
 /** A call in the host's form, and the way back to the script's. */

@@ -6,7 +6,7 @@ import { randomUUID } from "node:crypto"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { shared } from "../../../../process/shared-state.ts"
-import type { Args } from "../../../../tools/names.ts"
+import type { Args } from "../../../../util/plain.ts"
 import { Recent } from "../../../../util/recent.ts"
 
 /** A rejection reaches the script as an error with the same message. */

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises"
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
-import { type Args, isRecord } from "../../../../tools/names.ts"
-import { fields } from "../../../../util/plain.ts"
+import { type Args, fields, isRecord } from "../../../../util/plain.ts"
 import type { Stage } from "../../context.ts"
 import { hostCallOf } from "./calls.ts"
 import { type Gate, openGate } from "./gate.ts"

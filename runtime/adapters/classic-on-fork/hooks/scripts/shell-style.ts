@@ -1,6 +1,5 @@
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
-import { type Args, isRecord } from "../../../../tools/names.ts"
-import { fields } from "../../../../util/plain.ts"
+import { type Args, fields, isRecord } from "../../../../util/plain.ts"
 import type { Stage } from "../../context.ts"
 import { parseCommands, printCommands } from "./shell-words.ts"
 
