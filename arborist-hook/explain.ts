@@ -1,4 +1,4 @@
-import { messageOf, OcpError } from "../profiles/error.ts"
+import { getMessage, OcpError } from "../profiles/error.ts"
 import { redact } from "../runtime/util/redact.ts"
 import type { Node } from "./node.ts"
 
@@ -38,7 +38,7 @@ export function explain(spec: string, cause: unknown): OcpError {
   const { code = "", stderr, blame } = cause as NpmError
   const [, known = "OCP_INSTALL_FAILED", hint = "See whether `npm install --ignore-scripts` can install it."] =
     ADVICE.find(([pattern]) => pattern.test(String(code))) ?? []
-  const detail = [blame, messageOf(cause), stderr?.trim().split("\n")[0]].filter(Boolean).join(": ")
+  const detail = [blame, getMessage(cause), stderr?.trim().split("\n")[0]].filter(Boolean).join(": ")
   const message = redact(`Could not install ${spec}: ${detail}`)
   if (!blame || ![NOT_FOUND, BAD_SPEC, /^ERESOLVE$/].some((pattern) => pattern.test(String(code))))
     return new OcpError(known, message, hint, { cause })
@@ -66,5 +66,5 @@ export function leaveOut(node: Node, error: unknown): string {
   if (!node.optional) throw user && !user.isRoot ? blameRelease(error as Error, user.pkgid, node.pkgid) : error
   const code = String((error as NpmError).code)
   if (DISK_FULL.test(code) || (node.isRegistryDependency && (NETWORK.test(code) || CORRUPT.test(code)))) throw error
-  return `${node.name}, which is optional: ${messageOf(error)}`
+  return `${node.name}, which is optional: ${getMessage(error)}`
 }

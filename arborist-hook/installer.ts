@@ -6,13 +6,13 @@ import binLinks from "bin-links"
 import npa from "npm-package-arg"
 import fetch from "npm-registry-fetch"
 import pacote from "pacote"
-import { nameOf, type Tree } from "../loader/cache/layout.ts"
+import { getPackageName, type Tree } from "../loader/cache/layout.ts"
 import type { Staged } from "../loader/cache/staged.ts"
 import type { Installer, Job } from "../loader/commands/job.ts"
 import { attempt, isInside, remove } from "../loader/fs/files.ts"
 import { surveyFolder } from "../loader/package/apply.ts"
 import { isFacade } from "../loader/package/assets.ts"
-import { dependenciesOf, findPackage } from "../loader/package/dependencies.ts"
+import { findPackage, listDependencies } from "../loader/package/dependencies.ts"
 import type { Survey } from "../loader/package/inspect.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
 import { OcpError } from "../profiles/error.ts"
@@ -22,7 +22,7 @@ import { explain, leaveOut } from "./explain.ts"
 import type { Node } from "./node.ts"
 import { type NpmOptions, npmOptions, QUICK_QUESTION } from "./npm-config.ts"
 import { copyFolders, planFolder } from "./plugin-folder.ts"
-import { KnownPackuments, nodesOf, resolveTree } from "./resolve.ts"
+import { KnownPackuments, listNodes, resolveTree } from "./resolve.ts"
 import { type Checksum, settleAll, unpack } from "./unpack.ts"
 
 /** Settings of npm's that describe a project, and must not shape a host's tree. */
@@ -79,9 +79,9 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const parsed = parseSpec(spec, job.cwd)
     if (!parsed.name && parsed.type === "directory") return stage(await normalize(spec), root, latest)
     if (parsed.type === "directory") await pacote.manifest(parsed.raw, { ...npm, ...NAMED_BY_USER })
-    const placeOf = (name: string): string => path.join(root, "node_modules", name)
+    const locate = (name: string): string => path.join(root, "node_modules", name)
     const local =
-      parsed.type === "directory" ? planFolder(parsed.fetchSpec as string, placeOf(parsed.name ?? "")) : undefined
+      parsed.type === "directory" ? planFolder(parsed.fetchSpec as string, locate(parsed.name ?? "")) : undefined
     const request = { spec, manifest: local?.manifest, companions }
     const { tree, omitted } = await resolveTree(request, root, latest ? uncached() : npm, () => job.kit, packuments)
     omitted.push(...(local?.omitted ?? []))
@@ -89,7 +89,7 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
 
     job.progress(`Downloading ${spec}`)
     // A link, and the folder that it leads to, come from no tarball of their own.
-    const packages = nodesOf(tree).filter((node) => !node.isLink && (node.resolved || node.isRegistryDependency))
+    const packages = listNodes(tree).filter((node) => !node.isLink && (node.resolved || node.isRegistryDependency))
     const fetched = packages.filter((node) => !node.inBundle && !local?.copies.has(node.path))
     const lost = new Set<Node>()
     const unpacked = await settleAll(
@@ -102,7 +102,7 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
       ),
     )
     for (const node of lost) remove(node.path)
-    const links = nodesOf(tree).filter((node) => node.isLink && !node.inBundle)
+    const links = listNodes(tree).filter((node) => node.isLink && !node.inBundle)
     const written = [
       ...unpacked.flat(),
       ...(local ? copyFolders(local) : []),
@@ -113,8 +113,8 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
       ...packages.filter((node) => !lost.has(node)).map((node) => [node.path, node.package as Manifest] as const),
       ...[...(local?.copies.keys() ?? [])].map((folder) => [folder, readManifest(folder) ?? {}] as const),
     ])
-    const survey = trySurvey(placeOf(name))
-    const missing = missingCompanions(installed, placeOf(name), survey, root)
+    const survey = trySurvey(locate(name))
+    const missing = missingCompanions(installed, locate(name), survey, root)
     if (missing.length && !companions.length) return stage(spec, root, latest, missing)
 
     const withBins = [...installed].filter(([, pkg]) => "bin" in pkg)
@@ -123,7 +123,7 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const files = Object.fromEntries(
       written.map(([file, crc]) => [file.slice(root.length + 1).replaceAll("\\", "/"), crc]),
     )
-    return { name, version: readManifest(placeOf(name))?.version, survey, files, omitted: omitted.sort() }
+    return { name, version: readManifest(locate(name))?.version, survey, files, omitted: omitted.sort() }
   }
 
   async function fetchInto(node: Node): Promise<Checksum[]> {
@@ -133,10 +133,10 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
   }
 
   async function isAvailable(tree: Tree): Promise<boolean> {
-    const source = readManifest(tree.root)?.dependencies?.[nameOf(tree)] ?? ""
+    const source = readManifest(tree.root)?.dependencies?.[getPackageName(tree)] ?? ""
     // Such a path starts from the folder in which the tree was built.
     if (source.startsWith("file:.")) return false
-    const spec = `${nameOf(tree)}@${source}`
+    const spec = `${getPackageName(tree)}@${source}`
     const options = { ...uncached(), ...QUICK_QUESTION }
     if (npa(spec).type === "directory") return !!(await pacote.manifest(spec, { ...options, ...NAMED_BY_USER }))
 
@@ -146,7 +146,9 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     // MiMo's installer reads no npm config, and would ask the public registry for a private scope.
     const isPrivate = (node: Node): boolean =>
       !!node.isRegistryDependency && fetch.pickRegistry(`${node.packageName}@0`, npm) !== npm.registry
-    return !nodesOf(again).some(isPrivate) && !!(await download(again.children.get(nameOf(tree)) as Node, options))
+    return (
+      !listNodes(again).some(isPrivate) && !!(await download(again.children.get(getPackageName(tree)) as Node, options))
+    )
   }
 
   const explained = async <T>(spec: string, work: Promise<T>): Promise<T> =>
@@ -190,7 +192,7 @@ function missingCompanions(
   root: string,
 ): string[] {
   const users = [...installed].filter(
-    ([folder, manifest]) => folder !== plugin && dependenciesOf(manifest).some(({ name }) => isFacade(name)),
+    ([folder, manifest]) => folder !== plugin && listDependencies(manifest).some(({ name }) => isFacade(name)),
   )
   const surveys = [[plugin, survey] as const, ...users.map(([folder]) => [folder, trySurvey(folder)] as const)]
   const missing = surveys.flatMap(([folder, each]) =>

@@ -31,11 +31,11 @@ export class Packuments implements PackumentCache {
   }
 
   has(key: string): boolean {
-    return facadeIn(key) !== undefined || this.#others.has(key)
+    return findFacade(key) !== undefined || this.#others.has(key)
   }
 
   get(key: string): unknown {
-    const name = facadeIn(key)
+    const name = findFacade(key)
     return name ? this.#packument(name) : this.#others.get(key)
   }
 
@@ -95,7 +95,7 @@ export class Packuments implements PackumentCache {
 }
 
 /** A key looks like `full:<registry>/@opencode-ai%2fplugin`. */
-function facadeIn(key: string): string | undefined {
+function findFacade(key: string): string | undefined {
   const name = key.slice(key.lastIndexOf("/") + 1).replace(/%2f/i, "/")
   return isFacade(name) ? name : undefined
 }

@@ -9,11 +9,11 @@ import satisfies from "semver/functions/satisfies.js"
 import validRange from "semver/ranges/valid.js"
 import { attempt, isDraft, isInside, readText } from "../loader/fs/files.ts"
 import { isFacade } from "../loader/package/assets.ts"
-import { type Dependency, dependenciesOf, findPackage } from "../loader/package/dependencies.ts"
-import { entryPointsOf } from "../loader/package/entry-points.ts"
-import { scanOf } from "../loader/package/imports.ts"
+import { type Dependency, findPackage, listDependencies } from "../loader/package/dependencies.ts"
+import { findEntryPoints } from "../loader/package/entry-points.ts"
+import { createScan } from "../loader/package/imports.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
-import { packageOf } from "../loader/package/spec.ts"
+import { toPackageName } from "../loader/package/spec.ts"
 import { type Checksum, MAX_UNPACKED, tooLarge } from "./unpack.ts"
 
 const NOT_COPIED = [".git", ".npmrc"]
@@ -34,7 +34,7 @@ export function planFolder(source: string, target: string): FolderPlan {
   const omitted: string[] = []
 
   for (const [place, folder] of copies) {
-    for (const dependency of needsOf(folder)) {
+    for (const dependency of listNeeds(folder)) {
       const { name, range, kind } = dependency
       const found = isFacade(name) ? undefined : findOnDisk(dependency, folder)
       if (found) {
@@ -56,14 +56,16 @@ export function copyFolders({ copies }: FolderPlan): Checksum[] {
 }
 
 /** Code that has never been published gets by with packages that it lists only for development, or not at all. */
-function needsOf(folder: string): Dependency[] {
+function listNeeds(folder: string): Dependency[] {
   const manifest = readManifest(folder) ?? {}
-  const declared = dependenciesOf(manifest)
+  const declared = listDependencies(manifest)
   if (isInstalledPackage(folder)) return declared
   const read = (file: string): string | undefined => readText(path.join(folder, file))
-  const points = attempt(() => entryPointsOf(manifest, read))
-  const imports = points ? scanOf(read).imports([points.plugin, points.pluginOn2x, points.root ?? points.plugin]) : []
-  const undeclared = [...imports].map(packageOf).filter((name) => !declared.some((each) => each.name === name))
+  const points = attempt(() => findEntryPoints(manifest, read))
+  const imports = points
+    ? createScan(read).imports([points.plugin, points.pluginOn2x, points.root ?? points.plugin])
+    : []
+  const undeclared = [...imports].map(toPackageName).filter((name) => !declared.some((each) => each.name === name))
   return [...declared, ...undeclared.map((name): Dependency => ({ name, range: "*", kind: "optional peer" }))]
 }
 

@@ -30,11 +30,11 @@ const LOCKED_BY_YARN = /^\S.*\r?\n {2}version .*\r?\n {2}resolved "file:(\.\/)?\
 export const npm: Recipe = {
   drop: ({ hook, kit }) => ({
     [SCRIPT]: hook("apply.cjs"),
-    ...Object.fromEntries(Object.keys(FACADES).map((name) => tarballOf(kit, name))),
+    ...Object.fromEntries(Object.keys(FACADES).map((name) => packTarball(kit, name))),
   }),
   edits: (root) => [manifestEdit(root), ...LOCKFILES.map((file) => lockfileEdit(root, file))],
   advice: (root) => [
-    ...namedIn(root).map(
+    ...listNamed(root).map(
       (name) => `The project names ${name} itself, and npm cannot override that: the real package stays.`,
     ),
     ...(hasTreeAlone(root)
@@ -64,7 +64,7 @@ export function fieldsToPaste(root: string, { kit }: Built): { fields: Fields; c
   // bun reads `resolutions` only where there is no `overrides`.
   const overridden = ["resolutions", ...(own.overrides ? ["overrides"] : [])].map((field) => {
     const free = Object.keys(FACADES).filter((name) => isFree(own[field]?.[name]))
-    const ranges = free.map((name) => [name, `file:./${tarballOf(kit, name)[0]}`])
+    const ranges = free.map((name) => [name, `file:./${packTarball(kit, name)[0]}`])
     return [field, { ...own[field], ...Object.fromEntries(ranges) }]
   })
   const command = own.name && own.version && !own.private ? COMMAND_IF_PRESENT : COMMAND
@@ -77,10 +77,10 @@ const manifestEdit = (root: string): Edit => ({
   emptyParts: (text) => ["overrides", "scripts"].filter((field) => new JsonFields(text, "package.json").isEmpty(field)),
   add(text, { kit }) {
     const fields = new JsonFields(text, "package.json")
-    const named = namedIn(root)
+    const named = listNamed(root)
     for (const name of Object.keys(FACADES).filter((each) => isFree(fields.get("overrides", each)))) {
       if (named.includes(name)) fields.delete("overrides", name, true)
-      else fields.set("overrides", name, `file:${tarballOf(kit, name)[0]}`)
+      else fields.set("overrides", name, `file:${packTarball(kit, name)[0]}`)
     }
     fields.set("scripts", "dependencies", withCommand(fields.get("scripts", "dependencies")))
     return fields.text
@@ -105,11 +105,11 @@ function lockfileEdit(root: string, file: string): Edit {
   const undo = onUndo(file, (text) => relock(text, file))
   // That one says what is installed, and the next install is to replace it.
   if (file.startsWith("node_modules/")) return undo
-  return { ...undo, add: (text, built) => text && relock(text, file, overriddenIn(root, built)) }
+  return { ...undo, add: (text, built) => text && relock(text, file, listOverridden(root, built)) }
 }
 
 /** The facades that the hook's overrides lead to, as a lockfile holds them. */
-function overriddenIn(root: string, built: Built): Record<string, LockEntry> {
+function listOverridden(root: string, built: Built): Record<string, LockEntry> {
   const manifest = manifestEdit(root).add(readText(path.join(root, "package.json")) ?? "", built)
   const fields = new JsonFields(manifest, "package.json")
   const entries = Object.entries(FACADES).flatMap(([name, { version }]) => {
@@ -122,7 +122,7 @@ function overriddenIn(root: string, built: Built): Record<string, LockEntry> {
 }
 
 /** A facade's path from the root, and its bytes. An override that names a folder gives dangling links on npm 10. */
-function tarballOf(kit: Kit, name: string): [string, Buffer] {
+function packTarball(kit: Kit, name: string): [string, Buffer] {
   const { fileName, bytes } = facadeTarball(kit, name, FACADES[name]?.version as string)
   return [`${HOOK_FOLDER}/${fileName}`, bytes]
 }
@@ -152,7 +152,7 @@ function isFree(range: unknown): boolean {
  * The APIs that the project or a member names itself. Overriding one for the root is npm's EOVERRIDE. For a member, npm
  * looks for the tarball in that member's folder, and fails with ENOENT or ERESOLVE.
  */
-function namedIn(root: string): string[] {
+function listNamed(root: string): string[] {
   const { workspaces } = (readManifest(root) ?? {}) as { workspaces?: { packages?: unknown } }
   const names = [root, ...foldersMatching(root, workspaces?.packages ?? workspaces)].flatMap((folder) =>
     declaredBy(tryManifest(folder) ?? {}),

@@ -1,5 +1,5 @@
 import path from "node:path"
-import { eolOf } from "../loader/config/jsonc-edit.ts"
+import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { createFolder, isInside, readText, removeWhole } from "../loader/fs/files.ts"
 import { facadeFiles, type Kit } from "../loader/package/assets.ts"
 import { parseManifest } from "../loader/package/manifest.ts"
@@ -35,7 +35,7 @@ export function relock(text: string, file: string, facades: Record<string, LockE
     } else if (resolved.includes(`${HOOK_FOLDER}/`)) delete packages[location]
   }
   if (JSON.stringify(lockfile) === before) return text
-  return `${JSON.stringify(lockfile, null, /^[ \t]+/m.exec(text)?.[0])}\n`.replaceAll("\n", eolOf(text))
+  return `${JSON.stringify(lockfile, null, /^[ \t]+/m.exec(text)?.[0])}\n`.replaceAll("\n", detectEol(text))
 }
 
 /** npm takes the lockfile's word for what is installed, so the installed APIs are made what it now says. */

@@ -63,7 +63,7 @@ export function resolveTree(
     const ideal = await arborist.buildIdealTree({ ...options, complete: true } as never).catch((error) => {
       throw withCulprit(error, arborist.idealTree)
     })
-    const omitted = nodesOf(ideal).flatMap((node) =>
+    const omitted = listNodes(ideal).flatMap((node) =>
       node.inert && node.errors[0] ? leaveOut(node, node.errors[0]) : [],
     )
     const tree = await arborist.reify(options)
@@ -72,7 +72,7 @@ export function resolveTree(
   })
 }
 
-export function nodesOf(tree: Node): Node[] {
+export function listNodes(tree: Node): Node[] {
   return [...tree.inventory.values()].filter((node) => !node.isRoot)
 }
 
@@ -106,7 +106,7 @@ function withCulprit(error: ResolveError, tree?: Node | null): Error {
   if (error.code === "ERESOLVE")
     return blameRelease(error, undefined, `versions of ${error.edge?.name ?? "a peer"} that exclude each other`)
   if (isBadSpec(error)) {
-    const edges = (tree ? nodesOf(tree) : []).flatMap((node) => [...node.edgesOut.values()])
+    const edges = (tree ? listNodes(tree) : []).flatMap((node) => [...node.edgesOut.values()])
     const edge = edges.find(({ to, name, spec }) => !to && !attempt(() => npa.resolve(name, spec)))
     return blameRelease(error, edge?.from?.pkgid, edge && `${edge.name}@${edge.spec}`)
   }

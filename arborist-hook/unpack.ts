@@ -20,7 +20,7 @@ const writeFileAsync = promisify(writeFile)
  * the target, and checks every path on disk first; here each file is one write. Like npm, it keeps only plain files.
  */
 export async function unpack(tarball: Buffer, folder: string): Promise<Checksum[]> {
-  const files = await filesIn(tarball[0] === 0x1f ? await inflate(tarball, folder) : tarball, folder)
+  const files = await readFiles(tarball[0] === 0x1f ? await inflate(tarball, folder) : tarball, folder)
   for (const parent of new Set([folder, ...[...files.keys()].map((file) => path.dirname(file))]))
     mkdirSync(parent, { recursive: true })
 
@@ -40,7 +40,7 @@ export async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
 }
 
 /** By absolute path, without the tarball's top folder. Of two entries for one path, the last counts. */
-async function filesIn(archive: Buffer, folder: string): Promise<Map<string, { chunks: Buffer[]; mode: number }>> {
+async function readFiles(archive: Buffer, folder: string): Promise<Map<string, { chunks: Buffer[]; mode: number }>> {
   const files = new Map<string, { chunks: Buffer[]; mode: number }>()
   const parser = new Parser({ filter: (_path, entry) => /File$/.test((entry as ReadEntry).type) })
   parser.on("entry", (entry: ReadEntry) => {

@@ -1,6 +1,6 @@
 import path from "node:path"
 import type { Failure } from "../loader/config/change.ts"
-import { isInside, namesIn, readText } from "../loader/fs/files.ts"
+import { isInside, listNames, readText } from "../loader/fs/files.ts"
 import { parseManifest } from "../loader/package/manifest.ts"
 import { adaptProject, describe } from "../loader/project/adapt.ts"
 import { linkCompanion, prepareCompanion } from "../loader/project/companions.ts"
@@ -73,7 +73,7 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
         return next.reify(options).finally(() => Object.assign(this, next))
       })
       const { dryRun, packageLockOnly } = { ...this.options, ...asked }
-      if (!dryRun && namesIn(path.join(this.path, HOOK_FOLDER)).length) writeDrop(this.path, FOR_GIT)
+      if (!dryRun && listNames(path.join(this.path, HOOK_FOLDER)).length) writeDrop(this.path, FOR_GIT)
       if (!dryRun && !packageLockOnly) await this.#adapt()
       return tree
     }

@@ -2,7 +2,7 @@
 
 import { mimo } from "../profiles/index.ts"
 import { align } from "../runtime/adapters/provider/arguments/align.ts"
-import { shapeOf } from "../runtime/adapters/provider/arguments/shape.ts"
+import { toShape } from "../runtime/adapters/provider/arguments/shape.ts"
 import { adopt, guestOn, MIMO_TOOLS, object, text, turn } from "../tests/provider/support.ts"
 import { againOnBun, engine, liveHeap } from "../tests/support/engine.ts"
 import { race, row } from "./measure.ts"
@@ -33,7 +33,7 @@ async function textParts() {
 
 async function argumentKeys() {
   const edit = { file_path: text, old_string: text, new_string: text }
-  const shape = shapeOf(object({ ...edit, content: text, edits: { items: object(edit) } }))
+  const shape = toShape(object({ ...edit, content: text, edits: { items: object(edit) } }))
   const code = 'export function greet(name) {\n  return "Hello, " + name\n}\n'
   const one = (at) => ({
     file_path: `/project/src/file-${at}.ts`,
@@ -72,7 +72,7 @@ async function newSchema() {
   const times = 2000
   const run = () => {
     for (let at = 0; at < times; at++)
-      align('{"filePath":"a","oldString":"b"}', shapeOf(object({ file_path: text, old_string: text })))
+      align('{"filePath":"a","oldString":"b"}', toShape(object({ file_path: text, old_string: text })))
   }
   const [total] = await race([{ run }], ROUNDS)
   row(`${engine}: a rename under a schema that is seen for the first time`, (1000 * total) / times, " µs", {})

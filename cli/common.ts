@@ -45,6 +45,6 @@ export function parseHost(id: string): HostProfile {
   throw new InvalidArgumentError(`Did you mean ${nearest}? The hosts are ${ids.join(", ")}.`)
 }
 
-export function hostsFor({ host = [] }: HostOptions): Promise<FoundHost[]> {
+export function chooseHosts({ host = [] }: HostOptions): Promise<FoundHost[]> {
   return findHosts(host, process.env, versions.of)
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { servable } from "../profiles/installed.ts"
-import { type HostOptions, hostOption, hostsFor, jsonOption, loadKit } from "./common.ts"
+import { chooseHosts, type HostOptions, hostOption, jsonOption, loadKit } from "./common.ts"
 import { paint, say, sayJson, sayTable, short } from "./print.ts"
 
 export function register(program: Command): void {
@@ -10,12 +10,12 @@ export function register(program: Command): void {
     .addOption(hostOption())
     .addOption(jsonOption())
     .action(async (options: HostOptions & { json?: boolean }) => {
-      const { inventoryOf } = await import("../loader/cache/inventory.ts")
+      const { takeInventory } = await import("../loader/cache/inventory.ts")
       const { configLayers } = await import("../runtime/config/layers.ts")
       const place = { cwd: process.cwd(), env: process.env }
       const { build } = loadKit()
-      const hosts = servable(await hostsFor(options)).map((host) => {
-        const items = inventoryOf(host, configLayers(host, place), place, build)
+      const hosts = servable(await chooseHosts(options)).map((host) => {
+        const items = takeInventory(host, configLayers(host, place), place, build)
         const plugins = items.map(({ entry, status, version, path }) => ({
           name: entry.id,
           spec: entry.spec,

@@ -57,9 +57,9 @@ function sayPlugins(all: HostReport[], findings: Finding[]): void {
   for (const [column, { id, plugins }] of hosts.entries()) {
     const faulted = new Set(findings.filter(({ host, fix }) => fix && host === id).map(({ plugin }) => plugin))
     for (const plugin of plugins) {
-      const title = `${nameOf(plugin.name)} ${plugin.version ?? ""}`.trim()
+      const title = `${toName(plugin.name)} ${plugin.version ?? ""}`.trim()
       const cells = rows.get(title) ?? hosts.map(() => "-")
-      rows.set(title, cells.with(column, stateOf(plugin) + (faulted.has(plugin.name) ? " !" : "")))
+      rows.set(title, cells.with(column, formatState(plugin) + (faulted.has(plugin.name) ? " !" : "")))
     }
   }
   const isPlain = (cells: string[]): boolean => rows.size > MAX_ROWS && cells.every((cell) => /^(loaded|-)$/.test(cell))
@@ -72,14 +72,14 @@ function sayPlugins(all: HostReport[], findings: Finding[]): void {
   )
 }
 
-function stateOf({ files, load, role }: PluginReport): string {
+function formatState({ files, load, role }: PluginReport): string {
   if (files === "not installed" || files === "damaged") return files
   const state = role === "provider" && load === "unobserved" ? "provider" : load
   return files === "not adapted" ? `${state}, not adapted` : state
 }
 
 function sayTied(plugins: PluginReport[], tie: Tie, title: string): void {
-  sayList(title, [...new Set(plugins.filter(({ ties }) => ties.includes(tie)).map(({ name }) => nameOf(name)))])
+  sayList(title, [...new Set(plugins.filter(({ ties }) => ties.includes(tie)).map(({ name }) => toName(name)))])
 }
 
 /** Findings of one host that one command fixes are printed together, above it. */
@@ -92,7 +92,7 @@ function sayFindings(findings: Finding[], hosts: HostReport[]): void {
   for (const group of groups.values()) {
     say()
     for (const { severity, host, plugin, message } of group) {
-      const subject = [plugin && nameOf(plugin), hosts.find(({ id }) => id === host)?.name].filter(Boolean).join(" on ")
+      const subject = [plugin && toName(plugin), hosts.find(({ id }) => id === host)?.name].filter(Boolean).join(" on ")
       const text = message.replaceAll(` ${homedir()}${path.sep}`, ` ~${path.sep}`)
       say(`${paint(COLOURS[severity], `${severity}:`)} ${subject && `${subject}: `}${text}`)
     }
@@ -114,7 +114,7 @@ function sayList(title: string, items: string[]): void {
   say(line)
 }
 
-function nameOf(name: string): string {
+function toName(name: string): string {
   if (!path.isAbsolute(name)) return name
   return isInside(process.cwd(), name) ? path.relative(process.cwd(), name) : short(name)
 }

@@ -2,7 +2,7 @@ import { homedir } from "node:os"
 import path from "node:path"
 import { styleText } from "node:util"
 import { isInside } from "../loader/fs/files.ts"
-import { messageOf, OcpError } from "../profiles/error.ts"
+import { getMessage, OcpError } from "../profiles/error.ts"
 import { redact } from "../runtime/util/redact.ts"
 
 type Style = Parameters<typeof styleText>[0]
@@ -58,7 +58,7 @@ export function sayError(error: unknown, subject = ""): void {
   const hint =
     error instanceof OcpError ? error.hint : (SYSTEM_HINTS[code ?? ""] ?? "Set OCP_DEBUG=1 to see where it happened.")
   const label = paint("red", "error:", process.stderr)
-  sayAside(`${label} ${subject && `${subject}: `}${messageOf(error)}${code ? ` [${code}]` : ""}\n  ${hint}`)
+  sayAside(`${label} ${subject && `${subject}: `}${getMessage(error)}${code ? ` [${code}]` : ""}\n  ${hint}`)
   if (process.env.OCP_DEBUG)
     sayAside(String(((error as Error).cause as Error | undefined)?.stack ?? (error as Error).stack))
 }

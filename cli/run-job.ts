@@ -5,11 +5,11 @@ import type { Spinner } from "yocto-spinner"
 import type { Installer, Job } from "../loader/commands/job.ts"
 import type { Change, Failure } from "../loader/config/change.ts"
 import { isOwnerRunning, remove } from "../loader/fs/files.ts"
-import { foldersOf } from "../profiles/folders.ts"
+import { locateFolders } from "../profiles/folders.ts"
 import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { redact } from "../runtime/util/redact.ts"
-import { type HostOptions, hostsFor, loadKit, versions } from "./common.ts"
+import { chooseHosts, type HostOptions, loadKit, versions } from "./common.ts"
 import { paint, say, sayError, sayTable, short } from "./print.ts"
 
 export interface JobOptions extends HostOptions {
@@ -20,7 +20,7 @@ export interface JobOptions extends HostOptions {
 
 /** Runs a command that changes things, with progress on a terminal, and ends by saying what changed on which host. */
 export async function runJob(options: JobOptions, work: (job: Job) => unknown): Promise<void> {
-  const found = options.dir && !options.host ? [] : await hostsFor(options)
+  const found = options.dir && !options.host ? [] : await chooseHosts(options)
   const changes: Change[] = []
   const failures: Failure[] = []
   let installer: Promise<Installer> | undefined
@@ -72,7 +72,7 @@ function sayHost(host: HostProfile, all: Change[], job: Job): void {
   )
   const { service, program } = host
   const isAffected = all.some((change) => change.host?.paths.app === host.paths.app)
-  if (isAffected && service && isOwnerRunning(path.join(foldersOf(host, job.env).state, service))) {
+  if (isAffected && service && isOwnerRunning(path.join(locateFolders(host, job.env).state, service))) {
     say(`  Its background service is running. To load this, run: ${program.names.at(-1)} service restart`)
   }
 }

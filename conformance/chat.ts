@@ -39,15 +39,15 @@ export interface ModelRequest {
 export function readRequest(body: ChatBody, headers: IncomingHttpHeaders = {}): ModelRequest {
   const { messages, tools = [] } = body
   const isSystem = ({ role }: Message): boolean => role === "system" || role === "developer"
-  const outputs = new Map(messages.map((message) => [message.tool_call_id, textOf(message)]))
+  const outputs = new Map(messages.map((message) => [message.tool_call_id, toText(message)]))
   return {
     body,
     headers,
     tools: Object.fromEntries(tools.map(({ function: { name, ...tool } }) => [name, tool])),
     // MiMo asks for a title through this one tool.
     isAgent: tools.some((tool) => tool.function.name !== "StructuredOutput"),
-    system: messages.filter(isSystem).map(textOf).join("\n"),
-    text: messages.flatMap((message) => (isSystem(message) ? [] : textOf(message))).join("\n"),
+    system: messages.filter(isSystem).map(toText).join("\n"),
+    text: messages.flatMap((message) => (isSystem(message) ? [] : toText(message))).join("\n"),
     results: messages
       .flatMap((message) => message.tool_calls ?? [])
       .map(({ id, function: call }) => ({
@@ -59,6 +59,6 @@ export function readRequest(body: ChatBody, headers: IncomingHttpHeaders = {}): 
   }
 }
 
-export function textOf({ content }: Message): string {
+export function toText({ content }: Message): string {
   return typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n")
 }

@@ -60,7 +60,7 @@ function watch(hooks: Args): void {
   }
 }
 
-function loginsOf(provider: string, methods: Method[] = []): string[] {
+function listLogins(provider: string, methods: Method[] = []): string[] {
   return methods.map(({ type, label }) => `login ${provider}: ${type === "oauth" ? label : type.replace("api", "key")}`)
 }
 
@@ -84,7 +84,7 @@ const server: Plugin = async ({ client }) => {
         ...(config.data?.providers ?? []).flatMap(({ id, models }) =>
           Object.keys(models).map((key) => `model ${id}/${key}`),
         ),
-        ...Object.entries(logins.data ?? {}).flatMap(([provider, methods]) => loginsOf(provider, methods)),
+        ...Object.entries(logins.data ?? {}).flatMap(([provider, methods]) => listLogins(provider, methods)),
       )
     },
   }
@@ -102,7 +102,7 @@ async function setup(context: Context): Promise<void> {
       ...(await context.agent.list()).data.map(({ id }) => `agent ${id}`),
       ...(await context.command.list()).data.map(({ name }) => `command ${name}`),
       ...(await context.model.list()).data.map(({ providerID, id }) => `model ${providerID}/${id}`),
-      ...logins.flatMap(({ id, methods }) => loginsOf(id, methods)),
+      ...logins.flatMap(({ id, methods }) => listLogins(id, methods)),
     )
   })
 }

@@ -4,7 +4,7 @@ import * as plain from "../loader/fs/files.ts"
 export type Files = Record<string, string | object>
 
 export function writeFiles(folder: string, files: Files): void {
-  const textOf = (content: string | object): string =>
+  const toText = (content: string | object): string =>
     typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`
-  plain.writeFiles(folder, Object.fromEntries(Object.entries(files).map(([name, content]) => [name, textOf(content)])))
+  plain.writeFiles(folder, Object.fromEntries(Object.entries(files).map(([name, content]) => [name, toText(content)])))
 }

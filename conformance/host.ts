@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { applyEdits, modify } from "jsonc-parser"
-import { type Folders, foldersOf } from "../profiles/folders.ts"
+import { type Folders, locateFolders } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import { vocabularyOf } from "../runtime/tools/names.ts"
+import { createVocabulary } from "../runtime/tools/names.ts"
 import { type Args, isRecord } from "../runtime/util/plain.ts"
 import { type ModelRequest, readRequest } from "./chat.ts"
 import type { Command, CommandOptions, Outcome } from "./command.ts"
@@ -54,7 +54,7 @@ export class Host {
   }
 
   get folders(): Folders {
-    return foldersOf(this.profile, this.box.env)
+    return locateFolders(this.profile, this.box.env)
   }
 
   get configFile(): string {
@@ -84,7 +84,7 @@ export class Host {
   call(tool: string, args: Args): Call {
     const described = tool === "bash" && this.profile.capabilities.bashDescriptionRequired
     const full = described ? { description: "Runs a command", ...args } : args
-    const vocabulary = vocabularyOf(this.profile)
+    const vocabulary = createVocabulary(this.profile)
     return { tool: vocabulary?.hostName(tool) ?? tool, args: vocabulary?.hostArgs(tool, full) ?? full }
   }
 

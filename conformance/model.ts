@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http"
 import { json } from "node:stream/consumers"
-import { type ChatBody, type Message, type ModelRequest, readRequest, textOf } from "./chat.ts"
+import { type ChatBody, type Message, type ModelRequest, readRequest, toText } from "./chat.ts"
 
 export interface Call {
   tool: string
@@ -24,7 +24,7 @@ export class Model {
 
   /** Plays these turns after a user message that holds the words of `prompt`. A subagent's prompt is one too. */
   script(prompt: string, turns: Turn[]): void {
-    this.#scripts.set(wordsOf(prompt), turns)
+    this.#scripts.set(listWords(prompt), turns)
   }
 
   /** The config that makes a host use this model as `mock/m`, and as `mock/<id>` for each further id. */
@@ -53,7 +53,7 @@ export class Model {
     const prompts = [...this.#scripts.keys()].sort((a, b) => b.length - a.length)
     for (let at = messages.length - 1; at >= 0 && isAgent; at--) {
       const message = messages[at] as Message
-      const words = message.role === "user" ? wordsOf(textOf(message)) : ""
+      const words = message.role === "user" ? listWords(toText(message)) : ""
       const prompt = prompts.find((each) => words.includes(each))
       if (!prompt) continue
       const replies = messages.slice(at).filter(({ role }) => role === "assistant")
@@ -67,7 +67,7 @@ export class Model {
 }
 
 /** Hosts quote and escape a prompt, and add reminders of their own beside it. */
-function wordsOf(text: string): string {
+function listWords(text: string): string {
   const words = text.replace(/<system-reminder>[\s\S]*?<\/system-reminder>/g, " ").match(/[\p{L}\p{N}]+/gu)
   return ` ${words?.join(" ") ?? ""} `
 }

@@ -7,7 +7,7 @@ import type { AddressInfo, Socket } from "node:net"
 import path from "node:path"
 import { Readable } from "node:stream"
 import { createSecureContext, type SecureContext } from "node:tls"
-import { messageOf } from "../profiles/error.ts"
+import { getMessage } from "../profiles/error.ts"
 import type { Keeper } from "./namespace.ts"
 
 /** It may answer by itself, or return a value to be sent as JSON. */
@@ -27,7 +27,7 @@ export class Network {
 
   /** Serves HTTP inside the sandbox, and returns the URL without a final slash. */
   async listen(handler: Handler | http.Server, port = 0): Promise<string> {
-    const server = typeof handler === "function" ? http.createServer(listenerOf(handler)) : handler
+    const server = typeof handler === "function" ? http.createServer(toListener(handler)) : handler
     this.#servers.push(server)
     await once(server.listen(await this.#keeper.ask({ type: "listen", port })), "listening")
     return `http://127.0.0.1:${(server.address() as AddressInfo).port}`
@@ -51,7 +51,7 @@ export class Network {
     await this.#keeper.ask({ type: "resolveNames" })
     const SNICallback = (name: string, done: (error: null, context?: SecureContext) => void): void =>
       done(null, /^[\w.-]{1,253}$/.test(name) ? contextFor(name) : undefined)
-    await this.listen(https.createServer({ SNICallback }, listenerOf(dispatch)), 443)
+    await this.listen(https.createServer({ SNICallback }, toListener(dispatch)), 443)
     return file
   }
 
@@ -72,7 +72,7 @@ export class Network {
   }
 }
 
-function listenerOf(handler: Handler): http.RequestListener {
+function toListener(handler: Handler): http.RequestListener {
   return async (request, response) => {
     try {
       const value = await handler(request, response)
@@ -81,7 +81,7 @@ function listenerOf(handler: Handler): http.RequestListener {
     } catch (error) {
       // Clients retry a 5xx, some of them for minutes, which would hide the fault in the mock.
       response.statusCode = 400
-      response.end(JSON.stringify({ error: { message: messageOf(error) } }))
+      response.end(JSON.stringify({ error: { message: getMessage(error) } }))
     }
   }
 }

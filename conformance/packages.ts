@@ -41,13 +41,13 @@ export function packInline({ files = {}, ...fields }: InlinePackage): Package {
   try {
     writeFiles(folder, { "package.json": manifest, ...files })
     const options = { cwd: folder, prefix: "package", gzip: true, portable: true, mtime: new Date(5e11) }
-    return packageOf(manifest, create({ ...options, sync: true }, readdirSync(folder)).read() as Buffer)
+    return toPackage(manifest, create({ ...options, sync: true }, readdirSync(folder)).read() as Buffer)
   } finally {
     rmSync(folder, { recursive: true })
   }
 }
 
-export function packageOf(manifest: Manifest, bytes: Buffer): Package {
+export function toPackage(manifest: Manifest, bytes: Buffer): Package {
   const integrity = `sha512-${createHash("sha512").update(bytes).digest("base64")}`
   return { manifest: published(manifest), integrity, tarball: async () => bytes }
 }
@@ -58,7 +58,7 @@ type Locked = Pick<Package, "manifest" | "integrity">
 export async function pinnedClosure(spec: string): Promise<Package[]> {
   const { name, rawSpec } = npa(spec)
   const folder = await cached(`closure ${STOCK_DATE} ${spec}`, async (staging) => {
-    const closure = await closureOf({ dependencies: { [name ?? spec]: rawSpec } }, new Date(STOCK_DATE))
+    const closure = await resolveClosure({ dependencies: { [name ?? spec]: rawSpec } }, new Date(STOCK_DATE))
     await Promise.all(closure.filter(({ manifest }) => !manifest.os).map((each) => each.tarball()))
     writeFiles(staging, { "closure.json": closure })
   })
@@ -66,7 +66,7 @@ export async function pinnedClosure(spec: string): Promise<Package[]> {
 }
 
 /** The optional packages of every platform are listed, because Yarn and `npm ci` ask for them all. */
-export async function closureOf(project: object, before?: Date): Promise<Package[]> {
+export async function resolveClosure(project: object, before?: Date): Promise<Package[]> {
   const { default: Arborist } = await import("@npmcli/arborist")
   const empty = mkdtempSync(path.join(tmpdir(), "ocp-resolve-"))
   try {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
-import { draftIn, remove, sweepDrafts } from "../loader/fs/files.ts"
+import { nameDraft, remove, sweepDrafts } from "../loader/fs/files.ts"
 import { OcpError } from "../profiles/error.ts"
 import { ownCache } from "../profiles/folders.ts"
 
@@ -23,7 +23,7 @@ export async function cached(key: string, fill: (folder: string) => Promise<unkn
   const folder = path.join(cache, encodeURIComponent(key).replaceAll("%", "_"))
   if (existsSync(folder)) return folder
   sweepDrafts(cache)
-  const staging = draftIn(cache)
+  const staging = nameDraft(cache)
   mkdirSync(staging, { recursive: true })
   try {
     await fill(staging)

@@ -1,6 +1,6 @@
 import { chmodSync } from "node:fs"
 import path from "node:path"
-import { messageOf, OcpError } from "../profiles/error.ts"
+import { getMessage, OcpError } from "../profiles/error.ts"
 import { supportedHosts } from "../profiles/index.ts"
 import { npm } from "./npm.ts"
 import { cached } from "./places.ts"
@@ -41,7 +41,7 @@ export async function pinnedProgram(name: string): Promise<string | undefined> {
     await pacote.extract(spec, staging, options)
     chmodSync(path.join(staging, release[1]), 0o755)
   }).catch((cause: unknown) => {
-    const message = `Could not download ${spec}: ${messageOf(cause)}`
+    const message = `Could not download ${spec}: ${getMessage(cause)}`
     throw new OcpError("OCP_DOWNLOAD_FAILED", message, "Check the network and `npm config get registry`.", { cause })
   })
   return path.join(folder, release[1])

@@ -74,11 +74,11 @@ export class Registry {
 
   /** Whether a request to some other host name is meant for a registry. */
   claims(request: IncomingMessage): boolean {
-    return "pacote-version" in request.headers || this.#shelf.has(entryFor(request).name)
+    return "pacote-version" in request.headers || this.#shelf.has(toLogEntry(request).name)
   }
 
   async answer(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-    const entry = entryFor(request)
+    const entry = toLogEntry(request)
     this.requests.push(entry)
     const fault = this.#faultFor(entry)
     if (fault.latency) await sleep(fault.latency)
@@ -133,7 +133,7 @@ export class Registry {
   }
 }
 
-function entryFor({ method = "GET", url = "/", headers }: IncomingMessage): RegistryRequest {
+function toLogEntry({ method = "GET", url = "/", headers }: IncomingMessage): RegistryRequest {
   const path = decodeURIComponent(new URL(url, "http://registry").pathname)
   const name = /^\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? ""
   const { authorization } = headers

@@ -1,4 +1,4 @@
-import { messageOf } from "../profiles/error.ts"
+import { getMessage } from "../profiles/error.ts"
 import type { ModelRequest } from "./chat.ts"
 import type { Host, Run } from "./host.ts"
 import type { Turn } from "./model.ts"
@@ -59,7 +59,7 @@ export async function play(host: Host, scenarios: Scenario[], installer: "ocp" |
       await check({ host, run, requests, answerTo })
       verdicts.push({ id })
     } catch (error) {
-      verdicts.push({ id, failure: messageOf(error) })
+      verdicts.push({ id, failure: getMessage(error) })
     }
   }
   return verdicts

@@ -31,7 +31,7 @@ export class Scratch {
     this.sealed = sealed
     this.home = path.join(root, "home")
     this.project = path.join(root, "project")
-    this.env = environmentIn(root)
+    this.env = createEnvironment(root)
     for (const folder of ["home", "project", "bin", "tmp"]) mkdirSync(path.join(root, folder))
     this.link("node", process.execPath)
     this.#keeper = new Keeper(root, sealed)
@@ -114,7 +114,7 @@ export class Scratch {
   }
 }
 
-function environmentIn(root: string): Env {
+function createEnvironment(root: string): Env {
   const features = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "SHARE"]
   const switches = supportedHosts.flatMap(({ envPrefix }) => features.map((name) => `${envPrefix}_DISABLE_${name}`))
   return {

@@ -10,11 +10,11 @@ import { adaptFully, insideManager } from "../loader/project/adapt.ts"
 import { build, embeddedKit } from "../loader/project/embedded.ts"
 import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
-import { PNPM_LOCKFILE, pnpmLockfileOf } from "../loader/project/members.ts"
+import { findPnpmLockfile, PNPM_LOCKFILE } from "../loader/project/members.ts"
 import { hasTypes } from "../loader/project/types.ts"
 import { deployedFolders, deployedIds, noteDeploy, takeDeployNote } from "./deploy.ts"
 import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
-import { FIELDS, membersOf, memberWith, restoreRanges } from "./workspace.ts"
+import { FIELDS, listMembers, memberWith, restoreRanges } from "./workspace.ts"
 
 /** A manifest as pnpm shows it to a hook. One from a registry has `dist`, and may lack `keywords`. */
 export interface PnpmManifest extends Manifest {
@@ -36,9 +36,9 @@ export interface OwnHooks {
 /** pnpm 9 to 11 load a pnpmfile into their own process. pnpm 12 is native, and kills the Node that it starts for one. */
 const seesExit = process.argv.length > 1
 
-const membersAt = remembering(membersOf)
+const membersAt = remembering(listMembers)
 
-export function hooksFor(root: string): OwnHooks {
+export function createHooks(root: string): OwnHooks {
   /** The members that name the API themselves, by folder, with their manifests as the user wrote them. */
   const members = new Map<string, Manifest>()
   let isDeploy: boolean | undefined
@@ -57,7 +57,7 @@ export function hooksFor(root: string): OwnHooks {
   }
 
   /** The lockfile makes a package's range relative, and keeps a member's as it is written. */
-  function rangeOf(folder: string, member?: string): string {
+  function toRange(folder: string, member?: string): string {
     provide(root)
     const target = path.join(root, folder)
     // `pnpm deploy --legacy` on 12 would follow a member's relative path from the deployed folder.
@@ -77,11 +77,11 @@ export function hooksFor(root: string): OwnHooks {
         delete manifest[field]?.[name]
         delete manifest.peerDependenciesMeta?.[name]
         const target = field !== "peerDependencies" ? field : member ? "devDependencies" : "dependencies"
-        manifest[target] = { ...manifest[target], [name]: rangeOf(facadeFolder(name), member) }
+        manifest[target] = { ...manifest[target], [name]: toRange(facadeFolder(name), member) }
       }
     }
     if (!member && needsEntries(manifest, true))
-      manifest.dependencies = { ...manifest.dependencies, [APPLY_PACKAGE]: rangeOf(APPLY_FOLDER) }
+      manifest.dependencies = { ...manifest.dependencies, [APPLY_PACKAGE]: toRange(APPLY_FOLDER) }
     return manifest
   }
 
@@ -90,7 +90,7 @@ export function hooksFor(root: string): OwnHooks {
 
 function applyAtExit(root: string): void {
   // Without the apply package in the lockfile, no transitive package looked like a plugin.
-  const directOnly = pnpmLockfileOf(root)?.includes(APPLY_PACKAGE) === false
+  const directOnly = findPnpmLockfile(root)?.includes(APPLY_PACKAGE) === false
   adaptFully(root, embeddedKit, insideManager, { directOnly })
 }
 

@@ -8,10 +8,10 @@ import { remembering } from "../loader/package/imports.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
 import { embeddedKit } from "../loader/project/embedded.ts"
 import { upFrom } from "../loader/project/folder.ts"
-import { shelfIn } from "../loader/project/installed.ts"
-import { hooksFor, type OwnHooks } from "./hooks.ts"
+import { locateNodeModules } from "../loader/project/installed.ts"
+import { createHooks, type OwnHooks } from "./hooks.ts"
 import { APPLY_FOLDER } from "./local-packages.ts"
-import { membersOf } from "./workspace.ts"
+import { listMembers } from "./workspace.ts"
 
 export type { OwnHooks, PnpmConfig, PnpmManifest } from "./hooks.ts"
 
@@ -26,7 +26,7 @@ export interface Options {
   root?: string
 }
 
-const hooksAt = remembering(hooksFor)
+const hooksAt = remembering(createHooks)
 
 /** OCP's hooks, for a pnpmfile that has none of its own. */
 export const hooks: OwnHooks = {
@@ -69,12 +69,12 @@ if (require.main === module) {
   // A deployed folder has no hook of its own, and a virtual store may lie outside its project.
   const isHooked = (folder: string): boolean => existsSync(path.join(folder, APPLY_FOLDER))
   const isDeployed = (folder: string): boolean =>
-    existsSync(path.join(folder, "package.json")) && isInside(shelfIn(folder), __dirname)
+    existsSync(path.join(folder, "package.json")) && isInside(locateNodeModules(folder), __dirname)
   const root =
     upFrom(__dirname).find((folder) => isHooked(folder) || isDeployed(folder)) ??
     upFrom(process.env.INIT_CWD ?? __dirname).find(isHooked)
   // pnpm 9 runs this script too. There the exit handler does the work, after the build cache has been written.
   // pnpm 12 runs it before it writes the lockfile, which would have named the members.
   if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9."))
-    adaptFully(root, embeddedKit, insideManager, { members: membersOf(root) })
+    adaptFully(root, embeddedKit, insideManager, { members: listMembers(root) })
 }

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import { parse as lex } from "es-module-lexer"
 import { parseDocument } from "yaml"
-import { eolOf } from "../loader/config/jsonc-edit.ts"
+import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { readText } from "../loader/fs/files.ts"
 import { BANNER } from "../loader/project/folder.ts"
 import { PNPM_LOCKFILE } from "../loader/project/members.ts"
 import { type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
-import { messageOf, OcpError } from "../profiles/error.ts"
+import { getMessage, OcpError } from "../profiles/error.ts"
 import { HOOK_FILE, localPackages } from "./local-packages.ts"
 
 /** With the line break before it, so that taking it out restores a file that had none at its end. */
@@ -18,7 +18,7 @@ const LOCKED = /^( +)\S.*(?:\r?\n\1 +specifier: )?file:(?:\.\.\/)*\.ocp\/.*\r?\n
 
 export const pnpm: Recipe = {
   drop: ({ hook, kit }) => localPackages(hook("pnpmfile.cjs"), kit),
-  edits: (root) => [...pnpmfilesOf(root).map(editOf), lockfileEdit],
+  edits: (root) => [...listPnpmfiles(root).map(planEdit), lockfileEdit],
   advice: () => ["Next: run `pnpm install`, and commit .ocp with the pnpmfile and the lockfile."],
 }
 
@@ -26,7 +26,7 @@ export const pnpm: Recipe = {
 const lockfileEdit = onUndo(PNPM_LOCKFILE, (text) => text.replace(LOCKED, ""))
 
 /** The files that some version of pnpm would load. From 11 on, a `.pnpmfile.mjs` hides the other. */
-function pnpmfilesOf(root: string): string[] {
+function listPnpmfiles(root: string): string[] {
   const read = (file: string): string => readText(path.join(root, file)) ?? ""
   const setting = parseDocument(read("pnpm-workspace.yaml")).toJS()?.pnpmfile
   const named = [setting ?? []].flat().at(-1) ?? /^\s*pnpmfile\s*=\s*["']?(.*?)["']?\s*$/m.exec(read(".npmrc"))?.[1]
@@ -35,7 +35,7 @@ function pnpmfilesOf(root: string): string[] {
   return present.length ? present : [".pnpmfile.cjs"]
 }
 
-function editOf(file: string): Edit {
+function planEdit(file: string): Edit {
   // A copy of the self-contained hook is OCP's from top to bottom.
   const remove = (text: string): string => (text.startsWith(BANNER) ? "" : text.replace(BLOCK, afterBlock))
   return {
@@ -45,17 +45,17 @@ function editOf(file: string): Edit {
       // pnpm resolves again only when this file's own bytes change, so they hold the build.
       const heading = `// ocp:begin (format 1, build ${kit.build}). Keep this last; \`ocp undo\` removes it.`
       const own = remove(text)
-      return own + [...(own ? [""] : []), heading, ...linesFor(file, own), "// ocp:end", ""].join(eolOf(text))
+      return own + [...(own ? [""] : []), heading, ...printLines(file, own), "// ocp:end", ""].join(detectEol(text))
     },
   }
 }
 
 /** Lines that the user has added below the block still need a break before them. */
 function afterBlock(block: string, offset: number, text: string): string {
-  return offset && offset + block.length < text.length && text[offset - 1] !== "\n" ? eolOf(text) : ""
+  return offset && offset + block.length < text.length && text[offset - 1] !== "\n" ? detectEol(text) : ""
 }
 
-function linesFor(file: string, own: string): string[] {
+function printLines(file: string, own: string): string[] {
   const up = path.relative(path.dirname(file), ".").replaceAll("\\", "/") || "."
   const hook = JSON.stringify(`${up}/${HOOK_FILE}`)
   if (!file.endsWith(".mjs")) {
@@ -64,7 +64,7 @@ function linesFor(file: string, own: string): string[] {
   }
   const root = up === "." ? "import.meta.dirname" : `import.meta.dirname + ${JSON.stringify(`/${up}`)}`
   const compose = (pnpmfile: string): string => `ocp.withOcp(${pnpmfile}, { root: ${root} }).hooks`
-  const exported = exportsOf(own, file).filter((each) => "name" in each && ["hooks", "default"].includes(each.name))
+  const exported = lexExports(own, file).filter((each) => "name" in each && ["hooks", "default"].includes(each.name))
   const local = exported.flatMap((each) => ("localName" in each && each.name === "hooks" && each.localName) || [])[0]
   if (local) return [`import ocp from ${hook}`, `Object.assign(${local}, ${compose(`{ hooks: ${local} }`)})`]
   if (!exported.length) return [`import ocp from ${hook}`, `export const hooks = ${compose("{}")}`]
@@ -72,11 +72,11 @@ function linesFor(file: string, own: string): string[] {
   throw new OcpError("OCP_CANNOT_HOOK", `${file} exports its hooks in a way that OCP cannot add to.`, hint)
 }
 
-function exportsOf(source: string, file: string): ReturnType<typeof lex>[1] {
+function lexExports(source: string, file: string): ReturnType<typeof lex>[1] {
   try {
     return lex(source, file)[1]
   } catch (cause) {
-    throw new OcpError("OCP_CANNOT_HOOK", `${messageOf(cause)}.`, "Correct the file, then run the command again.", {
+    throw new OcpError("OCP_CANNOT_HOOK", `${getMessage(cause)}.`, "Correct the file, then run the command again.", {
       cause,
     })
   }

@@ -12,7 +12,7 @@ import { facadeFolder } from "./local-packages.ts"
 export const FIELDS = ["dependencies", "optionalDependencies", "devDependencies", "peerDependencies"] as const
 
 /** The folders of the project and its members. A copy of one, in `dist` or from `pnpm deploy`, is not among them. */
-export function membersOf(root: string): string[] {
+export function listMembers(root: string): string[] {
   const { packages } = parseDocument(readText(path.join(root, "pnpm-workspace.yaml")) ?? "").toJS() ?? {}
   return [root, ...foldersMatching(root, packages).filter(tryManifest)]
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs"
-import { foldersOf } from "./folders.ts"
+import { locateFolders } from "./folders.ts"
 import { opencode, opencode2, profileOf, profiles, unknown } from "./index.ts"
 import type { HostId, HostProfile } from "./types.ts"
 import { refusal } from "./unsupported.ts"
@@ -56,7 +56,7 @@ function recognizeProgram(options: DetectOptions): HostProfile | undefined {
   const byAgent = all.filter((profile) => profile.paths.app === agent[0])
   // Only 2.x puts a channel before its version, which also tells its development builds (0.0.0-…) from those of 1.x.
   if (agent.length > 2 && byAgent.includes(opencode2)) return opencode2
-  if (byAgent.length) return generationOf(byAgent, runningVersion(options.execArgv)) ?? byAgent[0]
+  if (byAgent.length) return findGeneration(byAgent, runningVersion(options.execArgv)) ?? byAgent[0]
 
   // The desktop app of 1.x runs the server inside Electron, on Node, under a name that differs on each platform.
   if (versions.electron && env.OPENCODE_CLIENT === "desktop") return opencode
@@ -68,7 +68,7 @@ function recognizeProgram(options: DetectOptions): HostProfile | undefined {
 
 /** Whether the host has left its folders in this home. The two OpenCodes share all but their plugin cache. */
 export function hasRunHere(profile: HostProfile, env: DetectOptions["env"] = process.env): boolean {
-  const { home, config, cache } = foldersOf(profile, env)
+  const { home, config, cache } = locateFolders(profile, env)
   if (profile.paths.dotHome) return existsSync(`${home}/${profile.paths.dotHome}`)
   const newer = existsSync(`${config}/service.json`) || existsSync(`${cache}/${opencode2.cache.folder}`)
   if (profile === opencode2) return newer
@@ -82,7 +82,7 @@ export function programName(file: string): string {
 
 /** The release of the running host. */
 export function runningVersion(execArgv?: string[]): string | undefined {
-  return versionIn(readUserAgent(execArgv))
+  return extractVersion(readUserAgent(execArgv))
 }
 
 /** What a host's executable passes to Bun, such as `kilo/7.7.7` or `opencode/latest/2.2.5/cli`. */
@@ -91,7 +91,7 @@ function readUserAgent(execArgv: string[] = process.execArgv): string {
   return execArgv.find((argument) => argument.startsWith(flag))?.slice(flag.length) ?? ""
 }
 
-export function versionIn(text: string): string | undefined {
+export function extractVersion(text: string): string | undefined {
   return /\d+\.\d+\.\d+(?:-[\w.-]+)?/.exec(text)?.[0]
 }
 
@@ -99,7 +99,7 @@ export function versionIn(text: string): string | undefined {
  * Among hosts that share an executable's name, oldest first, the one that a version number belongs to. A major that is
  * newer than them all is nearest to the last.
  */
-export function generationOf(named: HostProfile[], version: string | undefined): HostProfile | undefined {
+export function findGeneration(named: HostProfile[], version: string | undefined): HostProfile | undefined {
   const major = Number.parseInt(version ?? "", 10)
   return named.findLast((profile) => profile.program.majors?.some((known) => known <= major))
 }

@@ -12,6 +12,6 @@ export class OcpError extends Error {
   }
 }
 
-export function messageOf(error: unknown): string {
+export function getMessage(error: unknown): string {
   return (error as Error | undefined)?.message ?? String(error)
 }

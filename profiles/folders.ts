@@ -14,7 +14,7 @@ export interface Folders {
 }
 
 /** A host's folders, computed as the host does. All hosts use the XDG layout on every platform. */
-export function foldersOf(profile: HostProfile, env: Env = process.env, paths: PlatformPath = path): Folders {
+export function locateFolders(profile: HostProfile, env: Env = process.env, paths: PlatformPath = path): Folders {
   const { app, homeVariable, dotHome, configDirReplaces } = profile.paths
   const home = (paths.sep === "\\" ? env.USERPROFILE : env.HOME) || homedir()
   const root = dotHome ? paths.join(home, dotHome) : homeVariable && env[homeVariable]

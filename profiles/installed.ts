@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs"
 import path from "node:path"
-import { generationOf, hasRunHere, programName } from "./detect.ts"
+import { findGeneration, hasRunHere, programName } from "./detect.ts"
 import { OcpError } from "./error.ts"
 import type { Env } from "./folders.ts"
 import { profileOf, profiles, unknown } from "./index.ts"
@@ -74,7 +74,7 @@ async function gate(env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
     programs.map(async (program): Promise<FoundHost> => {
       const [only, ...others] = generations.filter((profile) => profile.program.names.includes(programName(program)))
       if (only && !others.length) return { profile: only, source: given ? "hint" : "binary", program }
-      const profile = generationOf(generations, await versionOf(program))
+      const profile = findGeneration(generations, await versionOf(program))
       if (profile) return { profile, source: "binary", program }
       throw new OcpError(
         "OCP_HOST_VERSION",

@@ -1,6 +1,6 @@
 import { chmodSync } from "node:fs"
 import { remove, writeFiles } from "../loader/fs/files.ts"
-import { bundle, entriesIn, ON_NODE, under } from "./bundle.ts"
+import { bundle, listEntries, ON_NODE, under } from "./bundle.ts"
 import { buildHooks } from "./hooks.ts"
 import { buildKit } from "./kit.ts"
 import { buildProgram } from "./program.ts"
@@ -9,7 +9,7 @@ import { buildTypes } from "./types.ts"
 const [kit, program, conformance] = await Promise.all([
   buildKit(),
   buildProgram(),
-  bundle({ ...ON_NODE, entryPoints: entriesIn("conformance") }),
+  bundle({ ...ON_NODE, entryPoints: listEntries("conformance") }),
 ])
 const hooks = await buildHooks(kit)
 

@@ -26,7 +26,7 @@ export async function bundle(options: BuildOptions): Promise<Files> {
     metafile: true,
   })
   const files = outputFiles.map((file) => [path.relative(outdir, file.path).replaceAll("\\", "/"), file.text])
-  const licences = licencesOf(metafile)
+  const licences = collectLicences(metafile)
   return { ...Object.fromEntries(files), ...(licences && { "LICENSES.txt": licences }) }
 }
 
@@ -36,7 +36,7 @@ export const WITH_REQUIRE: BuildOptions = {
 }
 
 /** Each `entry-X.ts` of a folder, as the entry point `X`. */
-export function entriesIn(folder: string, prefix = "entry-"): Record<string, string> {
+export function listEntries(folder: string, prefix = "entry-"): Record<string, string> {
   const files = readdirSync(folder).filter((file) => file.startsWith(prefix))
   return Object.fromEntries(files.map((file) => [file.slice(prefix.length, -".ts".length), `${folder}/${file}`]))
 }
@@ -45,7 +45,7 @@ export function under(folder: string, files: Files): Files {
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]))
 }
 
-function licencesOf({ outputs }: Metafile): string {
+function collectLicences({ outputs }: Metafile): string {
   const inputs = Object.values(outputs).flatMap((output) => Object.entries(output.inputs))
   const used = inputs.filter(([, input]) => input.bytesInOutput > 0).map(([file]) => file)
   const folders = new Set(used.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []))

@@ -4,14 +4,14 @@ import path from "node:path"
 import type { Plugin } from "esbuild"
 import type { Files } from "../loader/fs/files.ts"
 import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/package/assets.ts"
-import { bundle, entriesIn, under, WITH_REQUIRE } from "./bundle.ts"
+import { bundle, listEntries, under, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
 
 /** Builds everything that runs inside a host. */
 export async function buildKit(): Promise<Kit> {
   const parts = await Promise.all([
-    bundle({ ...IN_HOSTS, entryPoints: entriesIn("runtime/entry", "") }).then((files) => under("runtime", files)),
+    bundle({ ...IN_HOSTS, entryPoints: listEntries("runtime/entry", "") }).then((files) => under("runtime", files)),
     buildResident(),
     ...Object.entries(FACADES).map(([name, facade]) => buildFacade(name, facade)),
   ])

@@ -4,8 +4,8 @@ import type { ZipFS } from "@yarnpkg/libzip"
 import type { Files } from "../loader/fs/files.ts"
 import { facadeFiles, filesUnder } from "../loader/package/assets.ts"
 import type { Contents } from "../loader/package/entry-points.ts"
-import { surveyOf } from "../loader/package/inspect.ts"
-import { planOf } from "../loader/package/plan.ts"
+import { inspectPackage } from "../loader/package/inspect.ts"
+import { planPackage } from "../loader/package/plan.ts"
 import { isForHosts } from "../loader/package/recognize.ts"
 import { build, embeddedKit } from "../loader/project/embedded.ts"
 import { PROTOCOL, unwrap, withFiles, type Yarn } from "./yarn.ts"
@@ -14,7 +14,7 @@ import { PROTOCOL, unwrap, withFiles, type Yarn } from "./yarn.ts"
 const SAFE_TIME = 456789000
 
 /** Adapts a plugin inside a zip of its own, so no script has to run and the published zip keeps its bytes. */
-export function fetcherFor(yarn: Yarn): new () => Fetcher {
+export function createFetcher(yarn: Yarn): new () => Fetcher {
   const { structUtils, ppath } = yarn
 
   async function buildZip(locator: Locator, options: FetchOptions): Promise<ZipFS> {
@@ -29,7 +29,7 @@ export function fetcherFor(yarn: Yarn): new () => Fetcher {
           options,
           async (contents, { packageFs, prefixPath }) => {
             await zip.copyPromise(folder, prefixPath, { baseFs: packageFs, stableSort: true })
-            return entriesFor(contents)
+            return listEntries(contents)
           },
         )
       : facadeFiles(embeddedKit(), structUtils.stringifyIdent(locator))
@@ -60,9 +60,9 @@ export function fetcherFor(yarn: Yarn): new () => Fetcher {
   }
 }
 
-function entriesFor(contents: Contents): Files {
+function listEntries(contents: Contents): Files {
   if (!isForHosts(contents.read)) return {}
-  const { manifest, entries, runtimeFolder } = planOf(surveyOf(contents.read), contents, build, {
+  const { manifest, entries, runtimeFolder } = planPackage(inspectPackage(contents.read), contents, build, {
     providerShim: true,
     inProject: true,
   })

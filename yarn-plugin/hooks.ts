@@ -15,11 +15,11 @@ const LEFT_ALONE = /^(workspace|link|portal|ocp):/
  * wrapped, or a workspace asks for it by a telling name. Any other is found when the install is over, which then runs
  * once more.
  */
-export function hooksFor(yarn: Yarn): Hooks {
+export function createHooks(yarn: Yarn): Hooks {
   const { structUtils } = yarn
   const known = new WeakMap<Project, Set<IdentHash>>()
 
-  function pluginsOf(project: Project): Set<IdentHash> {
+  function listPlugins(project: Project): Set<IdentHash> {
     const locked = (): Package[] =>
       [...project.originalPackages.values()].filter(({ reference }) => reference.startsWith(PROTOCOL))
     const plugins = known.get(project) ?? new Set(locked().map(({ identHash }) => identHash))
@@ -38,7 +38,7 @@ export function hooksFor(yarn: Yarn): Hooks {
     return mayNeedCompanions || withFiles(yarn, pkg, options, ({ read }) => isForHosts(read))
   }
 
-  function directIn(project: Project): Set<IdentHash> {
+  function listDirect(project: Project): Set<IdentHash> {
     return new Set(
       project.workspaces.flatMap(({ manifest }) => [
         ...manifest.dependencies.keys(),
@@ -49,11 +49,11 @@ export function hooksFor(yarn: Yarn): Hooks {
 
   return {
     // Before it resolves, Yarn forgets the wrapped packages that it read from the lockfile.
-    validateProject: (project) => void pluginsOf(project),
+    validateProject: (project) => void listPlugins(project),
 
     async reduceDependency(dependency, project, parent, initial, { resolver, resolveOptions }): Promise<Descriptor> {
       const name = structUtils.stringifyIdent(dependency)
-      const plugins = pluginsOf(project)
+      const plugins = listPlugins(project)
       const isDirect = project.tryWorkspaceByLocator(parent) !== null
       const isWanted = plugins.has(dependency.identHash) || (isDirect && needsEntries({ name }, false))
       if (!isFacade(name) && !isWanted) return dependency
@@ -70,7 +70,7 @@ export function hooksFor(yarn: Yarn): Hooks {
     },
 
     async afterAllInstalled(project, options) {
-      const [plugins, direct] = [pluginsOf(project), directIn(project)]
+      const [plugins, direct] = [listPlugins(project), listDirect(project)]
       const { cache, report } = options
       const fetcher = options.fetcher ?? project.configuration.makeFetcher()
       const cacheOptions = { skipIntegrityCheck: true }

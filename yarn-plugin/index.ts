@@ -1,8 +1,8 @@
 import type { Hooks, Plugin } from "@yarnpkg/core"
-import { fetcherFor } from "./fetcher.ts"
-import { hooksFor } from "./hooks.ts"
+import { createFetcher } from "./fetcher.ts"
+import { createHooks } from "./hooks.ts"
 import { patchPublishedPackages } from "./patch.ts"
-import { resolverFor } from "./resolver.ts"
+import { createResolver } from "./resolver.ts"
 import { type Require, yarnFrom } from "./yarn.ts"
 
 export const name = "ocp"
@@ -11,5 +11,5 @@ export const name = "ocp"
 export function factory(require: Require): Plugin<Hooks> {
   const yarn = yarnFrom(require)
   patchPublishedPackages(require, yarn)
-  return { resolvers: [resolverFor(yarn)], fetchers: [fetcherFor(yarn)], hooks: hooksFor(yarn) }
+  return { resolvers: [createResolver(yarn)], fetchers: [createFetcher(yarn)], hooks: createHooks(yarn) }
 }

@@ -1,6 +1,6 @@
 import path from "node:path"
 import { isMap, isScalar, isSeq, type Node, parseDocument, type YAMLSeq } from "yaml"
-import { eolOf } from "../loader/config/jsonc-edit.ts"
+import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { readText } from "../loader/fs/files.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import type { Edit, Recipe } from "../loader/project/recipe.ts"
@@ -18,14 +18,14 @@ export const yarn: Recipe = {
 
 /** The YAML library finds the place, and the text is spliced: printing the document again would restyle all of it. */
 const splice = {
-  emptyParts: (text) => (pluginsIn(text).key && !pluginsIn(text).list?.items.length ? ["plugins"] : []),
+  emptyParts: (text) => (readPlugins(text).key && !readPlugins(text).list?.items.length ? ["plugins"] : []),
   add(text) {
-    const { key, list, indent } = pluginsIn(text)
+    const { key, list, indent } = readPlugins(text)
     if (list && new RegExp(ITEM).test(JSON.stringify(list.toJSON()))) return text
-    const eol = eolOf(text)
+    const eol = detectEol(text)
     const at = list?.range?.[0] ?? 0
     if (list?.flow) return `${text.slice(0, at + 1)}${PLUGIN}${list.items.length ? ", " : ""}${text.slice(at + 1)}`
-    if (list) return `${text.slice(0, at)}- path: ${PLUGIN}${eol}${columnAt(text, at)}${text.slice(at)}`
+    if (list) return `${text.slice(0, at)}- path: ${PLUGIN}${eol}${readColumn(text, at)}${text.slice(at)}`
 
     const item = `${eol}${indent}  - path: ${PLUGIN}`
     const lineEnd = key && endOfLine(text, key.range?.[1] ?? 0)
@@ -37,7 +37,7 @@ const splice = {
       .replace(new RegExp(String.raw`\r?\n *- +${ITEM}(?= *(\r?\n|$))`), "")
       .replace(new RegExp(String.raw`(?<=\[)${ITEM}(, )?|, *${ITEM}(?= *[,\]])`), "")
     if (rest === text) return text
-    const { key, list, indent } = pluginsIn(rest)
+    const { key, list, indent } = readPlugins(rest)
     if (!key || wasEmpty("plugins") || list?.items.length) return rest
     const start = (key.range?.[0] ?? 0) - indent.length
     const after = rest.slice(endOfLine(rest, start))
@@ -57,7 +57,7 @@ function withLineFeeds(text: string, edit: (text: string) => string): string {
   return /\r/.test(text) && !/\n/.test(text) ? edit(text.replaceAll("\r", "\n")).replaceAll("\n", "\r") : edit(text)
 }
 
-function pluginsIn(text: string): { key?: Node; list?: YAMLSeq; indent: string } {
+function readPlugins(text: string): { key?: Node; list?: YAMLSeq; indent: string } {
   const { contents, errors } = parseDocument(text)
   const refuse = (cause: string): never => {
     throw new OcpError("OCP_BAD_CONFIG", `${FILE}: ${cause}`, "Correct the file, then run the command again.")
@@ -67,7 +67,7 @@ function pluginsIn(text: string): { key?: Node; list?: YAMLSeq; indent: string }
   if (!isMap(contents) || contents.flow) return refuse("it must hold one setting to a line.")
   const pair = contents.items.find(({ key }) => isScalar(key) && key.value === "plugins")
   if (pair && !isSeq(pair.value) && !isBlank(text, pair.value)) refuse("`plugins` must be a list.")
-  const indent = columnAt(text, contents.range?.[0] ?? 0)
+  const indent = readColumn(text, contents.range?.[0] ?? 0)
   return { key: pair?.key as Node | undefined, list: isSeq(pair?.value) ? pair.value : undefined, indent }
 }
 
@@ -75,7 +75,7 @@ function isBlank(text: string, node: Node | null): boolean {
   return !node?.range || !text.slice(node.range[0], node.range[1]).trim()
 }
 
-function columnAt(text: string, offset: number): string {
+function readColumn(text: string, offset: number): string {
   return /^ */.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? ""
 }
 

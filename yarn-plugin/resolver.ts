@@ -1,15 +1,15 @@
 import type { Descriptor, FetchOptions, Locator, Package, ResolveOptions, Resolver } from "@yarnpkg/core"
 import { FACADES, facadeFiles, isFacade } from "../loader/package/assets.ts"
-import { surveyOf } from "../loader/package/inspect.ts"
+import { inspectPackage } from "../loader/package/inspect.ts"
 import { parseManifest } from "../loader/package/manifest.ts"
 import { surveyUnlessLibrary } from "../loader/project/adapt.ts"
 import { embeddedKit } from "../loader/project/embedded.ts"
 import { PROTOCOL, unwrap, withFiles, wrap, type Yarn } from "./yarn.ts"
 
-export function resolverFor(yarn: Yarn): new () => Resolver {
+export function createResolver(yarn: Yarn): new () => Resolver {
   const { structUtils, LinkType, isYarn3 } = yarn
 
-  function innerOf({ range }: Descriptor): Descriptor | undefined {
+  function toInner({ range }: Descriptor): Descriptor | undefined {
     const source = unwrap(yarn, range)
     return source ? structUtils.parseDescriptor(source, true) : undefined
   }
@@ -28,7 +28,7 @@ export function resolverFor(yarn: Yarn): new () => Resolver {
   async function adapted(locator: Locator, inner: Locator, options: ResolveOptions): Promise<Package> {
     const published = await options.resolver.resolve(inner, options)
     const survey = await withFiles(yarn, inner, options.fetchOptions as FetchOptions, ({ read }) =>
-      surveyUnlessLibrary(() => surveyOf(read)),
+      surveyUnlessLibrary(() => inspectPackage(read)),
     )
     const peers = [...published.peerDependencies.values()].map(structUtils.stringifyIdent)
     const facades = [...(survey?.facades ?? []), ...peers.filter(isFacade)].map((name) => [
@@ -60,7 +60,7 @@ export function resolverFor(yarn: Yarn): new () => Resolver {
     bindDescriptor = (descriptor: Descriptor): Descriptor => descriptor
 
     getResolutionDependencies(descriptor: Descriptor): Record<string, Descriptor> {
-      const inner = innerOf(descriptor)
+      const inner = toInner(descriptor)
       const named = inner ? { inner } : {}
       return (isYarn3 ? Object.values(named) : named) as Record<string, Descriptor>
     }

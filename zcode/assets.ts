@@ -1,6 +1,6 @@
 import { posix } from "node:path"
 import { OcpError } from "../profiles/error.ts"
-import { type Field, fieldOf, type Markdown, readMarkdown, textOf, writeMarkdown } from "./front-matter.ts"
+import { type Field, type Markdown, readMarkdown, readText, toField, writeMarkdown } from "./front-matter.ts"
 import type { File, Source } from "./source.ts"
 
 /** A skill or a command, as ZCode will have it. */
@@ -20,32 +20,32 @@ const COMMAND_KEYS = ["description", "argument-hint", "allowed-tools", "skills",
 const OPENCODE_WORDS = /\b(?:todowrite|todoread|webfetch|apply_patch)\b|\.opencode\//g
 
 /** OpenCode finds skills at any depth and ZCode only at the first, so they are laid side by side. */
-export function skillsOf(source: Source, declared: string[]): Asset[] {
-  const skills = rootsOf("skill", declared).flatMap((root) => {
+export function readSkills(source: Source, declared: string[]): Asset[] {
+  const skills = listRoots("skill", declared).flatMap((root) => {
     const files = source.walk(posix.basename(root) === "SKILL.md" ? posix.dirname(root) : root)
     const folders = new Set(files.filter((file) => posix.basename(file) === "SKILL.md").map(posix.dirname))
     const owned = new Map<string, string[]>()
     for (const file of files) {
       const owner = outermost(folders, posix.dirname(file))
-      if (!owner) source.leave(strayOf(file, root, folders), "it belongs to no skill")
+      if (!owner) source.leave(describeStray(file, root, folders), "it belongs to no skill")
       else if (!owned.get(owner)?.push(file)) owned.set(owner, [file])
     }
-    return [...owned].flatMap(([folder, its]) => skillAt(source, folder, its) ?? [])
+    return [...owned].flatMap(([folder, its]) => readSkill(source, folder, its) ?? [])
   })
   return distinct("skill", skills, source)
 }
 
-export function commandsOf(source: Source, declared: string[]): Asset[] {
-  const commands = rootsOf("command", declared).flatMap((root) =>
+export function listCommands(source: Source, declared: string[]): Asset[] {
+  const commands = listRoots("command", declared).flatMap((root) =>
     source.walk(root).flatMap((file) => {
       if (!file.endsWith(".md")) return source.leave(file, "it is not a Markdown command") ?? []
-      return commandAt(source, file, posix.relative(root, file) || posix.basename(file)) ?? []
+      return readCommand(source, file, posix.relative(root, file) || posix.basename(file)) ?? []
     }),
   )
   return distinct("command", commands, source)
 }
 
-function rootsOf(kind: string, declared: string[]): string[] {
+function listRoots(kind: string, declared: string[]): string[] {
   const usual = ["", ".opencode/"].flatMap((parent) => [`${parent}${kind}s`, `${parent}${kind}`])
   return [...new Set([...usual, ...declared.map((each) => posix.join(each.replaceAll("\\", "/"), "."))])]
 }
@@ -56,25 +56,25 @@ function outermost(folders: Set<string>, folder: string): string | undefined {
 }
 
 /** The entry of the root that holds a file, unless that holds a skill too. */
-function strayOf(file: string, root: string, skills: Set<string>): string {
+function describeStray(file: string, root: string, skills: Set<string>): string {
   const top = posix.join(root, posix.relative(root, file).split("/")[0] ?? "")
   return [...skills].some((skill) => skill.startsWith(`${top}/`)) ? file : top
 }
 
-function skillAt(source: Source, folder: string, files: string[]): Asset | undefined {
+function readSkill(source: Source, folder: string, files: string[]): Asset | undefined {
   const from = posix.join(folder, "SKILL.md")
-  const markdown = markdownAt(source, from)
+  const markdown = readDocument(source, from)
   if (!markdown) return undefined
   const { fields, body, mode } = markdown
-  const description = fields && textOf(fields, "description")
+  const description = fields && readText(fields, "description")
   if (description === "") return source.leave(from, "it has no description, and ZCode drops such a skill")
   if (description && description.length > MAX_DESCRIPTION)
     return source.leave(from, "its description is over 1,024 characters, and ZCode drops such a skill")
 
-  const given = textOf(fields ?? [], "name")
+  const given = readText(fields ?? [], "name")
   const name = folderName(given) || folderName(posix.basename(folder)) || "skill"
   const renamed =
-    fields && name !== given ? [fieldOf("name", name), ...fields.filter(({ key }) => key !== "name")] : fields
+    fields && name !== given ? [toField("name", name), ...fields.filter(({ key }) => key !== "name")] : fields
   const bytes = writeMarkdown({ fields: renamed, body })
   if (renamed !== fields) source.changed.push({ path: from, message: `it is given the name ${name}` })
   if (bytes.length > MAX_SKILL_BYTES) source.changed.push({ path: from, message: "ZCode reads only its first 100 kB" })
@@ -86,10 +86,10 @@ function skillAt(source: Source, folder: string, files: string[]): Asset | undef
   return { name, from, files: new Map(copies) }
 }
 
-function commandAt(source: Source, from: string, relative: string): Asset | undefined {
+function readCommand(source: Source, from: string, relative: string): Asset | undefined {
   const name = relative.slice(0, -".md".length).replaceAll("/", ":").toLowerCase()
   if (name.length > MAX_COMMAND_NAME) return source.leave(from, "its name is over ZCode's 64 characters")
-  const markdown = markdownAt(source, from)
+  const markdown = readDocument(source, from)
   if (!markdown) return undefined
   const { fields = [], body, mode } = markdown
   for (const { key } of fields.filter((field) => !COMMAND_KEYS.includes(field.key)))
@@ -101,7 +101,7 @@ function commandAt(source: Source, from: string, relative: string): Asset | unde
   return { name, from, files: new Map([[`commands/${relative}`, { bytes, mode }]]) }
 }
 
-function markdownAt(source: Source, file: string): (Markdown & { mode: number }) | undefined {
+function readDocument(source: Source, file: string): (Markdown & { mode: number }) | undefined {
   const { bytes, mode } = source.read(file) as File
   try {
     const markdown = readMarkdown(bytes)
@@ -115,7 +115,7 @@ function markdownAt(source: Source, file: string): (Markdown & { mode: number })
 }
 
 function onOneLine(field: Field): Field {
-  return Array.isArray(field.value) ? fieldOf(field.key, field.value.join(", ")) : field
+  return Array.isArray(field.value) ? toField(field.key, field.value.join(", ")) : field
 }
 
 /** One segment of a path, in any script. */

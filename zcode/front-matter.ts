@@ -34,7 +34,7 @@ export function writeMarkdown({ fields, body }: Markdown): Buffer {
   return Buffer.from(fields?.length ? `---\n${fields.map(({ text }) => `${text}\n`).join("")}---\n${body}` : body)
 }
 
-export function fieldOf(key: string, value: string): Field {
+export function toField(key: string, value: string): Field {
   const forms = value.includes("\n") ? [] : [value, `"${value}"`, `'${value}'`]
   const form = forms.find((each) => unquoted(each) === value && parsed(`key: ${each}`) === value)
   // Even indented, a line of three dashes would end ZCode's front matter.
@@ -43,7 +43,7 @@ export function fieldOf(key: string, value: string): Field {
 }
 
 /** The text of a field; empty when it is absent or holds something else. */
-export function textOf(fields: Field[], key: string): string {
+export function readText(fields: Field[], key: string): string {
   const value = fields.find((field) => field.key === key)?.value
   return typeof value === "string" ? value : ""
 }
@@ -61,7 +61,7 @@ function readField(entry: string): Field | undefined {
   if (value !== undefined && typeof value !== "string") return { key, value, text }
   const meant = (value ?? written.replace(/\s+/g, " ")).trim()
   const isUnderstood = isOneLine ? unquoted(written) === meant : /^ \|[+-]?\n/.test(rest) && !rest.includes("---")
-  return isUnderstood ? { key, value: meant, text } : fieldOf(key, meant)
+  return isUnderstood ? { key, value: meant, text } : toField(key, meant)
 }
 
 /** The value of the one field of a YAML text, with every scalar a string. Undefined when it is not YAML. */

@@ -1,6 +1,6 @@
-import { namesIn } from "../loader/fs/files.ts"
-import { scanOf } from "../loader/package/imports.ts"
-import { surveyOf } from "../loader/package/inspect.ts"
+import { listNames } from "../loader/fs/files.ts"
+import { createScan } from "../loader/package/imports.ts"
+import { inspectPackage } from "../loader/package/inspect.ts"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
 import type { Asset } from "./assets.ts"
 import type { Source } from "./source.ts"
@@ -24,14 +24,15 @@ export function reportLeftovers(source: Source, carried: Asset[]): void {
 
 /** A folder such as `dist/skills` is often a copy, or meant for another agent, so the user decides. */
 function reportUnsearched(source: Source, carried: Asset[]): void {
-  const parents = namesIn(source.root).filter((name) => name !== ".opencode" && name !== "node_modules")
+  const parents = listNames(source.root).filter((name) => name !== ".opencode" && name !== "node_modules")
   for (const kind of ["skills", "commands"]) {
     for (const folder of parents.map((parent) => `${parent}/${kind}`)) {
       const isCarried = carried.some(({ from }) => from.startsWith(`${folder}/`))
       const real = !isCarried && source.has(folder) && source.locate(folder)
       const isAsset = (name: string): boolean =>
         kind === "skills" ? source.has(`${folder}/${name}/SKILL.md`) : name.endsWith(".md")
-      if (real && namesIn(real).some(isAsset)) source.leave(folder, `to carry it, name it in "${kind}" of package.json`)
+      if (real && listNames(real).some(isAsset))
+        source.leave(folder, `to carry it, name it in "${kind}" of package.json`)
     }
   }
 }
@@ -41,8 +42,8 @@ function reportCode(source: Source): void {
   const read = (file: string): string | undefined =>
     source.read(file)?.bytes.toString() ?? (file === "package.json" ? "{}" : undefined)
   try {
-    const { plugin } = surveyOf(read).points
-    const texts = scanOf(read).files(plugin).map(read)
+    const { plugin } = inspectPackage(read).points
+    const texts = createScan(read).files(plugin).map(read)
     const hooks = CLASSIC_HOOKS.filter((hook) => hook.includes(".") && texts.some((text) => text?.includes(hook)))
     source.leave(plugin, NO_CODE + (hooks.length ? `. It names the hooks ${hooks.join(", ")}` : ""))
   } catch {

@@ -1,6 +1,6 @@
 import path from "node:path"
 import { parseManifest } from "../loader/package/manifest.ts"
-import { messageOf, OcpError } from "../profiles/error.ts"
+import { getMessage, OcpError } from "../profiles/error.ts"
 import { type Args, isRecord } from "../runtime/util/plain.ts"
 import type { Source } from "./source.ts"
 
@@ -41,10 +41,10 @@ export function readDeclared(source: Source, chosenName?: string): Declared {
     })
   const npmPaths = (key: string): string[] => [npm[key]].flat().filter((each) => isText(each) && source.has(each)) as []
   const manifest: Manifest = {
-    name: slugOf(chosenName ?? text("name") ?? path.basename(source.root)),
+    name: toSlug(chosenName ?? text("name") ?? path.basename(source.root)),
     version: text("version") ?? "0.0.0",
     description: text("description"),
-    author: authorOf(own.author ?? npm.author),
+    author: toAuthor(own.author ?? npm.author),
     license: text("license"),
     homepage: text("homepage"),
   }
@@ -53,7 +53,7 @@ export function readDeclared(source: Source, chosenName?: string): Declared {
 }
 
 /** ZCode skips a plugin or a catalog whose name does not match `^[a-z0-9][a-z0-9._-]{0,127}$`. */
-export function slugOf(name: string): string {
+export function toSlug(name: string): string {
   const plain = name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()
   const slug = /[a-z\d](?:.{0,126}[a-z\d])?/.exec(plain.replace(/[^a-z\d._-]+/g, "-"))?.[0]
   if (slug) return slug
@@ -66,11 +66,13 @@ function readJson(source: Source, file: string): Args | undefined {
   try {
     return text === undefined ? undefined : (parseManifest(text, path.join(source.root, file)) as Args)
   } catch (cause) {
-    throw new OcpError("OCP_BAD_MANIFEST", messageOf(cause), "Correct the file, then run the command again.", { cause })
+    throw new OcpError("OCP_BAD_MANIFEST", getMessage(cause), "Correct the file, then run the command again.", {
+      cause,
+    })
   }
 }
 
-function authorOf(author: unknown): Manifest["author"] {
+function toAuthor(author: unknown): Manifest["author"] {
   if (isText(author)) return author
   if (!isRecord(author) || !isText(author.name)) return undefined
   return { name: author.name, ...(isText(author.url) && { url: author.url }) }

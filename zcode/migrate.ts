@@ -1,9 +1,9 @@
 import path from "node:path"
 import { OcpError } from "../profiles/error.ts"
 import { zcode } from "../profiles/index.ts"
-import { commandsOf, skillsOf } from "./assets.ts"
+import { listCommands, readSkills } from "./assets.ts"
 import { reportLeftovers } from "./leftovers.ts"
-import { MANIFEST, type Manifest, readDeclared, slugOf } from "./manifest.ts"
+import { MANIFEST, type Manifest, readDeclared, toSlug } from "./manifest.ts"
 import { checkOutput, jsonFile, writeOutput } from "./output.ts"
 import { type File, type Remark, Source } from "./source.ts"
 
@@ -56,7 +56,7 @@ export function migrate(folders: string[], options: MigrateOptions): Migration {
   const plugins = packed.map(({ report }) => report)
   assertDistinct(plugins)
 
-  const marketplace = slugOf(options.name ?? (isAlone ? (plugins[0] as Migrated).name : "opencode-plugins"))
+  const marketplace = toSlug(options.name ?? (isAlone ? (plugins[0] as Migrated).name : "opencode-plugins"))
   const files = new Map<string, File>()
   const entries = packed.map(({ manifest: { name, description, version }, files: own }) => {
     const folder = isAlone ? "" : `plugins/${name}`
@@ -71,8 +71,8 @@ export function migrate(folders: string[], options: MigrateOptions): Migration {
 function pack(source: Source, name: string | undefined): Packed {
   const declared = readDeclared(source, name)
   const { manifest } = declared
-  const skills = skillsOf(source, declared.skills)
-  const commands = commandsOf(source, declared.commands)
+  const skills = readSkills(source, declared.skills)
+  const commands = listCommands(source, declared.commands)
   reportLeftovers(source, [...skills, ...commands])
   if (!skills.length && !commands.length) {
     const left = source.left.map((remark) => `\n  ${remark.path}: ${remark.message}`).join("")

@@ -14,7 +14,7 @@ import {
   attempt,
   isDraft,
   isInside,
-  namesIn,
+  listNames,
   prune,
   readText,
   remove,
@@ -35,7 +35,7 @@ export function checkOutput(out: string, sources: string[]): string[] {
   const refuse = (cause: string): never => {
     throw new OcpError("OCP_BAD_OUT", `--out ${out} ${cause}.`, "Name a new or empty folder outside the plugin.")
   }
-  const real = realPathOf(out)
+  const real = resolveRealPath(out)
   for (const source of sources) {
     if (source === real || isInside(source, real)) refuse(`is the plugin ${source}, or lies inside it`)
     if (isInside(real, source)) refuse(`holds the plugin ${source}`)
@@ -45,11 +45,11 @@ export function checkOutput(out: string, sources: string[]): string[] {
 
   const written = attempt(() => readReceipt(out))
   const held: string[] = []
-  for (const file of filesIn(out)) {
+  for (const file of listFiles(out)) {
     const isFile = lstatSync(path.join(out, file)).isFile()
     if (!isFile || (file === RECEIPT ? !written : !written?.has(file))) refuse(`holds ${file}, which OCP did not write`)
     if (file === RECEIPT) continue
-    if (written?.get(file) !== hashOf(readFileSync(path.join(out, file))))
+    if (written?.get(file) !== hashBytes(readFileSync(path.join(out, file))))
       refuse(`holds ${file}, which has been edited`)
     held.push(file)
   }
@@ -62,7 +62,7 @@ export function writeOutput(out: string, files: Map<string, File>, held: string[
     remove(path.join(out, file))
     prune(path.dirname(path.join(out, file)), out)
   }
-  const hashes = Object.fromEntries([...files].map(([name, { bytes }]) => [name, hashOf(bytes)]))
+  const hashes = Object.fromEntries([...files].map(([name, { bytes }]) => [name, hashBytes(bytes)]))
   for (const [name, file] of [[RECEIPT, jsonFile({ format: 1, files: hashes })] as const, ...files]) {
     const target = path.join(out, name)
     if (isSame(target, file)) continue
@@ -85,11 +85,11 @@ function readReceipt(out: string): Map<string, unknown> | undefined {
 }
 
 /** Lazily, so that a home folder is refused at its first file. A link is listed, and not followed. */
-function* filesIn(out: string, folder = ""): Generator<string> {
-  for (const name of namesIn(path.join(out, folder))) {
+function* listFiles(out: string, folder = ""): Generator<string> {
+  for (const name of listNames(path.join(out, folder))) {
     const file = path.posix.join(folder, name)
     if (BYSTANDERS.includes(name) || isDraft(name)) continue
-    if (lstatSync(path.join(out, file)).isDirectory()) yield* filesIn(out, file)
+    if (lstatSync(path.join(out, file)).isDirectory()) yield* listFiles(out, file)
     else yield file
   }
 }
@@ -99,10 +99,10 @@ function isSame(target: string, file: File | undefined): boolean {
   return !!file && !!stats && (stats.mode & 0o777) === file.mode && readFileSync(target).equals(file.bytes)
 }
 
-function realPathOf(file: string): string {
-  return existsSync(file) ? realpathSync(file) : path.join(realPathOf(path.dirname(file)), path.basename(file))
+function resolveRealPath(file: string): string {
+  return existsSync(file) ? realpathSync(file) : path.join(resolveRealPath(path.dirname(file)), path.basename(file))
 }
 
-function hashOf(bytes: Buffer): string {
+function hashBytes(bytes: Buffer): string {
   return createHash("sha256").update(bytes).digest("hex")
 }

@@ -22,11 +22,11 @@ export interface Cell {
   detail?: string
 }
 
-export function matrixOf(profiles: HostProfile[], cells: Cell[], earlier?: Matrix): Matrix {
+export function buildMatrix(profiles: HostProfile[], cells: Cell[], earlier?: Matrix): Matrix {
   const today = new Date().toISOString().slice(0, 10)
   const dated = cells.map((cell) => ({
     ...cell,
-    lastPass: cell.status === "pass" ? today : earlier && cellAt(earlier, cell.plugin, cell.host)?.lastPass,
+    lastPass: cell.status === "pass" ? today : earlier && findCell(earlier, cell.plugin, cell.host)?.lastPass,
   }))
   const hosts = profiles.map(({ id, name, program }) => ({ id, name, version: program.version }))
   return { format: 1, hosts, cells: dated }
@@ -38,7 +38,7 @@ export function readMatrix(file: string): Matrix | undefined {
   return found?.format === 1 && Array.isArray(found.cells) ? found : undefined
 }
 
-export function cellAt({ cells }: Matrix, plugin: string, host: string): Cell | undefined {
+export function findCell({ cells }: Matrix, plugin: string, host: string): Cell | undefined {
   return cells.find((cell) => cell.plugin === plugin && cell.host === host)
 }
 
@@ -47,7 +47,7 @@ export function formatMatrix(matrix: Matrix): string {
   const rows = [...new Map(cells.map(({ plugin, tier }) => [plugin, tier]))].map(([plugin, tier]) => [
     plugin,
     tier,
-    ...hosts.map(({ id }) => labelOf(cellAt(matrix, plugin, id))),
+    ...hosts.map(({ id }) => toLabel(findCell(matrix, plugin, id))),
   ])
   const notes = cells.flatMap(({ plugin, host, detail }) =>
     detail ? `- ${escaped(`${plugin} on ${host}: ${detail}`)}\n` : [],
@@ -56,7 +56,7 @@ export function formatMatrix(matrix: Matrix): string {
   return [table(head, rows), notes.join("")].filter(Boolean).join("\n")
 }
 
-function labelOf(cell: Cell | undefined): string {
+function toLabel(cell: Cell | undefined): string {
   if (cell?.status === "pass") return `pass ${cell.lastPass}`
   if (cell?.status === "fail") return cell.lastPass ? `FAIL, last pass ${cell.lastPass}` : "FAIL"
   return cell?.status ?? ""

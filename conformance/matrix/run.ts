@@ -1,11 +1,11 @@
-import { messageOf } from "../../profiles/error.ts"
+import { getMessage } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { refusal } from "../../profiles/unsupported.ts"
 import { whyNotSealed } from "../namespace.ts"
 import { Sandbox } from "../sandbox.ts"
 import { play, type Scenario, type Verdict } from "../scenario.ts"
 import { dotOpencodeScan, type Fixture, fixtures } from "./fixtures.ts"
-import { type Cell, type Matrix, matrixOf } from "./matrix.ts"
+import { buildMatrix, type Cell, type Matrix } from "./matrix.ts"
 
 export interface MatrixOptions {
   /** Also tries `.opencode` on the hosts where only OCP would load it. */
@@ -27,7 +27,7 @@ export async function runMatrix(
     progress(`Fixtures on ${profile.name} ${profile.program.version}`.trim())
     cells.push(...(await runFixtures(profile, compatScan)))
   }
-  return matrixOf(hosts, cells, earlier)
+  return buildMatrix(hosts, cells, earlier)
 }
 
 async function runFixtures(profile: HostProfile, compatScan: boolean): Promise<Cell[]> {
@@ -37,7 +37,7 @@ async function runFixtures(profile: HostProfile, compatScan: boolean): Promise<C
   const verdicts = await playOn(profile, fixtures.filter(applies), "ocp")
   return fixtures.map(({ id, tier }) => {
     const verdict = verdicts.find((each) => each.id === id)
-    if (verdict) return cellOf(verdict, profile, tier)
+    if (verdict) return toCell(verdict, profile, tier)
     const detail = "the host does not scan .opencode by itself; --compat-scan tries it through OCP"
     return { plugin: id, host: profile.id, tier, status: "skipped", detail }
   })
@@ -47,12 +47,12 @@ async function runFixtures(profile: HostProfile, compatScan: boolean): Promise<C
 export function playOn(profile: HostProfile, scenarios: Scenario[], installer: "ocp" | "host"): Promise<Verdict[]> {
   return Sandbox.use(async (box) =>
     play(await box.host(profile), scenarios, installer).catch((error: unknown) =>
-      scenarios.map(({ id }) => ({ id, failure: messageOf(error) })),
+      scenarios.map(({ id }) => ({ id, failure: getMessage(error) })),
     ),
   )
 }
 
-export function cellOf({ id, failure }: Verdict, profile: HostProfile, tier: string): Cell {
+export function toCell({ id, failure }: Verdict, profile: HostProfile, tier: string): Cell {
   return { plugin: id, host: profile.id, tier, status: failure ? "fail" : "pass", detail: failure }
 }
 

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url"
 import { parse } from "jsonc-parser"
-import { messageOf } from "../../profiles/error.ts"
+import { getMessage } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { vocabularyOf } from "../../runtime/tools/names.ts"
+import { createVocabulary } from "../../runtime/tools/names.ts"
 import { type ModelRequest, readRequest, type Tool } from "../chat.ts"
 import type { Host } from "../host.ts"
 import type { Turn } from "../model.ts"
@@ -44,7 +44,7 @@ export function observe(profile: HostProfile, subject?: Subject, ocp = false): P
       const run = await host.run("Look at the notes.", { script: errands(host), args: ["--model", "mock/m"] })
       if (!run.isAgent) failure = `the host never asked the model: ${run.output.trim().slice(-300)}`
     } catch (error) {
-      failure = messageOf(error)
+      failure = getMessage(error)
     }
     const noted = box.read("~/witness")?.split("\n").filter(Boolean) ?? []
     const { body = { model: "", messages: [] } } = box.model.requests.find(({ isAgent }) => isAgent) ?? {}
@@ -52,8 +52,8 @@ export function observe(profile: HostProfile, subject?: Subject, ocp = false): P
     const facts = new Set(noted.map((line) => inUpstreamWords(JSON.parse(line), profile)))
     return {
       facts,
-      tools: toolsOf(first, profile),
-      lines: linesOf(`${first.system}\n${first.text}`),
+      tools: listTools(first, profile),
+      lines: splitLines(`${first.system}\n${first.text}`),
       failure,
     }
   })
@@ -80,8 +80,8 @@ function witness(box: Sandbox, name: "before" | "after"): string {
   return folder
 }
 
-function toolsOf(request: ModelRequest, profile: HostProfile): Map<string, Tool> {
-  const vocabulary = vocabularyOf(profile)
+function listTools(request: ModelRequest, profile: HostProfile): Map<string, Tool> {
+  const vocabulary = createVocabulary(profile)
   return new Map(Object.entries(request.tools).map(([name, tool]) => [vocabulary?.upstreamName(name) ?? name, tool]))
 }
 
@@ -91,7 +91,7 @@ function inUpstreamWords(fact: string, { agents }: HostProfile): string {
 }
 
 /** Dates and ids differ from one start to the next. */
-export function linesOf(text: string): Set<string> {
+export function splitLines(text: string): Set<string> {
   const steady = text.replace(/\w*\d\w*/g, "0")
   return new Set(steady.split("\n").flatMap((line) => line.trim() || []))
 }

@@ -1,10 +1,10 @@
-import { messageOf, OcpError } from "../../profiles/error.ts"
+import { getMessage, OcpError } from "../../profiles/error.ts"
 import { npm } from "../npm.ts"
-import { closureOf, type Manifest, packageOf } from "../packages.ts"
+import { type Manifest, resolveClosure, toPackage } from "../packages.ts"
 import type { Subject } from "./observe.ts"
 
 /** Downloads or packs anything that npm takes as a spec. None of its scripts run. */
-export async function subjectOf(spec: string): Promise<Subject> {
+export async function toSubject(spec: string): Promise<Subject> {
   const { default: Arborist } = await import("@npmcli/arborist")
   const { pacote, options } = await npm()
   try {
@@ -15,11 +15,11 @@ export async function subjectOf(spec: string): Promise<Subject> {
     const peers = Object.entries(manifest.peerDependencies ?? {}).filter(([name]) => !optionalPeers?.[name]?.optional)
     const { optionalDependencies } = manifest
     const dependencies = { ...Object.fromEntries(peers), ...(manifest.dependencies ?? {}) }
-    const closure = await closureOf({ dependencies, optionalDependencies })
-    const own = packageOf(manifest, await pacote.tarball(spec, settings))
+    const closure = await resolveClosure({ dependencies, optionalDependencies })
+    const own = toPackage(manifest, await pacote.tarball(spec, settings))
     return { spec: `${manifest.name}@${manifest.version}`, packages: [...closure, own] }
   } catch (cause) {
     const hint = "Name a package, a tarball, a git URL or a built package folder, as for npm install."
-    throw new OcpError("OCP_DOWNLOAD_FAILED", `Could not get ${spec}: ${messageOf(cause)}`, hint, { cause })
+    throw new OcpError("OCP_DOWNLOAD_FAILED", `Could not get ${spec}: ${getMessage(cause)}`, hint, { cause })
   }
 }

@@ -2,9 +2,9 @@ import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { escaped, table } from "../markdown.ts"
 import { requireSeal } from "../namespace.ts"
-import { additionsOf } from "./compare.ts"
+import { listAdditions } from "./compare.ts"
 import { type Observation, observe } from "./observe.ts"
-import { subjectOf } from "./subject.ts"
+import { toSubject } from "./subject.ts"
 
 /** What one plugin adds to the reference host, and how much of that each host shows. */
 export interface Survey {
@@ -19,7 +19,7 @@ type Progress = (text: string) => void
 
 export async function surveyPlugins(specs: string[], hosts: HostProfile[], progress: Progress): Promise<Survey[]> {
   requireSeal()
-  const subjects = await Promise.all(specs.map(subjectOf))
+  const subjects = await Promise.all(specs.map(toSubject))
   // The reference always runs bare, even when only other hosts were asked for.
   const starts = [
     ...supportedHosts.filter(({ reference }) => reference).map((profile) => ({ profile, ocp: false })),
@@ -50,7 +50,7 @@ async function compare(
     if (reference.seen.failure) continue
     const without = baselines.get(reference.profile) ?? (await observe(reference.profile))
     baselines.set(reference.profile, without)
-    const additions = additionsOf(reference.seen, without)
+    const additions = listAdditions(reference.seen, without)
     if (!additions.length) continue
     const ordered = [reference, ...columns.filter((column) => column !== reference)]
     const byColumn = ordered.map(({ profile, seen }) => {

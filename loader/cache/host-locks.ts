@@ -4,10 +4,10 @@ import { createHash } from "node:crypto"
 import { existsSync, lstatSync, rmdirSync, statSync } from "node:fs"
 import path from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
-import { type Env, foldersOf } from "../../profiles/folders.ts"
+import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { attempt, isDraft, isOwnerRunning, namesIn } from "../fs/files.ts"
-import { cacheOf, type Tree } from "./layout.ts"
+import { attempt, isDraft, isOwnerRunning, listNames } from "../fs/files.ts"
+import { locateCache, type Tree } from "./layout.ts"
 
 const PATIENCE_MS = 60_000
 
@@ -21,39 +21,39 @@ export async function hostInstallEnded(host: HostProfile, folder: string, env: E
 export function isUnfinished(host: HostProfile, { root }: Tree, env: Env): boolean {
   const since = installingSince(host, host.cache.layout === "plain" ? root : path.dirname(root), env)
   // Arborist writes this file last, just before it announces the end.
-  return since !== undefined && (changedAt(path.join(root, "node_modules/.package-lock.json")) ?? 0) < since
+  return since !== undefined && (readChangeTime(path.join(root, "node_modules/.package-lock.json")) ?? 0) < since
 }
 
 /** The folders that a failed install leaves. MiMo takes one for the plugin from then on, and never tries again. */
 export function emptyFolders(host: HostProfile, env: Env): string[] {
   const holdsNoFile = (folder: string): boolean =>
-    !!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && childrenOf(folder).every(holdsNoFile)
-  const top = childrenOf(cacheOf(host, env)).filter((folder) => !isDraft(path.basename(folder)))
-  const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? childrenOf(folder) : folder))
+    !!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && listChildren(folder).every(holdsNoFile)
+  const top = listChildren(locateCache(host, env)).filter((folder) => !isDraft(path.basename(folder)))
+  const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? listChildren(folder) : folder))
   return folders.filter(
-    (folder) => !changedAt(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
+    (folder) => !readChangeTime(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
   )
 }
 
 /** It removes folders only, so a tree that has just been moved in is safe from it. */
 export function removeEmpty(folder: string): void {
-  childrenOf(folder).forEach(removeEmpty)
+  listChildren(folder).forEach(removeEmpty)
   attempt(() => rmdirSync(folder))
 }
 
 /** Every host of the family keeps a lock for each install, named by a hash of the folder, with its process id inside. */
 function installingSince(host: HostProfile, folder: string, env: Env): number | undefined {
-  const locks = path.join(foldersOf(host, env).state, "locks")
-  if (!existsSync(locks) || !namesIn(locks).length) return undefined
+  const locks = path.join(locateFolders(host, env).state, "locks")
+  if (!existsSync(locks) || !listNames(locks).length) return undefined
   const name = createHash("sha1").update(`npm-install:${folder}`).digest("hex")
   const lock = path.join(locks, `${name}.lock`, "meta.json")
-  return isOwnerRunning(lock) ? changedAt(lock) : undefined
+  return isOwnerRunning(lock) ? readChangeTime(lock) : undefined
 }
 
-function changedAt(file: string): number | undefined {
+function readChangeTime(file: string): number | undefined {
   return attempt(() => statSync(file, { throwIfNoEntry: false })?.mtimeMs)
 }
 
-function childrenOf(folder: string): string[] {
-  return namesIn(folder).map((name) => path.join(folder, name))
+function listChildren(folder: string): string[] {
+  return listNames(folder).map((name) => path.join(folder, name))
 }

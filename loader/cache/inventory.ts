@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer, Place } from "../../runtime/config/layers.ts"
-import { type Listed, pluginsOf } from "../config/plugin-list.ts"
-import { markerOf, readManifest } from "../package/manifest.ts"
+import { type Listed, listPlugins } from "../config/plugin-list.ts"
+import { readManifest, readMarker } from "../package/manifest.ts"
 import { installedTree } from "./layout.ts"
 
 /** A listed plugin, and how it stands on disk. */
@@ -16,14 +16,14 @@ export interface Item {
   error?: unknown
 }
 
-export function inventoryOf(host: HostProfile, layers: Layer[], { env }: Place, build: string): Item[] {
-  return pluginsOf(host, layers).map((entry): Item => {
+export function takeInventory(host: HostProfile, layers: Layer[], { env }: Place, build: string): Item[] {
+  return listPlugins(host, layers).map((entry): Item => {
     if (entry.isFile) return { entry, status: existsSync(entry.id) ? "file" : "not installed", path: entry.id }
     try {
       const path = installedTree(host, entry.spec, "plugin", env)?.package
       const manifest = path && readManifest(path)
       if (!manifest) return { entry, status: "not installed" }
-      const marker = markerOf(manifest)
+      const marker = readMarker(manifest)
       const status = !marker ? "not adapted" : marker.build === build ? "adapted" : "outdated"
       return { entry, status, version: manifest.version, path }
     } catch (error) {

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto"
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
-import { type Env, foldersOf } from "../../profiles/folders.ts"
+import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { redact } from "../../runtime/util/redact.ts"
-import { isDraft, isInside, namesIn } from "../fs/files.ts"
+import { isDraft, isInside, listNames } from "../fs/files.ts"
 import { readManifest } from "../package/manifest.ts"
 import { isGit, splitSpec } from "../package/spec.ts"
 
@@ -23,8 +23,8 @@ export interface Tree {
 
 const MAX_FOLDER_DEPTH = 32
 
-export function cacheOf(host: HostProfile, env: Env, paths: typeof path = path): string {
-  return paths.join(foldersOf(host, env, paths).cache, host.cache.folder)
+export function locateCache(host: HostProfile, env: Env, paths: typeof path = path): string {
+  return paths.join(locateFolders(host, env, paths).cache, host.cache.folder)
 }
 
 /** The folder in which the host looks for a spec. Under the numbered layout, the trees are one level further down. */
@@ -34,7 +34,7 @@ export function specFolder(host: HostProfile, spec: string, role: Role, env: Env
   if (numbered && isGit(spec)) name = gitFolder(spec)
   if (paths.sep === "\\") name = name.replace(/[<>:"|?*\p{Cc}]/gu, "_")
 
-  const cache = cacheOf(host, env, paths)
+  const cache = locateCache(host, env, paths)
   const folder = paths.join(cache, role === "library" ? LIBRARIES : "", name)
   if (isInside(cache, folder, paths) && !name.split(/[\\/]/).includes("..")) return folder
   const message = `The spec ${JSON.stringify(redact(spec))} would be installed outside its own folder.`
@@ -43,21 +43,21 @@ export function specFolder(host: HostProfile, spec: string, role: Role, env: Env
 
 /** The tree that the host would load a spec from, if it is there. */
 export function installedTree(host: HostProfile, spec: string, role: Role, env: Env): Tree | undefined {
-  return treeAt(rootOf(host, specFolder(host, spec, role, env)), splitSpec(spec).name)
+  return findTree(locateRoot(host, specFolder(host, spec, role, env)), splitSpec(spec).name)
 }
 
 /** Where the current tree of a spec's folder is, or would be. */
-export function rootOf(host: HostProfile, folder: string): string {
+export function locateRoot(host: HostProfile, folder: string): string {
   return host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder)))
 }
 
 /** Every tree in a cache, whatever asked for it: plugins, providers, language servers, formatters. */
 export function allTrees(cache: string): Tree[] {
   const below = (folder: string, depth: number): Tree[] => {
-    const names = namesIn(folder)
+    const names = listNames(folder)
     if (depth > 0 && names.includes("node_modules")) {
       const { name } = splitSpec(path.relative(cache, folder).replaceAll("\\", "/"))
-      return [treeAt(folder, name) ?? treeAt(folder) ?? []].flat()
+      return [findTree(folder, name) ?? findTree(folder) ?? []].flat()
     }
     const inner = depth < MAX_FOLDER_DEPTH ? names.filter((name) => name !== "node_modules" && !isDraft(name)) : []
     return inner.flatMap((name) => below(path.join(folder, name), depth + 1))
@@ -68,14 +68,14 @@ export function allTrees(cache: string): Tree[] {
 export function highestNumber(folder: string): number {
   return Math.max(
     0,
-    ...namesIn(folder)
+    ...listNames(folder)
       .filter((name) => /^\d+$/.test(name))
       .map(Number),
   )
 }
 
 /** A spec with no name, such as a git URL, is known by the first dependency of the tree's own manifest. */
-export function treeAt(root: string, name?: string): Tree | undefined {
+export function findTree(root: string, name?: string): Tree | undefined {
   const known = name ?? Object.keys(readManifest(root)?.dependencies ?? {})[0]
   const folder = path.join(root, "node_modules", known ?? "")
   return isInside(root, folder) && existsSync(path.join(folder, "package.json")) ? { root, package: folder } : undefined
@@ -92,6 +92,6 @@ function gitFolder(spec: string): string {
   return `git-${slug}-${createHash("sha256").update(spec).digest("hex").slice(0, 12)}`
 }
 
-export function nameOf(tree: Tree): string {
+export function getPackageName(tree: Tree): string {
   return path.relative(path.join(tree.root, "node_modules"), tree.package).replaceAll("\\", "/")
 }

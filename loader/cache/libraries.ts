@@ -8,23 +8,23 @@ import { type Place, scannedFolders } from "../../runtime/config/layers.ts"
 import { compatFolders } from "../config/plugin-files.ts"
 import { isFacade } from "../package/assets.ts"
 import { readManifest } from "../package/manifest.ts"
-import { treeAt } from "./layout.ts"
+import { findTree } from "./layout.ts"
 import type { Wanted } from "./trees.ts"
 
-export function librariesFor(host: HostProfile, place: Place): Wanted[] {
+export function listNeededLibraries(host: HostProfile, place: Place): Wanted[] {
   const own = host.pluginApi === "2.x" ? scannedFolders(host, place).map(({ folder }) => folder) : []
-  return [...own, ...compatFolders(host, place)].flatMap(librariesOf)
+  return [...own, ...compatFolders(host, place)].flatMap(listLibraries)
 }
 
 /** What a folder declares and does not hold itself. */
-export function librariesOf(folder: string): Wanted[] {
-  return [...declaredIn(folder)].flatMap(([name, spec]): Wanted[] =>
-    treeAt(folder, name) ? [] : [{ spec, role: "library" }],
+export function listLibraries(folder: string): Wanted[] {
+  return [...readDeclared(folder)].flatMap(([name, spec]): Wanted[] =>
+    findTree(folder, name) ? [] : [{ spec, role: "library" }],
   )
 }
 
 /** The spec of each dependency that a folder declares, by name. The plugin APIs are not among them. */
-export function declaredIn(folder: string): Map<string, string> {
+export function readDeclared(folder: string): Map<string, string> {
   const declared = Object.entries(readManifest(folder)?.dependencies ?? {})
   const libraries = declared.filter(
     ([name]) => !isFacade(name) && !supportedHosts.some((host) => host.nativePlugin === name),

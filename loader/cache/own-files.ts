@@ -19,8 +19,8 @@ import { crc32 } from "node:zlib"
 import { attempt, filesBelow, isDraft, remove, viaDraft } from "../fs/files.ts"
 import { isFacade } from "../package/assets.ts"
 import { ENTRY_FOLDER } from "../package/manifest.ts"
-import { nameOf, type Tree } from "./layout.ts"
-import { RECEIPT, receiptOf } from "./place.ts"
+import { getPackageName, type Tree } from "./layout.ts"
+import { RECEIPT, readReceipt } from "./place.ts"
 
 /** In a tree: the plugin's own files for which a newer release had no place. */
 export const SET_ASIDE = ".ocp-kept"
@@ -30,12 +30,12 @@ const LOCKFILE = "package-lock.json"
 const LOCKFILES = ["node_modules/.package-lock.json", LOCKFILE]
 
 /** The files that were made or changed in a tree since it was installed, relative to its root. */
-export function ownFilesOf(tree: Tree): string[] {
+export function listOwnFiles(tree: Tree): string[] {
   const end = installEnd(tree.root)
   // Moving a cache to another disk keeps the times of change, but every file is born again.
   const wasMoved = !end || end.birthtimeMs > end.mtimeMs + 1_000
-  const installed = receiptOf(tree.root)?.files
-  const manifest = `node_modules/${nameOf(tree)}/package.json`
+  const installed = readReceipt(tree.root)?.files
+  const manifest = `node_modules/${getPackageName(tree)}/package.json`
   const installers = [".ocp", "package.json", ...LOCKFILES, manifest]
   return filesBelow(tree.root, (file) => installers.includes(file) || isGenerated(file)).filter((file) => {
     const at = path.join(tree.root, file)
@@ -56,7 +56,7 @@ export function carryOwnFiles(
   isSamePackage: (location: string) => boolean,
   dryRun: boolean,
 ): string[] {
-  const files = ownFilesOf(old)
+  const files = listOwnFiles(old)
   const isWhole = !!installEnd(old.root)
 
   function fits(file: string): boolean {
@@ -86,7 +86,7 @@ export function unshareFiles(tree: Tree): void {
   const at = (file: string): string => path.join(tree.root, file)
   const isShared = (file: string): boolean => (lstatSync(at(file), { throwIfNoEntry: false })?.nlink ?? 0) > 1
   if (!isShared(LOCKFILE) || !existsSync(at(RECEIPT))) return
-  const own = ownFilesOf(tree)
+  const own = listOwnFiles(tree)
   const shared = filesBelow(tree.root, (file) => file === LOCKFILE).filter(isShared)
   // The copies are new files, so the install now ends after them.
   for (const file of [...shared, LOCKFILE, RECEIPT]) viaDraft(at(file), (draft) => copyFileSync(at(file), draft))

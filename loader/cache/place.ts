@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs"
 import path from "node:path"
-import { type Env, foldersOf } from "../../profiles/folders.ts"
+import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { attempt, draftIn, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "../fs/files.ts"
+import { attempt, nameDraft, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "../fs/files.ts"
 import type { OnFailure } from "../fs/rollback.ts"
-import { markerOf, readManifest } from "../package/manifest.ts"
+import { readManifest, readMarker } from "../package/manifest.ts"
 import { splitSpec } from "../package/spec.ts"
-import { cacheOf, highestNumber, installedTree, type Role, rootOf, specFolder, type Tree } from "./layout.ts"
+import { highestNumber, installedTree, locateCache, locateRoot, type Role, specFolder, type Tree } from "./layout.ts"
 import type { Staged } from "./staged.ts"
 import type { Wanted } from "./trees.ts"
 
@@ -21,7 +21,7 @@ export interface Receipt {
 
 export const RECEIPT = ".ocp/tree.json"
 
-export function receiptOf(root: string): Partial<Receipt> | undefined {
+export function readReceipt(root: string): Partial<Receipt> | undefined {
   const text = readText(path.join(root, RECEIPT))
   return text === undefined ? undefined : (attempt(() => JSON.parse(text)) ?? {})
 }
@@ -37,7 +37,7 @@ export function writeReceipt(root: string, receipt: Receipt): void {
  */
 export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): () => void {
   const root = nextRoot(host, specFolder(host, spec, role, env))
-  const old = existsSync(root) ? draftIn(attic) : undefined
+  const old = existsSync(root) ? nameDraft(attic) : undefined
   mkdirSync(path.dirname(root), { recursive: true })
   if (old) renameSync(root, old)
   try {
@@ -49,7 +49,7 @@ export function place(host: HostProfile, { spec, role }: Wanted, tree: string, a
   return () => {
     renameSync(root, tree)
     if (old) renameSync(old, root)
-    else prune(path.dirname(root), cacheOf(host, env))
+    else prune(path.dirname(root), locateCache(host, env))
   }
 }
 
@@ -62,14 +62,14 @@ export function nextRoot(host: HostProfile, folder: string): string {
 export function replacedTrees(order: Wanted & { host: HostProfile }, name: string, env: Env): Tree[] {
   const { host, spec, role } = order
   const roles: Role[] = hasSecondTree(host, order) ? [role, "provider"] : [role]
-  const roots = roles.map((each) => rootOf(host, specFolder(host, spec, each, env)))
+  const roots = roles.map((each) => locateRoot(host, specFolder(host, spec, each, env)))
   const trees = roots.map((root) => ({ root, package: path.join(root, "node_modules", name) }))
   return trees.filter((tree) => existsSync(tree.root) && !isLinked(tree))
 }
 
 /** Whether the package's files lie elsewhere: in the user's folder, which a host links, or in the first tree. */
 export function isLinked(tree: Tree): boolean {
-  return !!attempt(() => lstatSync(tree.package).isSymbolicLink() || markerOf(readManifest(tree.package) ?? {})?.link)
+  return !!attempt(() => lstatSync(tree.package).isSymbolicLink() || readMarker(readManifest(tree.package) ?? {})?.link)
 }
 
 function hasSecondTree(host: HostProfile, { spec, role }: Wanted): boolean {
@@ -84,21 +84,21 @@ export function linkSecondTree(host: HostProfile, { spec, role }: Wanted, env: E
   const link = path.join(second, "node_modules", spec)
   if (existsSync(link) && lstatSync(link).isSymbolicLink()) return
 
-  discard(second, cacheOf(host, env))
+  discard(second, locateCache(host, env))
   mkdirSync(path.dirname(second), { recursive: true })
   viaDraft(second, (draft) => {
     const at = path.join(draft, "node_modules", spec)
     mkdirSync(path.dirname(at), { recursive: true })
     symlinkSync(path.relative(path.dirname(link), first.package), at, "junction")
   })
-  onFailure(() => discard(second, cacheOf(host, env)))
+  onFailure(() => discard(second, locateCache(host, env)))
 }
 
 /** Without its stamp, the host would empty the cache at its next start. A higher number is a newer host's, and stays. */
 export function stampCache(host: HostProfile, env: Env, onFailure: OnFailure): void {
   const { stamp } = host.cache
   if (!stamp) return
-  const file = path.join(foldersOf(host, env).cache, stamp.file)
+  const file = path.join(locateFolders(host, env).cache, stamp.file)
   const text = readText(file)
   if (text === stamp.text || Number(text) > Number(stamp.text)) return
   replaceFile(file, stamp.text)

@@ -4,17 +4,17 @@ import type { Env } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
 import type { Args } from "../../runtime/util/plain.ts"
-import { isIgnored, pluginsOf, providersOf } from "../config/plugin-list.ts"
+import { isIgnored, listPlugins, listProviders } from "../config/plugin-list.ts"
 import { attempt, isInside, readText } from "../fs/files.ts"
-import { markerOf, readManifest } from "../package/manifest.ts"
+import { readManifest, readMarker } from "../package/manifest.ts"
 import { isForHosts } from "../package/recognize.ts"
 import { splitSpec } from "../package/spec.ts"
 import {
   allTrees,
-  cacheOf,
   highestNumber,
   installedTree,
   LIBRARIES,
+  locateCache,
   type Role,
   specFolder,
   type Tree,
@@ -33,8 +33,8 @@ export interface Adaptable extends Tree {
 
 /** The packages that a host's configs name. `live` is its config in memory, to which plugins may have added providers. */
 export function wantedBy(host: HostProfile, layers: Layer[], live: Args[] = []): Wanted[] {
-  const plugins = pluginsOf(host, layers).filter((entry) => !entry.isFile && !isIgnored(host, entry.spec))
-  const providers = providersOf([...layers.map((layer) => layer.value), ...live])
+  const plugins = listPlugins(host, layers).filter((entry) => !entry.isFile && !isIgnored(host, entry.spec))
+  const providers = listProviders([...layers.map((layer) => layer.value), ...live])
   return [
     ...plugins.map(({ spec }): Wanted => ({ spec, role: "plugin" })),
     ...providers.map((spec): Wanted => ({ spec, role: "provider" })),
@@ -47,7 +47,7 @@ export function wantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adap
     // The second loader installs a plugin where a provider of that name would be.
     const roles: Role[] = role === "plugin" && host.cache.secondTree ? [role, "provider"] : [role]
     const found = roles.flatMap((each) => attempt(() => installedTree(host, spec, each, env)) ?? [])
-    return found.map((tree) => ({ ...ownerOf(tree, cacheOf(host, env)), provider: role === "provider" }))
+    return found.map((tree) => ({ ...findOwner(tree, locateCache(host, env)), provider: role === "provider" }))
   })
   return distinct(trees)
 }
@@ -57,7 +57,7 @@ export function wantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adap
  * and formatters share the cache, and are left alone.
  */
 export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
-  const cache = cacheOf(host, env)
+  const cache = locateCache(host, env)
   const roles = new Map(
     wanted.flatMap(({ spec, role }) => attempt(() => [[specFolder(host, spec, role, env), role] as const]) ?? []),
   )
@@ -70,7 +70,7 @@ export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): A
       host.cache.layout === "numbered" && Number(path.basename(tree.root)) < highestNumber(path.dirname(tree.root))
     const counts =
       !folder.startsWith(LIBRARIES) && !isSuperseded && (role || isPluginFolder || saysSoItself(tree.package))
-    return counts ? [{ ...ownerOf(tree, cache), provider: role === "provider" }] : []
+    return counts ? [{ ...findOwner(tree, cache), provider: role === "provider" }] : []
   })
   return distinct([...others, ...wantedTrees(host, wanted, env)])
 }
@@ -78,11 +78,11 @@ export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): A
 function saysSoItself(folder: string): boolean {
   const manifest = attempt(() => readManifest(folder))
   // Trying to adapt a package whose manifest is damaged will name the cause.
-  return !manifest || !!markerOf(manifest) || isForHosts((file) => readText(path.join(folder, file)))
+  return !manifest || !!readMarker(manifest) || isForHosts((file) => readText(path.join(folder, file)))
 }
 
 /** A second tree is a link to the first one's package, which is where the entries go. */
-function ownerOf(tree: Tree, cache: string): Tree {
+function findOwner(tree: Tree, cache: string): Tree {
   if (!lstatSync(tree.package).isSymbolicLink() || !existsSync(cache)) return tree
   const [real, realCache] = [realpathSync(tree.package), realpathSync(cache)]
   if (!isInside(realCache, real)) return tree

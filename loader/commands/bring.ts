@@ -6,16 +6,16 @@ import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { type Place, type Source, scannedFolders } from "../../runtime/config/layers.ts"
 import { ConfigEditor } from "../config/editor.ts"
-import { originalOf, type Request, scopeOf } from "../config/list-request.ts"
-import { scriptsIn } from "../config/plugin-files.ts"
-import { isIgnored, pluginsOf } from "../config/plugin-list.ts"
+import { getScope, type Request, readOriginal } from "../config/list-request.ts"
+import { listScripts } from "../config/plugin-files.ts"
+import { isIgnored, listPlugins } from "../config/plugin-list.ts"
 
 /** The plugins that a host lists, each for the scope that it has there. One that both scopes list comes twice. */
 export function requestsFrom(source: HostProfile, place: Place): Request[] {
   const editor = new ConfigEditor(place)
   const files = editor.layers(source).filter(({ file }) => file)
   const entries = [false, true].flatMap((inProject) =>
-    pluginsOf(
+    listPlugins(
       source,
       files.filter(({ scope }) => (scope === "project") === inProject),
     ),
@@ -28,8 +28,8 @@ export function requestsFrom(source: HostProfile, place: Place): Request[] {
     .filter(({ spec }) => !isIgnored(source, spec))
     .map((entry) => ({
       spec: entry.isFile ? pathToFileURL(entry.id).href : entry.spec,
-      scope: scopeOf(entry),
-      original: originalOf(entry, editor),
+      scope: getScope(entry),
+      original: readOriginal(entry, editor),
     }))
 }
 
@@ -49,5 +49,5 @@ export function foldersFrom(source: HostProfile, host: HostProfile, place: Place
 }
 
 function hasScripts(folder: string): boolean {
-  return scriptsIn(folder, "plugin").length + scriptsIn(folder, "tool").length > 0
+  return listScripts(folder, "plugin").length + listScripts(folder, "tool").length > 0
 }

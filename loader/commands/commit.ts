@@ -87,7 +87,7 @@ export async function commit(job: Job, intent: Intent, trees?: Provision): Promi
   await locked(job, () => allOrNothing(write))
 }
 
-export function providerShimOf(host: HostProfile, { env }: Job, chosen?: boolean): boolean {
+export function chooseProviderShim(host: HostProfile, { env }: Job, chosen?: boolean): boolean {
   return chosen ?? readState(residentFolder(host, env))?.providerShim ?? true
 }
 
@@ -108,7 +108,7 @@ function settleResident(
   const state: ResidentState = {
     format: 1,
     build: job.kit.build,
-    providerShim: providerShimOf(host, job, intent.providerShim),
+    providerShim: chooseProviderShim(host, job, intent.providerShim),
     made: { ...(known?.made ?? guessMade(host, editor.layers(host))) },
     madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
     madeMarker: marker ? true : known?.madeMarker,

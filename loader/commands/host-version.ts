@@ -1,11 +1,11 @@
 import { mkdirSync, mkdtempSync, realpathSync, statSync, symlinkSync } from "node:fs"
 import { homedir, tmpdir } from "node:os"
 import path from "node:path"
-import { programName, versionIn } from "../../profiles/detect.ts"
+import { extractVersion, programName } from "../../profiles/detect.ts"
 import { type Env, ownCache } from "../../profiles/folders.ts"
 import { supportedHosts } from "../../profiles/index.ts"
 import type { VersionOf } from "../../profiles/installed.ts"
-import { attempt, namesIn, readText, remove, replaceFile } from "../fs/files.ts"
+import { attempt, listNames, readText, remove, replaceFile } from "../fs/files.ts"
 
 export interface HostVersions {
   of: VersionOf
@@ -57,7 +57,7 @@ export function hostVersions(env: Env): HostVersions {
 function packagedVersion(program: string): string | undefined {
   const { name, version } = attempt(() => JSON.parse(readText(path.join(program, "../../package.json")) ?? "")) ?? {}
   return /^(opencode-(ai$|linux|darwin|windows)|@(opencode|kilocode|mimo-ai)\/)/.test(name)
-    ? versionIn(version)
+    ? extractVersion(version)
     : undefined
 }
 
@@ -73,7 +73,7 @@ async function ask(program: string, env: Env): Promise<string | undefined> {
   } as const
   const { status, stdout } = spawn.sync(program, ["--version"], options)
   remove(scratch)
-  return status === 0 ? versionIn(stdout) : undefined
+  return status === 0 ? extractVersion(stdout) : undefined
 }
 
 /** Links to all in the XDG folders but the hosts' own, because a shim such as mise's finds the program through them. */
@@ -85,7 +85,7 @@ function mirrorXdgFolders(scratch: string, env: Env): Env {
       path.join(scratch, kind),
     ]
     mkdirSync(mirror)
-    for (const name of attempt(() => namesIn(real)) ?? []) {
+    for (const name of attempt(() => listNames(real)) ?? []) {
       if (supportedHosts.some((host) => host.paths.app === name)) continue
       attempt(() => symlinkSync(path.join(real, name), path.join(mirror, name), "junction"))
     }

@@ -4,20 +4,20 @@ import { pathToFileURL } from "node:url"
 import type { HostProfile } from "../../profiles/types.ts"
 import { projectRoot } from "../../runtime/config/layers.ts"
 import { installedTree } from "../cache/layout.ts"
-import { librariesOf } from "../cache/libraries.ts"
+import { listLibraries } from "../cache/libraries.ts"
 import type { Wanted } from "../cache/trees.ts"
 import type { Change } from "../config/change.ts"
 import type { ConfigEditor } from "../config/editor.ts"
 import type { Brought } from "../config/host-plugin-state.ts"
-import { listedFor, listRequest, type Request } from "../config/list-request.ts"
+import { findListed, listRequest, type Request } from "../config/list-request.ts"
 import { compatFolders } from "../config/plugin-files.ts"
-import { idOf, unredacted } from "../config/plugin-list.ts"
-import { hasTuiHalf, tuiOf } from "../config/tui-half.ts"
+import { toPluginId, unredacted } from "../config/plugin-list.ts"
+import { hasTuiHalf, toTuiProfile } from "../config/tui-half.ts"
 import { attempt, isInside } from "../fs/files.ts"
 import { readManifest } from "../package/manifest.ts"
 import { isPath, splitSpec } from "../package/spec.ts"
 import { foldersFrom, requestsFrom } from "./bring.ts"
-import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
+import { chooseProviderShim, commit, draft, type Intent } from "./commit.ts"
 import type { Job } from "./job.ts"
 import { adaptInstalled } from "./setup.ts"
 import { type Order, type Provision, provision } from "./stage-trees.ts"
@@ -33,14 +33,14 @@ export interface InstallOptions {
 /** Installs plugins, lists them and sets the hosts up. If one plugin cannot be installed, nothing changes. */
 export async function install(typed: string[], job: Job, options: InstallOptions = {}): Promise<void> {
   const { project, providerShim } = options
-  const requests = await requestsOf(typed, job, options)
+  const requests = await collectRequests(typed, job, options)
   const listAll = (editor: ConfigEditor, host: HostProfile): Change[] =>
     requests.flatMap((request) => listRequest(request, editor, host))
   const bring = (host: HostProfile): Brought[] => broughtTo(host, job, options)
   const intent: Intent = { resident: { providerShim, keepLists: project, bring }, edit: listAll }
 
   const { editor: drafted } = draft(job, intent)
-  const orders = job.hosts.flatMap((host) => ordersFor(requests, drafted, host, job, options))
+  const orders = job.hosts.flatMap((host) => planInstalls(requests, drafted, host, job, options))
   const errors: unknown[] = []
   const trees = orders.length ? await provision(orders, job, (_order, error) => errors.push(error)) : undefined
   try {
@@ -57,18 +57,20 @@ export async function install(typed: string[], job: Job, options: InstallOptions
 }
 
 /** One for each plugin and scope. What is typed replaces what `--from` brings. */
-async function requestsOf(typed: string[], job: Job, { from, project }: InstallOptions): Promise<Request[]> {
-  const specs = await Promise.all(typed.map((each) => specOf(unredacted(each, job.hosts, job), job)))
+async function collectRequests(typed: string[], job: Job, { from, project }: InstallOptions): Promise<Request[]> {
+  const specs = await Promise.all(typed.map((each) => toSpec(unredacted(each, job.hosts, job), job)))
   const all = [...(from ? requestsFrom(from, job) : []), ...specs.map((spec): Request => ({ spec, scope: "global" }))]
   const scoped = all.map((request): Request => (project ? { ...request, scope: "project" } : request))
-  return [...new Map(scoped.map((request) => [`${request.scope} ${idOf(request.spec, job.cwd)}`, request])).values()]
+  return [
+    ...new Map(scoped.map((request) => [`${request.scope} ${toPluginId(request.spec, job.cwd)}`, request])).values(),
+  ]
 }
 
 /**
  * A single script is listed where it lies, and the resident adapts it. So is a folder that imports files around it,
  * which a copy would lose. Anything else is a package.
  */
-async function specOf(typed: string, job: Job): Promise<string> {
+async function toSpec(typed: string, job: Job): Promise<string> {
   if (/^(@[a-z\d][\w.-]*\/)?[a-z\d][\w-]*$/.test(typed)) return typed
   const file = path.resolve(job.cwd, typed)
   const stats = attempt(() => statSync(file))
@@ -100,9 +102,9 @@ function listTuiHalves(
   job: Job,
   trees?: Provision,
 ): Change[] {
-  const tui = tuiOf(host)
+  const tui = toTuiProfile(host)
   return requests.flatMap((request) => {
-    const entry = listedFor(request, editor, host)
+    const entry = findListed(request, editor, host)
     if (!tui || !entry || entry.isFile) return []
     const { spec } = entry
     const installed = installedTree(host, spec, "plugin", job.env)
@@ -117,23 +119,23 @@ function listTuiHalves(
 }
 
 /** The trees that the edited configs call for. A local source is read again each time, since its files may have changed. */
-function ordersFor(
+function planInstalls(
   requests: Request[],
   editor: ConfigEditor,
   host: HostProfile,
   job: Job,
   options: InstallOptions,
 ): Order[] {
-  const entries = requests.flatMap((request) => listedFor(request, editor, host) ?? [])
+  const entries = requests.flatMap((request) => findListed(request, editor, host) ?? [])
   const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
   const folders = options.from
     ? [...broughtTo(host, job, options).map(({ folder }) => folder), ...compatFolders(host, job)]
     : []
-  const wanted = new Map([...plugins, ...folders.flatMap(librariesOf)].map((each) => [each.role + each.spec, each]))
+  const wanted = new Map([...plugins, ...folders.flatMap(listLibraries)].map((each) => [each.role + each.spec, each]))
   return [...wanted.values()].flatMap(({ spec, role }): Order[] => {
     const fresh = splitSpec(spec).source.startsWith("file:")
     if (!fresh && installedTree(host, spec, role, job.env)) return []
-    const providerShim = providerShimOf(host, job, options.providerShim)
+    const providerShim = chooseProviderShim(host, job, options.providerShim)
     return [{ host, spec, role, fresh, providerShim, onBehalf: role === "library" }]
   })
 }

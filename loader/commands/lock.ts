@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import type { Job } from "./job.ts"
 
 /** A holder only renames and writes small files, so a lock this old has a dead owner. */
@@ -12,7 +12,7 @@ export async function locked<T>({ hosts, env }: Pick<Job, "hosts" | "env">, acti
   const { lock } = (await import("proper-lockfile")).default
   const releases: (() => Promise<void>)[] = []
   try {
-    const folders = hosts.map((host) => foldersOf(host, env).config)
+    const folders = hosts.map((host) => locateFolders(host, env).config)
     for (const folder of folders) mkdirSync(folder, { recursive: true })
     // Once each, since two hosts may share a folder by a link, and in one order, so that two commands cannot deadlock.
     for (const folder of [...new Set(folders.map((each) => realpathSync(each)))].sort()) {

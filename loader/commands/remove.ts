@@ -2,25 +2,25 @@ import { existsSync } from "node:fs"
 import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { redact } from "../../runtime/util/redact.ts"
-import { cacheOf, specFolder } from "../cache/layout.ts"
+import { locateCache, specFolder } from "../cache/layout.ts"
 import { discard } from "../cache/place.ts"
 import { wantedBy } from "../cache/trees.ts"
 import type { Change } from "../config/change.ts"
 import { ConfigEditor } from "../config/editor.ts"
-import { idOf, isResident, type Listed, unredacted } from "../config/plugin-list.ts"
-import { tuiOf } from "../config/tui-half.ts"
+import { isResident, type Listed, toPluginId, unredacted } from "../config/plugin-list.ts"
+import { toTuiProfile } from "../config/tui-half.ts"
 import { commit, draft } from "./commit.ts"
 import type { Job } from "./job.ts"
 
 /** Takes plugins out of every config file that the hosts read here, and out of their caches. */
 export async function removePlugins(names: string[], job: Job): Promise<void> {
-  const ids = names.map((name) => idOf(unredacted(name, job.hosts, job), job.cwd))
-  const entriesOf = (editor: ConfigEditor, host: HostProfile): Listed[] =>
+  const ids = names.map((name) => toPluginId(unredacted(name, job.hosts, job), job.cwd))
+  const listEntries = (editor: ConfigEditor, host: HostProfile): Listed[] =>
     editor.listed(host).filter((entry) => !isResident(entry) && ids.includes(entry.id))
   const before = new ConfigEditor(job)
   const found = job.hosts.map((host) => ({
     host,
-    entries: entriesOf(before, host),
+    entries: listEntries(before, host),
     wanted: wantedBy(host, before.layers(host)),
   }))
   assertListed(
@@ -31,9 +31,9 @@ export async function removePlugins(names: string[], job: Job): Promise<void> {
 
   // From the end, so that the positions of the others hold.
   const edit = (editor: ConfigEditor, host: HostProfile): Change[] =>
-    [host, tuiOf(host) ?? []]
+    [host, toTuiProfile(host) ?? []]
       .flat()
-      .flatMap((each) => entriesOf(editor, each))
+      .flatMap((each) => listEntries(editor, each))
       .reverse()
       .map((entry) => {
         editor.drop(entry)
@@ -51,7 +51,7 @@ export async function removePlugins(names: string[], job: Job): Promise<void> {
 function removeTrees(host: HostProfile, spec: string, job: Job): void {
   const [first, second] = [specFolder(host, spec, "plugin", job.env), specFolder(host, spec, "provider", job.env)]
   if (existsSync(first)) job.changed({ host, action: "removed", subject: spec, path: first })
-  if (!job.dryRun) for (const folder of [second, first]) discard(folder, cacheOf(host, job.env))
+  if (!job.dryRun) for (const folder of [second, first]) discard(folder, locateCache(host, job.env))
 }
 
 export function assertListed(ids: string[], listed: string[], { hosts }: Job): void {

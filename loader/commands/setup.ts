@@ -4,15 +4,15 @@ import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers } from "../../runtime/config/layers.ts"
 import { emptyFolders, isUnfinished, removeEmpty } from "../cache/host-locks.ts"
-import { allTrees, cacheOf, installedTree, nameOf, type Tree, treeAt } from "../cache/layout.ts"
-import { librariesFor } from "../cache/libraries.ts"
+import { allTrees, findTree, getPackageName, installedTree, locateCache, type Tree } from "../cache/layout.ts"
+import { listNeededLibraries } from "../cache/libraries.ts"
 import { unshareFiles } from "../cache/own-files.ts"
 import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../cache/trees.ts"
 import { attempt, sweepDrafts } from "../fs/files.ts"
-import { apply, contentsOf, unapplyIfGuessed } from "../package/apply.ts"
+import { apply, readContents, unapplyIfGuessed } from "../package/apply.ts"
 import { readManifest, type Settings } from "../package/manifest.ts"
 import { isForHosts } from "../package/recognize.ts"
-import { commit, draft, type Intent, providerShimOf } from "./commit.ts"
+import { chooseProviderShim, commit, draft, type Intent } from "./commit.ts"
 import type { Job } from "./job.ts"
 import { type Order, provision } from "./stage-trees.ts"
 
@@ -27,7 +27,7 @@ export interface SetupOptions {
 export async function setUp(job: Job, options: SetupOptions = {}): Promise<void> {
   const { providerShim } = options
   const intent: Intent = { resident: { providerShim } }
-  const orders = job.hosts.flatMap((host) => ordersOf(host, job, options))
+  const orders = job.hosts.flatMap((host) => planInstalls(host, job, options))
   // A config or folder that cannot be written is refused before the first download.
   if (orders.length) draft(job, intent)
   const failed = ({ host, spec }: Order, error: unknown): void => job.failed({ host, subject: spec, error })
@@ -40,8 +40,8 @@ export async function setUp(job: Job, options: SetupOptions = {}): Promise<void>
   for (const host of job.hosts) adaptInstalled(host, job, providerShim)
 }
 
-function ordersOf(host: HostProfile, job: Job, options: SetupOptions): Order[] {
-  const providerShim = providerShimOf(host, job, options.providerShim)
+function planInstalls(host: HostProfile, job: Job, options: SetupOptions): Order[] {
+  const providerShim = chooseProviderShim(host, job, options.providerShim)
   const ifMissing = (order: Order): Order | undefined =>
     installedTree(host, order.spec, order.role, job.env) ? undefined : order
   const { select = ifMissing } = options
@@ -57,7 +57,7 @@ function ordersOf(host: HostProfile, job: Job, options: SetupOptions): Order[] {
 
 function libraries(host: HostProfile, job: Job): Wanted[] {
   try {
-    return librariesFor(host, job)
+    return listNeededLibraries(host, job)
   } catch (error) {
     job.failed({ host, subject: "the plugin files' dependencies", error })
     return []
@@ -66,44 +66,44 @@ function libraries(host: HostProfile, job: Job): Wanted[] {
 
 /** Adapts the trees that the host installed itself, and those of an older OCP. */
 export function adaptInstalled(host: HostProfile, job: Job, providerShim?: boolean): void {
-  if (!job.dryRun) sweepDrafts(cacheOf(host, job.env))
+  if (!job.dryRun) sweepDrafts(locateCache(host, job.env))
   for (const folder of emptyFolders(host, job.env)) {
     if (!job.dryRun) removeEmpty(folder)
     job.changed({ host, action: "removed", subject: "the folder of a failed install", path: folder })
   }
   const trees = adaptableTrees(host, wantedBy(host, configLayers(host, job)), job.env)
-  adaptEach(trees, job, { hint: host.id, providerShim: providerShimOf(host, job, providerShim) }, host)
+  adaptEach(trees, job, { hint: host.id, providerShim: chooseProviderShim(host, job, providerShim) }, host)
 }
 
 /** Adapts the plugins under one folder, and touches no host. */
 export function setUpFolder(folder: string, job: Job, providerShim: boolean): void {
   const hint = job.hosts.length === 1 ? job.hosts[0]?.id : undefined
-  for (const tree of treesIn(folder)) {
+  for (const tree of listTrees(folder)) {
     // A host installs a plugin into a folder that is named for its spec.
     const inProject = !path
       .resolve(tree.root)
       .replaceAll("\\", "/")
-      .includes(`/${nameOf(tree)}@`)
+      .includes(`/${getPackageName(tree)}@`)
     // Trying to adapt a package whose manifest is damaged will name the cause.
-    if (!inProject || (attempt(() => isForHosts(contentsOf(tree.package).read)) ?? true))
+    if (!inProject || (attempt(() => isForHosts(readContents(tree.package).read)) ?? true))
       adaptEach([{ ...tree, provider: false }], job, { hint, providerShim, inProject })
     else if (unapplyIfGuessed(tree.package, job.dryRun))
-      job.changed({ action: "restored", subject: nameOf(tree), path: tree.root })
+      job.changed({ action: "restored", subject: getPackageName(tree), path: tree.root })
   }
 }
 
 /** `folder` is a project or an install tree, whose dependencies count, or else a cache of such trees. */
-export function treesIn(folder: string): Tree[] {
+export function listTrees(folder: string): Tree[] {
   if (!existsSync(folder)) throw new OcpError("OCP_NO_FOLDER", `${folder} does not exist.`, "Check the value of --dir.")
   if (!existsSync(path.join(folder, "node_modules"))) return allTrees(folder)
   const { dependencies, devDependencies } = readManifest(folder) ?? {}
-  return Object.keys({ ...dependencies, ...devDependencies }).flatMap((each) => treeAt(folder, each) ?? [])
+  return Object.keys({ ...dependencies, ...devDependencies }).flatMap((each) => findTree(folder, each) ?? [])
 }
 
 function adaptEach(trees: Adaptable[], job: Job, settings: Settings, host?: HostProfile): void {
   for (const tree of trees) {
     const { root, package: folder, provider } = tree
-    const subject = nameOf(tree)
+    const subject = getPackageName(tree)
     try {
       if (host && isUnfinished(host, tree, job.env)) continue
       if (host && !job.dryRun) unshareFiles(tree)

@@ -1,16 +1,16 @@
 import { mkdirSync, realpathSync, renameSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { compare } from "../cache/compare-trees.ts"
 import { hostInstallEnded } from "../cache/host-locks.ts"
-import { cacheOf, installedTree, specFolder } from "../cache/layout.ts"
+import { installedTree, locateCache, specFolder } from "../cache/layout.ts"
 import { carryOwnFiles, SET_ASIDE } from "../cache/own-files.ts"
 import { linkSecondTree, nextRoot, place, replacedTrees, stampCache, writeReceipt } from "../cache/place.ts"
 import type { Staged } from "../cache/staged.ts"
 import type { Wanted } from "../cache/trees.ts"
-import { attempt, cloneFolder, draftIn, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
+import { attempt, cloneFolder, nameDraft, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import type { OnFailure } from "../fs/rollback.ts"
 import { assertWritable } from "../fs/user-file.ts"
 import { apply } from "../package/apply.ts"
@@ -53,14 +53,14 @@ export async function provision(
   onError: (order: Order, error: unknown) => void,
 ): Promise<Provision> {
   const workshops = new Map<HostProfile, string>()
-  const workshopOf = (host: HostProfile): string =>
+  const getStagingDir = (host: HostProfile): string =>
     workshops.get(host) ?? (workshops.set(host, openWorkshop(host, job)).get(host) as string)
   const ready: Ready[] = []
 
   async function build(spec: string): Promise<void> {
     const group = orders.filter((order) => order.spec === spec)
     try {
-      const roots = group.map(({ host }) => path.join(draftIn(workshopOf(host)), "tree"))
+      const roots = group.map(({ host }) => path.join(nameDraft(getStagingDir(host)), "tree"))
       const [first = "", ...copies] = roots
       const staged = await (await job.installer()).stage(spec, first, { latest: group.some((order) => order.latest) })
       for (const { host, role } of group) await hostInstallEnded(host, specFolder(host, spec, role, job.env), job.env)
@@ -81,13 +81,13 @@ export async function provision(
   return {
     commit(onFailure) {
       ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
-      for (const each of ready) deliver(each, workshopOf(each.order.host), job, onFailure)
+      for (const each of ready) deliver(each, getStagingDir(each.order.host), job, onFailure)
     },
     manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.survey?.manifest,
     dispose() {
       for (const [host, folder] of workshops) {
         remove(folder)
-        if (!job.dryRun) prune(cacheOf(host, job.env), foldersOf(host, job.env).home)
+        if (!job.dryRun) prune(locateCache(host, job.env), locateFolders(host, job.env).home)
       }
     },
   }
@@ -95,10 +95,10 @@ export async function provision(
 
 /** On the cache's own disk, so that a rename can move a tree in. Arborist cannot build a tree behind a symlink. */
 function openWorkshop(host: HostProfile, { env, dryRun }: Job): string {
-  assertWritable(cacheOf(host, env))
-  const parent = dryRun ? tmpdir() : cacheOf(host, env)
+  assertWritable(locateCache(host, env))
+  const parent = dryRun ? tmpdir() : locateCache(host, env)
   sweepDrafts(parent)
-  const folder = draftIn(parent)
+  const folder = nameDraft(parent)
   mkdirSync(folder, { recursive: true })
   return realpathSync(folder)
 }

@@ -1,15 +1,15 @@
 import { existsSync, lstatSync } from "node:fs"
 import path from "node:path"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { recordFolder } from "../../runtime/report/load-record.ts"
-import { allTrees, cacheOf, nameOf, type Tree } from "../cache/layout.ts"
-import { keepInstallTime, ownFilesOf } from "../cache/own-files.ts"
-import { discard, receiptOf } from "../cache/place.ts"
+import { allTrees, getPackageName, locateCache, type Tree } from "../cache/layout.ts"
+import { keepInstallTime, listOwnFiles } from "../cache/own-files.ts"
+import { discard, readReceipt } from "../cache/place.ts"
 import { ConfigEditor } from "../config/editor.ts"
 import { readState, residentFolder } from "../config/host-plugin-state.ts"
 import { isResident } from "../config/plugin-list.ts"
-import { namesIn, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
+import { listNames, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { removeMarker } from "../host-plugin/first-start.ts"
 import { removeStandby, standbyFile } from "../host-plugin/standby.ts"
@@ -17,11 +17,11 @@ import { unapply } from "../package/apply.ts"
 import { isHooked, ownNames } from "../project/hook.ts"
 import type { Job } from "./job.ts"
 import { locked } from "./lock.ts"
-import { treesIn } from "./setup.ts"
+import { listTrees } from "./setup.ts"
 
 /** Takes OCP out of the hosts. Their plugins stay listed. */
 export async function undo(job: Job): Promise<void> {
-  const hosts = job.hosts.filter((host) => existsSync(foldersOf(host, job.env).config))
+  const hosts = job.hosts.filter((host) => existsSync(locateFolders(host, job.env).config))
   const made = hosts.filter((host) => readState(residentFolder(host, job.env))?.madeFolder)
   // The resident goes first, or a host that starts meanwhile would adapt the trees again.
   const dismiss = (): void => dismissResidents(hosts, job)
@@ -30,7 +30,7 @@ export async function undo(job: Job): Promise<void> {
   if (job.dryRun) return
 
   for (const host of job.hosts) {
-    const { home, config } = foldersOf(host, job.env)
+    const { home, config } = locateFolders(host, job.env)
     remove(recordFolder(host, job.env))
     prune(path.dirname(recordFolder(host, job.env)), home)
     sweepDrafts(config)
@@ -40,7 +40,7 @@ export async function undo(job: Job): Promise<void> {
 
 /** Gives the plugins under one folder their published bytes back. */
 export function undoFolder(folder: string, job: Job): void {
-  for (const tree of treesIn(folder)) restore(tree, job)
+  for (const tree of listTrees(folder)) restore(tree, job)
 }
 
 function dismissResidents(hosts: HostProfile[], job: Job): void {
@@ -77,14 +77,14 @@ function dismissResidents(hosts: HostProfile[], job: Job): void {
 function removeResident(folder: string): void {
   const project = path.dirname(folder)
   const hook = isHooked(project) ? ownNames(project) : []
-  const names = hook.length ? namesIn(folder).filter((name) => !hook.includes(name)) : [""]
+  const names = hook.length ? listNames(folder).filter((name) => !hook.includes(name)) : [""]
   for (const name of names) removeWhole(path.join(folder, name))
 }
 
 async function restoreCache(host: HostProfile, job: Job): Promise<void> {
-  const cache = cacheOf(host, job.env)
+  const cache = locateCache(host, job.env)
   const trees = allTrees(cache)
-  const links = trees.filter((tree) => lstatSync(tree.package).isSymbolicLink() && namesIn(tree.root).length === 1)
+  const links = trees.filter((tree) => lstatSync(tree.package).isSymbolicLink() && listNames(tree.root).length === 1)
   if (!job.dryRun) for (const { root } of links) discard(root, cache)
 
   const others = trees.filter((tree) => !links.includes(tree))
@@ -93,42 +93,42 @@ async function restoreCache(host: HostProfile, job: Job): Promise<void> {
     const reason = reasons[index]
     if (reason === undefined) {
       if (!job.dryRun) discard(tree.root, cache)
-      job.changed({ host, action: "removed", subject: nameOf(tree), path: tree.root })
+      job.changed({ host, action: "removed", subject: getPackageName(tree), path: tree.root })
       continue
     }
     restore(tree, job, host)
-    if (reason) job.changed({ host, action: "kept", subject: `${nameOf(tree)}, ${reason}`, path: tree.root })
-    if (job.dryRun || !receiptOf(tree.root)) continue
+    if (reason) job.changed({ host, action: "kept", subject: `${getPackageName(tree)}, ${reason}`, path: tree.root })
+    if (job.dryRun || !readReceipt(tree.root)) continue
     keepInstallTime(tree.root)
     removeWhole(path.join(tree.root, ".ocp"), cache)
   }
   if (job.dryRun || !trees.length) return
 
   sweepDrafts(cache)
-  const { home, cache: parent } = foldersOf(host, job.env)
+  const { home, cache: parent } = locateFolders(host, job.env)
   prune(cache, parent)
-  if (host.cache.stamp && namesIn(parent).join() === host.cache.stamp.file)
+  if (host.cache.stamp && listNames(parent).join() === host.cache.stamp.file)
     remove(path.join(parent, host.cache.stamp.file))
   prune(parent, home)
 }
 
 /** A tree that nobody asked for, or that holds a facade, is better installed by the host, with the real API. */
 function isToReinstall({ root }: Tree): boolean {
-  const receipt = receiptOf(root)
-  return !!receipt && (!!receipt.onBehalf || namesIn(path.join(root, ".ocp")).length > 1)
+  const receipt = readReceipt(root)
+  return !!receipt && (!!receipt.onBehalf || listNames(path.join(root, ".ocp")).length > 1)
 }
 
 /** What would be lost with a tree. Its facades work without the rest of OCP, so it can stay. */
 async function whyKeep(tree: Tree, job: Job): Promise<string | undefined> {
-  if (ownFilesOf(tree).length) return "which holds files of its own"
+  if (listOwnFiles(tree).length) return "which holds files of its own"
   return (await (await job.installer()).isAvailable(tree)) ? undefined : "whose source is gone, private or out of reach"
 }
 
 function restore(tree: Tree, job: Job, host?: HostProfile): void {
   try {
     if (unapply(tree.package, job.dryRun))
-      job.changed({ host, action: "restored", subject: nameOf(tree), path: tree.root })
+      job.changed({ host, action: "restored", subject: getPackageName(tree), path: tree.root })
   } catch (error) {
-    job.failed({ host, subject: nameOf(tree), error })
+    job.failed({ host, subject: getPackageName(tree), error })
   }
 }

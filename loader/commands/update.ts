@@ -1,28 +1,28 @@
 import { configLayers } from "../../runtime/config/layers.ts"
 import { installedTree } from "../cache/layout.ts"
-import { isLinked, receiptOf } from "../cache/place.ts"
+import { isLinked, readReceipt } from "../cache/place.ts"
 import { wantedBy } from "../cache/trees.ts"
-import { idOf, unredacted } from "../config/plugin-list.ts"
+import { toPluginId, unredacted } from "../config/plugin-list.ts"
 import type { Job } from "./job.ts"
 import { assertListed } from "./remove.ts"
 import { setUp } from "./setup.ts"
 
 /** Resolves listed packages again, which no host ever does: its `@latest` stays at what was latest on the first day. */
 export async function update(names: string[], job: Job): Promise<void> {
-  const ids = names.map((name) => idOf(unredacted(name, job.hosts, job), job.cwd))
+  const ids = names.map((name) => toPluginId(unredacted(name, job.hosts, job), job.cwd))
   const wanted = job.hosts.flatMap((host) => wantedBy(host, configLayers(host, job)))
   assertListed(
     ids,
-    wanted.map(({ spec }) => idOf(spec, job.cwd)),
+    wanted.map(({ spec }) => toPluginId(spec, job.cwd)),
     job,
   )
   await setUp(job, {
     select(order) {
-      if (ids.length && !ids.includes(idOf(order.spec, job.cwd))) return undefined
+      if (ids.length && !ids.includes(toPluginId(order.spec, job.cwd))) return undefined
       const tree = installedTree(order.host, order.spec, order.role, job.env)
       // A link is always up to date: it leads to the user's folder, or from a provider to the plugin of that name.
       if (tree && isLinked(tree)) return undefined
-      return { ...order, fresh: true, latest: true, onBehalf: tree && receiptOf(tree.root)?.onBehalf }
+      return { ...order, fresh: true, latest: true, onBehalf: tree && readReceipt(tree.root)?.onBehalf }
     },
   })
 }

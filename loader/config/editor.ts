@@ -9,9 +9,9 @@ import { parseConfig } from "../../runtime/config/parse.ts"
 import { Drafts } from "../fs/drafts.ts"
 import { readText } from "../fs/files.ts"
 import { assertUtf8 } from "../fs/user-file.ts"
-import { eolOf, insertChild, removeChild, removeEmptyList, replaceNode, textOf } from "./jsonc-edit.ts"
+import { detectEol, insertChild, removeChild, removeEmptyList, replaceNode, sliceNode } from "./jsonc-edit.ts"
 import { globalListFile, newListFile, projectListFile } from "./list-file.ts"
-import { isResident, type Listed, lastListIn, listedIn } from "./plugin-list.ts"
+import { findLastList, isResident, type Listed, listAllEntries } from "./plugin-list.ts"
 
 export type Scope = "global" | "project"
 type Part = "spec" | "options"
@@ -37,7 +37,7 @@ export class ConfigEditor {
   }
 
   listed(host: HostProfile): Listed[] {
-    return listedIn(host, this.layers(host))
+    return listAllEntries(host, this.layers(host))
   }
 
   /** Adds an item, given as JSON text, to the list that the host really reads. */
@@ -65,7 +65,7 @@ export class ConfigEditor {
 
   /** Changes an entry's spec or its options, given as JSON text, and keeps the rest and its place. */
   replace(entry: Listed, part: Part, json: string): void {
-    this.#edit(this.#fileOf(entry), (text) => replaceNode(text, partOf(this.#item(entry), part) as Node, json))
+    this.#edit(this.#fileOf(entry), (text) => replaceNode(text, findPart(this.#item(entry), part) as Node, json))
   }
 
   drop(entry: Listed): void {
@@ -74,15 +74,15 @@ export class ConfigEditor {
 
   /** A whole entry as it is written. */
   textOf(entry: Listed): string {
-    return textOf(this.#text(this.#fileOf(entry)), this.#item(entry))
+    return sliceNode(this.#text(this.#fileOf(entry)), this.#item(entry))
   }
 
   /** An entry's spec or options as JSON text for another config, in which `{env:X}` is still a variable. */
   copyOf(entry: Listed, part: Part): string | undefined {
-    const node = partOf(this.#item(entry), part)
+    const node = findPart(this.#item(entry), part)
     const absolute = (_: string, file: string): string =>
       `{file:${JSON.stringify(path.resolve(entry.layer.folder, file)).slice(1, -1)}}`
-    const text = node && restoreVariables(textOf(this.#text(this.#fileOf(entry)), node))
+    const text = node && restoreVariables(sliceNode(this.#text(this.#fileOf(entry)), node))
     return text?.replace(/\{file:([^~}][^}]*)\}/g, absolute)
   }
 
@@ -102,11 +102,11 @@ export class ConfigEditor {
 
   /** Whether a list only repeats that of config.json, as `#takeItemsAtRisk` has it do. */
   #isCopy(file: string): boolean {
-    const itemsIn = (each: string): string[] =>
-      this.#list(each)?.children?.map((item) => textOf(this.#text(each), item)) ?? []
+    const listItems = (each: string): string[] =>
+      this.#list(each)?.children?.map((item) => sliceNode(this.#text(each), item)) ?? []
     const original = path.join(path.dirname(file), "config.json")
-    const items = file === original ? [] : itemsIn(file)
-    return items.length > 0 && items.every((item) => itemsIn(original).includes(item))
+    const items = file === original ? [] : listItems(file)
+    return items.length > 0 && items.every((item) => listItems(original).includes(item))
   }
 
   #ensureList(file: string, items: string[]): Made | undefined {
@@ -117,7 +117,8 @@ export class ConfigEditor {
 
     const exists = this.drafts.has(file) || readText(file) !== undefined
     const hasObject = parseConfig(this.#text(file), file) !== undefined
-    if (!hasObject) this.#edit(file, (text) => `${text && text + eolOf(text)}{${eolOf(text)}}${eolOf(text)}`)
+    if (!hasObject)
+      this.#edit(file, (text) => `${text && text + detectEol(text)}{${detectEol(text)}}${detectEol(text)}`)
     const member = `"plugin": [${items.join(", ")}]`
     this.#edit(file, (text) => insertChild(text, parseConfig(text, file) as Node, member, "last"))
     this.emptied.delete(file)
@@ -127,9 +128,9 @@ export class ConfigEditor {
   /** The two OpenCodes share a folder, and a list that is new there would hide one in a file that only 1.x reads. */
   #takeItemsAtRisk(host: HostProfile, file: string): string[] {
     const sibling = supportedHosts.find(({ paths, config }) => paths.app === host.paths.app && config.lastListWins)
-    const active = sibling?.configFiles.includes(path.basename(file)) && lastListIn(this.layers(sibling, "global"))
+    const active = sibling?.configFiles.includes(path.basename(file)) && findLastList(this.layers(sibling, "global"))
     if (!active || active.folder !== path.dirname(file)) return []
-    const entries = listedIn(host, [active]).filter(({ key }) => key === "plugin")
+    const entries = listAllEntries(host, [active]).filter(({ key }) => key === "plugin")
     const items = entries.filter((entry) => !isResident(entry)).map((entry) => this.textOf(entry))
     for (const entry of entries.filter(isResident).reverse()) this.drop(entry)
     return items
@@ -140,7 +141,7 @@ export class ConfigEditor {
   }
 
   #list(file: string, key = "plugin"): Node | undefined {
-    return memberOf(parseConfig(this.#text(file), file), key)
+    return findMember(parseConfig(this.#text(file), file), key)
   }
 
   #fileOf(entry: Listed): string {
@@ -165,13 +166,13 @@ export class ConfigEditor {
   }
 }
 
-function partOf(item: Node, part: Part): Node | undefined {
-  if (item.type === "object") return memberOf(item, part === "spec" ? "package" : part)
+function findPart(item: Node, part: Part): Node | undefined {
+  if (item.type === "object") return findMember(item, part === "spec" ? "package" : part)
   return (item.type === "array" ? item.children : [item])?.[part === "spec" ? 0 : 1]
 }
 
 /** Of two members with one key, a host reads the last. */
-function memberOf(object: Node | undefined, key: string): Node | undefined {
+function findMember(object: Node | undefined, key: string): Node | undefined {
   const members = object?.type === "object" ? object.children : undefined
   return members?.findLast((member) => member.children?.[0]?.value === key)?.children?.[1]
 }

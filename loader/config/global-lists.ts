@@ -6,7 +6,7 @@ import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
 import type { ConfigEditor, Made } from "./editor.ts"
-import { isResident, type Listed, listedIn, RESIDENT_SPEC } from "./plugin-list.ts"
+import { isResident, type Listed, listAllEntries, RESIDENT_SPEC } from "./plugin-list.ts"
 
 /** By config file name: what OCP made there. */
 export type MadeIn = Record<string, Made>
@@ -22,7 +22,7 @@ interface Merge {
 
 /** For a config that came without OCP's records, from a dotfiles repository for one: a list of only the resident is OCP's. */
 export function guessMade(host: HostProfile, layers: Layer[]): MadeIn {
-  const entries = listedIn(host, layers).filter(isResident)
+  const entries = listAllEntries(host, layers).filter(isResident)
   const alone = entries.filter(({ layer }) => [layer.value.plugin].flat().length === 1)
   return Object.fromEntries(alone.map(({ layer }) => [path.basename(layer.file ?? ""), "list"]))
 }
@@ -30,7 +30,7 @@ export function guessMade(host: HostProfile, layers: Layer[]): MadeIn {
 /** What is needed so that OCP's list neither is hidden nor hides one. */
 export function nextMerge(host: HostProfile, layers: Layer[], made: MadeIn): Merge | undefined {
   const lists = layers.filter(({ scope, value }) => scope === "global" && Array.isArray(value.plugin))
-  const entries = listedIn(host, lists).filter(({ key }) => key === "plugin")
+  const entries = listAllEntries(host, lists).filter(({ key }) => key === "plugin")
   const [weaker, winner] = [lists.at(-2)?.file, lists.at(-1)?.file]
   const isMade = (file: string): boolean => path.basename(file) in made
 
@@ -53,24 +53,24 @@ export function mergeLists(host: HostProfile, editor: ConfigEditor, made: MadeIn
   if (!merge) return []
   const { from, isMove } = merge
   const into = merge.into ?? editor.newListFile(host)
-  const entriesIn = (file: string): Listed[] =>
+  const listEntries = (file: string): Listed[] =>
     editor.listed(host).filter(({ key, layer }) => key === "plugin" && layer.file === file)
 
   // Of two entries for one plugin, that with options counts, and of two with options, the one that was in effect.
   const yieldsTo = (twin: Listed, entry: Listed): boolean =>
     entry.id === twin.id && !!entry.options && (!twin.options || !entry.hidden)
-  for (const twin of entriesIn(into).reverse())
-    if (entriesIn(from).some((entry) => yieldsTo(twin, entry))) editor.drop(twin)
-  const copied = missingFrom(into, from, [...entriesIn(from), ...entriesIn(into)])
+  for (const twin of listEntries(into).reverse())
+    if (listEntries(from).some((entry) => yieldsTo(twin, entry))) editor.drop(twin)
+  const copied = missingFrom(into, from, [...listEntries(from), ...listEntries(into)])
   const items = copied.filter((entry) => !isResident(entry)).map((entry) => editor.textOf(entry))
   // A guard sees a call as the plugins before it have left it, so the older entries keep running first.
-  for (const entry of entriesIn(into).filter(isResident).reverse()) editor.drop(entry)
+  for (const entry of listEntries(into).filter(isResident).reverse()) editor.drop(entry)
   for (const item of [JSON.stringify(RESIDENT_SPEC), ...items].reverse()) {
     const madeNow = editor.addTo(into, item, "first")
     if (madeNow) made[path.basename(into)] = madeNow
   }
 
-  for (const entry of entriesIn(from).reverse()) if (isMove || isResident(entry)) editor.drop(entry)
+  for (const entry of listEntries(from).reverse()) if (isMove || isResident(entry)) editor.drop(entry)
   if (isMove) {
     editor.unmake(from, made[path.basename(from)] as Made)
     delete made[path.basename(from)]

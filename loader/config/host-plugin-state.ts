@@ -1,5 +1,5 @@
 import path from "node:path"
-import { type Env, foldersOf } from "../../profiles/folders.ts"
+import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { attempt } from "../fs/files.ts"
 import { readManifest } from "../package/manifest.ts"
@@ -30,7 +30,7 @@ export interface Brought {
 
 /** Outside the cache, which hosts and users empty. */
 export function residentFolder(host: HostProfile, env: Env): string {
-  return path.join(foldersOf(host, env).config, RESIDENT_SPEC)
+  return path.join(locateFolders(host, env).config, RESIDENT_SPEC)
 }
 
 /** Undefined when the resident is not there, or is damaged: `ocp setup` writes it anew in both cases. */

@@ -8,7 +8,7 @@ export function insertChild(text: string, container: Node, child: string, where:
   const children = container.children ?? []
   const last = where === "last" ? children.at(-1) : undefined
   const comma = last && commaAfter(text, last)
-  const after = last ? (comma === undefined ? endOf(last) : comma + 1) : container.offset + 1
+  const after = last ? (comma === undefined ? findEnd(last) : comma + 1) : container.offset + 1
   const needsComma = last && comma === undefined
   const tail = children.length && !needsComma ? "," : ""
 
@@ -17,8 +17,8 @@ export function insertChild(text: string, container: Node, child: string, where:
   const inserted =
     lineEnd === undefined
       ? splice(text, after, 0, last ? ` ${child}${tail}` : `${child}${tail && ", "}`)
-      : splice(text, lineEnd, 0, `${eolOf(text)}${indentFor(text, container, sibling)}${child}${tail}`)
-  return needsComma ? splice(inserted, endOf(last), 0, ",") : inserted
+      : splice(text, lineEnd, 0, `${detectEol(text)}${chooseIndent(text, container, sibling)}${child}${tail}`)
+  return needsComma ? splice(inserted, findEnd(last), 0, ",") : inserted
 }
 
 /** Removes a child and one comma. Comments stay. */
@@ -29,8 +29,8 @@ export function removeChild(text: string, child: Node): string {
   let rest = comma === undefined ? text : splice(text, comma, 1, "")
 
   const lineStart = rest.lastIndexOf("\n", child.offset)
-  const isAlone = !rest.slice(lineStart + 1, child.offset).trim() && /^[ \t]*\r?\n/.test(rest.slice(endOf(child)))
-  let [start, end] = [child.offset, endOf(child)]
+  const isAlone = !rest.slice(lineStart + 1, child.offset).trim() && /^[ \t]*\r?\n/.test(rest.slice(findEnd(child)))
+  let [start, end] = [child.offset, findEnd(child)]
   if (isAlone) start = rest[lineStart - 1] === "\r" ? lineStart - 1 : lineStart
   else if (previous && rest[start - 1] === " ") start--
   else if (!previous && comma !== undefined && rest[end] === " ") end++
@@ -43,12 +43,12 @@ export function removeChild(text: string, child: Node): string {
 /** Removes a member whose value is an empty list. Comments between its brackets stay. */
 export function removeEmptyList(text: string, list: Node): string {
   const member = list.parent as Node
-  const comments = textOf(text, list).slice(1, -1).trim()
+  const comments = sliceNode(text, list).slice(1, -1).trim()
   if (!comments) return removeChild(text, member)
   const comma = commaAfter(text, member)
   const previous = member.parent?.children?.at(-2)
   const separator = comma === undefined && previous ? commaAfter(text, previous) : undefined
-  const rest = replaceNode(comma === undefined ? text : splice(text, comma, 1, ""), member, comments + eolOf(text))
+  const rest = replaceNode(comma === undefined ? text : splice(text, comma, 1, ""), member, comments + detectEol(text))
   return separator === undefined ? rest : splice(rest, separator, 1, "")
 }
 
@@ -56,17 +56,17 @@ export function replaceNode(text: string, node: Node, replacement: string): stri
   return splice(text, node.offset, node.length, replacement)
 }
 
-export function textOf(text: string, node: Node): string {
-  return text.slice(node.offset, endOf(node))
+export function sliceNode(text: string, node: Node): string {
+  return text.slice(node.offset, findEnd(node))
 }
 
-export function eolOf(text: string): string {
+export function detectEol(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n"
 }
 
 function commaAfter(text: string, node: Node): number | undefined {
   const scanner = createScanner(text, true)
-  scanner.setPosition(endOf(node))
+  scanner.setPosition(findEnd(node))
   scanner.scan()
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined
 }
@@ -78,12 +78,13 @@ function endOfLine(text: string, offset: number): number | undefined {
   return comments.test(text) ? comments.lastIndex : undefined
 }
 
-function indentFor(text: string, container: Node, sibling: Node | undefined): string {
-  const indentAt = (offset: number): string => /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))?.[0] ?? ""
-  return sibling ? indentAt(sibling.offset) : indentAt(container.offset) + (/^[ \t]+/m.exec(text)?.[0] ?? "  ")
+function chooseIndent(text: string, container: Node, sibling: Node | undefined): string {
+  const readIndent = (offset: number): string =>
+    /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))?.[0] ?? ""
+  return sibling ? readIndent(sibling.offset) : readIndent(container.offset) + (/^[ \t]+/m.exec(text)?.[0] ?? "  ")
 }
 
-function endOf(node: Node): number {
+function findEnd(node: Node): number {
   return node.offset + node.length
 }
 

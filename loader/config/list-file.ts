@@ -2,16 +2,16 @@
 
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configSources, type Layer, type Place, projectRoot } from "../../runtime/config/layers.ts"
 import { hasVariables } from "../../runtime/config/parse.ts"
-import { lastListIn } from "./plugin-list.ts"
+import { findLastList } from "./plugin-list.ts"
 import { refusedVariable } from "./refused-config.ts"
 
 export function globalListFile(host: HostProfile, layers: Layer[], place: Place): string {
-  return lastListIn(layers)?.file ?? newListFile(host, layers, place)
+  return findLastList(layers)?.file ?? newListFile(host, layers, place)
 }
 
 /** A global list hides those of all weaker files, later ones too, so a new one never goes into the host's `.jsonc` stub. */
@@ -21,7 +21,7 @@ export function newListFile(host: HostProfile, layers: Layer[], { env }: Place):
   const isStronger = configFiles.indexOf(weakest) > configFiles.indexOf(config.newFile)
   // Kilo would save its settings in a new kilo.json, where the user's opencode.json overrides them.
   const weaker = weakest.startsWith(config.newFile) ? config.newFile : (configFiles[0] as string)
-  return path.join(foldersOf(host, env).config, isStronger ? weaker : weakest)
+  return path.join(locateFolders(host, env).config, isStronger ? weaker : weakest)
 }
 
 /** `item` is the entry's JSON text. */
@@ -32,14 +32,14 @@ export function projectListFile(host: HostProfile, layers: Layer[], item: string
     !(mustBeOwn && isReadByOthers(host, file, place)) &&
     !layers.some((layer) => layer.file === file && refusedVariable(host, layer, place))
   const fit = layers.filter(({ file }) => isFit(file))
-  const existing = (lastListIn(fit) ?? fit.at(-1))?.file
+  const existing = (findLastList(fit) ?? fit.at(-1))?.file
   if (existing) return existing
 
   const root = projectRoot(host, place)
   const { newFile, projectFiles } = host.config
   const names = [newFile, ...projectFiles, ...host.paths.projectDirs.map((dot) => path.join(dot, newFile))]
   const file = names.map((name) => path.join(root, name)).find(isFit)
-  if (file && root !== foldersOf(host, place.env).config) return file
+  if (file && root !== locateFolders(host, place.env).config) return file
   const message = `${root} has no place for a project config of ${host.name}.`
   throw new OcpError("OCP_BAD_CONFIG", message, "Run the command in a project, or without --project.")
 }

@@ -9,7 +9,7 @@ import { isPath, splitSpec } from "../package/spec.ts"
 import type { Change } from "./change.ts"
 import type { ConfigEditor, Scope } from "./editor.ts"
 import { isReadByOthers } from "./list-file.ts"
-import { idOf, isIgnored, type Listed } from "./plugin-list.ts"
+import { isIgnored, type Listed, toPluginId } from "./plugin-list.ts"
 import { refusedVariable } from "./refused-config.ts"
 
 export interface Request {
@@ -29,19 +29,19 @@ interface Original {
 /** An option that is named like a secret, and whose value holds no variable. */
 const SECRET_OPTION = /"([^"]*(?:key|token|secret|password|authorization))"\s*:\s*"(?![^"]*\{(?:env|file):)[^"]/i
 
-export function scopeOf({ layer }: Listed): Scope {
+export function getScope({ layer }: Listed): Scope {
   return layer.scope === "project" ? "project" : "global"
 }
 
-export function originalOf(entry: Listed, editor: ConfigEditor): Original {
+export function readOriginal(entry: Listed, editor: ConfigEditor): Original {
   const spec = editor.copyOf(entry, "spec") as string
-  return { spec, options: editor.copyOf(entry, "options"), scope: scopeOf(entry) }
+  return { spec, options: editor.copyOf(entry, "options"), scope: getScope(entry) }
 }
 
 /** The entry by which the host loads a plugin in that scope. */
-export function listedFor(request: Request, editor: ConfigEditor, host: HostProfile): Listed | undefined {
-  return entriesFor(request, editor, host).findLast(
-    (entry) => scopeOf(entry) === request.scope && !entry.hidden && !refusedVariable(host, entry.layer, editor.place),
+export function findListed(request: Request, editor: ConfigEditor, host: HostProfile): Listed | undefined {
+  return listEntries(request, editor, host).findLast(
+    (entry) => getScope(entry) === request.scope && !entry.hidden && !refusedVariable(host, entry.layer, editor.place),
   )
 }
 
@@ -58,15 +58,15 @@ export function listRequest(request: Request, editor: ConfigEditor, host: HostPr
   const defers = scope === "project" && !!host.config.refusesProjectVariables
   const mended = defers ? deferListedVariables(request, editor, host) : []
   const isBare = splitSpec(spec).name === spec
-  const listed = listedFor(request, editor, host)
+  const listed = findListed(request, editor, host)
   if (listed && (isPath(spec) || listed.spec === spec || isBare)) return mended
 
   // A project's entry replaces the global one, so it has to repeat that one's version and options.
-  const earlier = entriesFor(request, editor, host)
-    .filter((entry) => scopeOf(entry) === scope || scope === "project")
+  const earlier = listEntries(request, editor, host)
+    .filter((entry) => getScope(entry) === scope || scope === "project")
     .sort((a, b) => Number(b.hidden) - Number(a.hidden))
     .at(-1)
-  const original = request.original ?? (earlier && originalOf(earlier, editor))
+  const original = request.original ?? (earlier && readOriginal(earlier, editor))
   const repeatsSpec = original && !isPath(spec) && (request.original || isBare || earlier?.spec === spec)
   const written = repeatsSpec ? original.spec : JSON.stringify(spec)
   const options = listed ? undefined : original?.options
@@ -86,15 +86,15 @@ export function listRequest(request: Request, editor: ConfigEditor, host: HostPr
   return [...mended, { host, action: "listed", subject: spec, path: file }]
 }
 
-function entriesFor({ spec }: Request, editor: ConfigEditor, host: HostProfile): Listed[] {
+function listEntries({ spec }: Request, editor: ConfigEditor, host: HostProfile): Listed[] {
   // A folder that is being installed may be listed by its path already, and would then run twice.
-  const ids = [idOf(spec, editor.place.cwd), /^file:(.+)/.exec(splitSpec(spec).source)?.[1]]
+  const ids = [toPluginId(spec, editor.place.cwd), /^file:(.+)/.exec(splitSpec(spec).source)?.[1]]
   return editor.listed(host).filter((entry) => ids.includes(entry.id))
 }
 
 /** Mends a config of Kilo's own that it drops for a variable in this plugin's options. */
 function deferListedVariables(request: Request, editor: ConfigEditor, host: HostProfile): Change[] {
-  return entriesFor(request, editor, host).flatMap((entry): Change[] => {
+  return listEntries(request, editor, host).flatMap((entry): Change[] => {
     const { file = "" } = entry.layer
     if (!refusedVariable(host, entry.layer, editor.place) || isReadByOthers(host, file, editor.place)) return []
     const options = editor.copyOf(entry, "options")

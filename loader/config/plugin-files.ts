@@ -2,7 +2,7 @@ import { realpathSync, statSync } from "node:fs"
 import path from "node:path"
 import type { HostProfile } from "../../profiles/types.ts"
 import { type Place, scannedFolders } from "../../runtime/config/layers.ts"
-import { attempt, isInside, namesIn, readText } from "../fs/files.ts"
+import { attempt, isInside, listNames, readText } from "../fs/files.ts"
 import { readState, residentFolder } from "./host-plugin-state.ts"
 
 export type LocalKind = "plugin" | "tool"
@@ -14,7 +14,7 @@ const RELATIVE_PATH = /(?<=["'])\.\.?\/[^"'\n]*(?=["'])/g
 
 /** The `{plugin,plugins}/*.{ts,js}` or `{tool,tools}/*.{ts,js}` of the folders that the host scans. */
 export function ownFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
-  return scannedFolders(host, place).flatMap(({ folder }) => scriptsIn(folder, kind))
+  return scannedFolders(host, place).flatMap(({ folder }) => listScripts(folder, kind))
 }
 
 /** The folders whose files only the resident loads: those that `--from` brought, then the project's `.opencode`. */
@@ -26,14 +26,17 @@ export function compatFolders(host: HostProfile, place: Place): string[] {
 
 /** The files that OpenCode 1.x would load here and this host does not. Where the host has its own copy, that one wins. */
 export function skippedFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
-  const compat = compatFolders(host, place).flatMap((folder) => scriptsIn(folder, kind))
+  const compat = compatFolders(host, place).flatMap((folder) => listScripts(folder, kind))
   if (kind === "tool" && !host.capabilities.localToolScan)
     return host.capabilities.scansDotOpencode ? [...compat, ...ownFiles(host, place, kind)] : compat
   if (!compat.length) return []
 
   const brought = broughtFolders(host, place)
   const own = scannedFolders(host, place).flatMap(({ scope, folder }) =>
-    scriptsIn(folder, kind).map((file) => ({ file, project: scope === "project" ? path.dirname(folder) : undefined })),
+    listScripts(folder, kind).map((file) => ({
+      file,
+      project: scope === "project" ? path.dirname(folder) : undefined,
+    })),
   )
   return compat.filter((file) => {
     const folder = path.join(file, "../..")
@@ -44,18 +47,18 @@ export function skippedFiles(host: HostProfile, place: Place, kind: LocalKind): 
       other.project === project || (kind === "tool" && !project) || isCopy(file, other.file)
     return !own.some(
       (other) =>
-        realpathSync(other.file) === realpathSync(file) || (stemOf(other.file) === stemOf(file) && replaces(other)),
+        realpathSync(other.file) === realpathSync(file) || (getStem(other.file) === getStem(file) && replaces(other)),
     )
   })
 }
 
-export function stemOf(file: string): string {
+export function getStem(file: string): string {
   return path.parse(file).name
 }
 
-export function scriptsIn(folder: string, kind: LocalKind): string[] {
+export function listScripts(folder: string, kind: LocalKind): string[] {
   const files = [kind, `${kind}s`].flatMap((each) =>
-    namesIn(path.join(folder, each))
+    listNames(path.join(folder, each))
       .sort()
       .map((name) => path.join(folder, each, name)),
   )

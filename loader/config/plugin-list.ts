@@ -26,8 +26,8 @@ export interface Listed {
 export const RESIDENT_SPEC = "./.ocp"
 
 /** Every entry of every layer, weakest first, the resident's and the hidden ones included. */
-export function listedIn(host: HostProfile, layers: Layer[]): Listed[] {
-  const winner = host.config.lastListWins && lastListIn(layers.filter(({ scope }) => scope === "global"))
+export function listAllEntries(host: HostProfile, layers: Layer[]): Listed[] {
+  const winner = host.config.lastListWins && findLastList(layers.filter(({ scope }) => scope === "global"))
   return layers.flatMap((layer) =>
     (["plugin", "plugins"] as const).flatMap((key) => {
       const list = layer.value[key]
@@ -36,7 +36,7 @@ export function listedIn(host: HostProfile, layers: Layer[]): Listed[] {
         const [spec, options] = Array.isArray(item) ? item : isRecord(item) ? [item.package, item.options] : [item]
         // On 2.x, "-id" switches a plugin off, and the id of one of the host's own plugins switches that on.
         if (typeof spec !== "string" || !spec || /^(-|opencode\.)|\*$(?<!@\*)/.test(spec)) return []
-        const [isFile, id] = [isPath(spec), idOf(spec, layer.folder)]
+        const [isFile, id] = [isPath(spec), toPluginId(spec, layer.folder)]
         return [{ spec, options: isRecord(options) ? options : undefined, id, isFile, layer, key, index, hidden }]
       })
     }),
@@ -44,13 +44,13 @@ export function listedIn(host: HostProfile, layers: Layer[]): Listed[] {
 }
 
 /** The user's plugins that count, in the host's order: of two entries for one plugin, the later wins. */
-export function pluginsOf(host: HostProfile, layers: Layer[]): Listed[] {
-  const visible = listedIn(host, layers).filter((entry) => !entry.hidden && !leadsToResident(entry))
+export function listPlugins(host: HostProfile, layers: Layer[]): Listed[] {
+  const visible = listAllEntries(host, layers).filter((entry) => !entry.hidden && !leadsToResident(entry))
   const last = new Map(visible.map((entry) => [entry.id, entry]))
   return visible.filter((entry) => last.get(entry.id) === entry)
 }
 
-export function lastListIn(layers: Layer[]): Layer | undefined {
+export function findLastList(layers: Layer[]): Layer | undefined {
   return layers.findLast(({ value }) => Array.isArray(value.plugin))
 }
 
@@ -65,7 +65,7 @@ export function isResident({ spec, layer }: Listed): boolean {
 }
 
 /** The packages that configs name as providers, apart from those that the hosts bundle. */
-export function providersOf(configs: Args[]): string[] {
+export function listProviders(configs: Args[]): string[] {
   const records = (holder: unknown): Args[] => (isRecord(holder) ? Object.values(holder).filter(isRecord) : [])
   const providers = configs.flatMap((config) => [...records(config.provider), ...records(config.providers)])
   const specs = [...providers, ...providers.flatMap((provider) => records(provider.models))].flatMap((holder) => [
@@ -80,11 +80,11 @@ export function providersOf(configs: Args[]): string[] {
 /** A spec as OCP prints it, with its password hidden, stands for the one that is listed. */
 export function unredacted(typed: string, hosts: HostProfile[], place: Place): string {
   if (!typed.includes(HIDDEN)) return typed
-  const entries = hosts.flatMap((host) => listedIn(host, configLayers(host, place)))
+  const entries = hosts.flatMap((host) => listAllEntries(host, configLayers(host, place)))
   return entries.findLast(({ spec }) => redact(spec) === typed)?.spec ?? typed
 }
 
-export function idOf(spec: string, folder: string): string {
+export function toPluginId(spec: string, folder: string): string {
   if (!isPath(spec)) return splitSpec(spec).name ?? spec
   return path.resolve(folder, spec.startsWith("file:///") ? fileURLToPath(spec) : spec.replace(/^file:\/\//, ""))
 }

@@ -30,10 +30,10 @@ export function setUp({ host, env }: Exam): string {
 
 /** It keeps the entry in the config, with its options. */
 export function reinstall(exam: Exam, report: PluginReport): string {
-  return `rm -rf ${quotePath(cacheFolderOf(exam, report))} && ${setUp(exam)}`
+  return `rm -rf ${quotePath(locateCacheFolder(exam, report))} && ${setUp(exam)}`
 }
 
-export function cacheFolderOf({ host, env }: Exam, { name, spec = name, role }: PluginReport): string {
+export function locateCacheFolder({ host, env }: Exam, { name, spec = name, role }: PluginReport): string {
   return specFolder(host, spec, role === "provider" ? role : "plugin", env)
 }
 

@@ -1,6 +1,6 @@
 import path from "node:path"
-import { messageOf, type OcpError } from "../../profiles/error.ts"
-import { foldersOf } from "../../profiles/folders.ts"
+import { getMessage, type OcpError } from "../../profiles/error.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import { unknown } from "../../profiles/index.ts"
 import { type FoundHost, servable, type VersionOf } from "../../profiles/installed.ts"
 import type { HostProfile } from "../../profiles/types.ts"
@@ -8,7 +8,7 @@ import { refusal } from "../../profiles/unsupported.ts"
 import type { Place } from "../../runtime/config/layers.ts"
 import { checkConfigs } from "./checks/configs.ts"
 import { checkTies } from "./checks/hard-coded-references.ts"
-import { checkResident, outlineOf } from "./checks/host-plugin.ts"
+import { checkResident, readOutline } from "./checks/host-plugin.ts"
 import { checkLoads } from "./checks/loads.ts"
 import { checkFiles } from "./checks/trees.ts"
 import { checkHostVersion, checkStale, learnLatest } from "./checks/versions.ts"
@@ -36,11 +36,11 @@ const ORDER = ["host-unclear", "unreadable", "config-damaged", "bad-spec", "tree
 /** Examines the hosts. It starts none of them, runs no plugin, and writes only what it wants to remember. */
 export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   const { named, cwd, env, versionOf } = options
-  const kit = outlineOf(options.kitFolder)
+  const kit = readOutline(options.kitFolder)
   const findings: Finding[] = []
   const found = await hostsToExamine(named, env, versionOf, findings)
   const memory = openMemory(env, { forget: options.refresh })
-  const refused = refusalOf(found)
+  const refused = findRefusal(found)
   const exams = new Map<HostReport, Exam>()
   const hosts: HostReport[] = []
 
@@ -53,7 +53,7 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
       report.unsupported = { message, hint }
       continue
     }
-    const command = commandOf(host, program, env.PATH)
+    const command = toCommand(host, program, env.PATH)
     const exam: Exam = { host, command, cwd, env, kit, found: (finding) => findings.push({ host: id, ...finding }) }
     exams.set(report, exam)
     report.version = program && (await versionOf(program))
@@ -74,11 +74,11 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
     plugins.every(({ load, role }) => load === "loaded" || role === "provider") &&
     !findings.some(({ code }) => code.startsWith("export-failed:"))
   const verdict = !ok ? "broken" : has("warning") ? "warnings" : isProven ? "healthy" : "unverified"
-  return { format: 1, ok, verdict, hosts, findings: findings.sort((a, b) => rankOf(a) - rankOf(b)) }
+  return { format: 1, ok, verdict, hosts, findings: findings.sort((a, b) => rank(a) - rank(b)) }
 }
 
 async function examine(exam: Exam, report: HostReport, memory: Memory): Promise<void> {
-  if (!checked(exam, () => foldersOf(exam.host, exam.env))) return
+  if (!checked(exam, () => locateFolders(exam.host, exam.env))) return
   const configs = checked(exam, () => checkConfigs(exam)) ?? { layers: [], isGlobalDamaged: true }
   const listed = [...listedSubjects(exam, configs.layers), ...providerSubjects(exam, configs.layers)]
   const subjects = [...listed, ...(checked(exam, () => droppedSubjects(exam, listed)) ?? [])]
@@ -99,7 +99,7 @@ function checked<T>(exam: Exam, check: () => T): T | undefined {
     let fix = `OCP_DEBUG=1 ocp setup --host ${exam.host.id}`
     if (code === "OCP_RELATIVE_HOME") fix = `unset ${exam.host.paths.homeVariable}`
     else if (file) fix = code === "ELOOP" ? setAside(file) : `chmod -R u+rwX ${quotePath(path.dirname(file))}`
-    exam.found({ code: "unreadable", severity: "error", message: messageOf(error), fix })
+    exam.found({ code: "unreadable", severity: "error", message: getMessage(error), fix })
     return undefined
   }
 }
@@ -107,19 +107,19 @@ function checked<T>(exam: Exam, check: () => T): T | undefined {
 /** The two OpenCodes read one config, so a plugin that is removed for one is gone from the other. */
 function mindSharedConfig(finding: Finding, hosts: HostReport[]): void {
   if (!finding.fix?.startsWith("ocp remove") || finding.code === "file-missing") return
-  const configIn = (host?: HostReport): string | undefined =>
+  const findConfig = (host?: HostReport): string | undefined =>
     host?.plugins.find(({ name }) => name === finding.plugin)?.config
-  const config = configIn(hosts.find(({ id }) => id === finding.host))
-  const other = config && hosts.find((host) => host.id !== finding.host && configIn(host) === config)
+  const config = findConfig(hosts.find(({ id }) => id === finding.host))
+  const other = config && hosts.find((host) => host.id !== finding.host && findConfig(host) === config)
   if (other) finding.message += ` ${other.name} reads the same config, and would lose it too.`
 }
 
-function rankOf({ code, severity }: Finding): number {
+function rank({ code, severity }: Finding): number {
   return ORDER.indexOf(ORDER.includes(code) ? code : severity)
 }
 
 /** The error with which the other commands would refuse these hosts. */
-function refusalOf(found: FoundHost[]): OcpError | undefined {
+function findRefusal(found: FoundHost[]): OcpError | undefined {
   try {
     servable(found)
     return undefined
@@ -128,7 +128,7 @@ function refusalOf(found: FoundHost[]): OcpError | undefined {
   }
 }
 
-function commandOf(host: HostProfile, program: string | undefined, searchPath = ""): string {
+function toCommand(host: HostProfile, program: string | undefined, searchPath = ""): string {
   if (!program) return host.program.majors ? host.paths.app : host.id
   const isOnPath = searchPath.split(path.delimiter).includes(path.dirname(program))
   return quote(isOnPath ? path.basename(program) : program)

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs"
 import path from "node:path"
 import { type LoadRecord, recordFolder } from "../../runtime/report/load-record.ts"
 import { isRecord } from "../../runtime/util/plain.ts"
-import { attempt, namesIn } from "../fs/files.ts"
+import { attempt, listNames } from "../fs/files.ts"
 import { quotePath, start } from "./fixes.ts"
 import type { Exam } from "./types.ts"
 
@@ -15,7 +15,7 @@ export interface Records {
 export function readRecords(exam: Exam): Records {
   const folder = recordFolder(exam.host, exam.env)
   const records: Records = { byPlugin: new Map(), damaged: new Set() }
-  for (const name of namesIn(folder).filter((each) => each.endsWith(".json"))) {
+  for (const name of listNames(folder).filter((each) => each.endsWith(".json"))) {
     const file = path.join(folder, name)
     const record = attempt(() => readRecord(file))
     if (record) records.byPlugin.set(record.plugin, record)

@@ -1,13 +1,13 @@
 import { existsSync, realpathSync, statSync } from "node:fs"
 import path from "node:path"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
-import { type Item, inventoryOf } from "../cache/inventory.ts"
+import { type Item, takeInventory } from "../cache/inventory.ts"
 import { installedTree } from "../cache/layout.ts"
 import { ownFiles, skippedFiles } from "../config/plugin-files.ts"
-import { idOf, isIgnored, providersOf } from "../config/plugin-list.ts"
+import { isIgnored, listProviders, toPluginId } from "../config/plugin-list.ts"
 import { attempt, isInside } from "../fs/files.ts"
-import { ENTRY_FOLDER, markerOf, readManifest } from "../package/manifest.ts"
+import { ENTRY_FOLDER, readManifest, readMarker } from "../package/manifest.ts"
 import type { Exam, PluginReport, Subject } from "./types.ts"
 
 /** A subject, and the reason why its files cannot be read. */
@@ -15,29 +15,29 @@ export type OnDisk = Subject & { error?: unknown }
 
 /** The plugins that the host's configs list. */
 export function listedSubjects(exam: Exam, layers: Layer[]): OnDisk[] {
-  const items = inventoryOf(exam.host, layers, exam, exam.kit.build)
+  const items = takeInventory(exam.host, layers, exam, exam.kit.build)
   return items
     .filter(({ entry }) => !isIgnored(exam.host, entry.spec))
     .map(({ entry: { id, spec, layer }, status, version, path: folder, error }) => {
       const lostEntry = status === "adapted" && !existsSync(`${folder}/${ENTRY_FOLDER}/server.mjs`)
       const files = lostEntry ? "not adapted" : status
       const known = { name: id, role: "plugin", spec, version, config: layer.file, path: folder, files } as const
-      return { ...subjectOf(known, layer.scope === "global"), error }
+      return { ...toSubject(known, layer.scope === "global"), error }
     })
 }
 
 export function providerSubjects({ host, env, cwd, kit }: Exam, layers: Layer[]): OnDisk[] {
-  return providersOf(layers.map(({ value }) => value)).map((spec) => {
-    const named = { name: idOf(spec, cwd), role: "provider", spec } as const
+  return listProviders(layers.map(({ value }) => value)).map((spec) => {
+    const named = { name: toPluginId(spec, cwd), role: "provider", spec } as const
     try {
       const folder = installedTree(host, spec, "provider", env)?.package
       const manifest = folder && readManifest(folder)
-      if (!manifest) return subjectOf({ ...named, files: "not installed" }, false)
-      const build = markerOf(manifest)?.build
+      if (!manifest) return toSubject({ ...named, files: "not installed" }, false)
+      const build = readMarker(manifest)?.build
       const files: Item["status"] = build === kit.build ? "adapted" : build ? "outdated" : "not adapted"
-      return subjectOf({ ...named, version: manifest.version, path: folder, files }, false)
+      return toSubject({ ...named, version: manifest.version, path: folder, files }, false)
     } catch (error) {
-      return { ...subjectOf({ ...named, files: "damaged" }, false), error }
+      return { ...toSubject({ ...named, files: "damaged" }, false), error }
     }
   })
 }
@@ -45,12 +45,12 @@ export function providerSubjects({ host, env, cwd, kit }: Exam, layers: Layer[])
 /** The drop-in plugins, and the tool files that the resident loads. One that is `listed` too is left out. */
 export function droppedSubjects(exam: Exam, listed: Subject[]): Subject[] {
   const { host } = exam
-  const { config } = foldersOf(host, exam.env)
+  const { config } = locateFolders(host, exam.env)
   const seen = new Set(listed.flatMap(({ report }) => (report.files === "file" ? realpathSync(report.name) : [])))
   const subjects = (role: "plugin" | "tool", files: string[]): Subject[] =>
     files
       .filter((file) => seen.size < seen.add(realpathSync(file)).size)
-      .map((file) => subjectOf({ name: file, role, path: file, files: "file" }, isInside(config, file)))
+      .map((file) => toSubject({ name: file, role, path: file, files: "file" }, isInside(config, file)))
   return [
     ...subjects("plugin", [...ownFiles(host, exam, "plugin"), ...skippedFiles(host, exam, "plugin")]),
     ...subjects("tool", skippedFiles(host, exam, "tool")),
@@ -58,13 +58,13 @@ export function droppedSubjects(exam: Exam, listed: Subject[]): Subject[] {
 }
 
 /** Zero for a file that is not there. */
-export function modifiedAt(file: string | undefined): number {
+export function readModifiedTime(file: string | undefined): number {
   return (file && attempt(() => statSync(file).mtimeMs)) || 0
 }
 
-function subjectOf(known: Omit<PluginReport, "load" | "hooks" | "ties">, isGlobal: boolean): Subject {
+function toSubject(known: Omit<PluginReport, "load" | "hooks" | "ties">, isGlobal: boolean): Subject {
   // Adapting changes a package's own folder, at times after its record is written. Only an install changes the parent.
-  const changedAt = modifiedAt(known.files === "file" ? known.path : known.path && path.dirname(known.path))
+  const changedAt = readModifiedTime(known.files === "file" ? known.path : known.path && path.dirname(known.path))
   const version = typeof known.version === "string" ? known.version : undefined
   return { report: { ...known, version, load: "not started", hooks: [], ties: [] }, isGlobal, changedAt }
 }

@@ -15,17 +15,17 @@ export class Drafts extends Map<string, string> {
   }
 
   override set(file: string, text: string): this {
-    this.#firstNames.set(realPathOf(file), this.#keyOf(file))
+    this.#firstNames.set(resolveRealPath(file), this.#keyOf(file))
     return super.set(this.#keyOf(file), text)
   }
 
   #keyOf(file: string): string {
-    return (this.size && this.#firstNames.get(realPathOf(file))) || file
+    return (this.size && this.#firstNames.get(resolveRealPath(file))) || file
   }
 }
 
 /** Also for a file that is not there yet. */
-function realPathOf(file: string): string {
+function resolveRealPath(file: string): string {
   const inFolder = (): string => path.join(realpathSync(path.dirname(file)), path.basename(file))
   return attempt(() => realpathSync(file)) ?? attempt(inFolder) ?? file
 }

@@ -28,7 +28,7 @@ export function readText(file: string): string | undefined {
 }
 
 /** The names in a folder; none when there is no such folder. */
-export function namesIn(folder: string): string[] {
+export function listNames(folder: string): string[] {
   try {
     return readdirSync(folder)
   } catch (error) {
@@ -47,7 +47,7 @@ export function createFolder(folder: string, files: Files): void {
   try {
     viaDraft(folder, (draft) => writeFiles(draft, files))
   } catch (error) {
-    if (!namesIn(folder).length) throw error
+    if (!listNames(folder).length) throw error
   }
 }
 
@@ -83,7 +83,7 @@ export function remove(target: string): void {
 /** Deletes a folder so that it is gone in one step: half a package would still count as installed. */
 export function removeWhole(folder: string, bin: string = path.dirname(folder)): void {
   if (!existsSync(folder)) return
-  const draft = draftIn(bin)
+  const draft = nameDraft(bin)
   renameSync(folder, draft)
   remove(draft)
 }
@@ -99,7 +99,7 @@ export function prune(folder: string, stop: string): void {
 
 /** Builds `target` under another name, then renames it into place. */
 export function viaDraft(target: string, build: (draft: string) => void): void {
-  const draft = draftIn(path.dirname(target))
+  const draft = nameDraft(path.dirname(target))
   try {
     build(draft)
     renameSync(draft, target)
@@ -110,7 +110,7 @@ export function viaDraft(target: string, build: (draft: string) => void): void {
 }
 
 /** A name that only this thread uses. `sweepDrafts` deletes it once the process is gone. */
-export function draftIn(folder: string): string {
+export function nameDraft(folder: string): string {
   return path.join(folder, `.ocp-draft-${process.pid}-${Math.random().toString(36).slice(2)}`)
 }
 
@@ -120,7 +120,7 @@ export function isDraft(name: string): boolean {
 
 /** Deletes what killed processes left in a folder. */
 export function sweepDrafts(folder: string): void {
-  for (const name of namesIn(folder).filter(isDraft)) {
+  for (const name of listNames(folder).filter(isDraft)) {
     if (!isRunning(Number(name.split("-")[2]))) remove(path.join(folder, name))
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { type ResidentState, readState } from "../config/host-plugin-state.ts"
-import { createFolder, type Files, namesIn, readText, removeWhole, replaceFile, sweepDrafts } from "../fs/files.ts"
+import { createFolder, type Files, listNames, readText, removeWhole, replaceFile, sweepDrafts } from "../fs/files.ts"
 import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
 import type { Kit } from "../package/assets.ts"
 
@@ -26,7 +26,7 @@ export function writeResident(folder: string, kit: Kit, state: ResidentState): v
   }
   sweepBuilds(
     folder,
-    namesIn(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== kit.build),
+    listNames(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== kit.build),
   )
   sweepDrafts(folder)
 }

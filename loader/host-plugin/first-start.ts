@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs"
 import path from "node:path"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers, type Place } from "../../runtime/config/layers.ts"
 import { readState, residentFolder } from "../config/host-plugin-state.ts"
@@ -10,18 +10,18 @@ import { remove } from "../fs/files.ts"
 
 /** The file without which a new Kilo would answer OCP's entry by allowing every shell command. */
 export function markerToWrite(host: HostProfile, place: Place): string | undefined {
-  const marker = markerOf(host, place)
+  const marker = locateMarker(host, place)
   return marker && !existsSync(marker) && !hasSettings(host, place) ? marker : undefined
 }
 
 /** For `ocp undo`, once the configs are written and while the resident's folder is still there. */
 export function removeMarker(host: HostProfile, place: Place): void {
-  const marker = markerOf(host, place)
+  const marker = locateMarker(host, place)
   if (marker && readState(residentFolder(host, place.env))?.madeMarker && !hasSettings(host, place)) remove(marker)
 }
 
-function markerOf(host: HostProfile, { env }: Place): string | undefined {
-  return host.config.firstStartMarker && path.join(foldersOf(host, env).config, host.config.firstStartMarker)
+function locateMarker(host: HostProfile, { env }: Place): string | undefined {
+  return host.config.firstStartMarker && path.join(locateFolders(host, env).config, host.config.firstStartMarker)
 }
 
 function hasSettings(host: HostProfile, place: Place): boolean {

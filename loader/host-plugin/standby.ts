@@ -3,11 +3,11 @@
 
 import { existsSync, lstatSync } from "node:fs"
 import path from "node:path"
-import { type Env, foldersOf } from "../../profiles/folders.ts"
+import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { STANDBY_FILE, scriptsIn } from "../config/plugin-files.ts"
+import { listScripts, STANDBY_FILE } from "../config/plugin-files.ts"
 import { RESIDENT_SPEC } from "../config/plugin-list.ts"
-import { attempt, type Files, namesIn, prune, readText, remove } from "../fs/files.ts"
+import { attempt, type Files, listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable } from "../fs/user-file.ts"
 
 const LOCKFILE = "package-lock.json"
@@ -22,8 +22,8 @@ export function standbyToWrite(host: HostProfile, env: Env): Files {
   const isLinked = lstatSync(path.join(folder, path.dirname(STANDBY_FILE)), { throwIfNoEntry: false })?.isSymbolicLink()
   if (isLinked || !attempt(() => assertWritable(file) ?? true)) return {}
 
-  const isUnused = !existsSync(path.join(folder, LOCKFILE)) && !scriptsIn(folder, "plugin").length
-  const installed = { [path.join(folder, PLACEHOLDER)]: "", [path.join(folder, LOCKFILE)]: lockfileOf(host) }
+  const isUnused = !existsSync(path.join(folder, LOCKFILE)) && !listScripts(folder, "plugin").length
+  const installed = { [path.join(folder, PLACEHOLDER)]: "", [path.join(folder, LOCKFILE)]: printLockfile(host) }
   return { ...(host.config.downloadsForPluginFiles && isUnused && installed), [file]: source }
 }
 
@@ -33,14 +33,14 @@ export function standbyFile(host: HostProfile, env: Env): string {
 
 export function removeStandby(host: HostProfile, env: Env): void {
   const { folder, file: standby } = planStandby(host, env)
-  const lockfile = readText(path.join(folder, LOCKFILE)) === lockfileOf(host) ? [LOCKFILE] : []
+  const lockfile = readText(path.join(folder, LOCKFILE)) === printLockfile(host) ? [LOCKFILE] : []
   const files = [standby, ...[PLACEHOLDER, ...lockfile].map((name) => path.join(folder, name))]
   for (const file of files.filter(existsSync)) {
     remove(file)
     prune(path.dirname(file), host.paths.configDirReplaces ? path.dirname(folder) : folder)
   }
   // Kilo puts a .gitignore into each folder that it scans.
-  if (lockfile.length && namesIn(folder).every((name) => name === ".gitignore")) remove(folder)
+  if (lockfile.length && listNames(folder).every((name) => name === ".gitignore")) remove(folder)
 }
 
 interface Standby {
@@ -52,7 +52,7 @@ interface Standby {
 }
 
 function planStandby(host: HostProfile, env: Env): Standby {
-  const { home, config } = foldersOf(host, env)
+  const { home, config } = locateFolders(host, env)
   const inHome = path.join(home, host.paths.projectDirs[0] ?? "")
   const usualConfig = `path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config"), "${host.paths.app}")`
   // Whatever its config folder, OpenCode 2.x reads the `.opencode` of each folder above a project. 1.x skips a subfolder.
@@ -68,7 +68,7 @@ function planStandby(host: HostProfile, env: Env): Standby {
   return { folder, file: path.join(folder, STANDBY_FILE), source: writeForClassic(configFolder) }
 }
 
-function lockfileOf({ nativePlugin }: HostProfile): string {
+function printLockfile({ nativePlugin }: HostProfile): string {
   const packages = { "": { dependencies: { [nativePlugin]: "*" } } }
   return `${JSON.stringify({ name: "ocp-standby", lockfileVersion: 3, packages })}\n`
 }

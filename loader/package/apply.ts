@@ -12,7 +12,7 @@ import path from "node:path"
 import {
   createFolder,
   isDraft,
-  namesIn,
+  listNames,
   prune,
   readText,
   remove,
@@ -25,9 +25,9 @@ import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
 import { FACADES, facadeFiles, filesUnder, type Kit } from "./assets.ts"
 import { findPackage } from "./dependencies.ts"
 import { type Contents, contentsFrom } from "./entry-points.ts"
-import { type Survey, surveyOf } from "./inspect.ts"
-import { ENTRY_FOLDER, isCurrent, markerOf, parseManifest, readManifest, type Settings } from "./manifest.ts"
-import { type Plan, planOf, runtimeOf } from "./plan.ts"
+import { inspectPackage, type Survey } from "./inspect.ts"
+import { ENTRY_FOLDER, isCurrent, parseManifest, readManifest, readMarker, type Settings } from "./manifest.ts"
+import { nameRuntimeFolder, type Plan, planPackage } from "./plan.ts"
 import { isPlugin, isProvider } from "./recognize.ts"
 
 export interface ApplyOptions extends Settings {
@@ -46,9 +46,9 @@ export interface ApplyOptions extends Settings {
 export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, ...wanted }: ApplyOptions): boolean {
   const manifest = readManifest(folder) ?? {}
   if (isCurrent(folder, manifest, kit.build, wanted)) return false
-  const before = markerOf(manifest)
+  const before = readMarker(manifest)
   const survey = known ?? surveyFolder(folder)
-  const plan = planOf(survey, contentsOf(folder), kit.build, {
+  const plan = planPackage(survey, readContents(folder), kit.build, {
     ...wanted,
     provider: wanted.provider || before?.provider,
   })
@@ -60,7 +60,7 @@ export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, .
     standIn(folder, (draft) => write(draft, plan, kit))
     return true
   }
-  if (before) retireBuild(path.join(folder, ENTRY_FOLDER, runtimeOf(before.build)))
+  if (before) retireBuild(path.join(folder, ENTRY_FOLDER, nameRuntimeFolder(before.build)))
   marker.link = before?.link
   if (!marker.link)
     marker.supplied = survey.facades.filter((name) => isSupplied(folder, name) || !findPackage(name, folder, tree))
@@ -70,7 +70,7 @@ export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, .
 
 /** Gives a package its published bytes back, and says whether it was adapted. */
 export function unapply(folder: string, dryRun = false): boolean {
-  const marker = markerOf(readManifest(folder) ?? {})
+  const marker = readMarker(readManifest(folder) ?? {})
   const entries = path.join(folder, ENTRY_FOLDER)
   if (lstatSync(folder).isSymbolicLink() || (!marker && !existsSync(entries))) return false
   if (dryRun) return true
@@ -84,8 +84,8 @@ export function unapply(folder: string, dryRun = false): boolean {
   }
   if (marker) replaceFile(path.join(folder, "package.json"), marker.original)
   for (const name of Object.keys(FACADES).filter((each) => isSupplied(folder, each))) {
-    removeWhole(dependencyAt(folder, name), folder)
-    prune(path.dirname(dependencyAt(folder, name)), folder)
+    removeWhole(locateDependency(folder, name), folder)
+    prune(path.dirname(locateDependency(folder, name)), folder)
   }
   removeWhole(entries)
   sweepDrafts(folder)
@@ -94,21 +94,21 @@ export function unapply(folder: string, dryRun = false): boolean {
 
 /** Restores a library that was taken for a plugin by its manifest. What a user or a config has named stays adapted. */
 export function unapplyIfGuessed(folder: string, dryRun = false): boolean {
-  const marker = markerOf(readManifest(folder) ?? {})
+  const marker = readMarker(readManifest(folder) ?? {})
   if (!marker || marker.provider) return false
   const published = parseManifest(marker.original, folder)
   return (isPlugin(published) || isProvider(published)) && unapply(folder, dryRun)
 }
 
 export function surveyFolder(folder: string): Survey {
-  return surveyOf(contentsOf(folder).read, path.join(folder, "package.json"))
+  return inspectPackage(readContents(folder).read, path.join(folder, "package.json"))
 }
 
-export function contentsOf(folder: string): Contents {
+export function readContents(folder: string): Contents {
   // The folder that stands in for a linked package is made of links. Those further down could lead in a circle.
   const list = (inner: string): string[] => {
     const stat = (inner.includes("/") ? lstatSync : statSync)(path.join(folder, inner), { throwIfNoEntry: false })
-    return stat?.isDirectory() ? namesIn(path.join(folder, inner)) : []
+    return stat?.isDirectory() ? listNames(path.join(folder, inner)) : []
   }
   return contentsFrom((file) => readText(path.join(folder, file)), list)
 }
@@ -121,14 +121,14 @@ function write(folder: string, plan: Plan, kit: Kit): void {
   replaceFile(path.join(folder, "package.json"), `${JSON.stringify(plan.manifest, null, 2)}\n`)
 
   const kept = [plan.runtimeFolder, ...Object.keys(plan.entries)].map((file) => path.basename(file))
-  const stale = namesIn(entries).filter((name) => !kept.includes(name) && !isDraft(name))
+  const stale = listNames(entries).filter((name) => !kept.includes(name) && !isDraft(name))
   sweepBuilds(entries, stale.filter(isRuntime))
   for (const name of stale) if (!isRuntime(name)) removeWhole(path.join(entries, name))
   for (const each of [folder, entries]) sweepDrafts(each)
 }
 
 function isRuntime(name: string): boolean {
-  return name.startsWith(runtimeOf(""))
+  return name.startsWith(nameRuntimeFolder(""))
 }
 
 /** A link leads to someone's checkout or store. A folder of links to its files takes its place, and the entries. */
@@ -136,7 +136,7 @@ function standIn(link: string, adapt: (folder: string) => void): void {
   const target = realpathSync(link)
   viaDraft(link, (draft) => {
     mkdirSync(draft)
-    for (const name of namesIn(target).filter((each) => ![ENTRY_FOLDER, "package.json"].includes(each))) {
+    for (const name of listNames(target).filter((each) => ![ENTRY_FOLDER, "package.json"].includes(each))) {
       symlinkSync(path.join(target, name), path.join(draft, name), "junction")
     }
     adapt(draft)
@@ -146,7 +146,7 @@ function standIn(link: string, adapt: (folder: string) => void): void {
 
 /** An override adds no dependency that a plugin never declared, so the facade goes into the plugin's own folder. */
 function supply(folder: string, name: string, kit: Kit): void {
-  const target = dependencyAt(folder, name)
+  const target = locateDependency(folder, name)
   const installed = readManifest(target)
   if (installed?.ocpFacade === kit.build) return
   if (installed) removeWhole(target, folder)
@@ -154,9 +154,9 @@ function supply(folder: string, name: string, kit: Kit): void {
 }
 
 function isSupplied(folder: string, name: string): boolean {
-  return readManifest(dependencyAt(folder, name))?.ocpSupplied === true
+  return readManifest(locateDependency(folder, name))?.ocpSupplied === true
 }
 
-function dependencyAt(folder: string, name: string): string {
+function locateDependency(folder: string, name: string): string {
   return path.join(folder, "node_modules", name)
 }

@@ -11,7 +11,7 @@ export interface Dependency {
 }
 
 /** What a package needs at run time. Of two entries for one name, the one that npm would take counts. */
-export function dependenciesOf(manifest: Manifest = {}): Dependency[] {
+export function listDependencies(manifest: Manifest = {}): Dependency[] {
   const { peerDependencies, dependencies = {}, optionalDependencies = {} } = manifest
   const { peerDependenciesMeta: peers } = manifest as { peerDependenciesMeta?: Record<string, { optional?: boolean }> }
   return Object.entries({ ...peerDependencies, ...dependencies, ...optionalDependencies }).map(([name, range]) => {

@@ -5,7 +5,7 @@ import type { HostProfile } from "../../profiles/types.ts"
 import type { Origin } from "../../runtime/plugin/context.ts"
 import { UPSTREAM_TOOLS } from "../../runtime/tools/names.ts"
 import type { Manifest } from "./manifest.ts"
-import { packageOf } from "./spec.ts"
+import { toPackageName } from "./spec.ts"
 
 export type WrittenFor = Pick<Origin, "dialect" | "forks">
 
@@ -16,21 +16,21 @@ export function findDialect(imports: Set<string>, manifest: Manifest, readCode: 
   if ([...imports].some((each) => each.startsWith(`${opencode.nativePlugin}/v2/`))) return { dialect: "promise-v2" }
   const { dependencies, peerDependencies, devDependencies } = manifest
   const declared = Object.keys({ ...dependencies, ...peerDependencies, ...devDependencies })
-  for (const packages of [[...imports].map(packageOf), declared]) {
+  for (const packages of [[...imports].map(toPackageName), declared]) {
     if (packages.includes(opencode.nativePlugin)) return { dialect: "classic" }
     if (packages.includes(opencode2.nativePlugin)) return { dialect: "2.x" }
     const forks = FORKS.filter((fork) => packages.includes(fork.nativePlugin))
-    if (forks.length) return classicFor(forks, readCode())
+    if (forks.length) return toClassic(forks, readCode())
   }
   const code = readCode()
-  return classicFor(
+  return toClassic(
     FORKS.filter((fork) => testsForOwnNames(code, fork)),
     code,
   )
 }
 
 /** A guard that reads only OpenCode's argument keys would let every call through under a fork's, whatever it declares. */
-function classicFor(candidates: HostProfile[], code: string): WrittenFor {
+function toClassic(candidates: HostProfile[], code: string): WrittenFor {
   const forks = candidates.filter((fork) => {
     const keys = Object.values(fork.toolArguments ?? {}).flatMap(Object.entries)
     return keys.some(([, own]) => code.includes(own)) || !keys.some(([classic]) => code.includes(classic))

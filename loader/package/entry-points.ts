@@ -29,15 +29,15 @@ const EXTENSIONS = [".js", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".jsx"]
 
 /** `list` gives the names in a folder of the package, and none for a file. */
 export function contentsFrom(read: Read, list: (folder: string) => string[]): Contents {
-  function filesAt(name: string): string[] {
+  function listFiles(name: string): string[] {
     const names = list(name)
     const own = names.filter((each) => !/^(node_modules|\.git|\.ocp-.*)$/.test(each))
-    return names.length ? own.flatMap((each) => filesAt(posix.join(name, each))) : [name]
+    return names.length ? own.flatMap((each) => listFiles(posix.join(name, each))) : [name]
   }
-  return { read, files: () => filesAt(".") }
+  return { read, files: () => listFiles(".") }
 }
 
-export function entryPointsOf(manifest: Manifest, read: Read): EntryPoints {
+export function findEntryPoints(manifest: Manifest, read: Read): EntryPoints {
   const find = (target: unknown): string | undefined => {
     if (typeof target !== "string" || !target.trim()) return undefined
     const file = posix.normalize(target.trim().replaceAll("\\", "/"))
@@ -45,8 +45,8 @@ export function entryPointsOf(manifest: Manifest, read: Read): EntryPoints {
     const message = `The entry ${JSON.stringify(target)} of ${manifest.name} lies outside the package.`
     throw new OcpError("OCP_ENTRY_OUTSIDE", message, "No host loads such a plugin. Report it to its author.")
   }
-  const map = exportsMapOf(manifest)
-  const resolved = (subpath: string): string | undefined => map && targetsOf(map, subpath).map(find).find(Boolean)
+  const map = toExportsMap(manifest)
+  const resolved = (subpath: string): string | undefined => map && resolveTargets(map, subpath).map(find).find(Boolean)
   const exported = (subpath: string): string | undefined => (map?.[subpath] ? resolved(subpath) : undefined)
 
   // The classic loader reads `import` and `default` itself, and resolves no other condition.
@@ -68,13 +68,13 @@ export function entryPointsOf(manifest: Manifest, read: Read): EntryPoints {
 }
 
 /** `exports` as a map of subpaths, whichever of its short forms the package uses. */
-export function exportsMapOf({ exports }: Manifest): Record<string, unknown> | undefined {
+export function toExportsMap({ exports }: Manifest): Record<string, unknown> | undefined {
   if (!exports) return undefined
   return isRecord(exports) && Object.keys(exports).some((key) => key.startsWith(".")) ? exports : { ".": exports }
 }
 
 /** What a map of subpaths holds for one of them: under its own key, or under the closest pattern with `*` filled in. */
-export function matchOf(map: Record<string, unknown>, subpath: string): unknown {
+export function matchSubpath(map: Record<string, unknown>, subpath: string): unknown {
   if (Object.hasOwn(map, subpath)) return map[subpath]
   const patterns = Object.keys(map).filter((key) => key.includes("*"))
   for (const key of patterns.sort((a, b) => b.indexOf("*") - a.indexOf("*") || b.length - a.length)) {
@@ -104,7 +104,7 @@ export function probe(file: string, read: Read): string | undefined {
   return candidates.find((candidate) => read(candidate) !== undefined)
 }
 
-function targetsOf(exports: Record<string, unknown>, subpath: string): readonly string[] {
+function resolveTargets(exports: Record<string, unknown>, subpath: string): readonly string[] {
   try {
     return resolveExports({ name: "", exports }, subpath, { conditions: ["bun"] }) ?? []
   } catch {

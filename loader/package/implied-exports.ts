@@ -4,7 +4,7 @@
 import { posix } from "node:path"
 import { isRecord } from "../../runtime/util/plain.ts"
 import { attempt } from "../fs/files.ts"
-import { type Contents, matchOf } from "./entry-points.ts"
+import { type Contents, matchSubpath } from "./entry-points.ts"
 import { ENTRY_FOLDER, type Manifest, parseManifest } from "./manifest.ts"
 
 /** What the `browser` field's `false` stands for. */
@@ -36,7 +36,7 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
   const files = new Set(contents.files())
   const top = manifest as Record<string, unknown>
 
-  function fileAt(name: string, { endings }: Lookup): string | undefined {
+  function findFile(name: string, { endings }: Lookup): string | undefined {
     // Compiled TypeScript is asked for by the name of its output.
     const source =
       endings === OF_NODE ? [] : [".$1ts", ".d.$1ts", ".tsx"].map((to) => name.replace(/\.([cm]?)jsx?$/, to))
@@ -48,15 +48,15 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
   }
 
   function find(subpath: string, lookup: Lookup): string | undefined {
-    const indexIn = (folder: string): string | undefined => fileAt(posix.join(folder, "index"), lookup)
+    const findIndex = (folder: string): string | undefined => findFile(posix.join(folder, "index"), lookup)
     const file = posix.join(subpath, "package.json")
     const nested = files.has(file) && subpath !== "." && attempt(() => parseManifest(contents.read(file) ?? "", file))
     const fields = (subpath === "." ? top : nested || {}) as Record<string, unknown>
     const named = lookup.fields.flatMap((field) => (typeof fields[field] === "string" && fields[field]) || [])
     const entries = named
       .map((entry) => posix.join(subpath, entry))
-      .map((entry) => fileAt(entry, lookup) ?? indexIn(entry))
-    return (subpath === "." ? undefined : fileAt(subpath, lookup)) ?? entries.find(Boolean) ?? indexIn(subpath)
+      .map((entry) => findFile(entry, lookup) ?? findIndex(entry))
+    return (subpath === "." ? undefined : findFile(subpath, lookup)) ?? entries.find(Boolean) ?? findIndex(subpath)
   }
 
   const replaced = new Map(
@@ -74,23 +74,23 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
 
   function versionedTypes(subpath: string, paths: Record<string, unknown>): string | undefined {
     const asked = subpath === "." ? posix.normalize(String(top.typings ?? top.types ?? top.main ?? "index")) : subpath
-    const targets = [matchOf(paths, asked) ?? []].flat()
+    const targets = [matchSubpath(paths, asked) ?? []].flat()
     return targets.map((target) => find(posix.normalize(String(target)), TYPES)).find(Boolean)
   }
 
-  function targetOf(subpath: string): unknown {
+  function findTarget(subpath: string): unknown {
     const file = find(subpath, NODE) ?? find(subpath, BUNDLER)
     const either = (onImport?: string, onRequire?: string): unknown =>
-      onImport === onRequire ? urlOf(onImport) : { import: urlOf(onImport), default: urlOf(onRequire) }
+      onImport === onRequire ? toUrl(onImport) : { import: toUrl(onImport), default: toUrl(onRequire) }
     const types = find(subpath, TYPES)
     const alike = subpath === "." ? NAMED_ALIKE.filter((field) => typeof top[field] === "string") : []
-    const module = urlOf(find(subpath, MODULE))
+    const module = toUrl(find(subpath, MODULE))
     const browser = either(inBrowser(find(subpath, BROWSER_IMPORT)), inBrowser(find(subpath, BROWSER_REQUIRE)))
-    const usual = urlOf(file)
+    const usual = toUrl(file)
     const special = Object.entries({
-      ...Object.fromEntries(versioned.map(([condition, paths]) => [condition, urlOf(versionedTypes(subpath, paths))])),
-      types: types === (file && fileAt(file, TYPES)) ? undefined : urlOf(types),
-      ...Object.fromEntries(alike.map((field) => [field, urlOf(find(".", { ...BUNDLER, fields: [field] }))])),
+      ...Object.fromEntries(versioned.map(([condition, paths]) => [condition, toUrl(versionedTypes(subpath, paths))])),
+      types: types === (file && findFile(file, TYPES)) ? undefined : toUrl(types),
+      ...Object.fromEntries(alike.map((field) => [field, toUrl(find(".", { ...BUNDLER, fields: [field] }))])),
       bun: either(find(subpath, BUN_IMPORT), find(subpath, BUNDLER)),
     }).filter(([, target]) => target && target !== usual)
     // esbuild sets `module` on every platform, and yet prefers `main` for Node.
@@ -99,10 +99,10 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
     return Object.keys(conditions).length ? { ...conditions, default: usual } : usual
   }
 
-  const subpaths = new Set([".", ...[...files].flatMap(spellingsOf)])
+  const subpaths = new Set([".", ...[...files].flatMap(listSpellings)])
   for (const [, paths] of versioned) for (const subpath of typeOnlySubpaths(paths, [...subpaths])) subpaths.add(subpath)
   const listed = [...subpaths].sort().flatMap((subpath) => {
-    const [key, target] = [subpath === "." ? "." : `./${subpath}`, targetOf(subpath)]
+    const [key, target] = [subpath === "." ? "." : `./${subpath}`, findTarget(subpath)]
     if (!target || target === key || subpath.includes("*")) return []
     // A classic host would take a plain `./tui` for the plugin's TUI half. It passes over a list.
     return [[key, key === "./tui" ? [target] : target]]
@@ -111,12 +111,12 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
 }
 
 /** A target of `exports` is a URL. */
-function urlOf(file?: string): string | undefined {
+function toUrl(file?: string): string | undefined {
   return file && `./${file.replace(/[%#?]/g, encodeURIComponent)}`
 }
 
 /** The subpaths that may lead to a file: its name, that without an ending, its name once compiled, and its folder. */
-function spellingsOf(file: string): string[] {
+function listSpellings(file: string): string[] {
   const stem = file.replace(/(\.d)?\.([cm]?[jt]sx?|json|node|css)$/, "")
   return [file, stem, file.replace(/(?<!\.d)\.([cm]?)tsx?$/, ".$1js"), posix.dirname(file)]
 }
@@ -126,7 +126,7 @@ function typeOnlySubpaths(paths: Record<string, unknown>, targets: string[]): st
   return Object.entries(paths).flatMap(([subpath, patterns]) =>
     [patterns].flat().flatMap((pattern) => {
       const backwards = { [posix.normalize(String(pattern))]: subpath }
-      return targets.flatMap((target) => (matchOf(backwards, target) as string | undefined) ?? [])
+      return targets.flatMap((target) => (matchSubpath(backwards, target) as string | undefined) ?? [])
     }),
   )
 }

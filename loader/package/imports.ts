@@ -21,7 +21,7 @@ const REQUIRE = /\brequire\(\s*["']([^"'\n]+)["']\s*\)/g
 const LOOSE_IMPORT = /^[ \t]*(?:import|export)\s(?!type\s)(?:[^"';]{0,2000}\sfrom\s*)?["']([^"'\n]+)["']/gm
 
 /** Learns what a package imports and exports without running any of it. */
-export function scanOf(read: Read): Scan {
+export function createScan(read: Read): Scan {
   const lexed = remembering((file) => lex(read(file) ?? ""))
 
   /** `start` and every script of the package that `next` leads to. */

@@ -1,10 +1,10 @@
 import { opencode } from "../../profiles/index.ts"
 import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
-import { type EntryPoints, entryPointsOf, type Read } from "./entry-points.ts"
-import { remembering, scanOf } from "./imports.ts"
-import { type Manifest, markerOf, parseManifest } from "./manifest.ts"
-import { packageOf } from "./spec.ts"
+import { type EntryPoints, findEntryPoints, type Read } from "./entry-points.ts"
+import { createScan, remembering } from "./imports.ts"
+import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
+import { toPackageName } from "./spec.ts"
 
 /** What a package's files say about it, as it was published. */
 export interface Survey extends WrittenFor {
@@ -26,18 +26,18 @@ const COMPANIONS = { zod: "4.1.8", effect: "4.0.0-beta.83", "@ai-sdk/provider": 
 const COMPANIONS_2X = { ...COMPANIONS, effect: "4.1.0", "@opencode/schema": "2.3.0", "@opencode/ai": "2.3.0" }
 
 /** Runs none of the package's code. `label` is how errors name its package.json. */
-export function surveyOf(readFile: Read, label = "package.json"): Survey {
+export function inspectPackage(readFile: Read, label = "package.json"): Survey {
   const read = remembering(readFile)
   const current = read("package.json") ?? ""
-  const original = markerOf(parseManifest(current, label))?.original ?? current
+  const original = readMarker(parseManifest(current, label))?.original ?? current
   const manifest = parseManifest(original, label)
-  const points = entryPointsOf(manifest, read)
+  const points = findEntryPoints(manifest, read)
   const { plugin, pluginOn2x, root, tui } = points
 
-  const scan = scanOf(read)
+  const scan = createScan(read)
   const imports = scan.imports([plugin, pluginOn2x])
   const { dialect, forks } = findDialect(imports, manifest, () => scan.files(plugin).map(read).join("\n"))
-  const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(packageOf))
+  const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(toPackageName))
   const companions = Object.entries(dialect === "2.x" ? COMPANIONS_2X : COMPANIONS)
   return {
     original,

@@ -1,5 +1,5 @@
 import path from "node:path"
-import { messageOf, OcpError } from "../../profiles/error.ts"
+import { getMessage, OcpError } from "../../profiles/error.ts"
 import { isRecord } from "../../runtime/util/plain.ts"
 import { readText } from "../fs/files.ts"
 
@@ -56,7 +56,7 @@ export function parseManifest(text: string, file: string): Manifest {
     if (!isRecord(manifest)) throw new Error("it is not an object")
     return manifest
   } catch (error) {
-    const message = `${file} is not a valid manifest: ${messageOf(error)}`
+    const message = `${file} is not a valid manifest: ${getMessage(error)}`
     throw new OcpError("OCP_BAD_MANIFEST", message, "Correct the file, or get the package again with: ocp update")
   }
 }
@@ -68,13 +68,13 @@ export function readManifest(folder: string): Manifest | undefined {
   return text === undefined ? undefined : parseManifest(text, file)
 }
 
-export function markerOf({ ocp }: Manifest): Marker | undefined {
+export function readMarker({ ocp }: Manifest): Marker | undefined {
   return isRecord(ocp) && typeof ocp.original === "string" ? (ocp as unknown as Marker) : undefined
 }
 
 /** Whether a package already has the entries that this build would give it. */
 export function isCurrent(folder: string, manifest: Manifest, build: string, settings: Settings): boolean {
-  const marker = markerOf(manifest)
+  const marker = readMarker(manifest)
   if (marker?.build !== build || marker.providerShim !== settings.providerShim) return false
   if (settings.provider && !marker.provider) return false
   return readText(path.join(folder, ENTRY_FOLDER, "server.mjs"))?.includes(build) ?? false

@@ -3,7 +3,7 @@ import type { Survey } from "./inspect.ts"
 import type { Settings } from "./manifest.ts"
 
 /** What the runtime has to know about a plugin before it imports it. */
-export function originOf(survey: Pick<Survey, "manifest" | "dialect" | "forks">, settings: Settings): Origin {
+export function toOrigin(survey: Pick<Survey, "manifest" | "dialect" | "forks">, settings: Settings): Origin {
   const { manifest, dialect, forks } = survey
   const { name = "plugin", version, engines } = manifest
   // In a plugin for a fork, the range is one of that fork's versions.

@@ -1,12 +1,12 @@
 import { posix } from "node:path"
 import type { Origin } from "../../runtime/plugin/context.ts"
 import type { Files } from "../fs/files.ts"
-import { type Contents, exportsMapOf, mapTargets, matchOf, probe, type Read } from "./entry-points.ts"
+import { type Contents, mapTargets, matchSubpath, probe, type Read, toExportsMap } from "./entry-points.ts"
 import { EMPTY_MODULE, impliedExports } from "./implied-exports.ts"
-import { scanOf } from "./imports.ts"
+import { createScan } from "./imports.ts"
 import type { Survey } from "./inspect.ts"
 import { ENTRY_FOLDER, type Manifest, type Marker, type Settings } from "./manifest.ts"
-import { originOf } from "./origin.ts"
+import { toOrigin } from "./origin.ts"
 import { holdsPlugin, holdsProvider } from "./recognize.ts"
 
 /** What adapting one package takes. Paths are relative to the package. */
@@ -28,13 +28,13 @@ const ROOT = `${ENTRY_FOLDER}/index.mjs`
 const literal = JSON.stringify
 
 /** Pure: every installer feeds this one function and carries out its answer. */
-export function planOf(survey: Survey, contents: Contents, build: string, settings: Settings): Plan {
+export function planPackage(survey: Survey, contents: Contents, build: string, settings: Settings): Plan {
   const { manifest, original } = survey
-  const origin = originOf(survey, settings)
-  const runtime = runtimeOf(build)
-  const root = rootEntry(survey, origin, runtime, factoryOf(survey, settings, contents.read))
+  const origin = toOrigin(survey, settings)
+  const runtime = nameRuntimeFolder(build)
+  const root = rootEntry(survey, origin, runtime, findFactory(survey, settings, contents.read))
   const subpath = subpathEntry(survey, origin, runtime, contents.read)
-  const published = exportsMapOf(manifest) ?? impliedExports(manifest, contents)
+  const published = toExportsMap(manifest) ?? impliedExports(manifest, contents)
   const entries = {
     [SERVER]: pluginEntry(survey, origin, runtime),
     ...(root && { [ROOT]: root }),
@@ -47,7 +47,7 @@ export function planOf(survey: Survey, contents: Contents, build: string, settin
     manifest: {
       ...manifest,
       ...(origin.requires && { engines }),
-      exports: exportsOf(survey, published, entries, contents.read),
+      exports: buildExports(survey, published, entries, contents.read),
       ocp: { format: 1, build, ...settings, original, supplied: [] },
     },
     entries,
@@ -56,7 +56,7 @@ export function planOf(survey: Survey, contents: Contents, build: string, settin
 }
 
 /** The name of the folder, beside the entries, that holds a build's runtime. */
-export function runtimeOf(build: string): string {
+export function nameRuntimeFolder(build: string): string {
   return `runtime-${build}`
 }
 
@@ -78,7 +78,7 @@ function pluginEntry({ points }: Survey, origin: Origin, runtime: string): strin
 }
 
 /** The name under which the root entry exports an adopted provider factory, if it needs one. */
-function factoryOf({ points, rootExports }: Survey, settings: Settings, read: Read): string | undefined {
+function findFactory({ points, rootExports }: Survey, settings: Settings, read: Read): string | undefined {
   if (!settings.providerShim || !points.root) return undefined
   // In a project other code imports the package too, and `createStore` is no provider.
   const isProvider = settings.provider || (settings.inProject && holdsProvider(points.root, read))
@@ -116,7 +116,7 @@ function rootEntry(
 function subpathEntry({ manifest, points }: Survey, origin: Origin, runtime: string, read: Read): string | undefined {
   const { plugin, pluginOn2x: file, root, tui } = points
   if (file === root) return undefined
-  const scan = scanOf(read)
+  const scan = createScan(read)
   const names = scan.exports(file)
   const importsItself = scan.imports([plugin, root ?? plugin, tui ?? plugin]).has(`${manifest.name}/server`)
   const isEntry = (file === plugin || names?.includes("default")) && holdsPlugin(file, manifest, read)
@@ -133,30 +133,30 @@ function subpathEntry({ manifest, points }: Survey, origin: Origin, runtime: str
 }
 
 /** Leads the hosts to the entries. Node, bundlers and type checkers go on finding every file that they found before. */
-function exportsOf({ points }: Survey, published: Subpaths, entries: Files, read: Read): Subpaths {
-  const fileOf = (target: string): string | undefined => probe(posix.normalize(target), read)
+function buildExports({ points }: Survey, published: Subpaths, entries: Files, read: Read): Subpaths {
+  const toFile = (target: string): string | undefined => probe(posix.normalize(target), read)
   /** Hosts import with Bun. The entry exports all that `file` does, so it takes the place of that one file. */
-  const inFrontOf = (file: string | undefined, entry: string, value: unknown): unknown =>
+  const putInFront = (file: string | undefined, entry: string, value: unknown): unknown =>
     mapTargets(value, (target) =>
-      fileOf(target) === file ? { bun: { import: `./${entry}`, default: target }, default: target } : target,
+      toFile(target) === file ? { bun: { import: `./${entry}`, default: target }, default: target } : target,
     )
 
   function server(): unknown {
     const entry = `./${SERVER}`
     let isTaken = false
     // Bun completes the file name that a pattern gives, and no other.
-    const before = mapTargets(matchOf(published, "./server"), (target) => {
-      const file = fileOf(target)
+    const before = mapTargets(matchSubpath(published, "./server"), (target) => {
+      const file = toFile(target)
       isTaken ||= file !== undefined
       return file && !posix.extname(target) ? `./${file}` : target
     })
     if (!isTaken) return entry
-    const imported = entries[SUBPATH] ? inFrontOf(points.pluginOn2x, SUBPATH, before) : { bun: entry, default: before }
+    const imported = entries[SUBPATH] ? putInFront(points.pluginOn2x, SUBPATH, before) : { bun: entry, default: before }
     // A classic host takes `import` only if that is a string, and else `default`, which no resolver gets to.
     return { import: typeof imported === "string" ? [imported] : imported, require: before, default: entry }
   }
 
-  const root = entries[ROOT] && { ".": inFrontOf(points.root, ROOT, published["."]) }
+  const root = entries[ROOT] && { ".": putInFront(points.root, ROOT, published["."]) }
   return { ...published, ...root, "./server": server() }
 }
 

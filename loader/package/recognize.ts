@@ -4,10 +4,10 @@
 import { supportedHosts } from "../../profiles/index.ts"
 import { BUNDLED_PROVIDER, CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { attempt } from "../fs/files.ts"
-import { entryPointsOf, type Read } from "./entry-points.ts"
-import { remembering, scanOf } from "./imports.ts"
-import { type Manifest, markerOf, parseManifest } from "./manifest.ts"
-import { packageOf } from "./spec.ts"
+import { findEntryPoints, type Read } from "./entry-points.ts"
+import { createScan, remembering } from "./imports.ts"
+import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
+import { toPackageName } from "./spec.ts"
 
 const APIS = supportedHosts.map((host) => host.nativePlugin)
 const HOST_NAME = /(^|[^a-z])(opencode|kilo-?code|mimo-?code)([^a-z]|$)/i
@@ -43,7 +43,7 @@ const LANGUAGE_MODEL_METHOD =
 /** Whether a package's manifest suggests a plugin. */
 export function isPlugin(manifest: Manifest): boolean {
   if (/^@(opencode|opencode-ai|kilocode|mimo-ai|opencode-compat)\//.test(manifest.name ?? "")) return false
-  return claimsToBePlugin(manifest) || wordsOf(manifest).some((word) => HOST_NAME.test(word))
+  return claimsToBePlugin(manifest) || listWords(manifest).some((word) => HOST_NAME.test(word))
 }
 
 /** Whether a package's manifest suggests a provider. */
@@ -63,8 +63,8 @@ export function bringsApi(manifest: Manifest): boolean {
 export function isForHosts(readFile: Read): boolean {
   const read = remembering(readFile)
   const current = parseManifest(read("package.json") ?? "{}", "package.json")
-  const manifest = parseManifest(markerOf(current)?.original ?? JSON.stringify(current), "package.json")
-  const points = (isPlugin(manifest) || isProvider(manifest)) && attempt(() => entryPointsOf(manifest, read))
+  const manifest = parseManifest(readMarker(current)?.original ?? JSON.stringify(current), "package.json")
+  const points = (isPlugin(manifest) || isProvider(manifest)) && attempt(() => findEntryPoints(manifest, read))
   if (!points) return false
   const entries = new Set([points.plugin, points.pluginOn2x, points.root ?? points.plugin])
   if (isPlugin(manifest) && [...entries].some((entry) => holdsPlugin(entry, manifest, read))) return true
@@ -73,26 +73,26 @@ export function isForHosts(readFile: Read): boolean {
 
 /** Whether one module of a package exports a plugin. */
 export function holdsPlugin(entry: string, manifest: Manifest, read: Read): boolean {
-  const scan = scanOf(read)
+  const scan = createScan(read)
   const names = scan.exports(entry)
   if (!(names?.length ?? /\bexports?\b/.test(read(entry) ?? ""))) return false
   if (scan.files(entry).some((file) => PLUGIN_SIGNS.some((sign) => sign.test(read(file) ?? "")))) return true
   // The hooks may be put together in a dependency, or under names that only running the code would show.
-  const usesApi = [...scan.imports([entry])].some((specifier) => APIS.includes(packageOf(specifier)))
+  const usesApi = [...scan.imports([entry])].some((specifier) => APIS.includes(toPackageName(specifier)))
   const exportsPlugin = names ? names.some((name) => /^default$|^[A-Z].*Plugin$/.test(name)) : usesApi
   return exportsPlugin && (usesApi || claimsToBePlugin(manifest))
 }
 
 /** A provider exports a factory. It gives a `languageModel` method of its own, or passes on one of the AI SDK's. */
 export function holdsProvider(root: string, read: Read): boolean {
-  const scan = scanOf(read)
+  const scan = createScan(read)
   const has = (sign: RegExp): boolean => scan.files(root).some((file) => sign.test(read(file) ?? ""))
   if (!(scan.exports(root)?.some((name) => name.startsWith("create")) ?? has(/\bcreate[A-Z]/))) return false
   if (has(LANGUAGE_MODEL_METHOD)) return true
   // An agent library has an option or a field of that name too, but implements no model.
   if (has(/\blanguageModel\s*[:,}=]/) && has(/(?<!\.)\bspecificationVersion\b|\bthis\.specificationVersion\b/))
     return true
-  const packages = [...scan.imports([root])].map(packageOf)
+  const packages = [...scan.imports([root])].map(toPackageName)
   const usesVendor = packages.some((name) =>
     /^@ai-sdk\/(?!(provider|react|vue|svelte|angular|rsc|ui-utils|mcp)\b)/.test(name),
   )
@@ -101,10 +101,10 @@ export function holdsProvider(root: string, read: Read): boolean {
 
 function claimsToBePlugin(manifest: Manifest): boolean {
   if (manifest.engines?.opencode || declaredBy(manifest).some((name) => APIS.includes(name))) return true
-  return wordsOf(manifest).some((word) => HOST_NAME.test(word) && /plugin$/i.test(word))
+  return listWords(manifest).some((word) => HOST_NAME.test(word) && /plugin$/i.test(word))
 }
 
-function wordsOf({ name = "", keywords }: Manifest): string[] {
+function listWords({ name = "", keywords }: Manifest): string[] {
   return [name, ...(Array.isArray(keywords) ? keywords : [])]
 }
 

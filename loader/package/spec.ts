@@ -23,6 +23,6 @@ export function isGit(spec: string): boolean {
 }
 
 /** `@scope/name/sub` gives `@scope/name`. */
-export function packageOf(specifier: string): string {
+export function toPackageName(specifier: string): string {
   return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/")
 }

@@ -1,16 +1,16 @@
 import { realpathSync } from "node:fs"
 import path from "node:path"
-import { messageOf, OcpError } from "../../profiles/error.ts"
+import { getMessage, OcpError } from "../../profiles/error.ts"
 import type { Failure, Progress } from "../config/change.ts"
-import { apply, contentsOf, surveyFolder, unapply, unapplyIfGuessed } from "../package/apply.ts"
+import { apply, readContents, surveyFolder, unapply, unapplyIfGuessed } from "../package/apply.ts"
 import type { Kit } from "../package/assets.ts"
 import { findPackage } from "../package/dependencies.ts"
 import type { Survey } from "../package/inspect.ts"
-import { markerOf, type Settings } from "../package/manifest.ts"
+import { readMarker, type Settings } from "../package/manifest.ts"
 import { bringsApi, isForHosts } from "../package/recognize.ts"
 import { type Companion, installWithNpm, linkCompanion, unlinkCompanions } from "./companions.ts"
-import { type Installed, installedIn, type Search, treeOf } from "./installed.ts"
-import { ownFolderFor, relink } from "./shared-store.ts"
+import { findTreeRoot, type Installed, listInstalled, type Search } from "./installed.ts"
+import { locateOwnFolder, relink } from "./shared-store.ts"
 
 export interface AdaptOptions extends Search, Partial<Settings> {}
 
@@ -18,13 +18,13 @@ export interface AdaptOptions extends Search, Partial<Settings> {}
 export function adaptProject(project: string, kit: () => Kit, job: Progress, options: AdaptOptions = {}): Companion[] {
   const root = realpathSync.native(project)
   const { hint, providerShim = true, plugins = [] } = options
-  const tree = treeOf(root)
-  return installedIn(root, options).flatMap((installed) => {
+  const tree = findTreeRoot(root)
+  return listInstalled(root, options).flatMap((installed) => {
     const { folder, manifest, isShared, links } = installed
-    const subject = titleOf(installed)
+    const subject = toTitle(installed)
     try {
       const isNamed = plugins.includes(manifest.name ?? "")
-      const isWanted = isNamed || isForHosts(contentsOf(folder).read)
+      const isWanted = isNamed || isForHosts(readContents(folder).read)
       if (!isWanted && !isShared && unapplyIfGuessed(folder, job.dryRun))
         job.changed({ action: "restored", subject, path: folder })
       // A library that is built on the API may count on its companions too.
@@ -32,9 +32,9 @@ export function adaptProject(project: string, kit: () => Kit, job: Progress, opt
       if (!survey) return []
 
       // The code of a package from a store runs there, where nothing can be put beside it.
-      const runsInStore = isShared || markerOf(manifest)?.link !== undefined
+      const runsInStore = isShared || readMarker(manifest)?.link !== undefined
       if (isWanted) {
-        const own = isShared && !job.dryRun ? ownFolderFor(root, folder) : folder
+        const own = isShared && !job.dryRun ? locateOwnFolder(root, folder) : folder
         if (!job.dryRun && !runsInStore && lostAFacade(installed, survey, tree)) unapply(own)
         if (apply(own, kit(), { hint, providerShim, inProject: !isNamed, tree, dryRun: job.dryRun, survey }))
           job.changed({ action: "adapted", subject, path: own })
@@ -68,10 +68,10 @@ export function adaptFully(folder: string, kit: () => Kit, job: Progress, option
 /** Gives every adapted package in a project its published bytes back. */
 export function restoreProject(folder: string, job: Progress): void {
   const root = realpathSync.native(folder)
-  for (const installed of installedIn(root).filter((each) => !each.isShared)) {
-    const subject = titleOf(installed)
+  for (const installed of listInstalled(root).filter((each) => !each.isShared)) {
+    const subject = toTitle(installed)
     try {
-      const store = markerOf(installed.manifest)?.link
+      const store = readMarker(installed.manifest)?.link
       if (!job.dryRun && store) relink(installed.links, path.resolve(installed.folder, "..", store))
       if (!job.dryRun) unlinkCompanions(installed.folder, root)
       if (unapply(installed.folder, job.dryRun)) job.changed({ action: "restored", subject, path: installed.folder })
@@ -103,14 +103,14 @@ export const insideManager: Progress = {
 
 export function describe({ subject, error }: Failure): string {
   const advice = error instanceof OcpError ? ` [${error.code}]\n  ${error.hint}` : ""
-  return `ocp: ${subject} is not adapted: ${messageOf(error)}${advice}`
+  return `ocp: ${subject} is not adapted: ${getMessage(error)}${advice}`
 }
 
 /** A later install can prune a facade that OCP supplied, or the one that another plugin had brought. */
 function lostAFacade({ folder, manifest }: Installed, { facades }: Survey, root: string): boolean {
-  return markerOf(manifest) !== undefined && facades.some((name) => !findPackage(name, folder, root))
+  return readMarker(manifest) !== undefined && facades.some((name) => !findPackage(name, folder, root))
 }
 
-function titleOf({ manifest: { name, version } }: Installed): string {
+function toTitle({ manifest: { name, version } }: Installed): string {
   return `${name}@${version}`
 }

@@ -2,9 +2,9 @@ import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSy
 import path from "node:path"
 import { sync as spawnSync } from "cross-spawn"
 import { OcpError } from "../../profiles/error.ts"
-import { isInside, namesIn, prune, remove, writeFiles } from "../fs/files.ts"
+import { isInside, listNames, prune, remove, writeFiles } from "../fs/files.ts"
 import { HOOK_FOLDER } from "./folder.ts"
-import { shelfIn } from "./installed.ts"
+import { locateNodeModules } from "./installed.ts"
 
 /**
  * A package that a plugin imports without declaring it, because the real API brings it. Only the plugin's code shows
@@ -22,13 +22,13 @@ export interface Companion {
 const LOCKFILE = "package-lock.json"
 
 /** Where a project keeps its companions, each as a small project of its own. */
-export function companionsIn(root: string): string {
-  return path.join(shelfIn(root), HOOK_FOLDER)
+export function locateCompanions(root: string): string {
+  return path.join(locateNodeModules(root), HOOK_FOLDER)
 }
 
 /** The folder in which to run an install. Undefined when an earlier one has finished there. */
 export function prepareCompanion(companion: Companion): string | undefined {
-  const folder = folderOf(companion)
+  const folder = locateFolder(companion)
   if (existsSync(path.join(folder, LOCKFILE))) return undefined
   writeFiles(folder, { "package.json": JSON.stringify({ dependencies: { [companion.name]: companion.version } }) })
   return folder
@@ -52,23 +52,23 @@ export function installWithNpm(companion: Companion): void {
 }
 
 export function linkCompanion(companion: Companion): void {
-  const link = path.join(shelfIn(companion.plugin), companion.name)
-  const target = path.join(shelfIn(folderOf(companion)), companion.name)
+  const link = path.join(locateNodeModules(companion.plugin), companion.name)
+  const target = path.join(locateNodeModules(locateFolder(companion)), companion.name)
   remove(link)
   mkdirSync(path.dirname(link), { recursive: true })
   symlinkSync(path.relative(path.dirname(link), target), link, "junction")
 }
 
 export function unlinkCompanions(plugin: string, root: string): void {
-  for (const folder of namesIn(companionsIn(root))) {
-    const link = path.join(shelfIn(plugin), folder.slice(0, folder.lastIndexOf("@")).replace("+", "/"))
+  for (const folder of listNames(locateCompanions(root))) {
+    const link = path.join(locateNodeModules(plugin), folder.slice(0, folder.lastIndexOf("@")).replace("+", "/"))
     if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue
-    if (!isInside(companionsIn(root), path.resolve(path.dirname(link), readlinkSync(link)))) continue
+    if (!isInside(locateCompanions(root), path.resolve(path.dirname(link), readlinkSync(link)))) continue
     remove(link)
     prune(path.dirname(link), plugin)
   }
 }
 
-function folderOf({ root, name, version }: Companion): string {
-  return path.join(companionsIn(root), `${name.replace("/", "+")}@${version}`)
+function locateFolder({ root, name, version }: Companion): string {
+  return path.join(locateCompanions(root), `${name.replace("/", "+")}@${version}`)
 }

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
 import type { Progress } from "../config/change.ts"
-import { namesIn, prune, readText, remove } from "../fs/files.ts"
+import { listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { parseManifest } from "../package/manifest.ts"
 import { adaptFully, restoreProject } from "./adapt.ts"
-import { companionsIn } from "./companions.ts"
+import { locateCompanions } from "./companions.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
 import { tryManifest } from "./installed.ts"
 import type { Built, Recipe } from "./recipe.ts"
@@ -25,7 +25,7 @@ const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml",
 /** Drops a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */
 export function hookProject(root: string, recipe: Recipe, built: Built, job: Progress): void {
   assertRoot(root)
-  const wasEmpty = new Set(stateOf(root).wasEmpty)
+  const wasEmpty = new Set(readState(root).wasEmpty)
   const drafts = recipe.edits(root).flatMap(({ file, add, emptyParts }): [string, string][] => {
     const text = readText(path.join(root, file))
     if (text === "") wasEmpty.add(file)
@@ -60,7 +60,7 @@ export function catchUp(root: string, built: Built, job: Progress): void {
 
 /** Takes out whichever of `recipes` a project has, and leaves all that the user has written since. */
 export function unhookProject(root: string, recipes: Recipe[], job: Progress): void {
-  const { wasEmpty } = stateOf(root)
+  const { wasEmpty } = readState(root)
   const drafts = recipes
     .flatMap((recipe) => recipe.edits(root))
     .flatMap((edit) => {
@@ -81,7 +81,7 @@ export function unhookProject(root: string, recipes: Recipe[], job: Progress): v
   }
   job.changed({ action: "removed", subject: "the hook", path: folder })
   if (job.dryRun) return
-  remove(companionsIn(root))
+  remove(locateCompanions(root))
   for (const name of ownNames(root)) remove(path.join(folder, name))
   prune(folder, root)
 }
@@ -95,7 +95,7 @@ export function isHooked(root: string): boolean {
 }
 
 export function ownNames(root: string): string[] {
-  return namesIn(path.join(root, HOOK_FOLDER)).filter((name) => OWN_NAMES.test(name))
+  return listNames(path.join(root, HOOK_FOLDER)).filter((name) => OWN_NAMES.test(name))
 }
 
 /** Those of other builds, unless package.json still names them: pasted overrides change only when the user does it. */
@@ -107,7 +107,7 @@ function staleTarballs(root: string, build: string, drafts: [string, string][]):
     .map((name) => path.join(root, HOOK_FOLDER, name))
 }
 
-function stateOf(root: string): State {
+function readState(root: string): State {
   const file = path.join(root, STATE)
   const state = parseManifest(readText(file) ?? '{"format":1}', file) as Partial<State>
   if (state.format === 1) return { format: 1, wasEmpty: state.wasEmpty ?? [] }

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { isInside } from "../fs/files.ts"
-import { type Manifest, markerOf, readManifest } from "../package/manifest.ts"
+import { type Manifest, readManifest, readMarker } from "../package/manifest.ts"
 import { isPlugin, isProvider } from "../package/recognize.ts"
-import { lockedMembersOf } from "./members.ts"
+import { listLockedMembers } from "./members.ts"
 
 export interface Installed {
   /** Its real folder. */
@@ -36,25 +36,27 @@ export function needsEntries(manifest: Manifest, isDirect: boolean): boolean {
  * The packages in a project that may be plugins or providers, or that have been adapted, in any manager's layout. Workspace members and linked checkouts
  * are the user's own source, and are never among them. `root` is a real path.
  */
-export function installedIn(root: string, { directOnly, plugins = [], members = [] }: Search = {}): Installed[] {
-  const workspaces = new Set([root, ...members, ...lockedMembersOf(root)])
+export function listInstalled(root: string, { directOnly, plugins = [], members = [] }: Search = {}): Installed[] {
+  const workspaces = new Set([root, ...members, ...listLockedMembers(root)])
   const direct = new Set<string>()
   const packages = new Set<string>()
   const links = new Map<string, string[]>()
-  const tree = treeOf(root)
-  const isOwn = (folder: string): boolean => isInside(root, folder) || isInside(shelfIn(tree), folder)
+  const tree = findTreeRoot(root)
+  const isOwn = (folder: string): boolean => isInside(root, folder) || isInside(locateNodeModules(tree), folder)
   const shelves = new Set<string>()
   const isPackage = (folder: string): boolean =>
     (isInside(root, folder) ? folder.slice(root.length) : folder).includes(`${path.sep}node_modules${path.sep}`)
 
-  for (const { folder } of packagesOn(shelfIn(root), "links")) {
+  for (const { folder } of packagesOn(locateNodeModules(root), "links")) {
     if (isInside(root, folder) && !isPackage(folder)) workspaces.add(folder)
   }
   for (const workspace of workspaces) {
-    shelves.add(shelfIn(workspace))
+    shelves.add(locateNodeModules(workspace))
     const { dependencies, devDependencies, optionalDependencies } = tryManifest(workspace) ?? {}
     for (const name of Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies })) {
-      const folder = realFolder(path.join(shelfIn(workspace), name)) ?? realFolder(path.join(shelfIn(root), name))
+      const folder =
+        realFolder(path.join(locateNodeModules(workspace), name)) ??
+        realFolder(path.join(locateNodeModules(root), name))
       if (folder && isPackage(folder)) direct.add(folder)
     }
   }
@@ -65,7 +67,7 @@ export function installedIn(root: string, { directOnly, plugins = [], members = 
       if (directOnly) continue
       packages.add(folder)
       // A package's dependencies are inside it or, in an isolated layout, beside it.
-      if (isOwn(folder)) shelves.add(shelfIn(folder)).add(shelfOf(folder))
+      if (isOwn(folder)) shelves.add(locateNodeModules(folder)).add(findNodeModules(folder))
     }
   }
 
@@ -73,22 +75,22 @@ export function installedIn(root: string, { directOnly, plugins = [], members = 
     const manifest = tryManifest(folder)
     const counts =
       manifest &&
-      (markerOf(manifest) || plugins.includes(manifest.name ?? "") || needsEntries(manifest, direct.has(folder)))
+      (readMarker(manifest) || plugins.includes(manifest.name ?? "") || needsEntries(manifest, direct.has(folder)))
     return counts ? { folder, manifest, isShared: !isOwn(folder), links: links.get(folder) ?? [] } : []
   })
 }
 
 /** The folder that really holds a project's node_modules, which may be a link to another disk. */
-export function treeOf(root: string): string {
-  return path.dirname(realFolder(shelfIn(root)) ?? shelfIn(root))
+export function findTreeRoot(root: string): string {
+  return path.dirname(realFolder(locateNodeModules(root)) ?? locateNodeModules(root))
 }
 
-export function shelfIn(folder: string): string {
+export function locateNodeModules(folder: string): string {
   return path.join(folder, "node_modules")
 }
 
-function shelfOf(folder: string): string {
-  return shelfIn(folder.slice(0, folder.lastIndexOf(`${path.sep}node_modules${path.sep}`)))
+function findNodeModules(folder: string): string {
+  return locateNodeModules(folder.slice(0, folder.lastIndexOf(`${path.sep}node_modules${path.sep}`)))
 }
 
 /** The packages in one node_modules, each with its place there and its real folder. */

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, type Node } from "jsonc-parser"
 import { OcpError } from "../../profiles/error.ts"
 import { parseConfig } from "../../runtime/config/parse.ts"
-import { eolOf, insertChild, removeChild, replaceNode } from "../config/jsonc-edit.ts"
+import { detectEol, insertChild, removeChild, replaceNode } from "../config/jsonc-edit.ts"
 
 /** Edits the strings in package.json's maps, such as `scripts`. No byte outside the edited entry changes. */
 export class JsonFields {
@@ -33,7 +33,7 @@ export class JsonFields {
       throw new OcpError("OCP_BAD_MANIFEST", message, "Correct the file, then run the command again.")
     } else {
       const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0]
-      const empty = indent ? `{${eolOf(this.text)}${indent}}` : "{}"
+      const empty = indent ? `{${detectEol(this.text)}${indent}}` : "{}"
       this.text = insertChild(this.text, this.#root(), `${JSON.stringify(field)}: ${empty}`, "last")
       this.set(field, key, value)
     }

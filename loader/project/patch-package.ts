@@ -1,5 +1,5 @@
 import path from "node:path"
-import { namesIn, readText } from "../fs/files.ts"
+import { listNames, readText } from "../fs/files.ts"
 import { writeUserFile } from "../fs/user-file.ts"
 import { ENTRY_FOLDER } from "../package/manifest.ts"
 
@@ -11,7 +11,7 @@ import { ENTRY_FOLDER } from "../package/manifest.ts"
 export function dropEntriesFromPatches(root: string): string[] {
   const named = /patch-package[^"]* --patch-dir[= ]([\w./-]+)/.exec(readText(path.join(root, "package.json")) ?? "")
   const folder = path.resolve(root, named?.[1] ?? "patches")
-  const patches = namesIn(folder).filter((name) => name.endsWith(".patch"))
+  const patches = listNames(folder).filter((name) => name.endsWith(".patch"))
   return patches.flatMap((name) => {
     const file = path.join(folder, name)
     const diffs = (readText(file) ?? "").split(/(?<=\n)(?=diff --git )/)

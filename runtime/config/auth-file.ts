@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Args } from "../util/plain.ts"
 
 /** Where a classic host keeps its logins. It reads the file at each use. */
 export function authFile(host: HostProfile): string {
-  return path.join(foldersOf(host).data, "auth.json")
+  return path.join(locateFolders(host).data, "auth.json")
 }
 
 /** The logins by provider. */

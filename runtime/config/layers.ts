@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
-import { type Env, foldersOf, hostFlag } from "../../profiles/folders.ts"
+import { type Env, hostFlag, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Args } from "../util/plain.ts"
 import { evaluateConfig } from "./parse.ts"
@@ -48,31 +48,31 @@ export function configLayers(host: HostProfile, place: Place, onError?: (error: 
 
 /** Every file that the host would read if it existed, weakest first. */
 export function configSources(host: HostProfile, place: Place): Source[] {
-  const filesIn = (scope: Source["scope"], folder: string, names: string[]): Source[] =>
+  const toSources = (scope: Source["scope"], folder: string, names: string[]): Source[] =>
     names.map((name) => ({ scope, folder, file: path.join(folder, name) }))
   const named = place.env[`${host.envPrefix}_CONFIG`]
   const custom = named && path.resolve(place.cwd, named)
   const [global, ...dotFolders] = scannedFolders(host, place)
   const sources = [
-    ...filesIn("global", global.folder, host.configFiles),
-    ...(custom ? filesIn("extra", path.dirname(custom), [path.basename(custom)]) : []),
+    ...toSources("global", global.folder, host.configFiles),
+    ...(custom ? toSources("extra", path.dirname(custom), [path.basename(custom)]) : []),
     ...projectFolders(host, place)
       .reverse()
-      .flatMap((folder) => filesIn("project", folder, host.config.projectFiles)),
-    ...dotFolders.flatMap(({ scope, folder }) => filesIn(scope, folder, host.config.dotFiles)),
+      .flatMap((folder) => toSources("project", folder, host.config.projectFiles)),
+    ...dotFolders.flatMap(({ scope, folder }) => toSources(scope, folder, host.config.dotFiles)),
   ]
   return sources.filter(({ file }, index) => sources.findIndex((other) => other.file === file) === index)
 }
 
 /** The folders in which the host looks for drop-in plugins, agents and commands, in its order. */
 export function scannedFolders(host: HostProfile, place: Place, dots = host.paths.projectDirs): [Source, ...Source[]] {
-  const { config, home } = foldersOf(host, place.env)
+  const { config, home } = locateFolders(host, place.env)
   const added = place.env[`${host.envPrefix}_CONFIG_DIR`]
-  const dotsIn = (scope: Source["scope"], parent: string): Source[] =>
+  const listDotFolders = (scope: Source["scope"], parent: string): Source[] =>
     dots.map((dot) => ({ scope, folder: path.join(parent, dot) }))
   const others = [
-    ...projectFolders(host, place).flatMap((folder) => (folder === home ? [] : dotsIn("project", folder))),
-    ...dotsIn("extra", home),
+    ...projectFolders(host, place).flatMap((folder) => (folder === home ? [] : listDotFolders("project", folder))),
+    ...listDotFolders("extra", home),
     ...(added && added !== config ? [{ scope: "extra" as const, folder: path.resolve(place.cwd, added) }] : []),
   ]
   return [{ scope: "global", folder: config }, ...others.filter(({ folder }) => existsSync(folder))]

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import path from "node:path"
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
-import { messageOf, OcpError } from "../../profiles/error.ts"
+import { getMessage, OcpError } from "../../profiles/error.ts"
 import type { Env } from "../../profiles/folders.ts"
 import type { Args } from "../util/plain.ts"
 
@@ -62,7 +62,7 @@ export function evaluateConfig(text: string, source: string, folder: string, env
     } catch (error) {
       throw new OcpError(
         "OCP_BAD_CONFIG",
-        `${source}: ${messageOf(error)}`,
+        `${source}: ${getMessage(error)}`,
         `Create that file, or take {file:${name}} out.`,
       )
     }

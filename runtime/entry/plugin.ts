@@ -1,7 +1,7 @@
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { adaptPlugin, type Entry, type Load } from "../load/adapt-plugin.ts"
-import { entered, guestOf, type Origin } from "../plugin/context.ts"
+import { createPluginContext, entered, type Origin } from "../plugin/context.ts"
 import { type Split, splitExports } from "../process/split-exports.ts"
 
 export { adaptPlugin }
@@ -13,7 +13,7 @@ interface Exports {
 
 /** Called by a package's generated plugin entry. */
 export async function enterPlugin(origin: Origin, root: URL, load: Load, loadOn2x?: Load): Promise<Exports> {
-  const guest = guestOf(origin, fileURLToPath(root))
+  const guest = createPluginContext(origin, fileURLToPath(root))
   entered().add(path.resolve(guest.root))
   const { entry, servers } = await adaptPlugin(guest, load, loadOn2x)
   if (servers.length < 2 || guest.host.pluginApi !== "classic") return { default: entry }

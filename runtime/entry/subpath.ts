@@ -1,7 +1,7 @@
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import type { Entry } from "../load/adapt-plugin.ts"
-import { entered, guestOf, type Origin } from "../plugin/context.ts"
+import { createPluginContext, entered, type Origin } from "../plugin/context.ts"
 import type { Namespace } from "../plugin/read-module.ts"
 import { isRecord } from "../util/plain.ts"
 
@@ -15,7 +15,7 @@ export function enterSubpath(
   original: Namespace,
   load: () => Promise<{ default: Entry }>,
 ): unknown {
-  const guest = guestOf(origin, fileURLToPath(root))
+  const guest = createPluginContext(origin, fileURLToPath(root))
   if (guest.host.pluginApi !== "2.x") return original.default
   entered().add(path.resolve(guest.root))
   if (isRecord(original.default) && original.default.effect) return original.default

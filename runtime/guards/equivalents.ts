@@ -12,7 +12,7 @@ export interface EquivalentCall {
 }
 
 /** The calls that one equivalent makes of `args`. */
-export function callsOf(equivalent: Equivalent, args: unknown): EquivalentCall[] {
+export function toEquivalentCalls(equivalent: Equivalent, args: unknown): EquivalentCall[] {
   const { within, when = {}, keys, form } = equivalent
   const [subject, key] = Object.entries(keys)[0] as [string, string]
   const holders = [within && isRecord(args) ? args[within] : args].flat().filter(isRecord)
@@ -39,7 +39,7 @@ export function callsOf(equivalent: Equivalent, args: unknown): EquivalentCall[]
       return call(read, (edited) => Object.assign(holder, { [key]: edited }))
     }
     if ("command" in form) return call(() => `${form.command} ${shellWord(current())}`)
-    return literalsOf(form.literalsOf, value).map((literal) => call(() => literal))
+    return listLiterals(form.literalsOf, value).map((literal) => call(() => literal))
   })
 }
 
@@ -71,10 +71,10 @@ function callWith(equivalent: Equivalent, holder: Args, { subject, read, write }
   return { equivalent, args, store }
 }
 
-const FORMS = { address: addressOf, repository: repositoryAddressOf }
+const FORMS = { address: toAddress, repository: toRepositoryAddress }
 
 /** A browser takes `example.com` for an address, where OpenCode's `webfetch` has a scheme. */
-export function addressOf(given: string): string {
+export function toAddress(given: string): string {
   const text = given.trim()
   if (/^https?:\/\//.test(text)) return text
   const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])([:/?#]|$)/i.test(text)
@@ -83,7 +83,7 @@ export function addressOf(given: string): string {
 }
 
 /** Kilo clones `owner/repo`, `github:owner/repo`, `host/path` and `git@host:path` too. */
-function repositoryAddressOf(given: string): string {
+function toRepositoryAddress(given: string): string {
   const text = given.trim().replace(/^git\+/, "")
   if (text.includes("://")) return text
   const hostAndPath = text.replace(/^github:/, "github.com/").replace(/^(?:[^@/]+@)?([^:/]+):/, "$1/")
@@ -97,7 +97,7 @@ function shellWord(text: string): string {
 }
 
 /** The texts that a script passes first to the function `name`. */
-function literalsOf(name: string, script: string): string[] {
+function listLiterals(name: string, script: string): string[] {
   const calls = script.matchAll(new RegExp(`\\b${name}\\s*\\(\\s*(["'\`])(.+?)\\1`, "g"))
   return [...calls].map((match) => match[2] as string)
 }

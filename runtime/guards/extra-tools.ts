@@ -6,7 +6,7 @@ import type { Args } from "../util/plain.ts"
 import { fields } from "../util/plain.ts"
 import { Recent } from "../util/recent.ts"
 import { type CallHooks, EQUIVALENT, type Hook } from "./call-hooks.ts"
-import { callsOf, type EquivalentCall } from "./equivalents.ts"
+import { type EquivalentCall, toEquivalentCalls } from "./equivalents.ts"
 
 /** Whether even a plugin without `tool.execute.after` needs to have some results looked at. */
 function needsResults({ extraTools = {} }: HostProfile): boolean {
@@ -26,19 +26,19 @@ export function withEquivalents(
   /** By its id: the arguments that each background process was started with. */
   const started = new Recent<unknown, Args>(256)
 
-  const equivalentsFor = ({ tool }: Args): Equivalent[] =>
+  const listEquivalents = ({ tool }: Args): Equivalent[] =>
     (isBuiltin(String(tool)) && host.extraTools?.[String(tool)]?.equivalents) || []
-  const argsOf = ({ equivalent, args }: EquivalentCall): Args =>
+  const toArgs = ({ equivalent, args }: EquivalentCall): Args =>
     equivalent.process ? { command: "", ...started.get(args().command) } : args()
 
   async function runBefore(hook: Hook, input: Args, output: Args): Promise<unknown> {
-    const equivalents = equivalentsFor(input).filter(({ fromResult, afterOnly }) => !fromResult && !afterOnly)
+    const equivalents = listEquivalents(input).filter(({ fromResult, afterOnly }) => !fromResult && !afterOnly)
     if (!equivalents.length) return hook(input, output)
-    const callsIn = (args: unknown): EquivalentCall[] => equivalents.flatMap((each) => callsOf(each, args))
-    const originals = callsIn(output.args).map(argsOf)
+    const listCalls = (args: unknown): EquivalentCall[] => equivalents.flatMap((each) => toEquivalentCalls(each, args))
+    const originals = listCalls(output.args).map(toArgs)
     await hook(input, output)
 
-    for (const [at, call] of callsIn(output.args).entries()) {
+    for (const [at, call] of listCalls(output.args).entries()) {
       const { tool, process } = call.equivalent
       const run = async (args: Args): Promise<Args> => {
         const shown: Args = { args: { ...args } }
@@ -46,7 +46,7 @@ export function withEquivalents(
         if (shown.cancel) Object.assign(output, { cancel: true, cancelReason: shown.cancelReason })
         return fields(shown.args)
       }
-      const current = argsOf(call)
+      const current = toArgs(call)
       if (await wouldRepeat(run, originals[at] ?? current, current)) continue
       const edited = await run(current)
       // A process got its edits when it was started.
@@ -58,17 +58,17 @@ export function withEquivalents(
   }
 
   async function runAfter(input: Args, output: Args): Promise<unknown> {
-    const equivalents = equivalentsFor(input)
+    const equivalents = listEquivalents(input)
     if (!equivalents.length || !output) return after?.(input, output)
     const original = output.output
     const metadata = { ...fields(output.metadata) }
     await after?.(input, output)
 
-    const calls = equivalents.flatMap((each) => callsOf(each, each.fromResult ? metadata : input.args))
+    const calls = equivalents.flatMap((each) => toEquivalentCalls(each, each.fromResult ? metadata : input.args))
     const processKey = equivalents.find(({ process }) => process)?.process
     for (const [at, call] of calls.entries()) {
       const { tool, process, fromResult } = call.equivalent
-      const args = argsOf(call)
+      const args = toArgs(call)
       const shown = madeUp(input, tool, at)
       if (processKey && !process) started.set(metadata[processKey], args)
       if (fromResult) await before?.(shown, { args })

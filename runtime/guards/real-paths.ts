@@ -20,7 +20,7 @@ interface Place {
  */
 export function withRealPaths(hooks: CallHooks, place: Place): CallHooks {
   return aroundArguments(hooks, (input, args) => {
-    const changes = realPathsIn(input, args, place)
+    const changes = listRealPaths(input, args, place)
     for (const { key, real } of changes) args[key] = real
     return (edited) => {
       for (const each of [args, edited]) {
@@ -30,7 +30,7 @@ export function withRealPaths(hooks: CallHooks, place: Place): CallHooks {
   })
 }
 
-function realPathsIn(input: Args, args: Args, place: Place): { key: string; given: string; real: string }[] {
+function listRealPaths(input: Args, args: Args, place: Place): { key: string; given: string; real: string }[] {
   const { directory, quirks } = place
   const tool = String(input.tool)
   const isEquivalent = EQUIVALENT in input
@@ -38,19 +38,19 @@ function realPathsIn(input: Args, args: Args, place: Place): { key: string; give
   const expand = (file: string): string =>
     quirks.expandsHome && /^~(\/|$)/.test(file) ? path.join(homedir(), file.slice(1)) : file
 
-  function realOf(given: string, kind: ArgumentKind): string {
+  function resolveReal(given: string, kind: ArgumentKind): string {
     if (kind === "patch") return quirks.takesIndentedPatchHeaders ? withPlainHeaders(given, expand) : given
     if (kind !== "path" && kind !== "file") return given
     const file = expand(given)
     if (kind === "path" || !(quirks.invitesRelativePaths || isEquivalent)) return file
     const absolute = path.isAbsolute(file) ? file : path.resolve(directory, file)
-    return (quirks.readsLookalikes && tool === "read" && !isEquivalent && lookalikeOf(absolute)) || absolute
+    return (quirks.readsLookalikes && tool === "read" && !isEquivalent && findLookalike(absolute)) || absolute
   }
 
   return Object.entries(OPENCODE_TOOLS[tool] ?? {}).flatMap(([key, kind]) => {
     const given = args[key]
     if (typeof given !== "string" || !given) return []
-    const real = realOf(given, kind)
+    const real = resolveReal(given, kind)
     return real === given ? [] : { key, given, real }
   })
 }
@@ -70,7 +70,7 @@ function withPlainHeaders(patch: string, expand: (file: string) => string): stri
 }
 
 /** For a file that does not exist: the only one beside it whose name looks the same. */
-function lookalikeOf(file: string): string | undefined {
+function findLookalike(file: string): string | undefined {
   const absolute = path.resolve(file)
   if (existsSync(absolute)) return undefined
   const look = (name: string): string =>

@@ -7,7 +7,7 @@ import { importPlugin } from "../process/mimo-resolver.ts"
 import { isRecord } from "../util/plain.ts"
 import { checkEngine } from "./engines.ts"
 import type { Load } from "./module-per-project.ts"
-import { serversOf } from "./on-classic.ts"
+import { createServers } from "./on-classic.ts"
 
 /** The one export that every host accepts. A classic host calls `server`, and OpenCode 2.x calls `setup`. */
 export interface Entry {
@@ -44,7 +44,7 @@ export async function adaptPlugin(guest: Guest, load: Load, loadOn2x?: Load): Pr
   }
 
   const id = module?.id ?? guest.name
-  const servers = serversOf(module, guest)
+  const servers = createServers(module, guest)
   const server: Plugin = (input, options) => startAll(servers, input, options)
   const effect = on2x && guest.dialect !== "promise-v2" && module?.definition?.effect
   if (effect) {

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { types } from "node:util"
-import { messageOf } from "../../profiles/error.ts"
+import { getMessage } from "../../profiles/error.ts"
 import { entered, type Guest } from "../plugin/context.ts"
 import type { Namespace } from "../plugin/read-module.ts"
 import { patchProcess } from "../process/per-project/index.ts"
@@ -14,11 +14,11 @@ import {
   assignGraph,
   codeOwner,
   filesOnStack,
+  getProject,
   inheritedScope,
   isRuntime,
   type Owner,
   type Project,
-  projectAt,
   runIn,
   type Scope,
 } from "../process/project-cwd.ts"
@@ -76,7 +76,7 @@ const LAZY_IMPORT = /\bimport\s*\(\s*["'`]\.\.?\//
 const evaluatedFor = shared("v2.evaluated-for.1", () => new WeakMap<object, Project | undefined>())
 
 /** The plugin's own modules are evaluated for each project. Its dependencies are too, if they use the folder as they load. */
-export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: Load): Instances {
+export function createInstances({ root, name }: Pick<Guest, "root" | "name">, load: Load): Instances {
   patchProcess()
   const folder = path.join(root, path.sep)
   const owner = codeOwner(`${folder} ${name}`)
@@ -91,11 +91,11 @@ export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: 
     owner,
     unshared: shared(`v2.unshared.1 ${folder}`, () => new Set<string>()),
   }
-  if (plugin.isPackage) owner.paths = [treeOf(folder) ?? folder]
+  if (plugin.isPackage) owner.paths = [findTreeRoot(folder) ?? folder]
 
   // The host imports a package before it names any project. The resident knows the project of a file.
   const isService = process.argv.includes("--service")
-  const first = evaluate(plugin, inheritedScope()?.() ?? (isService ? UNDECIDED : projectAt(realCwd())))
+  const first = evaluate(plugin, inheritedScope()?.() ?? (isService ? UNDECIDED : getProject(realCwd())))
   const firstModule = first.module.catch((error: unknown) => {
     if (first.project !== UNDECIDED || !first.usedCwd) throw error
     return undefined
@@ -122,9 +122,9 @@ export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: 
     }
 
     const stale = (isNew ? first.files : Object.keys(cache)).filter((file) => isOwn(file) && !belongsTo(project, file))
-    const graph = isNew ? undefined : graphFor(stale, project)
+    const graph = isNew ? undefined : createGraph(stale, project)
     if (!graph) {
-      forget([...stale, ...filesIn([...unshared, ...(wasCached ? unseenTrees(folder) : [])])])
+      forget([...stale, ...listCached([...unshared, ...(wasCached ? unseenTrees(folder) : [])])])
       if (project) owner.projects.add(project)
     }
     return evaluate(plugin, project, graph).module.catch((error: unknown) => {
@@ -140,7 +140,7 @@ export function instancesOf({ root, name }: Pick<Guest, "root" | "name">, load: 
     return module
   }
 
-  return { first: firstModule, for: (directory) => inTurn(projectAt(directory)), forHost: () => inTurn(undefined) }
+  return { first: firstModule, for: (directory) => inTurn(getProject(directory)), forHost: () => inTurn(undefined) }
 }
 
 function evaluate(plugin: Source, project: Project | undefined, importer: Importer = importInContext): Evaluation {
@@ -158,7 +158,7 @@ function evaluate(plugin: Source, project: Project | undefined, importer: Import
     if (scripts.length) owner.paths = scripts
     const keys = scripts.map((script) => script + (QUERY.exec(file)?.[0] ?? ""))
     // A new copy must not be given another project's helpers, nor the failure that Bun remembers from another folder.
-    const unfit = before.has(pathOf(file)) ? [] : keys.filter((key) => !before.has(key) || !belongsTo(project, key))
+    const unfit = before.has(toPath(file)) ? [] : keys.filter((key) => !before.has(key) || !belongsTo(project, key))
     forget(unfit)
     for (const key of unfit) before.delete(key)
     return importer(file)
@@ -191,7 +191,7 @@ function belongsTo(project: Project | undefined, file: string): boolean {
  * A plugin's later `import()` of its own file would get the copy of whichever project came last. From OpenCode 2.2 on,
  * Bun can give a project a module cache of its own. That duplicates the dependencies too, so only such plugins get one.
  */
-function graphFor(ownFiles: string[], project: Project | undefined): Importer | undefined {
+function createGraph(ownFiles: string[], project: Project | undefined): Importer | undefined {
   if (!Bun.ModuleGraph || !ownFiles.some(importsLazily)) return undefined
   const graph = new Bun.ModuleGraph()
   assignGraph(graph, () => project)
@@ -217,16 +217,16 @@ function scratchProject(): Project {
 /** Bun's `import()` runs a module outside its caller's async context, and so its timers too. `require` runs it inside. */
 async function importInContext(specifier: string): Promise<Namespace> {
   try {
-    const exports = require(pathOf(specifier))
+    const exports = require(toPath(specifier))
     if (types.isModuleNamespaceObject(exports)) return exports as Namespace
   } catch (error) {
     // A module with a top-level `await` has been started all the same, and the import waits for it.
-    if (!messageOf(error).includes("require() async module")) throw error
+    if (!getMessage(error).includes("require() async module")) throw error
   }
   return import(specifier)
 }
 
-function pathOf(specifier: string): string {
+function toPath(specifier: string): string {
   return specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier
 }
 
@@ -236,7 +236,7 @@ function forget(files: string[]): void {
 }
 
 /** The outermost `node_modules` folder above a file. */
-function treeOf(file: string): string | undefined {
+function findTreeRoot(file: string): string | undefined {
   const at = file.indexOf(NODE_MODULES)
   return at < 0 ? undefined : file.slice(0, at + NODE_MODULES.length)
 }
@@ -245,19 +245,19 @@ function treeOf(file: string): string | undefined {
 function treesOnStack({ isOwn }: Source): string[] {
   const files = filesOnStack()
   if (files.some((file) => file.includes(`${NODE_MODULES}graceful-fs${path.sep}`))) return []
-  return files.flatMap((file) => (isOwn(file) ? [] : (treeOf(file) ?? [])))
+  return files.flatMap((file) => (isOwn(file) ? [] : (findTreeRoot(file) ?? [])))
 }
 
 /** The trees above a plugin file, once. The host has loaded them unobserved, so OCP must do so again to learn their ways. */
 function unseenTrees(folder: string): string[] {
   const seen = shared("v2.seen-trees.1", () => new Set<string>())
-  const trees = new Set(Object.keys(cache).flatMap((file) => treeOf(file) ?? []))
+  const trees = new Set(Object.keys(cache).flatMap((file) => findTreeRoot(file) ?? []))
   const unseen = [...trees].filter((tree) => !seen.has(tree) && folder.startsWith(path.dirname(tree) + path.sep))
   for (const tree of unseen) seen.add(tree)
   return unseen
 }
 
-function filesIn(trees: string[]): string[] {
+function listCached(trees: string[]): string[] {
   return Object.keys(cache).filter((file) => trees.some((tree) => file.startsWith(tree)))
 }
 

@@ -4,7 +4,7 @@ import { showNotices } from "../opencode2/notices.ts"
 import type { Guest } from "../plugin/context.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
 import { boundToHost } from "../process/project-cwd.ts"
-import { instancesOf, type Load } from "./module-per-project.ts"
+import { createInstances, type Load } from "./module-per-project.ts"
 import { supervised } from "./supervise.ts"
 
 /** Stands for a plugin whose top level needs a project, so that nothing is known of it before `setup`. */
@@ -15,7 +15,7 @@ export async function importOn2x(guest: Guest, load: Load, loadOn2x?: Load): Pro
   const loadNative = loadOn2x ?? (guest.dialect === "2.x" ? load : undefined)
   const own = await loadNative?.().then(readModule, () => undefined)
   if (own?.definition) return own
-  const instances = instancesOf(guest, load)
+  const instances = createInstances(guest, load)
   const first = await instances.first
   const module = first ? readModule(first) : NOT_YET_IMPORTED
   if (isNative(module, guest)) return readModule(await instances.forHost())

@@ -6,7 +6,7 @@ import { showToasts } from "../report/reporter.ts"
 import { supervised } from "./supervise.ts"
 
 /** The functions that a classic host is given for a module. One that failed to load keeps one, to tell the user through. */
-export function serversOf(module: PluginModule | undefined, guest: Guest): Plugin[] {
+export function createServers(module: PluginModule | undefined, guest: Guest): Plugin[] {
   const { servers = [], definition } = module ?? {}
   const own = servers.length ? servers : definition ? [bridged(definition, guest)] : []
   const adapted = supervised(own, guest).map((server) =>

@@ -1,5 +1,5 @@
 import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
-import { messageOf } from "../../profiles/error.ts"
+import { getMessage } from "../../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { fillVariables, hasDeferredVariables } from "../config/deferred-variables.ts"
 import type { Guest } from "../plugin/context.ts"
@@ -22,12 +22,12 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
       // Without variables there is no await before the call: on 2.x a plugin's mark on `globalThis` is hidden only till then.
       const filled = hasDeferredVariables(options) ? await fillVariables(options, input.directory) : options
       const returned = await server(input, filled)
-      const hooks = withForkNames(hooksIn(returned, input), guest)
+      const hooks = withForkNames(readHooks(returned, input), guest)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
     } catch (error) {
       firstToThrow = Math.min(firstToThrow, index)
-      const message = `its export ${names[0]} threw at start, so any hooks of that export are off: ${messageOf(error)}`
+      const message = `its export ${names[0]} threw at start, so any hooks of that export are off: ${getMessage(error)}`
       if (servers.length === 1) report.failed(error)
       else report[isHelper ? "note" : "problem"](`export-failed:${names[0]}`, message)
       return {}
@@ -36,7 +36,7 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
 }
 
 /** A helper that is called as a plugin may return anything, and a real plugin may return an instance of a class. */
-function hooksIn(returned: unknown, input: PluginInput): Hooks {
+function readHooks(returned: unknown, input: PluginInput): Hooks {
   if (!isRecord(returned) || Object.is(returned, input)) return {}
   const inherited = CLASSIC_HOOKS.filter((name) => returned[name] && !Object.hasOwn(returned, name))
   if (!inherited.length) return returned
@@ -45,7 +45,7 @@ function hooksIn(returned: unknown, input: PluginInput): Hooks {
 }
 
 /** Has the providers that a config names by file adopted. The code for it is loaded only when there is one. */
-export async function adoptProvidersOf(config: Config, guest: Guest): Promise<void> {
+export async function adoptConfiguredProviders(config: Config, guest: Guest): Promise<void> {
   const providers = Object.values(config.provider ?? {})
   const holders = providers.flatMap((each) => [
     each,
@@ -65,7 +65,7 @@ function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
       await config.call(hooks, value)
       // Some plugins settle their tools only now.
       Object.assign(wrapped, hooks, added)
-      await adoptProvidersOf(value, guest)
+      await adoptConfiguredProviders(value, guest)
     }
   }
   if (provider?.models) {

@@ -10,12 +10,12 @@ const NAMESAKES =
   /^(alibaba|amazon-bedrock|anthropic|azure|cerebras|cohere|deepinfra|google|google-vertex|groq|mistral|openai|togetherai|xai)$/
 
 /** The `package` setting for a classic provider's `npm`: a package name or a file URL, which the host then loads. */
-export function packageOf(npm: string): string {
+export function toPackageSetting(npm: string): string {
   return npm.startsWith(OWN_CLIENTS) ? npm : AISDK + npm
 }
 
 /** The reverse: the AI SDK package that a classic host would use. */
-export function npmOf(setting = ""): string {
+export function toNpmName(setting = ""): string {
   if (setting.startsWith(AISDK)) return setting.slice(AISDK.length, setting.endsWith(TAG) ? -TAG.length : undefined)
   if (setting && !setting.startsWith(OWN_CLIENTS)) return setting
   const [client = "", protocol] = setting.slice(OWN_CLIENTS.length).split("/")
@@ -34,16 +34,16 @@ export interface AisdkRoute {
 
 /** Puts a plugin between the host and the AI SDK. The hooks fire for every model on that path, claimed or not. */
 export async function routeThroughAisdk(context: Context, { claims, sdk, language }: AisdkRoute): Promise<void> {
-  if (sdk) await context.aisdk.hook("sdk", (event) => sdk(event, npmOf(AISDK + event.package)))
+  if (sdk) await context.aisdk.hook("sdk", (event) => sdk(event, toNpmName(AISDK + event.package)))
   if (language) await context.aisdk.hook("language", language)
   if (!claims) return
   await context.model.transform((models) => {
     for (const model of models.list()) {
       const setting = model.package ?? models.provider.get(model.providerID)?.provider.package
-      const npm = npmOf(setting)
+      const npm = toNpmName(setting)
       if ((setting && !setting.startsWith(OWN_CLIENTS)) || !claims(model, npm)) continue
       models.update(model.providerID, model.id, (claimed) => {
-        claimed.package = packageOf(npm + (npm.startsWith("@ai-sdk/") ? TAG : "@latest"))
+        claimed.package = toPackageSetting(npm + (npm.startsWith("@ai-sdk/") ? TAG : "@latest"))
       })
     }
   })

@@ -34,11 +34,11 @@ export function classicName(pairs: Pairs, name: string): string {
   return pairs.find(([, v2]) => v2 === name)?.[0] ?? name
 }
 
-export function ruleOf({ permission, pattern, action }: PermissionRule): Rule {
+export function toRule({ permission, pattern, action }: PermissionRule): Rule {
   return { action: v2Name(PERMISSION_ACTIONS, permission), resource: pattern, effect: action }
 }
 
-export function classicRuleOf({ action, resource, effect }: Rule): PermissionRule {
+export function toClassicRule({ action, resource, effect }: Rule): PermissionRule {
   return { permission: classicName(PERMISSION_ACTIONS, action), pattern: resource, action: effect }
 }
 

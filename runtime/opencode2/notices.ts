@@ -27,8 +27,8 @@ export type ShowToast = (toast: Toast) => Promise<void>
 /** For each plugin, the way to warn each project that has loaded it. */
 const audiences = new WeakMap<Guest["report"], Map<string, (message: string) => Promise<unknown>>>()
 
-export function toastsOf(context: Context): ShowToast {
-  const { board, announce } = channelOf(context)
+export function createToasts(context: Context): ShowToast {
+  const { board, announce } = openChannel(context)
   return (toast) => {
     const number = ++board.count
     board.toasts.set(number, { toast, number, expires: Date.now() + TOAST_LIFE })
@@ -38,7 +38,7 @@ export function toastsOf(context: Context): ShowToast {
 
 /** Shows a guest's warnings to the user of one project. Nothing is registered with the host until there is one. */
 export function showNotices(context: Context, { name, report }: Guest): void {
-  const { board, announce } = channelOf(context)
+  const { board, announce } = openChannel(context)
   let watching: Promise<unknown> | undefined
   // What an earlier load of this plugin warned of may have been mended since.
   for (const [message, { owner }] of board.warnings) if (owner === name) board.warnings.delete(message)
@@ -55,8 +55,8 @@ export function showNotices(context: Context, { name, report }: Guest): void {
   report.showWith((message) => Promise.allSettled([...audience.values()].map((warn) => warn(message))))
 }
 
-function channelOf(context: Context): { board: Board; announce(): Promise<void> } {
-  const board = boardOf(context.location.directory)
+function openChannel(context: Context): { board: Board; announce(): Promise<void> } {
+  const board = getQueue(context.location.directory)
   let channel: Promise<RpcRegistration> | undefined
   async function announce(): Promise<void> {
     channel ??= context.rpc.register(NOTICES, { take: async (request: TakeRequest) => take(board, request) })
@@ -65,7 +65,7 @@ function channelOf(context: Context): { board: Board; announce(): Promise<void> 
   return { board, announce }
 }
 
-function boardOf(directory: string): Board {
+function getQueue(directory: string): Board {
   return shared(`v2.notices.1 ${directory}`, () => ({
     toasts: new Recent(MAX_WAITING),
     warnings: new Recent(MAX_WAITING),

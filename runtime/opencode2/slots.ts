@@ -2,7 +2,7 @@
 // last. A plugin that OCP starts again later would lose its place, and get the last word over that config. So such
 // plugins register with a slot, and the host sees one callback for each kind of hook, which runs the slots in order.
 
-import { messageOf } from "../../profiles/error.ts"
+import { getMessage } from "../../profiles/error.ts"
 import type { Reporter } from "../report/reporter.ts"
 import type { Context, Editable, Hook, Registration } from "./context.ts"
 
@@ -84,7 +84,7 @@ export async function createSlots(context: Context, report: Reporter, beforeProm
             // The host would answer by disabling every slot.
             report.problem(
               `transform-failed:${domain}`,
-              `a plugin file's ${domain} transform threw: ${messageOf(error)}`,
+              `a plugin file's ${domain} transform threw: ${getMessage(error)}`,
             )
           }
         }

@@ -14,7 +14,7 @@ export interface Transport {
   setConfig(config: Args): unknown
 }
 
-export function transportOf(client: Client): Transport | undefined {
+export function getTransport(client: Client): Transport | undefined {
   return (client as unknown as { _client?: Transport })._client
 }
 

@@ -37,7 +37,7 @@ export function entered(): Set<string> {
   return shared("entered", () => new Set())
 }
 
-export function guestOf(origin: Origin, root: string): Guest {
+export function createPluginContext(origin: Origin, root: string): Guest {
   const host = evidence().calledAs2x ? opencode2 : detectRunning({ hint: origin.hint }).profile
   const dialect = origin.forks?.includes(host.id) ? "native" : origin.dialect
   return { ...origin, dialect, root, host, report: createReporter(origin, host) }

@@ -21,7 +21,7 @@ export function entrances(): Map<string, Entrance> {
 }
 
 /** The config for a client that a plugin builds itself. One that is aimed at the host goes in as the plugin's own does. */
-export function clientConfigFor<T extends ClientConfig | undefined>(config: T): T {
+export function routeClientConfig<T extends ClientConfig | undefined>(config: T): T {
   if (!config?.baseUrl || config.fetch || !URL.canParse(config.baseUrl)) return config
   const entrance = entrances().get(config.directory ?? process.cwd()) ?? [...entrances().values()].at(-1)
   const isHost = (url: string): boolean | undefined => entrance?.origins().includes(new URL(url).origin)

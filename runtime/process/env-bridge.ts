@@ -24,7 +24,7 @@ export const BRIDGED_KEYS: string[] = [
  */
 export function bridgeEnvironment(host: HostProfile, env: Env = process.env): void {
   if (!isBridgeOn(env)) return
-  const missing = Object.entries(fallbacksOf(host, env))
+  const missing = Object.entries(listFallbacks(host, env))
   if (!missing.length) return
   const hidden = missing.map(([name, value]) => [name, { value, writable: true }])
   Object.setPrototypeOf(env, Object.create(Object.getPrototypeOf(env), Object.fromEntries(hidden)))
@@ -35,7 +35,7 @@ export function isBridgeOn(env: Env): boolean {
 }
 
 /** The unset variables that the bridge would answer for, with their values. */
-export function fallbacksOf(host: HostProfile, env: Env): Record<string, string> {
+export function listFallbacks(host: HostProfile, env: Env): Record<string, string> {
   const pairs = BRIDGED_KEYS.map((key) => [`${opencode.envPrefix}_${key}`, env[`${host.envPrefix}_${key}`]] as const)
   return Object.fromEntries(pairs.flatMap(([name, value]) => (value && env[name] === undefined ? [[name, value]] : [])))
 }

@@ -49,15 +49,15 @@ const state = shared("v2.workplace.2", () => ({
 
 /** Returns the function that runs a plugin's code, and all that the code starts, for one project. */
 export function workIn(directory: string): Run {
-  const { project, scope } = entryOf(directory)
+  const { project, scope } = getEntry(directory)
   return (action) => {
     project.lastCall = ++state.calls
     return runIn(scope, action)
   }
 }
 
-export function projectAt(directory: string): Project {
-  return entryOf(directory).project
+export function getProject(directory: string): Project {
+  return getEntry(directory).project
 }
 
 export function countProjects(): number {
@@ -136,10 +136,10 @@ export function assignGraph(graph: object, scope: Scope): void {
 
 /** Has all code of this thread work for one project. */
 export function dedicateThread(directory: string): void {
-  state.thread = entryOf(directory).scope
+  state.thread = getEntry(directory).scope
 }
 
-function entryOf(directory: string): { project: Project; scope: Scope } {
+function getEntry(directory: string): { project: Project; scope: Scope } {
   const project = { cwd: directory, lastCall: 0 }
   const entry = state.projects.get(directory) ?? { project, scope: () => project }
   state.projects.set(directory, entry)

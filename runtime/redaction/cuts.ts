@@ -43,11 +43,11 @@ export function findCuts(before: string, after: string): Cut[] {
 /** Each stretch of `before` that differs, and what `after` has in its place. */
 function* differences(before: string, after: string, { token, run }: typeof WORDS): Generator<Pair> {
   const [old, now] = [[...before.matchAll(token)], [...after.matchAll(token)]]
-  const runAt = (tokens: RegExpExecArray[], at: number): string => tokens.slice(at, at + run).join(" ")
+  const findRun = (tokens: RegExpExecArray[], at: number): string => tokens.slice(at, at + run).join(" ")
   // Last first, so that the places which have been passed can be popped.
   const places = new Map<string, number[]>()
   for (let at = now.length - 1; at >= 0; at--) {
-    const key = runAt(now, at)
+    const key = findRun(now, at)
     if (!places.get(key)?.push(at)) places.set(key, [at])
   }
   let [from, to] = [0, 0]
@@ -60,7 +60,7 @@ function* differences(before: string, after: string, { token, run }: typeof WORD
     // The nearest place at which the texts agree again.
     let [end, resume] = [old.length, now.length]
     for (let at = from; at < old.length && at + to < end + resume; at++) {
-      const ahead = places.get(runAt(old, at)) ?? []
+      const ahead = places.get(findRun(old, at)) ?? []
       while ((ahead.at(-1) ?? to) < to) ahead.pop()
       const place = ahead.at(-1)
       if (place !== undefined && at + place < end + resume) [end, resume] = [at, place]
@@ -100,7 +100,7 @@ export function applyCuts(text: string, cuts: Cut[]): string {
 
 /** `offsets` gives the place in `text` of each character of `squeezed`. */
 function* findQuotes(text: string, squeezed: string, offsets: number[], { removed, inserted }: Cut): Generator<Span> {
-  const spanOf = (first: number, length: number): Span => ({
+  const toSpan = (first: number, length: number): Span => ({
     start: offsets[first] as number,
     end: (offsets[first + length - 1] as number) + 1,
     inserted: length === removed.length ? inserted : inserted.slice(0, length + PARTIAL_MATCH),
@@ -109,7 +109,7 @@ function* findQuotes(text: string, squeezed: string, offsets: number[], { remove
   for (const first of occurrences(squeezed, removed.slice(0, TRUNCATED_MATCH))) {
     let length = 0
     while (length < removed.length && squeezed[first + length] === removed[length]) length++
-    const span = spanOf(first, length)
+    const span = toSpan(first, length)
     if (length === removed.length) {
       const isInsideWord = WORD_CHARACTER.test((text[span.start - 1] ?? "") + (text[span.end] ?? ""))
       if (length >= TRUNCATED_MATCH || !isInsideWord) yield span
@@ -120,7 +120,7 @@ function* findQuotes(text: string, squeezed: string, offsets: number[], { remove
     const next = at + TRUNCATED_MATCH
     let length = 0
     while (length < removed.length && squeezed[next - length - 1] === removed.at(-length - 1)) length++
-    const span = spanOf(next - length, length)
+    const span = toSpan(next - length, length)
     const lead = text.slice(Math.max(0, span.start - 4), span.start)
     if (length >= PARTIAL_MATCH || /(^|\n|…|\.\.\.) ?$/.test(lead)) yield span
   }

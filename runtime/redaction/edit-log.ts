@@ -67,9 +67,9 @@ export class EditLog {
     const find = partFinder(read(), before)
     for (const old of before) {
       const part = find(old) ?? {}
-      const edit = { before: old.texts, after: textsOf(part) }
-      for (const url of old.files) if (!filesOf(part).includes(url)) session.removedFiles.add(payloadOf(url))
-      if (kind === "prompt") session.promptCuts.push(...cutsOf(edit))
+      const edit = { before: old.texts, after: listTexts(part) }
+      for (const url of old.files) if (!listFiles(part).includes(url)) session.removedFiles.add(getPayload(url))
+      if (kind === "prompt") session.promptCuts.push(...listCuts(edit))
       else if (!hasSameCuts(session.history.get(old.id), edit)) session.history.set(old.id, edit)
     }
     for (const waiter of this.#waiting) if (waiter.sessionID === sessionID) waiter.wake()
@@ -104,7 +104,7 @@ export class EditLog {
   /** Removes what the transform removed from a session, or from these parts of it, and adds nothing that it added. */
   cutter(sessionID: string, partIDs?: unknown[]): Redactor {
     const { history } = this.#sessions.get(sessionID) ?? newSession()
-    const cuts = (partIDs?.flatMap((id) => history.get(id) ?? []) ?? [...history.values()]).flatMap(cutsOf)
+    const cuts = (partIDs?.flatMap((id) => history.get(id) ?? []) ?? [...history.values()]).flatMap(listCuts)
     return { text: (quote) => applyCuts(quote, cuts), removesFile: () => false }
   }
 
@@ -123,15 +123,15 @@ export class EditLog {
       text(quote) {
         const known = quote && whole.get(quote)
         if (known) return known
-        cuts ??= edits.flatMap(cutsOf)
+        cuts ??= edits.flatMap(listCuts)
         return applyCuts(applyCuts(quote, promptCuts), cuts)
       },
-      removesFile: (data) => sessions.some(({ removedFiles }) => removedFiles.has(payloadOf(data))),
+      removesFile: (data) => sessions.some(({ removedFiles }) => removedFiles.has(getPayload(data))),
     }
   }
 }
 
-function cutsOf(edit: Edit): Cut[] {
+function listCuts(edit: Edit): Cut[] {
   edit.cuts ??= edit.before.flatMap((text, at) => findCuts(text, edit.after[at] ?? ""))
   return edit.cuts
 }
@@ -141,7 +141,7 @@ function hasSameCuts(known: Edit | undefined, { before, after }: Edit): boolean 
   return Boolean(known?.cuts?.length) && isDeepStrictEqual([known?.before, known?.after], [before, after])
 }
 
-function payloadOf(url: string): string {
+function getPayload(url: string): string {
   return url.replace(/^data:[^,]*,/, "")
 }
 
@@ -152,7 +152,7 @@ function newSession(): Session {
 // The functions from here on run before every step, on the whole conversation.
 
 /** The texts of a part that a model is sent. Of a tool call, its result comes first and its arguments after it. */
-export function textsOf(part: Fields): string[] {
+export function listTexts(part: Fields): string[] {
   if (part.type !== "tool") return addStrings([], part.ignored ? undefined : (part.text ?? part.prompt))
   const { output, error, input, time } = fields(part.state)
   return addStrings([(time as Fields)?.compacted ? "" : String(output ?? error ?? "")], input)
@@ -164,7 +164,7 @@ function addStrings(strings: string[], value: unknown): string[] {
   return strings
 }
 
-function filesOf(part: Fields): readonly string[] {
+function listFiles(part: Fields): readonly string[] {
   const files = part.type === "file" ? [part] : (part.state as Fields)?.attachments
   return files ? list(files).map(({ url }) => String(url)) : NO_FILES
 }
@@ -173,8 +173,8 @@ function snapshotAll(messages: LoggedMessage[]): Snapshot[] {
   const snapshots: Snapshot[] = []
   messages.forEach(({ info, parts }, message) => {
     parts.forEach((part, position) => {
-      const texts = textsOf(part)
-      const files = filesOf(part)
+      const texts = listTexts(part)
+      const files = listFiles(part)
       if (texts.length || files.length)
         snapshots.push({ id: part.id, messageID: info.id, message, position, texts, files })
     })
@@ -197,7 +197,7 @@ function partFinder(messages: LoggedMessage[], before: Snapshot[]): (old: Snapsh
     const same = parts.find((part) => part.id === id)
     if (same) return same
     // A plugin may put a copy with another id in a part's place.
-    const copy = parts.find((part) => !known.has(part.id) && textsOf(part).length)
+    const copy = parts.find((part) => !known.has(part.id) && listTexts(part).length)
     if (copy) known.add(copy.id)
     return copy
   }

@@ -47,7 +47,7 @@ export function titledSession(requestSessionID: unknown): string {
   return String(requestSessionID).replace(/^title-/, "")
 }
 
-export function classicModelOf({ model }: SdkRequest): { providerID: string; modelID: string } {
+export function toClassicModel({ model }: SdkRequest): { providerID: string; modelID: string } {
   return { providerID: model.provider.replace(/\.[^.]*$/, ""), modelID: model.modelId }
 }
 

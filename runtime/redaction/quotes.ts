@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto"
 import type { Fields } from "../util/plain.ts"
 import { fields, isRecord } from "../util/plain.ts"
 import { REMOVED, squeeze } from "./cuts.ts"
-import { type EditLog, type LoggedMessage, type Redactor, textsOf } from "./edit-log.ts"
+import { type EditLog, type LoggedMessage, listTexts, type Redactor } from "./edit-log.ts"
 
 /** A plugin's `experimental.chat.messages.transform`, and the sessions that it runs on. */
 export interface Transformer<Message extends LoggedMessage = LoggedMessage> {
@@ -51,7 +51,7 @@ export function redactMessages<Value>(value: Value, redactor: Redactor): Value {
 }
 
 /** The texts that `redactMessages` would look at. */
-export function quotesIn(value: unknown): string[] {
+export function listQuotes(value: unknown): string[] {
   const quotes: string[] = []
   redactMessages(value, { text: (quote) => String(quotes.push(quote)), removesFile: () => false })
   return quotes
@@ -70,7 +70,7 @@ export async function catchUp(
     .filter(({ id }) => !log.hasTransformed(sessionID, id))
   const quoted = unseen.length && quotes ? squeeze(quotes.join("")) : undefined
   const due = unseen.filter((part) => {
-    const opening = squeeze(textsOf(part)[0] ?? "").slice(0, OPENING_LENGTH)
+    const opening = squeeze(listTexts(part)[0] ?? "").slice(0, OPENING_LENGTH)
     return opening && (quoted?.includes(opening) ?? true)
   })
   const timeout = latest.at(-1)?.info.role === "user" ? PROMPT_TIMEOUT_MS : RESULT_TIMEOUT_MS

@@ -1,5 +1,5 @@
 import path from "node:path"
-import { type Env, foldersOf } from "../../profiles/folders.ts"
+import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { shared } from "../process/shared-state.ts"
 import { writeWhole } from "../util/write-whole.ts"
@@ -27,7 +27,7 @@ export interface Problem {
 
 /** One file a plugin, overwritten at each start, so the folder stays small. */
 export function recordFolder(host: HostProfile, env?: Env): string {
-  return path.join(foldersOf(host, env).state, "ocp", host.id)
+  return path.join(locateFolders(host, env).state, "ocp", host.id)
 }
 
 export function recordFile(host: HostProfile, plugin: string, env?: Env): string {

@@ -1,6 +1,6 @@
 import { writeSync } from "node:fs"
 import type { PluginInput } from "@opencode-ai/plugin"
-import { messageOf } from "../../profiles/error.ts"
+import { getMessage } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { redact } from "../util/redact.ts"
 import { currentStart, type LoadRecord, writeRecord } from "./load-record.ts"
@@ -67,7 +67,7 @@ export function createReporter(plugin: { name: string; version?: string }, host:
     },
     failed(error) {
       state.status = "failed"
-      problem("load-failed", `did not load, so its tools and guards are off: ${messageOf(error)}`)
+      problem("load-failed", `did not load, so its tools and guards are off: ${getMessage(error)}`)
     },
     showWith(next) {
       toast = next

@@ -22,7 +22,7 @@ export interface Vocabulary {
 }
 
 /** Undefined for a host that speaks upstream's vocabulary, so that callers install no wrapper. */
-export function vocabularyOf(host: HostProfile): Vocabulary | undefined {
+export function createVocabulary(host: HostProfile): Vocabulary | undefined {
   const { tools = {}, toolArguments = {}, operations } = host
   const names = Object.entries(tools).map(([role, name]): Pair => [UPSTREAM_TOOLS[role as ToolRole], name])
   const keys = Object.entries(toolArguments).map(([tool, keys]) => [tool, Object.entries(keys)] as const)
@@ -35,7 +35,7 @@ export function vocabularyOf(host: HostProfile): Vocabulary | undefined {
 
   function upstreamName(hostName: string, args?: unknown): string {
     const name = upstreamNames.get(hostName) ?? hostName
-    const action = operationIn(host, args)?.action
+    const action = readOperation(host, args)?.action
     if (!operations || typeof action !== "string") return name
     if (name === UPSTREAM_TOOLS.subagent) return operations.spawn.includes(action) ? name : hostName
     return name === UPSTREAM_TOOLS.todoWrite && operations.read.includes(action) ? UPSTREAM_TOOLS.todoRead : name
@@ -46,7 +46,7 @@ export function vocabularyOf(host: HostProfile): Vocabulary | undefined {
     hostName: (name) => hostNames.get(name) ?? name,
     upstreamArgs(hostName, args) {
       const name = upstreamName(hostName, args)
-      const operation = name === UPSTREAM_TOOLS.subagent && operationIn(host, args)
+      const operation = name === UPSTREAM_TOOLS.subagent && readOperation(host, args)
       if (!operation) return renameKeys(args, upstreamKeys.get(name))
       // The operation's `task_id` names a tracker item, where upstream's resumes a subagent.
       const { action: _action, task_id: _item, ...flat } = operation
@@ -61,7 +61,7 @@ export function vocabularyOf(host: HostProfile): Vocabulary | undefined {
 }
 
 /** The operation in a call to a tool that takes one. */
-export function operationIn({ operations }: HostProfile, args: unknown): Args | undefined {
+export function readOperation({ operations }: HostProfile, args: unknown): Args | undefined {
   const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
   return isRecord(operation) ? operation : undefined
 }

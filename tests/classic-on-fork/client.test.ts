@@ -1,7 +1,7 @@
 import { createOpencodeClient } from "@opencode-ai/sdk/client"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { kilo, mimo } from "../../profiles/index.ts"
-import { clientConfigFor } from "../../runtime/plugin/in-process-server.ts"
+import { routeClientConfig } from "../../runtime/plugin/in-process-server.ts"
 import { message, project, toolPart } from "./stand-in.ts"
 
 const path = { id: "s" }
@@ -55,7 +55,7 @@ test("a fetch that one plugin wraps is not shared with the next", async () => {
 test("a client built from serverUrl reaches the host, and any other is left alone", async () => {
   const { connect, requests } = project(mimo, read)
   await connect()
-  const own = createOpencodeClient(clientConfigFor({ baseUrl: "http://localhost:4096/", directory: "/project" }))
+  const own = createOpencodeClient(routeClientConfig({ baseUrl: "http://localhost:4096/", directory: "/project" }))
   expect((await own.session.messages({ path })).data[0].parts[0].state.input).toEqual({ filePath: "a" })
   await own.session.create()
   expect(Object.fromEntries(requests[1].headers)).toMatchObject({
@@ -63,7 +63,7 @@ test("a client built from serverUrl reaches the host, and any other is left alon
     "x-mimocode-directory": "%2Fproject",
   })
   const other = { baseUrl: "http://localhost:5000" }
-  expect(clientConfigFor(other)).toBe(other)
+  expect(routeClientConfig(other)).toBe(other)
 })
 
 test("a call that such a client makes to another address does not get the host's password", async () => {
@@ -71,7 +71,7 @@ test("a call that such a client makes to another address does not get the host's
   await connect()
   const elsewhere = vi.spyOn(globalThis, "fetch").mockResolvedValue(Response.json([]))
   onTestFinished(() => elsewhere.mockRestore())
-  const own = createOpencodeClient(clientConfigFor({ baseUrl: "http://localhost:4096/" }))
+  const own = createOpencodeClient(routeClientConfig({ baseUrl: "http://localhost:4096/" }))
   await own.session.list({ baseUrl: "http://localhost:5000" })
   expect([requests, elsewhere.mock.calls[0][0].headers.get("authorization")]).toEqual([[], null])
 })

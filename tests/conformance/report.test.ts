@@ -1,8 +1,8 @@
 import { afterEach, describe, expect, test, vi } from "vitest"
 import { table } from "../../conformance/markdown.ts"
-import { formatMatrix, matrixOf } from "../../conformance/matrix/matrix.ts"
+import { buildMatrix, formatMatrix } from "../../conformance/matrix/matrix.ts"
 import { Registry } from "../../conformance/registry.ts"
-import { additionsOf } from "../../conformance/survey/compare.ts"
+import { listAdditions } from "../../conformance/survey/compare.ts"
 import { isWhole, surveyPlugins } from "../../conformance/survey/survey.ts"
 import { mimo } from "../../profiles/index.ts"
 
@@ -12,7 +12,7 @@ test("a cell that fails keeps the day of its last pass, and says why", () => {
   const cell = { plugin: "p", host: "mimo", tier: "T1" }
   const earlier = { cells: [{ ...cell, status: "pass", lastPass: "2026-03-04" }] }
 
-  const text = formatMatrix(matrixOf([mimo], [{ ...cell, status: "fail", detail: "no tool" }], earlier))
+  const text = formatMatrix(buildMatrix([mimo], [{ ...cell, status: "fail", detail: "no tool" }], earlier))
 
   expect(text).toContain("| FAIL, last pass 2026-03-04 |")
   expect(text).toContain("- p on mimo: no tool")
@@ -37,7 +37,7 @@ describe("a survey", () => {
     lines: new Set(lines),
   })
   const answers = (reference, without, other) =>
-    Object.fromEntries(additionsOf(seen(reference), seen(without)).map(({ name, on }) => [name, on(seen(other))]))
+    Object.fromEntries(listAdditions(seen(reference), seen(without)).map(({ name, on }) => [name, on(seen(other))]))
   const tool = (required, description = "") => ({ description, parameters: { properties: { a: {} }, required } })
 
   test("lists only what the plugin adds, and names how another host differs", () => {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs"
 import { expect, test } from "vitest"
-import { cacheOf } from "../../loader/cache/layout.ts"
+import { locateCache } from "../../loader/cache/layout.ts"
 import { kilo, mimo, opencode, opencode2, supportedHosts } from "../../profiles/index.ts"
 import { API, allRefused, guard, guardSource, hostTree, readSecrets, snapshot } from "../cli/support.ts"
 import { classicHosts, hostInSandbox, until } from "../support/sandbox.ts"
@@ -13,7 +13,7 @@ test.for(supportedHosts)(
   "S13: on $name a plugin is adapted on its first start, however it arrived",
   async (profile) => {
     const { box, host, list } = await setUp(profile)
-    const cache = cacheOf(profile, box.env)
+    const cache = locateCache(profile, box.env)
     const at = (folder) => `${cache}/${folder}${profile.cache.layout === "numbered" ? "/1" : ""}`
     box.registry.publish(needy("byhand"))
     box.write({

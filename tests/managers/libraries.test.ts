@@ -7,7 +7,7 @@ import { writeFiles } from "../../conformance/files.ts"
 import { readKit } from "../../loader/package/assets.ts"
 import { adaptProject, restoreProject } from "../../loader/project/adapt.ts"
 import { dropEntriesFromPatches } from "../../loader/project/patch-package.ts"
-import { membersOf } from "../../pnpmfile/workspace.ts"
+import { listMembers } from "../../pnpmfile/workspace.ts"
 import { snapshot } from "./support.ts"
 
 const kit = readKit("dist/kit")
@@ -168,7 +168,7 @@ test("a workspace's members are those that its patterns name", () => {
   ]
   writeFiles(root, Object.fromEntries(folders.map((folder) => [`${folder}/package.json`, {}])))
   writeFiles(root, { "top/pnpm-workspace.yaml": 'packages: [./apps/*/, "libs/**", "!apps/old", ../shared/*]' })
-  const members = membersOf(path.join(root, "top")).map((folder) => path.relative(root, folder))
+  const members = listMembers(path.join(root, "top")).map((folder) => path.relative(root, folder))
   expect(members.sort()).toEqual(["shared/s", "top", "top/apps/a", "top/libs/x/y"])
 })
 

@@ -2,8 +2,8 @@
 //   npm run build && npx tsx tests/plugins/write-compatibility.ts
 import { readFileSync, writeFileSync } from "node:fs"
 import { table } from "../../conformance/markdown.ts"
-import { cellAt, formatMatrix, matrixOf } from "../../conformance/matrix/matrix.ts"
-import { cellOf, playOn, runMatrix } from "../../conformance/matrix/run.ts"
+import { buildMatrix, findCell, formatMatrix } from "../../conformance/matrix/matrix.ts"
+import { playOn, runMatrix, toCell } from "../../conformance/matrix/run.ts"
 import { profiles, supportedHosts } from "../../profiles/index.ts"
 import { groups } from "./scenarios.ts"
 
@@ -39,18 +39,18 @@ async function realPlugins(installer, before) {
       for (const [at, shared] of (await playOn(profile, group, installer)).entries()) {
         const [verdict] = shared.failure ? await playOn(profile, [group[at]], installer) : [shared]
         // A failure quotes scratch paths and ids, which would change the file at every run.
-        cells.push(cellOf({ ...verdict, failure: verdict.failure?.split(/: |\n/)[0] }, profile, "T1"))
+        cells.push(toCell({ ...verdict, failure: verdict.failure?.split(/: |\n/)[0] }, profile, "T1"))
       }
     }
   }
-  return matrixOf(supportedHosts, cells, before)
+  return buildMatrix(supportedHosts, cells, before)
 }
 
 function sideBySide() {
-  const word = (matrix, id, host) => (cellAt(matrix, id, host).status === "pass" ? "pass" : "FAIL")
+  const word = (matrix, id, host) => (findCell(matrix, id, host).status === "pass" ? "pass" : "FAIL")
   const count = (matrix, host) => matrix.cells.filter((cell) => cell.host === host && cell.status === "pass").length
   const { hosts } = withOcp
-  const lastPass = (id) => hosts.map((host) => cellAt(withOcp, id, host.id).lastPass).sort()
+  const lastPass = (id) => hosts.map((host) => findCell(withOcp, id, host.id).lastPass).sort()
   return table(
     ["Plugin", "Tier", ...hosts.map(({ id, version }) => `${id} ${version}`), "Last pass on all"],
     [

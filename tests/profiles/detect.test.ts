@@ -4,7 +4,7 @@ import path from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { hostVersions } from "../../loader/commands/host-version.ts"
 import { detect } from "../../profiles/detect.ts"
-import { foldersOf } from "../../profiles/folders.ts"
+import { locateFolders } from "../../profiles/folders.ts"
 import { kilo, mimo, opencode2 } from "../../profiles/index.ts"
 import { findHosts, servable } from "../../profiles/installed.ts"
 
@@ -105,10 +105,10 @@ test("a version manager's shim finds its tools, is asked again after a switch, a
 
 test("S25: XDG variables and MIMOCODE_HOME move the folders, on Windows too", () => {
   const env = { HOME: "/h", XDG_CACHE_HOME: "/c #%名" }
-  expect(foldersOf(kilo, env)).toMatchObject({ config: "/h/.config/kilo", cache: "/c #%名/kilo" })
-  expect(foldersOf(mimo, { ...env, MIMOCODE_HOME: "/m" })).toMatchObject({ config: "/m/config", cache: "/m/cache" })
-  expect(() => foldersOf(mimo, { ...env, MIMOCODE_HOME: "m" })).toThrow("relative")
-  expect(foldersOf(kilo, { USERPROFILE: "C:\\Users\\a b" }, path.win32).state).toBe(
+  expect(locateFolders(kilo, env)).toMatchObject({ config: "/h/.config/kilo", cache: "/c #%名/kilo" })
+  expect(locateFolders(mimo, { ...env, MIMOCODE_HOME: "/m" })).toMatchObject({ config: "/m/config", cache: "/m/cache" })
+  expect(() => locateFolders(mimo, { ...env, MIMOCODE_HOME: "m" })).toThrow("relative")
+  expect(locateFolders(kilo, { USERPROFILE: "C:\\Users\\a b" }, path.win32).state).toBe(
     "C:\\Users\\a b\\.local\\state\\kilo",
   )
 })

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest"
 import { createPromiseV2Host } from "../../runtime/adapters/promise-v2/host.ts"
 import { resolveWith } from "../../runtime/adapters/promise-v2/resolve.ts"
 import { register } from "../../runtime/adapters/promise-v2/time-limit.ts"
-import { hooksFor, interestsOf } from "../../runtime/adapters/promise-v2/trial.ts"
+import { chooseHooks, findInterests } from "../../runtime/adapters/promise-v2/trial.ts"
 
 const COMPATIBLE = "@ai-sdk/openai-compatible"
 /** The plugin's two providers, the user's own server, and a provider that the host knows from its catalog. */
@@ -51,7 +51,7 @@ test.for([
   ["uses the provider", "language", (event) => (event.language = event.sdk.chat("m")), "extends"],
 ])("a hook that %s is found out by a trial, which leaves the config alone", async ([, name, hook, interest]) => {
   const options = { headers: { a: "1" } }
-  const trial = interestsOf(await hostWith(name, hook), [{ ...MODELS[0], options }], report)
+  const trial = findInterests(await hostWith(name, hook), [{ ...MODELS[0], options }], report)
   expect([await timed(trial), options]).toEqual([[[interest], 0], { headers: { a: "1" } }])
 })
 
@@ -73,7 +73,7 @@ test.for(
     ["hangs on the user's alone", () => (e) => e.model.providerID === "local" && hang(), "none none fails none", 20],
   ].flatMap((row) => ["sdk", "language"].map((name) => [name, ...row])),
 )("a %s hook that %s takes no model of the user's", async ([name, , makeHook, expected, seconds = 4]) => {
-  const [interests, waited] = await timed(interestsOf(await hostWith(name, makeHook()), MODELS, report))
+  const [interests, waited] = await timed(findInterests(await hostWith(name, makeHook()), MODELS, report))
   expect([interests.join(" "), waited]).toEqual([expected, seconds])
   // Only a plugin that serves nothing interrupts the user.
   expect(report.problem).toHaveBeenCalledTimes(Number(expected.includes("fails") && !expected.includes("supplies")))
@@ -86,11 +86,11 @@ test.for([
   const host = await hostWith("language", hook)
   const request = { ...MODELS[2], sdk: { languageModel: () => "plain" } }
   for (const interest of ["none", "extends", "fails"]) {
-    const [{ language }] = await timed(resolveWith([hooksFor(interest, host, report)], request))
+    const [{ language }] = await timed(resolveWith([chooseHooks(interest, host, report)], request))
     expect(language).toBe("plain")
   }
   expect(report.problem).toHaveBeenCalledWith("promise-v2-skipped:local", expect.stringContaining(cause))
-  const own = hooksFor("supplies", await hostWith("language", fail), report)
+  const own = chooseHooks("supplies", await hostWith("language", fail), report)
   await expect(resolveWith([own], request)).rejects.toThrow("NOT-MINE")
 })
 

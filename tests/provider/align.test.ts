@@ -1,11 +1,11 @@
 import fc from "fast-check"
 import { describe, expect, test, vi } from "vitest"
 import { align } from "../../runtime/adapters/provider/arguments/align.ts"
-import { shapeOf } from "../../runtime/adapters/provider/arguments/shape.ts"
+import { toShape } from "../../runtime/adapters/provider/arguments/shape.ts"
 import { call, deepFreeze, object, onKilo, SEED, text, tool } from "./support.ts"
 
 const file = object({ file_path: text, limit: {} })
-const aligned = (input, schema = file) => align(input, shapeOf(schema))
+const aligned = (input, schema = file) => align(input, toShape(schema))
 
 /** Checks the text and the object form of one input. */
 function check(schema, input, expected = input) {

@@ -1,9 +1,16 @@
 import { existsSync } from "node:fs"
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import { hostFlag } from "../../../profiles/folders.ts"
 import { configLayers, configSources, type Layer, type Source } from "../../../runtime/config/layers.ts"
 import { ConfigEditor } from "../../config/editor.ts"
-import { isIgnored, isResident, type Listed, lastListIn, listedIn, pluginsOf } from "../../config/plugin-list.ts"
+import {
+  findLastList,
+  isIgnored,
+  isResident,
+  type Listed,
+  listAllEntries,
+  listPlugins,
+} from "../../config/plugin-list.ts"
 import { refusedVariable } from "../../config/refused-config.ts"
 import { edit, ocp, quote, setAside } from "../fixes.ts"
 import type { Exam } from "../types.ts"
@@ -36,8 +43,8 @@ function readConfigs(exam: Exam): Configs {
   const damaged = (source: Source | undefined, cause: unknown): void => {
     isGlobalDamaged ||= source?.scope === "global"
     const fix = source?.file ? mend(source.file, cause) : `unset ${host.envPrefix}_CONFIG_CONTENT`
-    const place = source?.file && !messageOf(cause).includes(source.file) ? `${source.file}: ` : ""
-    exam.found({ code: "config-damaged", severity: "error", message: place + messageOf(cause), fix })
+    const place = source?.file && !getMessage(cause).includes(source.file) ? `${source.file}: ` : ""
+    exam.found({ code: "config-damaged", severity: "error", message: place + getMessage(cause), fix })
   }
 
   const errors: unknown[] = []
@@ -67,20 +74,20 @@ function faultOfList({ host }: Exam, layer: Layer): string | undefined {
   if (!Array.isArray(list) || (host.pluginApi === "classic" && !list.every(isEntry)))
     return '"plugin" must be a list of "spec" or ["spec", { options }]'
   try {
-    listedIn(host, [layer])
+    listAllEntries(host, [layer])
     return undefined
   } catch (error) {
-    return `a plugin's file URL cannot be read (${messageOf(error)})`
+    return `a plugin's file URL cannot be read (${getMessage(error)})`
   }
 }
 
 function findHidden(exam: Exam, layers: Layer[]): void {
-  const visible = pluginsOf(exam.host, layers)
-  const winner = lastListIn(layers.filter(({ scope }) => scope === "global"))?.file
+  const visible = listPlugins(exam.host, layers)
+  const winner = findLastList(layers.filter(({ scope }) => scope === "global"))?.file
   // `ocp install` lists a folder as a package that comes from it.
   const isListed = ({ id }: Listed): boolean =>
     visible.some((entry) => entry.id === id || entry.spec.endsWith(`@file:${id}`))
-  for (const entry of listedIn(exam.host, layers)) {
+  for (const entry of listAllEntries(exam.host, layers)) {
     if (!entry.hidden || isResident(entry) || isIgnored(exam.host, entry.spec) || isListed(entry)) continue
     const { id, spec, isFile, layer } = entry
     exam.found({
@@ -94,7 +101,7 @@ function findHidden(exam: Exam, layers: Layer[]): void {
 }
 
 function findIgnored(exam: Exam, layers: Layer[]): void {
-  for (const { id } of pluginsOf(exam.host, layers).filter(({ spec }) => isIgnored(exam.host, spec))) {
+  for (const { id } of listPlugins(exam.host, layers).filter(({ spec }) => isIgnored(exam.host, spec))) {
     const message = "The host drops it from the list, because it has that feature built in."
     exam.found({ code: "ignored", severity: "warning", plugin: id, message, fix: ocp(exam, "remove", id) })
   }
@@ -107,7 +114,7 @@ function findRefused(exam: Exam, layers: Layer[]): void {
     const { file } = layer
     // `ocp install` respells the variables in a plugin's options. Any other is the user's to move.
     const editor = new ConfigEditor(exam)
-    const plugin = pluginsOf(exam.host, [layer]).find((entry) => editor.copyOf(entry, "options")?.includes(variable))
+    const plugin = listPlugins(exam.host, [layer]).find((entry) => editor.copyOf(entry, "options")?.includes(variable))
     const message = `The host drops ${file}, with its plugins and rules, because it holds ${variable}.`
     const fix = plugin ? `${ocp(exam, "install", plugin.id)} --project` : edit(file)
     exam.found({ code: "config-refused", severity: "error", message, fix })

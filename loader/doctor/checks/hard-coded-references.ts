@@ -1,5 +1,5 @@
 import { opencode } from "../../../profiles/index.ts"
-import { BRIDGE_SWITCH, fallbacksOf, isBridgeOn } from "../../../runtime/process/env-bridge.ts"
+import { BRIDGE_SWITCH, isBridgeOn, listFallbacks } from "../../../runtime/process/env-bridge.ts"
 import type { Memory } from "../memory.ts"
 import type { Exam, Subject, Tie } from "../types.ts"
 
@@ -8,7 +8,7 @@ const MONTH = 30 * 24 * 3_600_000
 /** On a fork: what each plugin takes from OpenCode by name. Its code is read once for each install. */
 export async function checkTies(exam: Exam, subjects: Subject[], memory: Memory): Promise<void> {
   if (exam.host.paths.app === opencode.paths.app) return
-  const bridgeable = isBridgeOn(exam.env) ? {} : fallbacksOf(exam.host, exam.env)
+  const bridgeable = isBridgeOn(exam.env) ? {} : listFallbacks(exam.host, exam.env)
   for (const { report, changedAt } of subjects) {
     if (!report.path || report.role === "provider") continue
     const key = `ties ${report.path} ${changedAt}`

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import { opencode } from "../../../profiles/index.ts"
 import { readState, residentFolder } from "../../config/host-plugin-state.ts"
-import { isResident, listedIn } from "../../config/plugin-list.ts"
+import { isResident, listAllEntries } from "../../config/plugin-list.ts"
 import { readText } from "../../fs/files.ts"
 import { isResidentCurrent } from "../../host-plugin/files.ts"
 import { type Kit, readKit } from "../../package/assets.ts"
@@ -15,7 +15,7 @@ export function checkResident(exam: Exam, { layers, isGlobalDamaged }: Configs, 
   const { host, kit } = exam
   const folder = residentFolder(host, exam.env)
   const state = readState(folder)
-  const entries = listedIn(host, layers).filter(isResident)
+  const entries = listAllEntries(host, layers).filter(isResident)
   const entry = entries.find(({ hidden }) => !hidden)
   const fault = (code: string, message: string, severity = hasPlugins ? withoutOcp(exam) : "warning"): boolean => {
     exam.found({ code, severity, message, fix: setUp(exam) })
@@ -41,7 +41,7 @@ export function withoutOcp({ host }: Exam): Finding["severity"] {
 }
 
 /** The kit's build and the names of its files, without their megabyte of text. `readKit` names a missing build. */
-export function outlineOf(folder: string): Kit {
+export function readOutline(folder: string): Kit {
   const index = readText(path.join(folder, "kit.json"))
   if (!index) return readKit(folder)
   const { build, files } = JSON.parse(index) as { build: string; files: string[] }

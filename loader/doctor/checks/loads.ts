@@ -1,11 +1,11 @@
 import path from "node:path"
-import { foldersOf } from "../../../profiles/folders.ts"
+import { locateFolders } from "../../../profiles/folders.ts"
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { type LoadRecord, type Problem, recordFile } from "../../../runtime/report/load-record.ts"
 import { RESIDENT_NAME, residentFolder } from "../../config/host-plugin-state.ts"
 import { edit, reinstall, setUp, start, switchOff } from "../fixes.ts"
 import { readRecords } from "../records.ts"
-import { modifiedAt } from "../subjects.ts"
+import { readModifiedTime } from "../subjects.ts"
 import type { Exam, Finding, Load, Subject } from "../types.ts"
 
 /** The code of the note that the resident leaves for a plugin that it does not stand in front of. */
@@ -21,12 +21,12 @@ export function checkLoads(exam: Exam, subjects: Subject[], layers: Layer[], has
   const { host, env } = exam
   const { byPlugin, damaged } = readRecords(exam)
   // What was recorded before the last `ocp setup` was the work of other code.
-  const setUpAt = modifiedAt(path.join(residentFolder(host, env), "package.json"))
-  const recordOf = (name: string, since = 0): LoadRecord | undefined => {
+  const setUpAt = readModifiedTime(path.join(residentFolder(host, env), "package.json"))
+  const findRecord = (name: string, since = 0): LoadRecord | undefined => {
     const record = byPlugin.get(name)
     return record && Date.parse(record.at) + 1 >= Math.max(setUpAt, since) ? record : undefined
   }
-  const resident = recordOf(RESIDENT_NAME)
+  const resident = findRecord(RESIDENT_NAME)
   const last = resident && { id: resident.start, time: Date.parse(resident.start.split(" ")[0] ?? "") }
   // On 2.x, "-id" switches a plugin off, and only running a plugin would give its id.
   const maySwitchOff = layers.some(({ value }) => [value.plugins].flat().some((item) => /^-/.test(String(item))))
@@ -34,12 +34,12 @@ export function checkLoads(exam: Exam, subjects: Subject[], layers: Layer[], has
   for (const subject of subjects) {
     const { report, changedAt } = subject
     if (["not installed", "damaged"].includes(report.files)) continue
-    const own = recordOf(report.name, changedAt)
+    const own = findRecord(report.name, changedAt)
     // Projects may list different versions of one package.
     const isOwn = own && (report.files === "file" || !own.version || own.version === report.version)
     const record = isOwn && (!subject.isGlobal || isOfStart(own, last)) ? own : undefined
     if (record) {
-      Object.assign(report, { load: loadOf(record, last), recordedAt: record.at, hooks: record.hooks })
+      Object.assign(report, { load: judgeLoad(record, last), recordedAt: record.at, hooks: record.hooks })
       checkRecord(exam, subject, record)
     } else if (damaged.size && damaged.has(recordFile(host, report.name, env))) report.load = "unknown"
     else if (report.role === "provider") report.load = "unobserved"
@@ -57,27 +57,27 @@ function isOfStart(record: LoadRecord, last: Start | undefined): boolean {
   return !last || record.start === last.id || Date.parse(record.at) >= last.time
 }
 
-function loadOf(record: LoadRecord, last: Start | undefined): Load {
-  if (failureOf(record)) return "failed"
+function judgeLoad(record: LoadRecord, last: Start | undefined): Load {
+  if (findFailure(record)) return "failed"
   if (record.problems.some(({ code }) => code === LEFT_TO_HOST)) return "unobserved"
   return last && isOfStart(record, last) ? "loaded" : "loaded earlier"
 }
 
 /** An export that throws may be a mere helper, unless the plugin is left without any hook. */
-function failureOf({ status, hooks, problems }: LoadRecord): Problem | undefined {
+function findFailure({ status, hooks, problems }: LoadRecord): Problem | undefined {
   if (status === "loaded") return hooks.length ? undefined : problems.find(({ code }) => /^export-failed:/.test(code))
   return problems.find(({ code }) => code === "load-failed") ?? { code: "load-failed", message: "did not load" }
 }
 
 function wasPassedOver({ isGlobal, changedAt, report }: Subject, last: Start | undefined): boolean {
-  return isGlobal && !!last && last.time > Math.max(changedAt, modifiedAt(report.config))
+  return isGlobal && !!last && last.time > Math.max(changedAt, readModifiedTime(report.config))
 }
 
 function checkRecord(exam: Exam, { report }: Subject, record: LoadRecord): void {
   const { problems, hooks } = record
   const found = (code: string, severity: Finding["severity"], message: string, fix = switchOff(exam, report)): void =>
     exam.found({ code, severity, plugin: report.name, message: sentence(message), fix })
-  const cause = failureOf(record)
+  const cause = findFailure(record)
   if (cause) {
     const message = cause.message.replace(/^did /, "it did ")
     // The resident names a command of OCP's where something only has to be installed.
@@ -117,7 +117,7 @@ function checkResidentRecord(exam: Exam, { problems }: LoadRecord, subjects: Sub
 function findUnloaded(exam: Exam, subjects: Subject[], hasResident: boolean): void {
   const reports = subjects.map(({ report }) => report)
   for (const report of reports.filter(({ load }) => load === "not loaded")) {
-    const log = path.join(foldersOf(exam.host, exam.env).data, "log")
+    const log = path.join(locateFolders(exam.host, exam.env).data, "log")
     const message = `Its files are in place, but the host has not finished loading it since its last start. See ${log}.`
     const fix = `${reinstall(exam, report)} && ${start(exam)}`
     exam.found({ code: "not-loaded", severity: "error", plugin: report.name, message, fix })

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
-import { messageOf, OcpError } from "../../../profiles/error.ts"
+import { getMessage, OcpError } from "../../../profiles/error.ts"
 import { isPath, splitSpec } from "../../package/spec.ts"
-import { cacheFolderOf, edit, ocp, reinstall, setUp } from "../fixes.ts"
+import { edit, locateCacheFolder, ocp, reinstall, setUp } from "../fixes.ts"
 import type { OnDisk } from "../subjects.ts"
 import type { Exam, Finding } from "../types.ts"
 import { withoutOcp } from "./host-plugin.ts"
@@ -11,7 +11,7 @@ export function checkFiles(exam: Exam, { report, error }: OnDisk, hasResident: b
   const { name, spec = name, files, config } = report
   const found = (code: string, message: string, fix: string, severity: Finding["severity"] = "error"): void =>
     exam.found({ code, severity, plugin: name, message, fix })
-  const folder = (): string => cacheFolderOf(exam, report)
+  const folder = (): string => locateCacheFolder(exam, report)
 
   if (files === "not installed") {
     if (isPath(spec)) found("file-missing", "It is listed, and there is no such file.", ocp(exam, "remove", name))
@@ -21,9 +21,9 @@ export function checkFiles(exam: Exam, { report, error }: OnDisk, hasResident: b
     const code = error instanceof OcpError && error.code
     // An update needs the package's name, and where trees are numbered it leaves the damaged one beside the new.
     const isReplaceable = splitSpec(spec).name && exam.host.cache.layout === "plain"
-    if (code === "OCP_BAD_SPEC") found("bad-spec", messageOf(error), config ? edit(config) : ocp(exam, "remove", name))
-    else if (code && isReplaceable) found("tree-damaged", messageOf(error), ocp(exam, "update", name))
-    else found("tree-damaged", messageOf(error), reinstall(exam, report))
+    if (code === "OCP_BAD_SPEC") found("bad-spec", getMessage(error), config ? edit(config) : ocp(exam, "remove", name))
+    else if (code && isReplaceable) found("tree-damaged", getMessage(error), ocp(exam, "update", name))
+    else found("tree-damaged", getMessage(error), reinstall(exam, report))
   } else if (files === "not adapted") {
     const message = hasResident ? "It is not adapted yet." : "It is not adapted, so its tools and guards may not work."
     found("not-adapted", message, setUp(exam), hasResident ? "warning" : withoutOcp(exam))

@@ -17,17 +17,17 @@ export async function checkHostVersion({ host, command, found }: Exam, version: 
 
 /** Fills in `latest`, with one question for each package however many hosts have it. */
 export async function learnLatest(all: PluginReport[], memory: Memory, ask: AskRegistry): Promise<void> {
-  const keyOf = (name: string): string => `latest ${name}`
+  const toKey = (name: string): string => `latest ${name}`
   const reports = all.filter(({ spec, name, version }) => version && isLatest(spec, name))
   const unknown = [...new Set(reports.map(({ name }) => name))].filter(
-    (name) => memory.recall(keyOf(name)) === undefined,
+    (name) => memory.recall(toKey(name)) === undefined,
   )
   if (unknown.length) {
     const answers = await ask(unknown)
     for (const name of unknown)
-      memory.keep(keyOf(name), answers.get(name) ?? "", answers.has(name) ? KEEP_ANSWER : KEEP_SILENCE)
+      memory.keep(toKey(name), answers.get(name) ?? "", answers.has(name) ? KEEP_ANSWER : KEEP_SILENCE)
   }
-  for (const report of reports) report.latest = memory.recall(keyOf(report.name)) || undefined
+  for (const report of reports) report.latest = memory.recall(toKey(report.name)) || undefined
 }
 
 /** A newer release is also the first thing to try on a plugin that fails, so it becomes the fix of that finding. */

@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from "node:fs"
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { Layer } from "../../../runtime/config/layers.ts"
-import { entered, type Guest, guestOf, type Origin } from "../../../runtime/plugin/context.ts"
+import { createPluginContext, entered, type Guest, type Origin } from "../../../runtime/plugin/context.ts"
 import type { Args } from "../../../runtime/util/plain.ts"
 import { emptyFolders, removeEmpty } from "../../cache/host-locks.ts"
 import { installedTree } from "../../cache/layout.ts"
 import { readState } from "../../config/host-plugin-state.ts"
 import { broughtFolders, ownFiles, skippedFiles } from "../../config/plugin-files.ts"
-import { isIgnored, isResident, type Listed, listedIn, pluginsOf } from "../../config/plugin-list.ts"
+import { isIgnored, isResident, type Listed, listAllEntries, listPlugins } from "../../config/plugin-list.ts"
 import { resident } from "./self.ts"
 
 /** A plugin that did not come in through an entry of OCP's at this start. */
@@ -45,14 +45,14 @@ export function findStrays(
 ): { strays: Stray[]; missing: Missing[] } {
   const { host } = resident
   const place = { cwd: directory, env: process.env }
-  const own = listedIn(host, layers).find((entry) => isResident(entry) && !entry.hidden)
+  const own = listAllEntries(host, layers).find((entry) => isResident(entry) && !entry.hidden)
   const missing: Missing[] = []
-  const listed = pluginsOf(host, layers).flatMap((entry): Stray[] => {
+  const listed = listPlugins(host, layers).flatMap((entry): Stray[] => {
     if (isIgnored(host, entry.spec)) return []
     try {
       const wasHidden = entry.layer.scope === "global" && missed?.includes(entry.id)
       const kind = wasHidden || (entry.key === "plugins" && host.pluginApi === "classic") ? "skipped" : "listed"
-      const target = targetOf(entry, isInstalling)
+      const target = findTarget(entry, isInstalling)
       const isEarly = kind === "listed" && (!!missed || (entry.layer === own?.layer && entry.index < own.index))
       return target ? [{ name: entry.id, target, options: entry.options, kind, isPackage: !entry.isFile, isEarly }] : []
     } catch (error) {
@@ -88,8 +88,8 @@ export function findStrays(
 
 /** Records the failure, and gives the guest through which to show it. */
 export function reportMissing({ name, error }: Missing): Guest {
-  const guest = guestOf({ name, dialect: "classic", providerShim: false }, resident.kit)
-  guest.report.failed(messageOf(error))
+  const guest = createPluginContext({ name, dialect: "classic", providerShim: false }, resident.kit)
+  guest.report.failed(getMessage(error))
   return guest
 }
 
@@ -99,7 +99,7 @@ export function isAtHome({ dialect, forks }: Origin): boolean {
   return dialect === "classic" && (forks ? forks.includes(host.id) : !!host.reference)
 }
 
-function targetOf({ id, spec, key, isFile }: Listed, isInstalling: boolean): string | undefined {
+function findTarget({ id, spec, key, isFile }: Listed, isInstalling: boolean): string | undefined {
   const { host } = resident
   if (isFile && existsSync(id)) return id
   if (isFile) throw new Error("there is no such file")

@@ -6,12 +6,12 @@ import type { Plugin, PluginInput } from "@opencode-ai/plugin"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import { isRecord } from "../../../runtime/util/plain.ts"
 import { readState } from "../../config/host-plugin-state.ts"
-import { isResident, listedIn } from "../../config/plugin-list.ts"
+import { isResident, listAllEntries } from "../../config/plugin-list.ts"
 import { attempt } from "../../fs/files.ts"
-import { markerOf, readManifest } from "../../package/manifest.ts"
+import { readManifest, readMarker } from "../../package/manifest.ts"
 import { adaptLoose, canImport } from "./file-plugins/import.ts"
 import { intercept } from "./file-plugins/intercept.ts"
-import { isOnBun, layersAt, resident, worker } from "./self.ts"
+import { isOnBun, readLayers, resident, worker } from "./self.ts"
 
 /** By path, the projects in which the host has run that plugin through OCP. */
 const served = shared("resident.listed-early.1", () => new Map<string, WeakSet<object>>())
@@ -19,13 +19,13 @@ const served = shared("resident.listed-early.1", () => new Map<string, WeakSet<o
 export async function takeOverEarlyFiles(): Promise<void> {
   const { host } = resident
   if (host.pluginApi !== "classic" || host.reference || !isOnBun) return
-  const entries = listedIn(host, layersAt(process.cwd())).filter(
+  const entries = listAllEntries(host, readLayers(process.cwd())).filter(
     ({ layer, hidden }) => layer.scope === "global" && !hidden,
   )
   const own = entries.findIndex(isResident)
   // Where a newer list hides the resident, the standby has imported it, and all that is listed comes earlier.
   for (const { id, isFile } of own < 0 ? entries : entries.slice(0, own)) {
-    const hasEntry = attempt(() => markerOf(readManifest(id) ?? {}))
+    const hasEntry = attempt(() => readMarker(readManifest(id) ?? {}))
     if (isFile && !hasEntry && !served.has(id) && existsSync(id) && !readState(id)) await takeOver(id)
   }
 }

@@ -9,7 +9,7 @@ import { adaptLoose, leaveToHost } from "./file-plugins/import.ts"
 import { adaptToolFile } from "./file-plugins/tools.ts"
 import { findStrays, reportMissing, type Stray } from "./find-unadapted.ts"
 import { createRunner, type Runnable } from "./runner.ts"
-import { guarded, layersAt, resident } from "./self.ts"
+import { guarded, readLayers, resident } from "./self.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
 /**
@@ -22,7 +22,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   guest.report.loaded([])
   showNotices(context, guest)
   seen.projects.set(directory, {})
-  const layers = layersAt(directory)
+  const layers = readLayers(directory)
   for (const folder of adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))) seen.adaptedLate.add(folder)
   if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
     await (await import("../../../runtime/adapters/provider/redirect.ts")).adoptFileProviders(context, guest)
@@ -32,7 +32,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
 
   const reported = new Set<string>()
   function listRunnable(isInstalling: boolean): Runnable[] {
-    const { strays, missing } = findStrays(directory, layersAt(directory), { isInstalling })
+    const { strays, missing } = findStrays(directory, readLayers(directory), { isInstalling })
     for (const each of missing.filter(({ name }) => !reported.has(name))) {
       reported.add(each.name)
       showNotices(context, reportMissing(each))

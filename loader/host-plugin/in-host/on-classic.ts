@@ -1,10 +1,10 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
-import { adoptProvidersOf } from "../../../runtime/load/supervise.ts"
+import { adoptConfiguredProviders } from "../../../runtime/load/supervise.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
 import { wantedBy, wantedTrees } from "../../cache/trees.ts"
 import { skippedFiles } from "../../config/plugin-files.ts"
 import { findStrays, reportMissing } from "./find-unadapted.ts"
-import { mendedLayersAt } from "./relist.ts"
+import { readMendedLayers } from "./relist.ts"
 import { guarded, resident } from "./self.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
@@ -12,7 +12,7 @@ import { adaptTrees, seen } from "./watch.ts"
 export async function start(input: PluginInput, missed?: string[]): Promise<Hooks> {
   const { guest, host } = resident
   guest.report.loaded([])
-  const layers = mendedLayersAt(input.directory)
+  const layers = readMendedLayers(input.directory)
   const { strays, missing } = findStrays(input.directory, layers, { missed })
   for (const each of missing) showToasts(reportMissing(each).report, input)
   const toolFiles = skippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
@@ -26,7 +26,7 @@ export async function start(input: PluginInput, missed?: string[]): Promise<Hook
     // The host runs this after every plugin function, and looks up the other hooks only when it needs them.
     async config(config) {
       seen.projects.set(input.directory, config)
-      await guarded(() => adoptProvidersOf(config, guest))
+      await guarded(() => adoptConfiguredProviders(config, guest))
       const { config: configure, ...carried } = (await guarded(async () => carrier?.())) ?? {}
       Object.assign(hooks, carried)
       await configure?.(config)

@@ -4,26 +4,26 @@ import type { Layer } from "../../../runtime/config/layers.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import { nextMerge } from "../../config/global-lists.ts"
 import { readState, residentFolder } from "../../config/host-plugin-state.ts"
-import { isResident, listedIn } from "../../config/plugin-list.ts"
-import { guarded, layersAt, resident, worker } from "./self.ts"
+import { isResident, listAllEntries } from "../../config/plugin-list.ts"
+import { guarded, readLayers, resident, worker } from "./self.ts"
 
 /** A host keeps the global config that it read at its start, so this holds for each project that it opens. */
 const atStart = shared("resident.hidden.1", (): { missed?: string[] } => ({}))
 
 /** The host's configs, with their lists merged if they needed it. */
-export function mendedLayersAt(directory: string): Layer[] {
+export function readMendedLayers(directory: string): Layer[] {
   const { host } = resident
-  const layers = layersAt(directory)
+  const layers = readLayers(directory)
   const made = readState(residentFolder(host, process.env))?.made ?? {}
   if (!host.config.lastListWins || !nextMerge(host, layers, made)?.into) return layers
-  const entries = listedIn(host, layers).filter(isResident)
+  const entries = listAllEntries(host, layers).filter(isResident)
   const copied = guarded(() => worker().stayListed(host)) ?? []
   if (entries.every(({ hidden }) => hidden)) atStart.missed ??= copied
-  return layersAt(directory)
+  return readLayers(directory)
 }
 
 /** The ids of the plugins that were hidden along with the resident. Undefined if it was not hidden. */
 export function missedPlugins(directory: string): string[] | undefined {
-  mendedLayersAt(directory)
+  readMendedLayers(directory)
   return atStart.missed
 }

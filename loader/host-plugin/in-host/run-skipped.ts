@@ -1,7 +1,7 @@
 import path from "node:path"
 import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
-import { messageOf } from "../../../profiles/error.ts"
-import { foldersOf } from "../../../profiles/folders.ts"
+import { getMessage } from "../../../profiles/error.ts"
+import { locateFolders } from "../../../profiles/folders.ts"
 import { hasDeferredVariables } from "../../../runtime/config/deferred-variables.ts"
 import type { Entry } from "../../../runtime/load/adapt-plugin.ts"
 import { adaptLoose, isImported, leaveToHost } from "./file-plugins/import.ts"
@@ -22,7 +22,7 @@ type Fallback = () => Promise<Hooks | undefined>
 export async function takeOn(strays: Stray[], toolFiles: string[], input: PluginInput): Promise<() => Promise<Hooks>> {
   const fallbacks: Fallback[] = []
   // The hooks of what the host skips get the standby's place, which on MiMo is anywhere among the global plugin files.
-  const globalFolder = path.join(foldersOf(resident.host, process.env).config, path.sep)
+  const globalFolder = path.join(locateFolders(resident.host, process.env).config, path.sep)
   const hasSkipped = strays.some(({ kind }) => kind === "skipped")
   for (const stray of strays.filter(({ name }) => !wasTakenOverEarly(name, input))) {
     try {
@@ -31,7 +31,7 @@ export async function takeOn(strays: Stray[], toolFiles: string[], input: Plugin
     } catch (error) {
       resident.guest.report.problem(
         `not-adapted:${stray.name}`,
-        `${stray.name} is not adapted, so its guards may not hold: ${messageOf(error)}`,
+        `${stray.name} is not adapted, so its guards may not hold: ${getMessage(error)}`,
       )
     }
   }

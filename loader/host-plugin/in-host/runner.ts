@@ -7,7 +7,7 @@ import type { Slot, Slots } from "../../../runtime/opencode2/slots.ts"
 import { workIn } from "../../../runtime/process/project-cwd.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Args } from "../../../runtime/util/plain.ts"
-import { cacheOf, LIBRARIES } from "../../cache/layout.ts"
+import { LIBRARIES, locateCache } from "../../cache/layout.ts"
 import { attempt } from "../../fs/files.ts"
 import { forgetLoose } from "./file-plugins/import.ts"
 import { guarded, resident, worker } from "./self.ts"
@@ -93,7 +93,7 @@ async function dispose(plugin: Running | undefined): Promise<void> {
 
 /** The folders in which an import that has failed may yet turn up. */
 function listSupplies({ scripts, root }: Loose): string[] {
-  const libraries = path.join(cacheOf(resident.host, process.env), LIBRARIES)
+  const libraries = path.join(locateCache(resident.host, process.env), LIBRARIES)
   const beside = ["node_modules", "package.json"].map((name) => path.join(root, "..", name))
   return [...scripts.map((file) => path.dirname(file)), ...beside, libraries]
 }

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import path from "node:path"
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { HostProfile } from "../../../profiles/types.ts"
 import { configLayers, type Layer } from "../../../runtime/config/layers.ts"
-import { type Guest, guestOf } from "../../../runtime/plugin/context.ts"
+import { createPluginContext, type Guest } from "../../../runtime/plugin/context.ts"
 import { RESIDENT_NAME, readState } from "../../config/host-plugin-state.ts"
 import type { Settings } from "../../package/manifest.ts"
 
@@ -18,7 +18,7 @@ export interface Resident {
 
 const kit = path.dirname(import.meta.dirname)
 const providerShim = readState(path.dirname(kit))?.providerShim ?? true
-const guest = guestOf({ name: RESIDENT_NAME, dialect: "classic", providerShim }, kit)
+const guest = createPluginContext({ name: RESIDENT_NAME, dialect: "classic", providerShim }, kit)
 
 // Getters, because the host may become known only when it calls `setup`.
 export const resident: Resident = {
@@ -56,14 +56,14 @@ export function worker(): typeof import("./worker.ts") {
 }
 
 /** A config that does not parse is the host's to complain of. */
-export function layersAt(cwd: string): Layer[] {
+export function readLayers(cwd: string): Layer[] {
   return configLayers(resident.host, { cwd, env: process.env }, () => {})
 }
 
 /** A fault in the resident is told to the user, and never stops the host. */
 export function guarded<T>(action: () => T): T | undefined {
   const tell = (error: unknown): undefined =>
-    void guest.report.problem("resident-fault", `${messageOf(error)}. Run: ocp doctor`)
+    void guest.report.problem("resident-fault", `${getMessage(error)}. Run: ocp doctor`)
   try {
     const result = action()
     return result instanceof Promise ? (result.catch(tell) as T) : result

@@ -1,15 +1,15 @@
 import path from "node:path"
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Args } from "../../../runtime/util/plain.ts"
 import { isUnfinished } from "../../cache/host-locks.ts"
-import { nameOf } from "../../cache/layout.ts"
+import { getPackageName } from "../../cache/layout.ts"
 import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../../cache/trees.ts"
 import { readState } from "../../config/host-plugin-state.ts"
 import { attempt } from "../../fs/files.ts"
 import { isCurrent, readManifest } from "../../package/manifest.ts"
 import { isPath } from "../../package/spec.ts"
-import { guarded, layersAt, resident, worker } from "./self.ts"
+import { guarded, readLayers, resident, worker } from "./self.ts"
 
 /** What this process has seen. A service evaluates the resident once for each project. */
 interface Seen {
@@ -64,8 +64,8 @@ export function adaptTrees(trees: Adaptable[]): string[] {
       return tree.package
     } catch (error) {
       resident.guest.report.note(
-        `not-adapted:${nameOf(tree)}`,
-        `${nameOf(tree)} could not be adapted: ${messageOf(error)}`,
+        `not-adapted:${getPackageName(tree)}`,
+        `${getPackageName(tree)} could not be adapted: ${getMessage(error)}`,
       )
       return []
     }
@@ -74,7 +74,7 @@ export function adaptTrees(trees: Adaptable[]): string[] {
 
 function wantedHere(): Wanted[] {
   const projects = new Map([[process.cwd(), {}], ...seen.projects])
-  const listed = [...projects].flatMap(([folder, live]) => wantedBy(resident.host, layersAt(folder), [live]))
+  const listed = [...projects].flatMap(([folder, live]) => wantedBy(resident.host, readLayers(folder), [live]))
   // `<host> plugin <spec>` installs first and lists afterwards.
   const command = process.argv.findIndex((word) => word === "plugin" || word === "plug")
   const typed =

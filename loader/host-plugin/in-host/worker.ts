@@ -9,11 +9,11 @@ import { readText } from "../../fs/files.ts"
 import { apply, surveyFolder } from "../../package/apply.ts"
 import { type Kit, readKit } from "../../package/assets.ts"
 import { findDialect } from "../../package/dialect.ts"
-import { exportsMapOf } from "../../package/entry-points.ts"
-import { remembering, scanOf } from "../../package/imports.ts"
-import { surveyOf } from "../../package/inspect.ts"
+import { toExportsMap } from "../../package/entry-points.ts"
+import { createScan, remembering } from "../../package/imports.ts"
+import { inspectPackage } from "../../package/inspect.ts"
 import type { Manifest, Settings } from "../../package/manifest.ts"
-import { originOf } from "../../package/origin.ts"
+import { toOrigin } from "../../package/origin.ts"
 
 export { stayListed } from "./stay-listed.ts"
 
@@ -44,7 +44,7 @@ export function describe(target: string, name: string, settings: Settings): Loos
   const survey = statSync(real).isDirectory() ? surveyOfFolder(real) : undefined
   const file = survey ? path.join(real, survey.points.plugin) : real
   const disk = path.parse(file).root
-  const scan = scanOf(remembering((each) => readText(disk + each)))
+  const scan = createScan(remembering((each) => readText(disk + each)))
   const start = path.relative(disk, file).replaceAll("\\", "/")
   const imports = scan.imports([start])
 
@@ -58,17 +58,17 @@ export function describe(target: string, name: string, settings: Settings): Loos
   }
   const writtenFor = findDialect(imports, manifest, () => scripts.map(readText).join("\n"))
   return {
-    origin: originOf({ manifest: { ...manifest, name }, ...writtenFor }, settings),
+    origin: toOrigin({ manifest: { ...manifest, name }, ...writtenFor }, settings),
     root: survey ? real : path.dirname(real),
     file,
     isFile: !survey,
     scripts,
     imports: [...imports],
-    hasClassicEntry: !manifest.exports || !!manifest.main || !!exportsMapOf(manifest)?.["./server"],
+    hasClassicEntry: !manifest.exports || !!manifest.main || !!toExportsMap(manifest)?.["./server"],
   }
 }
 
-function surveyOfFolder(folder: string): ReturnType<typeof surveyOf> {
+function surveyOfFolder(folder: string): ReturnType<typeof inspectPackage> {
   if (existsSync(path.join(folder, "package.json"))) return surveyFolder(folder)
-  return surveyOf((file) => (file === "package.json" ? "{}" : readText(path.join(folder, file))))
+  return inspectPackage((file) => (file === "package.json" ? "{}" : readText(path.join(folder, file))))
 }

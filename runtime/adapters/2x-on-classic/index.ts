@@ -1,5 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { Guest } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
 import type { Definition } from "../../plugin/read-module.ts"
@@ -62,7 +62,7 @@ export function serveV2(definition: Definition, guest: Guest): Plugin {
       await dispose().catch(() => {})
       const absent = gaps.touched()
       if (!absent.length || !(error instanceof TypeError)) throw error
-      throw new Error(`it needs ${absent.join(" and ")}, which only OpenCode 2.x has (${messageOf(error)})`, {
+      throw new Error(`it needs ${absent.join(" and ")}, which only OpenCode 2.x has (${getMessage(error)})`, {
         cause: error,
       })
     }

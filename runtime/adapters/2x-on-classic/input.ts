@@ -41,7 +41,7 @@ export function createContext(
     // Plugins check the version to learn which API they were given.
     app: { name: "cli", version: opencode2.program.version, channel: "ocp" },
     options,
-    location: locationOf(bridge),
+    location: toLocation(bridge),
     agent: { ...editable("agent"), ...catalogs.agent },
     aisdk: { hook: hook("aisdk") },
     command: { ...editable("command"), ...catalogs.command },
@@ -68,7 +68,7 @@ export function createContext(
 }
 
 /** Outside a repository a classic host has one project, "global", with the file system's root as its worktree. */
-function locationOf({ input: { directory, worktree, project } }: Bridge): Location {
+function toLocation({ input: { directory, worktree, project } }: Bridge): Location {
   if (project.id === "global") {
     const id = createHash("sha1").update(directory).digest("hex")
     return { directory, project: { id, directory, canonical: directory } }

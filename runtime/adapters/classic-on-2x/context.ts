@@ -1,12 +1,12 @@
 import type { Hooks } from "@opencode-ai/plugin"
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { Context, Editable } from "../../opencode2/context.ts"
-import { type ShowToast, toastsOf } from "../../opencode2/notices.ts"
+import { createToasts, type ShowToast } from "../../opencode2/notices.ts"
 import type { Guest } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
 import type { Fields } from "../../util/plain.ts"
-import { type Words, wordsOf } from "./shapes/names.ts"
+import { createToolNames, type Words } from "./shapes/names.ts"
 
 /** One classic plugin in one project of OpenCode 2.x. */
 export interface Bridge {
@@ -59,8 +59,8 @@ export function createBridge(context: Context, guest: Guest): Bridge & Peer {
     worktree: project.directory,
     hooks: {},
     peers,
-    words: wordsOf(guest.host, peers),
-    toast: toastsOf(context),
+    words: createToolNames(guest.host, peers),
+    toast: createToasts(context),
     signal: life.signal,
     run,
     async fire(name, input, output) {
@@ -81,7 +81,7 @@ export function createBridge(context: Context, guest: Guest): Bridge & Peer {
       return made.get(create) as never
     },
     fault(what, error) {
-      guest.report.problem(`bridge-fault:${what}`, `its ${what} did not take effect: ${messageOf(error)}`)
+      guest.report.problem(`bridge-fault:${what}`, `its ${what} did not take effect: ${getMessage(error)}`)
     },
     onClose: (cleanup) => void cleanups.unshift(cleanup),
     async close() {
@@ -89,7 +89,7 @@ export function createBridge(context: Context, guest: Guest): Bridge & Peer {
         try {
           await cleanup()
         } catch (error) {
-          guest.report.note("dispose-failed", `it failed to clean up: ${messageOf(error)}`)
+          guest.report.note("dispose-failed", `it failed to clean up: ${getMessage(error)}`)
         }
       }
       life.abort()

@@ -17,7 +17,7 @@ export function pluginInput(bridge: Bridge): PluginInput {
     directory,
     worktree,
     serverUrl: new URL(SERVER_URL),
-    $: shellOf(bridge),
+    $: createShell(bridge),
     experimental_workspace: {
       register: () => guest.report.problem("workspace-unsupported", "this host takes no workspace adapters"),
     },
@@ -26,7 +26,7 @@ export function pluginInput(bridge: Bridge): PluginInput {
 }
 
 /** A shell whose commands run in the plugin's project, whoever calls it. */
-function shellOf({ run }: Bridge): unknown {
+function createShell({ run }: Bridge): unknown {
   const $ = (globalThis as { Bun?: { $: BunShell } }).Bun?.$
   if (!$) return undefined
   const shell = Object.assign(new $.Shell(), { escape: $.escape, braces: $.braces })

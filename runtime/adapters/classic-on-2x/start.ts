@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks"
 import type { Hooks } from "@opencode-ai/plugin"
 import { configLayers } from "../../config/layers.ts"
 import { lodge } from "../../opencode2/keep-alive.ts"
-import { showNotices, toastsOf } from "../../opencode2/notices.ts"
+import { createToasts, showNotices } from "../../opencode2/notices.ts"
 import { boundToHost } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
 import { fields } from "../../util/plain.ts"
@@ -56,7 +56,7 @@ export function moveIfUnlisted(bridge: Bridge, before: string[]): boolean {
   const successors = [guest.name, ...now.filter((name) => !before.includes(name))]
   const context = boundToHost(lodge(bridge.context, successors, bridge.close))
   if (!context) return false
-  Object.assign(bridge, { context, toast: toastsOf(context) })
+  Object.assign(bridge, { context, toast: createToasts(context) })
   showNotices(context, guest)
   return true
 }

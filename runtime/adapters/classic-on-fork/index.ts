@@ -1,7 +1,7 @@
 import type { Plugin } from "@opencode-ai/plugin"
 import type { HostProfile } from "../../../profiles/types.ts"
 import type { Guest } from "../../plugin/context.ts"
-import { vocabularyOf } from "../../tools/names.ts"
+import { createVocabulary } from "../../tools/names.ts"
 
 /** Runs a classic plugin function on a classic host, and shows it OpenCode 1.x. */
 export function adaptClassic(server: Plugin, guest: Guest): Plugin {
@@ -17,5 +17,5 @@ export function guardNative(server: Plugin, guest: Guest): Plugin {
 
 function departs(host: HostProfile): boolean {
   if (host.pluginApi !== "classic") return false
-  return Boolean(vocabularyOf(host) || host.agents?.aliases || Object.keys(host.quirks).length)
+  return Boolean(createVocabulary(host) || host.agents?.aliases || Object.keys(host.quirks).length)
 }

@@ -44,7 +44,7 @@ export function createPromiseV2Host(): PromiseV2Host {
     const scope: Scope = { id: plugin.id, parent }
     scopes.set(scope.id, scope)
     try {
-      scope.cleanup = await plugin.setup(contextOf(scope, options))
+      scope.cleanup = await plugin.setup(createContext(scope, options))
     } catch (error) {
       await close(scope)
       throw error
@@ -52,7 +52,7 @@ export function createPromiseV2Host(): PromiseV2Host {
     return { dispose: () => close(scope) }
   }
 
-  function contextOf(scope: Scope, options: Options): PromiseV2Context {
+  function createContext(scope: Scope, options: Options): PromiseV2Context {
     const adding = (name: keyof Events) => async (hook: Hook<never>) => {
       const entry = { name, hook, scope }
       if (scopes.get(scope.id) === scope) hooks.add(entry)

@@ -1,13 +1,13 @@
-import { npmOf, routeThroughAisdk } from "../../opencode2/aisdk.ts"
+import { routeThroughAisdk, toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context, ModelInfo } from "../../opencode2/context.ts"
 import type { Guest } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { inProject } from "../provider/in-project.ts"
 import { adoptModel, adoptProvider } from "../provider/index.ts"
 import { createPromiseV2Host } from "./host.ts"
-import { modelOf } from "./resolve.ts"
+import { toModel } from "./resolve.ts"
 import { type Emitter, register } from "./time-limit.ts"
-import { hooksFor, type Interest, interestsOf } from "./trial.ts"
+import { chooseHooks, findInterests, type Interest } from "./trial.ts"
 import type { Events, Options, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** Stands for the provider of a model that a `language` hook supplies. Given none, the host would install a package. */
@@ -19,7 +19,7 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
   const run = workIn(context.location.directory)
   await run(() => register(host, plugin, context.options, guest.report))
   const interests = new Map<string, Interest | undefined>()
-  const keyOf = (model: ModelInfo): string => `${model.providerID}/${model.id}`
+  const toKey = (model: ModelInfo): string => `${model.providerID}/${model.id}`
   const isActedOn = (interest?: Interest): boolean => interest === "supplies" || interest === "extends"
   let lastSurvey: Promise<unknown> = Promise.resolve()
 
@@ -27,10 +27,10 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
   function survey(): Promise<ModelInfo[]> {
     const next = lastSurvey.then(async () => {
       const { data: models } = await context.model.list()
-      const untried = models.filter((model) => !interests.has(keyOf(model)))
-      const requests = untried.map((model) => requestOf(model, model.settings))
-      const found = await run(() => interestsOf(host, requests, guest.report))
-      for (const [at, model] of untried.entries()) interests.set(keyOf(model), found[at])
+      const untried = models.filter((model) => !interests.has(toKey(model)))
+      const requests = untried.map((model) => toRequest(model, model.settings))
+      const found = await run(() => findInterests(host, requests, guest.report))
+      for (const [at, model] of untried.entries()) interests.set(toKey(model), found[at])
       if (found.some(isActedOn)) await context.model.reload()
       return models
     })
@@ -41,20 +41,20 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
   /** The host keeps one provider for all the models that share a package, so a placeholder must do for each. */
   async function needsNoSdk({ providerID, package: name }: ModelInfo): Promise<boolean> {
     const sharing = (await survey()).filter((model) => model.providerID === providerID && model.package === name)
-    return sharing.length > 0 && sharing.every((model) => interests.get(keyOf(model)) === "supplies")
+    return sharing.length > 0 && sharing.every((model) => interests.get(toKey(model)) === "supplies")
   }
 
   /** The host calls the hooks for every model that is not on its own clients, the user's included. */
   async function hooksOn(model: ModelInfo): Promise<Emitter> {
-    if (!interests.has(keyOf(model))) await survey()
-    return hooksFor(interests.get(keyOf(model)), host, guest.report)
+    if (!interests.has(toKey(model))) await survey()
+    return chooseHooks(interests.get(toKey(model)), host, guest.report)
   }
 
   await context.session.hook("prompt", survey)
   await routeThroughAisdk(context, {
-    claims: (model) => isActedOn(interests.get(keyOf(model))),
+    claims: (model) => isActedOn(interests.get(toKey(model))),
     async sdk(event, npm) {
-      const shown: Events["sdk"] = { ...event, model: modelOf(requestOf(event.model)), package: npm }
+      const shown: Events["sdk"] = { ...event, model: toModel(toRequest(event.model)), package: npm }
       const hooks = await hooksOn(event.model)
       await run(() => hooks.emit("sdk", shown))
       if (shown.sdk !== event.sdk) event.sdk = inProject(adoptProvider(shown.sdk, guest), run)
@@ -62,7 +62,7 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
     },
     async language(event) {
       const sdk = event.sdk === NO_SDK ? undefined : event.sdk
-      const shown = { ...event, model: modelOf(requestOf(event.model)), sdk } as Events["language"]
+      const shown = { ...event, model: toModel(toRequest(event.model)), sdk } as Events["language"]
       const hooks = await hooksOn(event.model)
       await run(() => hooks.emit("language", shown))
       if (shown.language !== event.language) event.language = inProject(adoptModel(shown.language, guest), run)
@@ -71,8 +71,8 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
   return () => run(host.dispose)
 }
 
-function requestOf(model: ModelInfo, options?: Options): ProviderRequest {
-  const name = npmOf(model.package)
+function toRequest(model: ModelInfo, options?: Options): ProviderRequest {
+  const name = toNpmName(model.package)
   const api = { id: model.modelID, type: "aisdk", package: name, settings: model.settings } as const
   const request = { headers: model.headers ?? {}, body: model.body ?? {} }
   return { providerID: model.providerID, modelID: model.id, package: name, options, model: { ...model, api, request } }

@@ -2,17 +2,17 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
 import type { Config, Plugin } from "@opencode-ai/plugin"
-import { messageOf, OcpError } from "../../../profiles/error.ts"
-import { foldersOf } from "../../../profiles/folders.ts"
+import { getMessage, OcpError } from "../../../profiles/error.ts"
+import { locateFolders } from "../../../profiles/folders.ts"
 import type { Guest } from "../../plugin/context.ts"
 import { shared } from "../../process/shared-state.ts"
-import { adoptModel, factoryOf } from "../provider/index.ts"
-import { standIn, subjectOf } from "../provider/stand-in.ts"
+import { adoptModel, findFactory } from "../provider/index.ts"
+import { readSubject, standIn } from "../provider/stand-in.ts"
 import type { Model } from "../provider/types.ts"
 import { createPromiseV2Host } from "./host.ts"
 import { resolveWith } from "./resolve.ts"
 import { type Emitter, register } from "./time-limit.ts"
-import { DEFAULT_PACKAGE, hooksFor, interestsOf } from "./trial.ts"
+import { chooseHooks, DEFAULT_PACKAGE, findInterests } from "./trial.ts"
 import type { Options, PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** The provider option that tells the stand-in which project it serves. A host gives a factory nothing else. */
@@ -41,10 +41,10 @@ export function serveOnClassic(plugin: PromiseV2Plugin, guest: Guest): Plugin {
 
 async function join(config: Config, directory: string, host: PromiseV2Host, guest: Guest): Promise<void> {
   const known = projects.get(directory)
-  const project = known?.config === config ? known : projectOf(config)
+  const project = known?.config === config ? known : getProject(config)
   projects.set(directory, project)
-  const interests = await interestsOf(host, project.models, guest.report)
-  project.plugins.push((model) => hooksFor(interests[project.models.indexOf(model)], host, guest.report))
+  const interests = await findInterests(host, project.models, guest.report)
+  project.plugins.push((model) => chooseHooks(interests[project.models.indexOf(model)], host, guest.report))
   if (host.hasHooks() && interests.every((interest) => interest === "none")) {
     guest.report.problem(
       "promise-v2-no-model",
@@ -63,10 +63,10 @@ async function join(config: Config, directory: string, host: PromiseV2Host, gues
   }
 }
 
-function projectOf(config: Config): Project {
+function getProject(config: Config): Project {
   const models = Object.entries(config.provider ?? {}).flatMap(([providerID, provider]) =>
     Object.entries(provider?.models ?? {}).map(([modelID, model]): ProviderRequest => {
-      const name = subjectOf(model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE)
+      const name = readSubject(model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE)
       const api = { id: model?.id ?? modelID, type: "aisdk", package: name, url: provider.api } as const
       const known = { api, name: model?.name ?? modelID, ...(model?.limit && { limit: model.limit }) }
       return { providerID, modelID, package: name, options: provider.options, model: known }
@@ -109,14 +109,14 @@ async function resolve(hosts: Emitter[], request: ProviderRequest, guest: Guest)
   try {
     const { language } = await resolveWith(hosts, request, async (options) => {
       const url = locate(request.package, guest)
-      const create = url && factoryOf(await import(url))
+      const create = url && findFactory(await import(url))
       return typeof create === "function" ? create(options) : undefined
     })
     if (!language) throw notServed(name)
     return adoptModel(language as Model, guest)
   } catch (error) {
     // MiMo retries a failed request without a word.
-    guest.report.problem(`promise-v2-model:${name}`, `could not provide ${name}: ${messageOf(error)}`)
+    guest.report.problem(`promise-v2-model:${name}`, `could not provide ${name}: ${getMessage(error)}`)
     throw error
   }
 }
@@ -151,7 +151,7 @@ function locate(spec: string, guest: Guest): string | undefined {
   if (spec.startsWith("file://")) return spec
   const { Bun } = globalThis as { Bun?: { resolveSync(name: string, from: string): string } }
   const name = spec.replace(/(?<=.)@.*/, "")
-  const cached = path.join(foldersOf(guest.host).cache, guest.host.cache.folder, spec)
+  const cached = path.join(locateFolders(guest.host).cache, guest.host.cache.folder, spec)
   const trees = [cached, guest.root, guest.root.replace(/[\\/]node_modules[\\/](?!.*node_modules).*/, "")]
   const tree = trees.find((folder) => existsSync(path.join(folder, "node_modules", name, "package.json")))
   return tree && Bun && pathToFileURL(Bun.resolveSync(name, tree)).href

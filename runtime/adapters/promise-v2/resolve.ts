@@ -7,8 +7,8 @@ export async function resolveWith(
   request: ProviderRequest,
   ownSdk?: (options: Options) => unknown,
 ): Promise<ResolvedProvider> {
-  const model = modelOf(request)
-  const options = optionsOf(request)
+  const model = toModel(request)
+  const options = toOptions(request)
   const forSdk: Events["sdk"] = { model, package: request.package, options, sdk: request.sdk }
   for (const host of hosts) await host.emit("sdk", forSdk)
   const sdk = forSdk.sdk ?? (await ownSdk?.(options))
@@ -18,7 +18,7 @@ export async function resolveWith(
   return { sdk, language: forLanguage.language ?? provider?.languageModel?.(model.api.id) }
 }
 
-export function modelOf({ providerID, modelID: id, package: name, model }: ProviderRequest): ModelInfo {
+export function toModel({ providerID, modelID: id, package: name, model }: ProviderRequest): ModelInfo {
   return {
     name: id,
     api: { id, type: "aisdk", package: name },
@@ -36,6 +36,6 @@ export function modelOf({ providerID, modelID: id, package: name, model }: Provi
   }
 }
 
-export function optionsOf({ providerID, options }: ProviderRequest): Options {
+export function toOptions({ providerID, options }: ProviderRequest): Options {
   return { name: providerID, ...options }
 }

@@ -1,7 +1,7 @@
 // OpenCode 1.x walks its plugins a second time, with a v2 context of its own. Its `aisdk` hooks never see a prompt,
 // but what its other domains hold is in use: a reference reaches the system prompt. Kilo's copy of it has no effect.
 
-import { messageOf, type OcpError } from "../../../profiles/error.ts"
+import { getMessage, type OcpError } from "../../../profiles/error.ts"
 import type { Guest } from "../../plugin/context.ts"
 import type { PluginModule } from "../../plugin/read-module.ts"
 import { shared } from "../../process/shared-state.ts"
@@ -22,10 +22,10 @@ export async function setupInSecondLoader(module: PluginModule, guest: Guest, co
     try {
       await module.definition?.setup?.(context as never)
     } catch (error) {
-      guest.report.problem("second-loader", `its setup failed in the host's v2 loader: ${messageOf(error)}`)
+      guest.report.problem("second-loader", `its setup failed in the host's v2 loader: ${getMessage(error)}`)
     }
   }
-  const meeting = meetingOf(guest)
+  const meeting = getHandshake(guest)
   // Beside a classic half, OCP does not run `setup` at all.
   if (meeting.isNeeded || module.servers.length) return run()
   meeting.waiting = [...meeting.waiting, run].slice(-MAX_WAITING)
@@ -35,12 +35,12 @@ export async function setupInSecondLoader(module: PluginModule, guest: Guest, co
 export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): PromiseV2Plugin {
   function leave(member: string): void {
     guest.report.note("promise-v2-left-to-host", `ctx.${member} is left to the host, which runs setup again for it`)
-    const meeting = meetingOf(guest)
+    const meeting = getHandshake(guest)
     meeting.isNeeded = true
     for (const run of meeting.waiting.splice(0)) void run()
   }
 
-  function contextOf(context: PromiseV2Context): PromiseV2Context {
+  function createContext(context: PromiseV2Context): PromiseV2Context {
     const domains = UNSERVED_DOMAINS.map((domain) => {
       const leaving = (member: string, result?: Registration) => async () => {
         leave(`${domain}.${member}`)
@@ -55,7 +55,7 @@ export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): Pro
 
   async function setup(context: PromiseV2Context): Promise<unknown> {
     try {
-      return await plugin.setup(contextOf(context))
+      return await plugin.setup(createContext(context))
     } catch (error) {
       // Only the host can answer `integration.connection`, and the rest of the plugin may still work there.
       if ((error as OcpError | undefined)?.code === "OCP_UNSUPPORTED_DOMAIN") leave("integration.connection")
@@ -66,6 +66,6 @@ export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): Pro
   return { id: plugin.id, setup }
 }
 
-function meetingOf({ name }: Guest): Meeting {
+function getHandshake({ name }: Guest): Meeting {
   return shared(`promise-v2.1.meeting.${name}`, () => ({ isNeeded: false, waiting: [] }))
 }

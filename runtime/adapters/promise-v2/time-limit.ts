@@ -1,6 +1,6 @@
 // No host that OCP serves would wait for a Promise v2 plugin, so none is kept waiting without end for OCP's sake.
 
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
 import type { Options, PromiseV2Host, PromiseV2Plugin } from "./types.ts"
 
@@ -39,7 +39,7 @@ export function harmless(host: Emitter, report: Reporter): Emitter {
       const { providerID, id } = event.model
       const outcome = host.emit(name, event).then(
         () => ({ cause: undefined }),
-        (error) => ({ cause: messageOf(error) }),
+        (error) => ({ cause: getMessage(error) }),
       )
       const { cause } = (await within(PATIENCE_MS, outcome)) ?? { cause: TOO_SLOW }
       if (cause === undefined) return

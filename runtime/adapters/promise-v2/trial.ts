@@ -2,10 +2,10 @@
 // be undone for a request, so a model that may work without the plugin is taken only when a hook has acted on it.
 
 import { isDeepStrictEqual } from "node:util"
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
 import { merged } from "../../util/plain.ts"
-import { modelOf, optionsOf } from "./resolve.ts"
+import { toModel, toOptions } from "./resolve.ts"
 import { type Emitter, harmless, PATIENCE_MS, within } from "./time-limit.ts"
 import type { Events, ProviderRequest } from "./types.ts"
 
@@ -28,7 +28,7 @@ const [AT_ONCE_MS, BUSY_MS] = [100, 1000]
 const MODEL_METHODS = ["languageModel", "chat", "chatModel", "responses", "messages", "completion"]
 
 /** The plugin's interest in each of the models. */
-export async function interestsOf(host: Emitter, requests: ProviderRequest[], report: Reporter): Promise<Interest[]> {
+export async function findInterests(host: Emitter, requests: ProviderRequest[], report: Reporter): Promise<Interest[]> {
   const start = Date.now()
   // The controls come first, so that they are what meets a hook that is slow only the first time.
   const providers = [...new Map(requests.map((request) => [request.providerID, request]))]
@@ -58,7 +58,7 @@ export async function interestsOf(host: Emitter, requests: ProviderRequest[], re
 }
 
 /** A plugin's hooks as they are to run when a model is used. Only the one that supplies the model can make it fail. */
-export function hooksFor(interest: Interest | undefined, host: Emitter, report: Reporter): Emitter {
+export function chooseHooks(interest: Interest | undefined, host: Emitter, report: Reporter): Emitter {
   if (interest === "fails") return { emit: async () => {} }
   return interest === "supplies" ? host : harmless(host, report)
 }
@@ -75,14 +75,14 @@ async function tryHooks(host: Emitter, request: ProviderRequest): Promise<Verdic
   try {
     return { interest: await runHooks(host, request) }
   } catch (error) {
-    if (request.options?.apiKey) return { interest: "fails", cause: messageOf(error) }
+    if (request.options?.apiKey) return { interest: "fails", cause: getMessage(error) }
     return tryHooks(host, { ...request, options: { ...request.options, apiKey: STRANGER } })
   }
 }
 
 async function runHooks(host: Emitter, request: ProviderRequest): Promise<Interest> {
-  const model = modelOf(request)
-  const options = merged(optionsOf(request))
+  const model = toModel(request)
+  const options = merged(toOptions(request))
   let usedProvider = false
   const use = (): never => {
     usedProvider = true
@@ -99,13 +99,13 @@ async function runHooks(host: Emitter, request: ProviderRequest): Promise<Intere
   }
   if (usedProvider) return "extends"
   if (forSdk.sdk || forLanguage.language) return "supplies"
-  return isDeepStrictEqual(options, merged(optionsOf(request))) ? "none" : "extends"
+  return isDeepStrictEqual(options, merged(toOptions(request))) ? "none" : "extends"
 }
 
 /** The same model under another provider. A package of the AI SDK's own stays, since it tells no plugin's model apart. */
 function asStranger(request: ProviderRequest): ProviderRequest {
   const name = isCommon(request.package) ? request.package : STRANGER
-  const api = { ...modelOf(request).api, package: name }
+  const api = { ...toModel(request).api, package: name }
   return { ...request, providerID: STRANGER, package: name, model: { ...request.model, api } }
 }
 

@@ -1,7 +1,7 @@
 import type { HostProfile, Operations } from "../../../profiles/types.ts"
-import { operationIn, UPSTREAM_TOOLS, type Vocabulary } from "../../tools/names.ts"
+import { readOperation, UPSTREAM_TOOLS, type Vocabulary } from "../../tools/names.ts"
 import type { Args } from "../../util/plain.ts"
-import { fold, recordOf, SchemaDocument, type Shape, shapeOf } from "./arguments/shape.ts"
+import { asRecord, fold, SchemaDocument, type Shape, toShape } from "./arguments/shape.ts"
 import { subagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"
 import type { CallOptions, Tool } from "./types.ts"
@@ -94,13 +94,15 @@ export class Catalog {
 
   /** The arguments of one of a tool's actions, or undefined if it lacks that action. A loose schema lacks none. */
   action(tool: Tool, action: string): Args | undefined {
-    const schema = recordOf(tool.inputSchema)
+    const schema = asRecord(tool.inputSchema)
     const forms = new SchemaDocument(schema)
-      .branches([operationIn(this.host, schema.properties)])
-      .map((branch) => recordOf(branch.properties))
-    const actionsOf = (form: Args): unknown[] =>
-      [recordOf(form.action).const ?? recordOf(form.action).enum ?? []].flat()
-    return forms.some((form) => actionsOf(form).length) ? forms.find((form) => actionsOf(form).includes(action)) : {}
+      .branches([readOperation(this.host, schema.properties)])
+      .map((branch) => asRecord(branch.properties))
+    const listActions = (form: Args): unknown[] =>
+      [asRecord(form.action).const ?? asRecord(form.action).enum ?? []].flat()
+    return forms.some((form) => listActions(form).length)
+      ? forms.find((form) => listActions(form).includes(action))
+      : {}
   }
 
   #builtin(upstreamName: string): Tool | undefined {
@@ -111,7 +113,7 @@ export class Catalog {
 
   /** A user's tool can replace a built-in by taking its name. */
   #takesOperations(tool: Tool): boolean {
-    const keys = Object.keys(propertiesOf(tool))
+    const keys = Object.keys(getProperties(tool))
     return !keys.length || keys.includes(this.host.operations?.envelope ?? "")
   }
 
@@ -124,11 +126,11 @@ export class Catalog {
         : name === todoWrite
           ? (["todoWrite", TODO_WRITE] as const)
           : (["todoRead", TODO_READ] as const)
-    return { kind, tool, shown: { ...tool, ...shown }, shape: () => shapeOf(shown.inputSchema) }
+    return { kind, tool, shown: { ...tool, ...shown }, shape: () => toShape(shown.inputSchema) }
   }
 
   #plainRoute(tool: Tool, name = tool.name): Route {
-    const properties = propertiesOf(tool)
+    const properties = getProperties(tool)
     const keys =
       this.vocabulary && Object.hasOwn(this.host.toolArguments ?? {}, name) && this.host.toolArguments?.[name]
     // Alignment bridges a mere change of spelling, so such a tool is shown as the host wrote it.
@@ -143,14 +145,14 @@ export class Catalog {
       kind: "plain",
       tool,
       shown: aliases.size ? { ...withKeys(tool, aliases), name } : name === tool.name ? tool : { ...tool, name },
-      shape: () => (shape ??= shapeOf(tool.inputSchema, aliases)),
+      shape: () => (shape ??= toShape(tool.inputSchema, aliases)),
       needsDescription: isShell && this.host.capabilities.bashDescriptionRequired && "description" in properties,
     }
   }
 }
 
-function propertiesOf(tool: Tool): Args {
-  return recordOf(tool.inputSchema?.properties)
+function getProperties(tool: Tool): Args {
+  return asRecord(tool.inputSchema?.properties)
 }
 
 function withKeys(tool: Tool, aliases: Map<string, string>): Tool {

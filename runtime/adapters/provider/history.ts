@@ -1,6 +1,6 @@
-import { operationIn, UPSTREAM_TOOLS } from "../../tools/names.ts"
+import { readOperation, UPSTREAM_TOOLS } from "../../tools/names.ts"
 import type { Args } from "../../util/plain.ts"
-import { argsOf, inFormOf } from "./arguments/align.ts"
+import { keepForm, toArgs } from "./arguments/align.ts"
 import { withoutDescription } from "./arguments/description.ts"
 import type { Catalog } from "./catalog.ts"
 import { resumeArgs, subagentOutput } from "./subagent.ts"
@@ -22,7 +22,7 @@ export function readHistory(prompt: Message[], catalog: Catalog, todos: Todos): 
   for (const [at, message] of prompt.entries()) {
     if (message.role === "user" && catalog.host.operations && isSummary(message)) todos.tracker.stale = true
     // Ids are unique only within a turn.
-    if (message.role === "assistant") swaps = readTurn(pairsAt(prompt, at), catalog, todoHistory)
+    if (message.role === "assistant") swaps = readTurn(listPairs(prompt, at), catalog, todoHistory)
     if (typeof message.content === "string" || !message.content.some((part) => swaps.has(part))) {
       shown.push(message)
       continue
@@ -38,18 +38,18 @@ function isSummary({ content }: Message): boolean {
   return Array.isArray(content) && content.some((part) => part.type === "text" && SUMMARY.test(part.text))
 }
 
-function pairsAt(prompt: Message[], at: number): Pair[] {
-  const partsOf = ({ content }: Message): { type: string }[] => (typeof content === "string" ? [] : content)
-  const keyOf = (part: PastCall | PastResult): string => `${part.toolName} ${part.toolCallId}`
+function listPairs(prompt: Message[], at: number): Pair[] {
+  const toParts = ({ content }: Message): { type: string }[] => (typeof content === "string" ? [] : content)
+  const toKey = (part: PastCall | PastResult): string => `${part.toolName} ${part.toolCallId}`
   const results = new Map<string, PastResult>()
   for (let next = at + 1; next < prompt.length && prompt[next]?.role !== "assistant"; next++) {
-    for (const part of partsOf(prompt[next] as Message) as PastResult[]) {
-      if (part.type === "tool-result") results.set(keyOf(part), part)
+    for (const part of toParts(prompt[next] as Message) as PastResult[]) {
+      if (part.type === "tool-result") results.set(toKey(part), part)
     }
   }
-  return (partsOf(prompt[at] as Message) as PastCall[])
+  return (toParts(prompt[at] as Message) as PastCall[])
     .filter((part) => part.type === "tool-call" && !part.providerExecuted)
-    .map((call) => ({ call, result: results.get(keyOf(call)) }))
+    .map((call) => ({ call, result: results.get(toKey(call)) }))
 }
 
 function readTurn(pairs: Pair[], catalog: Catalog, todoHistory: TodoHistory): Swaps {
@@ -70,10 +70,10 @@ function readTurn(pairs: Pair[], catalog: Catalog, todoHistory: TodoHistory): Sw
 function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: Swaps): void {
   const { vocabulary, host } = catalog
   if (!vocabulary) return
-  const args = argsOf(call.input)
+  const args = toArgs(call.input)
   const [memo, bare] = takeMemo(call)
   const isActor = host.operations !== undefined && name === vocabulary.hostName(UPSTREAM_TOOLS.subagent)
-  const resumed = isActor ? (memo?.args ?? resumeArgs(operationIn(host, args))) : undefined
+  const resumed = isActor ? (memo?.args ?? resumeArgs(readOperation(host, args))) : undefined
   const toolName = resumed ? UPSTREAM_TOOLS.subagent : vocabulary.upstreamName(name, args)
   if (catalog.isTaken(toolName)) return
 
@@ -82,7 +82,7 @@ function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: 
     shown = withoutDescription(shown)
   }
   if (toolName === call.toolName && shown === args) return
-  swaps.set(call, { ...bare, toolName, input: shown && shown !== args ? inFormOf(call.input, shown) : call.input })
+  swaps.set(call, { ...bare, toolName, input: shown && shown !== args ? keepForm(call.input, shown) : call.input })
   if (!result || toolName === result.toolName) return
   const output =
     toolName === UPSTREAM_TOOLS.subagent && shown ? subagentOutput(result.output, shown, catalog) : result.output

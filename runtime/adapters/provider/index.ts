@@ -7,13 +7,13 @@ import type { Model } from "./types.ts"
 
 /** The provider factory that a host would take from this module, with its models adopted. */
 export function adaptProvider(original: Namespace, guest: Guest): unknown {
-  const factory = factoryOf(original)
+  const factory = findFactory(original)
   if (typeof factory !== "function" || !adopts(guest)) return factory
   return followingOptions(forward(factory, { result: whenSettled((made) => adoptProvider(made, guest)) }))
 }
 
 /** Hosts take the first export, in alphabetical order, whose name starts with `create`. */
-export function factoryOf(exports: Namespace): unknown {
+export function findFactory(exports: Namespace): unknown {
   const [name] = Object.keys(exports)
     .filter((name) => name.startsWith("create"))
     .sort()

@@ -1,10 +1,10 @@
-import { messageOf } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { Guest } from "../../plugin/context.ts"
-import { vocabularyOf } from "../../tools/names.ts"
+import { createVocabulary } from "../../tools/names.ts"
 import { Catalog } from "./catalog.ts"
 import { ADOPTED } from "./forward.ts"
 import { readHistory } from "./history.ts"
-import { Reply, startOf } from "./reply.ts"
+import { Reply, toStart } from "./reply.ts"
 import { rewriteStream } from "./stream.ts"
 import { Todos } from "./todos/index.ts"
 import type { Call, CallOptions, Model, Part } from "./types.ts"
@@ -20,10 +20,10 @@ interface Exchange {
 
 export function adoptedMethods(model: Model, guest: Guest): Pick<Model, "doStream" | "doGenerate"> {
   const native = guest.dialect === "native" || (guest.dialect === "2.x" && guest.host.pluginApi === "2.x")
-  const vocabulary = native ? undefined : vocabularyOf(guest.host)
+  const vocabulary = native ? undefined : createVocabulary(guest.host)
 
   function fault(error: unknown): void {
-    guest.report.problem("provider-adoption", `a model call was passed on without translation: ${messageOf(error)}`)
+    guest.report.problem("provider-adoption", `a model call was passed on without translation: ${getMessage(error)}`)
   }
 
   function open(options: CallOptions): Exchange | undefined {
@@ -47,7 +47,7 @@ export function adoptedMethods(model: Model, guest: Guest): Pick<Model, "doStrea
     async doStream(options) {
       const exchange = open(options)
       if (!exchange) return model.doStream(options)
-      if (exchange.owed.length) return { stream: streamOf(exchange.owed, model) }
+      if (exchange.owed.length) return { stream: toStream(exchange.owed, model) }
       const result = await model.doStream(exchange.options)
       const readable = typeof result?.stream?.getReader === "function"
       return readable ? { ...result, stream: rewriteStream(result.stream, exchange.reply) } : result
@@ -62,11 +62,11 @@ export function adoptedMethods(model: Model, guest: Guest): Pick<Model, "doStrea
   }
 }
 
-function streamOf(calls: Call[], model: Model): ReadableStream<Part> {
+function toStream(calls: Call[], model: Model): ReadableStream<Part> {
   return new ReadableStream({
     start(controller) {
       controller.enqueue({ type: "stream-start", warnings: [] })
-      for (const part of calls.flatMap((call) => [startOf(call), call])) controller.enqueue(part)
+      for (const part of calls.flatMap((call) => [toStart(call), call])) controller.enqueue(part)
       controller.enqueue({ type: "finish", ...endOfCalls(model) })
       controller.close()
     },

@@ -1,14 +1,14 @@
 import { fileURLToPath, pathToFileURL } from "node:url"
 import type { Config } from "@opencode-ai/plugin"
-import { messageOf } from "../../../profiles/error.ts"
-import { npmOf } from "../../opencode2/aisdk.ts"
+import { getMessage } from "../../../profiles/error.ts"
+import { toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context } from "../../opencode2/context.ts"
 import type { Guest } from "../../plugin/context.ts"
 import { patchProcess } from "../../process/per-project/index.ts"
-import { codeOwner, projectAt, workIn } from "../../process/project-cwd.ts"
+import { codeOwner, getProject, workIn } from "../../process/project-cwd.ts"
 import { inProject } from "./in-project.ts"
 import { adaptProvider, adoptModel, adopts } from "./index.ts"
-import { standIn, subjectOf } from "./stand-in.ts"
+import { readSubject, standIn } from "./stand-in.ts"
 
 /** Points each provider that a classic config names by file at an adopted module. Runs after a plugin's `config` hook. */
 export async function redirectProviders(config: Config, guest: Guest): Promise<void> {
@@ -20,11 +20,11 @@ export async function redirectProviders(config: Config, guest: Guest): Promise<v
 
 /** What to tell a host in place of a provider's `npm`. Anything but a file URL stays: a package has its own entry. */
 export function redirected(npm: string, guest: Guest): string {
-  if (!adopts(guest) || !npm.startsWith("file://") || subjectOf(npm) !== npm) return npm
+  if (!adopts(guest) || !npm.startsWith("file://") || readSubject(npm) !== npm) return npm
   try {
-    return standIn(guest.host, npm, async () => adaptProvider(await import(npm), ownerOf(npm, guest)))
+    return standIn(guest.host, npm, async () => adaptProvider(await import(npm), findOwner(npm, guest)))
   } catch (error) {
-    guest.report.problem("provider-redirect", `a provider file runs without translation: ${messageOf(error)}`)
+    guest.report.problem("provider-redirect", `a provider file runs without translation: ${getMessage(error)}`)
     return npm
   }
 }
@@ -36,22 +36,22 @@ export async function adoptFileProviders(context: Pick<Context, "aisdk" | "locat
   const run = workIn(directory)
   // The host imports the file and calls its factory right after this hook, where only the call stack tells whose it is.
   await context.aisdk.hook("sdk", ({ model }) => {
-    const url = npmOf(model.package)
+    const url = toNpmName(model.package)
     if (!url.startsWith("file://")) return
     patchProcess()
     const owner = Object.assign(codeOwner(url), { paths: [fileURLToPath(url)] })
-    run(() => owner.projects.add(projectAt(directory)))
+    run(() => owner.projects.add(getProject(directory)))
   })
   await context.aisdk.hook("language", (event) => {
-    const url = npmOf(event.model.package)
+    const url = toNpmName(event.model.package)
     if (!url.startsWith("file://")) return
     const sdk = event.sdk as { languageModel?(id: string): unknown }
     const language = event.language ?? run(() => sdk.languageModel?.(event.model.modelID))
-    event.language = inProject(adoptModel(language, ownerOf(url, guest)), run)
+    event.language = inProject(adoptModel(language, findOwner(url, guest)), run)
   })
 }
 
 /** A plugin's dialect speaks for its own files only. */
-function ownerOf(url: string, guest: Guest): Guest {
+function findOwner(url: string, guest: Guest): Guest {
   return url.startsWith(pathToFileURL(`${guest.root}/`).href) ? guest : { ...guest, dialect: "classic" }
 }

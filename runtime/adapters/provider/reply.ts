@@ -1,10 +1,10 @@
-import { operationIn } from "../../tools/names.ts"
-import { align, argsOf } from "./arguments/align.ts"
+import { readOperation } from "../../tools/names.ts"
+import { align, toArgs } from "./arguments/align.ts"
 import { withDescription } from "./arguments/description.ts"
 import type { Catalog, Route } from "./catalog.ts"
 import { subagentCall } from "./subagent.ts"
 import type { Todos } from "./todos/index.ts"
-import { todosIn } from "./todos/tracker.ts"
+import { readTodos } from "./todos/tracker.ts"
 import type { Call, Content, Part } from "./types.ts"
 
 type Start = Extract<Part, { type: "tool-input-start" }>
@@ -88,14 +88,14 @@ export class Reply {
     this.#held.push(part)
     // A host lists calls in the order of their starts.
     if (first) this.#started.set(first.toolCallId, true)
-    return [...(first ? [startOf(first)] : []), ...(this.#held.length > MAX_HELD ? this.release() : [])]
+    return [...(first ? [toStart(first)] : []), ...(this.#held.length > MAX_HELD ? this.release() : [])]
   }
 
   #announced(parts: Part[], sources: Part[]): Part[] {
     const { streamToolCallEnsure } = this.#catalog.host.capabilities
     const announced = parts.flatMap((part) => {
       if (part.type !== "tool-call") return part
-      return (this.#started.get(part.toolCallId) ?? streamToolCallEnsure) ? part : [startOf(part), part]
+      return (this.#started.get(part.toolCallId) ?? streamToolCallEnsure) ? part : [toStart(part), part]
     })
     for (const part of [...parts, ...sources]) if (part.type === "tool-call") this.#started.delete(part.toolCallId)
     return announced
@@ -121,7 +121,7 @@ export class Reply {
 
   #isWrite(call: Call): boolean {
     const route = this.#routeOf(call)
-    return route?.kind === "todoWrite" && todosIn(call.input) !== undefined
+    return route?.kind === "todoWrite" && readTodos(call.input) !== undefined
   }
 
   #call(call: Call): Call {
@@ -131,7 +131,7 @@ export class Reply {
     if (route.kind === "todoWrite") return refusal(call, 'The arguments must be {"todos": [{"content", "status"}]}.')
     if (route.kind !== "plain") {
       // A host's own instructions can lead a model to call the tracker in its own form, which no spawn has.
-      if (operationIn(this.#catalog.host, argsOf(call.input)) && this.#catalog.tracker?.name === call.toolName)
+      if (readOperation(this.#catalog.host, toArgs(call.input)) && this.#catalog.tracker?.name === call.toolName)
         return call
       const spawn =
         route.kind === "subagent" ? subagentCall(call, route, this.#catalog) : "Subagents are not available here."
@@ -158,7 +158,7 @@ export class Reply {
   }
 }
 
-export function startOf({ toolCallId: id, toolName, providerExecuted, dynamic }: Call): Start {
+export function toStart({ toolCallId: id, toolName, providerExecuted, dynamic }: Call): Start {
   const flags = Object.entries({ providerExecuted, dynamic }).filter(([, value]) => value !== undefined)
   return { type: "tool-input-start", id, toolName, ...Object.fromEntries(flags) }
 }

@@ -20,18 +20,18 @@ export function standIn(host: HostProfile, subject: string, load: () => Promise<
   const key = createHash("sha256").update(`${FORMAT} ${subject}`).digest("hex").slice(0, 16)
   if (!loaders.has(key)) loaders.set(key, load)
   const file = path.join(recordFolder(host), "providers", `ocp-provider-${key}.mjs`)
-  if (!existsSync(file)) writeWhole(file, sourceOf(key))
+  if (!existsSync(file)) writeWhole(file, printSource(key))
   const { href } = pathToFileURL(file)
   subjects.set(href, subject)
   return href
 }
 
 /** What a stand-in stands for. Any other provider stands for itself. */
-export function subjectOf(npm: string): string {
+export function readSubject(npm: string): string {
   return subjects.get(npm) ?? npm
 }
 
-function sourceOf(key: string): string {
+function printSource(key: string): string {
   return `// OCP provider stand-in, format ${FORMAT}. It is written again when it is missing.
 const load = globalThis[Symbol.for("ocp.providers")]?.get("${key}")
 if (!load) throw new Error("This file is OCP's own. Name the provider's package or file in your config instead.")

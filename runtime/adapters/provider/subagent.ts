@@ -2,9 +2,9 @@ import type { HostProfile } from "../../../profiles/types.ts"
 import { UPSTREAM_TOOLS } from "../../tools/names.ts"
 import { subagentResult, taskResult } from "../../tools/result-texts.ts"
 import type { Args } from "../../util/plain.ts"
-import { resultOf } from "../classic-on-fork/shapes/subagent-result.ts"
-import { align, argsOf, inFormOf } from "./arguments/align.ts"
-import { recordOf, type Shape } from "./arguments/shape.ts"
+import { chooseResultLens } from "../classic-on-fork/shapes/subagent-result.ts"
+import { align, keepForm, toArgs } from "./arguments/align.ts"
+import { asRecord, type Shape } from "./arguments/shape.ts"
 import { withMemo } from "./todos/memo.ts"
 import type { Call, Output, Tool } from "./types.ts"
 
@@ -28,7 +28,7 @@ export function subagentTool(tool: Tool, catalog: Actions): Tool {
   const properties = {
     description: text("The task in three to five words"),
     prompt: text("The whole task. The subagent has not seen this conversation."),
-    subagent_type: spawnOf(tool, catalog, false)?.keys.subagent_type ?? text("The kind of agent to use"),
+    subagent_type: findSpawn(tool, catalog, false)?.keys.subagent_type ?? text("The kind of agent to use"),
     ...(catalog.action(tool, RESUME) && {
       task_id: text("The id from an earlier result, to give that subagent more work"),
     }),
@@ -49,7 +49,7 @@ export function subagentCall(
   route: { tool: Tool; shape(): Shape | undefined },
   catalog: Actions,
 ): Call | string {
-  const sent = argsOf(align(call.input, route.shape()))
+  const sent = toArgs(align(call.input, route.shape()))
   if (!sent) return `The arguments must be a JSON object with ${REQUIRED.join(", ")}.`
   // Models fill optional arguments with blanks, which upstream ignores and a strict schema refuses.
   const given = Object.entries(sent).filter(([key, value]) => REQUIRED.includes(key) || (value ?? "") !== "")
@@ -57,7 +57,7 @@ export function subagentCall(
   const as = (operation: Args): Call => ({
     ...call,
     toolName: route.tool.name,
-    input: inFormOf(call.input, catalog.enveloped(operation)),
+    input: keepForm(call.input, catalog.enveloped(operation)),
   })
   if (resumed !== undefined) {
     if (!catalog.action(route.tool, RESUME)) return "A subagent cannot be resumed here. Call again without task_id."
@@ -66,13 +66,13 @@ export function subagentCall(
       args: sent,
     })
   }
-  const spawn = spawnOf(route.tool, catalog, background === true)
+  const spawn = findSpawn(route.tool, catalog, background === true)
   return spawn ? as({ action: spawn.action, ...args }) : "Subagents cannot be started here."
 }
 
 /** A prior operation that resumed a subagent, as upstream's arguments. */
 export function resumeArgs(operation: Args | undefined): Args | undefined {
-  const { action, to_actor_id: id, content: prompt } = recordOf(operation)
+  const { action, to_actor_id: id, content: prompt } = asRecord(operation)
   const type = action === RESUME && typeof id === "string" && /^(.+)-\d+$/.exec(id)?.[1]
   return type ? { description: "Follow-up", prompt, subagent_type: type, task_id: id } : undefined
 }
@@ -81,17 +81,17 @@ export function resumeArgs(operation: Args | undefined): Args | undefined {
 export function subagentOutput(output: Output, args: Args, { host }: Actions): Output {
   if (output.type !== "text") return output
   if (!host.operations) return { ...output, value: subagentResult(output.value).shown }
-  const receipt = args.task_id === undefined ? undefined : argsOf(output.value)
+  const receipt = args.task_id === undefined ? undefined : toArgs(output.value)
   if (receipt?.error) return { type: "error-text", value: `Task ${args.task_id} was not resumed: ${receipt.error}` }
   const running = receipt ? args.task_id : BACKGROUND.exec(output.value)?.[1]
   const value = running
     ? taskResult(running, "running", "The subagent is working. Its answer will arrive as a notification.")
-    : String(resultOf({ name: UPSTREAM_TOOLS.subagent })(output.value).shown)
+    : String(chooseResultLens({ name: UPSTREAM_TOOLS.subagent })(output.value).shown)
   return { ...output, value }
 }
 
 /** The profile lists first the action that waits for the answer, as upstream does. */
-function spawnOf(tool: Tool, catalog: Actions, background: boolean): { action: string; keys: Args } | undefined {
+function findSpawn(tool: Tool, catalog: Actions, background: boolean): { action: string; keys: Args } | undefined {
   const actions = catalog.host.operations?.spawn ?? []
   for (const action of background ? actions.toReversed() : actions) {
     const keys = catalog.action(tool, action)

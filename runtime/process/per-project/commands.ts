@@ -1,7 +1,7 @@
 import path from "node:path"
 import { fields } from "../../util/plain.ts"
 import { currentProject, inheritedScope, type Project } from "../project-cwd.ts"
-import { pathsAt, rewriteArguments, withCwd, wrap } from "./wrap.ts"
+import { rewriteArguments, rewritePaths, withCwd, wrap } from "./wrap.ts"
 
 interface Shell {
   (...args: unknown[]): { cwd(folder: string): unknown; env(variables: object): unknown }
@@ -39,7 +39,7 @@ function spawnOptions(given: unknown): unknown {
 /** `Bun.$` has settings, such as `$.cwd()` and `$.nothrow()`, so on OpenCode 2.x each project gets a shell behind it. */
 function patchShell(env: object): void {
   const { $ } = Bun
-  for (const { prototype } of [$.Shell, $.ShellPromise]) rewriteArguments(prototype, "cwd", pathsAt(0))
+  for (const { prototype } of [$.Shell, $.ShellPromise]) rewriteArguments(prototype, "cwd", rewritePaths(0))
 
   // Bun's defaults are the folder and the environment of the process. A shell that has none of its own gets the project's.
   const OWN = { cwd: Symbol("has a folder of its own"), env: Symbol("has an environment of its own") }

@@ -20,7 +20,7 @@ export function patchEnvironment(): Env {
   let real = process.env
   const read = (name: string | symbol): Value => {
     const value = Reflect.get(real, name)
-    return typeof name === "string" && changed.has(name) ? valueFor(peekProject(), name, value) : value
+    return typeof name === "string" && changed.has(name) ? chooseValue(peekProject(), name, value) : value
   }
   const isListed = (name: string | symbol): boolean =>
     changed.has(name as string) ? read(name) !== undefined : Object.hasOwn(real, name)
@@ -28,7 +28,7 @@ export function patchEnvironment(): Env {
     const project = peekProject()
     if (project && typeof name === "string") {
       const values = changed.get(name)?.values ?? new WeakMap()
-      const before = valueFor(undefined, name, real[name])
+      const before = chooseValue(undefined, name, real[name])
       changed.set(name, { before, last: value, values: values.set(project, value) })
     }
     return value === undefined ? Reflect.deleteProperty(real, name) : Reflect.set(real, name, value)
@@ -61,9 +61,9 @@ export function patchEnvironment(): Env {
 }
 
 /** The environment of a command that the host runs in a project, with what that project's plugins have changed. */
-export function environmentFor(project: Project, given: Env): Record<string, string> {
+export function buildEnvironment(project: Project, given: Env): Record<string, string> {
   const own = [...changed].map(([name, { before, last }]) => {
-    const [found, value] = [given[name], valueFor(project, name, given[name])]
+    const [found, value] = [given[name], chooseValue(project, name, given[name])]
     if (value === undefined || found === undefined || found === before || found === last) return [name, value]
     // The user's terminal has a value that the plugin never saw. It stays, with what the plugin added, as to `PATH`.
     return [name, before && value.includes(before) ? value.replace(before, () => found) : found]
@@ -73,7 +73,7 @@ export function environmentFor(project: Project, given: Env): Record<string, str
 }
 
 /** The project's own value. Without one, the value that is `found`, unless another project has put it there. */
-function valueFor(project: Project | undefined, name: string, found: Value): Value {
+function chooseValue(project: Project | undefined, name: string, found: Value): Value {
   const change = changed.get(name)
   if (project && change?.values.has(project)) return change.values.get(project)
   return change && found === change.last ? change.before : found

@@ -1,7 +1,7 @@
 import fs from "node:fs"
 import { promisify } from "node:util"
 import { isRecord } from "../../util/plain.ts"
-import { inProject, pathsAt, type Rewrite, rewriteArguments, updateImports, withCwd } from "./wrap.ts"
+import { inProject, type Rewrite, rewriteArguments, rewritePaths, updateImports, withCwd } from "./wrap.ts"
 
 declare const Bun: { Glob: { prototype: object }; Archive?: { prototype: object } }
 
@@ -11,9 +11,9 @@ const ONE_PATH = `access appendFile chmod chown createReadStream createWriteStre
 
 /** By the name without `Sync`. A link's target is relative to the link, so it stays as it is. */
 const FS_REWRITES: Record<string, Rewrite> = {
-  ...Object.fromEntries(ONE_PATH.map((name) => [name, pathsAt(0)])),
-  ...Object.fromEntries(["copyFile", "cp", "link", "rename"].map((name) => [name, pathsAt(0, 1)])),
-  symlink: pathsAt(1),
+  ...Object.fromEntries(ONE_PATH.map((name) => [name, rewritePaths(0)])),
+  ...Object.fromEntries(["copyFile", "cp", "link", "rename"].map((name) => [name, rewritePaths(0, 1)])),
+  symlink: rewritePaths(1),
   glob: ([pattern, options, ...rest]) =>
     typeof options === "function" ? [pattern, withCwd({}), options] : [pattern, withCwd(options), ...rest],
 }
@@ -31,7 +31,7 @@ function patchFs(): void {
     rewriteArguments(fs, `${name}Sync`, rewrite)
     rewriteArguments(fs.promises, name, rewrite)
   }
-  for (const realpath of [fs.realpath, fs.realpathSync]) rewriteArguments(realpath, "native", pathsAt(0))
+  for (const realpath of [fs.realpath, fs.realpathSync]) rewriteArguments(realpath, "native", rewritePaths(0))
   Object.defineProperty(fs.exists, promisify.custom, { value: async (file: string) => fs.existsSync(file) })
   updateImports("node:fs", fs)
   updateImports("node:fs/promises", fs.promises)
@@ -39,9 +39,9 @@ function patchFs(): void {
 
 /** `import { file } from "bun"` reads the global, so these need no more. */
 function patchBunFiles(): void {
-  for (const name of ["file", "write", "mmap"]) rewriteArguments(Bun, name, pathsAt(0))
-  rewriteArguments(Bun.Archive, "write", pathsAt(0))
-  rewriteArguments(Bun.Archive?.prototype, "extract", pathsAt(0))
+  for (const name of ["file", "write", "mmap"]) rewriteArguments(Bun, name, rewritePaths(0))
+  rewriteArguments(Bun.Archive, "write", rewritePaths(0))
+  rewriteArguments(Bun.Archive?.prototype, "extract", rewritePaths(0))
   for (const name of ["scan", "scanSync"]) {
     rewriteArguments(Bun.Glob.prototype, name, ([from]) => [withCwd(typeof from === "string" ? { cwd: from } : from)])
   }
@@ -62,7 +62,7 @@ function patchBunFiles(): void {
 function patchSqlite(): void {
   // A buffer is a database's content, and SQLite has names of its own, such as `:memory:`.
   const rewrite: Rewrite = (args) =>
-    typeof args[0] === "string" && !/^(:|file:)/.test(args[0]) ? pathsAt(0)(args) : args
+    typeof args[0] === "string" && !/^(:|file:)/.test(args[0]) ? rewritePaths(0)(args) : args
   const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: object; default: object }
   rewriteArguments(sqlite.Database, "open", rewrite)
   rewriteArguments(sqlite, "Database", rewrite)

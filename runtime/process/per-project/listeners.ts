@@ -24,7 +24,7 @@ function patchEmitter(prototype: object, adders: string[]): void {
   for (const name of ["off", "removeListener"]) {
     wrap(prototype, name, {
       apply(remove, emitter: EventEmitter, [type, listener]) {
-        const bound = formsOf(listener)
+        const bound = listForms(listener)
         const added = bound.length ? emitter.rawListeners(type).filter((each) => bound.includes(each as Callable)) : []
         return remove.call(emitter, type, added.find((each) => each === bind(listener)) ?? added.at(-1) ?? listener)
       },
@@ -36,7 +36,7 @@ function patchEventTargets(): void {
   rewriteArguments(EventTarget.prototype, "addEventListener", bindSecond)
   wrap(EventTarget.prototype, "removeEventListener", {
     apply(remove, target, [type, listener, options]) {
-      for (const each of [listener, ...formsOf(listener)]) remove.call(target, type, each, options)
+      for (const each of [listener, ...listForms(listener)]) remove.call(target, type, each, options)
     },
   })
   for (const { prototype } of [AbortSignal, BroadcastChannel, MessagePort, WebSocket, Worker]) {
@@ -79,6 +79,6 @@ function bind(listener: unknown): unknown {
   return known.get(scope)
 }
 
-function formsOf(listener: object): Callable[] {
+function listForms(listener: object): Callable[] {
   return [...(forms.get(listener)?.values() ?? [])]
 }

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs"
 import path from "node:path"
 import url from "node:url"
 import { countProjects, currentProject, currentScope, inheritedScope } from "../project-cwd.ts"
-import { type Callable, inProject, pathsAt, rewriteArguments, updateImports, wrap } from "./wrap.ts"
+import { type Callable, inProject, rewriteArguments, rewritePaths, updateImports, wrap } from "./wrap.ts"
 
 declare const Bun: object
 
@@ -59,9 +59,9 @@ function patchPaths(): void {
     parts.some(isAbsolute) ? parts : [currentProject()?.cwd ?? "", ...parts],
   )
   rewriteArguments(path, "relative", (ends) => ends.map((end) => inProject(end === "" ? "." : end)))
-  for (const holder of [url, Bun]) rewriteArguments(holder, "pathToFileURL", pathsAt(0))
-  rewriteArguments(Bun, "resolve", pathsAt(1))
-  rewriteArguments(Bun, "resolveSync", pathsAt(1))
+  for (const holder of [url, Bun]) rewriteArguments(holder, "pathToFileURL", rewritePaths(0))
+  rewriteArguments(Bun, "resolve", rewritePaths(1))
+  rewriteArguments(Bun, "resolveSync", rewritePaths(1))
   updateImports("node:path", path)
   updateImports(`node:path/${path === path.win32 ? "win32" : "posix"}`, path)
   updateImports("node:url", url)

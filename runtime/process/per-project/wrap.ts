@@ -22,7 +22,7 @@ export function inProject<T>(file: T): T | string | Buffer {
 }
 
 /** The rewrite for a function that takes paths in these positions. */
-export function pathsAt(...positions: number[]): Rewrite {
+export function rewritePaths(...positions: number[]): Rewrite {
   return (args) => args.map((arg, at) => (positions.includes(at) ? inProject(arg) : arg))
 }
 

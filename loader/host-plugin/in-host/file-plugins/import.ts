@@ -2,7 +2,7 @@ import { createRequire } from "node:module"
 import { pathToFileURL } from "node:url"
 import type { Adapted } from "../../../../runtime/load/adapt-plugin.ts"
 import type { Importer, Load } from "../../../../runtime/load/module-per-project.ts"
-import { guestOf } from "../../../../runtime/plugin/context.ts"
+import { createPluginContext } from "../../../../runtime/plugin/context.ts"
 import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
 import { isRecord } from "../../../../runtime/util/plain.ts"
 import { isOnBun } from "../self.ts"
@@ -15,7 +15,7 @@ export async function adaptLoose(
   load: Load = (importer) => importPlugin(loose, importer),
 ): Promise<Adapted> {
   const { adaptPlugin } = await import("../../../../runtime/entry/plugin.ts")
-  return adaptPlugin(guestOf(loose.origin, loose.root), load)
+  return adaptPlugin(createPluginContext(loose.origin, loose.root), load)
 }
 
 /** Imports a script from where it lies. */
@@ -44,7 +44,7 @@ export function forgetLoose({ scripts }: Loose): void {
 
 /** Lets `ocp doctor` tell a plugin that the host runs itself from one that was never started. */
 export function leaveToHost({ origin, root }: Loose): undefined {
-  guestOf(origin, root).report.note("left-to-host", "the host runs it as it is")
+  createPluginContext(origin, root).report.note("left-to-host", "the host runs it as it is")
 }
 
 /** Whether a classic host has imported a plugin. */

@@ -6,10 +6,10 @@ import path from "node:path"
 import { opencode, supportedHosts } from "../../../../profiles/index.ts"
 import { shared } from "../../../../runtime/process/shared-state.ts"
 import { installedTree } from "../../../cache/layout.ts"
-import { declaredIn } from "../../../cache/libraries.ts"
+import { readDeclared } from "../../../cache/libraries.ts"
 import { attempt } from "../../../fs/files.ts"
 import { FACADE_MANIFEST, FACADES } from "../../../package/assets.ts"
-import { packageOf } from "../../../package/spec.ts"
+import { toPackageName } from "../../../package/spec.ts"
 import { resident } from "../self.ts"
 import type { Loose } from "../worker.ts"
 import { loadScript, type Scripts, SUPPLIED } from "./script-loader.ts"
@@ -30,7 +30,7 @@ interface Redirects {
 export function supplyImports(loose: Loose): boolean {
   const supplied = new Map(
     loose.imports.flatMap((specifier) => {
-      const file = !resolves(specifier, loose.file) && (libraryFor(specifier, loose) ?? facadeFor(specifier))
+      const file = !resolves(specifier, loose.file) && (findLibrary(specifier, loose) ?? findFacade(specifier))
       return file ? [[specifier, file] as const] : []
     }),
   )
@@ -60,17 +60,19 @@ function register(redirects: Redirects): void {
   Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter: /\?ocp$/ }, load) })
 }
 
-function libraryFor(specifier: string, { root }: Loose): string | undefined {
-  const spec = declaredIn(path.dirname(root)).get(packageOf(specifier))
+function findLibrary(specifier: string, { root }: Loose): string | undefined {
+  const spec = readDeclared(path.dirname(root)).get(toPackageName(specifier))
   if (!spec) return undefined
   const tree = installedTree(resident.host, spec, "library", process.env)
-  if (!tree && !facadeFor(specifier))
+  if (!tree && !findFacade(specifier))
     throw new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`)
   return tree && Bun.resolveSync(specifier, tree.root)
 }
 
-function facadeFor(specifier: string): string | undefined {
-  const api = supportedHosts.find((host) => host.pluginApi === "classic" && host.nativePlugin === packageOf(specifier))
+function findFacade(specifier: string): string | undefined {
+  const api = supportedHosts.find(
+    (host) => host.pluginApi === "classic" && host.nativePlugin === toPackageName(specifier),
+  )
   // A fork's API is OpenCode's under another name.
   const classic = api ? specifier.replace(api.nativePlugin, opencode.nativePlugin) : specifier
   const wanted = /^zod(\/v4)?$/.test(specifier) ? `${opencode.nativePlugin}/zod` : classic

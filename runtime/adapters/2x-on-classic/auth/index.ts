@@ -1,13 +1,13 @@
 import type { AuthHook, AuthOAuthResult, Hooks } from "@opencode-ai/plugin"
 import type { Auth } from "@opencode-ai/sdk/v2"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import type { Connection, IntegrationDomain, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { editProviders } from "../config/provider-editors.ts"
 import type { Bridge } from "../context.ts"
 import { createCredentials } from "./credentials.ts"
 import { editIntegrations, type Integration } from "./integration-editor.ts"
-import { answerOf, promptsOf } from "./login-forms.ts"
+import { toAnswer, toPrompts } from "./login-forms.ts"
 
 type Method = AuthHook["methods"][number]
 type LoginResult = Awaited<ReturnType<Extract<AuthOAuthResult, { method: "auto" }>["callback"]>>
@@ -21,37 +21,37 @@ export interface Logins {
 export function createLogins(bridge: Bridge): Logins {
   const { registry, report, host, input } = bridge
   const credentials = createCredentials(bridge)
-  const methodsOf = (id: string): MethodRegistration[] => editIntegrations(registry).get(id)?.methods ?? []
+  const listMethods = (id: string): MethodRegistration[] => editIntegrations(registry).get(id)?.methods ?? []
 
-  function providerOf(integrationID: string): string {
+  function toProvider(integrationID: string): string {
     const drafts = [...editProviders(bridge, {}).providers.values()]
     return drafts.find(({ provider }) => provider.integrationID === integrationID)?.provider.id ?? integrationID
   }
 
   async function active(id: string): Promise<Connection | undefined> {
-    const auth = credentials.stored(providerOf(id))
+    const auth = credentials.stored(toProvider(id))
     if (auth)
       return { type: "credential", id, label: "default", method: auth.type === "oauth" ? "oauth" : "key" } as Connection
-    const names = methodsOf(id).flatMap(({ method }) => (method.type === "env" ? method.names : []))
+    const names = listMethods(id).flatMap(({ method }) => (method.type === "env" ? method.names : []))
     const name = names.find((each) => process.env[each])
     return name ? { type: "env", name } : undefined
   }
 
-  async function infoOf({ id, name, methods }: Integration): Promise<Fields & { id: string; name: string }> {
+  async function toInfo({ id, name, methods }: Integration): Promise<Fields & { id: string; name: string }> {
     const connection = await active(id)
     return { id, name, methods: methods.map(({ method }) => method), connections: connection ? [connection] : [] }
   }
 
   const location = { directory: input.directory }
   const domain: Logins["domain"] = {
-    list: async () => ({ location, data: await Promise.all([...editIntegrations(registry).values()].map(infoOf)) }),
+    list: async () => ({ location, data: await Promise.all([...editIntegrations(registry).values()].map(toInfo)) }),
     get: async ({ integrationID: id }: { integrationID: string }) => ({
       location,
-      data: await infoOf(editIntegrations(registry).get(id) ?? { id, name: id, methods: [] }),
+      data: await toInfo(editIntegrations(registry).get(id) ?? { id, name: id, methods: [] }),
     }),
     connect: {
       async key({ integrationID, key }) {
-        const path = { id: providerOf(integrationID) }
+        const path = { id: toProvider(integrationID) }
         await host.call((client) => client.auth.set({ path, body: { type: "api", key } }))
       },
     },
@@ -62,8 +62,8 @@ export function createLogins(bridge: Bridge): Logins {
           const key = process.env[connection.name]
           return key ? { type: "key", key } : undefined
         }
-        const providerID = providerOf(connection.id)
-        return credentials.resolve(providerID, credentials.stored(providerID), methodsOf(connection.id))
+        const providerID = toProvider(connection.id)
+        return credentials.resolve(providerID, credentials.stored(providerID), listMethods(connection.id))
       },
       async status({ integrationID, status }: { integrationID: string; status?: { message: string } }) {
         if (status) report.problem(`login-status:${integrationID}`, `${integrationID}: ${status.message}`)
@@ -71,9 +71,9 @@ export function createLogins(bridge: Bridge): Logins {
     } as IntegrationDomain["connection"],
   }
 
-  function classicMethodOf(provider: string, { method, authorize }: MethodRegistration): Method | [] {
+  function toClassicMethod(provider: string, { method, authorize }: MethodRegistration): Method | [] {
     if (method.type === "env") return []
-    if (method.type === "key") return { type: "api", label: method.label ?? "API key", prompts: promptsOf(method.form) }
+    if (method.type === "key") return { type: "api", label: method.label ?? "API key", prompts: toPrompts(method.form) }
     if (method.type !== "oauth" || !authorize) {
       report.problem(`login-unsupported:${method.type}`, `its "${method.label}" login has no counterpart here`)
       return []
@@ -84,16 +84,16 @@ export function createLogins(bridge: Bridge): Logins {
         await credentials.keepExtras(provider, credential)
         return { type: "success", access: credential.access, refresh: credential.refresh, expires: credential.expires }
       } catch (error) {
-        report.problem("login-failed", `its login failed: ${messageOf(error)}`)
+        report.problem("login-failed", `its login failed: ${getMessage(error)}`)
         return { type: "failed" }
       }
     }
     return {
       type: "oauth",
       label: method.label,
-      prompts: promptsOf(method.form),
+      prompts: toPrompts(method.form),
       async authorize(inputs = {}) {
-        const flow = await authorize(answerOf(method.form, inputs))
+        const flow = await authorize(toAnswer(method.form, inputs))
         const { url, instructions } = flow
         if (flow.mode === "code")
           return { url, instructions, method: "code", callback: (code) => finish(() => flow.callback(code)) }
@@ -104,7 +104,7 @@ export function createLogins(bridge: Bridge): Logins {
   }
 
   /** 2.x sends an OAuth token as a Bearer header itself. A classic host leaves that to the plugin. */
-  function loaderOf(provider: string, methods: MethodRegistration[]): AuthHook["loader"] {
+  function createLoader(provider: string, methods: MethodRegistration[]): AuthHook["loader"] {
     return async (read) => {
       if ((await read()).type !== "oauth") return {}
       async function signed(resource: Request | string | URL, init?: RequestInit): Promise<Response> {
@@ -133,9 +133,11 @@ export function createLogins(bridge: Bridge): Logins {
         `this host takes one provider's logins from a plugin, so those for ${names} are off`,
       )
     }
-    const provider = providerOf(first.id)
-    const methods = first.methods.flatMap((each) => classicMethodOf(provider, each))
-    return { auth: { provider, methods, ...(hasOAuth(first) ? { loader: loaderOf(provider, first.methods) } : {}) } }
+    const provider = toProvider(first.id)
+    const methods = first.methods.flatMap((each) => toClassicMethod(provider, each))
+    return {
+      auth: { provider, methods, ...(hasOAuth(first) ? { loader: createLoader(provider, first.methods) } : {}) },
+    }
   }
 
   return { domain, hooks }

@@ -8,7 +8,7 @@ const YES_NO = [
   { value: "false", label: "No" },
 ]
 
-export function promptsOf(form: Field[] = []): AuthHook["methods"][number]["prompts"] {
+export function toPrompts(form: Field[] = []): AuthHook["methods"][number]["prompts"] {
   const asked = form.filter((field) => !field.hidden && field.type !== "external")
   return asked.map(
     ({ key, type, title: message = key, placeholder, options = type === "boolean" ? YES_NO : undefined, when }) => {
@@ -21,7 +21,7 @@ export function promptsOf(form: Field[] = []): AuthHook["methods"][number]["prom
 }
 
 /** A classic host answers every prompt with text. */
-export function answerOf(form: Field[] = [], inputs: Record<string, string>): Fields {
+export function toAnswer(form: Field[] = [], inputs: Record<string, string>): Fields {
   const answers = form.map(({ key, type, default: fallback }) => {
     const text = inputs[key]
     if (!text) return [key, fallback]

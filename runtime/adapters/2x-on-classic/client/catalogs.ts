@@ -1,10 +1,10 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
 import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
-import { packageOf } from "../../../opencode2/aisdk.ts"
+import { toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type * as V2 from "../../../opencode2/context.ts"
-import { covers, ruleOf } from "../../../opencode2/names.ts"
+import { covers, toRule } from "../../../opencode2/names.ts"
 import type { Bridge } from "../context.ts"
-import { modelRefOf } from "../shapes/records.ts"
+import { toModelRef } from "../shapes/records.ts"
 
 type Reading<Domain extends keyof V2.Context> = Omit<V2.Context[Domain], "transform" | "reload">
 type Catalogs = { [Domain in "agent" | "command" | "mcp" | "model" | "provider" | "skill"]: Reading<Domain> }
@@ -31,10 +31,10 @@ export function createCatalogs(bridge: Bridge): Catalogs {
   }
 
   const connected = (): Promise<Providers> => host.call((client) => client.config.providers())
-  const agents = lister("agent", () => agentsOf(bridge))
-  const providers = lister("provider", async () => (await connected()).providers.map(providerOf))
+  const agents = lister("agent", () => listAgents(bridge))
+  const providers = lister("provider", async () => (await connected()).providers.map(toProvider))
   const models = lister("model", async () =>
-    (await connected()).providers.flatMap((provider) => Object.values(provider.models).map(modelOf)),
+    (await connected()).providers.flatMap((provider) => Object.values(provider.models).map(toModel)),
   )
 
   async function defaultModel(): Promise<V2.Located<V2.ModelInfo | undefined>> {
@@ -78,35 +78,35 @@ export function createCatalogs(bridge: Bridge): Catalogs {
 
 /** 2.x hides a tool from an agent whose last word on the tool's `permission` is to deny all of it. */
 export async function isWhollyDenied(bridge: Bridge, agentID: string, action: string): Promise<boolean> {
-  const agent = (await agentsOf(bridge)).find(({ id }) => id === agentID)
+  const agent = (await listAgents(bridge)).find(({ id }) => id === agentID)
   const rule = agent?.permissions.findLast((each) => covers(each.action, action))
   return rule?.resource === "*" && rule.effect === "deny"
 }
 
-async function agentsOf({ host }: Bridge): Promise<V2.AgentInfo[]> {
+async function listAgents({ host }: Bridge): Promise<V2.AgentInfo[]> {
   const agents = await host.call<Classic.Agent[]>((client) => client.app.agents())
   return agents.map(
     ({ name, model, variant, prompt, description, mode, hidden = false, color, steps, permission }) => ({
       ...defaultAgent(name),
       ...{ system: prompt, description, mode, hidden, color, steps },
-      model: model && modelRefOf({ ...model, variant }),
-      permissions: permission.map(ruleOf),
+      model: model && toModelRef({ ...model, variant }),
+      permissions: permission.map(toRule),
     }),
   )
 }
 
-function providerOf({ id, name, options, models }: Classic.Provider): V2.ProviderInfo {
+function toProvider({ id, name, options, models }: Classic.Provider): V2.ProviderInfo {
   const npm = Object.values(models)[0]?.api.npm
-  return { id, name, activation: "enabled", package: npm ? packageOf(npm) : "", settings: options }
+  return { id, name, activation: "enabled", package: npm ? toPackageSetting(npm) : "", settings: options }
 }
 
-function modelOf(model: Classic.Model): V2.ModelInfo {
+function toModel(model: Classic.Model): V2.ModelInfo {
   const { id, providerID, name, family, api, capabilities, cost, status, limit, options, headers } = model
   const kinds = (flags: Record<string, boolean>): string[] => Object.keys(flags).filter((kind) => flags[kind])
   const { toolcall: tools, temperature } = capabilities
   return {
     ...{ id, modelID: api.id, providerID, name, family, status, limit, headers },
-    package: packageOf(api.npm),
+    package: toPackageSetting(api.npm),
     settings: options,
     capabilities: { tools, temperature, input: kinds(capabilities.input), output: kinds(capabilities.output) },
     variants: Object.entries(model.variants ?? {}).map(([id, settings]) => ({ id, settings })),

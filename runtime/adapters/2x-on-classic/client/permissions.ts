@@ -5,7 +5,7 @@ import type { InSession, PermissionDomain, PermissionRequest } from "../../../op
 import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
 import type { Bridge } from "../context.ts"
 import type { Tools } from "../hooks/tools.ts"
-import { permissionRequestOf } from "../shapes/records.ts"
+import { toPermissionRequest } from "../shapes/records.ts"
 
 type Permissions = Omit<PermissionDomain, "hook"> & {
   get(input: InSession & { requestID: string }): Promise<PermissionRequest>
@@ -17,7 +17,7 @@ const FILE_ACTIONS = new Set(["read", "edit"])
 export function createPermissions({ host, report, input }: Bridge, tools: Tools): Permissions {
   async function list({ sessionID }: InSession): Promise<PermissionRequest[]> {
     const pending = await host.route<ClassicRequest[]>("GET", "/permission")
-    return pending.filter((request) => request.sessionID === sessionID).map(permissionRequestOf)
+    return pending.filter((request) => request.sessionID === sessionID).map(toPermissionRequest)
   }
 
   return {
@@ -40,8 +40,8 @@ export function createPermissions({ host, report, input }: Bridge, tools: Tools)
         throw new OcpError("OCP_HOOK_UNSERVED", message, "Run this plugin on OpenCode 2.x.")
       }
       const fromWorktree = (file: string): string => path.relative(input.worktree, path.resolve(input.directory, file))
-      const patternOf = (name: string): string => (FILE_ACTIONS.has(action) && name !== "*" ? fromWorktree(name) : name)
-      const [patterns, always] = [resources.map(patternOf), save.map(patternOf)]
+      const toPattern = (name: string): string => (FILE_ACTIONS.has(action) && name !== "*" ? fromWorktree(name) : name)
+      const [patterns, always] = [resources.map(toPattern), save.map(toPattern)]
       await call.ask({ permission: classicName(PERMISSION_ACTIONS, action), patterns, always, metadata })
     },
   }

@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { AgentPartInput, FilePartInput, TextPartInput } from "@opencode-ai/sdk"
 import type { UserMessage } from "@opencode-ai/sdk/v2"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import type { Admission, InSession, ModelRef, Prompt, SessionDomain } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
-import { modelRefOf } from "../shapes/records.ts"
+import { toModelRef } from "../shapes/records.ts"
 
 type PartInput = TextPartInput | FilePartInput | AgentPartInput
 
@@ -56,7 +56,7 @@ export function createPrompts({ host, report }: Bridge): Prompts {
       info = (await host.call<ClassicMessage>((client) => client.session.message({ path }))).info
     }
     const user = info as UserMessage | undefined
-    return { ...(user && { agent: user.agent, model: modelRefOf(user.model) }), ...takeSelection(id) }
+    return { ...(user && { agent: user.agent, model: toModelRef(user.model) }), ...takeSelection(id) }
   }
 
   async function isBusy(id: string): Promise<boolean> {
@@ -73,7 +73,7 @@ export function createPrompts({ host, report }: Bridge): Prompts {
     const turn = Promise.resolve(turns.get(id))
       .then(() => untilIdle(id))
       .then(start)
-      .catch((error: unknown) => report.problem("prompt-failed", `a turn that it started failed: ${messageOf(error)}`))
+      .catch((error: unknown) => report.problem("prompt-failed", `a turn that it started failed: ${getMessage(error)}`))
       .finally(() => turns.get(id) === turn && turns.delete(id))
     turns.set(id, turn)
   }
@@ -117,7 +117,7 @@ export function createPrompts({ host, report }: Bridge): Prompts {
     void selections.set(sessionID, { ...selections.get(sessionID), ...choice })
 
   const domain: Prompts["domain"] = {
-    prompt: (input) => admit("user", input, { text: input.text, files: input.files }, partsOf(input)),
+    prompt: (input) => admit("user", input, { text: input.text, files: input.files }, toParts(input)),
     synthetic: ({ text, description, ...input }) =>
       admit("synthetic", input, { text, description }, [{ type: "text", text, synthetic: true }]),
     async command({ sessionID: id, name, text = "" }) {
@@ -160,12 +160,12 @@ const MEDIA_TYPES: Record<string, string> = {
 }
 
 /** 2.x works out a file's type itself. A classic host wants it said, and reads "text/plain" as the read tool would. */
-function partsOf({ text, files = [], agents = [] }: Prompt): PartInput[] {
-  const typeOf = (uri: string): string =>
+function toParts({ text, files = [], agents = [] }: Prompt): PartInput[] {
+  const guessType = (uri: string): string =>
     /^data:([^;,]+)/.exec(uri)?.[1] ?? MEDIA_TYPES[uri.slice(uri.lastIndexOf(".") + 1).toLowerCase()] ?? "text/plain"
   return [
     { type: "text", text },
-    ...files.map(({ uri, name }): PartInput => ({ type: "file", url: uri, filename: name, mime: typeOf(uri) })),
+    ...files.map(({ uri, name }): PartInput => ({ type: "file", url: uri, filename: name, mime: guessType(uri) })),
     ...agents.map(({ name }): PartInput => ({ type: "agent", name })),
   ]
 }

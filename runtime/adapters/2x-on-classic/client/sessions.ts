@@ -1,9 +1,9 @@
 import type { Session } from "@opencode-ai/sdk/v2"
 import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
-import { classicRuleOf } from "../../../opencode2/names.ts"
+import { toClassicRule } from "../../../opencode2/names.ts"
 import type { Bridge } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
-import { sessionOf, storedMessagesOf } from "../shapes/records.ts"
+import { toSession, toStoredMessages } from "../shapes/records.ts"
 import type { Prompts } from "./prompts.ts"
 
 type Sessions = Pick<SessionDomain, "list" | "create" | "get" | "update" | "remove" | "interrupt" | "context">
@@ -15,7 +15,7 @@ const ALL = 100_000
 
 /** The session methods that read and edit records. */
 export function createSessions({ host, names }: Bridge, { selections }: Prompts): Sessions {
-  const infoOf = (session: Session): SessionInfo => ({ ...sessionOf(session), ...selections.get(session.id) })
+  const toInfo = (session: Session): SessionInfo => ({ ...toSession(session), ...selections.get(session.id) })
 
   return {
     async list(given = {}) {
@@ -34,17 +34,17 @@ export function createSessions({ host, names }: Bridge, { selections }: Prompts)
         .sort((one, other) => (other.time.updated - one.time.updated) * (order === "asc" ? -1 : 1))
       const end = offset + limit
       const next = Buffer.from(JSON.stringify({ ...query, offset: end })).toString("base64url")
-      return { data: matches.slice(offset, end).map(infoOf), cursor: end < matches.length ? { next } : {} }
+      return { data: matches.slice(offset, end).map(toInfo), cursor: end < matches.length ? { next } : {} }
     },
     async create({ parentID, title, metadata, permissions, agent, model, location } = {}) {
-      const body = { parentID, title, metadata, permission: permissions?.map(classicRuleOf) }
+      const body = { parentID, title, metadata, permission: permissions?.map(toClassicRule) }
       const session = await host.call<Session>((client) => client.session.create({ body, query: location }))
       if (agent || model) selections.set(session.id, { ...(agent && { agent }), ...(model && { model }) })
-      return infoOf(session)
+      return toInfo(session)
     },
-    get: async ({ sessionID: id }) => infoOf(await host.call((client) => client.session.get({ path: { id } }))),
+    get: async ({ sessionID: id }) => toInfo(await host.call((client) => client.session.get({ path: { id } }))),
     async update({ sessionID: id, title, metadata, permissions }) {
-      const body = { title, metadata, permission: permissions?.map(classicRuleOf) }
+      const body = { title, metadata, permission: permissions?.map(toClassicRule) }
       await host.call((client) => client.session.update({ path: { id }, body }))
     },
     remove: async ({ sessionID: id }) => void (await host.call((client) => client.session.delete({ path: { id } }))),
@@ -53,7 +53,7 @@ export function createSessions({ host, names }: Bridge, { selections }: Prompts)
     }),
     async context({ sessionID: id }) {
       const history = await host.call<ClassicMessage[]>((client) => client.session.messages({ path: { id } }))
-      return storedMessagesOf(history, names)
+      return toStoredMessages(history, names)
     },
   }
 }

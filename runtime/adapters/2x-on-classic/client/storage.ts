@@ -2,7 +2,7 @@ import { createHash } from "node:crypto"
 import { readdir, readFile, rm } from "node:fs/promises"
 import path from "node:path"
 import { OcpError } from "../../../../profiles/error.ts"
-import { foldersOf } from "../../../../profiles/folders.ts"
+import { locateFolders } from "../../../../profiles/folders.ts"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import type { StorageDomain } from "../../../opencode2/context.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
@@ -19,8 +19,8 @@ const DEFAULT_PAGE = 100
 
 /** One file a key, each replaced whole, so that two running hosts never lose each other's writes. */
 export function createStorage(host: HostProfile, pluginID: string, area = "plugin"): StorageDomain {
-  const folder = path.join(foldersOf(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
-  const fileOf = (key: string): string => path.join(folder, nameOf(key))
+  const folder = path.join(locateFolders(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
+  const toFile = (key: string): string => path.join(folder, toName(key))
   let last: Promise<unknown> = Promise.resolve()
 
   /** Calls take effect in the order in which they were made, awaited or not. */
@@ -43,19 +43,19 @@ export function createStorage(host: HostProfile, pluginID: string, area = "plugi
   }
 
   return {
-    get: (key) => inOrder(async () => (await read(fileOf(key)))?.value),
+    get: (key) => inOrder(async () => (await read(toFile(key)))?.value),
     async set(key, value) {
       const text = JSON.stringify({ format: 1, key, value } satisfies Stored)
-      return inOrder(() => writeWhole(fileOf(key), text))
+      return inOrder(() => writeWhole(toFile(key), text))
     },
-    remove: (key) => inOrder(() => rm(fileOf(key), { force: true })),
+    remove: (key) => inOrder(() => rm(toFile(key), { force: true })),
     scan: ({ prefix = "", after, limit = DEFAULT_PAGE }) =>
       inOrder(async () => {
         const keys = (await keysUnder(prefix)).filter((key) => after === undefined || key > after)
         const page = keys.slice(0, Math.max(1, limit))
         const entries: { key: string; value: unknown }[] = []
         for (const key of page) {
-          const stored = await read(fileOf(key))
+          const stored = await read(toFile(key))
           if (stored) entries.push({ key, value: stored.value })
         }
         return keys.length > page.length ? { entries, next: page.at(-1) } : { entries }
@@ -76,7 +76,7 @@ async function read(file: string): Promise<Stored | undefined> {
   }
 }
 
-function nameOf(key: string): string {
+function toName(key: string): string {
   const name = hex(key)
   if (name.length <= MAX_HEX) return `${name}.json`
   return `${name.slice(0, MAX_HEX)}-${createHash("sha256").update(key).digest("hex")}.json`

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { OcpError } from "../../../../profiles/error.ts"
-import { type Client, type Transport, transportOf } from "../../../plugin/client-transport.ts"
+import { type Client, getTransport, type Transport } from "../../../plugin/client-transport.ts"
 import { isRecord } from "../../../util/plain.ts"
 
 type Reply = Promise<{ data?: unknown; error?: unknown; response?: { status: number } }>
@@ -45,7 +45,7 @@ export function createHostCalls(client: Client): HostCalls {
   return {
     call,
     route: (method, url, options) =>
-      call((client) => (transportOf(client) as Transport).request({ method, url, headers, ...options })),
+      call((client) => (getTransport(client) as Transport).request({ method, url, headers, ...options })),
     ready,
     open,
   }

@@ -3,10 +3,10 @@ import type { AgentConfig, Config, PermissionRule } from "@opencode-ai/sdk/v2"
 import { opencode } from "../../../../profiles/opencode.ts"
 import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
 import type { AgentInfo, Rule } from "../../../opencode2/context.ts"
-import { classicRuleOf, covers } from "../../../opencode2/names.ts"
+import { covers, toClassicRule } from "../../../opencode2/names.ts"
 import type { Bridge } from "../context.ts"
-import { changes, entryOf, underlay } from "./overlay.ts"
-import { rulesOf, settingOf } from "./rules.ts"
+import { changes, getEntry, underlay } from "./overlay.ts"
+import { toRules, toSetting } from "./rules.ts"
 
 /** How the built-in agents differ from a new one. */
 const BUILT_IN: Record<string, Partial<AgentInfo>> = {
@@ -19,14 +19,14 @@ const BUILT_IN: Record<string, Partial<AgentInfo>> = {
 
 export function applyAgents({ registry, report }: Bridge, config: Config): void {
   const existing = new Map(
-    [...(opencode.agents?.builtins ?? []), ...Object.keys(config.agent ?? {})].map((id) => [id, agentOf(id, config)]),
+    [...(opencode.agents?.builtins ?? []), ...Object.keys(config.agent ?? {})].map((id) => [id, toAgent(id, config)]),
   )
   const agents = structuredClone(existing)
   let chosen: string | undefined
   registry.replay("agent", {
     list: () => [...agents.values()],
     get: (id) => agents.get(id),
-    update: (id, edit) => edit(entryOf(agents, id, () => defaultAgent(id))),
+    update: (id, edit) => edit(getEntry(agents, id, () => defaultAgent(id))),
     remove: (id) => void agents.delete(id),
     default(id) {
       chosen = id
@@ -37,15 +37,15 @@ export function applyAgents({ registry, report }: Bridge, config: Config): void 
   for (const id of existing.keys()) if (!agents.has(id)) underlay(config, { agent: { [id]: { disable: true } } })
   for (const [id, agent] of agents) {
     const before = existing.get(id)
-    const fields = changes(before ? fieldsOf(before) : {}, fieldsOf(agent))
-    const rules = addedRules(agent.permissions).map(classicRuleOf)
+    const fields = changes(before ? toAgentConfig(before) : {}, toAgentConfig(agent))
+    const rules = addedRules(agent.permissions).map(toClassicRule)
     if (Object.keys(agent.request.headers).length) {
       report.problem("agent-headers", `the request headers of its ${id} agent are not sent by this host`)
     }
     if (!rules.length && !Object.keys(fields).length) continue
     underlay(config, { agent: { [id]: fields } })
     const entry = config.agent?.[id] as AgentConfig
-    if (rules.length) entry.permission = settingOf([...rules, ...usersRules(config), ...rulesOf(entry.permission)])
+    if (rules.length) entry.permission = toSetting([...rules, ...usersRules(config), ...toRules(entry.permission)])
   }
 }
 
@@ -54,7 +54,7 @@ export function applyAgents({ registry, report }: Bridge, config: Config): void 
  * "allow" is not, unless it lifts an earlier rule: a host may have written it, and it must not undo a plugin's "deny".
  */
 function usersRules(config: Config): PermissionRule[] {
-  const rules = rulesOf(config.permission)
+  const rules = toRules(config.permission)
   const overlap = (one: string, other: string): boolean => covers(one, other) || covers(other, one)
   return rules.filter(
     ({ permission, pattern, action }, index) =>
@@ -64,13 +64,13 @@ function usersRules(config: Config): PermissionRule[] {
   )
 }
 
-function agentOf(id: string, config: Config): AgentInfo {
+function toAgent(id: string, config: Config): AgentInfo {
   const { prompt: system, description, mode, hidden } = config.agent?.[id] ?? {}
   const base = Object.hasOwn(BUILT_IN, id) ? BUILT_IN[id] : {}
   return { ...defaultAgent(id), ...base, ...changes({}, { system, description, mode, hidden }) }
 }
 
-function fieldsOf({ system, model, request, description, mode, hidden, color, steps }: AgentInfo): AgentConfig {
+function toAgentConfig({ system, model, request, description, mode, hidden, color, steps }: AgentInfo): AgentConfig {
   const { temperature, top_p, ...options } = { ...request.settings, ...request.body } as AgentConfig
   const selection = model && { model: `${model.providerID}/${model.id}`, variant: model.variant }
   return { prompt: system, ...selection, temperature, top_p, options, description, mode, hidden, color, steps }

@@ -1,6 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Config } from "@opencode-ai/sdk/v2"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import type { Bridge } from "../context.ts"
 import type { Editors } from "../registry.ts"
 import { applyAgents } from "./agents.ts"
@@ -43,7 +43,7 @@ export function configHooks(bridge: Bridge): Hooks {
         try {
           applySection(domains, apply, config as Config)
         } catch (error) {
-          report.problem(`transform-failed:${domains[0]}`, `its ${domains[0]} transform failed: ${messageOf(error)}`)
+          report.problem(`transform-failed:${domains[0]}`, `its ${domains[0]} transform failed: ${getMessage(error)}`)
         }
       }
     },

@@ -21,11 +21,11 @@ export function applyMcp({ registry }: Bridge, config: Config): void {
   for (const [name, server] of servers) {
     const own = config.mcp?.[name]
     // An entry with no type only switches a server on or off.
-    if (!own || !("type" in own)) config.mcp = { ...config.mcp, [name]: { ...serverOf(server), ...own } as never }
+    if (!own || !("type" in own)) config.mcp = { ...config.mcp, [name]: { ...toServer(server), ...own } as never }
   }
 }
 
-function serverOf({ disabled, timeout, ...server }: McpConfig): Fields {
+function toServer({ disabled, timeout, ...server }: McpConfig): Fields {
   const limits = Object.values(timeout ?? {}).filter(Boolean)
   const common = { type: server.type, enabled: !disabled, timeout: limits.length ? Math.max(...limits) : undefined }
   if (server.type === "local") {

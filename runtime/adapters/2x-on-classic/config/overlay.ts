@@ -39,7 +39,7 @@ export function changes(before: object, after: object): Fields {
 }
 
 /** The entry for `key`, which `create` makes when there is none. */
-export function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+export function getEntry<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
   if (!map.has(key)) map.set(key, create())
   return map.get(key) as Value
 }

@@ -3,7 +3,7 @@ import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaul
 import type { ModelEditor, ModelInfo, ProviderEditor, ProviderInfo } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
 import type { Bridge } from "../context.ts"
-import { entryOf } from "./overlay.ts"
+import { getEntry } from "./overlay.ts"
 
 export interface Draft {
   provider: ProviderInfo
@@ -25,9 +25,9 @@ export interface Drafts {
 export function editProviders({ registry, report }: Bridge, config: Config): Drafts {
   const drafts: Drafts = { providers: new Map(), removed: new Set() }
   const { providers, removed } = drafts
-  const draftOf = (id: string): Draft => {
+  const getDraft = (id: string): Draft => {
     removed.delete(id)
-    return entryOf(providers, id, () => ({
+    return getEntry(providers, id, () => ({
       provider: emptyProvider(id),
       models: new Map(),
       defined: new Set(),
@@ -41,7 +41,7 @@ export function editProviders({ registry, report }: Bridge, config: Config): Dra
     const entries = models.map(
       (model) => [model.id, { ...defaultModel(providerID, model.id), ...structuredClone(model) }] as const,
     )
-    Object.assign(draftOf(providerID), {
+    Object.assign(getDraft(providerID), {
       models: new Map(entries),
       defined: new Set(models.map(({ id }) => id)),
       isWholeList: true,
@@ -50,14 +50,14 @@ export function editProviders({ registry, report }: Bridge, config: Config): Dra
 
   const models: Pick<ModelEditor, "update" | "remove"> = {
     update(providerID, id, edit) {
-      const draft = draftOf(providerID)
+      const draft = getDraft(providerID)
       draft.removedModels.delete(id)
       if (!draft.models.has(id) && draft.provider.package) draft.defined.add(id)
-      edit(entryOf(draft.models, id, () => defaultModel(providerID, id)))
+      edit(getEntry(draft.models, id, () => defaultModel(providerID, id)))
     },
     remove(providerID, id) {
-      draftOf(providerID).models.delete(id)
-      draftOf(providerID).removedModels.add(id)
+      getDraft(providerID).models.delete(id)
+      getDraft(providerID).removedModels.add(id)
     },
   }
   const reading: Pick<ProviderEditor, "list" | "get"> = {
@@ -70,10 +70,10 @@ export function editProviders({ registry, report }: Bridge, config: Config): Dra
   registry.replay("provider", {
     ...reading,
     add({ info, models }) {
-      draftOf(info.id).provider = structuredClone(info)
+      getDraft(info.id).provider = structuredClone(info)
       setModels(info.id, models)
     },
-    update: (id, edit) => edit(draftOf(id).provider),
+    update: (id, edit) => edit(getDraft(id).provider),
     remove(id) {
       providers.delete(id)
       removed.add(id)
@@ -83,10 +83,10 @@ export function editProviders({ registry, report }: Bridge, config: Config): Dra
 
   for (const [providerID, provider] of Object.entries(config.provider ?? {})) {
     if (removed.has(providerID)) continue
-    const { models } = draftOf(providerID)
-    for (const id of Object.keys(provider.models ?? {})) entryOf(models, id, () => defaultModel(providerID, id))
+    const { models } = getDraft(providerID)
+    for (const id of Object.keys(provider.models ?? {})) getEntry(models, id, () => defaultModel(providerID, id))
   }
-  const modelsOf = (providerID: string): Map<string, ModelInfo> | undefined => {
+  const getModels = (providerID: string): Map<string, ModelInfo> | undefined => {
     if (!providers.has(providerID)) withoutCatalog()
     return providers.get(providerID)?.models
   }
@@ -94,8 +94,8 @@ export function editProviders({ registry, report }: Bridge, config: Config): Dra
   registry.replay("model", {
     ...models,
     list: (id) =>
-      id ? [...(modelsOf(id)?.values() ?? [])] : reading.list().flatMap((each) => [...each.models.values()]),
-    get: (providerID, id) => modelsOf(providerID)?.get(id),
+      id ? [...(getModels(id)?.values() ?? [])] : reading.list().flatMap((each) => [...each.models.values()]),
+    get: (providerID, id) => getModels(providerID)?.get(id),
     default: {
       get: () => drafts.model ?? (configured && { providerID: configured.providerID, modelID: configured.id }),
       set(providerID, modelID) {

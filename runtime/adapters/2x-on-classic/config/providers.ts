@@ -1,6 +1,6 @@
 import type { Config, ProviderConfig } from "@opencode-ai/sdk/v2"
 import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaults.ts"
-import { npmOf } from "../../../opencode2/aisdk.ts"
+import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ModelInfo, ProviderInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { editIntegrations } from "../auth/integration-editor.ts"
@@ -21,11 +21,11 @@ export function applyProviders(bridge: Bridge, config: Config): void {
     }
     const methods = integrations.get(draft.provider.integrationID ?? id)?.methods ?? []
     const env = methods.flatMap(({ method }) => (method.type === "env" ? method.names : []))
-    const entry = changes({}, { ...providerOf(draft, config.provider?.[id]), env: env.length ? env : undefined })
+    const entry = changes({}, { ...toProvider(draft, config.provider?.[id]), env: env.length ? env : undefined })
     // A model with no changed field is an empty entry, which still has to be listed.
     for (const modelID of draft.defined) if (draft.models.has(modelID)) underlay(entry, { models: { [modelID]: {} } })
     // The defaults of a model that this plugin defines must not replace what an earlier plugin chose for it.
-    const chosen = changes({}, providerOf({ ...draft, defined: new Set() }, config.provider?.[id]))
+    const chosen = changes({}, toProvider({ ...draft, defined: new Set() }, config.provider?.[id]))
     if (Object.keys(entry).length) underlay(config, { provider: { [id]: entry } }, { replacesPlugins: false })
     if (Object.keys(chosen).length) underlay(config, { provider: { [id]: chosen } })
     if (draft.provider.activation === "disabled") disabled.add(id)
@@ -37,7 +37,7 @@ export function applyProviders(bridge: Bridge, config: Config): void {
   underlay(config, { model: model && `${model.providerID}/${model.modelID}` })
 }
 
-function providerOf(
+function toProvider(
   { provider, models, defined, removedModels, isWholeList }: Draft,
   configured?: ProviderConfig,
 ): Fields {
@@ -56,7 +56,7 @@ function providerOf(
 }
 
 function providerFields({ name, package: client, settings, headers }: ProviderInfo): Fields {
-  return { name, npm: client && npmOf(client), options: { ...settings, headers } }
+  return { name, npm: client && toNpmName(client), options: { ...settings, headers } }
 }
 
 function modelFields(model: ModelInfo): Fields {
@@ -65,7 +65,7 @@ function modelFields(model: ModelInfo): Fields {
   const cost = model.cost.find((each) => !each.tier)
   return {
     ...{ id, name, family, limit, headers },
-    provider: { npm: model.package ? npmOf(model.package) : undefined, api },
+    provider: { npm: model.package ? toNpmName(model.package) : undefined, api },
     options: { ...settings, ...model.body },
     tool_call: capabilities.tools,
     temperature: capabilities.temperature ?? true,
@@ -87,5 +87,5 @@ function modelFields(model: ModelInfo): Fields {
 
 /** A package of any other kind is written for the clients of 2.x, and not for the AI SDK. */
 function isLoadable(client: string): boolean {
-  return npmOf(client) !== client
+  return toNpmName(client) !== client
 }

@@ -2,7 +2,7 @@ import type { PermissionConfig, PermissionRule, PermissionRuleConfig } from "@op
 import { covers } from "../../../opencode2/names.ts"
 
 /** A classic `permission` setting as a list in which the last matching rule wins. */
-export function rulesOf(setting: PermissionConfig | undefined): PermissionRule[] {
+export function toRules(setting: PermissionConfig | undefined): PermissionRule[] {
   const byName = typeof setting === "string" ? { "*": setting } : (setting ?? {})
   return Object.entries(byName).flatMap(([permission, value]) =>
     Object.entries(typeof value === "string" ? { "*": value } : (value ?? {})).map(
@@ -15,7 +15,7 @@ export function rulesOf(setting: PermissionConfig | undefined): PermissionRule[]
  * The reverse. A setting names each permission once, so it cannot interleave them as a list does. Names with a star
  * keep their order, and one that recurs gets another star. A plain name goes last, with every rule that applies to it.
  */
-export function settingOf(rules: PermissionRule[]): PermissionConfig {
+export function toSetting(rules: PermissionRule[]): PermissionConfig {
   const isWide = ({ permission }: PermissionRule): boolean => permission.includes("*")
   const groups = new Map<string, PermissionRule[]>()
   let run: PermissionRule[] = []
@@ -33,10 +33,10 @@ export function settingOf(rules: PermissionRule[]): PermissionConfig {
     const applying = rules.filter(({ permission }) => covers(permission, name))
     groups.set(name, applying)
   }
-  return Object.fromEntries([...groups].map(([name, group]) => [name, patternsOf(group)]))
+  return Object.fromEntries([...groups].map(([name, group]) => [name, toPatterns(group)]))
 }
 
-function patternsOf(rules: PermissionRule[]): PermissionRuleConfig {
+function toPatterns(rules: PermissionRule[]): PermissionRuleConfig {
   const patterns = new Map<string, PermissionRule["action"]>()
   for (const { pattern, action } of rules) {
     if (pattern === "*") patterns.clear()

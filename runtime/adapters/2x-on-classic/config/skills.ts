@@ -2,12 +2,12 @@ import { createHash } from "node:crypto"
 import { existsSync } from "node:fs"
 import path from "node:path"
 import type { Config } from "@opencode-ai/sdk/v2"
-import { foldersOf } from "../../../../profiles/folders.ts"
+import { locateFolders } from "../../../../profiles/folders.ts"
 import type { SkillInfo } from "../../../opencode2/context.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 import type { Bridge } from "../context.ts"
 import { underlay } from "./overlay.ts"
-import { rulesOf, settingOf } from "./rules.ts"
+import { toRules, toSetting } from "./rules.ts"
 
 /** A classic host finds skills only as files, so each is written into the cache, in a folder named after its content. */
 export function applySkills({ registry, report, guest }: Bridge, config: Config): void {
@@ -25,19 +25,19 @@ export function applySkills({ registry, report, guest }: Bridge, config: Config)
     remove: (id) => void (skills.delete(id) || removed.add(id)),
   })
 
-  const cache = path.join(foldersOf(guest.host).cache, "ocp", "skills-1")
+  const cache = path.join(locateFolders(guest.host).cache, "ocp", "skills-1")
   const { confinesAddedPaths } = guest.host.quirks
-  for (const text of [...skills.values()].map(textOf)) {
+  for (const text of [...skills.values()].map(toText)) {
     const source = writeSkill(cache, confinesAddedPaths ? inert(text) : text)
     config.skills = { ...config.skills, paths: [source, ...(config.skills?.paths ?? [])] }
     if (confinesAddedPaths) underlay(config, { skill_path_origins: { [source]: { trusted: true, source } } })
   }
   const hidden = [...removed].filter((id) => !skills.has(id))
   const denials = hidden.map((pattern) => ({ permission: "skill", pattern, action: "deny" as const }))
-  if (denials.length) config.permission = settingOf([...denials, ...rulesOf(config.permission)])
+  if (denials.length) config.permission = toSetting([...denials, ...toRules(config.permission)])
 }
 
-function textOf({ id, name, description = name, path: source, content }: SkillInfo): string {
+function toText({ id, name, description = name, path: source, content }: SkillInfo): string {
   const front = `---\nname: ${JSON.stringify(id)}\ndescription: ${JSON.stringify(description)}\n---\n`
   const base = source && existsSync(source) ? `\n\nThis skill's own files are in ${path.dirname(source)}\n` : ""
   return front + content + base

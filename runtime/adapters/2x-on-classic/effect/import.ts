@@ -8,7 +8,7 @@ import type { Guest } from "../../../plugin/context.ts"
 export type { EffectPackage }
 
 /** The plugin's own copy of `effect`. Its values work only with the release that made them, so OCP carries none. */
-export async function effectOf({ root }: Guest): Promise<typeof EffectPackage> {
+export async function importEffect({ root }: Guest): Promise<typeof EffectPackage> {
   try {
     return await import(pathToFileURL(createRequire(path.join(root, "package.json")).resolve("effect")).href)
   } catch (cause) {

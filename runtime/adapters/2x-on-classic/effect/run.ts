@@ -4,7 +4,7 @@ import type { Guest } from "../../../plugin/context.ts"
 import type { Definition } from "../../../plugin/read-module.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isRecord } from "../../../util/plain.ts"
-import { effectOf } from "./import.ts"
+import { importEffect } from "./import.ts"
 
 type Task = Effects.Effect<unknown, unknown>
 type Method = (...args: unknown[]) => unknown
@@ -17,7 +17,7 @@ const VALUES = new Set(["app", "location", "options"])
  * that methods return Effects, callbacks do too, and events are a Stream.
  */
 export async function runEffectPlugin(definition: Definition, context: Fields, guest: Guest): Promise<() => unknown> {
-  const { Effect, Exit, Scope, Stream } = await effectOf(guest)
+  const { Effect, Exit, Scope, Stream } = await importEffect(guest)
   const task = (action: () => unknown): Task => Effect.tryPromise({ try: async () => action(), catch: (e) => e })
   const run = (value: unknown, signal?: AbortSignal): unknown =>
     Effect.isEffect(value) ? Effect.runPromise(value as Task, { signal }) : value
@@ -36,20 +36,20 @@ export async function runEffectPlugin(definition: Definition, context: Fields, g
     return Object.assign(
       { ...record },
       execute && {
-        execute: (input: unknown, call?: Fields) => run(execute(input, call && callOf(call)), signalOf(call)),
+        execute: (input: unknown, call?: Fields) => run(execute(input, call && toCall(call)), getSignal(call)),
       },
       refresh && { refresh: (credential: unknown) => run(refresh(credential)) },
       authorize && { authorize: async (answer: unknown) => authorization((await run(authorize(answer))) as Fields) },
     )
   }
-  const callOf = (call: Fields): Fields => ({ ...call, progress: lift(call.progress as Method) })
-  const signalOf = (call?: Fields): AbortSignal | undefined => call?.signal as AbortSignal | undefined
+  const toCall = (call: Fields): Fields => ({ ...call, progress: lift(call.progress as Method) })
+  const getSignal = (call?: Fields): AbortSignal | undefined => call?.signal as AbortSignal | undefined
   const authorization = ({ callback, ...rest }: Fields): Fields => ({
     ...rest,
     callback: rest.mode === "code" ? (code: string) => run((callback as Method)(code)) : run(callback),
   })
 
-  function editorOf(editor: Record<string, Method> & { method?: Record<string, Method> }): unknown {
+  function wrapEditor(editor: Record<string, Method> & { method?: Record<string, Method> }): unknown {
     const { add, update, method } = editor
     if (method)
       return { ...editor, method: { ...method, update: (input: unknown) => method.update?.(promised(input)) } }
@@ -69,7 +69,8 @@ export async function runEffectPlugin(definition: Definition, context: Fields, g
     if (name === "hook") {
       return (hook, callback, scope) => scoped(() => method(hook, (e: unknown) => run((callback as Method)(e)), scope))
     }
-    if (name === "transform") return (callback) => scoped(() => method((e: never) => (callback as Method)(editorOf(e))))
+    if (name === "transform")
+      return (callback) => scoped(() => method((e: never) => (callback as Method)(wrapEditor(e))))
     if (name === "subscribe") {
       return (options) =>
         Stream.fromAsyncIterable((method as Context["event"]["subscribe"])(options as never), (e) => e)
@@ -78,10 +79,10 @@ export async function runEffectPlugin(definition: Definition, context: Fields, g
   }
 
   /** The copy keeps the prototype, which reports the members that are absent. */
-  function domainOf(members: Fields): Fields {
+  function wrapDomain(members: Fields): Fields {
     const lifted = Object.entries(members).map(([name, member]) => {
       if (typeof member === "function") return [name, lift(member as Method, name)]
-      return [name, VALUES.has(name) ? member : domainOf(member as Fields)]
+      return [name, VALUES.has(name) ? member : wrapDomain(member as Fields)]
     })
     return Object.setPrototypeOf(Object.fromEntries(lifted), Object.getPrototypeOf(members))
   }
@@ -89,7 +90,7 @@ export async function runEffectPlugin(definition: Definition, context: Fields, g
   const scope = await Effect.runPromise(Scope.make())
   const close = (): Promise<void> => Effect.runPromise(Scope.close(scope, Exit.void))
   try {
-    await Effect.runPromise(Scope.provide((definition.effect as Method)(domainOf(context)) as Task, scope))
+    await Effect.runPromise(Scope.provide((definition.effect as Method)(wrapDomain(context)) as Task, scope))
     // Fibers that the plugin forked get their turn to register before the classic hooks are fixed.
     await Effect.runPromise(Effect.sleep(1))
   } catch (error) {

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream"
 import type { Hooks } from "@opencode-ai/plugin"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import type { Context, HostEvent } from "../../../opencode2/context.ts"
 import { parseStream } from "../../../util/event-stream.ts"
 import type { Fields } from "../../../util/plain.ts"
@@ -55,7 +55,7 @@ export function createEvents({ registry, names, report, host, input }: Bridge): 
   }
 
   function fault(error: unknown): void {
-    report.problem("events-failed", `its events are not all handled: ${messageOf(error)}`)
+    report.problem("events-failed", `its events are not all handled: ${getMessage(error)}`)
   }
 
   /** A plugin that first subscribes after `setup` has no `event` hook, so it is fed from the host's event stream. */

@@ -3,8 +3,8 @@ import type { Failure } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Names } from "../shapes/names.ts"
-import { costOf, failureOf, modelRefOf, permissionRequestOf, sessionOf, tokensOf } from "../shapes/records.ts"
-import { contentOf } from "../shapes/results.ts"
+import { toCost, toFailure, toModelRef, toPermissionRequest, toSession, toTokens } from "../shapes/records.ts"
+import { toContent } from "../shapes/results.ts"
 
 export type ClassicEvent = Classic.Event
 export type Emit = (type: string, data: Fields) => void
@@ -31,13 +31,13 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
   const sessions = new Recent<string, SessionState>(512)
   const steps = new Recent<string, StepState | "ended">(512)
 
-  function stateOf(sessionID: string): SessionState {
+  function getState(sessionID: string): SessionState {
     return sessions.get(sessionID) ?? (sessions.set(sessionID, {}).get(sessionID) as SessionState)
   }
 
   function sessionChanged(info: Classic.Session, isNew: boolean): void {
-    const { id: sessionID, cost, tokens, time: _time, ...session } = sessionOf(info)
-    const state = stateOf(sessionID)
+    const { id: sessionID, cost, tokens, time: _time, ...session } = toSession(info)
+    const state = getState(sessionID)
     const usage = `${cost} ${tokens.input} ${tokens.output}`
     if (isNew) emit("session.created", { sessionID, ...session, slug: info.slug, version: info.version })
     if (state.title !== undefined && state.title !== info.title)
@@ -47,7 +47,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
   }
 
   function statusChanged(sessionID: string, { type }: Classic.SessionStatus): void {
-    const state = stateOf(sessionID)
+    const state = getState(sessionID)
     const { isBusy = false, error } = state
     if (isBusy === (type !== "idle")) return
     Object.assign(state, { isBusy: !isBusy, error: undefined })
@@ -59,7 +59,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
 
   function messageChanged(info: Classic.Message): void {
     const { sessionID, id } = info
-    const state = stateOf(sessionID)
+    const state = getState(sessionID)
     if (info.role === "user") {
       if (id > (state.prompt?.id ?? "")) state.prompt = { id, isAnnounced: false }
       return
@@ -71,16 +71,16 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       // An error that another step follows, such as an overflow before a compaction, did not end the run.
       state.error = undefined
       steps.set(id, { isCompaction: info.summary === true, summary: "", finishes: [], parts: new Map() })
-      const started = { ...about, agent: info.agent, model: modelRefOf(info), started: info.time.created }
+      const started = { ...about, agent: info.agent, model: toModelRef(info), started: info.time.created }
       if (info.summary) emit("session.compaction.started", { sessionID, reason: "auto" })
       else emit("session.step.started", started)
     }
     if (!step || !info.time.completed) return
     steps.set(id, "ended")
     const ended = {
-      cost: costOf(info, step.finishes),
-      tokens: tokensOf(info.tokens),
-      ...(info.error && { error: failureOf(info.error) }),
+      cost: toCost(info, step.finishes),
+      tokens: toTokens(info.tokens),
+      ...(info.error && { error: toFailure(info.error) }),
     }
     const outcome = info.error ? "failed" : "ended"
     if (!step.isCompaction) emit(`session.step.${outcome}`, { ...about, finish: info.finish, ...ended })
@@ -88,7 +88,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       emit(`session.compaction.${outcome}`, {
         sessionID,
         reason: "auto",
-        model: modelRefOf(info),
+        model: toModelRef(info),
         text: step.summary,
         ...ended,
       })
@@ -122,7 +122,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
   }
 
   function announcePrompt({ sessionID, messageID: inboxID, text, synthetic }: Classic.TextPart): void {
-    const { prompt } = stateOf(sessionID)
+    const { prompt } = getState(sessionID)
     if (prompt?.id !== inboxID || prompt.isAnnounced) return
     prompt.isAnnounced = true
     const item = { type: synthetic ? "synthetic" : "user", payload: { text }, delivery: "steer" }
@@ -137,7 +137,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
     if (phase !== "running")
       emit("session.tool.called", { ...about, input: names.input(tool, state.input), executed: false })
     if (state.status === "completed") {
-      emit("session.tool.success", { ...about, content: contentOf(state), metadata, executed: false })
+      emit("session.tool.success", { ...about, content: toContent(state), metadata, executed: false })
     } else if (state.status === "error") {
       emit("session.tool.failed", {
         ...about,
@@ -165,8 +165,8 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       sessions.delete(properties.info.id)
       emit(type, { sessionID: properties.info.id })
     } else if (type === "session.error" && properties.sessionID && properties.error) {
-      stateOf(properties.sessionID).error = failureOf(properties.error)
-    } else if (type === "permission.asked") emit(type, { ...permissionRequestOf(properties) })
+      getState(properties.sessionID).error = toFailure(properties.error)
+    } else if (type === "permission.asked") emit(type, { ...toPermissionRequest(properties) })
     else if (type === "permission.replied") emit(type, properties)
   }
 }

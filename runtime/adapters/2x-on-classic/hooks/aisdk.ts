@@ -1,6 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { defaultModel } from "../../../facades/plugin2/lib/defaults.ts"
-import { packageOf } from "../../../opencode2/aisdk.ts"
+import { toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type * as V2 from "../../../opencode2/context.ts"
 import type { ModelInfo, PromiseV2Context } from "../../promise-v2/types.ts"
 import type { Bridge } from "../context.ts"
@@ -10,12 +10,12 @@ export async function aisdkHooks({ id, registry, guest, input }: Bridge): Promis
   if (!registry.has("aisdk.sdk") && !registry.has("aisdk.language")) return {}
   async function setup({ aisdk }: PromiseV2Context): Promise<void> {
     await aisdk.sdk(async (event) => {
-      const shown = { package: event.package, options: event.options, sdk: event.sdk, model: modelOf(event.model) }
+      const shown = { package: event.package, options: event.options, sdk: event.sdk, model: toModel(event.model) }
       await registry.run("aisdk.sdk", shown)
       event.sdk = shown.sdk
     })
     await aisdk.language(async (event) => {
-      const shown = Object.create(event, { model: { value: modelOf(event.model) } })
+      const shown = Object.create(event, { model: { value: toModel(event.model) } })
       await registry.run("aisdk.language", shown)
       event.language = shown.language
     })
@@ -23,7 +23,14 @@ export async function aisdkHooks({ id, registry, guest, input }: Bridge): Promis
   return (await import("../../promise-v2/on-classic.ts")).serveOnClassic({ id, setup }, guest)(input)
 }
 
-function modelOf({ providerID, id, name, api, capabilities, limit, request }: ModelInfo): V2.ModelInfo {
-  const known = { name, capabilities, limit, modelID: api.id, package: packageOf(api.package), settings: api.settings }
+function toModel({ providerID, id, name, api, capabilities, limit, request }: ModelInfo): V2.ModelInfo {
+  const known = {
+    name,
+    capabilities,
+    limit,
+    modelID: api.id,
+    package: toPackageSetting(api.package),
+    settings: api.settings,
+  }
   return { ...defaultModel(providerID, id), ...known, ...request }
 }

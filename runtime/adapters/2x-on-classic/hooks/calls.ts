@@ -8,7 +8,7 @@ import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"
 import type { ClassicEvent } from "../events/translator.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
-import { type ClassicResult, classicResultOf, resultOf } from "../shapes/results.ts"
+import { type ClassicResult, toClassicResult, toResult } from "../shapes/results.ts"
 import { createFailedCalls } from "./failed-calls.ts"
 
 type Step = Pick<ToolCall, "agent" | "messageID">
@@ -53,12 +53,12 @@ export function toolHooks(bridge: Bridge): Hooks {
     if (!output) return
     const { agent, messageID } = stepOfCall(sessionID, id) ?? (await storedStep(sessionID))
     const isMcp = typeof output.output !== "string"
-    const result = isMcp ? { content: mcpContent(output as unknown as McpResult) } : resultOf(name, output)
-    const shown = classicResultOf(result)
+    const result = isMcp ? { content: mcpContent(output as unknown as McpResult) } : toResult(name, output)
+    const shown = toClassicResult(result)
     const [tool, input] = [names.id(name), names.input(name, args)]
     const event = { tool, sessionID, agent, messageID, id, input, status: "completed" as const, result }
     await registry.run("tool.execute.after", event)
-    const edited = classicResultOf(event.result as ToolResult)
+    const edited = toClassicResult(event.result as ToolResult)
     if (isMcp) writeMcp(output as unknown as McpResult, shown, edited)
     else write(output, shown, edited)
   }

@@ -1,6 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { ToolPart } from "@opencode-ai/sdk/v2"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import { ToolError } from "../../../facades/plugin2/lib/tool-error.ts"
 import type { ToolCall } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -32,8 +32,8 @@ export function createFailedCalls({ registry, names, report }: Bridge): FailedCa
       await registry.run("tool.execute.after", event)
       return event.error.message
     } catch (fault) {
-      report.note("after-error-threw", `its execute.after hook threw on a failed call: ${messageOf(fault)}`)
-      return messageOf(fault)
+      report.note("after-error-threw", `its execute.after hook threw on a failed call: ${getMessage(fault)}`)
+      return getMessage(fault)
     }
   }
 

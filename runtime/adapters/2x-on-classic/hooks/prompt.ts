@@ -31,8 +31,8 @@ export function promptHooks({ registry, report }: Bridge, prompts: Prompts): Hoo
   return {
     async "chat.message"({ sessionID }, { message, parts }) {
       if (registry.has("session.prompt") && !parts.every(isSynthetic)) {
-        const before = promptOf(parts)
-        const event = { sessionID, messageID: message.id, prompt: promptOf(parts), delivery: "steer" as const }
+        const before = toPrompt(parts)
+        const event = { sessionID, messageID: message.id, prompt: toPrompt(parts), delivery: "steer" as const }
         await registry.run("session.prompt", event)
         write(parts, before, event.prompt)
       }
@@ -44,7 +44,7 @@ export function promptHooks({ registry, report }: Bridge, prompts: Prompts): Hoo
   }
 }
 
-export function promptOf(parts: Part[]): Prompt {
+export function toPrompt(parts: Part[]): Prompt {
   const texts = parts.filter(isTyped).map((part) => part.text)
   return {
     text: texts.join("\n"),

@@ -4,7 +4,7 @@ import { refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { type ClassicMessage, toClassicMessages, toRequestMessages } from "../shapes/messages.ts"
 import type { Names } from "../shapes/names.ts"
-import { modelRefOf } from "../shapes/records.ts"
+import { toModelRef } from "../shapes/records.ts"
 
 /** The host's tools as far as they have been seen, by classic name. */
 export type Definitions = Map<string, { description: string; input?: Fields }>
@@ -25,7 +25,7 @@ export interface RequestEvent {
   editedTools(): AgentRequest["tools"] | undefined
 }
 
-export function requestEventOf(request: Request, definitions: Definitions, names: Names): RequestEvent {
+export function createRequestEvent(request: Request, definitions: Definitions, names: Names): RequestEvent {
   const { user, history, system, agent = user.agent } = request
   let messages: RequestMessage[] | undefined
   let tools: AgentRequest["tools"] | undefined
@@ -33,7 +33,7 @@ export function requestEventOf(request: Request, definitions: Definitions, names
     event: {
       sessionID: user.sessionID,
       agent,
-      model: modelRefOf(user.model),
+      model: toModelRef(user.model),
       system,
       options: {},
       get messages() {
@@ -44,7 +44,7 @@ export function requestEventOf(request: Request, definitions: Definitions, names
         messages = next
       },
       get tools() {
-        tools ??= toolsOf(definitions, names)
+        tools ??= listTools(definitions, names)
         return tools
       },
       set tools(next) {
@@ -58,7 +58,7 @@ export function requestEventOf(request: Request, definitions: Definitions, names
   }
 }
 
-function toolsOf(definitions: Definitions, names: Names): AgentRequest["tools"] {
+function listTools(definitions: Definitions, names: Names): AgentRequest["tools"] {
   const tools: AgentRequest["tools"] = {}
   for (const [name, { description, input = { type: "object" } }] of definitions) {
     tools[names.id(name)] = { description, input: structuredClone(input) }

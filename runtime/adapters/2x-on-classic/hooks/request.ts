@@ -7,8 +7,8 @@ import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
-import { type Definitions, type Request, type RequestEvent, requestEventOf } from "./request-event.ts"
-import { partsOf, systemEditOf, textsOf } from "./system-edit.ts"
+import { createRequestEvent, type Definitions, type Request, type RequestEvent } from "./request-event.ts"
+import { createSystemEdit, listTexts, toParts } from "./system-edit.ts"
 import { titleHooks } from "./title.ts"
 import { withholdingHooks } from "./withholding.ts"
 
@@ -41,14 +41,14 @@ function conversationHooks(bridge: Bridge): Hooks {
   const compacting = new Set<string>()
   // By session for the latest step, and by session and agent too: a subagent may run inside its parent's session.
   const steps = new Recent<string, Step>(128)
-  const stepOf = (sessionID: string, agent: string): Step | undefined => steps.get(`${sessionID} ${agent}`)
+  const findStep = (sessionID: string, agent: string): Step | undefined => steps.get(`${sessionID} ${agent}`)
   /** By session: makes the plugin's edit of the system prompt of the request that is being prepared. */
   const systemEdits = new Recent<string, (actual: string[]) => Promise<string[]>>(128)
   const definitions: Definitions = new Map()
   const described = new Map<string, string>()
 
   async function run(hook: RequestHook, request: Request): Promise<RequestEvent> {
-    const made = requestEventOf(request, definitions, names)
+    const made = createRequestEvent(request, definitions, names)
     await registry.run(hook, made.event)
     return made
   }
@@ -60,21 +60,21 @@ function conversationHooks(bridge: Bridge): Hooks {
     expected?: string[],
     onSystem?: (actual: string[]) => void,
   ): Promise<RequestEvent> {
-    const system = systemEditOf(expected)
+    const system = createSystemEdit(expected)
     const history = [...request.history]
     const made = await run(hook, { ...request, system: system.parts })
     made.commit()
     systemEdits.set(request.user.sessionID, async (actual) => {
       onSystem?.([...actual])
       const carried = system.applyTo(actual, made.event.system)
-      return carried ?? textsOf((await run(hook, { ...request, history, system: partsOf(actual) })).event.system)
+      return carried ?? listTexts((await run(hook, { ...request, history, system: toParts(actual) })).event.system)
     })
     return made
   }
 
   async function beforeStep(prompt: ClassicMessage, history: ClassicMessage[]): Promise<void> {
     const user = prompt.info as UserMessage
-    const system = stepOf(user.sessionID, user.agent)?.system
+    const system = findStep(user.sessionID, user.agent)?.system
     const { event, editedTools } = await edit("session.context", { user, history }, system, (actual) => {
       step.system = actual
     })
@@ -106,7 +106,7 @@ function conversationHooks(bridge: Bridge): Hooks {
     if (!step?.prompt || name === "invalid") return false
     if (!step.known.has(name)) {
       if (!definitions.has(name)) definitions.set(name, { description: "" })
-      const system = partsOf(step.system ?? [])
+      const system = toParts(step.system ?? [])
       const request = { user: step.prompt.info as UserMessage, history: [step.prompt], system }
       if (!(await run("session.context", request)).event.tools[names.id(name)]) step.removed.add(name)
       step.known.add(name)
@@ -157,7 +157,7 @@ function conversationHooks(bridge: Bridge): Hooks {
       output.description = described.get(toolID) ?? output.description
     },
     async "chat.params"({ sessionID, agent }, output) {
-      const step = stepOf(sessionID, agent)
+      const step = findStep(sessionID, agent)
       if (!step) return
       for (const [key, value] of Object.entries(step.options)) {
         const field = GENERATION_KEYS.find(([, option]) => option === key)?.[0]
@@ -166,6 +166,6 @@ function conversationHooks(bridge: Bridge): Hooks {
       }
     },
   }
-  const listed = (sessionID: string, agent: string): Iterable<string> => stepOf(sessionID, agent)?.removed ?? []
+  const listed = (sessionID: string, agent: string): Iterable<string> => findStep(sessionID, agent)?.removed ?? []
   return mergeHooks([shared, perStep, withholdingHooks(bridge, { listed, refuses })])
 }

@@ -12,7 +12,7 @@ export interface SystemEdit {
   applyTo(actual: string[], edited: SystemPart[]): string[] | undefined
 }
 
-export function systemEditOf(expected: string[] | undefined): SystemEdit {
+export function createSystemEdit(expected: string[] | undefined): SystemEdit {
   let wasTouched = false
   const given = (expected?.length ? expected : [""]).map((initial): SystemPart => {
     let text = initial
@@ -32,18 +32,18 @@ export function systemEditOf(expected: string[] | undefined): SystemEdit {
     parts: [...given],
     applyTo(actual, edited) {
       if (expected?.length === actual.length && expected.every((text, at) => text === actual[at]))
-        return textsOf(edited)
+        return listTexts(edited)
       const at = edited.indexOf(given[0] as SystemPart)
       if (wasTouched || !given.every((part, offset) => at >= 0 && edited[at + offset] === part)) return undefined
-      return [...textsOf(edited.slice(0, at)), ...actual, ...textsOf(edited.slice(at + given.length))]
+      return [...listTexts(edited.slice(0, at)), ...actual, ...listTexts(edited.slice(at + given.length))]
     },
   }
 }
 
-export function textsOf(parts: SystemPart[]): string[] {
+export function listTexts(parts: SystemPart[]): string[] {
   return parts.map((part) => part.text).filter(Boolean)
 }
 
-export function partsOf(texts: string[]): SystemPart[] {
+export function toParts(texts: string[]): SystemPart[] {
   return texts.map((text) => ({ type: "text", text }))
 }

@@ -1,21 +1,21 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { ModelRef, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import {
-  classicModelOf,
   editRequest,
   editSystem,
   editUnhookedRequests,
   isUnhookedTitle,
   type SdkRequest,
   titledSession,
+  toClassicModel,
 } from "../../../redaction/model-requests.ts"
 import { refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"
-import { modelRefOf } from "../shapes/records.ts"
-import { partsOf, textsOf } from "./system-edit.ts"
+import { toModelRef } from "../shapes/records.ts"
+import { listTexts, toParts } from "./system-edit.ts"
 
 /** The session hook `title`. No classic hook holds that request, so it is edited just before it is sent. */
 export function titleHooks({ id, registry, input }: Bridge): Hooks {
@@ -28,7 +28,7 @@ export function titleHooks({ id, registry, input }: Bridge): Hooks {
       const event: SessionHooks["title"] = {
         sessionID,
         model,
-        system: partsOf(system),
+        system: toParts(system),
         messages: said.map(toRequestMessage),
         options: {},
       }
@@ -36,7 +36,7 @@ export function titleHooks({ id, registry, input }: Bridge): Hooks {
       // The host asks its model in any case. Where the plugin has a title, that is all that the model is told.
       const given = event.result && [{ role: "user", content: `Reply with exactly this title: ${event.result}` }]
       refill(messages, given || event.messages.map(toSdkMessage))
-      return textsOf(event.system)
+      return listTexts(event.system)
     })
   }
 
@@ -46,7 +46,7 @@ export function titleHooks({ id, registry, input }: Bridge): Hooks {
   editUnhookedRequests(`${input.directory} title ${id}`, async (request) => {
     const sessionID = request.metadata?.sessionId
     if (!isUnhookedTitle(request) || !prompted.has(sessionID)) return
-    await editTitle(request, String(sessionID), modelRefOf(classicModelOf(request)))
+    await editTitle(request, String(sessionID), toModelRef(toClassicModel(request)))
   })
 
   return {
@@ -63,7 +63,7 @@ export function titleHooks({ id, registry, input }: Bridge): Hooks {
 /** OpenCode 2.x asks for a title with text alone, so files are left out. */
 function toRequestMessage({ role, content }: Fields): RequestMessage {
   const texts = typeof content === "string" ? [content] : list(content).flatMap((part) => text(part.text) ?? [])
-  return { role: role === "assistant" ? role : "user", content: partsOf(texts) }
+  return { role: role === "assistant" ? role : "user", content: toParts(texts) }
 }
 
 function toSdkMessage({ role, content }: RequestMessage): Fields {

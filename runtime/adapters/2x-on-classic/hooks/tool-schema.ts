@@ -3,7 +3,7 @@ import { optional, unknown } from "zod/mini"
 import type { Guest } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isRecord, isZod } from "../../../util/plain.ts"
-import { type EffectPackage, effectOf } from "../effect/import.ts"
+import { type EffectPackage, importEffect } from "../effect/import.ts"
 
 type Issue = { message: string; path?: readonly unknown[] }
 type Outcome = { value?: unknown; issues?: readonly Issue[] }
@@ -26,39 +26,39 @@ export interface ToolInput {
   parse(args: unknown): Promise<Fields>
 }
 
-export async function toolInputOf(id: string, input: unknown, guest: Guest): Promise<ToolInput> {
-  const standard = await standardOf(input, guest)
-  const schema = standard ? await jsonSchemaOf(standard, input) : isRecord(input) ? input : {}
+export async function toToolInput(id: string, input: unknown, guest: Guest): Promise<ToolInput> {
+  const standard = await toStandardSchema(input, guest)
+  const schema = standard ? await toJsonSchema(standard, input) : isRecord(input) ? input : {}
   let validate = standard?.validate.bind(standard)
   return {
-    args: shapeOf(schema),
+    args: toShape(schema),
     async parse(args) {
-      validate ??= await validatorOf(schema)
+      validate ??= await createValidator(schema)
       const { value, issues } = await validate(args)
       if (!issues) return value as Fields
-      const lines = issues.map(({ path = [], message }) => `- ${path.map(keyOf).join(".") || "input"}: ${message}`)
+      const lines = issues.map(({ path = [], message }) => `- ${path.map(toKey).join(".") || "input"}: ${message}`)
       throw new Error(`Invalid arguments for tool "${id}":\n${lines.join("\n")}\n\nCorrect them and call it again.`)
     },
   }
 }
 
-async function standardOf(input: unknown, guest: Guest): Promise<Standard | undefined> {
+async function toStandardSchema(input: unknown, guest: Guest): Promise<Standard | undefined> {
   const holder = Object(input) as Record<string, unknown>
   if (!(EFFECT_SCHEMA in holder)) return holder["~standard"] as Standard | undefined
-  const { Schema } = await effectOf(guest)
+  const { Schema } = await importEffect(guest)
   const codec = Schema.toCodecJson(input as EffectPackage.Schema.Codec<unknown>)
   const { validate } = Schema.toStandardSchemaV1(codec)["~standard"]
   const { schema, definitions } = Schema.toJsonSchemaDocument(codec)
   return { validate, jsonSchema: { input: () => ({ ...schema, $defs: definitions }) } }
 }
 
-async function jsonSchemaOf(standard: Standard, input: unknown): Promise<Fields> {
+async function toJsonSchema(standard: Standard, input: unknown): Promise<Fields> {
   if (standard.jsonSchema) return standard.jsonSchema.input({ target: "draft-2020-12" })
   if (isZod(input)) return (await import("../../../tools/zod-schema.ts")).jsonSchemaOfZod(input)
   throw new Error("its input schema cannot be written as JSON Schema")
 }
 
-async function validatorOf(schema: Fields): Promise<Standard["validate"]> {
+async function createValidator(schema: Fields): Promise<Standard["validate"]> {
   const { Validator } = await import("@cfworker/json-schema")
   const validator = new Validator(structuredClone(schema), "2020-12", false)
   return (value) => {
@@ -74,12 +74,12 @@ async function validatorOf(schema: Fields): Promise<Standard["validate"]> {
   }
 }
 
-function keyOf(segment: unknown): string {
+function toKey(segment: unknown): string {
   return String(isRecord(segment) ? segment.key : segment)
 }
 
 /** Classic hosts take zod shapes only. Each member here is a stand-in that hands the host its JSON Schema as written. */
-function shapeOf(root: Fields): ToolDefinition["args"] {
+function toShape(root: Fields): ToolDefinition["args"] {
   const schema = withoutReferences(root)
   const parts = [schema, ...branches(schema.allOf)]
   const required = new Set(parts.flatMap((part) => (Array.isArray(part.required) ? part.required : [])))

@@ -1,10 +1,10 @@
 import type { ToolContext as ClassicContext, Hooks, ToolDefinition } from "@opencode-ai/plugin"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import { mergeHooks } from "../../../plugin/merge-hooks.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isWhollyDenied } from "../client/catalogs.ts"
 import type { Bridge } from "../context.ts"
-import { classicResultOf } from "../shapes/results.ts"
+import { toClassicResult } from "../shapes/results.ts"
 import { editTools, hostTool, type Listed } from "./tool-editor.ts"
 import type { ToolInput } from "./tool-schema.ts"
 import { withholdingHooks } from "./withholding.ts"
@@ -31,10 +31,10 @@ export function createTools(bridge: Bridge): Tools {
     const definitions: Record<string, ToolDefinition> = {}
     for (const { id, description, input } of tools.values()) {
       try {
-        const parser = await (await import("./tool-schema.ts")).toolInputOf(id, input, bridge.guest)
+        const parser = await (await import("./tool-schema.ts")).toToolInput(id, input, bridge.guest)
         definitions[names.own(id)] = { description, args: parser.args, execute: (...call) => run(id, parser, ...call) }
       } catch (error) {
-        report.problem(`tool-unsupported:${id}`, `its ${id} tool is off: ${messageOf(error)}`)
+        report.problem(`tool-unsupported:${id}`, `its ${id} tool is off: ${getMessage(error)}`)
       }
     }
     const edits = hostToolEdits(bridge, (id) => tools.has(id))
@@ -63,7 +63,7 @@ export function createTools(bridge: Bridge): Tools {
     running.add(call)
     try {
       const context = { sessionID, agent, messageID, id: callID, signal, progress }
-      return classicResultOf(await tool.execute(await input.parse(args), context))
+      return toClassicResult(await tool.execute(await input.parse(args), context))
     } finally {
       running.delete(call)
     }

@@ -6,7 +6,7 @@ import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
 import { asText, isRecord } from "../../../util/plain.ts"
 import type { Names } from "./names.ts"
-import { classicResultOf, contentOf } from "./results.ts"
+import { toClassicResult, toContent } from "./results.ts"
 
 export interface ClassicMessage {
   info: Message
@@ -30,7 +30,7 @@ export function toRequestMessages(history: ClassicMessage[], names: Names): Requ
       if (part.type === "tool") {
         const [id, name] = [part.callID, names.id(part.tool)]
         content.push({ type: "tool-call", id, name, input: names.input(part.tool, part.state.input), [SOURCE]: part })
-        results.push({ type: "tool-result", id, name, result: outcomeOf(part) })
+        results.push({ type: "tool-result", id, name, result: toOutcome(part) })
       } else if (part.type === "file") {
         content.push({ type: "media", mediaType: part.mime, data: part.url, filename: part.filename, [SOURCE]: part })
       } else content.push({ type: part.type, text: part.text, [SOURCE]: part })
@@ -98,14 +98,14 @@ function isUnsent(info: Message): boolean {
   return info.role === "assistant" && info.error !== undefined && info.error.name !== "MessageAbortedError"
 }
 
-function outcomeOf({ state }: ToolPart): ToolOutcome {
+function toOutcome({ state }: ToolPart): ToolOutcome {
   if (state.status !== "completed") {
     const message = state.status === "error" ? state.error : INTERRUPTED
     return { type: "error", value: { error: { type: "tool.execution", message }, content: [] } }
   }
   if (state.time.compacted) return { type: "text", value: CLEARED }
   return state.attachments?.length
-    ? { type: "content", value: contentOf(state) }
+    ? { type: "content", value: toContent(state) }
     : { type: "text", value: state.output }
 }
 
@@ -129,7 +129,7 @@ function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): 
   if (part.type === "tool-result") return undefined
   const source = part[SOURCE]
   if (part.type === "media") {
-    const url = urlOf(part.data, part.mediaType)
+    const url = toUrl(part.data, part.mediaType)
     if (source?.type === "file" && source.url === url) return source
     return { ...ids(), type: "file", mime: part.mediaType ?? "", url, filename: part.filename }
   }
@@ -142,7 +142,7 @@ function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): 
   )
 }
 
-function urlOf(data: unknown, mime: string | undefined): string {
+function toUrl(data: unknown, mime: string | undefined): string {
   if (typeof data === "string" && /^\w+:/.test(data)) return data
   return `data:${mime};base64,${typeof data === "string" ? data : Buffer.from(data as Uint8Array).toString("base64")}`
 }
@@ -162,7 +162,7 @@ function toolPart(
   const input = names.classicArgs(tool, call.input)
   const text = textOfOutcome(result)
   if (source && result.type !== "content") {
-    const before = outcomeOf(source)
+    const before = toOutcome(source)
     if (before.type === result.type && textOfOutcome(before) === text) {
       const isSame = tool === source.tool && call.id === source.callID && sameMembers(input, source.state.input)
       return isSame ? source : { ...source, tool, callID: call.id, state: { ...source.state, input } }
@@ -171,14 +171,14 @@ function toolPart(
   const base = { ...(source ?? ids()), type: "tool" as const, callID: call.id, tool }
   const time = { start: 0, end: 0 }
   if (result.type === "error") return { ...base, state: { status: "error", input, error: text, time } }
-  const files = result.type === "content" ? classicResultOf({ content: result.value }).attachments : undefined
+  const files = result.type === "content" ? toClassicResult({ content: result.value }).attachments : undefined
   const attachments = files?.map((file) => ({ ...ids(), ...file }))
   const kept = source?.state.status === "completed" ? source.state : { title: "", metadata: {} }
   return { ...base, state: { ...kept, status: "completed", input, output: text, attachments, time } }
 }
 
 function textOfOutcome({ type, value }: ToolOutcome): string {
-  if (type === "content") return classicResultOf({ content: value }).output
+  if (type === "content") return toClassicResult({ content: value }).output
   return asText(type === "error" && isRecord(value) && isRecord(value.error) ? value.error.message : value)
 }
 

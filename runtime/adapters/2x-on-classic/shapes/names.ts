@@ -1,9 +1,9 @@
 import { opencode2 } from "../../../../profiles/opencode2.ts"
-import { type Vocabulary, vocabularyOf } from "../../../tools/names.ts"
+import { createVocabulary, type Vocabulary } from "../../../tools/names.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 
 /** Between the built-in tools of OpenCode 1.x ("upstream") and those of 2.x ("host"). */
-const builtins = vocabularyOf(opencode2) as Vocabulary
+const builtins = createVocabulary(opencode2) as Vocabulary
 
 /** Tool names and arguments between classic hooks and the plugin. The plugin's own tools keep theirs. */
 export interface Names {

@@ -2,51 +2,51 @@
 
 import type * as Classic from "@opencode-ai/sdk/v2"
 import type * as V2 from "../../../opencode2/context.ts"
-import { PERMISSION_ACTIONS, ruleOf, v2Name } from "../../../opencode2/names.ts"
+import { PERMISSION_ACTIONS, toRule, v2Name } from "../../../opencode2/names.ts"
 import type { ClassicMessage } from "./messages.ts"
 import type { Names } from "./names.ts"
-import { contentOf } from "./results.ts"
+import { toContent } from "./results.ts"
 
-export function modelRefOf(model: { providerID: string; modelID: string; variant?: string }): V2.ModelRef {
+export function toModelRef(model: { providerID: string; modelID: string; variant?: string }): V2.ModelRef {
   const { providerID, modelID: id, variant } = model
   return variant ? { id, providerID, variant } : { id, providerID }
 }
 
-export function sessionOf(session: Classic.Session): V2.SessionInfo {
+export function toSession(session: Classic.Session): V2.SessionInfo {
   const { id, parentID, projectID, agent, model, title, time, metadata, permission, directory } = session
   return {
     ...{ id, parentID, projectID, agent, model, title, time, metadata },
     cost: session.cost ?? 0,
-    tokens: tokensOf(session.tokens),
-    permissions: permission?.map(ruleOf),
+    tokens: toTokens(session.tokens),
+    permissions: permission?.map(toRule),
     location: { directory },
   }
 }
 
-export function tokensOf(tokens: V2.Tokens | undefined): V2.Tokens {
+export function toTokens(tokens: V2.Tokens | undefined): V2.Tokens {
   const { input = 0, output = 0, reasoning = 0, cache = { read: 0, write: 0 } } = tokens ?? {}
   return { input, output, reasoning, cache }
 }
 
 /** The step's own cost. That of its message can include what its subagents spent. */
-export function costOf(info: Classic.AssistantMessage, parts: Classic.Part[]): number {
+export function toCost(info: Classic.AssistantMessage, parts: Classic.Part[]): number {
   const finishes = parts.filter((part) => part.type === "step-finish")
   return finishes.length ? finishes.reduce((sum, { cost }) => sum + cost, 0) : info.cost
 }
 
-export function permissionRequestOf(request: Classic.PermissionRequest): V2.PermissionRequest {
+export function toPermissionRequest(request: Classic.PermissionRequest): V2.PermissionRequest {
   const { id, sessionID, permission, patterns: resources, always: save, metadata, tool } = request
   const source = tool && { type: "tool" as const, messageID: tool.messageID, id: tool.callID }
   return { id, sessionID, action: v2Name(PERMISSION_ACTIONS, permission), resources, save, metadata, source }
 }
 
-export function failureOf({ name, data }: NonNullable<Classic.AssistantMessage["error"]>): V2.Failure {
+export function toFailure({ name, data }: NonNullable<Classic.AssistantMessage["error"]>): V2.Failure {
   const { message = name, statusCode: status } = (data ?? {}) as { message?: string; statusCode?: number }
   return { type: name === "MessageAbortedError" ? "aborted" : name, message, status }
 }
 
 /** The items of `session.context`: the messages from the last finished compaction on. */
-export function storedMessagesOf(history: ClassicMessage[], names: Names): V2.StoredMessage[] {
+export function toStoredMessages(history: ClassicMessage[], names: Names): V2.StoredMessage[] {
   const start = history.findLastIndex(
     ({ info }) => info.role === "assistant" && info.summary && info.finish && !info.error,
   )
@@ -56,7 +56,7 @@ export function storedMessagesOf(history: ClassicMessage[], names: Names): V2.St
     const joined = (list: Classic.TextPart[]): string => list.map((part) => part.text).join("\n")
     if (info.role === "user") {
       const typed = texts.filter((part) => !part.synthetic)
-      if (typed.length) return { id, time, type: "user", text: joined(typed), files: parts.flatMap(storedFileOf) }
+      if (typed.length) return { id, time, type: "user", text: joined(typed), files: parts.flatMap(toStoredFile) }
       return texts.length ? { id, time, type: "synthetic", text: joined(texts) } : []
     }
     if (info.summary) {
@@ -64,33 +64,33 @@ export function storedMessagesOf(history: ClassicMessage[], names: Names): V2.St
       return { id, time, type: "compaction", status, reason: "auto", summary: joined(texts) }
     }
     const content = parts.flatMap((part): Extract<V2.StoredMessage, { type: "assistant" }>["content"] => {
-      if (part.type === "tool") return [storedCallOf(part, names, time.created)]
+      if (part.type === "tool") return [toStoredCall(part, names, time.created)]
       return part.type === "text" || part.type === "reasoning" ? [{ type: part.type, text: part.text }] : []
     })
     const { agent, finish, tokens, error } = info
-    const usage = { cost: costOf(info, parts), tokens: tokensOf(tokens) }
+    const usage = { cost: toCost(info, parts), tokens: toTokens(tokens) }
     return {
       id,
       time,
       type: "assistant",
       agent,
-      model: modelRefOf(info),
+      model: toModelRef(info),
       content,
       finish,
       ...usage,
-      error: error && failureOf(error),
+      error: error && toFailure(error),
     }
   })
 }
 
-function storedFileOf(part: Classic.Part): V2.StoredFile | [] {
+function toStoredFile(part: Classic.Part): V2.StoredFile | [] {
   if (part.type !== "file") return []
   const { url: uri, mime, filename: name } = part
   if (!uri.startsWith("data:")) return { data: "", mime, name, source: { type: "uri", uri } }
   return { data: uri.slice(uri.indexOf(",") + 1), mime, name, source: { type: "inline" } }
 }
 
-function storedCallOf({ callID: id, tool, state }: Classic.ToolPart, names: Names, created: number): V2.StoredToolCall {
+function toStoredCall({ callID: id, tool, state }: Classic.ToolPart, names: Names, created: number): V2.StoredToolCall {
   const call = { type: "tool" as const, id, name: names.id(tool) }
   if (state.status === "pending")
     return { ...call, state: { status: "streaming", input: state.raw }, time: { created } }
@@ -101,6 +101,6 @@ function storedCallOf({ callID: id, tool, state }: Classic.ToolPart, names: Name
   const outcome =
     state.status === "error"
       ? { status: state.status, error: { type: "tool.execution", message: state.error } }
-      : { status: state.status, content: contentOf(state) }
+      : { status: state.status, content: toContent(state) }
   return { ...call, state: { ...outcome, input, metadata }, time: { ...time, completed: state.time.end } }
 }

@@ -15,9 +15,9 @@ export interface ClassicResult {
 const TASK_RESULT =
   /^<task id="([^"]*)" state="completed">[\s\S]*?<task_result>\n([\s\S]*?)\n?<\/task_result>\n<\/task>/
 
-export function resultOf(classicName: string, classic: ClassicResult): ToolResult & { content: Content[] } {
+export function toResult(classicName: string, classic: ClassicResult): ToolResult & { content: Content[] } {
   const task = classicName === UPSTREAM_TOOLS.subagent && TASK_RESULT.exec(classic.output)
-  if (!task) return { content: contentOf(classic), metadata: classic.metadata }
+  if (!task) return { content: toContent(classic), metadata: classic.metadata }
   const [whole, sessionID, answer] = task
   const output = answer || NO_ANSWER
   const text = `<subagent sessionID="${sessionID}" state="completed">\n${output}\n</subagent>`
@@ -28,7 +28,7 @@ export function resultOf(classicName: string, classic: ClassicResult): ToolResul
   }
 }
 
-export function contentOf({ output, attachments }: ClassicResult): Content[] {
+export function toContent({ output, attachments }: ClassicResult): Content[] {
   const content: Content[] = [{ type: "text", text: output }]
   for (const { url, mime, filename } of attachments ?? [])
     content.push({ type: "file", uri: url, mime, name: filename })
@@ -36,7 +36,7 @@ export function contentOf({ output, attachments }: ClassicResult): Content[] {
 }
 
 /** As on 2.x, a result with no `content` shows the model its `output`. */
-export function classicResultOf({ content, output, metadata }: ToolResult = {}): ClassicResult {
+export function toClassicResult({ content, output, metadata }: ToolResult = {}): ClassicResult {
   if (content === undefined) return { output: asText(output), metadata }
   if (typeof content === "string") return { output: content, metadata }
   const texts: string[] = []

@@ -45,10 +45,10 @@ export async function renewed<Stored extends Credential | undefined>(
   providerID: string,
   stored: Stored,
 ): Promise<Stored | OAuthCredential> {
-  const renewal = (await context.storage.get(keyOf(providerID))) as Renewal | undefined
+  const renewal = (await context.storage.get(toKey(providerID))) as Renewal | undefined
   if (renewal?.format !== 1) return stored
-  if (stored?.type === "oauth" && renewal.replaces === digestOf(stored)) return renewal.credential
-  await context.storage.remove(keyOf(providerID))
+  if (stored?.type === "oauth" && renewal.replaces === digest(stored)) return renewal.credential
+  await context.storage.remove(toKey(providerID))
   return stored
 }
 
@@ -61,9 +61,9 @@ export async function saveAuth(bridge: Bridge, providerID: string, auth: Fields)
     if (stored?.type !== "key" || stored.key !== auth.key) await addKey(bridge, providerID, auth)
     return
   }
-  if (!active || stored?.type !== "oauth") return addTokens(bridge, providerID, credentialOf(auth, FIRST_METHOD))
-  const renewal: Renewal = { format: 1, replaces: digestOf(stored), credential: credentialOf(auth, stored.methodID) }
-  await storage.set(keyOf(providerID), renewal)
+  if (!active || stored?.type !== "oauth") return addTokens(bridge, providerID, toCredential(auth, FIRST_METHOD))
+  const renewal: Renewal = { format: 1, replaces: digest(stored), credential: toCredential(auth, stored.methodID) }
+  await storage.set(toKey(providerID), renewal)
   await integration.connection.resolve(active)
 }
 
@@ -120,7 +120,7 @@ async function addTokens({ context }: Bridge, integrationID: string, credential:
  * A classic record, or the result of a classic login. What else it holds is kept as metadata. A login of the host's
  * can end only in tokens, so one that ends in a key is stored as a token that never expires, and marked.
  */
-export function credentialOf(auth: Fields, methodID: string): OAuthCredential {
+export function toCredential(auth: Fields, methodID: string): OAuthCredential {
   const { type: _type, provider: _provider, key, access, refresh, expires, accountId, metadata, ...rest } = auth
   if (isKey(auth)) {
     const lasting = { access: String(key), refresh: "", expires: Number.MAX_SAFE_INTEGER }
@@ -143,11 +143,11 @@ function isKey({ key, refresh }: Fields): boolean {
   return typeof key === "string" && refresh === undefined
 }
 
-function keyOf(providerID: string): string {
+function toKey(providerID: string): string {
   return `ocp/renewal/${providerID}`
 }
 
-function digestOf({ access, refresh, expires }: OAuthCredential): string {
+function digest({ access, refresh, expires }: OAuthCredential): string {
   return createHash("sha256")
     .update(JSON.stringify([access, refresh, expires]))
     .digest("hex")

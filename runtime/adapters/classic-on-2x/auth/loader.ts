@@ -1,5 +1,5 @@
 import type { AuthHook, ProviderHook } from "@opencode-ai/plugin"
-import { npmOf } from "../../../opencode2/aisdk.ts"
+import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ProviderRecord } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, changes, fields, merged, records } from "../../../util/plain.ts"
@@ -39,7 +39,7 @@ export async function serveLoader(bridge: Bridge, providerID: string, source: So
     // A WebSocket would go around the plugin's `fetch`.
     if (options.fetch) settings.transport = "http"
     if (Object.keys(settings).length) editor.update(providerID, (provider) => applyOptions(provider, settings))
-    const npm = npmOf(record?.provider.package)
+    const npm = toNpmName(record?.provider.package)
     for (const [id, model] of records(models))
       editor.models.update(providerID, id, (info) => applyModel(info, model, npm))
   })

@@ -3,22 +3,22 @@ import type { Authorization, FormField, MethodRegistration, OAuthCredential } fr
 import type { Fields } from "../../../util/plain.ts"
 import { defined, fields, text, textFields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { credentialOf, FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
+import { FIRST_METHOD, renewed, saveAuth, toCredential } from "./credentials.ts"
 
 type Method = AuthHook["methods"][number]
 type Question = NonNullable<Method["prompts"]>[number]
 
 /** Offers the plugin's methods in the host's own login. */
 export async function serveLogin(bridge: Bridge, { provider, methods = [] }: AuthHook): Promise<void> {
-  const registrations = methods.map((method, index) => registrationOf(bridge, provider, method, index))
+  const registrations = methods.map((method, index) => toRegistration(bridge, provider, method, index))
   await bridge.transform("login", bridge.context.integration, (editor) => {
     for (const registration of registrations) editor.method.update(registration)
   })
 }
 
-function registrationOf(bridge: Bridge, integrationID: string, method: Method, index: number): MethodRegistration {
+function toRegistration(bridge: Bridge, integrationID: string, method: Method, index: number): MethodRegistration {
   const { label, prompts = [] } = method
-  const form = prompts.length ? { form: prompts.map(fieldOf) } : {}
+  const form = prompts.length ? { form: prompts.map(toField) } : {}
   if (!method.authorize) return { integrationID, method: { type: "key", label, ...form } }
   const id = index ? `${FIRST_METHOD}-${index + 1}` : FIRST_METHOD
 
@@ -28,7 +28,7 @@ function registrationOf(bridge: Bridge, integrationID: string, method: Method, i
     const auth = method.type === "api" ? { ...result, metadata: { ...inputs, ...fields(result.metadata) } } : result
     const other = text(result.provider)
     if (other && other !== integrationID) await saveAuth(bridge, other, auth)
-    return credentialOf(auth, id)
+    return toCredential(auth, id)
   }
 
   async function authorize(answer: Fields): Promise<Authorization> {
@@ -61,7 +61,7 @@ function registrationOf(bridge: Bridge, integrationID: string, method: Method, i
 }
 
 /** A question with a `condition` function is always put, and may be left empty. */
-function fieldOf(question: Question): FormField {
+function toField(question: Question): FormField {
   const { key, message: title, when, condition } = question
   const common = { key, type: "string", title, when: when && [when] }
   if (question.type === "text") return defined({ ...common, placeholder: question.placeholder })

@@ -1,6 +1,6 @@
-import { foldersOf } from "../../../../profiles/folders.ts"
+import { locateFolders } from "../../../../profiles/folders.ts"
 import type { AgentInfo } from "../../../opencode2/context.ts"
-import { classicRuleOf } from "../../../opencode2/names.ts"
+import { toClassicRule } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { count, defined, fields, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
@@ -56,7 +56,7 @@ export const CATALOG = {
     Object.fromEntries((await context.mcp.list()).data.map(({ name, status }) => [name, status])),
 
   "path.get"({ guest, worktree, directory }: Bridge) {
-    const { home, state, config } = foldersOf(guest.host)
+    const { home, state, config } = locateFolders(guest.host)
     return { home, state, config, worktree, directory }
   },
 
@@ -106,6 +106,6 @@ function classicAgent({ guest }: Bridge, agent: AgentInfo): Fields {
     temperature,
     topP,
     options,
-    permission: agent.permissions.map(classicRuleOf),
+    permission: agent.permissions.map(toClassicRule),
   }
 }

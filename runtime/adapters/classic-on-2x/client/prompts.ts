@@ -3,18 +3,18 @@ import type { Fields } from "../../../util/plain.ts"
 import { fields, list, text } from "../../../util/plain.ts"
 import { withheldTools } from "../config/rules.ts"
 import type { Bridge } from "../context.ts"
-import { type Additions, attachmentsOf, joined, serveAdditions, spokenParts } from "../shapes/additions.ts"
+import { type Additions, joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
 import { type Message, part, userInfo } from "../shapes/messages.ts"
-import { modelRef, select, selectionOf } from "../shapes/sessions.ts"
+import { modelRef, readSelection, select } from "../shapes/sessions.ts"
 import { type Input, refusal } from "./routes.ts"
-import { awaited, messagesOf, queued } from "./sessions.ts"
+import { awaited, queued, readMessages } from "./sessions.ts"
 
 const MAX_QUEUED = 64
 
 export const PROMPTS = {
   async "session.prompt"(bridge: Bridge, { id, body }: Input) {
     const prompt = await submit(bridge, id, body)
-    return body.noReply ? prompt : replyIn(bridge, id)
+    return body.noReply ? prompt : readReply(bridge, id)
   },
 
   async "session.promptAsync"(bridge: Bridge, { id: sessionID, body }: Input) {
@@ -28,7 +28,7 @@ export const PROMPTS = {
   async "session.command"(bridge: Bridge, { id: sessionID, body }: Input) {
     await select(bridge, sessionID, { agent: text(body.agent), model: parseModel(body.model) })
     await bridge.context.session.command({ sessionID, name: String(body.command), text: text(body.arguments) ?? "" })
-    return replyIn(bridge, sessionID)
+    return readReply(bridge, sessionID)
   },
 }
 
@@ -38,7 +38,7 @@ async function submit(bridge: Bridge, sessionID: string, body: Fields): Promise<
   const { session } = bridge.context
   const parts = list(body.parts)
   const spoken = spokenParts(parts)
-  const attachments = attachmentsOf(parts)
+  const attachments = toPromptAttachments(parts)
   let id = `msg_unsent${Date.now()}`
 
   // An ignored part is for the user's eyes only, and the host has no such message.
@@ -54,7 +54,7 @@ async function submit(bridge: Bridge, sessionID: string, body: Fields): Promise<
     const prompt = { sessionID, id: messageID, text: joined(spoken), ...attachments, metadata: { ocp } }
     id = (await session.prompt({ ...prompt, resume: !body.noReply })).id
   }
-  const info = userInfo(sessionID, id, Date.now(), await selectionOf(bridge, sessionID))
+  const info = userInfo(sessionID, id, Date.now(), await readSelection(bridge, sessionID))
   const message = { info, parts: parts.map((each, index) => ({ ...each, ...part(info, String(each.type), index) })) }
   const waiting = bridge.once(queued)
   if (!body.noReply) waiting.delete(sessionID)
@@ -69,10 +69,10 @@ async function withhold({ context, guest }: Bridge, sessionID: string, tools: Fi
   await context.session.update({ sessionID, permissions })
 }
 
-async function replyIn(bridge: Bridge, sessionID: string): Promise<Message> {
+async function readReply(bridge: Bridge, sessionID: string): Promise<Message> {
   const { session } = bridge.context
   await session.wait({ sessionID })
-  const last = (await messagesOf(bridge, sessionID)).at(-1)
+  const last = (await readMessages(bridge, sessionID)).at(-1)
   if (last?.info.role === "assistant") return last
   const end = (await session.context({ sessionID })).findLast((item) => item.type === "idle")
   throw new Error(end?.error?.message ?? "The session ended without a reply")

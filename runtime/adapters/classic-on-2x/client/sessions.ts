@@ -5,7 +5,7 @@ import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
 import type { Bridge } from "../context.ts"
 import { classicMessages, type Message } from "../shapes/messages.ts"
-import { classicSession, modelRef, selectionOf } from "../shapes/sessions.ts"
+import { classicSession, modelRef, readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
 import { type Input, refusal } from "./routes.ts"
 
@@ -74,11 +74,11 @@ export const SESSIONS = {
   },
 
   async "session.messages"(bridge: Bridge, { id, query }: Input) {
-    return (await messagesOf(bridge, id)).slice(-(count(Number(query.limit)) ?? Number.POSITIVE_INFINITY))
+    return (await readMessages(bridge, id)).slice(-(count(Number(query.limit)) ?? Number.POSITIVE_INFINITY))
   },
 
   async "session.message"(bridge: Bridge, { id, path }: Input) {
-    const message = (await messagesOf(bridge, id)).find(({ info }) => info.id === path.messageID)
+    const message = (await readMessages(bridge, id)).find(({ info }) => info.id === path.messageID)
     if (!message) throw refusal(404, `Message not found: ${path.messageID}`)
     return message
   },
@@ -112,9 +112,9 @@ export function queued(): Recent<string, { at: number; message: Message }[]> {
   return new Recent(256)
 }
 
-export async function messagesOf(bridge: Bridge, sessionID: string): Promise<Message[]> {
+export async function readMessages(bridge: Bridge, sessionID: string): Promise<Message[]> {
   const stored = await bridge.context.session.context({ sessionID })
-  const messages = classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
+  const messages = classicMessages(bridge, sessionID, stored, await readSelection(bridge, sessionID))
   const latest = stored.at(-1)?.time.created ?? 0
   const waiting = (bridge.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
   return [

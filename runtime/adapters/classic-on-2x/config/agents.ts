@@ -4,16 +4,16 @@ import type { Fields } from "../../../util/plain.ts"
 import { amount, count, defined, fields, flag, json, merged, text, texts } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
-import { addRules, permissionsOf, upholdRules } from "./permissions.ts"
+import { addRules, collectPermissions, upholdRules } from "./permissions.ts"
 import type { Edit } from "./read.ts"
-import { agentsOf } from "./user-config.ts"
+import { listAgents } from "./user-config.ts"
 
 const MODES = ["primary", "subagent", "all"] as const
 
 export async function serveAgents(bridge: Bridge, edit: Edit): Promise<void> {
   const { changed, before } = edit
-  const permissions = permissionsOf(bridge.guest, edit)
-  const agents = new Map(agentsOf(changed))
+  const permissions = collectPermissions(bridge.guest, edit)
+  const agents = new Map(listAgents(changed))
   const small = parseModel(changed.small_model)
   const primaryOnly = (texts(fields(changed.experimental).primary_tools) ?? [])
     .filter((tool) => !texts(fields(before.experimental).primary_tools)?.includes(tool))
@@ -51,21 +51,21 @@ function editAgent(editor: AgentEditor, id: string, config: Fields): void {
   }
   editor.update(id, (agent) => {
     Object.assign(agent, defined(settings))
-    const { temperature, topP: top_p } = samplingOf(config)
+    const { temperature, topP: top_p } = readSampling(config)
     Object.assign(agent.request.body, defined({ temperature, top_p }))
   })
 }
 
-function samplingOf({ options, temperature, top_p }: Fields): Fields {
+function readSampling({ options, temperature, top_p }: Fields): Fields {
   return json({ ...fields(options), temperature: amount(temperature), topP: amount(top_p) })
 }
 
 /** The host stores an agent's `request` and does not send it, so these settings go into each request here. */
 async function serveSampling(bridge: Bridge, agents: Map<string, Fields>, user: Fields): Promise<void> {
-  const own = new Map(agentsOf(user))
-  const tuned = [...agents].filter(([, config]) => Object.keys(samplingOf(config)).length)
+  const own = new Map(listAgents(user))
+  const tuned = [...agents].filter(([, config]) => Object.keys(readSampling(config)).length)
   if (!tuned.length) return
-  const settings = new Map(tuned.map(([id, config]) => [id, samplingOf(merged(config, own.get(id)))]))
+  const settings = new Map(tuned.map(([id, config]) => [id, readSampling(merged(config, own.get(id)))]))
   await bridge.context.session.hook("context", async (request) => {
     const { temperature, ...options } = settings.get(request.agent) ?? {}
     request.options = { ...request.options, ...options }

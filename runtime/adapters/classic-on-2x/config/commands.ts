@@ -1,13 +1,13 @@
 import { execFile } from "node:child_process"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import type { Command, Prompt } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, flag, list, records, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { attachmentsOf, joined, spokenParts } from "../shapes/additions.ts"
+import { joined, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
 import { fileFields, type Selection } from "../shapes/messages.ts"
-import { select, selectionOf } from "../shapes/sessions.ts"
+import { readSelection, select } from "../shapes/sessions.ts"
 import type { Edit } from "./read.ts"
 
 const SNIPPET = /!`([^`]+)`/
@@ -34,13 +34,17 @@ async function execute(bridge: Bridge, command: string, config: Fields, call: Pa
     await peer.fire("command.execute.before", { command, sessionID, arguments: call.prompt.text }, output)
   }
   const parts = list(output.parts)
-  const prompt = { ...call.prompt, files: attachmentsOf(parts, call.prompt).files, text: joined(spokenParts(parts)) }
+  const prompt = {
+    ...call.prompt,
+    files: toPromptAttachments(parts, call.prompt).files,
+    text: joined(spokenParts(parts)),
+  }
   if (!prompt.text && !prompt.files?.length) return
 
   const wanted = { agent: text(config.agent), model: parseModel(config.model, text(config.variant)) }
   const agent = wanted.agent ? (await agents.get({ agentID: wanted.agent })).data : undefined
   if (flag(config.subtask) ?? agent?.mode === "subagent") {
-    const parent = await selectionOf(bridge, sessionID)
+    const parent = await readSelection(bridge, sessionID)
     const selection = { agent: agent?.id ?? parent.agent, model: wanted.model ?? agent?.model ?? parent.model }
     return delegate(bridge, sessionID, text(config.description) ?? command, selection, prompt)
   }
@@ -65,7 +69,7 @@ async function delegate({ context }: Bridge, parentID: string, title: string, se
       text: `<subagent sessionID="${sessionID}">\n${result}\n</subagent>`,
     })
   answer()
-    .catch(messageOf)
+    .catch(getMessage)
     .then(report)
     .catch(() => {})
 }

@@ -19,7 +19,7 @@ export async function markdownConfig(host: HostProfile, cwd: string): Promise<Fi
   const folders = scannedFolders(host, { cwd, env: process.env }).map(({ folder }) => folder)
   async function section(kind: string, entry: (document: Document) => Fields): Promise<Fields> {
     const searched = folders.flatMap((folder) => [kind, `${kind}s`].map((name) => path.join(folder, name)))
-    const documents = await Promise.all(searched.map((folder) => documentsIn(folder, (file) => file.endsWith(".md"))))
+    const documents = await Promise.all(searched.map((folder) => readDocuments(folder, (file) => file.endsWith(".md"))))
     return Object.fromEntries(documents.flat().map((document) => [document.name, defined(entry(document))]))
   }
   return {
@@ -29,7 +29,7 @@ export async function markdownConfig(host: HostProfile, cwd: string): Promise<Fi
 }
 
 /** The Markdown files at any depth of a folder. A folder that is not there has none. */
-export async function documentsIn(folder: string, wanted: (file: string) => boolean): Promise<Document[]> {
+export async function readDocuments(folder: string, wanted: (file: string) => boolean): Promise<Document[]> {
   const files = (await readdir(folder, { recursive: true }).catch(() => [])).filter(wanted).sort()
   const documents = files.map(async (relative): Promise<Document[]> => {
     const file = path.join(folder, relative)

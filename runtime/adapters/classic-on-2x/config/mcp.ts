@@ -8,7 +8,7 @@ import type { Edit } from "./read.ts"
 export async function serveMcp(bridge: Bridge, { user, after, changed }: Edit): Promise<void> {
   // Here the host lets a plugin's entry replace the user's, so the user's fields are laid over it first.
   const servers = records(changed.mcp).flatMap(([name]) => {
-    const server = serverOf(merged(fields(fields(after.mcp)[name]), fields(fields(user.mcp)[name])))
+    const server = toServer(merged(fields(fields(after.mcp)[name]), fields(fields(user.mcp)[name])))
     if (!server && fields(fields(changed.mcp)[name]).enabled !== false) {
       bridge.fault(`MCP server ${name}`, new Error("it has neither a command nor a URL"))
     }
@@ -19,7 +19,7 @@ export async function serveMcp(bridge: Bridge, { user, after, changed }: Edit): 
   })
 }
 
-function serverOf(config: Fields): McpConfig | undefined {
+function toServer(config: Fields): McpConfig | undefined {
   const limit = count(config.timeout)
   // Classic plugins expect the model to see `<server>_<tool>` itself.
   const common = defined({

@@ -1,4 +1,4 @@
-import { packageOf } from "../../../opencode2/aisdk.ts"
+import { toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type { ModelInfo, RequestOverrides } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import {
@@ -43,11 +43,11 @@ export function applyModel(model: ModelInfo, classic: Fields, providerNpm: strin
     model,
     defined({ modelID: text(api?.id ?? classic.id), name: text(classic.name), family: text(classic.family) }),
   )
-  if (npm !== providerNpm) model.package = packageOf(npm)
+  if (npm !== providerNpm) model.package = toPackageSetting(npm)
   if (baseURL) model.settings = { ...model.settings, baseURL }
   if (classic.status === "deprecated") model.enabled = false
   if (classic.headers) model.headers = { ...model.headers, ...textFields(classic.headers) }
-  if (classic.cost) model.cost = [costOf(fields(classic.cost))]
+  if (classic.cost) model.cost = [toCost(fields(classic.cost))]
   const reasoningField = text(fields(classic.interleaved ?? capabilities?.interleaved).field)
   if (reasoningField) model.compatibility = { ...model.compatibility, reasoningField }
   const limits = { context: count(limit?.context), input: count(limit?.input), output: count(limit?.output) }
@@ -74,7 +74,7 @@ function applyRequestOptions(target: RequestOverrides, options: Fields, npm: str
   }
 }
 
-function costOf({ input, output, cache, cache_read, cache_write }: Fields): ModelInfo["cost"][number] {
+function toCost({ input, output, cache, cache_read, cache_write }: Fields): ModelInfo["cost"][number] {
   const { read = cache_read, write = cache_write } = fields(cache)
   const price = (value: unknown): number => amount(value) ?? 0
   return { input: price(input), output: price(output), cache: { read: price(read), write: price(write) } }

@@ -5,10 +5,10 @@ import { covers } from "../../../opencode2/names.ts"
 import type { Guest } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { selectionOf } from "../shapes/sessions.ts"
+import { readSelection } from "../shapes/sessions.ts"
 import type { Edit } from "./read.ts"
-import { complainer, decisive, rulesOf } from "./rules.ts"
-import { agentsOf } from "./user-config.ts"
+import { complainer, decisive, toRules } from "./rules.ts"
+import { listAgents } from "./user-config.ts"
 
 interface Scoped {
   global: Rule[]
@@ -27,19 +27,19 @@ export interface Permissions {
 const PATH_ACTIONS = ["read", "edit", "external_directory"]
 const STRICTNESS: Record<Effect, number> = { allow: 0, ask: 1, deny: 2 }
 
-export function permissionsOf(guest: Guest, { user, before, after, changed }: Edit): Permissions {
-  const [old, edits] = [new Map(agentsOf(before)), new Map(agentsOf(changed))]
+export function collectPermissions(guest: Guest, { user, before, after, changed }: Edit): Permissions {
+  const [old, edits] = [new Map(listAgents(before)), new Map(listAgents(changed))]
   function added(was: Fields, now: Fields, edit: Fields): Rule[] {
-    rulesOf(edit, complainer(guest))
-    const known = new Set(rulesOf(was).map((rule) => JSON.stringify(rule)))
-    const all = rulesOf(now)
+    toRules(edit, complainer(guest))
+    const known = new Set(toRules(was).map((rule) => JSON.stringify(rule)))
+    const all = toRules(now)
     // An old rule that follows a new one still outranks it, so it comes along.
     const first = all.findIndex((rule) => !known.has(JSON.stringify(rule)))
     return first < 0 ? [] : all.slice(first).map(inHome)
   }
 
-  const own = { global: rulesOf(user), byAgent: new Map(agentsOf(user).map(([id, agent]) => [id, rulesOf(agent)])) }
-  const byAgent = agentsOf(after).map(
+  const own = { global: toRules(user), byAgent: new Map(listAgents(user).map(([id, agent]) => [id, toRules(agent)])) }
+  const byAgent = listAgents(after).map(
     ([id, agent]) => [id, added(old.get(id) ?? {}, agent, edits.get(id) ?? {})] as const,
   )
   const plugin = { global: added(before, after, changed), byAgent: new Map(byAgent) }
@@ -85,7 +85,7 @@ export async function upholdRules(bridge: Bridge, permissions: Permissions): Pro
   }
 
   /** Gives the plugin's rule that decides what `applies` picks, unless the host's own list has it right. */
-  async function deciderFor(agent: string): Promise<(applies: (rule: Rule) => boolean) => Rule | undefined> {
+  async function createDecider(agent: string): Promise<(applies: (rule: Rule) => boolean) => Rule | undefined> {
     const others = await rulesOfAgent(agent)
     return (applies) => {
       const isContested = !reached.has(agent) || user.global.some(applies) || others.some(applies)
@@ -99,7 +99,7 @@ export async function upholdRules(bridge: Bridge, permissions: Permissions): Pro
   await context.permission.hook("evaluate", async (request) => {
     const { sessionID, action, resources } = request
     if (action.startsWith("ocp.")) return
-    const decide = await deciderFor(request.agent ?? (await selectionOf(bridge, sessionID)).agent)
+    const decide = await createDecider(request.agent ?? (await readSelection(bridge, sessionID)).agent)
     for (const resource of resources) {
       const { effect = "allow" } = decide((rule) => decisive([rule], action, resource) === rule) ?? {}
       if (STRICTNESS[effect] > STRICTNESS[request.effect]) request.effect = effect
@@ -108,7 +108,7 @@ export async function upholdRules(bridge: Bridge, permissions: Permissions): Pro
 
   // Not every tool asks for permission: a denied one has to leave the request, as the host would have it.
   await context.session.hook("context", async (request) => {
-    const decide = await deciderFor(request.agent)
+    const decide = await createDecider(request.agent)
     for (const { id, options } of await context.tool.list()) {
       const last = decide((rule) => covers(rule.action, options?.permission ?? id))
       if (last?.effect === "deny" && last.resource === "*") delete request.tools[id]

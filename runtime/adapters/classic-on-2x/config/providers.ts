@@ -1,4 +1,4 @@
-import { npmOf, packageOf } from "../../../opencode2/aisdk.ts"
+import { toNpmName, toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type { ModelInfo, ProviderEditor } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
@@ -38,7 +38,7 @@ export async function serveProviders(bridge: Bridge, { user, after, changed }: E
       // The host puts the user's `npm` back, but a file that OCP stands in for is still the user's choice.
       const npm = text(config.npm)
       const theirs = text(fields(fields(user.provider)[providerID]).npm)
-      if (!own && npm?.startsWith("file:") && theirs?.startsWith("file:")) edit({ package: packageOf(npm) })
+      if (!own && npm?.startsWith("file:") && theirs?.startsWith("file:")) edit({ package: toPackageSetting(npm) })
     }
   })
 
@@ -51,12 +51,12 @@ export async function serveProviders(bridge: Bridge, { user, after, changed }: E
 /** `config` is what the plugin changed, and `whole` the entry that came of it. */
 function editProvider(editor: ProviderEditor, id: string, config: Fields, whole: Fields): void {
   const known = editor.get(id)?.provider.package
-  const npm = text(whole.npm) ?? npmOf(known)
+  const npm = text(whole.npm) ?? toNpmName(known)
   editor.update(id, (provider) => {
     provider.activation = "enabled"
     provider.name = text(config.name) ?? provider.name
     applyOptions(provider, { ...(text(config.api) && { baseURL: config.api }), ...fields(config.options) })
-    if (!known || config.npm) provider.package = packageOf(npm)
+    if (!known || config.npm) provider.package = toPackageSetting(npm)
   })
   for (const [modelID, model] of records(config.models)) {
     editor.models.update(id, modelID, (info) => applyModel(info, model, npm))

@@ -15,7 +15,7 @@ const UNASKED = ["doom_loop"]
 export type Complain = (rule: string, outcome: string) => void
 
 /** The `tools` and `permission` of a classic config or agent, as 2.x rules in the same order. */
-export function rulesOf(holder: Fields, complain: Complain = () => {}): Rule[] {
+export function toRules(holder: Fields, complain: Complain = () => {}): Rule[] {
   const switches = Object.entries(fields(holder.tools)).filter(([, on]) => on !== undefined)
   const fromTools = switches.flatMap(([tool, on]) =>
     translate(EDIT_TOOLS.includes(tool) ? "edit" : tool, "*", on ? "allow" : "deny", complain),
@@ -85,7 +85,7 @@ export function sessionRules(guest: Guest, rules: unknown): Rule[] | undefined {
 
 /** The tools that a prompt switches off. Switching one on grants nothing, since a session's rules outrank the user's. */
 export function withheldTools(guest: Guest, tools: Fields, known: (Tool & { id: string })[]): Rule[] {
-  const rules = rulesOf({ tools }, complainer(guest))
+  const rules = toRules({ tools }, complainer(guest))
   const allowed = rules.filter(({ effect }) => effect === "allow").map(({ action }) => action)
   const actions = [...new Set(known.map(({ id, options }) => options?.permission ?? id))]
   return rules

@@ -4,7 +4,7 @@ import path from "node:path"
 import type { SkillInfo } from "../../../opencode2/context.ts"
 import { defined, fields, text, texts } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { documentsIn } from "./markdown.ts"
+import { readDocuments } from "./markdown.ts"
 import type { Edit } from "./read.ts"
 import { downloadSkills } from "./skill-index.ts"
 
@@ -20,7 +20,7 @@ export async function serveSkills(bridge: Bridge, { before, after }: Edit): Prom
   )
   const folders = [...paths, ...(await Promise.all(downloads)).flatMap((folder) => folder ?? [])]
   const isSkill = (file: string): boolean => path.basename(file) === "SKILL.md"
-  const documents = await Promise.all(folders.map((folder) => documentsIn(resolve(bridge, folder), isSkill)))
+  const documents = await Promise.all(folders.map((folder) => readDocuments(resolve(bridge, folder), isSkill)))
   const skills = documents.flat().map(({ file, data, body }): SkillInfo => {
     const id = text(data.name) ?? path.basename(path.dirname(file))
     return defined({ id, name: id, description: text(data.description), path: file, content: body })
@@ -33,7 +33,7 @@ export async function serveSkills(bridge: Bridge, { before, after }: Edit): Prom
 /** Files are read again for each request, as a classic host reads them; a URL is fetched once. */
 export async function serveInstructions(bridge: Bridge, { before, after }: Edit): Promise<void> {
   const sources = added(before.instructions, after.instructions).map((source) => {
-    if (!/^https?:\/\//.test(source)) return () => filesOf(resolve(bridge, source)).map(read)
+    if (!/^https?:\/\//.test(source)) return () => listFiles(resolve(bridge, source)).map(read)
     let fetched: Promise<string> | undefined
     return () => {
       fetched ??= download(source)
@@ -55,7 +55,7 @@ async function download(url: string): Promise<string> {
   return response.ok ? `Instructions from: ${url}\n${await response.text()}` : ""
 }
 
-function filesOf(pattern: string): string[] {
+function listFiles(pattern: string): string[] {
   const wild = pattern.search(/[*?{]/)
   if (wild < 0) return [pattern]
   const cwd = pattern.slice(0, pattern.lastIndexOf(path.sep, wild) + 1)

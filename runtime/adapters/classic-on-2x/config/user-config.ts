@@ -1,6 +1,6 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { configLayers } from "../../../config/layers.ts"
-import { npmOf } from "../../../opencode2/aisdk.ts"
+import { toNpmName } from "../../../opencode2/aisdk.ts"
 import { classicName, covers, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { defined, fields, isRecord, list, merged, records, text, texts } from "../../../util/plain.ts"
@@ -54,7 +54,7 @@ export function classicAgent({ system, disabled, request, ...agent }: Fields): F
 
 function classicProvider({ package: setting, settings, ...provider }: Fields): Fields {
   const model = ({ modelID, settings, ...rest }: Fields): Fields => ({ id: modelID, options: settings, ...rest })
-  const npm = setting === undefined ? undefined : npmOf(text(setting))
+  const npm = setting === undefined ? undefined : toNpmName(text(setting))
   return { npm, options: settings, ...provider, models: section(provider.models, undefined, model) }
 }
 
@@ -81,7 +81,7 @@ function withPermission({ permissions, ...holder }: Fields): Fields {
   return { ...holder, permission: Object.fromEntries(permission) }
 }
 
-export function agentsOf({ agent, mode }: Fields): [string, Fields][] {
+export function listAgents({ agent, mode }: Fields): [string, Fields][] {
   return [
     ...records(agent),
     ...records(mode).map(([id, entry]): [string, Fields] => [id, { ...entry, mode: "primary" }]),

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises"
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import type { Bridge } from "../context.ts"
 import { createTranslator, type Translator } from "./translator.ts"
 import type { ClassicEvent } from "./types.ts"
@@ -19,7 +19,7 @@ export async function serveEvents(bridge: Bridge): Promise<void> {
   function deliver(event: ClassicEvent): Promise<unknown> {
     const handled: Promise<unknown> = bridge
       .fire("event", { event })
-      .catch((error: unknown) => bridge.guest.report.note("event-failed", `its event hook threw: ${messageOf(error)}`))
+      .catch((error: unknown) => bridge.guest.report.note("event-failed", `its event hook threw: ${getMessage(error)}`))
       .then(() => running.delete(handled))
     running.add(handled)
     return handled
@@ -68,7 +68,7 @@ export async function* classicEvents(
     try {
       yield* await translator.translate(event)
     } catch (error) {
-      bridge.guest.report.note("event-dropped", `a ${event.type} event could not be translated: ${messageOf(error)}`)
+      bridge.guest.report.note("event-dropped", `a ${event.type} event could not be translated: ${getMessage(error)}`)
     }
   }
 }

@@ -10,13 +10,13 @@ import {
   type Info,
   type Part,
   part,
-  promptOf,
   type Step,
   toolPart,
+  toPrompt,
   userInfo,
   userParts,
 } from "../shapes/messages.ts"
-import { selectionOf } from "../shapes/sessions.ts"
+import { readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
 import type { ClassicEvent, Handlers, InSession } from "./types.ts"
 
@@ -32,13 +32,13 @@ const OPEN_STEPS = 256
 export function messageEvents(bridge: Bridge): Handlers {
   const prompts = new Recent<string, string>(OPEN_STEPS)
   const steps = new Recent<string, { step: Step; calls: Map<string, StoredToolCall> }>(OPEN_STEPS)
-  const infoOf = ({ sessionID, assistantMessageID: id }: InStep): Info => ({ id, sessionID, role: "assistant" })
+  const toInfo = ({ sessionID, assistantMessageID: id }: InStep): Info => ({ id, sessionID, role: "assistant" })
 
   async function queued({ sessionID, inboxID, item }: Queued, at: number): Promise<ClassicEvent[]> {
     if (item.type !== "user" && item.type !== "synthetic") return []
     prompts.set(sessionID, inboxID)
-    const info = userInfo(sessionID, inboxID, at, await selectionOf(bridge, sessionID))
-    const parts = userParts(info, promptOf(item.payload), item.payload.metadata, item.type === "synthetic")
+    const info = userInfo(sessionID, inboxID, at, await readSelection(bridge, sessionID))
+    const parts = userParts(info, toPrompt(item.payload), item.payload.metadata, item.type === "synthetic")
     return [messageUpdated(info), ...parts.map(partUpdated)]
   }
 
@@ -62,23 +62,23 @@ export function messageEvents(bridge: Bridge): Handlers {
     const call = steps.get(data.assistantMessageID)?.calls.get(data.id)
     if (!call) return []
     Object.assign(call, change(call, call.state.status === "streaming" ? {} : call.state.input))
-    const made = toolPart(bridge, infoOf(data), call)
-    return [partUpdated(made), ...(call.state.status === "completed" ? effectsOf(bridge, made) : [])]
+    const made = toolPart(bridge, toInfo(data), call)
+    return [partUpdated(made), ...(call.state.status === "completed" ? listEffects(bridge, made) : [])]
   }
 
   const streamed = (type: string): Handlers => ({
     [`session.${type}.started`]: (data: InText, start) => [
-      partUpdated(part(infoOf(data), type, data.ordinal, { text: "", time: { start } })),
+      partUpdated(part(toInfo(data), type, data.ordinal, { text: "", time: { start } })),
     ],
     [`session.${type}.delta`]: (data: InText<{ delta: string }>) => {
-      const { id: partID, sessionID, messageID } = part(infoOf(data), type, data.ordinal)
+      const { id: partID, sessionID, messageID } = part(toInfo(data), type, data.ordinal)
       return [
         { type: "message.part.delta", properties: { sessionID, messageID, partID, field: "text", delta: data.delta } },
       ]
     },
     [`session.${type}.ended`]: (data: InText<{ text: string }>, end) => {
       const start = steps.get(data.assistantMessageID)?.step.time.created ?? end
-      return [partUpdated(part(infoOf(data), type, data.ordinal, { text: data.text, time: { start, end } }))]
+      return [partUpdated(part(toInfo(data), type, data.ordinal, { text: data.text, time: { start, end } }))]
     },
   })
 
@@ -116,7 +116,7 @@ export function messageEvents(bridge: Bridge): Handlers {
 }
 
 /** What a classic host announces after a call, and 2.x does not. */
-function effectsOf({ directory }: Bridge, { tool, state, sessionID }: Part): ClassicEvent[] {
+function listEffects({ directory }: Bridge, { tool, state, sessionID }: Part): ClassicEvent[] {
   const { input, metadata } = state as { input: Fields; metadata: Fields }
   if (tool === "todowrite") return [{ type: "todo.updated", properties: { sessionID, todos: classicTodos(input) } }]
   if (tool !== "edit" && tool !== "write" && tool !== "apply_patch") return []

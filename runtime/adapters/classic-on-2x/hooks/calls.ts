@@ -3,8 +3,8 @@ import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
 import type { Effect, ToolHooks } from "../../../opencode2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
-import { environmentFor } from "../../../process/per-project/environment.ts"
-import { projectAt } from "../../../process/project-cwd.ts"
+import { buildEnvironment } from "../../../process/per-project/environment.ts"
+import { getProject } from "../../../process/project-cwd.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { fields, isRecord, textFields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
@@ -14,7 +14,7 @@ import { serveScriptFetch } from "./script-fetch.ts"
 /** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
 export async function serveCallHooks(bridge: Bridge): Promise<void> {
   const { context, hooks } = bridge
-  const { before, after } = callHooksOf(bridge)
+  const { before, after } = pickCallHooks(bridge)
   if (before) await context.tool.hook("execute.before", (call) => runBefore(before, bridge, call))
   if (after) {
     const fire: Bridge["fire"] = async (name, input, output) => {
@@ -32,7 +32,7 @@ async function serveShellEnv(bridge: Bridge): Promise<void> {
   const seen = shared("v2.shells.1", () => new WeakSet<object>())
   await bridge.context.shell.hook("create.before", async (shell) => {
     // Only the first plugin does this, or it would undo the hooks that have run.
-    if (!seen.has(shell)) shell.env = environmentFor(projectAt(bridge.directory), shell.env)
+    if (!seen.has(shell)) shell.env = buildEnvironment(getProject(bridge.directory), shell.env)
     seen.add(shell)
     if (!bridge.hooks["shell.env"]) return
     const output = { env: {} }
@@ -42,10 +42,10 @@ async function serveShellEnv(bridge: Bridge): Promise<void> {
 }
 
 /** The plugin's two tool hooks, shown the paths that the host opens and the OpenCode calls that its other tools amount to. */
-function callHooksOf({ hooks, fire, guest, directory, words }: Bridge): CallHooks {
-  const hookOf = (name: "tool.execute.before" | "tool.execute.after"): Hook | undefined =>
+function pickCallHooks({ hooks, fire, guest, directory, words }: Bridge): CallHooks {
+  const pickHook = (name: "tool.execute.before" | "tool.execute.after"): Hook | undefined =>
     hooks[name] && ((input, output) => fire(name, input, output))
-  const own = { before: hookOf("tool.execute.before"), after: hookOf("tool.execute.after") }
+  const own = { before: pickHook("tool.execute.before"), after: pickHook("tool.execute.after") }
   const { isBuiltin } = words
   return withEquivalents(withRealPaths(own, { directory, quirks: guest.host.quirks, isBuiltin }), guest, isBuiltin)
 }

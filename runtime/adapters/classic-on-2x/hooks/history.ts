@@ -1,13 +1,13 @@
 import type { AgentRequest, ModelRequest } from "../../../opencode2/context.ts"
 import { EditLog } from "../../../redaction/edit-log.ts"
-import { catchUp, quotesIn, redactMessages, type Transformer } from "../../../redaction/quotes.ts"
+import { catchUp, listQuotes, redactMessages, type Transformer } from "../../../redaction/quotes.ts"
 import type { Bridge } from "../context.ts"
 import { expandAdditions } from "../shapes/additions.ts"
 import { showEmbeddedCalls } from "../shapes/embedded-calls.ts"
 import { readHistory } from "../shapes/history-read.ts"
 import { writeHistory } from "../shapes/history-write.ts"
 import { classicMessages, type Message, part, userInfo } from "../shapes/messages.ts"
-import { selectionOf } from "../shapes/sessions.ts"
+import { readSelection } from "../shapes/sessions.ts"
 import { editBackgroundResults } from "./background.ts"
 
 /** Serves `experimental.chat.messages.transform` for every kind of request. */
@@ -27,7 +27,7 @@ export async function serveHistory(bridge: Bridge): Promise<void> {
 
   async function read(sessionID: string): Promise<Message[]> {
     const stored = await session.context({ sessionID })
-    return classicMessages(bridge, sessionID, stored, await selectionOf(bridge, sessionID))
+    return classicMessages(bridge, sessionID, stored, await readSelection(bridge, sessionID))
   }
 
   async function transformRequest(request: AgentRequest): Promise<void> {
@@ -53,7 +53,7 @@ async function redactTitle(transformer: Transformer<Message>, request: ModelRequ
   if (history.some(({ info }) => info.summary)) {
     // Every title quotes the session's first prompt, which the compaction has taken out of the history.
     const info = userInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
-    const parts = quotesIn(request.messages).map((text, at) => part(info, "text", at, { text }))
+    const parts = listQuotes(request.messages).map((text, at) => part(info, "text", at, { text }))
     await transform([...history, { info, parts }])
   } else await catchUp(transformer, sessionID)
   request.messages = redactMessages(request.messages, log.cutter(sessionID))

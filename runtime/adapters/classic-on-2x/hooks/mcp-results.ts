@@ -36,7 +36,7 @@ export async function editMcpToolResult(
   if (isDeepStrictEqual(edited, shown)) return result
   return {
     content: list(edited.content).flatMap(toContent),
-    output: edited.structuredContent ?? outputOf(edited),
+    output: edited.structuredContent ?? toOutput(edited),
     metadata: json({ ...result.metadata, ...fields(edited.metadata) }),
   }
 }
@@ -45,12 +45,12 @@ function toMcpResult(tool: Tool, { content = [], output }: ToolResult): McpResul
   const items: Content[] = typeof content === "string" ? [{ type: "text", text: content }] : content
   const result: McpResult = { content: items.map(toMcpItem) }
   const isDeclared = Object.keys(fields(fields(tool).output)).length > 0
-  const isFromText = output === mcpText(result) || isDeepStrictEqual(output ?? null, outputOf(result))
+  const isFromText = output === mcpText(result) || isDeepStrictEqual(output ?? null, toOutput(result))
   return isDeclared || !isFromText ? { ...result, structuredContent: output } : result
 }
 
 /** What the host gives a script for a result that has no structured content. */
-function outputOf(result: McpResult): unknown {
+function toOutput(result: McpResult): unknown {
   const whole = mcpText(result)
   return (/^[[{]/.test(whole) && parseContent(result)) || whole || null
 }

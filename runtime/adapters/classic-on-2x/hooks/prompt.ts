@@ -2,10 +2,17 @@ import { isDeepStrictEqual } from "node:util"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { list, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { type Additions, additionsOf, attachmentsOf, joined, serveAdditions, spokenParts } from "../shapes/additions.ts"
+import {
+  type Additions,
+  joined,
+  readAdditions,
+  serveAdditions,
+  spokenParts,
+  toPromptAttachments,
+} from "../shapes/additions.ts"
 import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.ts"
-import { userInfo, userParts, variantOf } from "../shapes/messages.ts"
-import { modelRef, select, selectionOf } from "../shapes/sessions.ts"
+import { getVariant, userInfo, userParts } from "../shapes/messages.ts"
+import { modelRef, readSelection, select } from "../shapes/sessions.ts"
 
 export async function servePrompt(bridge: Bridge): Promise<void> {
   await bridge.once(serveAdditions)
@@ -14,8 +21,8 @@ export async function servePrompt(bridge: Bridge): Promise<void> {
 
 async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promise<void> {
   const { sessionID, messageID, prompt, metadata } = event
-  const selection = await selectionOf(bridge, sessionID)
-  const { system, unnamed } = additionsOf(metadata)
+  const selection = await readSelection(bridge, sessionID)
+  const { system, unnamed } = readAdditions(metadata)
   const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
   const attached = await readAttachedTexts(message, prompt)
   const own = userParts(message, prompt, metadata)
@@ -28,7 +35,7 @@ async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promi
     messageID: unnamed ? undefined : messageID,
     agent: selection.agent,
     model,
-    variant: variantOf(selection.model),
+    variant: getVariant(selection.model),
   }
   await bridge.fire("chat.message", input, output)
   if (isDeepStrictEqual(output, offered)) return
@@ -41,7 +48,7 @@ async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promi
   const additions: Additions = { format: 1, ...(unnamed && { unnamed }), ...(first < 0 ? { synthetic: true } : around) }
   if (text(output.message.system)) additions.system = output.message.system
   const shown = first < 0 ? spoken : spoken.filter(({ synthetic }) => !synthetic)
-  event.prompt = { ...prompt, ...attachmentsOf(parts, prompt), text: joined(shown) }
+  event.prompt = { ...prompt, ...toPromptAttachments(parts, prompt), text: joined(shown) }
   event.metadata = { ...metadata, ocp: additions }
 
   const chosen: Record<string, unknown> = output.message

@@ -7,7 +7,7 @@ import type { Bridge } from "../context.ts"
 import { isNotice } from "../shapes/history-read.ts"
 import { userInfo } from "../shapes/messages.ts"
 import { modelFinder } from "../shapes/models.ts"
-import { modelRef, selectionOf } from "../shapes/sessions.ts"
+import { modelRef, readSelection } from "../shapes/sessions.ts"
 
 type SystemPart = ModelRequest["system"][number]
 
@@ -117,7 +117,7 @@ async function serveSmallModel(bridge: Bridge): Promise<void> {
     if (small && agents.get("title")) agents.update("title", (title) => Object.assign(title, { model: small }))
   })
   await session.hook("prompt", async ({ sessionID }) => {
-    const { provider } = await bridge.once(modelFinder)((await selectionOf(bridge, sessionID)).model)
+    const { provider } = await bridge.once(modelFinder)((await readSelection(bridge, sessionID)).model)
     const output = { model: undefined }
     await bridge.fire("experimental.provider.small_model", { provider }, output)
     const chosen = modelRef(output.model)

@@ -7,7 +7,7 @@ import type { Fields } from "../../../util/plain.ts"
 import { asText, fields, json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Bridge } from "../context.ts"
-import { classicMetadata, textOf, titleOf, toAttachments, toFiles } from "../shapes/results.ts"
+import { classicMetadata, toAttachments, toFiles, toText, toTitle } from "../shapes/results.ts"
 import { editBackgroundResults } from "./background.ts"
 import { editMcpToolResult, mcpToolFinder } from "./mcp-results.ts"
 
@@ -34,7 +34,7 @@ async function after(bridge: Bridge, call: ToolHooks["execute.after"]): Promise<
 
   // The host tells the model to read a background shell's output from a file. What it finds there is the shell's.
   const shells = bridge.once(backgroundShells)
-  const file = tool === UPSTREAM_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(textOf(call.result.content))?.[1]
+  const file = tool === UPSTREAM_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(toText(call.result.content))?.[1]
   if (file) shells.set(file, input)
   const shell = shells.get(input.args.filePath ?? input.args.path)
   if (shell) call.result = await editResult(bridge, shell, call.result)
@@ -52,11 +52,11 @@ async function editResult(
   result: ToolResult,
 ): Promise<ToolResult> {
   // A result without content shows the model its structured `output`.
-  const own = result.content === undefined ? asText(result.output) : textOf(result.content)
+  const own = result.content === undefined ? asText(result.output) : toText(result.content)
   const isSubagent = input.tool === UPSTREAM_TOOLS.subagent
   const { shown: text, back } = isSubagent ? subagentResult(own) : { shown: own, back: String }
   const metadata = classicMetadata(result.metadata)
-  const title = titleOf(input.args, metadata)
+  const title = toTitle(input.args, metadata)
   const attachments = toAttachments(result.content)
   const output = {
     title,

@@ -1,9 +1,9 @@
 // A script inside `execute` can call `fetch()`, for which OpenCode 2.x runs no tool hook. It does ask for the `webfetch`
 // permission, so a guard refuses there. Right after that it calls `globalThis.fetch`, where edits take effect.
 
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import type { CallHooks } from "../../../guards/call-hooks.ts"
-import { addressOf } from "../../../guards/equivalents.ts"
+import { toAddress } from "../../../guards/equivalents.ts"
 import type { PermissionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { Args } from "../../../util/plain.ts"
@@ -39,16 +39,16 @@ export async function serveScriptFetch({ context }: Bridge, { before, after }: C
     if (request.action !== "webfetch" || !request.source || !request.metadata?.method) return
     if (request.effect === "deny") return
     fetches = shared("v2.script-fetches.1", interceptFetch)
-    const call = fetchFor(request, request.source.id, fetches)
+    const call = findFetch(request, request.source.id, fetches)
     const input = { tool: "webfetch", sessionID: request.sessionID, callID: call.callID }
-    const output = { args: { url: addressOf(call.url), format: "html" } }
+    const output = { args: { url: toAddress(call.url), format: "html" } }
     const shown = output.args.url
     try {
       // Bun would also fetch the `url` of an object, which the request does not show.
       if (!URL.canParse(call.given)) throw new Error(`fetch() needs an absolute URL, and got ${call.given}`)
       await before?.(input, output)
     } catch (error) {
-      call.refusal = messageOf(error)
+      call.refusal = getMessage(error)
       Object.assign(request, { effect: "deny", message: call.refusal })
       return
     }
@@ -63,7 +63,7 @@ export async function serveScriptFetch({ context }: Bridge, { before, after }: C
   })
 }
 
-function fetchFor({ resources }: PermissionHooks["evaluate"], scriptID: string, fetches: Fetches): ScriptFetch {
+function findFetch({ resources }: PermissionHooks["evaluate"], scriptID: string, fetches: Fetches): ScriptFetch {
   const known = fetches.waiting.find(({ request }) => request === resources)
   if (known) return known
   const given = String(resources[0])

@@ -13,7 +13,7 @@ interface Checked {
 }
 
 /** A tool's `args` as JSON Schema. Like a classic host, it takes a shape of zod 4 schemas or of JSON Schemas. */
-export function schemaOf(shape: Fields): Fields {
+export function toSchema(shape: Fields): Fields {
   if (Object.values(shape).every(isZod)) return zodSchema(new $ZodObject({ type: "object", shape: shape as never }))
   const entries = Object.entries(shape).map(([key, value]) => [key, fieldSchema(value)])
   const optional = (value: unknown): boolean => (value as { isOptional?(): boolean }).isOptional?.() === true
@@ -32,7 +32,7 @@ function fieldSchema(value: unknown): Fields {
 }
 
 /** The host checks a call against the JSON Schema. Defaults, refinements and transforms are left to the plugin's zod. */
-export function parserOf(tool: string, shape: Fields): (input: Fields) => Promise<never> {
+export function createParser(tool: string, shape: Fields): (input: Fields) => Promise<never> {
   const checked = Object.entries(shape).filter((entry): entry is [string, Checked] => isChecked(entry[1]))
   return async (input) => {
     const args = { ...input }

@@ -2,24 +2,24 @@ import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDe
 import type { Content, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
 import { PERMISSION_ACTIONS, toolID, v2Name } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
-import { vocabularyOf } from "../../../tools/names.ts"
+import { createVocabulary } from "../../../tools/names.ts"
 import { fields, json } from "../../../util/plain.ts"
 import { EDIT_TOOLS } from "../config/rules.ts"
 import type { Bridge, Peer } from "../context.ts"
-import { parserOf, schemaOf } from "./tool-schema.ts"
+import { createParser, toSchema } from "./tool-schema.ts"
 
 /** Adds the plugin's tools under their own names, for the model to call directly. */
 export async function serveTools(bridge: Bridge & Peer): Promise<void> {
   const tools = Object.entries(bridge.hooks.tool ?? {}).flatMap(([name, definition]) => {
     try {
-      return [toolOf(bridge, name, definition)]
+      return [toTool(bridge, name, definition)]
     } catch (error) {
       bridge.fault(`tool ${name}`, error)
       return []
     }
   })
   bridge.respelled = new Map(tools.flatMap(({ name }) => (toolID(name) === name ? [] : [[toolID(name), name]])))
-  const vocabulary = vocabularyOf(bridge.guest.host)
+  const vocabulary = createVocabulary(bridge.guest.host)
   await bridge.transform("tools", bridge.context.tool, (editor) => {
     for (const tool of tools) {
       // On a classic host, a plugin's `bash` or `task` takes the place of the built-in one.
@@ -51,21 +51,24 @@ async function keepTools(bridge: Bridge, tools: Tool[]): Promise<void> {
   })
 }
 
-function toolOf(bridge: Bridge, name: string, definition: ToolDefinition): Tool {
+function toTool(bridge: Bridge, name: string, definition: ToolDefinition): Tool {
   if (name === "execute") throw new Error("the host keeps that name for itself")
   const shape = fields(definition.args)
-  const parse = parserOf(name, shape)
+  const parse = createParser(name, shape)
   return {
     name,
     description: String(definition.description ?? ""),
-    input: schemaOf(shape),
+    input: toSchema(shape),
     options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : v2Name(PERMISSION_ACTIONS, name) },
     execute: (input, call) =>
-      bridge.run(async () => resultOf(await definition.execute(await parse(input), contextOf(bridge, call)))),
+      bridge.run(async () => toResult(await definition.execute(await parse(input), createContext(bridge, call)))),
   }
 }
 
-function contextOf({ context, directory, worktree }: Bridge, call: ToolContext): ClassicContext & { callID: string } {
+function createContext(
+  { context, directory, worktree }: Bridge,
+  call: ToolContext,
+): ClassicContext & { callID: string } {
   const { sessionID, messageID, agent, id } = call
   return {
     sessionID,
@@ -92,7 +95,7 @@ function contextOf({ context, directory, worktree }: Bridge, call: ToolContext):
   }
 }
 
-function resultOf(result: ClassicResult | undefined): ToolResult {
+function toResult(result: ClassicResult | undefined): ToolResult {
   if (typeof result !== "object" || result === null) return { content: String(result ?? "") }
   const { title, output, metadata, attachments = [] } = result
   const files = attachments.map(

@@ -26,7 +26,7 @@ export const GAP = "\n\n"
 
 const NONE: Additions = {}
 
-export function additionsOf(metadata: Fields | undefined): Additions {
+export function readAdditions(metadata: Fields | undefined): Additions {
   const additions = metadata?.ocp as Additions | undefined
   return additions?.format === 1 ? additions : NONE
 }
@@ -44,7 +44,7 @@ export function joined(parts: { text: string }[]): string {
 }
 
 /** The files and agents among classic parts. Those that `original` has already keep what else the host knows of them. */
-export function attachmentsOf(parts: Fields[], original?: Prompt): Pick<Prompt, "files" | "agents"> {
+export function toPromptAttachments(parts: Fields[], original?: Prompt): Pick<Prompt, "files" | "agents"> {
   const files = parts
     .filter(({ type, url }) => type === "file" && typeof url === "string")
     .map(({ url, filename }) => ({ uri: String(url), ...(text(filename) && { name: String(filename) }) }))
@@ -69,7 +69,7 @@ export function expandAdditions(request: ModelRequest): void {
   let system: string | undefined
   for (const [index, message] of request.messages.entries()) {
     if (message.role !== "user" || !message.metadata) continue
-    const additions = additionsOf(message.metadata)
+    const additions = readAdditions(message.metadata)
     const { before = [], after = [] } = additions
     system = additions.system
     if (!before.length && !after.length) continue

@@ -2,7 +2,7 @@
 // edits only tool parts would miss them, so it is shown them as tool parts too.
 
 import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
-import { textsOf } from "../../../redaction/edit-log.ts"
+import { listTexts } from "../../../redaction/edit-log.ts"
 import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
@@ -38,7 +38,7 @@ export function showEmbeddedCalls(bridge: Bridge, history: Message[]) {
     const calls = typeof text === "string" ? (info.summary ? transcribedCalls(bridge, text) : shellCalls(text)) : []
     if (!calls.length) return message
     const shown = callsMessage(bridge, info, calls)
-    const before = new Map(shown.parts.map((each) => [each.id, textsOf(each)]))
+    const before = new Map(shown.parts.map((each) => [each.id, listTexts(each)]))
     added.push({ holder: info.id, id: shown.info.id, before })
     // Plugins add to the last message, which has to stay a real one.
     return info.summary ? [message, shown] : [shown, message]
@@ -46,12 +46,12 @@ export function showEmbeddedCalls(bridge: Bridge, history: Message[]) {
 
   function restore(edited: Message[]): Message[] {
     for (const { holder, id, before } of added) {
-      const partsOf = (messageID: string): Part[] => edited.find(({ info }) => info.id === messageID)?.parts ?? []
+      const toParts = (messageID: string): Part[] => edited.find(({ info }) => info.id === messageID)?.parts ?? []
       const cuts = [...before].flatMap(([partID, texts]) => {
-        const after = textsOf(partsOf(id).find((each) => each.id === partID) ?? {})
+        const after = listTexts(toParts(id).find((each) => each.id === partID) ?? {})
         return texts.flatMap((text, at) => findCuts(text, after[at] ?? ""))
       })
-      for (const each of partsOf(holder)) {
+      for (const each of toParts(holder)) {
         if (typeof each.text !== "string") continue
         const start = Math.max(0, each.text.indexOf(TRANSCRIPT))
         each.text = each.text.slice(0, start) + applyCuts(each.text.slice(start), cuts)

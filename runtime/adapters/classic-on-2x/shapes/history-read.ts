@@ -8,21 +8,21 @@ import type {
 import type { Fields } from "../../../util/plain.ts"
 import { asText, fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { additionsOf } from "./additions.ts"
+import { readAdditions } from "./additions.ts"
 import { finder } from "./finder.ts"
 import {
   assistantInfo,
   compactionMessages,
   finishPart,
   type Info,
+  listSelections,
   type Message,
   type Part,
   part,
   partID,
-  selectionsOf,
   userInfo,
 } from "./messages.ts"
-import { classicMetadata, textOf, titleOf, toAttachments } from "./results.ts"
+import { classicMetadata, toAttachments, toText, toTitle } from "./results.ts"
 
 export type Call = RequestPart & { type: "tool-call" }
 export type Result = RequestPart & { type: "tool-result" }
@@ -66,7 +66,7 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
   const { sessionID } = request
   const history: History = { messages: [], origins: [], unseen: [] }
   const positionOf = finder(stored)
-  const selections = selectionsOf(stored, request)
+  const selections = listSelections(stored, request)
   let step: Source[] = []
   let parentID = ""
   let created = stored[0]?.time.created ?? Date.now()
@@ -102,7 +102,7 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
     const sources: Source[] = []
     if (message.role === "assistant") step = sources
     history.origins.push({ id, message, index, sources })
-    history.messages.push({ info, parts: partsOf(bridge, info, message, item, sources) })
+    history.messages.push({ info, parts: toParts(bridge, info, message, item, sources) })
   })
   return history
 }
@@ -112,7 +112,7 @@ export function isNotice({ role, content }: RequestMessage): boolean {
   return role === "system" && content.length > 0 && content.every(({ type }) => type === "text")
 }
 
-function partsOf(
+function toParts(
   bridge: Bridge,
   info: Info,
   message: RequestMessage,
@@ -127,7 +127,7 @@ function partsOf(
     synthetic = item?.type === "synthetic" || message.role === "system",
     before,
     after,
-  } = additionsOf(message.metadata)
+  } = readAdditions(message.metadata)
   let [texts, thoughts] = [0, 0]
   content.forEach((each, position) => {
     if (each.type === "tool-call") parts.push(toolPart(bridge, info, each, item, sources))
@@ -156,7 +156,7 @@ function toolPart({ words }: Bridge, info: Info, call: Call, item: StoredMessage
   const input = words.classicArgs(call.name, call.input)
   const metadata = classicMetadata(kept?.state.status === "streaming" ? undefined : kept?.state.metadata)
   const time = { start: kept?.time.created ?? 0, end: kept?.time.completed ?? 0 }
-  const state = { status: "running", input: { ...input }, metadata, time, title: titleOf(input, metadata) }
+  const state = { status: "running", input: { ...input }, metadata, time, title: toTitle(input, metadata) }
   sources.push({
     id,
     part: call,
@@ -173,7 +173,7 @@ function settle(step: Source[], result: RequestPart, holder: RequestMessage): bo
   const failed = result.result.type === "error"
   call.result = result
   call.holder = holder
-  call.output = outputOf(result.result)
+  call.output = toOutput(result.result)
   call.state.status = failed ? "error" : "completed"
   call.state[failed ? "error" : "output"] = call.output
   const attachments = result.result.type === "content" && toAttachments(result.result.value)
@@ -181,8 +181,8 @@ function settle(step: Source[], result: RequestPart, holder: RequestMessage): bo
   return true
 }
 
-function outputOf(outcome: ToolOutcome): string {
-  if (outcome.type === "content") return textOf(outcome.value)
+function toOutput(outcome: ToolOutcome): string {
+  if (outcome.type === "content") return toText(outcome.value)
   const value =
     outcome.type === "error" ? (fields(fields(outcome.value).error).message ?? outcome.value) : outcome.value
   return asText(value)

@@ -25,7 +25,7 @@ export function writeHistory(bridge: Bridge, { origins, unseen }: History, messa
   }
 
   /** A part is nearly always where it was, so the index of all of them is built only for one that is not. */
-  function sourceOf({ id }: Part, origin: Origin | undefined, position: number): Source | undefined {
+  function findSource({ id }: Part, origin: Origin | undefined, position: number): Source | undefined {
     const usual = origin?.sources[position]
     if (usual?.id === id) return usual
     everySource ??= new Map(origins.flatMap(({ sources }) => sources.map((each) => [each.id, each])))
@@ -40,14 +40,14 @@ export function writeHistory(bridge: Bridge, { origins, unseen }: History, messa
     let lastWasNew = false
     for (const part of parts) {
       if (!SENT.has(part.type)) continue
-      const source = sourceOf(part, origin, content.length)
-      const made = part.type === "tool" ? callOf(bridge, part, source) : contentOf(bridge, part, source?.part)
+      const source = findSource(part, origin, content.length)
+      const made = part.type === "tool" ? toCall(bridge, part, source) : toContent(bridge, part, source?.part)
       if (!made) continue
       const apart = made.type === "text" && (!source || lastWasNew) && content.at(-1)?.type === "text"
       content.push(apart ? { ...made, text: GAP + made.text } : made)
       lastWasNew = !source
       if (made.type !== "tool-call") continue
-      const result = resultOf(made, fields(part.state), source?.call)
+      const result = toResult(made, fields(part.state), source?.call)
       const holder = source?.call?.holder
       if (holder?.role === "assistant") content.push(result)
       else
@@ -64,7 +64,7 @@ export function writeHistory(bridge: Bridge, { origins, unseen }: History, messa
   return written
 }
 
-function contentOf({ guest }: Bridge, part: Part, source: RequestPart | undefined): RequestPart | undefined {
+function toContent({ guest }: Bridge, part: Part, source: RequestPart | undefined): RequestPart | undefined {
   if (part.type === "text" || part.type === "reasoning") {
     if (part.ignored) return undefined
     if (source?.type === part.type && source.text === part.text) return source
@@ -75,7 +75,7 @@ function contentOf({ guest }: Bridge, part: Part, source: RequestPart | undefine
   return source?.type === "text" || source?.type === "tool-call" ? undefined : source
 }
 
-function callOf({ words }: Bridge, part: Part, source: Source | undefined): Call {
+function toCall({ words }: Bridge, part: Part, source: Source | undefined): Call {
   const old = source?.part.type === "tool-call" ? source.part : undefined
   const args = fields(fields(part.state).input)
   const shown = source?.call?.tool === part.tool ? source?.call : undefined
@@ -84,7 +84,7 @@ function callOf({ words }: Bridge, part: Part, source: Source | undefined): Call
   return { ...old, type: "tool-call", id: String(part.callID), name, input: words.hostArgs(name, args) }
 }
 
-function resultOf({ id, name }: Call, state: Fields, shown: Source["call"]): Result {
+function toResult({ id, name }: Call, state: Fields, shown: Source["call"]): Result {
   const failed = state.status !== "completed"
   const cleared = fields(state.time).compacted
   const output = String((failed ? (state.error ?? INTERRUPTED) : cleared ? CLEARED : state.output) ?? "")

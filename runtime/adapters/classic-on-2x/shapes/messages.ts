@@ -4,8 +4,8 @@
 import type { ModelRef, Prompt, StoredMessage, StoredToolCall, Tokens } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { additionsOf } from "./additions.ts"
-import { classicError, classicMetadata, textOf, titleOf } from "./results.ts"
+import { readAdditions } from "./additions.ts"
+import { classicError, classicMetadata, toText, toTitle } from "./results.ts"
 
 export interface Part extends Fields {
   id: string
@@ -36,7 +36,7 @@ const NO_TOKENS: Tokens = { input: 0, output: 0, reasoning: 0, cache: { read: 0,
 
 /** `current` answers the prompts that no step follows yet. */
 export function classicMessages(bridge: Bridge, sessionID: string, stored: StoredMessage[], current: Selection) {
-  const selections = selectionsOf(stored, current)
+  const selections = listSelections(stored, current)
   const messages: Message[] = []
   let parentID = ""
   for (const [index, item] of stored.entries()) {
@@ -48,7 +48,7 @@ export function classicMessages(bridge: Bridge, sessionID: string, stored: Store
       messages.push(...compactionMessages(bridge, sessionID, item, selection))
     } else if (item.type === "user" || item.type === "synthetic") {
       const info = userInfo(sessionID, item.id, item.time.created, selection)
-      messages.push({ info, parts: userParts(info, promptOf(item), item.metadata, item.type === "synthetic") })
+      messages.push({ info, parts: userParts(info, toPrompt(item), item.metadata, item.type === "synthetic") })
       parentID = item.id
     }
   }
@@ -56,7 +56,7 @@ export function classicMessages(bridge: Bridge, sessionID: string, stored: Store
 }
 
 /** The host stores no agent or model with a prompt, so each item takes those of the step that follows it. */
-export function selectionsOf(stored: StoredMessage[], current: Selection): Selection[] {
+export function listSelections(stored: StoredMessage[], current: Selection): Selection[] {
   const selections = new Array<Selection>(stored.length)
   let next = current
   for (let index = stored.length - 1; index >= 0; index--) {
@@ -69,11 +69,11 @@ export function selectionsOf(stored: StoredMessage[], current: Selection): Selec
 
 export function userInfo(sessionID: string, id: string, created: number, { agent, model }: Selection): Info {
   const classic: Fields = { providerID: model.providerID, modelID: model.id }
-  if (variantOf(model)) classic.variant = model.variant
+  if (getVariant(model)) classic.variant = model.variant
   return { id, sessionID, role: "user", time: { created }, agent, model: classic }
 }
 
-export function variantOf({ variant }: ModelRef): string | undefined {
+export function getVariant({ variant }: ModelRef): string | undefined {
   return variant === "default" ? undefined : variant
 }
 
@@ -106,7 +106,7 @@ export function partID(info: Info, type: string, key: string | number): string {
   return `prt_${info.id}_${type}${key}`
 }
 
-export function promptOf({ text, ...item }: Omit<Stored<"user">, "id" | "type" | "time">): Prompt {
+export function toPrompt({ text, ...item }: Omit<Stored<"user">, "id" | "type" | "time">): Prompt {
   const files = item.files?.map(({ source, mime, data, name }) => ({
     uri: source.type === "uri" ? source.uri : `data:${mime};base64,${data}`,
     name,
@@ -116,7 +116,7 @@ export function promptOf({ text, ...item }: Omit<Stored<"user">, "id" | "type" |
 }
 
 export function userParts(info: Info, prompt: Prompt, metadata?: Fields, synthetic = false): Part[] {
-  const { before = [], after = [], ...added } = additionsOf(metadata)
+  const { before = [], after = [], ...added } = readAdditions(metadata)
   const own = { text: prompt.text, ...((synthetic || added.synthetic) && { synthetic: true }) }
   const hidden = (text: string): Fields => ({ text, synthetic: true })
   return [
@@ -154,13 +154,13 @@ export function toolPart({ words }: Bridge, info: Info, { id, name, state, time 
   const metadata = classicMetadata(state.metadata)
   const span = { start: time.ran ?? time.created, end: time.completed }
   if (status === "error") return made({ status, input, metadata, time: span, error: state.error.message })
-  const title = titleOf(input, metadata)
+  const title = toTitle(input, metadata)
   if (status === "running") return made({ status, input, metadata, time: span, title })
   const files = state.content.filter((item) => item.type === "file")
   const attachments = files.length
     ? files.map((file, n) => part(info, "file", `${id}_${n}`, fileFields(file)))
     : undefined
-  return made({ status, input, metadata, time: span, title, output: textOf(state.content), attachments })
+  return made({ status, input, metadata, time: span, title, output: toText(state.content), attachments })
 }
 
 /** A classic host stores a compaction as a request and the summary that answers it. */

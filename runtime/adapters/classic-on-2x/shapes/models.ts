@@ -1,4 +1,4 @@
-import { npmOf } from "../../../opencode2/aisdk.ts"
+import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ModelInfo, ModelRef, ProviderInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
@@ -45,7 +45,7 @@ function classicModel(model: ModelInfo, provider: Partial<ProviderInfo>): Fields
     api: {
       id: model.modelID,
       url: baseURL ?? provider.settings?.baseURL ?? "",
-      npm: npmOf(model.package ?? provider.package),
+      npm: toNpmName(model.package ?? provider.package),
     },
     capabilities: {
       temperature: capabilities.temperature ?? true,

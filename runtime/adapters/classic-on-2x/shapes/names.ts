@@ -1,7 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { toolID } from "../../../opencode2/names.ts"
-import { vocabularyOf } from "../../../tools/names.ts"
+import { createVocabulary } from "../../../tools/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isRecord } from "../../../util/plain.ts"
 
@@ -15,12 +15,12 @@ export interface Words {
   hostArgs(hostName: string, args: Fields): Fields
 }
 
-export function wordsOf(
+export function createToolNames(
   host: HostProfile,
   peers: ReadonlySet<{ hooks: Hooks; respelled?: Map<string, string> }>,
 ): Words {
-  const vocabulary = vocabularyOf(host)
-  const vocabularyFor = (name: string): typeof vocabulary => {
+  const vocabulary = createVocabulary(host)
+  const pickVocabulary = (name: string): typeof vocabulary => {
     for (const { hooks } of peers) if (hooks.tool && Object.hasOwn(hooks.tool, name)) return undefined
     return vocabulary
   }
@@ -29,13 +29,13 @@ export function wordsOf(
     return undefined
   }
   return {
-    isBuiltin: (name) => vocabularyFor(name) !== undefined,
-    classicName: (name) => declaredName(name) ?? vocabularyFor(name)?.upstreamName(name) ?? name,
-    hostName: (name) => vocabularyFor(name)?.hostName(name) ?? toolID(name),
+    isBuiltin: (name) => pickVocabulary(name) !== undefined,
+    classicName: (name) => declaredName(name) ?? pickVocabulary(name)?.upstreamName(name) ?? name,
+    hostName: (name) => pickVocabulary(name)?.hostName(name) ?? toolID(name),
     classicArgs(name, input) {
       const args = isRecord(input) ? input : {}
-      return vocabularyFor(name)?.upstreamArgs(name, args) ?? args
+      return pickVocabulary(name)?.upstreamArgs(name, args) ?? args
     },
-    hostArgs: (name, args) => vocabularyFor(name)?.hostArgs(vocabulary?.upstreamName(name) ?? name, args) ?? args,
+    hostArgs: (name, args) => pickVocabulary(name)?.hostArgs(vocabulary?.upstreamName(name) ?? name, args) ?? args,
   }
 }

@@ -2,7 +2,7 @@ import type { Content, Failure, ToolResult } from "../../../opencode2/context.ts
 import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 
-export function textOf(content: ToolResult["content"] = ""): string {
+export function toText(content: ToolResult["content"] = ""): string {
   if (typeof content === "string") return content
   return content.flatMap((item) => (item.type === "text" ? [item.text] : [])).join("\n")
 }
@@ -29,7 +29,7 @@ export function classicMetadata(metadata: Fields = {}): Fields {
 }
 
 /** The host keeps no title for a call. This is the one that a classic host would give it. */
-export function titleOf(args: Fields, metadata: Fields): string {
+export function toTitle(args: Fields, metadata: Fields): string {
   return text(metadata.title ?? args.description ?? args.filePath ?? args.command ?? args.pattern ?? args.url) ?? ""
 }
 

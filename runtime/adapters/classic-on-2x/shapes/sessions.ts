@@ -2,7 +2,7 @@ import type { ModelRef, SessionInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, json, text } from "../../../util/plain.ts"
 import type { Bridge } from "../context.ts"
-import { type Selection, variantOf } from "./messages.ts"
+import { getVariant, type Selection } from "./messages.ts"
 
 export function classicSession({ context }: Bridge, session: SessionInfo): Fields {
   const { id, parentID, projectID, agent, model, cost, tokens, metadata } = session
@@ -25,7 +25,7 @@ export function classicSession({ context }: Bridge, session: SessionInfo): Field
 }
 
 /** The agent and model that would answer in a session now. The host stores neither while it is the default. */
-export async function selectionOf({ context }: Bridge, sessionID: string): Promise<Selection> {
+export async function readSelection({ context }: Bridge, sessionID: string): Promise<Selection> {
   const session = await context.session.get({ sessionID })
   if (session.agent && session.model) return { agent: session.agent, model: session.model }
   const agents = (await context.agent.list()).data
@@ -48,7 +48,7 @@ export function modelRef(value: unknown, variant?: unknown): ModelRef | undefine
 export async function select(bridge: Bridge, sessionID: string, wanted: Partial<Selection>): Promise<void> {
   if (!wanted.agent && !wanted.model) return
   const { session, agent: agents } = bridge.context
-  const current = await selectionOf(bridge, sessionID)
+  const current = await readSelection(bridge, sessionID)
   let { agent, model } = wanted
   if (agent === current.agent) agent = undefined
   if (agent) {
@@ -58,7 +58,7 @@ export async function select(bridge: Bridge, sessionID: string, wanted: Partial<
   }
   if (!model) return
   const same = model.providerID === current.model.providerID && model.id === current.model.id
-  if (!same || (model.variant && variantOf(model) !== variantOf(current.model)) || agent) {
+  if (!same || (model.variant && getVariant(model) !== getVariant(current.model)) || agent) {
     await session.switchModel({ sessionID, model })
   }
 }

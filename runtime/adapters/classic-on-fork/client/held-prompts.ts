@@ -9,7 +9,7 @@ export async function sendAndHold(prompt: Prompt, stage: Stage): Promise<Respons
   const response = await call(prompt, "POST", "message", prompt.body)
   if (!response.ok) return response
   const message = (await response.json()) as Message
-  const held = heldIn(stage)
+  const held = getHeld(stage)
   const others = held.get(message.info.sessionID) ?? []
   held.set(message.info.sessionID, others)
   others.push(message)
@@ -19,7 +19,7 @@ export async function sendAndHold(prompt: Prompt, stage: Stage): Promise<Respons
 /** Shows the model those prompts in the running turn. The project's first plugin does it for all. */
 export function heldPromptHooks(stage: Stage): HookTable {
   if (stage.common("held-by", () => stage) !== stage) return {}
-  const held = heldIn(stage)
+  const held = getHeld(stage)
   return {
     async [TRANSFORM](_input, output) {
       if (!held.size) return
@@ -39,6 +39,6 @@ export function heldPromptHooks(stage: Stage): HookTable {
 }
 
 /** By session. */
-function heldIn(stage: Stage): Map<string, Message[]> {
+function getHeld(stage: Stage): Map<string, Message[]> {
   return stage.common("held", () => new Recent(512))
 }

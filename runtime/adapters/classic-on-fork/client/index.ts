@@ -1,4 +1,4 @@
-import { type Client, type Send, type Transport, transportOf } from "../../../plugin/client-transport.ts"
+import { type Client, getTransport, type Send, type Transport } from "../../../plugin/client-transport.ts"
 import { entrances } from "../../../plugin/in-process-server.ts"
 import { parseStream } from "../../../util/event-stream.ts"
 import type { Args } from "../../../util/plain.ts"
@@ -13,7 +13,7 @@ const METHODS = ["connect", "delete", "get", "head", "options", "patch", "post",
  */
 export function adaptClient(stage: Stage): Client {
   const { client } = stage.input
-  const host = transportOf(client)
+  const host = getTransport(client)
   if (!host) return client
   const translated = translating((request) => (host.getConfig().fetch ?? fetch)(request), stage)
   let send: Send = (...call) => translated(new Request(...call))

@@ -16,7 +16,7 @@ const RECENT_MESSAGES = 50
 /** Sends a prompt to a host that refuses one while its session is busy, except on the asynchronous route. */
 export async function sendPastRefusal(given: Prompt, stage: Stage): Promise<Response> {
   const silent = given.body.noReply === true
-  const prompt = silent ? { ...given, body: { agentID: actorOf(given), ...given.body } } : given
+  const prompt = silent ? { ...given, body: { agentID: findActor(given), ...given.body } } : given
   const response = await call(prompt, "POST", silent || !isAsync(prompt) ? "message" : "prompt_async", prompt.body)
   if (response.ok && silent) return accepted(prompt, await response.json())
   if (response.status !== 409) return response
@@ -30,7 +30,7 @@ export async function sendPastRefusal(given: Prompt, stage: Stage): Promise<Resp
 }
 
 /** A subagent shares its parent's session, and reads only the messages that are marked as its own. */
-function actorOf({ request }: Prompt): unknown {
+function findActor({ request }: Prompt): unknown {
   const context = runningTool.getStore()?.context
   return context && request.url.includes(`/${context.sessionID}/`) ? context.actorID : undefined
 }

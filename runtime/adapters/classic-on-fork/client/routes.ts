@@ -14,7 +14,7 @@ const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
 
 /** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
 export function translating(send: Send, stage: Stage): Send {
-  const routes = routesOf(stage)
+  const routes = listRoutes(stage)
   const { host } = stage.guest
   const { quirks } = host
 
@@ -49,7 +49,7 @@ export function translating(send: Send, stage: Stage): Send {
   }
 }
 
-function routesOf({ guest, names, shapes }: Stage): [RegExp, Lens][] {
+function listRoutes({ guest, names, shapes }: Stage): [RegExp, Lens][] {
   const oneOrMany =
     (lens: () => Lens): Lens =>
     (value) =>
@@ -64,9 +64,9 @@ function routesOf({ guest, names, shapes }: Stage): [RegExp, Lens][] {
     const { parameters: schema } = tool
     const shown = { ...tool, id: names.tools.show(hostName) }
     if (!isRecord(schema) || !isRecord(schema.properties) || shown.id !== hostName) return shown
-    const keysOf = (record: Args): Args => names.call(hostName, record, () => () => [])?.shown ?? record
+    const showKeys = (record: Args): Args => names.call(hostName, record, () => () => [])?.shown ?? record
     const required = Object.fromEntries(((schema.required ?? []) as string[]).map((key) => [key, true]))
-    const parameters = { ...schema, properties: keysOf(schema.properties), required: Object.keys(keysOf(required)) }
+    const parameters = { ...schema, properties: showKeys(schema.properties), required: Object.keys(showKeys(required)) }
     return { ...shown, parameters }
   }
 

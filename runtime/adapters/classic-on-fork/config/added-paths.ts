@@ -16,10 +16,10 @@ const LISTS = [
 export function withOrigins(hook: Hook, { guest, input }: Stage): Hook {
   const project = input.worktree === "/" ? input.directory : input.worktree
   return async (config, none) => {
-    const before = LISTS.map(({ of }) => new Set(stringsIn(of(config))))
+    const before = LISTS.map(({ of }) => new Set(listStrings(of(config))))
     await hook(config, none)
     for (const [at, { what, of, origins }] of LISTS.entries()) {
-      for (const source of stringsIn(of(config))) {
+      for (const source of listStrings(of(config))) {
         const file = source.startsWith("~/") ? path.join(homedir(), source.slice(2)) : source
         const known = (config[origins] ?? {}) as Args
         if (before[at]?.has(source) || known[source] || !path.isAbsolute(file) || holds(project, file)) continue
@@ -35,6 +35,6 @@ function holds(folder: string, file: string): boolean {
   return path.join(file, path.sep).startsWith(path.join(folder, path.sep))
 }
 
-function stringsIn(list: unknown): string[] {
+function listStrings(list: unknown): string[] {
   return Array.isArray(list) ? list.filter((each) => typeof each === "string") : []
 }

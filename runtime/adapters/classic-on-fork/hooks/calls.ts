@@ -7,7 +7,7 @@ import { type Args, isRecord, isZod } from "../../../util/plain.ts"
 import type { Hook, HookTable, Stage } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import type { Call } from "../shapes/names.ts"
-import { resultOf } from "../shapes/subagent-result.ts"
+import { chooseResultLens } from "../shapes/subagent-result.ts"
 import { todosAfter } from "../shapes/todos.ts"
 import { withHostKeys } from "./host-keys.ts"
 import { withScriptCalls } from "./scripts/index.ts"
@@ -25,7 +25,7 @@ export function toolHooks(hooks: HookTable, stage: Stage): HookTable {
   const translated = { before: before && beforeHook(before, stage), after: after && afterHook(after, stage) }
   const definition = names.translatesTools && hooks[DEFINITION]
   return {
-    ...tableOf(withScriptCalls(guest.host.operations ? withShellStyle(translated, stage) : translated, stage)),
+    ...toTable(withScriptCalls(guest.host.operations ? withShellStyle(translated, stage) : translated, stage)),
     ...(definition && { [DEFINITION]: definitionHook(definition, stage) }),
   }
 }
@@ -35,15 +35,15 @@ export function nativeToolHooks(hooks: HookTable, stage: Stage): HookTable {
   const { guest, names } = stage
   const own = { before: hooks[BEFORE], after: hooks[AFTER] }
   const keyed = withOpenCodeArguments(own, stage)
-  const hookFor = (phase: keyof CallHooks): Hook | undefined =>
+  const pickHook = (phase: keyof CallHooks): Hook | undefined =>
     own[phase] &&
     (async (input, output) => {
       if (!(EQUIVALENT in input)) return own[phase]?.(input, output)
       // On MiMo, `task` would mean the tracker.
       return names.tools.show(String(input.tool)) === input.tool ? keyed[phase]?.(input, output) : undefined
     })
-  const shown = { before: hookFor("before"), after: hookFor("after") }
-  return tableOf(withScriptCalls(withEquivalents(shown, guest, names.isBuiltin), stage))
+  const shown = { before: pickHook("before"), after: pickHook("after") }
+  return toTable(withScriptCalls(withEquivalents(shown, guest, names.isBuiltin), stage))
 }
 
 function withOpenCodeArguments(hooks: CallHooks, stage: Stage): CallHooks {
@@ -51,7 +51,7 @@ function withOpenCodeArguments(hooks: CallHooks, stage: Stage): CallHooks {
   return withHostKeys(withRealPaths(hooks, place), stage)
 }
 
-function tableOf({ before, after }: CallHooks): HookTable {
+function toTable({ before, after }: CallHooks): HookTable {
   return { ...(before && { [BEFORE]: before }), ...(after && { [AFTER]: after }) }
 }
 
@@ -59,7 +59,7 @@ function beforeHook(hook: Hook, stage: Stage): Hook {
   const { host, report } = stage.guest
   return async (input, output) => {
     const args = output.args as Args
-    const call = callOf(stage, input, args)
+    const call = toCall(stage, input, args)
     if (!call) {
       const description = args?.description
       await hook(input, output)
@@ -91,10 +91,10 @@ function beforeHook(hook: Hook, stage: Stage): Hook {
 
 function afterHook(hook: Hook, stage: Stage): Hook {
   return async (input, output) => {
-    const call = callOf(stage, input, input.args, output?.output)
+    const call = toCall(stage, input, input.args, output?.output)
     if (!call) return hook(input, output)
     if (call.name === UPSTREAM_TOOLS.todoWrite) await settleTodos(call, input, stage)
-    const result = fields({ output: resultOf(call) })(output)
+    const result = fields({ output: chooseResultLens(call) })(output)
     try {
       return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Args)
     } finally {
@@ -110,7 +110,7 @@ async function settleTodos({ shown }: Call, { sessionID }: Args, { board }: Stag
   Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
 }
 
-function callOf({ names, board }: Stage, input: Args, args: unknown, result?: unknown): Call | undefined {
+function toCall({ names, board }: Stage, input: Args, args: unknown, result?: unknown): Call | undefined {
   return names.call(
     String(input.tool),
     args,

@@ -1,4 +1,4 @@
-import { messageOf } from "../../../../profiles/error.ts"
+import { getMessage } from "../../../../profiles/error.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { Hook, HookTable, Stage } from "../context.ts"
 
@@ -24,7 +24,7 @@ export function disposeHooks(hook: Hook, { guest }: Stage): HookTable {
     try {
       await (hook as () => Promise<unknown>)()
     } catch (error) {
-      guest.report.note("dispose-failed", `its dispose hook threw: ${messageOf(error)}`)
+      guest.report.note("dispose-failed", `its dispose hook threw: ${getMessage(error)}`)
     }
   }
   waiting.add(dispose)

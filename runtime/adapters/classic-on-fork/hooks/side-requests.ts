@@ -1,9 +1,8 @@
 // Beside the steps of a conversation, Kilo and MiMo ask models for titles, suggestions, memory and more. Those requests
 // quote the stored conversation and pass no hook that could edit them, so the plugin's edits are applied to them here.
 
-import { EditLog, type LoggedMessage, type Redactor, textsOf } from "../../../redaction/edit-log.ts"
+import { EditLog, type LoggedMessage, listTexts, type Redactor } from "../../../redaction/edit-log.ts"
 import {
-  classicModelOf,
   countToolCalls,
   editRequest,
   editSystem,
@@ -11,11 +10,12 @@ import {
   isUnhookedTitle,
   type SdkRequest,
   titledSession,
+  toClassicModel,
 } from "../../../redaction/model-requests.ts"
 import {
   catchUp,
+  listQuotes,
   PROMPT_TIMEOUT_MS,
-  quotesIn,
   redactMessages,
   redactorForDraft,
   type Transformer,
@@ -77,13 +77,13 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
 
   function noteOpening([first]: LoggedMessage[]): void {
     const { sessionID, agentID = "main" } = fields(first?.info)
-    const opening = agentID !== "main" && first?.parts.flatMap(textsOf).find(Boolean)
+    const opening = agentID !== "main" && first?.parts.flatMap(listTexts).find(Boolean)
     if (opening) openings.set(`${sessionID} ${agentID}`, opening)
   }
 
   /** The plugin's edits of every session, once it has seen all that `original` quotes from these. */
-  async function redactorFor(original: unknown, sessions: string[]): Promise<Redactor> {
-    if (own) for (const id of sessions) await catchUp(transformer, id, quotesIn(original))
+  async function createRedactor(original: unknown, sessions: string[]): Promise<Redactor> {
+    if (own) for (const id of sessions) await catchUp(transformer, id, listQuotes(original))
     const { text, removesFile } = log.redactor()
     return { text: (quote) => text(quote).replace(ACTIVITY, text), removesFile }
   }
@@ -97,7 +97,7 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
       await transformer.transform(await readMessages(sessionID))
     }
     // Kilo asks when the turn has ended, and `kilo run` then exits. There is no time to read the session without need.
-    if (own && stepped.get(sessionID) !== countToolCalls()) await catchUp(transformer, sessionID, quotesIn(original))
+    if (own && stepped.get(sessionID) !== countToolCalls()) await catchUp(transformer, sessionID, listQuotes(original))
     refill(messages, redactMessages(messages, log.redactor(sessionID)))
   }
 
@@ -105,17 +105,17 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
   async function redactDraft(messages: Args[], request: SdkRequest): Promise<Args[]> {
     refill(messages, redactMessages(messages, log.redactor()))
     if (!own) return messages
-    const redactor = await redactorForDraft(transformer, quotesIn(messages), classicModelOf(request))
+    const redactor = await redactorForDraft(transformer, listQuotes(messages), toClassicModel(request))
     return refill(messages, redactMessages(messages, redactor))
   }
 
   /** A MiMo subagent with the context `full`, as the checkpoint writer is, gets its parent's messages before its own. */
   async function redactInherited({ messages }: SdkRequest, original: Args[], opening: string): Promise<void> {
     const start = opening.slice(0, 200)
-    const first = messages.findLastIndex((each) => each.role === "user" && quotesIn(each).join("").includes(start))
+    const first = messages.findLastIndex((each) => each.role === "user" && listQuotes(each).join("").includes(start))
     const inherited = messages.slice(0, Math.max(0, first))
     if (inherited.every(({ role }) => role === "system")) return
-    messages.splice(0, inherited.length, ...redactMessages(inherited, await redactorFor(original, recentSessions())))
+    messages.splice(0, inherited.length, ...redactMessages(inherited, await createRedactor(original, recentSessions())))
   }
 
   /** Kilo's project memory holds excerpts of earlier sessions, which it adds to the system prompt. */
@@ -141,7 +141,7 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
     if (stepped.has(id)) return redactMemory(request)
     // Kilo makes up a session for the handover from a plan, and for the names of commits, branches and worktrees.
     if (!messages.some(({ role }) => role === "assistant")) return void (await redactDraft(messages, request))
-    refill(messages, redactMessages(messages, await redactorFor(original, recentSessions())))
+    refill(messages, redactMessages(messages, await createRedactor(original, recentSessions())))
   }
 
   async function redactUnhooked(request: SdkRequest, original: Args[]): Promise<void> {
@@ -154,14 +154,16 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
       // A client may ask for one before any turn has run in this process.
       const stored = async () => list((await client.session.list()).data).slice(0, RECENT.sessions)
       const sessions = log.usedSince(0).length ? recentSessions() : (await stored()).map(({ id }) => String(id))
-      refill(messages, redactMessages(messages, await redactorFor(original, sessions)))
+      refill(messages, redactMessages(messages, await createRedactor(original, sessions)))
     }
   }
 
   const plugins = stage.common("side-requests", () => ({ count: 0 }))
   const key = `${directory} ${plugins.count++}`
   editUnhookedRequests(key, redactUnhooked)
-  editRequestBodies(key, async (body, original) => redactMessages(body, await redactorFor(original, recentSessions())))
+  editRequestBodies(key, async (body, original) =>
+    redactMessages(body, await createRedactor(original, recentSessions())),
+  )
 
   const promptHook =
     (name: string): Hook =>

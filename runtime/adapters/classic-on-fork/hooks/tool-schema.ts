@@ -6,7 +6,7 @@ import { type Args, isRecord, isZod } from "../../../util/plain.ts"
 export function portableArguments(args: Args = {}): Args {
   return Object.fromEntries(
     Object.entries(args).flatMap(([key, schema]) => {
-      const json = jsonOf(schema)
+      const json = toJson(schema)
       if (!json) return []
       if (!isZod(schema)) return [[key, standIn(json, false)]]
       // A reference is relative to the root of the schema, so only the host can write one.
@@ -18,7 +18,7 @@ export function portableArguments(args: Args = {}): Args {
 
 /** A Zod schema that advertises these parameters under the host's keys; undefined if they are not JSON Schema or Zod. */
 export function advertised(parameters: unknown, keys: Record<string, string> = {}): $ZodType | undefined {
-  const json = jsonOf(parameters)
+  const json = toJson(parameters)
   if (json?.type !== "object") return undefined
   const hostKey = (key: string): string => (Object.hasOwn(keys, key) && keys[key]) || key
   const properties = Object.entries(json.properties ?? {}).map(([key, value]) => [hostKey(key), value])
@@ -26,7 +26,7 @@ export function advertised(parameters: unknown, keys: Record<string, string> = {
   return standIn({ ...json, properties: Object.fromEntries(properties), required }, false)
 }
 
-function jsonOf(schema: unknown): Args | undefined {
+function toJson(schema: unknown): Args | undefined {
   return isZod(schema) ? jsonSchemaOfZod(schema) : isRecord(schema) ? schema : undefined
 }
 

@@ -26,7 +26,7 @@ export async function adaptTools(tools: Record<string, Tool>, stage: Stage): Pro
     stage.names.pluginTools.add(name)
     const execute: Tool["execute"] = async (args, context) => {
       const running: { context?: Args } = { context }
-      const run = (): Promise<unknown> => tool.execute(args, contextOf(context, stage))
+      const run = (): Promise<unknown> => tool.execute(args, createContext(context, stage))
       try {
         const result = await (context.actorID ? runningTool.run(running, run) : run())
         return host.quirks.dropsToolResultExtras ? withExtras(result, context) : result
@@ -42,7 +42,7 @@ export async function adaptTools(tools: Record<string, Tool>, stage: Stage): Pro
   return Object.fromEntries(adapted)
 }
 
-function contextOf(context: Args, { guest, shapes }: Stage): Args {
+function createContext(context: Args, { guest, shapes }: Stage): Args {
   let messages: unknown
   return {
     ...context,

@@ -1,5 +1,5 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
-import { operationIn, UPSTREAM_TOOLS, vocabularyOf } from "../../../tools/names.ts"
+import { createVocabulary, readOperation, UPSTREAM_TOOLS } from "../../../tools/names.ts"
 import { overwrite, sameMembers } from "../../../util/in-place.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 import type { Naming, View } from "./lens.ts"
@@ -35,7 +35,7 @@ export interface Names {
 const SUBAGENT_KEYS = ["description", "prompt", "subagent_type", "command"]
 
 export function createNames(host: HostProfile, pluginTools: Set<string>): Names {
-  const vocabulary = vocabularyOf(host)
+  const vocabulary = createVocabulary(host)
   const envelope = host.operations?.envelope
   const aliases = new Map(Object.entries(host.agents?.aliases ?? {}))
   const upstreamAgents = new Map([...aliases].map(([upstream, own]) => [own, upstream]))
@@ -52,7 +52,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
 
   function call(hostName: string, args: unknown, todos: TodoSource): Call | undefined {
     if (!vocabulary || !isRecord(args)) return undefined
-    const operation = operationIn(host, args)
+    const operation = readOperation(host, args)
     // An operation marks a call to the built-in, such as one from before a plugin took its name.
     if (pluginTools.has(hostName) && !operation) return undefined
     const name = vocabulary.upstreamName(hostName, args)
@@ -89,7 +89,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
       ...args,
     }
     const back = (edited: unknown): unknown => {
-      if (!isRecord(edited) || !operationIn(host, edited)) return args
+      if (!isRecord(edited) || !readOperation(host, edited)) return args
       return edited === shown ? overwrite(args, withoutTodos(edited)) : withoutTodos(edited)
     }
     return { name: UPSTREAM_TOOLS.todoWrite, shown, back }
@@ -101,7 +101,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     if (!envelope || (name !== UPSTREAM_TOOLS.todoWrite && name !== UPSTREAM_TOOLS.todoRead)) {
       return { name: hostName, args: vocabulary.hostArgs(name, args) }
     }
-    return operationIn(host, args) ? { name: hostName, args: withoutTodos(args) } : { name, args }
+    return readOperation(host, args) ? { name: hostName, args: withoutTodos(args) } : { name, args }
   }
 
   return {

@@ -2,7 +2,7 @@ import { overwrite } from "../../../util/in-place.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 import { fields, keyed, type Lens, list, name, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
-import { resultOf } from "./subagent-result.ts"
+import { chooseResultLens } from "./subagent-result.ts"
 import { type Step, type Todo, todosAfter } from "./todos.ts"
 
 /** Where tool and agent names occur in the records that a host and a plugin exchange. */
@@ -25,13 +25,13 @@ export function createShapes(names: Names): Shapes {
 
   /** One permission's name, a list of rules, or the record form of a config. */
   const permission: Lens = (value) => {
-    const lensFor = (each: unknown): Lens => (typeof each === "string" ? toolName : toolKeys)
-    const view = Array.isArray(value) ? rules(value) : lensFor(value)(value)
+    const chooseLens = (each: unknown): Lens => (typeof each === "string" ? toolName : toolKeys)
+    const view = Array.isArray(value) ? rules(value) : chooseLens(value)(value)
     return {
       shown: view.shown,
       back(edited) {
         if (Array.isArray(edited)) return storedRules(edited)
-        return (typeof edited === typeof value ? view : lensFor(edited)(undefined)).back(edited)
+        return (typeof edited === typeof value ? view : chooseLens(edited)(undefined)).back(edited)
       },
     }
   }
@@ -60,7 +60,7 @@ export function createShapes(names: Names): Shapes {
   function toolPart(part: Args, state: Args, todos: (state: Args) => TodoSource): View | undefined {
     const call = names.call(String(part.tool), state.input, todos(state))
     if (!call) return undefined
-    const result = resultOf(call)(state.output)
+    const result = chooseResultLens(call)(state.output)
     const shownState = { ...state, input: call.shown, ...("output" in state && { output: result.shown }) }
     const shown = { ...part, tool: call.name, state: shownState }
     const back = (edited: unknown): unknown => {

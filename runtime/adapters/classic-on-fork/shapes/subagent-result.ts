@@ -5,7 +5,7 @@ import { type Lens, plain } from "./lens.ts"
 const RESULT = /^actor_id: (\S+).*\n\n<actor_result status="([^"]*)".*>\n([\s\S]*)\n<\/actor_result>/m
 
 /** The lens for the output text of a call. */
-export function resultOf(call: { name: string }): Lens {
+export function chooseResultLens(call: { name: string }): Lens {
   return call.name === UPSTREAM_TOOLS.subagent ? subagentResult : plain
 }
 

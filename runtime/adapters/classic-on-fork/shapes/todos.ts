@@ -1,5 +1,5 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import { transportOf } from "../../../plugin/client-transport.ts"
+import { getTransport } from "../../../plugin/client-transport.ts"
 import { createdId, PRIORITY, STATUSES, statusAfter } from "../../../tools/todo-statuses.ts"
 import type { Args } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -33,10 +33,10 @@ export function createBoard(input: PluginInput): Board {
     known,
     forget: (sessionID) => void lists.delete(sessionID),
     async read(sessionID) {
-      const answer = await transportOf(input.client)
+      const answer = await getTransport(input.client)
         ?.get({ url: "/session/{id}/task", path: { id: sessionID } })
         .catch(() => undefined)
-      if (Array.isArray(answer?.data)) lists.set(sessionID, answer.data.map(todoOf))
+      if (Array.isArray(answer?.data)) lists.set(sessionID, answer.data.map(toTodo))
       return known(sessionID)
     },
   }
@@ -50,7 +50,7 @@ export function todosAfter(before: Todo[], steps: Step[]): Todo[] {
     const { action, summary } = operation
     if (action === "create") {
       const id = createdId(text) ?? "new"
-      if (!todos.has(id) || id === "new") todos.set(id, todoOf({ id, summary }))
+      if (!todos.has(id) || id === "new") todos.set(id, toTodo({ id, summary }))
       continue
     }
     const todo = todos.get(operation.id)
@@ -61,7 +61,7 @@ export function todosAfter(before: Todo[], steps: Step[]): Todo[] {
   return [...todos.values()]
 }
 
-function todoOf({ id, summary, status }: Args): Todo {
+function toTodo({ id, summary, status }: Args): Todo {
   return {
     id: String(id),
     content: String(summary ?? ""),

@@ -9,7 +9,7 @@ export function align<T>(input: T, shape: Shape | undefined): T {
 }
 
 /** The arguments of a call, which providers give as JSON text and prompts hold as an object. */
-export function argsOf(input: unknown): Args | undefined {
+export function toArgs(input: unknown): Args | undefined {
   try {
     const args: unknown = typeof input === "string" ? JSON.parse(input) : input
     return isRecord(args) ? args : undefined
@@ -19,7 +19,7 @@ export function argsOf(input: unknown): Args | undefined {
 }
 
 /** `args` in the form that `input` has. */
-export function inFormOf<T>(input: T, args: Args): T {
+export function keepForm<T>(input: T, args: Args): T {
   return (typeof input === "string" ? JSON.stringify(args) : args) as T
 }
 

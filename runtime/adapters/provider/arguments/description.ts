@@ -1,9 +1,9 @@
 import type { Args } from "../../../util/plain.ts"
-import { argsOf } from "./align.ts"
+import { toArgs } from "./align.ts"
 
 /** Adds the `description` that a shell call lacks. JSON text keeps the bytes it had. */
 export function withDescription<T>(input: T): T {
-  const args = argsOf(input)
+  const args = toArgs(input)
   if (typeof args?.command !== "string" || args.description !== undefined) return input
   const description = describe(args.command)
   if (typeof input !== "string") return { ...args, description } as T

@@ -40,8 +40,8 @@ export class Shape {
     this.#nodes = nodes
     this.#document = document
     this.#aliases = aliases
-    this.#tupleLength = nodes.reduce((longest, node) => Math.max(longest, tupleOf(node).length), 0)
-    for (const name of new Set(nodes.flatMap((node) => Object.keys(recordOf(node.properties)))))
+    this.#tupleLength = nodes.reduce((longest, node) => Math.max(longest, getTuple(node).length), 0)
+    for (const name of new Set(nodes.flatMap((node) => Object.keys(asRecord(node.properties)))))
       this.#declared.set(name, this.#declared.size)
     for (const name of [...this.#declared.keys(), ...aliases.keys()]) {
       const folded = fold(name)
@@ -55,7 +55,7 @@ export class Shape {
     const known = this.#slots.get(key)
     if (known) return known
     const name = this.#spell(key)
-    const value = this.#document.shapeOf(this.#nodes.flatMap((node) => valuesOf(node, name)))
+    const value = this.#document.shapeOf(this.#nodes.flatMap((node) => listValues(node, name)))
     const bit = 1 << ((this.#declared.get(name) ?? this.#declared.size + name.length) % 30)
     const slot = {
       key,
@@ -74,7 +74,7 @@ export class Shape {
     const position = Math.min(index, this.#tupleLength)
     while (this.#items.length <= position) {
       const next = this.#items.length
-      this.#items.push(this.#document.shapeOf(this.#nodes.map((node) => tupleOf(node)[next] ?? restOf(node))))
+      this.#items.push(this.#document.shapeOf(this.#nodes.map((node) => getTuple(node)[next] ?? getRest(node))))
     }
     return this.#items[position]
   }
@@ -82,14 +82,14 @@ export class Shape {
   #spell(key: string): string {
     if (this.#declared.has(key) || key.length > MAX_KEY) return key
     const name = this.#aliases.get(key) ?? this.#folded.get(fold(key))
-    return name && !this.#nodes.some((node) => mapValuesOf(node, key).length) ? name : key
+    return name && !this.#nodes.some((node) => listMapValues(node, key).length) ? name : key
   }
 }
 
 const prepared = new WeakMap<object, Shape | undefined>()
 
 /** `aliases` gives top-level keys another name outright. It comes from a host's profile, never from a guess. */
-export function shapeOf(schema: unknown, aliases?: Map<string, string>): Shape | undefined {
+export function toShape(schema: unknown, aliases?: Map<string, string>): Shape | undefined {
   if (!isRecord(schema)) return undefined
   if (aliases?.size) {
     const document = new SchemaDocument(schema)
@@ -110,7 +110,7 @@ export function contested(slots: Slot[]): Set<string> {
   return new Set(slots.map((slot) => slot.name).filter((name) => seen.size === seen.add(name).size))
 }
 
-export function recordOf(value: unknown): Args {
+export function asRecord(value: unknown): Args {
   return isRecord(value) ? value : {}
 }
 
@@ -155,16 +155,16 @@ export class SchemaDocument {
 
 const STRUCTURE = ["properties", "patternProperties", "additionalProperties", "items", "prefixItems"]
 
-function valuesOf(node: Args, name: string): unknown[] {
-  const properties = recordOf(node.properties)
-  return Object.hasOwn(properties, name) ? [properties[name]] : mapValuesOf(node, name)
+function listValues(node: Args, name: string): unknown[] {
+  const properties = asRecord(node.properties)
+  return Object.hasOwn(properties, name) ? [properties[name]] : listMapValues(node, name)
 }
 
 /** The schemas that take this key as a map's entry. An `additionalProperties` that allows anything makes no map. */
-function mapValuesOf(node: Args, key: string): unknown[] {
-  const patterns = Object.entries(recordOf(node.patternProperties)).filter(([pattern]) => matches(pattern, key))
+function listMapValues(node: Args, key: string): unknown[] {
+  const patterns = Object.entries(asRecord(node.patternProperties)).filter(([pattern]) => matches(pattern, key))
   if (patterns.length) return patterns.map(([, schema]) => schema)
-  return Object.keys(recordOf(node.additionalProperties)).length ? [node.additionalProperties] : []
+  return Object.keys(asRecord(node.additionalProperties)).length ? [node.additionalProperties] : []
 }
 
 function matches(pattern: string, key: string): boolean {
@@ -176,10 +176,10 @@ function matches(pattern: string, key: string): boolean {
   }
 }
 
-function tupleOf(node: Args): unknown[] {
+function getTuple(node: Args): unknown[] {
   return [node.prefixItems, node.items].find(Array.isArray) ?? []
 }
 
-function restOf(node: Args): unknown {
+function getRest(node: Args): unknown {
   return Array.isArray(node.items) ? node.additionalItems : node.items
 }

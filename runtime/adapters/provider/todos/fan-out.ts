@@ -21,12 +21,12 @@ export function memberId({ group, index, id }: Member): string {
 }
 
 /** The turn is mixed in because some providers give every turn's first call the same id. */
-export function groupOf(id: string, turn: number): string {
+export function nameGroup(id: string, turn: number): string {
   return createHash("sha1").update(`${turn} ${id}`).digest("base64").replace(/\W/g, "").slice(0, 4)
 }
 
 /** Also reads the protocol's `id#N`. That is no member by itself: a provider's own id can end so. */
-export function memberOf(callId: string, turnIds: Set<string>): Member | undefined {
+export function findMember(callId: string, turnIds: Set<string>): Member | undefined {
   const [, group, index, id] = /^ocp([A-Za-z\d]{4})([a-z\d]{2})(?:_(.*))?$/s.exec(callId) ?? []
   if (group && index) return { group, index: Number.parseInt(index, 36), id }
   const [, base, number] = /^(.+)#(\d+)$/s.exec(callId) ?? []

@@ -1,9 +1,9 @@
-import { operationIn, UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { readOperation, UPSTREAM_TOOLS } from "../../../tools/names.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
-import { argsOf, inFormOf } from "../arguments/align.ts"
+import { keepForm, toArgs } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
 import type { Output, PastCall, PastResult } from "../types.ts"
-import { type Member, memberOf } from "./fan-out.ts"
+import { findMember, type Member } from "./fan-out.ts"
 import type { Todos } from "./index.ts"
 import { takeMemo, withoutMemo } from "./memo.ts"
 import { append, type Item, isFinished, type Todo } from "./tracker.ts"
@@ -40,7 +40,7 @@ export class TodoHistory {
     const ids = new Set(pairs.map(({ call }) => call.toolCallId))
     const groups = new Map<unknown, Step[]>()
     for (const pair of pairs) {
-      const member = memberOf(pair.call.toolCallId, ids)
+      const member = findMember(pair.call.toolCallId, ids)
       append(groups, member?.group ?? pair, { ...pair, member })
       swaps.set(pair.call, undefined).set(pair.result, undefined)
     }
@@ -63,8 +63,8 @@ export class TodoHistory {
   #replay(steps: Step[]): Outcome {
     const outcome: Outcome = { items: [], succeeded: true }
     for (const { call, result } of steps) {
-      const operation = operationIn(this.#catalog.host, argsOf(call.input))
-      const text = result && textOf(result.output)
+      const operation = readOperation(this.#catalog.host, toArgs(call.input))
+      const text = result && toText(result.output)
       if (text === undefined) {
         outcome.succeeded = false
         outcome.failure ??= result?.output
@@ -78,14 +78,14 @@ export class TodoHistory {
   #show({ call, member }: Step, steps: Step[], { items, failure }: Outcome, swaps: Swaps): void {
     const [memo, bare] = takeMemo(call)
     const toolCallId = member?.id ?? (member && memo?.id) ?? call.toolCallId
-    const operation = operationIn(this.#catalog.host, argsOf(call.input))
+    const operation = readOperation(this.#catalog.host, toArgs(call.input))
     const isRead = this.#catalog.host.operations?.read.includes(operation?.action as string) === true
     // A lone read under OCP's own id stands for a snapshot that changed nothing.
     const reads = isRead && steps.length === 1 && (!member || member.group.endsWith("#"))
     const sent = Array.isArray(memo?.args.todos) ? (memo.args.todos as unknown as Todo[]) : undefined
     const todos = reads ? this.#listed(items) : (sent ?? this.#rebuilt(items))
     const toolName = reads ? UPSTREAM_TOOLS.todoRead : UPSTREAM_TOOLS.todoWrite
-    swaps.set(call, { ...bare, toolCallId, toolName, input: inFormOf(call.input, reads ? {} : { todos }) })
+    swaps.set(call, { ...bare, toolCallId, toolName, input: keepForm(call.input, reads ? {} : { todos }) })
 
     const source = steps.find((step) => step.result)?.result
     const output: Output = failure ?? { type: "text", value: JSON.stringify(todos, null, 2) }
@@ -101,7 +101,7 @@ export class TodoHistory {
     const known = new Map(this.#last?.todos.map((todo) => [todo.content, todo]))
     return items
       .filter((item) => !this.#last || known.has(item.content) || !isFinished(item.status))
-      .map((item) => todoOf(item, known.get(item.content)?.priority))
+      .map((item) => toTodo(item, known.get(item.content)?.priority))
   }
 
   /** For calls without a memo: another model's, or those from before a change of model. */
@@ -110,16 +110,16 @@ export class TodoHistory {
     return items
       .slice(-MAX_REBUILT)
       .filter((item) => item.status !== "cancelled" && (written.has(item.content) || touched.includes(item)))
-      .map((item) => todoOf(item))
+      .map((item) => toTodo(item))
   }
 }
 
-function todoOf({ content, status }: Item, priority: unknown = PRIORITY): Todo {
+function toTodo({ content, status }: Item, priority: unknown = PRIORITY): Todo {
   return { content, status, priority }
 }
 
 /** Undefined for an error or a denial. */
-function textOf(output: Output): string | undefined {
+function toText(output: Output): string | undefined {
   if (output.type === "content") return output.value.map((part) => (part.type === "text" ? part.text : "")).join("")
   if (output.type === "json") return typeof output.value === "string" ? output.value : ""
   return output.type === "text" ? output.value : undefined

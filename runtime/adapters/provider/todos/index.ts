@@ -1,11 +1,11 @@
 import type { Args } from "../../../util/plain.ts"
-import { inFormOf } from "../arguments/align.ts"
+import { keepForm } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
 import type { Call, CallOptions, Tool } from "../types.ts"
-import { groupOf, MAX_FAN_OUT, type Member, memberId } from "./fan-out.ts"
+import { MAX_FAN_OUT, type Member, memberId, nameGroup } from "./fan-out.ts"
 import { withMemo } from "./memo.ts"
 import { planTodos } from "./plan.ts"
-import { type Todo, Tracker, todosIn } from "./tracker.ts"
+import { readTodos, type Todo, Tracker } from "./tracker.ts"
 
 /** A snapshot whose operations did not all fit in the responses so far. `next` is the first that was not sent. */
 export interface Unfinished {
@@ -37,9 +37,9 @@ export class Todos {
 
   /** At most `room` operations, and at least one call: a read, if need be, so that the provider gets a result. */
   write(call: Call, room: number): Call[] {
-    const todos = todosIn(call.input) ?? []
+    const todos = readTodos(call.input) ?? []
     const plan = this.tracker.stale ? [] : this.#plan(todos)
-    const batch = batchOf(plan, room)
+    const batch = takeBatch(plan, room)
     const unfinished = room > 0 && (this.tracker.stale || batch.length < plan.length)
     const [first = this.#listing(), ...rest] = batch
     const member = this.#first(call)
@@ -56,7 +56,7 @@ export class Todos {
     if (!this.unfinished || !this.#catalog.tracker || !free || prompt.at(-1)?.role !== "tool") return []
     const { todos, next } = this.unfinished
     const room = Math.min(this.#catalog.host.quirks.maxCallsPerResponse ?? MAX_FAN_OUT, MAX_FAN_OUT - next.index)
-    return this.#calls(batchOf(this.#plan(todos), room), next)
+    return this.#calls(takeBatch(this.#plan(todos), room), next)
   }
 
   #plan(todos: Todo[]): Args[] {
@@ -74,7 +74,7 @@ export class Todos {
   }
 
   #first({ toolCallId: id }: Call): Member {
-    return { group: groupOf(id, this.#turn), index: 0, id }
+    return { group: nameGroup(id, this.#turn), index: 0, id }
   }
 
   #calls(operations: Args[], first: Member): Call[] {
@@ -83,7 +83,7 @@ export class Todos {
   }
 
   #carrying(call: Call, toolCallId: string, operation: Args): Call {
-    const input = inFormOf(call.input, this.#catalog.enveloped(operation))
+    const input = keepForm(call.input, this.#catalog.enveloped(operation))
     return { ...call, toolCallId, toolName: this.#tool.name, input }
   }
 
@@ -93,7 +93,7 @@ export class Todos {
 }
 
 /** A host takes three equal calls in a row for a model in a loop and stops to ask, so a batch ends before the third. */
-function batchOf(plan: Args[], room: number): Args[] {
+function takeBatch(plan: Args[], room: number): Args[] {
   const batch = plan.slice(0, Math.min(room, MAX_FAN_OUT))
   const third = batch.findIndex(
     ({ summary }, at) =>

@@ -1,7 +1,7 @@
 import { createdId, STATUSES, type Status, statusAfter } from "../../../tools/todo-statuses.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
-import { align, argsOf } from "../arguments/align.ts"
-import { shapeOf } from "../arguments/shape.ts"
+import { align, toArgs } from "../arguments/align.ts"
+import { toShape } from "../arguments/shape.ts"
 import { TODO_WRITE } from "./tools.ts"
 
 /** An entry of upstream's list, which is a snapshot without ids. */
@@ -86,8 +86,8 @@ export class Tracker {
 }
 
 /** The snapshot in a `todowrite` call's arguments, if they hold one. */
-export function todosIn(input: unknown): Todo[] | undefined {
-  const todos = argsOf(align(input, shapeOf(TODO_WRITE.inputSchema)))?.todos
+export function readTodos(input: unknown): Todo[] | undefined {
+  const todos = toArgs(align(input, toShape(TODO_WRITE.inputSchema)))?.todos
   return Array.isArray(todos) && todos.every((todo) => isRecord(todo) && typeof todo.content === "string")
     ? todos
     : undefined

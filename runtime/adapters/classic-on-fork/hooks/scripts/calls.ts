@@ -25,7 +25,7 @@ const SHELL_KEYS = [
 ] as const
 
 /** `request` is what the prelude sends: `tool`, or `file` for `files.readText` and `files.writeText`. */
-export function hostCallOf({ tool, file, args: given }: Args, stage: Stage): HostCall {
+export function toHostCall({ tool, file, args: given }: Args, stage: Stage): HostCall {
   const args = isRecord(given) ? given : {}
   if (typeof file === "string") return fileCall(file, args, stage)
   if (tool !== SHELL_TOOL) return { tool: String(tool), args, back: (edited) => edited }

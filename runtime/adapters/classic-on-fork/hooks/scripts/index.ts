@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises"
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
 import { type Args, fields, isRecord } from "../../../../util/plain.ts"
 import type { Stage } from "../../context.ts"
-import { hostCallOf } from "./calls.ts"
+import { toHostCall } from "./calls.ts"
 import { type Gate, openGate } from "./gate.ts"
 import { IN_SCRIPT, withPrelude } from "./prelude.ts"
 
@@ -59,7 +59,7 @@ export function withScriptCalls({ before, after }: CallHooks, stage: Stage): Cal
 
 /** Answers one request of the prelude: with the arguments to use, or, once it has a result, with the one to return. */
 async function runHooks(request: Args, script: Args, scripts: Scripts, stage: Stage): Promise<Args> {
-  const call = hostCallOf(request, stage)
+  const call = toHostCall(request, stage)
   if (!request.file && (await isMcpTool(call.tool, scripts, stage))) return {}
   const input = { ...script, tool: call.tool, callID: `${script.callID}:${request.id}`, [IN_SCRIPT]: true }
   if (!("result" in request)) {

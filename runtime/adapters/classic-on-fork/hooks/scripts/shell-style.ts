@@ -22,12 +22,12 @@ export function withShellStyle({ before, after }: CallHooks, { guest: { host }, 
   const tool = host.tools?.subagent ?? ""
   const isSubagentCall = (input: Args, args: unknown): args is Args =>
     input.tool === tool && !names.pluginTools.has(tool) && isRecord(args)
-  const inputFor = (input: Args, at: number): Args => (at ? { ...input, callID: `${input.callID}:${at + 1}` } : input)
+  const toInput = (input: Args, at: number): Args => (at ? { ...input, callID: `${input.callID}:${at + 1}` } : input)
 
-  function commandsOf(script: string): Command[] {
+  function listCommands(script: string): Command[] {
     // The host forgives a model that writes `\n` for a line break.
     for (const text of [script, script.replaceAll("\\n", "\n").replaceAll("\\t", "\t")]) {
-      const commands = parseCommands(text)?.map((words) => commandOf(words, spawn))
+      const commands = parseCommands(text)?.map((words) => toCommand(words, spawn))
       if (commands?.every((command) => command !== undefined)) return commands
     }
     const usage = `${tool} ${spawn.join("|")} <subagent_type> "<description>" "<prompt>"`
@@ -44,9 +44,9 @@ export function withShellStyle({ before, after }: CallHooks, { guest: { host }, 
       return hook(input, output)
     }
     const lines: string[][] = []
-    for (const [at, { operation, words }] of commandsOf(args.script).entries()) {
+    for (const [at, { operation, words }] of listCommands(args.script).entries()) {
       const shown: Args = { args: { [envelope]: operation } }
-      await hook(inputFor(input, at), shown)
+      await hook(toInput(input, at), shown)
       const { args: edited, ...rest } = shown
       Object.assign(output, rest)
       lines.push(words(fields(fields(edited)[envelope])))
@@ -58,8 +58,8 @@ export function withShellStyle({ before, after }: CallHooks, { guest: { host }, 
   async function runAfter(hook: Hook, input: Args, output: Args): Promise<unknown> {
     const { args } = input
     if (!isSubagentCall(input, args) || !hasScript(args)) return hook(input, output)
-    for (const [at, { operation }] of commandsOf(args.script).entries()) {
-      await hook({ ...inputFor(input, at), args: { [envelope]: operation } }, output)
+    for (const [at, { operation }] of listCommands(args.script).entries()) {
+      await hook({ ...toInput(input, at), args: { [envelope]: operation } }, output)
     }
     return undefined
   }
@@ -74,7 +74,7 @@ function hasScript(args: Args): args is { script: string } {
   return typeof args.script === "string" && args.script.trim() !== ""
 }
 
-function commandOf(words: string[], spawn: string[]): Command | undefined {
+function toCommand(words: string[], spawn: string[]): Command | undefined {
   const [tool = "", action = "", ...rest] = words
   if (!spawn.includes(action)) return { operation: { action, actor_id: rest[0], words: rest }, words: () => words }
   const flags: string[] = []
