@@ -10,10 +10,10 @@ import { getPackageName, type Tree } from "../loader/cache/layout.ts"
 import type { Staged } from "../loader/cache/staged.ts"
 import type { Installer, Job } from "../loader/commands/job.ts"
 import { attempt, isInside, remove } from "../loader/fs/files.ts"
-import { surveyFolder } from "../loader/package/apply.ts"
+import { inspectFolder } from "../loader/package/apply.ts"
 import { isFacade } from "../loader/package/assets.ts"
 import { findPackage, listDependencies } from "../loader/package/dependencies.ts"
-import type { Survey } from "../loader/package/inspect.ts"
+import type { PackageInfo } from "../loader/package/inspect.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
 import { OcpError } from "../profiles/error.ts"
 import { redact } from "../runtime/util/redact.ts"
@@ -74,7 +74,12 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     )
   }
 
-  async function stage(spec: string, root: string, latest: boolean, companions: string[] = []): Promise<Staged> {
+  async function stage(
+    spec: string,
+    root: string,
+    latest: boolean,
+    implicitDependencies: string[] = [],
+  ): Promise<Staged> {
     job.progress(`Resolving ${spec}`)
     const parsed = parseSpec(spec, job.cwd)
     if (!parsed.name && parsed.type === "directory") return stage(await normalize(spec), root, latest)
@@ -82,10 +87,11 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const locate = (name: string): string => path.join(root, "node_modules", name)
     const local =
       parsed.type === "directory" ? planFolder(parsed.fetchSpec as string, locate(parsed.name ?? "")) : undefined
-    const request = { spec, manifest: local?.manifest, companions }
-    const { tree, omitted } = await resolveTree(request, root, latest ? uncached() : npm, () => job.kit, packuments)
+    const request = { spec, manifest: local?.manifest, implicitDependencies }
+    const { tree, omitted } = await resolveTree(request, root, latest ? uncached() : npm, () => job.assets, packuments)
     omitted.push(...(local?.omitted ?? []))
-    const name = parsed.name ?? ([...tree.edgesOut.keys()].find((each) => !isAmong(companions, each)) as string)
+    const name =
+      parsed.name ?? ([...tree.edgesOut.keys()].find((each) => !isAmong(implicitDependencies, each)) as string)
 
     job.progress(`Downloading ${spec}`)
     // A link, and the folder that it leads to, come from no tarball of their own.
@@ -113,9 +119,9 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
       ...packages.filter((node) => !lost.has(node)).map((node) => [node.path, node.package as Manifest] as const),
       ...[...(local?.copies.keys() ?? [])].map((folder) => [folder, readManifest(folder) ?? {}] as const),
     ])
-    const survey = trySurvey(locate(name))
-    const missing = missingCompanions(installed, locate(name), survey, root)
-    if (missing.length && !companions.length) return stage(spec, root, latest, missing)
+    const inspected = tryInspect(locate(name))
+    const missing = listMissingDependencies(installed, locate(name), inspected, root)
+    if (missing.length && !implicitDependencies.length) return stage(spec, root, latest, missing)
 
     const withBins = [...installed].filter(([, pkg]) => "bin" in pkg)
     await settleAll(withBins.map(([folder, pkg]) => binLinks({ path: folder, pkg, force: true })))
@@ -123,7 +129,7 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const files = Object.fromEntries(
       written.map(([file, crc]) => [file.slice(root.length + 1).replaceAll("\\", "/"), crc]),
     )
-    return { name, version: readManifest(locate(name))?.version, survey, files, omitted: omitted.sort() }
+    return { name, version: readManifest(locate(name))?.version, inspected, files, omitted: omitted.sort() }
   }
 
   async function fetchInto(node: Node): Promise<Checksum[]> {
@@ -142,7 +148,8 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
 
     // A registry may still list a release whose tarball or dependency is gone.
     const root = mkdtempSync(path.join(realpathSync(scratch()), "tree-"))
-    const again = (await resolveTree({ spec, companions: [] }, root, options, () => job.kit, packuments)).tree
+    const again = (await resolveTree({ spec, implicitDependencies: [] }, root, options, () => job.assets, packuments))
+      .tree
     // MiMo's installer reads no npm config, and would ask the public registry for a private scope.
     const isPrivate = (node: Node): boolean =>
       !!node.isRegistryDependency && fetch.pickRegistry(`${node.packageName}@0`, npm) !== npm.registry
@@ -185,25 +192,25 @@ function writeLink({ path: link, realpath }: Node, root: string): Checksum {
 }
 
 /** What the plugin, or a library of its that uses the API, imports without declaring it because the real API brings it. */
-function missingCompanions(
+function listMissingDependencies(
   installed: Map<string, Manifest>,
   plugin: string,
-  survey: Survey | undefined,
+  inspected: PackageInfo | undefined,
   root: string,
 ): string[] {
   const users = [...installed].filter(
     ([folder, manifest]) => folder !== plugin && listDependencies(manifest).some(({ name }) => isFacade(name)),
   )
-  const surveys = [[plugin, survey] as const, ...users.map(([folder]) => [folder, trySurvey(folder)] as const)]
-  const missing = surveys.flatMap(([folder, each]) =>
-    Object.entries(each?.companions ?? {}).filter(([name]) => !findPackage(name, folder, root)),
+  const inspections = [[plugin, inspected] as const, ...users.map(([folder]) => [folder, tryInspect(folder)] as const)]
+  const missing = inspections.flatMap(([folder, each]) =>
+    Object.entries(each?.implicitDependencies ?? {}).filter(([name]) => !findPackage(name, folder, root)),
   )
   return [...new Map(missing.reverse())].map(([name, version]) => `${name}@${version}`)
 }
 
 /** A library need not have an entry. For a plugin, adapting it will name the cause. */
-function trySurvey(folder: string): Survey | undefined {
-  return attempt(() => surveyFolder(folder))
+function tryInspect(folder: string): PackageInfo | undefined {
+  return attempt(() => inspectFolder(folder))
 }
 
 /** Hosts take a tree's first dependency for the plugin. npm sorts them by name, and makes a path relative to the draft. */

@@ -3,7 +3,7 @@ import path from "node:path"
 import validVersion from "semver/functions/valid.js"
 import minVersion from "semver/ranges/min-version.js"
 import { replaceFile } from "../loader/fs/files.ts"
-import { FACADES, facadeFiles, isFacade, type Kit } from "../loader/package/assets.ts"
+import { type Assets, FACADES, facadeFiles, isFacade } from "../loader/package/assets.ts"
 import { facadeTarball } from "../loader/package/facade-tarball.ts"
 
 /** The part of a Map that pacote asks of a `packumentCache`. */
@@ -20,12 +20,12 @@ export interface PackumentCache {
  */
 export class Packuments implements PackumentCache {
   readonly #offered = new Set<string>()
-  readonly #kit: () => Kit
+  readonly #kit: () => Assets
   readonly #root: string
   readonly #others: PackumentCache
 
-  constructor(kit: () => Kit, root: string, others: PackumentCache = new Map()) {
-    this.#kit = kit
+  constructor(assets: () => Assets, root: string, others: PackumentCache = new Map()) {
+    this.#kit = assets
     this.#root = root
     this.#others = others
   }

@@ -1,7 +1,7 @@
 import path from "node:path"
 import { getNodeValue } from "jsonc-parser"
 import { readText } from "../loader/fs/files.ts"
-import { FACADES, facadeFiles, type Kit } from "../loader/package/assets.ts"
+import { type Assets, FACADES, facadeFiles } from "../loader/package/assets.ts"
 import { facadeTarball } from "../loader/package/facade-tarball.ts"
 import { parseManifest, readManifest } from "../loader/package/manifest.ts"
 import { declaredBy } from "../loader/package/recognize.ts"
@@ -9,7 +9,7 @@ import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import { tryManifest } from "../loader/project/installed.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
 import { foldersMatching } from "../loader/project/members.ts"
-import { type Built, type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
+import { type Built, type Edit, type ManagerSetup, onUndo } from "../loader/project/recipe.ts"
 import { parseConfig } from "../runtime/config/parse.ts"
 import { LOCKFILES } from "./lockfile.ts"
 import { type LockEntry, relock } from "./relock.ts"
@@ -27,10 +27,10 @@ const LOCKED_BY_YARN = /^\S.*\r?\n {2}version .*\r?\n {2}resolved "file:(\.\/)?\
  * Nothing in a project can reach into the stock npm. What it does offer is an override, and the root's `dependencies`
  * script, which runs after every command that changes the tree.
  */
-export const npm: Recipe = {
-  drop: ({ hook, kit }) => ({
+export const npm: ManagerSetup = {
+  drop: ({ hook, assets }) => ({
     [SCRIPT]: hook("apply.cjs"),
-    ...Object.fromEntries(Object.keys(FACADES).map((name) => packTarball(kit, name))),
+    ...Object.fromEntries(Object.keys(FACADES).map((name) => packTarball(assets, name))),
   }),
   edits: (root) => [manifestEdit(root), ...LOCKFILES.map((file) => lockfileEdit(root, file))],
   advice: (root) => [
@@ -46,7 +46,7 @@ export const npm: Recipe = {
 }
 
 /** bun and Yarn classic get the same files, and the user makes the edit. */
-export const pasted: Recipe = {
+export const pasted: ManagerSetup = {
   drop: npm.drop,
   edits: () => [onUndo("yarn.lock", (text) => text.replace(LOCKED_BY_YARN, ""))],
   advice: () => [
@@ -56,7 +56,7 @@ export const pasted: Recipe = {
 }
 
 /** Each field holds the user's own entries too, so that it can replace the one that is there. `command` starts the `postinstall`. */
-export function fieldsToPaste(root: string, { kit }: Built): { fields: Fields; command: string } {
+export function fieldsToPaste(root: string, { assets }: Built): { fields: Fields; command: string } {
   // bun allows comments and trailing commas in package.json.
   const file = path.join(root, "package.json")
   const tree = parseConfig(readText(file) ?? "", file)
@@ -64,7 +64,7 @@ export function fieldsToPaste(root: string, { kit }: Built): { fields: Fields; c
   // bun reads `resolutions` only where there is no `overrides`.
   const overridden = ["resolutions", ...(own.overrides ? ["overrides"] : [])].map((field) => {
     const free = Object.keys(FACADES).filter((name) => isFree(own[field]?.[name]))
-    const ranges = free.map((name) => [name, `file:./${packTarball(kit, name)[0]}`])
+    const ranges = free.map((name) => [name, `file:./${packTarball(assets, name)[0]}`])
     return [field, { ...own[field], ...Object.fromEntries(ranges) }]
   })
   const command = own.name && own.version && !own.private ? COMMAND_IF_PRESENT : COMMAND
@@ -75,12 +75,12 @@ export function fieldsToPaste(root: string, { kit }: Built): { fields: Fields; c
 const manifestEdit = (root: string): Edit => ({
   file: "package.json",
   emptyParts: (text) => ["overrides", "scripts"].filter((field) => new JsonFields(text, "package.json").isEmpty(field)),
-  add(text, { kit }) {
+  add(text, { assets }) {
     const fields = new JsonFields(text, "package.json")
     const named = listNamed(root)
     for (const name of Object.keys(FACADES).filter((each) => isFree(fields.get("overrides", each)))) {
       if (named.includes(name)) fields.delete("overrides", name, true)
-      else fields.set("overrides", name, `file:${packTarball(kit, name)[0]}`)
+      else fields.set("overrides", name, `file:${packTarball(assets, name)[0]}`)
     }
     fields.set("scripts", "dependencies", withCommand(fields.get("scripts", "dependencies")))
     return fields.text
@@ -115,15 +115,17 @@ function listOverridden(root: string, built: Built): Record<string, LockEntry> {
   const entries = Object.entries(FACADES).flatMap(([name, { version }]) => {
     const resolved = String(fields.get("overrides", name))
     if (!OVERRIDE.test(resolved)) return []
-    const { dependencies } = parseManifest(facadeFiles(built.kit, name)["package.json"] ?? "", name)
-    return [[name, { version, resolved, integrity: facadeTarball(built.kit, name, version).integrity, dependencies }]]
+    const { dependencies } = parseManifest(facadeFiles(built.assets, name)["package.json"] ?? "", name)
+    return [
+      [name, { version, resolved, integrity: facadeTarball(built.assets, name, version).integrity, dependencies }],
+    ]
   })
   return Object.fromEntries(entries)
 }
 
 /** A facade's path from the root, and its bytes. An override that names a folder gives dangling links on npm 10. */
-function packTarball(kit: Kit, name: string): [string, Buffer] {
-  const { fileName, bytes } = facadeTarball(kit, name, FACADES[name]?.version as string)
+function packTarball(assets: Assets, name: string): [string, Buffer] {
+  const { fileName, bytes } = facadeTarball(assets, name, FACADES[name]?.version as string)
   return [`${HOOK_FOLDER}/${fileName}`, bytes]
 }
 

@@ -1,7 +1,7 @@
 import path from "node:path"
 import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { createFolder, isInside, readText, removeWhole } from "../loader/fs/files.ts"
-import { facadeFiles, type Kit } from "../loader/package/assets.ts"
+import { type Assets, facadeFiles } from "../loader/package/assets.ts"
 import { parseManifest } from "../loader/package/manifest.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import { tryManifest } from "../loader/project/installed.ts"
@@ -39,15 +39,15 @@ export function relock(text: string, file: string, facades: Record<string, LockE
 }
 
 /** npm takes the lockfile's word for what is installed, so the installed APIs are made what it now says. */
-export function installLockedFacades(root: string, kit: Kit): void {
+export function installLockedFacades(root: string, assets: Assets): void {
   for (const file of LOCKFILES) {
     const text = readText(path.join(root, file)) ?? ""
     for (const { name, location, resolved } of isReadable(text) ? lockedFacades(parseManifest(text, file)) : []) {
       const folder = path.join(root, location)
-      const installed = resolved.includes(kit.build) && isInside(root, folder) && tryManifest(folder)
-      if (!installed || installed.ocpFacade === kit.build) continue
+      const installed = resolved.includes(assets.build) && isInside(root, folder) && tryManifest(folder)
+      if (!installed || installed.ocpFacade === assets.build) continue
       removeWhole(folder)
-      createFolder(folder, facadeFiles(kit, name))
+      createFolder(folder, facadeFiles(assets, name))
     }
   }
 }

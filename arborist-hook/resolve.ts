@@ -3,7 +3,7 @@ import path from "node:path"
 import Arborist from "@npmcli/arborist"
 import npa from "npm-package-arg"
 import { attempt, remove } from "../loader/fs/files.ts"
-import type { Kit } from "../loader/package/assets.ts"
+import type { Assets } from "../loader/package/assets.ts"
 import { pack } from "../loader/package/facade-tarball.ts"
 import type { Manifest } from "../loader/package/manifest.ts"
 import { onOwnRegistry } from "./download.ts"
@@ -17,7 +17,7 @@ export interface Request {
   /** For a folder: takes the place of its own manifest. */
   manifest?: Manifest
   /** Further specs to install beside it. */
-  companions: string[]
+  implicitDependencies: string[]
 }
 
 export interface Resolved {
@@ -28,22 +28,22 @@ export interface Resolved {
 
 /** Resolves a tree into the new folder `root`, and writes its lockfile and the facades' tarballs there. */
 export function resolveTree(
-  { spec, manifest, companions }: Request,
+  { spec, manifest, implicitDependencies }: Request,
   root: string,
   npm: NpmOptions,
-  kit: () => Kit,
+  assets: () => Assets,
   known: PackumentCache,
 ): Promise<Resolved> {
   const { name, type } = npa(spec)
   const standIn = path.join(root, ".ocp", "manifest.tgz")
-  const packumentCache = new Packuments(kit, root, known)
+  const packumentCache = new Packuments(assets, root, known)
   const options = {
     ...npm,
     path: root,
     packumentCache,
     packageLockOnly: true,
     // As on a host, a bare name means the tag. To npm it is any version, and one that is not deprecated wins.
-    add: [manifest ? `${name}@file:${standIn}` : spec === name ? `${name}@latest` : spec, ...companions],
+    add: [manifest ? `${name}@file:${standIn}` : spec === name ? `${name}@latest` : spec, ...implicitDependencies],
     // Else the tag would be looked up in a second, shorter document.
     fullMetadata: true,
     // Arborist opens a package that has a bundle or a shrinkwrap by its URL, and does not say that a registry gave that.

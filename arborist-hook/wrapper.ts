@@ -3,8 +3,8 @@ import type { Failure } from "../loader/config/change.ts"
 import { isInside, listNames, readText } from "../loader/fs/files.ts"
 import { parseManifest } from "../loader/package/manifest.ts"
 import { adaptProject, describe } from "../loader/project/adapt.ts"
-import { linkCompanion, prepareCompanion } from "../loader/project/companions.ts"
-import { build, embeddedKit } from "../loader/project/embedded.ts"
+import { linkImplicitDependency, prepareImplicitDependency } from "../loader/project/companions.ts"
+import { build, embeddedAssets } from "../loader/project/embedded.ts"
 import { FOR_GIT, HOOK_FOLDER, writeDrop } from "../loader/project/folder.ts"
 import { OcpError } from "../profiles/error.ts"
 import { LOCKFILES, lockedFacades } from "./lockfile.ts"
@@ -54,7 +54,7 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
       super(options)
       this.#given = options
       if (!isProject(this)) return
-      this.#packuments = new Packuments(embeddedKit, this.path, this.options.packumentCache as PackumentCache)
+      this.#packuments = new Packuments(embeddedAssets, this.path, this.options.packumentCache as PackumentCache)
       this.options.packumentCache = this.#packuments
     }
 
@@ -81,11 +81,11 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
     async #adapt(): Promise<void> {
       const failures: Failure[] = []
       const job = { dryRun: false, changed() {}, failed: (failure: Failure) => void failures.push(failure) }
-      for (const companion of adaptProject(this.path, embeddedKit, job, this.#given.ocp)) {
-        const folder = prepareCompanion(companion)
+      for (const dependency of adaptProject(this.path, embeddedAssets, job, this.#given.ocp)) {
+        const folder = prepareImplicitDependency(dependency)
         const options = { ...this.#given, ...APART, path: folder }
         if (folder) await new Stock(options).reify(options)
-        linkCompanion(companion)
+        linkImplicitDependency(dependency)
       }
       const hint = "The packages are installed, and every other plugin is adapted."
       if (failures.length) throw new OcpError("OCP_NOT_ADAPTED", failures.map(describe).join("\n"), hint)

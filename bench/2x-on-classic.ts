@@ -9,8 +9,8 @@ import { race, row } from "./measure.ts"
 const CALLS = 20_000
 const EVENTS = 100_000
 const input = { client: {}, directory: "/work", worktree: "/work", project: { id: "p", worktree: "/work" } }
-const guest = { name: "bench", host: opencode, root: "/", report: { problem() {}, note() {} } }
-const serve = (setup) => serveV2({ id: "bench", setup }, guest)(input, {})
+const plugin = { name: "bench", host: opencode, root: "/", report: { problem() {}, note() {} } }
+const serve = (setup) => serveV2({ id: "bench", setup }, plugin)(input, {})
 
 const model = { providerID: "p", modelID: "m" }
 const stepEvent = (id, sessionID, completed) => ({

@@ -3,7 +3,7 @@
 import { mimo } from "../profiles/index.ts"
 import { align } from "../runtime/adapters/provider/arguments/align.ts"
 import { toShape } from "../runtime/adapters/provider/arguments/shape.ts"
-import { adopt, guestOn, MIMO_TOOLS, object, text, turn } from "../tests/provider/support.ts"
+import { adopt, MIMO_TOOLS, object, pluginOn, text, turn } from "../tests/provider/support.ts"
 import { againOnBun, engine, liveHeap } from "../tests/support/engine.ts"
 import { race, row } from "./measure.ts"
 
@@ -87,7 +87,7 @@ async function history() {
       step(at, 1, { action: "abandon", id: `T${at}` }, "abandon → abandoned"),
     ),
   ).flat()
-  const model = adopt({ doStream: async () => ({}) }, guestOn(mimo))
+  const model = adopt({ doStream: async () => ({}) }, pluginOn(mimo))
   const folding = (turns, times) => {
     const prompt = whole.slice(0, 2 * turns)
     return {
@@ -133,7 +133,7 @@ function sourceOf(partAt) {
 }
 
 async function adoptedStream(stream) {
-  const model = adopt({ doStream: async () => ({ stream }) }, guestOn(mimo))
+  const model = adopt({ doStream: async () => ({ stream }) }, pluginOn(mimo))
   return (await model.doStream({ prompt: [], tools: MIMO_TOOLS })).stream
 }
 

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url"
 import { InvalidArgumentError, Option } from "commander"
 import { hostVersions } from "../loader/commands/host-version.ts"
-import { type Kit, readKit } from "../loader/package/assets.ts"
+import { type Assets, readAssets } from "../loader/package/assets.ts"
 import { profileOf, profiles } from "../profiles/index.ts"
 import { type FoundHost, findHosts } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
@@ -15,8 +15,8 @@ export const KIT_FOLDER: string = fileURLToPath(new URL("kit", import.meta.url))
 
 export const versions: ReturnType<typeof hostVersions> = hostVersions(process.env)
 
-export function loadKit(): Kit {
-  return readKit(KIT_FOLDER)
+export function loadAssets(): Assets {
+  return readAssets(KIT_FOLDER)
 }
 
 export function hostOption(): Option {

@@ -14,7 +14,7 @@ export function register(program: Command): void {
       const [cwd, env] = [process.cwd(), process.env]
       const askRegistry = async (names: string[]): Promise<Map<string, string>> =>
         (await import("../arborist-hook/latest.ts")).latestVersions(names, cwd, env)
-      const options = { named: host, cwd, env, kitFolder: KIT_FOLDER, versionOf: versions.of, askRegistry, refresh }
+      const options = { named: host, cwd, env, assetsFolder: KIT_FOLDER, versionOf: versions.of, askRegistry, refresh }
       const diagnosis = await diagnose(options)
       versions.save()
 

@@ -19,7 +19,7 @@ export function register(program: Command): void {
       await runJob(options, (job) => {
         hookProject(root, recipe, built, job)
         if (recipe !== recipes.npm) return
-        if (!job.dryRun) installLockedFacades(root, built.kit)
+        if (!job.dryRun) installLockedFacades(root, built.assets)
         catchUp(root, built, job)
       })
       if (!options.dryRun) for (const line of recipe.advice(root)) say(line)

@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { servable } from "../profiles/installed.ts"
-import { chooseHosts, type HostOptions, hostOption, jsonOption, loadKit } from "./common.ts"
+import { chooseHosts, type HostOptions, hostOption, jsonOption, loadAssets } from "./common.ts"
 import { paint, say, sayJson, sayTable, short } from "./print.ts"
 
 export function register(program: Command): void {
@@ -13,7 +13,7 @@ export function register(program: Command): void {
       const { takeInventory } = await import("../loader/cache/inventory.ts")
       const { configLayers } = await import("../runtime/config/layers.ts")
       const place = { cwd: process.cwd(), env: process.env }
-      const { build } = loadKit()
+      const { build } = loadAssets()
       const hosts = servable(await chooseHosts(options)).map((host) => {
         const items = takeInventory(host, configLayers(host, place), place, build)
         const plugins = items.map(({ entry, status, version, path }) => ({

@@ -1,6 +1,6 @@
 import { homedir } from "node:os"
 import path from "node:path"
-import type { Diagnosis, Finding, HostReport, PluginReport, Tie } from "../loader/doctor/types.ts"
+import type { Diagnosis, Finding, HardCodedReference, HostReport, PluginReport } from "../loader/doctor/types.ts"
 import { isInside } from "../loader/fs/files.ts"
 import { paint, say, sayTable, short } from "./print.ts"
 
@@ -78,7 +78,7 @@ function formatState({ files, load, role }: PluginReport): string {
   return files === "not adapted" ? `${state}, not adapted` : state
 }
 
-function sayTied(plugins: PluginReport[], tie: Tie, title: string): void {
+function sayTied(plugins: PluginReport[], tie: HardCodedReference, title: string): void {
   sayList(title, [...new Set(plugins.filter(({ ties }) => ties.includes(tie)).map(({ name }) => toName(name)))])
 }
 

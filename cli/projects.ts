@@ -3,9 +3,9 @@
 import path from "node:path"
 import { npm, pasted } from "../arborist-hook/recipe.ts"
 import type { Progress } from "../loader/config/change.ts"
-import { readKit } from "../loader/package/assets.ts"
+import { readAssets } from "../loader/package/assets.ts"
 import { unhookProject } from "../loader/project/hook.ts"
-import type { Built, Recipe } from "../loader/project/recipe.ts"
+import type { Built, ManagerSetup } from "../loader/project/recipe.ts"
 import { pnpm } from "../pnpmfile/recipe.ts"
 import { yarn } from "../yarn-plugin/recipe.ts"
 import { KIT_FOLDER } from "./common.ts"
@@ -13,11 +13,11 @@ import { KIT_FOLDER } from "./common.ts"
 export { installLockedFacades } from "../arborist-hook/relock.ts"
 export { catchUp, hookProject, isHooked } from "../loader/project/hook.ts"
 
-export const recipes: Record<"pnpm" | "yarn" | "npm", Recipe> = { pnpm, yarn, npm }
+export const recipes: Record<"pnpm" | "yarn" | "npm", ManagerSetup> = { pnpm, yarn, npm }
 
 export function loadBuilt(): Built {
-  const { build, files } = readKit(path.join(KIT_FOLDER, "../hooks"))
-  return { kit: { build, files: JSON.parse(files["files.json"] ?? "") }, hook: (file) => files[file] ?? "" }
+  const { build, files } = readAssets(path.join(KIT_FOLDER, "../hooks"))
+  return { assets: { build, files: JSON.parse(files["files.json"] ?? "") }, hook: (file) => files[file] ?? "" }
 }
 
 export function unhook(root: string, job: Progress): void {

@@ -9,7 +9,7 @@ import { locateFolders } from "../profiles/folders.ts"
 import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { redact } from "../runtime/util/redact.ts"
-import { chooseHosts, type HostOptions, loadKit, versions } from "./common.ts"
+import { chooseHosts, type HostOptions, loadAssets, versions } from "./common.ts"
 import { paint, say, sayError, sayTable, short } from "./print.ts"
 
 export interface JobOptions extends HostOptions {
@@ -37,7 +37,7 @@ export async function runJob(options: JobOptions, work: (job: Job) => unknown): 
     hosts: options.dir && !options.host ? [] : servable(found),
     cwd: process.cwd(),
     env: process.env,
-    kit: loadKit(),
+    assets: loadAssets(),
     dryRun: options.dryRun ?? false,
     installer: () => (installer ??= openInstaller()),
     changed: (change) => void changes.push(change),

@@ -7,7 +7,7 @@ import { remembering } from "../loader/package/imports.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
 import { splitSpec } from "../loader/package/spec.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
-import { build, embeddedKit } from "../loader/project/embedded.ts"
+import { build, embeddedAssets } from "../loader/project/embedded.ts"
 import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
 import { findPnpmLockfile, PNPM_LOCKFILE } from "../loader/project/members.ts"
@@ -49,7 +49,8 @@ export function createHooks(root: string): OwnHooks {
     process.once("exit", (code) => {
       for (const [folder, written] of members) restoreRanges(folder, written)
       if (code !== 0) return
-      for (const folder of deployedFolders(root).filter(hasWrittenTree)) adaptFully(folder, embeddedKit, insideManager)
+      for (const folder of deployedFolders(root).filter(hasWrittenTree))
+        adaptFully(folder, embeddedAssets, insideManager)
       if (!hasWrittenTree(root) && !process.argv.some((word) => /^(i|install|rebuild)$/.test(word))) return
       if (hasAddedApi()) installAgain(root)
       else applyAtExit(root)
@@ -91,7 +92,7 @@ export function createHooks(root: string): OwnHooks {
 function applyAtExit(root: string): void {
   // Without the apply package in the lockfile, no transitive package looked like a plugin.
   const directOnly = findPnpmLockfile(root)?.includes(APPLY_PACKAGE) === false
-  adaptFully(root, embeddedKit, insideManager, { directOnly })
+  adaptFully(root, embeddedAssets, insideManager, { directOnly })
 }
 
 function updateConfig<Config extends PnpmConfig>(config: Config, root: string): Config {
@@ -117,7 +118,7 @@ function updateConfig<Config extends PnpmConfig>(config: Config, root: string): 
 /** Writes the local packages, unless those of this build are there. */
 function provide(root: string): void {
   if (readManifest(path.join(root, APPLY_FOLDER))?.version?.endsWith(build)) return
-  writeDrop(root, localPackages(readFileSync(__filename, "utf8"), embeddedKit()))
+  writeDrop(root, localPackages(readFileSync(__filename, "utf8"), embeddedAssets()))
 }
 
 /** The exit handler also sees `pnpm run` and `pnpm list`. Some file systems keep times to two seconds only. */

@@ -6,7 +6,7 @@ import path from "node:path"
 import { isInside } from "../loader/fs/files.ts"
 import { remembering } from "../loader/package/imports.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
-import { embeddedKit } from "../loader/project/embedded.ts"
+import { embeddedAssets } from "../loader/project/embedded.ts"
 import { upFrom } from "../loader/project/folder.ts"
 import { locateNodeModules } from "../loader/project/installed.ts"
 import { createHooks, type OwnHooks } from "./hooks.ts"
@@ -76,5 +76,5 @@ if (require.main === module) {
   // pnpm 9 runs this script too. There the exit handler does the work, after the build cache has been written.
   // pnpm 12 runs it before it writes the lockfile, which would have named the members.
   if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9."))
-    adaptFully(root, embeddedKit, insideManager, { members: listMembers(root) })
+    adaptFully(root, embeddedAssets, insideManager, { members: listMembers(root) })
 }

@@ -1,4 +1,4 @@
-import { FACADES, facadeFiles, type Kit } from "../loader/package/assets.ts"
+import { type Assets, FACADES, facadeFiles } from "../loader/package/assets.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER } from "../loader/project/folder.ts"
 
 // Their paths never change. From 11 on, pnpm refuses a lockfile with a local path that today's hook would not give.
@@ -16,12 +16,12 @@ export function facadeFolder(name: string): string {
 }
 
 /** The apply package's manifest comes last: once it names the build, all the rest is there. */
-export function localPackages(hook: string, kit: Kit): Drop {
+export function localPackages(hook: string, assets: Assets): Drop {
   const facades = Object.keys(FACADES).flatMap((name) =>
-    Object.entries(facadeFiles(kit, name)).map(([file, text]) => [`${facadeFolder(name)}/${file}`, text]),
+    Object.entries(facadeFiles(assets, name)).map(([file, text]) => [`${facadeFolder(name)}/${file}`, text]),
   )
   const scripts = { postinstall: "node index.cjs" }
-  const manifest = { name: APPLY_PACKAGE, version: `0.0.0-b${kit.build}`, private: true, license: "MIT", scripts }
+  const manifest = { name: APPLY_PACKAGE, version: `0.0.0-b${assets.build}`, private: true, license: "MIT", scripts }
   return {
     ...FOR_GIT,
     ...Object.fromEntries(facades),

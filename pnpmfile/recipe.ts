@@ -6,7 +6,7 @@ import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { readText } from "../loader/fs/files.ts"
 import { BANNER } from "../loader/project/folder.ts"
 import { PNPM_LOCKFILE } from "../loader/project/members.ts"
-import { type Edit, onUndo, type Recipe } from "../loader/project/recipe.ts"
+import { type Edit, type ManagerSetup, onUndo } from "../loader/project/recipe.ts"
 import { getMessage, OcpError } from "../profiles/error.ts"
 import { HOOK_FILE, localPackages } from "./local-packages.ts"
 
@@ -16,8 +16,8 @@ const BLOCK = /(?:\r?\n)?\/\/ ocp:begin[\s\S]*?\/\/ ocp:end(?:\r?\n)?/
 /** An entry of a lockfile that names one of OCP's local packages, with the lines under it. */
 const LOCKED = /^( +)\S.*(?:\r?\n\1 +specifier: )?file:(?:\.\.\/)*\.ocp\/.*\r?\n(?:\1 .*\r?\n)*/gm
 
-export const pnpm: Recipe = {
-  drop: ({ hook, kit }) => localPackages(hook("pnpmfile.cjs"), kit),
+export const pnpm: ManagerSetup = {
+  drop: ({ hook, assets }) => localPackages(hook("pnpmfile.cjs"), assets),
   edits: (root) => [...listPnpmfiles(root).map(planEdit), lockfileEdit],
   advice: () => ["Next: run `pnpm install`, and commit .ocp with the pnpmfile and the lockfile."],
 }
@@ -41,9 +41,9 @@ function planEdit(file: string): Edit {
   return {
     file,
     remove,
-    add(text, { kit }) {
+    add(text, { assets }) {
       // pnpm resolves again only when this file's own bytes change, so they hold the build.
-      const heading = `// ocp:begin (format 1, build ${kit.build}). Keep this last; \`ocp undo\` removes it.`
+      const heading = `// ocp:begin (format 1, build ${assets.build}). Keep this last; \`ocp undo\` removes it.`
       const own = remove(text)
       return own + [...(own ? [""] : []), heading, ...printLines(file, own), "// ocp:end", ""].join(detectEol(text))
     },

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { posix } from "node:path"
 import type { Files } from "../loader/fs/files.ts"
-import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/package/assets.ts"
+import { type Assets, FACADE_MANIFEST, FACADES } from "../loader/package/assets.ts"
 import { hasTypes, TYPED_FACADES } from "../loader/project/types.ts"
 
 type Exports = Record<string, { types: string }>
@@ -12,12 +12,12 @@ const ZOD = "zod/index.d.ts"
 const LEFT_OUT = /^export \* as locales from .*\n/m
 
 /** The files that give a project's facades the real packages' type declarations, by their paths in the kit. */
-export function facadeTypes(kit: Kit): Files {
+export function facadeTypes(assets: Assets): Files {
   const files: Files = {}
   for (const name of TYPED_FACADES) {
     const folder = `facades/${FACADES[name]?.folder}`
     const real: { exports: Exports; dependencies: Files } = JSON.parse(read(`${name}/package.json`))
-    const manifest = JSON.parse(kit.files[`${folder}/${FACADE_MANIFEST}`] ?? "")
+    const manifest = JSON.parse(assets.files[`${folder}/${FACADE_MANIFEST}`] ?? "")
     const roots = Object.entries(real.exports).map(([subpath, { types }]) => {
       const file = posix.join(name, types)
       manifest.exports[subpath] = { types: `./types/${file}`, default: manifest.exports[subpath] }

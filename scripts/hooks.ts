@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import { brotliCompressSync, constants } from "node:zlib"
 import type { Files } from "../loader/fs/files.ts"
-import type { Kit } from "../loader/package/assets.ts"
+import type { Assets } from "../loader/package/assets.ts"
 import { BANNER } from "../loader/project/folder.ts"
 import { bundle, ON_NODE, under } from "./bundle.ts"
 import { facadeTypes } from "./facade-types.ts"
@@ -18,9 +18,9 @@ const HOOKS = {
 const DROPPED = ["pnpmfile.cjs", "yarn-plugin.cjs", "apply.cjs"]
 
 /** Builds the installer hooks, by their paths under `dist/`. Each is one CommonJS file with a kit inside it. */
-export async function buildHooks(kit: Kit): Promise<Files> {
-  const wanted = Object.entries(kit.files).filter(([name]) => /^(runtime|facades)\//.test(name))
-  const files = JSON.stringify({ ...Object.fromEntries(wanted), ...facadeTypes(kit) })
+export async function buildHooks(assets: Assets): Promise<Files> {
+  const wanted = Object.entries(assets.files).filter(([name]) => /^(runtime|facades)\//.test(name))
+  const files = JSON.stringify({ ...Object.fromEntries(wanted), ...facadeTypes(assets) })
   const bundles = await Promise.all(Object.entries(HOOKS).map(([name, source]) => bundleHook(name, source)))
 
   // Lockfiles hold this, and it is what makes a manager resolve again, so it covers the hooks' own code too.

@@ -3,16 +3,16 @@ import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
 import type { Files } from "../loader/fs/files.ts"
-import { FACADE_MANIFEST, FACADES, type Kit } from "../loader/package/assets.ts"
+import { type Assets, FACADE_MANIFEST, FACADES } from "../loader/package/assets.ts"
 import { bundle, listEntries, under, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
 
 /** Builds everything that runs inside a host. */
-export async function buildKit(): Promise<Kit> {
+export async function buildAssets(): Promise<Assets> {
   const parts = await Promise.all([
     bundle({ ...IN_HOSTS, entryPoints: listEntries("runtime/entry", "") }).then((files) => under("runtime", files)),
-    buildResident(),
+    buildHostPlugin(),
     ...Object.entries(FACADES).map(([name, facade]) => buildFacade(name, facade)),
   ])
   const files: Files = Object.assign({}, ...parts)
@@ -22,12 +22,12 @@ export async function buildKit(): Promise<Kit> {
 }
 
 /** The resident is read at every start of a host, so it is one file. Its worker is another, which is evaluated by hand. */
-async function buildResident(): Promise<Files> {
+async function buildHostPlugin(): Promise<Files> {
   const server = {
     ...IN_HOSTS,
     splitting: false,
     entryPoints: ["loader/host-plugin/in-host/server.ts"],
-    plugins: [kitRuntime],
+    plugins: [externalRuntime],
   }
   const worker = {
     minify: true,
@@ -65,7 +65,7 @@ async function buildFacade(name: string, { folder, version, typesOnly }: (typeof
 }
 
 /** The runtime lies beside the resident in the kit, and is not bundled into it again. */
-const kitRuntime: Plugin = {
+const externalRuntime: Plugin = {
   name: "kit-runtime",
   setup(build) {
     build.onResolve({ filter: /\/entry\/plugin\.ts$/ }, () => ({ path: "../runtime/plugin.mjs", external: true }))

@@ -7,7 +7,7 @@ import type { Contents } from "../loader/package/entry-points.ts"
 import { inspectPackage } from "../loader/package/inspect.ts"
 import { planPackage } from "../loader/package/plan.ts"
 import { isForHosts } from "../loader/package/recognize.ts"
-import { build, embeddedKit } from "../loader/project/embedded.ts"
+import { build, embeddedAssets } from "../loader/project/embedded.ts"
 import { PROTOCOL, unwrap, withFiles, type Yarn } from "./yarn.ts"
 
 /** The time that Yarn gives every file in its own zips. The lockfile's checksum covers it. */
@@ -32,7 +32,7 @@ export function createFetcher(yarn: Yarn): new () => Fetcher {
             return listEntries(contents)
           },
         )
-      : facadeFiles(embeddedKit(), structUtils.stringifyIdent(locator))
+      : facadeFiles(embeddedAssets(), structUtils.stringifyIdent(locator))
 
     for (const [name, text] of Object.entries(files)) {
       const file = ppath.join(folder, name as PortablePath)
@@ -66,7 +66,7 @@ function listEntries(contents: Contents): Files {
     providerShim: true,
     inProject: true,
   })
-  const runtime = Object.entries(filesUnder(embeddedKit(), "runtime"))
+  const runtime = Object.entries(filesUnder(embeddedAssets(), "runtime"))
   return {
     ...Object.fromEntries(runtime.map(([name, text]) => [`${runtimeFolder}/${name}`, text])),
     ...entries,

@@ -34,8 +34,8 @@ export function createHooks(yarn: Yarn): Hooks {
     const dependencies = Object.fromEntries(declared.map((each) => [structUtils.stringifyIdent(each), each.range]))
     if (!isDirect && !needsEntries({ name, dependencies }, false)) return false
     // A library that is built on the API gets no entries, but it may count on the API's companions.
-    const mayNeedCompanions = isPlugin({ name, dependencies }) && bringsApi({ dependencies })
-    return mayNeedCompanions || withFiles(yarn, pkg, options, ({ read }) => isForHosts(read))
+    const mayNeedImplicitDependencies = isPlugin({ name, dependencies }) && bringsApi({ dependencies })
+    return mayNeedImplicitDependencies || withFiles(yarn, pkg, options, ({ read }) => isForHosts(read))
   }
 
   function listDirect(project: Project): Set<IdentHash> {

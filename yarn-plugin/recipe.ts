@@ -3,14 +3,14 @@ import { isMap, isScalar, isSeq, type Node, parseDocument, type YAMLSeq } from "
 import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { readText } from "../loader/fs/files.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
-import type { Edit, Recipe } from "../loader/project/recipe.ts"
+import type { Edit, ManagerSetup } from "../loader/project/recipe.ts"
 import { OcpError } from "../profiles/error.ts"
 
 const FILE = ".yarnrc.yml"
 const PLUGIN = `${HOOK_FOLDER}/yarn.cjs`
 const ITEM = String.raw`(?:path: *)?["']?(?:\./)?\.ocp/yarn\.cjs["']?`
 
-export const yarn: Recipe = {
+export const yarn: ManagerSetup = {
   drop: ({ hook }) => ({ [PLUGIN]: hook("yarn-plugin.cjs") }),
   edits: (root) => [{ ...yarnrcEdit, add: (text, built) => yarnrcEdit.add(assertBerry(root, text), built) }],
   advice: () => [`Next: run \`yarn install\`, and commit .ocp with ${FILE} and the lockfile.`],

@@ -2,8 +2,8 @@ import type { Descriptor, FetchOptions, Locator, Package, ResolveOptions, Resolv
 import { FACADES, facadeFiles, isFacade } from "../loader/package/assets.ts"
 import { inspectPackage } from "../loader/package/inspect.ts"
 import { parseManifest } from "../loader/package/manifest.ts"
-import { surveyUnlessLibrary } from "../loader/project/adapt.ts"
-import { embeddedKit } from "../loader/project/embedded.ts"
+import { inspectUnlessLibrary } from "../loader/project/adapt.ts"
+import { embeddedAssets } from "../loader/project/embedded.ts"
 import { PROTOCOL, unwrap, withFiles, wrap, type Yarn } from "./yarn.ts"
 
 export function createResolver(yarn: Yarn): new () => Resolver {
@@ -16,7 +16,10 @@ export function createResolver(yarn: Yarn): new () => Resolver {
 
   function facade(locator: Locator, options: ResolveOptions): Package {
     const name = structUtils.stringifyIdent(locator)
-    const { version = null, dependencies } = parseManifest(facadeFiles(embeddedKit(), name)["package.json"] ?? "", name)
+    const { version = null, dependencies } = parseManifest(
+      facadeFiles(embeddedAssets(), name)["package.json"] ?? "",
+      name,
+    )
     const languageName = options.project.configuration.get("defaultLanguageName")
     const maps = { dependencies: new Map(), peerDependencies: new Map(), bin: new Map() }
     const meta = { dependenciesMeta: new Map(), peerDependenciesMeta: new Map() }
@@ -27,15 +30,19 @@ export function createResolver(yarn: Yarn): new () => Resolver {
   /** Under Plug'n'Play a package can import only what it declares, so it is made to declare all that it imports. */
   async function adapted(locator: Locator, inner: Locator, options: ResolveOptions): Promise<Package> {
     const published = await options.resolver.resolve(inner, options)
-    const survey = await withFiles(yarn, inner, options.fetchOptions as FetchOptions, ({ read }) =>
-      surveyUnlessLibrary(() => inspectPackage(read)),
+    const inspected = await withFiles(yarn, inner, options.fetchOptions as FetchOptions, ({ read }) =>
+      inspectUnlessLibrary(() => inspectPackage(read)),
     )
     const peers = [...published.peerDependencies.values()].map(structUtils.stringifyIdent)
-    const facades = [...(survey?.facades ?? []), ...peers.filter(isFacade)].map((name) => [
+    const facades = [...(inspected?.facades ?? []), ...peers.filter(isFacade)].map((name) => [
       name,
       FACADES[name]?.version,
     ])
-    return depending({ ...published, ...locator }, { ...survey?.companions, ...Object.fromEntries(facades) }, options)
+    return depending(
+      { ...published, ...locator },
+      { ...inspected?.implicitDependencies, ...Object.fromEntries(facades) },
+      options,
+    )
   }
 
   /** Adds the dependencies that a package lacks. A peer on the API gives way; any other keeps one as its default. */

@@ -82,7 +82,7 @@ function witness(box: Sandbox, name: "before" | "after"): string {
 
 function listTools(request: ModelRequest, profile: HostProfile): Map<string, Tool> {
   const vocabulary = createVocabulary(profile)
-  return new Map(Object.entries(request.tools).map(([name, tool]) => [vocabulary?.upstreamName(name) ?? name, tool]))
+  return new Map(Object.entries(request.tools).map(([name, tool]) => [vocabulary?.classicName(name) ?? name, tool]))
 }
 
 function inUpstreamWords(fact: string, { agents }: HostProfile): string {

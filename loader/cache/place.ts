@@ -35,9 +35,15 @@ export function writeReceipt(root: string, receipt: Receipt): void {
  * Moves a finished tree to where the host looks, in one rename, because MiMo takes any folder there for an installed
  * plugin. What was there before goes into `attic`. Returns the way back.
  */
-export function place(host: HostProfile, { spec, role }: Wanted, tree: string, attic: string, env: Env): () => void {
+export function place(
+  host: HostProfile,
+  { spec, role }: Wanted,
+  tree: string,
+  backupDir: string,
+  env: Env,
+): () => void {
   const root = nextRoot(host, specFolder(host, spec, role, env))
-  const old = existsSync(root) ? nameDraft(attic) : undefined
+  const old = existsSync(root) ? nameDraft(backupDir) : undefined
   mkdirSync(path.dirname(root), { recursive: true })
   if (old) renameSync(root, old)
   try {

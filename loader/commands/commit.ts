@@ -5,27 +5,27 @@ import type { HostProfile } from "../../profiles/types.ts"
 import type { Change } from "../config/change.ts"
 import { ConfigEditor } from "../config/editor.ts"
 import { guessMade, type MadeIn, mergeLists } from "../config/global-lists.ts"
-import { type Brought, type ResidentState, readState, residentFolder } from "../config/host-plugin-state.ts"
-import { isResident, type Listed, RESIDENT_SPEC } from "../config/plugin-list.ts"
+import { type Brought, type HostPluginState, locateHostPlugin, readState } from "../config/host-plugin-state.ts"
+import { HOST_PLUGIN_SPEC, isHostPlugin, type Listed } from "../config/plugin-list.ts"
 import { readText, remove } from "../fs/files.ts"
 import { allOrNothing, type OnFailure } from "../fs/rollback.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
-import { isResidentCurrent, writeResident } from "../host-plugin/files.ts"
+import { isHostPluginCurrent, writeHostPlugin } from "../host-plugin/files.ts"
 import { markerToWrite } from "../host-plugin/first-start.ts"
 import { standbyToWrite } from "../host-plugin/standby.ts"
 import type { Job } from "./job.ts"
 import { locked } from "./lock.ts"
-import type { Provision } from "./stage-trees.ts"
+import type { StagedTrees } from "./stage-trees.ts"
 
 /** What a command wants of its hosts' configs. */
 export interface Intent {
   /** Makes the command's own edits. It runs again under the lock, on the files as they are by then. */
   edit?(editor: ConfigEditor, host: HostProfile): Change[]
   /** Adds the resident, or brings it up to date. */
-  resident?: ResidentIntent
+  hostPlugin?: HostPluginIntent
 }
 
-interface ResidentIntent {
+interface HostPluginIntent {
   /** Without it, the earlier choice stands. */
   providerShim?: boolean
   /** Leaves the global lists as they are, unless none has the resident yet. */
@@ -36,27 +36,27 @@ interface ResidentIntent {
 interface Draft {
   changes: Change[]
   editor: ConfigEditor
-  residents: Map<string, ResidentState>
+  hostPlugins: Map<string, HostPluginState>
 }
 
-const IF_GENERATED = `If Nix or the like generates it, edit its "plugin" list there, with "${RESIDENT_SPEC}" first, and run: ocp setup`
+const IF_GENERATED = `If Nix or the like generates it, edit its "plugin" list there, with "${HOST_PLUGIN_SPEC}" first, and run: ocp setup`
 
 /** Works out the writes in memory. It throws for a config that does not parse or a folder that is read-only. */
 export function draft(job: Job, intent: Intent): Draft {
   const editor = new ConfigEditor(job)
-  const residents = new Map<string, ResidentState>()
+  const hostPlugins = new Map<string, HostPluginState>()
   const changes = job.hosts.flatMap((host) => [
-    ...(intent.resident ? settleResident(host, editor, residents, job, intent.resident) : []),
+    ...(intent.hostPlugin ? settleHostPlugin(host, editor, hostPlugins, job, intent.hostPlugin) : []),
     ...(intent.edit?.(editor, host) ?? []),
   ])
-  const targets = [...editor.drafts.keys(), ...residents.keys()]
+  const targets = [...editor.drafts.keys(), ...hostPlugins.keys()]
   for (const target of targets) assertWritable(path.dirname(target))
   for (const target of targets) assertWritable(target, /\.jsonc?$/.test(target) ? IF_GENERATED : "")
-  return { changes, editor, residents }
+  return { changes, editor, hostPlugins }
 }
 
 /** Writes trees, then residents, then the configs that name them, so that a host can start between any two steps. */
-export async function commit(job: Job, intent: Intent, trees?: Provision): Promise<void> {
+export async function commit(job: Job, intent: Intent, trees?: StagedTrees): Promise<void> {
   const preview = draft(job, intent)
   if (job.dryRun) {
     trees?.commit(() => {})
@@ -66,14 +66,14 @@ export async function commit(job: Job, intent: Intent, trees?: Provision): Promi
   if (!trees && !preview.changes.length) return
 
   const write = (onFailure: OnFailure): void => {
-    const { changes, editor, residents } = draft(job, intent)
+    const { changes, editor, hostPlugins } = draft(job, intent)
     trees?.commit(onFailure)
-    for (const [folder, state] of residents) {
+    for (const [folder, state] of hostPlugins) {
       if (!existsSync(folder)) onFailure(() => remove(folder))
       // Taking the lock has made the config folder by now.
-      writeResident(folder, job.kit, {
+      writeHostPlugin(folder, job.assets, {
         ...state,
-        madeFolder: state.madeFolder || !!preview.residents.get(folder)?.madeFolder,
+        madeFolder: state.madeFolder || !!preview.hostPlugins.get(folder)?.madeFolder,
       })
     }
     for (const [file, text] of editor.drafts) {
@@ -88,26 +88,26 @@ export async function commit(job: Job, intent: Intent, trees?: Provision): Promi
 }
 
 export function chooseProviderShim(host: HostProfile, { env }: Job, chosen?: boolean): boolean {
-  return chosen ?? readState(residentFolder(host, env))?.providerShim ?? true
+  return chosen ?? readState(locateHostPlugin(host, env))?.providerShim ?? true
 }
 
-function settleResident(
+function settleHostPlugin(
   host: HostProfile,
   editor: ConfigEditor,
-  residents: Draft["residents"],
+  hostPlugins: Draft["hostPlugins"],
   job: Job,
-  intent: ResidentIntent,
+  intent: HostPluginIntent,
 ): Change[] {
-  const folder = residentFolder(host, job.env)
-  const known = residents.get(folder) ?? readState(folder)
+  const folder = locateHostPlugin(host, job.env)
+  const known = hostPlugins.get(folder) ?? readState(folder)
   const marker = markerToWrite(host, editor.place)
   const isNew = (each: Brought): boolean => !known?.brought?.some((old) => isDeepStrictEqual(old, each))
   const added = intent.bring?.(host).filter(isNew) ?? []
   const gone = known?.brought?.filter((each) => !existsSync(each.folder)) ?? []
   const brought = [...(known?.brought ?? []), ...added].filter((each) => !gone.includes(each))
-  const state: ResidentState = {
+  const state: HostPluginState = {
     format: 1,
-    build: job.kit.build,
+    build: job.assets.build,
     providerShim: chooseProviderShim(host, job, intent.providerShim),
     made: { ...(known?.made ?? guessMade(host, editor.layers(host))) },
     madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
@@ -116,8 +116,8 @@ function settleResident(
   }
   if (marker) editor.drafts.set(marker, "")
 
-  const isLeft = intent.keepLists && editor.listed(host).some(isResident)
-  const changes = isLeft ? [] : listResident(host, editor, state.made)
+  const isLeft = intent.keepLists && editor.listed(host).some(isHostPlugin)
+  const changes = isLeft ? [] : listHostPlugin(host, editor, state.made)
   const standby = Object.entries(standbyToWrite(host, job.env))
   for (const [file, text] of standby) editor.drafts.set(file, text)
   for (const [file] of standby.slice(-1)) changes.push({ host, action: "added", subject: "the standby", path: file })
@@ -125,23 +125,23 @@ function settleResident(
   for (const each of gone)
     changes.push({ host, action: "unlisted", subject: "a folder that is gone", path: each.folder })
 
-  if (residents.has(folder)) residents.set(folder, state)
-  else if (!isResidentCurrent(folder, job.kit, state)) {
-    residents.set(folder, state)
+  if (hostPlugins.has(folder)) hostPlugins.set(folder, state)
+  else if (!isHostPluginCurrent(folder, job.assets, state)) {
+    hostPlugins.set(folder, state)
     changes.unshift({ host, action: known ? "updated" : "added", subject: "the resident", path: folder })
   }
   return changes
 }
 
 /** The resident comes first in the list: it has to run before the plugins that it adapts late. */
-function listResident(host: HostProfile, editor: ConfigEditor, made: MadeIn): Change[] {
+function listHostPlugin(host: HostProfile, editor: ConfigEditor, made: MadeIn): Change[] {
   const before = [...editor.drafts]
-  const moved = mergeLists(host, editor, made).filter(({ entry }) => !isResident(entry))
-  const listed = (): Listed | undefined => editor.listed(host).find((each) => isResident(each) && !each.hidden)
+  const moved = mergeLists(host, editor, made).filter(({ entry }) => !isHostPlugin(entry))
+  const listed = (): Listed | undefined => editor.listed(host).find((each) => isHostPlugin(each) && !each.hidden)
   const entry = listed()
   if (entry?.index !== 0) {
     if (entry) editor.drop(entry)
-    const added = editor.add(host, "global", JSON.stringify(RESIDENT_SPEC), "first")
+    const added = editor.add(host, "global", JSON.stringify(HOST_PLUGIN_SPEC), "first")
     if (added.made) made[path.basename(added.file)] = added.made
   }
   if (isDeepStrictEqual(before, [...editor.drafts])) return []

@@ -20,7 +20,7 @@ import { foldersFrom, requestsFrom } from "./bring.ts"
 import { chooseProviderShim, commit, draft, type Intent } from "./commit.ts"
 import type { Job } from "./job.ts"
 import { adaptInstalled } from "./setup.ts"
-import { type Order, type Provision, provision } from "./stage-trees.ts"
+import { type InstallRequest, type StagedTrees, stageTrees } from "./stage-trees.ts"
 
 export interface InstallOptions {
   /** List the plugins in the project's config, and not in the global one. */
@@ -37,12 +37,12 @@ export async function install(typed: string[], job: Job, options: InstallOptions
   const listAll = (editor: ConfigEditor, host: HostProfile): Change[] =>
     requests.flatMap((request) => listRequest(request, editor, host))
   const bring = (host: HostProfile): Brought[] => broughtTo(host, job, options)
-  const intent: Intent = { resident: { providerShim, keepLists: project, bring }, edit: listAll }
+  const intent: Intent = { hostPlugin: { providerShim, keepLists: project, bring }, edit: listAll }
 
   const { editor: drafted } = draft(job, intent)
   const orders = job.hosts.flatMap((host) => planInstalls(requests, drafted, host, job, options))
   const errors: unknown[] = []
-  const trees = orders.length ? await provision(orders, job, (_order, error) => errors.push(error)) : undefined
+  const trees = orders.length ? await stageTrees(orders, job, (_order, error) => errors.push(error)) : undefined
   try {
     if (errors.length) throw errors[0]
     const edit: Intent["edit"] = (editor, host) => [
@@ -100,7 +100,7 @@ function listTuiHalves(
   editor: ConfigEditor,
   host: HostProfile,
   job: Job,
-  trees?: Provision,
+  trees?: StagedTrees,
 ): Change[] {
   const tui = toTuiProfile(host)
   return requests.flatMap((request) => {
@@ -125,14 +125,14 @@ function planInstalls(
   host: HostProfile,
   job: Job,
   options: InstallOptions,
-): Order[] {
+): InstallRequest[] {
   const entries = requests.flatMap((request) => findListed(request, editor, host) ?? [])
   const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
   const folders = options.from
     ? [...broughtTo(host, job, options).map(({ folder }) => folder), ...compatFolders(host, job)]
     : []
   const wanted = new Map([...plugins, ...folders.flatMap(listLibraries)].map((each) => [each.role + each.spec, each]))
-  return [...wanted.values()].flatMap(({ spec, role }): Order[] => {
+  return [...wanted.values()].flatMap(({ spec, role }): InstallRequest[] => {
     const fresh = splitSpec(spec).source.startsWith("file:")
     if (!fresh && installedTree(host, spec, role, job.env)) return []
     const providerShim = chooseProviderShim(host, job, options.providerShim)

@@ -3,12 +3,12 @@ import type { Place } from "../../runtime/config/layers.ts"
 import type { Tree } from "../cache/layout.ts"
 import type { Staged } from "../cache/staged.ts"
 import type { Progress } from "../config/change.ts"
-import type { Kit } from "../package/assets.ts"
+import type { Assets } from "../package/assets.ts"
 
 /** What every command that changes a host is given. */
 export interface Job extends Place, Progress {
   hosts: HostProfile[]
-  kit: Kit
+  assets: Assets
   /** Loaded on demand, because most runs have nothing to download. */
   installer(): Promise<Installer>
   progress(text: string): void

@@ -7,7 +7,7 @@ import { discard } from "../cache/place.ts"
 import { wantedBy } from "../cache/trees.ts"
 import type { Change } from "../config/change.ts"
 import { ConfigEditor } from "../config/editor.ts"
-import { isResident, type Listed, toPluginId, unredacted } from "../config/plugin-list.ts"
+import { isHostPlugin, type Listed, toPluginId, unredacted } from "../config/plugin-list.ts"
 import { toTuiProfile } from "../config/tui-half.ts"
 import { commit, draft } from "./commit.ts"
 import type { Job } from "./job.ts"
@@ -16,7 +16,7 @@ import type { Job } from "./job.ts"
 export async function removePlugins(names: string[], job: Job): Promise<void> {
   const ids = names.map((name) => toPluginId(unredacted(name, job.hosts, job), job.cwd))
   const listEntries = (editor: ConfigEditor, host: HostProfile): Listed[] =>
-    editor.listed(host).filter((entry) => !isResident(entry) && ids.includes(entry.id))
+    editor.listed(host).filter((entry) => !isHostPlugin(entry) && ids.includes(entry.id))
   const before = new ConfigEditor(job)
   const found = job.hosts.map((host) => ({
     host,

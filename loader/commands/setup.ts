@@ -14,24 +14,24 @@ import { readManifest, type Settings } from "../package/manifest.ts"
 import { isForHosts } from "../package/recognize.ts"
 import { chooseProviderShim, commit, draft, type Intent } from "./commit.ts"
 import type { Job } from "./job.ts"
-import { type Order, provision } from "./stage-trees.ts"
+import { type InstallRequest, stageTrees } from "./stage-trees.ts"
 
 export interface SetupOptions {
   /** Undefined keeps each host's earlier choice. */
   providerShim?: boolean
   /** Picks the configured packages to install. By default, those that are missing. */
-  select?(order: Order): Order | undefined
+  select?(order: InstallRequest): InstallRequest | undefined
 }
 
 /** Adds the resident, and adapts all that the hosts are configured to load. One plugin's failure stops no other. */
 export async function setUp(job: Job, options: SetupOptions = {}): Promise<void> {
   const { providerShim } = options
-  const intent: Intent = { resident: { providerShim } }
+  const intent: Intent = { hostPlugin: { providerShim } }
   const orders = job.hosts.flatMap((host) => planInstalls(host, job, options))
   // A config or folder that cannot be written is refused before the first download.
   if (orders.length) draft(job, intent)
-  const failed = ({ host, spec }: Order, error: unknown): void => job.failed({ host, subject: spec, error })
-  const trees = orders.length ? await provision(orders, job, failed) : undefined
+  const failed = ({ host, spec }: InstallRequest, error: unknown): void => job.failed({ host, subject: spec, error })
+  const trees = orders.length ? await stageTrees(orders, job, failed) : undefined
   try {
     await commit(job, intent, trees)
   } finally {
@@ -40,9 +40,9 @@ export async function setUp(job: Job, options: SetupOptions = {}): Promise<void>
   for (const host of job.hosts) adaptInstalled(host, job, providerShim)
 }
 
-function planInstalls(host: HostProfile, job: Job, options: SetupOptions): Order[] {
+function planInstalls(host: HostProfile, job: Job, options: SetupOptions): InstallRequest[] {
   const providerShim = chooseProviderShim(host, job, options.providerShim)
-  const ifMissing = (order: Order): Order | undefined =>
+  const ifMissing = (order: InstallRequest): InstallRequest | undefined =>
     installedTree(host, order.spec, order.role, job.env) ? undefined : order
   const { select = ifMissing } = options
   return [...wantedBy(host, configLayers(host, job)), ...libraries(host, job)].flatMap((wanted) => {
@@ -108,7 +108,7 @@ function adaptEach(trees: Adaptable[], job: Job, settings: Settings, host?: Host
       if (host && isUnfinished(host, tree, job.env)) continue
       if (host && !job.dryRun) unshareFiles(tree)
       const options = { ...settings, provider, tree: root, dryRun: job.dryRun }
-      if (apply(folder, job.kit, options)) job.changed({ host, action: "adapted", subject, path: root })
+      if (apply(folder, job.assets, options)) job.changed({ host, action: "adapted", subject, path: root })
     } catch (error) {
       job.failed({ host, subject, error })
     }

@@ -19,7 +19,7 @@ import { type Manifest, readManifest } from "../package/manifest.ts"
 import type { Job } from "./job.ts"
 
 /** One tree that a host should have. */
-export interface Order extends Wanted {
+export interface InstallRequest extends Wanted {
   host: HostProfile
   providerShim: boolean
   /** Replace an installed tree that differs. */
@@ -30,7 +30,7 @@ export interface Order extends Wanted {
 }
 
 /** Finished trees that wait beside the caches, where no host looks. */
-export interface Provision {
+export interface StagedTrees {
   /** Moves them into place. The caller holds the lock. */
   commit(onFailure: OnFailure): void
   manifestOf(spec: string): Manifest | undefined
@@ -39,7 +39,7 @@ export interface Provision {
 }
 
 interface Ready {
-  order: Order
+  order: InstallRequest
   root: string
   staged: Staged
 }
@@ -47,14 +47,14 @@ interface Ready {
 const PARALLEL_INSTALLS = 16
 
 /** Builds the ordered trees. Each spec is installed once, and further hosts get copies. */
-export async function provision(
-  orders: Order[],
+export async function stageTrees(
+  orders: InstallRequest[],
   job: Job,
-  onError: (order: Order, error: unknown) => void,
-): Promise<Provision> {
-  const workshops = new Map<HostProfile, string>()
+  onError: (order: InstallRequest, error: unknown) => void,
+): Promise<StagedTrees> {
+  const stagingDirs = new Map<HostProfile, string>()
   const getStagingDir = (host: HostProfile): string =>
-    workshops.get(host) ?? (workshops.set(host, openWorkshop(host, job)).get(host) as string)
+    stagingDirs.get(host) ?? (stagingDirs.set(host, openStagingDir(host, job)).get(host) as string)
   const ready: Ready[] = []
 
   async function build(spec: string): Promise<void> {
@@ -83,9 +83,9 @@ export async function provision(
       ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
       for (const each of ready) deliver(each, getStagingDir(each.order.host), job, onFailure)
     },
-    manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.survey?.manifest,
+    manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.inspected?.manifest,
     dispose() {
-      for (const [host, folder] of workshops) {
+      for (const [host, folder] of stagingDirs) {
         remove(folder)
         if (!job.dryRun) prune(locateCache(host, job.env), locateFolders(host, job.env).home)
       }
@@ -94,7 +94,7 @@ export async function provision(
 }
 
 /** On the cache's own disk, so that a rename can move a tree in. Arborist cannot build a tree behind a symlink. */
-function openWorkshop(host: HostProfile, { env, dryRun }: Job): string {
+function openStagingDir(host: HostProfile, { env, dryRun }: Job): string {
   assertWritable(locateCache(host, env))
   const parent = dryRun ? tmpdir() : locateCache(host, env)
   sweepDrafts(parent)
@@ -103,17 +103,17 @@ function openWorkshop(host: HostProfile, { env, dryRun }: Job): string {
   return realpathSync(folder)
 }
 
-function finish(ready: Ready, { kit, env }: Job): Ready {
+function finish(ready: Ready, { assets, env }: Job): Ready {
   const { order, root, staged } = ready
   assertWritable(specFolder(order.host, order.spec, order.role, env))
   const settings = { hint: order.host.id, providerShim: order.providerShim, provider: order.role === "provider" }
-  const options = { ...settings, tree: root, survey: staged.survey }
-  if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), kit, options)
+  const options = { ...settings, tree: root, inspected: staged.inspected }
+  if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), assets, options)
   writeReceipt(root, { format: 1, onBehalf: order.onBehalf ?? false, files: staged.files })
   return ready
 }
 
-function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFailure: OnFailure): void {
+function deliver({ order, root, staged }: Ready, backupDir: string, job: Job, onFailure: OnFailure): void {
   const { host, spec, role } = order
   const folder = specFolder(host, spec, role, job.env)
   const installed = installedTree(host, spec, role, job.env)
@@ -134,7 +134,7 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFail
   const asideFolder = path.join(nextRoot(host, folder), SET_ASIDE)
   if (!job.dryRun) {
     stampCache(host, job.env, onFailure)
-    onFailure(place(host, order, root, attic, job.env))
+    onFailure(place(host, order, root, backupDir, job.env))
     linkSecondTree(host, order, job.env, onFailure)
   }
   const { version = "" } = staged
@@ -149,10 +149,10 @@ function deliver({ order, root, staged }: Ready, attic: string, job: Job, onFail
 }
 
 /** The facades belong to OCP, so a newer build's take their place even where the plugin has not moved. */
-function renewFacades(root: string, newRoot: string, { kit, dryRun }: Job): boolean {
+function renewFacades(root: string, newRoot: string, { assets, dryRun }: Job): boolean {
   const outdated = Object.keys(FACADES).filter((name) => {
     const [old, fresh] = [root, newRoot].map((each) => readManifest(path.join(each, "node_modules", name)))
-    return fresh?.ocpFacade && old?.ocpFacade && old.ocpFacade !== kit.build
+    return fresh?.ocpFacade && old?.ocpFacade && old.ocpFacade !== assets.build
   })
   for (const name of dryRun ? [] : outdated) {
     removeWhole(path.join(root, "node_modules", name))

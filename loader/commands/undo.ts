@@ -7,8 +7,8 @@ import { allTrees, getPackageName, locateCache, type Tree } from "../cache/layou
 import { keepInstallTime, listOwnFiles } from "../cache/own-files.ts"
 import { discard, readReceipt } from "../cache/place.ts"
 import { ConfigEditor } from "../config/editor.ts"
-import { readState, residentFolder } from "../config/host-plugin-state.ts"
-import { isResident } from "../config/plugin-list.ts"
+import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
+import { isHostPlugin } from "../config/plugin-list.ts"
 import { listNames, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { removeMarker } from "../host-plugin/first-start.ts"
@@ -22,9 +22,9 @@ import { listTrees } from "./setup.ts"
 /** Takes OCP out of the hosts. Their plugins stay listed. */
 export async function undo(job: Job): Promise<void> {
   const hosts = job.hosts.filter((host) => existsSync(locateFolders(host, job.env).config))
-  const made = hosts.filter((host) => readState(residentFolder(host, job.env))?.madeFolder)
+  const made = hosts.filter((host) => readState(locateHostPlugin(host, job.env))?.madeFolder)
   // The resident goes first, or a host that starts meanwhile would adapt the trees again.
-  const dismiss = (): void => dismissResidents(hosts, job)
+  const dismiss = (): void => removeHostPlugins(hosts, job)
   await (job.dryRun ? dismiss() : locked({ ...job, hosts }, dismiss))
   for (const host of job.hosts) await restoreCache(host, job)
   if (job.dryRun) return
@@ -43,18 +43,18 @@ export function undoFolder(folder: string, job: Job): void {
   for (const tree of listTrees(folder)) restore(tree, job)
 }
 
-function dismissResidents(hosts: HostProfile[], job: Job): void {
+function removeHostPlugins(hosts: HostProfile[], job: Job): void {
   const editor = new ConfigEditor(job)
   const folders = new Set<string>()
   for (const host of hosts) {
-    for (const entry of editor.listed(host).filter(isResident).reverse()) {
+    for (const entry of editor.listed(host).filter(isHostPlugin).reverse()) {
       editor.drop(entry)
       assertWritable(entry.layer.file ?? "", `If Nix or the like generates it, take "${entry.spec}" out there first.`)
       job.changed({ host, action: "unlisted", subject: "the resident", path: entry.layer.file ?? "" })
     }
     const standby = standbyFile(host, job.env)
     if (existsSync(standby)) job.changed({ host, action: "removed", subject: "the standby", path: standby })
-    const folder = residentFolder(host, job.env)
+    const folder = locateHostPlugin(host, job.env)
     if (folders.has(folder) || !existsSync(folder)) continue
     folders.add(folder)
     job.changed({ host, action: "removed", subject: "the resident", path: folder })
@@ -70,11 +70,11 @@ function dismissResidents(hosts: HostProfile[], job: Job): void {
     removeStandby(host, job.env)
     removeMarker(host, job)
   }
-  for (const folder of folders) removeResident(folder)
+  for (const folder of folders) removeHostPluginFolder(folder)
 }
 
 /** A config folder can be a hooked project too, whose lockfile points into the same `.ocp`. */
-function removeResident(folder: string): void {
+function removeHostPluginFolder(folder: string): void {
   const project = path.dirname(folder)
   const hook = isHooked(project) ? ownNames(project) : []
   const names = hook.length ? listNames(folder).filter((name) => !hook.includes(name)) : [""]

@@ -11,7 +11,7 @@ import { readText } from "../fs/files.ts"
 import { assertUtf8 } from "../fs/user-file.ts"
 import { detectEol, insertChild, removeChild, removeEmptyList, replaceNode, sliceNode } from "./jsonc-edit.ts"
 import { globalListFile, newListFile, projectListFile } from "./list-file.ts"
-import { findLastList, isResident, type Listed, listAllEntries } from "./plugin-list.ts"
+import { findLastList, isHostPlugin, type Listed, listAllEntries } from "./plugin-list.ts"
 
 export type Scope = "global" | "project"
 type Part = "spec" | "options"
@@ -131,8 +131,8 @@ export class ConfigEditor {
     const active = sibling?.configFiles.includes(path.basename(file)) && findLastList(this.layers(sibling, "global"))
     if (!active || active.folder !== path.dirname(file)) return []
     const entries = listAllEntries(host, [active]).filter(({ key }) => key === "plugin")
-    const items = entries.filter((entry) => !isResident(entry)).map((entry) => this.textOf(entry))
-    for (const entry of entries.filter(isResident).reverse()) this.drop(entry)
+    const items = entries.filter((entry) => !isHostPlugin(entry)).map((entry) => this.textOf(entry))
+    for (const entry of entries.filter(isHostPlugin).reverse()) this.drop(entry)
     return items
   }
 

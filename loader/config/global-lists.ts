@@ -6,7 +6,7 @@ import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
 import type { ConfigEditor, Made } from "./editor.ts"
-import { isResident, type Listed, listAllEntries, RESIDENT_SPEC } from "./plugin-list.ts"
+import { HOST_PLUGIN_SPEC, isHostPlugin, type Listed, listAllEntries } from "./plugin-list.ts"
 
 /** By config file name: what OCP made there. */
 export type MadeIn = Record<string, Made>
@@ -22,7 +22,7 @@ interface Merge {
 
 /** For a config that came without OCP's records, from a dotfiles repository for one: a list of only the resident is OCP's. */
 export function guessMade(host: HostProfile, layers: Layer[]): MadeIn {
-  const entries = listAllEntries(host, layers).filter(isResident)
+  const entries = listAllEntries(host, layers).filter(isHostPlugin)
   const alone = entries.filter(({ layer }) => [layer.value.plugin].flat().length === 1)
   return Object.fromEntries(alone.map(({ layer }) => [path.basename(layer.file ?? ""), "list"]))
 }
@@ -34,9 +34,9 @@ export function nextMerge(host: HostProfile, layers: Layer[], made: MadeIn): Mer
   const [weaker, winner] = [lists.at(-2)?.file, lists.at(-1)?.file]
   const isMade = (file: string): boolean => path.basename(file) in made
 
-  const hidden = entries.find((entry) => isResident(entry) && entry.hidden)?.layer.file
+  const hidden = entries.find((entry) => isHostPlugin(entry) && entry.hidden)?.layer.file
   if (hidden) return { from: hidden, into: winner, isMove: isMade(hidden) }
-  if (!winner || !isMade(winner) || !entries.some((entry) => isResident(entry) && entry.layer.file === winner))
+  if (!winner || !isMade(winner) || !entries.some((entry) => isHostPlugin(entry) && entry.layer.file === winner))
     return undefined
   // The host's stub, such as mimocode.jsonc, would hide a list that mimocode.json gets later.
   if (!weaker) return path.basename(winner) === `${host.config.newFile}c` ? { from: winner, isMove: true } : undefined
@@ -62,15 +62,15 @@ export function mergeLists(host: HostProfile, editor: ConfigEditor, made: MadeIn
   for (const twin of listEntries(into).reverse())
     if (listEntries(from).some((entry) => yieldsTo(twin, entry))) editor.drop(twin)
   const copied = missingFrom(into, from, [...listEntries(from), ...listEntries(into)])
-  const items = copied.filter((entry) => !isResident(entry)).map((entry) => editor.textOf(entry))
+  const items = copied.filter((entry) => !isHostPlugin(entry)).map((entry) => editor.textOf(entry))
   // A guard sees a call as the plugins before it have left it, so the older entries keep running first.
-  for (const entry of listEntries(into).filter(isResident).reverse()) editor.drop(entry)
-  for (const item of [JSON.stringify(RESIDENT_SPEC), ...items].reverse()) {
+  for (const entry of listEntries(into).filter(isHostPlugin).reverse()) editor.drop(entry)
+  for (const item of [JSON.stringify(HOST_PLUGIN_SPEC), ...items].reverse()) {
     const madeNow = editor.addTo(into, item, "first")
     if (madeNow) made[path.basename(into)] = madeNow
   }
 
-  for (const entry of listEntries(from).reverse()) if (isMove || isResident(entry)) editor.drop(entry)
+  for (const entry of listEntries(from).reverse()) if (isMove || isHostPlugin(entry)) editor.drop(entry)
   if (isMove) {
     editor.unmake(from, made[path.basename(from)] as Made)
     delete made[path.basename(from)]

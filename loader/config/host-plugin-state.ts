@@ -4,10 +4,10 @@ import type { HostProfile } from "../../profiles/types.ts"
 import { attempt } from "../fs/files.ts"
 import { readManifest } from "../package/manifest.ts"
 import type { Made } from "./editor.ts"
-import { RESIDENT_SPEC } from "./plugin-list.ts"
+import { HOST_PLUGIN_SPEC } from "./plugin-list.ts"
 
 /** The resident's package.json holds this as its `ocp` field. */
-export interface ResidentState {
+export interface HostPluginState {
   format: 1
   /** The build of the kit, which is also the name of the folder that holds it. */
   build: string
@@ -29,15 +29,15 @@ export interface Brought {
 }
 
 /** Outside the cache, which hosts and users empty. */
-export function residentFolder(host: HostProfile, env: Env): string {
-  return path.join(locateFolders(host, env).config, RESIDENT_SPEC)
+export function locateHostPlugin(host: HostProfile, env: Env): string {
+  return path.join(locateFolders(host, env).config, HOST_PLUGIN_SPEC)
 }
 
 /** Undefined when the resident is not there, or is damaged: `ocp setup` writes it anew in both cases. */
-export function readState(folder: string): ResidentState | undefined {
-  const state = attempt(() => readManifest(folder)?.ocp) as ResidentState | undefined
+export function readState(folder: string): HostPluginState | undefined {
+  const state = attempt(() => readManifest(folder)?.ocp) as HostPluginState | undefined
   return state?.made && state.build ? state : undefined
 }
 
 /** The name of its load record, whose `start` is that of the host's last start. */
-export const RESIDENT_NAME = "ocp"
+export const HOST_PLUGIN_NAME = "ocp"

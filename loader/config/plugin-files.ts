@@ -3,7 +3,7 @@ import path from "node:path"
 import type { HostProfile } from "../../profiles/types.ts"
 import { type Place, scannedFolders } from "../../runtime/config/layers.ts"
 import { attempt, isInside, listNames, readText } from "../fs/files.ts"
-import { readState, residentFolder } from "./host-plugin-state.ts"
+import { locateHostPlugin, readState } from "./host-plugin-state.ts"
 
 export type LocalKind = "plugin" | "tool"
 
@@ -70,7 +70,7 @@ export function listScripts(folder: string, kind: LocalKind): string[] {
 
 /** Those that `ocp install --from` has brought for this project. */
 export function broughtFolders(host: HostProfile, { cwd, env }: Place): string[] {
-  const { brought = [] } = readState(residentFolder(host, env)) ?? {}
+  const { brought = [] } = readState(locateHostPlugin(host, env)) ?? {}
   const here = brought.filter(({ project }) => !project || project === cwd || isInside(project, cwd))
   return here.map(({ folder }) => folder)
 }

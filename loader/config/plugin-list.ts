@@ -23,7 +23,7 @@ export interface Listed {
 }
 
 /** The resident's entry, which is relative so that a config shared between machines holds no path. */
-export const RESIDENT_SPEC = "./.ocp"
+export const HOST_PLUGIN_SPEC = "./.ocp"
 
 /** Every entry of every layer, weakest first, the resident's and the hidden ones included. */
 export function listAllEntries(host: HostProfile, layers: Layer[]): Listed[] {
@@ -56,12 +56,12 @@ export function findLastList(layers: Layer[]): Layer | undefined {
 
 /** Also where a project's config, or another host's, lists one: a host started in a dotfiles folder reads such a list. */
 function leadsToResident({ id, isFile }: Listed): boolean {
-  return isFile && path.basename(id) === path.basename(RESIDENT_SPEC)
+  return isFile && path.basename(id) === path.basename(HOST_PLUGIN_SPEC)
 }
 
 /** Whether this is the entry that `ocp setup` writes. */
-export function isResident({ spec, layer }: Listed): boolean {
-  return spec === RESIDENT_SPEC && layer.scope === "global"
+export function isHostPlugin({ spec, layer }: Listed): boolean {
+  return spec === HOST_PLUGIN_SPEC && layer.scope === "global"
 }
 
 /** The packages that configs name as providers, apart from those that the hosts bundle. */

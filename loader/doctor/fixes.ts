@@ -2,8 +2,8 @@
 
 import { HIDDEN, redact } from "../../runtime/util/redact.ts"
 import { specFolder } from "../cache/layout.ts"
-import { readState, residentFolder } from "../config/host-plugin-state.ts"
-import type { Exam, PluginReport } from "./types.ts"
+import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
+import type { HostCheck, PluginReport } from "./types.ts"
 
 /** Names and paths are other people's text, and stay one word in a shell. */
 export function quote(word: string): string {
@@ -15,7 +15,7 @@ export function quotePath(file: string): string {
   return redact(file) === file ? quote(file) : quote(redact(file)).replaceAll(HIDDEN, "'*'")
 }
 
-export function ocp({ host }: Exam, command: string, operand: string): string {
+export function ocp({ host }: HostCheck, command: string, operand: string): string {
   const flag = `--host ${host.id}`
   return operand.startsWith("-")
     ? `ocp ${command} ${flag} -- ${quote(operand)}`
@@ -23,28 +23,28 @@ export function ocp({ host }: Exam, command: string, operand: string): string {
 }
 
 /** It repeats the host's earlier choice about providers. */
-export function setUp({ host, env }: Exam): string {
-  const shimless = readState(residentFolder(host, env))?.providerShim === false
+export function setUp({ host, env }: HostCheck): string {
+  const shimless = readState(locateHostPlugin(host, env))?.providerShim === false
   return `ocp setup --host ${host.id}${shimless ? " --no-provider-shim" : ""}`
 }
 
 /** It keeps the entry in the config, with its options. */
-export function reinstall(exam: Exam, report: PluginReport): string {
-  return `rm -rf ${quotePath(locateCacheFolder(exam, report))} && ${setUp(exam)}`
+export function reinstall(hostCheck: HostCheck, report: PluginReport): string {
+  return `rm -rf ${quotePath(locateCacheFolder(hostCheck, report))} && ${setUp(hostCheck)}`
 }
 
-export function locateCacheFolder({ host, env }: Exam, { name, spec = name, role }: PluginReport): string {
+export function locateCacheFolder({ host, env }: HostCheck, { name, spec = name, role }: PluginReport): string {
   return specFolder(host, spec, role === "provider" ? role : "plugin", env)
 }
 
 /** Has the host load its plugins and exit, without a call to a model. A running service would keep the old code. */
-export function start({ host, command }: Exam): string {
+export function start({ host, command }: HostCheck): string {
   return `${host.service ? `${command} service restart && ` : ""}${command} models`
 }
 
 /** A drop-in file is the user's own, so it is only renamed. */
-export function switchOff(exam: Exam, { name, spec }: PluginReport): string {
-  return spec ? ocp(exam, "remove", name) : setAside(name)
+export function switchOff(hostCheck: HostCheck, { name, spec }: PluginReport): string {
+  return spec ? ocp(hostCheck, "remove", name) : setAside(name)
 }
 
 export function setAside(file: string): string {

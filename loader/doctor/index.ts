@@ -7,8 +7,8 @@ import type { HostProfile } from "../../profiles/types.ts"
 import { refusal } from "../../profiles/unsupported.ts"
 import type { Place } from "../../runtime/config/layers.ts"
 import { checkConfigs } from "./checks/configs.ts"
-import { checkTies } from "./checks/hard-coded-references.ts"
-import { checkResident, readOutline } from "./checks/host-plugin.ts"
+import { checkReferences } from "./checks/hard-coded-references.ts"
+import { checkHostPlugin, readOutline } from "./checks/host-plugin.ts"
 import { checkLoads } from "./checks/loads.ts"
 import { checkFiles } from "./checks/trees.ts"
 import { checkHostVersion, checkStale, learnLatest } from "./checks/versions.ts"
@@ -16,12 +16,12 @@ import { quote, quotePath, setAside } from "./fixes.ts"
 import { hostsToExamine } from "./hosts.ts"
 import { type Memory, openMemory } from "./memory.ts"
 import { droppedSubjects, listedSubjects, providerSubjects } from "./subjects.ts"
-import type { AskRegistry, Diagnosis, Exam, Finding, HostReport } from "./types.ts"
+import type { AskRegistry, Diagnosis, Finding, HostCheck, HostReport } from "./types.ts"
 
 export interface DoctorOptions extends Place {
   /** The hosts named by `--host`. */
   named: HostProfile[]
-  kitFolder: string
+  assetsFolder: string
   versionOf: VersionOf
   askRegistry: AskRegistry
   /** Forget what earlier runs learnt from the registry and from plugins' code. */
@@ -36,12 +36,12 @@ const ORDER = ["host-unclear", "unreadable", "config-damaged", "bad-spec", "tree
 /** Examines the hosts. It starts none of them, runs no plugin, and writes only what it wants to remember. */
 export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   const { named, cwd, env, versionOf } = options
-  const kit = readOutline(options.kitFolder)
+  const assets = readOutline(options.assetsFolder)
   const findings: Finding[] = []
   const found = await hostsToExamine(named, env, versionOf, findings)
   const memory = openMemory(env, { forget: options.refresh })
   const refused = findRefusal(found)
-  const exams = new Map<HostReport, Exam>()
+  const hostChecks = new Map<HostReport, HostCheck>()
   const hosts: HostReport[] = []
 
   for (const { profile: host, source, program } of found.length ? found : [NO_HOST]) {
@@ -54,16 +54,24 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
       continue
     }
     const command = toCommand(host, program, env.PATH)
-    const exam: Exam = { host, command, cwd, env, kit, found: (finding) => findings.push({ host: id, ...finding }) }
-    exams.set(report, exam)
+    const hostCheck: HostCheck = {
+      host,
+      command,
+      cwd,
+      env,
+      assets,
+      found: (finding) => findings.push({ host: id, ...finding }),
+    }
+    hostChecks.set(report, hostCheck)
     report.version = program && (await versionOf(program))
-    await checkHostVersion(exam, report.version)
-    await examine(exam, report, memory)
+    await checkHostVersion(hostCheck, report.version)
+    await examine(hostCheck, report, memory)
   }
 
   const plugins = hosts.flatMap((host) => host.plugins)
   await learnLatest(plugins, memory, options.askRegistry)
-  for (const [report, exam] of exams) for (const plugin of report.plugins) await checkStale(exam, plugin, findings)
+  for (const [report, hostCheck] of hostChecks)
+    for (const plugin of report.plugins) await checkStale(hostCheck, plugin, findings)
   for (const finding of findings) mindSharedConfig(finding, hosts)
   memory.save()
 
@@ -77,29 +85,29 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   return { format: 1, ok, verdict, hosts, findings: findings.sort((a, b) => rank(a) - rank(b)) }
 }
 
-async function examine(exam: Exam, report: HostReport, memory: Memory): Promise<void> {
-  if (!checked(exam, () => locateFolders(exam.host, exam.env))) return
-  const configs = checked(exam, () => checkConfigs(exam)) ?? { layers: [], isGlobalDamaged: true }
-  const listed = [...listedSubjects(exam, configs.layers), ...providerSubjects(exam, configs.layers)]
-  const subjects = [...listed, ...(checked(exam, () => droppedSubjects(exam, listed)) ?? [])]
+async function examine(hostCheck: HostCheck, report: HostReport, memory: Memory): Promise<void> {
+  if (!checked(hostCheck, () => locateFolders(hostCheck.host, hostCheck.env))) return
+  const configs = checked(hostCheck, () => checkConfigs(hostCheck)) ?? { layers: [], isGlobalDamaged: true }
+  const listed = [...listedSubjects(hostCheck, configs.layers), ...providerSubjects(hostCheck, configs.layers)]
+  const subjects = [...listed, ...(checked(hostCheck, () => droppedSubjects(hostCheck, listed)) ?? [])]
   report.plugins = subjects.map((subject) => subject.report)
 
-  const hasResident = checked(exam, () => checkResident(exam, configs, subjects.length > 0)) ?? false
-  for (const subject of listed) checked(exam, () => checkFiles(exam, subject, hasResident))
-  report.lastStart = checked(exam, () => checkLoads(exam, subjects, configs.layers, hasResident))
-  await checkTies(exam, subjects, memory)
+  const hasHostPlugin = checked(hostCheck, () => checkHostPlugin(hostCheck, configs, subjects.length > 0)) ?? false
+  for (const subject of listed) checked(hostCheck, () => checkFiles(hostCheck, subject, hasHostPlugin))
+  report.lastStart = checked(hostCheck, () => checkLoads(hostCheck, subjects, configs.layers, hasHostPlugin))
+  await checkReferences(hostCheck, subjects, memory)
 }
 
 /** A check that cannot be made is a finding, and the others go on. */
-function checked<T>(exam: Exam, check: () => T): T | undefined {
+function checked<T>(hostCheck: HostCheck, check: () => T): T | undefined {
   try {
     return check()
   } catch (error) {
     const { code, path: file } = error as NodeJS.ErrnoException
-    let fix = `OCP_DEBUG=1 ocp setup --host ${exam.host.id}`
-    if (code === "OCP_RELATIVE_HOME") fix = `unset ${exam.host.paths.homeVariable}`
+    let fix = `OCP_DEBUG=1 ocp setup --host ${hostCheck.host.id}`
+    if (code === "OCP_RELATIVE_HOME") fix = `unset ${hostCheck.host.paths.homeVariable}`
     else if (file) fix = code === "ELOOP" ? setAside(file) : `chmod -R u+rwX ${quotePath(path.dirname(file))}`
-    exam.found({ code: "unreadable", severity: "error", message: getMessage(error), fix })
+    hostCheck.found({ code: "unreadable", severity: "error", message: getMessage(error), fix })
     return undefined
   }
 }

@@ -4,7 +4,7 @@ import { type LoadRecord, recordFolder } from "../../runtime/report/load-record.
 import { isRecord } from "../../runtime/util/plain.ts"
 import { attempt, listNames } from "../fs/files.ts"
 import { quotePath, start } from "./fixes.ts"
-import type { Exam } from "./types.ts"
+import type { HostCheck } from "./types.ts"
 
 export interface Records {
   byPlugin: Map<string, LoadRecord>
@@ -12,8 +12,8 @@ export interface Records {
   damaged: Set<string>
 }
 
-export function readRecords(exam: Exam): Records {
-  const folder = recordFolder(exam.host, exam.env)
+export function readRecords(hostCheck: HostCheck): Records {
+  const folder = recordFolder(hostCheck.host, hostCheck.env)
   const records: Records = { byPlugin: new Map(), damaged: new Set() }
   for (const name of listNames(folder).filter((each) => each.endsWith(".json"))) {
     const file = path.join(folder, name)
@@ -22,11 +22,11 @@ export function readRecords(exam: Exam): Records {
     else {
       records.damaged.add(file)
       const message = `The load record ${file} is damaged, or of another version of OCP.`
-      exam.found({
+      hostCheck.found({
         code: "record-damaged",
         severity: "warning",
         message,
-        fix: `rm -r ${quotePath(file)} && ${start(exam)}`,
+        fix: `rm -r ${quotePath(file)} && ${start(hostCheck)}`,
       })
     }
   }

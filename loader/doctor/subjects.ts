@@ -8,16 +8,16 @@ import { ownFiles, skippedFiles } from "../config/plugin-files.ts"
 import { isIgnored, listProviders, toPluginId } from "../config/plugin-list.ts"
 import { attempt, isInside } from "../fs/files.ts"
 import { ENTRY_FOLDER, readManifest, readMarker } from "../package/manifest.ts"
-import type { Exam, PluginReport, Subject } from "./types.ts"
+import type { HostCheck, PluginReport, Subject } from "./types.ts"
 
 /** A subject, and the reason why its files cannot be read. */
 export type OnDisk = Subject & { error?: unknown }
 
 /** The plugins that the host's configs list. */
-export function listedSubjects(exam: Exam, layers: Layer[]): OnDisk[] {
-  const items = takeInventory(exam.host, layers, exam, exam.kit.build)
+export function listedSubjects(hostCheck: HostCheck, layers: Layer[]): OnDisk[] {
+  const items = takeInventory(hostCheck.host, layers, hostCheck, hostCheck.assets.build)
   return items
-    .filter(({ entry }) => !isIgnored(exam.host, entry.spec))
+    .filter(({ entry }) => !isIgnored(hostCheck.host, entry.spec))
     .map(({ entry: { id, spec, layer }, status, version, path: folder, error }) => {
       const lostEntry = status === "adapted" && !existsSync(`${folder}/${ENTRY_FOLDER}/server.mjs`)
       const files = lostEntry ? "not adapted" : status
@@ -26,7 +26,7 @@ export function listedSubjects(exam: Exam, layers: Layer[]): OnDisk[] {
     })
 }
 
-export function providerSubjects({ host, env, cwd, kit }: Exam, layers: Layer[]): OnDisk[] {
+export function providerSubjects({ host, env, cwd, assets }: HostCheck, layers: Layer[]): OnDisk[] {
   return listProviders(layers.map(({ value }) => value)).map((spec) => {
     const named = { name: toPluginId(spec, cwd), role: "provider", spec } as const
     try {
@@ -34,7 +34,7 @@ export function providerSubjects({ host, env, cwd, kit }: Exam, layers: Layer[])
       const manifest = folder && readManifest(folder)
       if (!manifest) return toSubject({ ...named, files: "not installed" }, false)
       const build = readMarker(manifest)?.build
-      const files: Item["status"] = build === kit.build ? "adapted" : build ? "outdated" : "not adapted"
+      const files: Item["status"] = build === assets.build ? "adapted" : build ? "outdated" : "not adapted"
       return toSubject({ ...named, version: manifest.version, path: folder, files }, false)
     } catch (error) {
       return { ...toSubject({ ...named, files: "damaged" }, false), error }
@@ -43,17 +43,17 @@ export function providerSubjects({ host, env, cwd, kit }: Exam, layers: Layer[])
 }
 
 /** The drop-in plugins, and the tool files that the resident loads. One that is `listed` too is left out. */
-export function droppedSubjects(exam: Exam, listed: Subject[]): Subject[] {
-  const { host } = exam
-  const { config } = locateFolders(host, exam.env)
+export function droppedSubjects(hostCheck: HostCheck, listed: Subject[]): Subject[] {
+  const { host } = hostCheck
+  const { config } = locateFolders(host, hostCheck.env)
   const seen = new Set(listed.flatMap(({ report }) => (report.files === "file" ? realpathSync(report.name) : [])))
   const subjects = (role: "plugin" | "tool", files: string[]): Subject[] =>
     files
       .filter((file) => seen.size < seen.add(realpathSync(file)).size)
       .map((file) => toSubject({ name: file, role, path: file, files: "file" }, isInside(config, file)))
   return [
-    ...subjects("plugin", [...ownFiles(host, exam, "plugin"), ...skippedFiles(host, exam, "plugin")]),
-    ...subjects("tool", skippedFiles(host, exam, "tool")),
+    ...subjects("plugin", [...ownFiles(host, hostCheck, "plugin"), ...skippedFiles(host, hostCheck, "plugin")]),
+    ...subjects("tool", skippedFiles(host, hostCheck, "tool")),
   ]
 }
 

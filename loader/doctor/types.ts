@@ -3,7 +3,7 @@ import type { HostId, HostProfile } from "../../profiles/types.ts"
 import type { Place } from "../../runtime/config/layers.ts"
 import type { Item } from "../cache/inventory.ts"
 import type { Role } from "../cache/layout.ts"
-import type { Kit } from "../package/assets.ts"
+import type { Assets } from "../package/assets.ts"
 
 /** What `ocp doctor --json` prints. */
 export interface Diagnosis {
@@ -48,7 +48,7 @@ export interface PluginReport {
   /** When the record behind `load` was written. */
   recordedAt?: string
   hooks: string[]
-  ties: Tie[]
+  ties: HardCodedReference[]
 }
 
 /**
@@ -58,7 +58,7 @@ export interface PluginReport {
 export type Load = "loaded" | "loaded earlier" | "failed" | "not loaded" | "not started" | "unobserved" | "unknown"
 
 /** Something of OpenCode's that a plugin's code names. */
-export type Tie = "folders" | "binary" | `OPENCODE_${string}`
+export type HardCodedReference = "folders" | "binary" | `OPENCODE_${string}`
 
 export interface Finding {
   code: string
@@ -75,11 +75,11 @@ export interface Finding {
 export type AskRegistry = (names: string[]) => Promise<Map<string, string>>
 
 /** One host under examination. */
-export interface Exam extends Place {
+export interface HostCheck extends Place {
   host: HostProfile
   /** Its executable, as the user would type it. */
   command: string
-  kit: Kit
+  assets: Assets
   found(finding: Omit<Finding, "host">): void
 }
 

@@ -1,24 +1,24 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
-import { type ResidentState, readState } from "../config/host-plugin-state.ts"
+import { type HostPluginState, readState } from "../config/host-plugin-state.ts"
 import { createFolder, type Files, listNames, readText, removeWhole, replaceFile, sweepDrafts } from "../fs/files.ts"
 import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
-import type { Kit } from "../package/assets.ts"
+import type { Assets } from "../package/assets.ts"
 
 /** Whether the folder holds this state and every file of this kit. */
-export function isResidentCurrent(folder: string, kit: Kit, state: ResidentState): boolean {
+export function isHostPluginCurrent(folder: string, assets: Assets, state: HostPluginState): boolean {
   const isWritten = Object.entries(topFiles(state)).every(([name, text]) => readText(path.join(folder, name)) === text)
-  return isWritten && isWhole(folder, kit)
+  return isWritten && isWhole(folder, assets)
 }
 
 /** The kit goes in first, under its build's name, so a host that starts meanwhile finds the old resident or the new. */
-export function writeResident(folder: string, kit: Kit, state: ResidentState): void {
-  if (!isWhole(folder, kit)) {
-    removeWhole(path.join(folder, kit.build))
-    createFolder(path.join(folder, kit.build), kit.files)
+export function writeHostPlugin(folder: string, assets: Assets, state: HostPluginState): void {
+  if (!isWhole(folder, assets)) {
+    removeWhole(path.join(folder, assets.build))
+    createFolder(path.join(folder, assets.build), assets.files)
   }
   const before = readState(folder)?.build
-  if (before && before !== kit.build) retireBuild(path.join(folder, before))
+  if (before && before !== assets.build) retireBuild(path.join(folder, before))
   replaceFile(path.join(folder, ".gitignore"), "*\n")
   for (const [name, text] of Object.entries(topFiles(state))) {
     // OpenCode 2.x sets every plugin up again when one of these is written.
@@ -26,20 +26,20 @@ export function writeResident(folder: string, kit: Kit, state: ResidentState): v
   }
   sweepBuilds(
     folder,
-    listNames(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== kit.build),
+    listNames(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== assets.build),
   )
   sweepDrafts(folder)
 }
 
-function isWhole(folder: string, kit: Kit): boolean {
-  return Object.keys(kit.files).every((name) => existsSync(`${folder}/${kit.build}/${name}`))
+function isWhole(folder: string, assets: Assets): boolean {
+  return Object.keys(assets.files).every((name) => existsSync(`${folder}/${assets.build}/${name}`))
 }
 
 /**
  * The entries keep their names from build to build: OpenCode 2.1 ignores `exports` in a folder and looks for these, and
  * a running service remembers where `exports` led. The manifest is last, because it says which build is in place.
  */
-function topFiles(state: ResidentState): Files {
+function topFiles(state: HostPluginState): Files {
   const forward = (file: string): string => `export { default } from "./${state.build}/${file}"\n`
   const exports = { ".": "./server.js", "./server": "./server.js", "./tui": "./tui.js" }
   const description = "Written by `ocp setup`, removed by `ocp undo`. Keeps this host's plugins adapted."

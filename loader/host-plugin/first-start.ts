@@ -5,7 +5,7 @@ import path from "node:path"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers, type Place } from "../../runtime/config/layers.ts"
-import { readState, residentFolder } from "../config/host-plugin-state.ts"
+import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
 import { remove } from "../fs/files.ts"
 
 /** The file without which a new Kilo would answer OCP's entry by allowing every shell command. */
@@ -17,7 +17,7 @@ export function markerToWrite(host: HostProfile, place: Place): string | undefin
 /** For `ocp undo`, once the configs are written and while the resident's folder is still there. */
 export function removeMarker(host: HostProfile, place: Place): void {
   const marker = locateMarker(host, place)
-  if (marker && readState(residentFolder(host, place.env))?.madeMarker && !hasSettings(host, place)) remove(marker)
+  if (marker && readState(locateHostPlugin(host, place.env))?.madeMarker && !hasSettings(host, place)) remove(marker)
 }
 
 function locateMarker(host: HostProfile, { env }: Place): string | undefined {

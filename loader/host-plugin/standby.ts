@@ -6,7 +6,7 @@ import path from "node:path"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { listScripts, STANDBY_FILE } from "../config/plugin-files.ts"
-import { RESIDENT_SPEC } from "../config/plugin-list.ts"
+import { HOST_PLUGIN_SPEC } from "../config/plugin-list.ts"
 import { attempt, type Files, listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable } from "../fs/user-file.ts"
 
@@ -74,12 +74,12 @@ function printLockfile({ nativePlugin }: HostProfile): string {
 }
 
 function writeForClassic(configFolder: string): string {
-  return `// Written by \`ocp setup\`, removed by \`ocp undo\`. Starts OCP when a newer plugin list hides "${RESIDENT_SPEC}".
+  return `// Written by \`ocp setup\`, removed by \`ocp undo\`. Starts OCP when a newer plugin list hides "${HOST_PLUGIN_SPEC}".
 import os from "node:os"
 import path from "node:path"
 import url from "node:url"
 
-const entry = path.join(${configFolder}, "${RESIDENT_SPEC}/server.js")
+const entry = path.join(${configFolder}, "${HOST_PLUGIN_SPEC}/server.js")
 const resident = await import(url.pathToFileURL(entry).href).catch(() => {})
 const server = async (input) => (await resident?.default.standIn?.(input)) ?? {}
 
@@ -96,8 +96,8 @@ import path from "node:path"
 import url from "node:url"
 
 const replacement = process.env.${variable}
-const isHidden = replacement && !fs.existsSync(path.join(replacement, "${RESIDENT_SPEC}"))
-const entry = path.join(${configFolder}, "${RESIDENT_SPEC}/server.js")
+const isHidden = replacement && !fs.existsSync(path.join(replacement, "${HOST_PLUGIN_SPEC}"))
+const entry = path.join(${configFolder}, "${HOST_PLUGIN_SPEC}/server.js")
 const resident = isHidden && (await import(url.pathToFileURL(entry).href).catch(() => {}))
 
 export default resident ? resident.default : { id: "ocp-wrapper-standby", setup() {} }

@@ -22,10 +22,10 @@ import {
   viaDraft,
 } from "../fs/files.ts"
 import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
-import { FACADES, facadeFiles, filesUnder, type Kit } from "./assets.ts"
+import { type Assets, FACADES, facadeFiles, filesUnder } from "./assets.ts"
 import { findPackage } from "./dependencies.ts"
 import { type Contents, contentsFrom } from "./entry-points.ts"
-import { inspectPackage, type Survey } from "./inspect.ts"
+import { inspectPackage, type PackageInfo } from "./inspect.ts"
 import { ENTRY_FOLDER, isCurrent, parseManifest, readManifest, readMarker, type Settings } from "./manifest.ts"
 import { nameRuntimeFolder, type Plan, planPackage } from "./plan.ts"
 import { isPlugin, isProvider } from "./recognize.ts"
@@ -35,7 +35,7 @@ export interface ApplyOptions extends Settings {
   tree: string
   dryRun?: boolean
   /** Saves reading the package again, for a caller that already has. */
-  survey?: Survey
+  inspected?: PackageInfo
 }
 
 /**
@@ -43,12 +43,16 @@ export interface ApplyOptions extends Settings {
  * a host imports the package as soon as its installer returns. It needs no lock: every write is a rename of the same
  * bytes, and package.json, which makes the others count, comes last.
  */
-export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, ...wanted }: ApplyOptions): boolean {
+export function apply(
+  folder: string,
+  assets: Assets,
+  { tree, dryRun, inspected: known, ...wanted }: ApplyOptions,
+): boolean {
   const manifest = readManifest(folder) ?? {}
-  if (isCurrent(folder, manifest, kit.build, wanted)) return false
+  if (isCurrent(folder, manifest, assets.build, wanted)) return false
   const before = readMarker(manifest)
-  const survey = known ?? surveyFolder(folder)
-  const plan = planPackage(survey, readContents(folder), kit.build, {
+  const inspected = known ?? inspectFolder(folder)
+  const plan = planPackage(inspected, readContents(folder), assets.build, {
     ...wanted,
     provider: wanted.provider || before?.provider,
   })
@@ -57,14 +61,14 @@ export function apply(folder: string, kit: Kit, { tree, dryRun, survey: known, .
   const marker = plan.manifest.ocp
   if (lstatSync(folder).isSymbolicLink()) {
     marker.link = readlinkSync(folder)
-    standIn(folder, (draft) => write(draft, plan, kit))
+    standIn(folder, (draft) => write(draft, plan, assets))
     return true
   }
   if (before) retireBuild(path.join(folder, ENTRY_FOLDER, nameRuntimeFolder(before.build)))
   marker.link = before?.link
   if (!marker.link)
-    marker.supplied = survey.facades.filter((name) => isSupplied(folder, name) || !findPackage(name, folder, tree))
-  write(folder, plan, kit)
+    marker.supplied = inspected.facades.filter((name) => isSupplied(folder, name) || !findPackage(name, folder, tree))
+  write(folder, plan, assets)
   return true
 }
 
@@ -100,7 +104,7 @@ export function unapplyIfGuessed(folder: string, dryRun = false): boolean {
   return (isPlugin(published) || isProvider(published)) && unapply(folder, dryRun)
 }
 
-export function surveyFolder(folder: string): Survey {
+export function inspectFolder(folder: string): PackageInfo {
   return inspectPackage(readContents(folder).read, path.join(folder, "package.json"))
 }
 
@@ -113,10 +117,10 @@ export function readContents(folder: string): Contents {
   return contentsFrom((file) => readText(path.join(folder, file)), list)
 }
 
-function write(folder: string, plan: Plan, kit: Kit): void {
+function write(folder: string, plan: Plan, assets: Assets): void {
   const entries = path.join(folder, ENTRY_FOLDER)
-  createFolder(path.join(folder, plan.runtimeFolder), filesUnder(kit, "runtime"))
-  for (const name of plan.manifest.ocp.supplied) supply(folder, name, kit)
+  createFolder(path.join(folder, plan.runtimeFolder), filesUnder(assets, "runtime"))
+  for (const name of plan.manifest.ocp.supplied) supply(folder, name, assets)
   for (const [file, text] of Object.entries(plan.entries)) replaceFile(path.join(folder, file), text)
   replaceFile(path.join(folder, "package.json"), `${JSON.stringify(plan.manifest, null, 2)}\n`)
 
@@ -145,12 +149,12 @@ function standIn(link: string, adapt: (folder: string) => void): void {
 }
 
 /** An override adds no dependency that a plugin never declared, so the facade goes into the plugin's own folder. */
-function supply(folder: string, name: string, kit: Kit): void {
+function supply(folder: string, name: string, assets: Assets): void {
   const target = locateDependency(folder, name)
   const installed = readManifest(target)
-  if (installed?.ocpFacade === kit.build) return
+  if (installed?.ocpFacade === assets.build) return
   if (installed) removeWhole(target, folder)
-  createFolder(target, facadeFiles(kit, name, { ocpSupplied: true }))
+  createFolder(target, facadeFiles(assets, name, { ocpSupplied: true }))
 }
 
 function isSupplied(folder: string, name: string): boolean {

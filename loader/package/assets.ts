@@ -15,14 +15,14 @@ export const FACADES: Record<string, { folder: string; version: string; typesOnl
 export const FACADE_MANIFEST = "manifest.json"
 
 /** The built files that OCP copies into trees and hosts: `runtime/`, `facades/<folder>/` and `resident/`. */
-export interface Kit {
+export interface Assets {
   /** A hash of the files. A tree that carries another one is adapted again. */
   build: string
   files: Files
 }
 
 /** A missing file stops a command here, before its first write. The texts are read when they are first needed. */
-export function readKit(folder: string): Kit {
+export function readAssets(folder: string): Assets {
   const existing = (name: string): string => {
     if (existsSync(`${folder}/${name}`)) return `${folder}/${name}`
     const message = `OCP's built file ${path.join(folder, name)} is missing.`
@@ -39,15 +39,15 @@ export function readKit(folder: string): Kit {
   return { build, files }
 }
 
-export function filesUnder(kit: Kit, folder: string): Files {
-  const inside = Object.entries(kit.files).filter(([name]) => name.startsWith(`${folder}/`))
+export function filesUnder(assets: Assets, folder: string): Files {
+  const inside = Object.entries(assets.files).filter(([name]) => name.startsWith(`${folder}/`))
   return Object.fromEntries(inside.map(([name, text]) => [name.slice(folder.length + 1), text]))
 }
 
 /** A facade as a package. `fields` go into its manifest, such as the exact version that a plugin pins. */
-export function facadeFiles(kit: Kit, name: string, fields: Manifest = {}): Files {
-  const { [FACADE_MANIFEST]: text = "", ...files } = filesUnder(kit, `facades/${FACADES[name]?.folder}`)
-  const manifest = { ...JSON.parse(text), ocpFacade: kit.build, ...fields }
+export function facadeFiles(assets: Assets, name: string, fields: Manifest = {}): Files {
+  const { [FACADE_MANIFEST]: text = "", ...files } = filesUnder(assets, `facades/${FACADES[name]?.folder}`)
+  const manifest = { ...JSON.parse(text), ocpFacade: assets.build, ...fields }
   return { ...files, "package.json": `${JSON.stringify(manifest, null, 2)}\n` }
 }
 

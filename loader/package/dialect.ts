@@ -3,7 +3,7 @@
 import { opencode, opencode2, supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Origin } from "../../runtime/plugin/context.ts"
-import { UPSTREAM_TOOLS } from "../../runtime/tools/names.ts"
+import { CLASSIC_TOOLS } from "../../runtime/tools/names.ts"
 import type { Manifest } from "./manifest.ts"
 import { toPackageName } from "./spec.ts"
 
@@ -48,7 +48,7 @@ function testsForOwnNames(code: string, { tools = {}, agents, operations }: Host
       `(${subject}\\w{0,8}\\s*[=!]==?\\s*|${subject}\\)\\s*\\{[^]{0,2000}?\\bcase\\s*)["'\`]${name}["'\`]`,
       "i",
     ).test(code)
-  const ownTools = Object.values(tools).filter((name) => !Object.values(UPSTREAM_TOOLS).includes(name))
+  const ownTools = Object.values(tools).filter((name) => !Object.values(CLASSIC_TOOLS).includes(name))
   return (
     ownTools.some((name) => compares("tool", name)) ||
     Object.entries(agents?.aliases ?? {}).some(

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto"
 import { gzipSync } from "node:zlib"
 import { Header } from "tar/header"
 import type { Files } from "../fs/files.ts"
-import { facadeFiles, type Kit } from "./assets.ts"
+import { type Assets, facadeFiles } from "./assets.ts"
 
 export interface FacadeTarball {
   /** It holds the build, because bun and Yarn classic keep an old package for as long as its path is the same. */
@@ -13,9 +13,9 @@ export interface FacadeTarball {
 
 const BLOCK = 512
 
-export function facadeTarball(kit: Kit, name: string, version: string): FacadeTarball {
-  const bytes = pack(facadeFiles(kit, name, { version }))
-  const fileName = `${name.slice(1).replace("/", "-")}-${version}-${kit.build}.tgz`
+export function facadeTarball(assets: Assets, name: string, version: string): FacadeTarball {
+  const bytes = pack(facadeFiles(assets, name, { version }))
+  const fileName = `${name.slice(1).replace("/", "-")}-${version}-${assets.build}.tgz`
   return { fileName, bytes, integrity: `sha512-${createHash("sha512").update(bytes).digest("base64")}` }
 }
 

@@ -7,7 +7,7 @@ import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
 import { toPackageName } from "./spec.ts"
 
 /** What a package's files say about it, as it was published. */
-export interface Survey extends WrittenFor {
+export interface PackageInfo extends WrittenFor {
   /** The text of its package.json. */
   original: string
   manifest: Manifest
@@ -19,14 +19,19 @@ export interface Survey extends WrittenFor {
   /** The facades that its code imports, declared or not. */
   facades: string[]
   /** The packages that its code imports and that the real API would have installed, with the versions it pins. */
-  companions: Record<string, string>
+  implicitDependencies: Record<string, string>
 }
 
-const COMPANIONS = { zod: "4.1.8", effect: "4.0.0-beta.83", "@ai-sdk/provider": "3.0.8" }
-const COMPANIONS_2X = { ...COMPANIONS, effect: "4.1.0", "@opencode/schema": "2.3.0", "@opencode/ai": "2.3.0" }
+const IMPLICIT_DEPENDENCIES = { zod: "4.1.8", effect: "4.0.0-beta.83", "@ai-sdk/provider": "3.0.8" }
+const IMPLICIT_DEPENDENCIES_2X = {
+  ...IMPLICIT_DEPENDENCIES,
+  effect: "4.1.0",
+  "@opencode/schema": "2.3.0",
+  "@opencode/ai": "2.3.0",
+}
 
 /** Runs none of the package's code. `label` is how errors name its package.json. */
-export function inspectPackage(readFile: Read, label = "package.json"): Survey {
+export function inspectPackage(readFile: Read, label = "package.json"): PackageInfo {
   const read = remembering(readFile)
   const current = read("package.json") ?? ""
   const original = readMarker(parseManifest(current, label))?.original ?? current
@@ -38,7 +43,7 @@ export function inspectPackage(readFile: Read, label = "package.json"): Survey {
   const imports = scan.imports([plugin, pluginOn2x])
   const { dialect, forks } = findDialect(imports, manifest, () => scan.files(plugin).map(read).join("\n"))
   const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(toPackageName))
-  const companions = Object.entries(dialect === "2.x" ? COMPANIONS_2X : COMPANIONS)
+  const implicitDependencies = Object.entries(dialect === "2.x" ? IMPLICIT_DEPENDENCIES_2X : IMPLICIT_DEPENDENCIES)
   return {
     original,
     manifest,
@@ -48,6 +53,6 @@ export function inspectPackage(readFile: Read, label = "package.json"): Survey {
     usesEffect: [...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/effect`)),
     rootExports: root === undefined ? undefined : scan.exports(root),
     facades: [...packages].filter(isFacade),
-    companions: Object.fromEntries(companions.filter(([name]) => packages.has(name))),
+    implicitDependencies: Object.fromEntries(implicitDependencies.filter(([name]) => packages.has(name))),
   }
 }

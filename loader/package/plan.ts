@@ -4,7 +4,7 @@ import type { Files } from "../fs/files.ts"
 import { type Contents, mapTargets, matchSubpath, probe, type Read, toExportsMap } from "./entry-points.ts"
 import { EMPTY_MODULE, impliedExports } from "./implied-exports.ts"
 import { createScan } from "./imports.ts"
-import type { Survey } from "./inspect.ts"
+import type { PackageInfo } from "./inspect.ts"
 import { ENTRY_FOLDER, type Manifest, type Marker, type Settings } from "./manifest.ts"
 import { toOrigin } from "./origin.ts"
 import { holdsPlugin, holdsProvider } from "./recognize.ts"
@@ -28,15 +28,15 @@ const ROOT = `${ENTRY_FOLDER}/index.mjs`
 const literal = JSON.stringify
 
 /** Pure: every installer feeds this one function and carries out its answer. */
-export function planPackage(survey: Survey, contents: Contents, build: string, settings: Settings): Plan {
-  const { manifest, original } = survey
-  const origin = toOrigin(survey, settings)
+export function planPackage(inspected: PackageInfo, contents: Contents, build: string, settings: Settings): Plan {
+  const { manifest, original } = inspected
+  const origin = toOrigin(inspected, settings)
   const runtime = nameRuntimeFolder(build)
-  const root = rootEntry(survey, origin, runtime, findFactory(survey, settings, contents.read))
-  const subpath = subpathEntry(survey, origin, runtime, contents.read)
+  const root = rootEntry(inspected, origin, runtime, findFactory(inspected, settings, contents.read))
+  const subpath = subpathEntry(inspected, origin, runtime, contents.read)
   const published = toExportsMap(manifest) ?? impliedExports(manifest, contents)
   const entries = {
-    [SERVER]: pluginEntry(survey, origin, runtime),
+    [SERVER]: pluginEntry(inspected, origin, runtime),
     ...(root && { [ROOT]: root }),
     ...(subpath && { [SUBPATH]: subpath }),
     ...(literal(published).includes(EMPTY_MODULE) && { [EMPTY_MODULE]: generated([]) }),
@@ -47,7 +47,7 @@ export function planPackage(survey: Survey, contents: Contents, build: string, s
     manifest: {
       ...manifest,
       ...(origin.requires && { engines }),
-      exports: buildExports(survey, published, entries, contents.read),
+      exports: buildExports(inspected, published, entries, contents.read),
       ocp: { format: 1, build, ...settings, original, supplied: [] },
     },
     entries,
@@ -60,7 +60,7 @@ export function nameRuntimeFolder(build: string): string {
   return `runtime-${build}`
 }
 
-function pluginEntry({ points }: Survey, origin: Origin, runtime: string): string {
+function pluginEntry({ points }: PackageInfo, origin: Origin, runtime: string): string {
   // MiMo reads ahead through every import that it can see, and stops at a `./x.js` that stands for `x.ts`.
   const urls = [...new Set([points.plugin, points.pluginOn2x])].map(
     (file) => `../${encodeURI(file).replace(/[#?]/g, encodeURIComponent)}`,
@@ -78,7 +78,7 @@ function pluginEntry({ points }: Survey, origin: Origin, runtime: string): strin
 }
 
 /** The name under which the root entry exports an adopted provider factory, if it needs one. */
-function findFactory({ points, rootExports }: Survey, settings: Settings, read: Read): string | undefined {
+function findFactory({ points, rootExports }: PackageInfo, settings: Settings, read: Read): string | undefined {
   if (!settings.providerShim || !points.root) return undefined
   // In a project other code imports the package too, and `createStore` is no provider.
   const isProvider = settings.provider || (settings.inProject && holdsProvider(points.root, read))
@@ -90,7 +90,7 @@ function findFactory({ points, rootExports }: Survey, settings: Settings, read: 
 
 /** Hosts import the package root for a provider, and so does the second loader of OpenCode 1.x and Kilo. */
 function rootEntry(
-  { points, rootExports, usesEffect }: Survey,
+  { points, rootExports, usesEffect }: PackageInfo,
   origin: Origin,
   runtime: string,
   factory?: string,
@@ -113,7 +113,12 @@ function rootEntry(
  * OpenCode 2.x resolves `<name>/server` as any program on Bun does. Where that subpath has another use, this entry
  * stands in front of it, with the same exports for everyone but the host.
  */
-function subpathEntry({ manifest, points }: Survey, origin: Origin, runtime: string, read: Read): string | undefined {
+function subpathEntry(
+  { manifest, points }: PackageInfo,
+  origin: Origin,
+  runtime: string,
+  read: Read,
+): string | undefined {
   const { plugin, pluginOn2x: file, root, tui } = points
   if (file === root) return undefined
   const scan = createScan(read)
@@ -133,7 +138,7 @@ function subpathEntry({ manifest, points }: Survey, origin: Origin, runtime: str
 }
 
 /** Leads the hosts to the entries. Node, bundlers and type checkers go on finding every file that they found before. */
-function buildExports({ points }: Survey, published: Subpaths, entries: Files, read: Read): Subpaths {
+function buildExports({ points }: PackageInfo, published: Subpaths, entries: Files, read: Read): Subpaths {
   const toFile = (target: string): string | undefined => probe(posix.normalize(target), read)
   /** Hosts import with Bun. The entry exports all that `file` does, so it takes the place of that one file. */
   const putInFront = (file: string | undefined, entry: string, value: unknown): unknown =>

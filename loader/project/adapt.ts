@@ -2,20 +2,30 @@ import { realpathSync } from "node:fs"
 import path from "node:path"
 import { getMessage, OcpError } from "../../profiles/error.ts"
 import type { Failure, Progress } from "../config/change.ts"
-import { apply, readContents, surveyFolder, unapply, unapplyIfGuessed } from "../package/apply.ts"
-import type { Kit } from "../package/assets.ts"
+import { apply, inspectFolder, readContents, unapply, unapplyIfGuessed } from "../package/apply.ts"
+import type { Assets } from "../package/assets.ts"
 import { findPackage } from "../package/dependencies.ts"
-import type { Survey } from "../package/inspect.ts"
+import type { PackageInfo } from "../package/inspect.ts"
 import { readMarker, type Settings } from "../package/manifest.ts"
 import { bringsApi, isForHosts } from "../package/recognize.ts"
-import { type Companion, installWithNpm, linkCompanion, unlinkCompanions } from "./companions.ts"
+import {
+  type ImplicitDependency,
+  installWithNpm,
+  linkImplicitDependency,
+  unlinkImplicitDependencies,
+} from "./companions.ts"
 import { findTreeRoot, type Installed, listInstalled, type Search } from "./installed.ts"
 import { locateOwnFolder, relink } from "./shared-store.ts"
 
 export interface AdaptOptions extends Search, Partial<Settings> {}
 
 /** Adapts every plugin and provider in a project. Returns what they import and still cannot find. */
-export function adaptProject(project: string, kit: () => Kit, job: Progress, options: AdaptOptions = {}): Companion[] {
+export function adaptProject(
+  project: string,
+  assets: () => Assets,
+  job: Progress,
+  options: AdaptOptions = {},
+): ImplicitDependency[] {
   const root = realpathSync.native(project)
   const { hint, providerShim = true, plugins = [] } = options
   const tree = findTreeRoot(root)
@@ -28,19 +38,19 @@ export function adaptProject(project: string, kit: () => Kit, job: Progress, opt
       if (!isWanted && !isShared && unapplyIfGuessed(folder, job.dryRun))
         job.changed({ action: "restored", subject, path: folder })
       // A library that is built on the API may count on its companions too.
-      const survey = (isWanted || bringsApi(manifest)) && surveyUnlessLibrary(() => surveyFolder(folder))
-      if (!survey) return []
+      const inspected = (isWanted || bringsApi(manifest)) && inspectUnlessLibrary(() => inspectFolder(folder))
+      if (!inspected) return []
 
       // The code of a package from a store runs there, where nothing can be put beside it.
       const runsInStore = isShared || readMarker(manifest)?.link !== undefined
       if (isWanted) {
         const own = isShared && !job.dryRun ? locateOwnFolder(root, folder) : folder
-        if (!job.dryRun && !runsInStore && lostAFacade(installed, survey, tree)) unapply(own)
-        if (apply(own, kit(), { hint, providerShim, inProject: !isNamed, tree, dryRun: job.dryRun, survey }))
+        if (!job.dryRun && !runsInStore && lostAFacade(installed, inspected, tree)) unapply(own)
+        if (apply(own, assets(), { hint, providerShim, inProject: !isNamed, tree, dryRun: job.dryRun, inspected }))
           job.changed({ action: "adapted", subject, path: own })
         if (own !== folder) relink(links, own)
       }
-      return Object.entries(runsInStore ? {} : survey.companions)
+      return Object.entries(runsInStore ? {} : inspected.implicitDependencies)
         .filter(([name]) => !findPackage(name, folder, tree))
         .map(([name, version]) => ({ name, version, root, plugin: folder, subject }))
     } catch (error) {
@@ -51,16 +61,16 @@ export function adaptProject(project: string, kit: () => Kit, job: Progress, opt
 }
 
 /** Both halves in one synchronous step, for an exit handler or a lifecycle script. */
-export function adaptFully(folder: string, kit: () => Kit, job: Progress, options?: AdaptOptions): void {
-  for (const companion of adaptProject(folder, kit, job, options)) {
+export function adaptFully(folder: string, assets: () => Assets, job: Progress, options?: AdaptOptions): void {
+  for (const dependency of adaptProject(folder, assets, job, options)) {
     try {
       if (!job.dryRun) {
-        installWithNpm(companion)
-        linkCompanion(companion)
+        installWithNpm(dependency)
+        linkImplicitDependency(dependency)
       }
-      job.changed({ action: "installed", subject: `${companion.name}@${companion.version}`, path: companion.plugin })
+      job.changed({ action: "installed", subject: `${dependency.name}@${dependency.version}`, path: dependency.plugin })
     } catch (error) {
-      job.failed({ subject: companion.subject, error })
+      job.failed({ subject: dependency.subject, error })
     }
   }
 }
@@ -73,7 +83,7 @@ export function restoreProject(folder: string, job: Progress): void {
     try {
       const store = readMarker(installed.manifest)?.link
       if (!job.dryRun && store) relink(installed.links, path.resolve(installed.folder, "..", store))
-      if (!job.dryRun) unlinkCompanions(installed.folder, root)
+      if (!job.dryRun) unlinkImplicitDependencies(installed.folder, root)
       if (unapply(installed.folder, job.dryRun)) job.changed({ action: "restored", subject, path: installed.folder })
     } catch (error) {
       job.failed({ subject, error })
@@ -82,9 +92,9 @@ export function restoreProject(folder: string, job: Progress): void {
 }
 
 /** Undefined for a package that only mentions OpenCode, such as a command or a binary: no host could load it. */
-export function surveyUnlessLibrary(survey: () => Survey): Survey | undefined {
+export function inspectUnlessLibrary(inspected: () => PackageInfo): PackageInfo | undefined {
   try {
-    return survey()
+    return inspected()
   } catch (error) {
     if (error instanceof OcpError && error.code === "OCP_NO_ENTRY") return undefined
     throw error
@@ -107,7 +117,7 @@ export function describe({ subject, error }: Failure): string {
 }
 
 /** A later install can prune a facade that OCP supplied, or the one that another plugin had brought. */
-function lostAFacade({ folder, manifest }: Installed, { facades }: Survey, root: string): boolean {
+function lostAFacade({ folder, manifest }: Installed, { facades }: PackageInfo, root: string): boolean {
   return readMarker(manifest) !== undefined && facades.some((name) => !findPackage(name, folder, root))
 }
 

@@ -10,7 +10,7 @@ import { locateNodeModules } from "./installed.ts"
  * A package that a plugin imports without declaring it, because the real API brings it. Only the plugin's code shows
  * that, which is too late for the manager's own pass. So it is installed apart, and linked into that one plugin.
  */
-export interface Companion {
+export interface ImplicitDependency {
   name: string
   version: string
   root: string
@@ -22,53 +22,53 @@ export interface Companion {
 const LOCKFILE = "package-lock.json"
 
 /** Where a project keeps its companions, each as a small project of its own. */
-export function locateCompanions(root: string): string {
+export function locateImplicitDependencies(root: string): string {
   return path.join(locateNodeModules(root), HOOK_FOLDER)
 }
 
 /** The folder in which to run an install. Undefined when an earlier one has finished there. */
-export function prepareCompanion(companion: Companion): string | undefined {
-  const folder = locateFolder(companion)
+export function prepareImplicitDependency(dependency: ImplicitDependency): string | undefined {
+  const folder = locateFolder(dependency)
   if (existsSync(path.join(folder, LOCKFILE))) return undefined
-  writeFiles(folder, { "package.json": JSON.stringify({ dependencies: { [companion.name]: companion.version } }) })
+  writeFiles(folder, { "package.json": JSON.stringify({ dependencies: { [dependency.name]: dependency.version } }) })
   return folder
 }
 
 /** npm comes with Node, whichever manager the project uses. */
-export function installWithNpm(companion: Companion): void {
-  const folder = prepareCompanion(companion)
+export function installWithNpm(dependency: ImplicitDependency): void {
+  const folder = prepareImplicitDependency(dependency)
   if (!folder) return
   // npm takes a project's registry and token from the .npmrc beside the manifest, so it is lent one.
-  const [npmrc, lent] = [path.join(companion.root, ".npmrc"), path.join(folder, ".npmrc")]
+  const [npmrc, lent] = [path.join(dependency.root, ".npmrc"), path.join(folder, ".npmrc")]
   if (existsSync(npmrc)) copyFileSync(npmrc, lent)
   const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--package-lock", "--no-workspaces", "--loglevel=error"]
   const args = ["install", "--prefix", folder, ...flags]
   const { status, stderr, error } = spawnSync("npm", args, { cwd: folder, encoding: "utf8", timeout: 600_000 })
   remove(lent)
   if (status === 0) return
-  const spec = `${companion.name}@${companion.version}`
+  const spec = `${dependency.name}@${dependency.version}`
   const message = `It imports ${spec} without declaring it, and npm failed: ${error?.message ?? stderr.split("\n")[0]}`
   throw new OcpError("OCP_INSTALL_FAILED", message, `Add ${spec} to the project's own dependencies.`)
 }
 
-export function linkCompanion(companion: Companion): void {
-  const link = path.join(locateNodeModules(companion.plugin), companion.name)
-  const target = path.join(locateNodeModules(locateFolder(companion)), companion.name)
+export function linkImplicitDependency(dependency: ImplicitDependency): void {
+  const link = path.join(locateNodeModules(dependency.plugin), dependency.name)
+  const target = path.join(locateNodeModules(locateFolder(dependency)), dependency.name)
   remove(link)
   mkdirSync(path.dirname(link), { recursive: true })
   symlinkSync(path.relative(path.dirname(link), target), link, "junction")
 }
 
-export function unlinkCompanions(plugin: string, root: string): void {
-  for (const folder of listNames(locateCompanions(root))) {
+export function unlinkImplicitDependencies(plugin: string, root: string): void {
+  for (const folder of listNames(locateImplicitDependencies(root))) {
     const link = path.join(locateNodeModules(plugin), folder.slice(0, folder.lastIndexOf("@")).replace("+", "/"))
     if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue
-    if (!isInside(locateCompanions(root), path.resolve(path.dirname(link), readlinkSync(link)))) continue
+    if (!isInside(locateImplicitDependencies(root), path.resolve(path.dirname(link), readlinkSync(link)))) continue
     remove(link)
     prune(path.dirname(link), plugin)
   }
 }
 
-function locateFolder({ root, name, version }: Companion): string {
-  return path.join(locateCompanions(root), `${name.replace("/", "+")}@${version}`)
+function locateFolder({ root, name, version }: ImplicitDependency): string {
+  return path.join(locateImplicitDependencies(root), `${name.replace("/", "+")}@${version}`)
 }

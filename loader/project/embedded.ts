@@ -1,5 +1,5 @@
 import { brotliDecompressSync } from "node:zlib"
-import type { Kit } from "../package/assets.ts"
+import type { Assets } from "../package/assets.ts"
 
 // The build writes these into each hook, so that its one file needs nothing else.
 declare const OCP_BUILD: string
@@ -7,10 +7,10 @@ declare const OCP_KIT: string
 
 export const build: string = OCP_BUILD
 
-let kit: Kit | undefined
+let assets: Assets | undefined
 
 /** Unpacked on first use: a project with no plugin never pays for it. */
-export function embeddedKit(): Kit {
-  kit ??= { build, files: JSON.parse(brotliDecompressSync(Buffer.from(OCP_KIT, "base64")).toString()) }
-  return kit
+export function embeddedAssets(): Assets {
+  assets ??= { build, files: JSON.parse(brotliDecompressSync(Buffer.from(OCP_KIT, "base64")).toString()) }
+  return assets
 }

@@ -2,9 +2,9 @@
 
 import path from "node:path"
 import { adaptFully, insideManager } from "./adapt.ts"
-import { embeddedKit } from "./embedded.ts"
+import { embeddedAssets } from "./embedded.ts"
 import { dropEntriesFromPatches } from "./patch-package.ts"
 
 const root = path.dirname(__dirname)
-adaptFully(root, embeddedKit, insideManager)
+adaptFully(root, embeddedAssets, insideManager)
 for (const patch of dropEntriesFromPatches(root)) console.error(`ocp: took OCP's own files out of ${patch}`)

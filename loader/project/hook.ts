@@ -6,10 +6,10 @@ import { listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { parseManifest } from "../package/manifest.ts"
 import { adaptFully, restoreProject } from "./adapt.ts"
-import { locateCompanions } from "./companions.ts"
+import { locateImplicitDependencies } from "./companions.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
 import { tryManifest } from "./installed.ts"
-import type { Built, Recipe } from "./recipe.ts"
+import type { Built, ManagerSetup } from "./recipe.ts"
 
 /** The edits undo themselves. This holds the one thing that they cannot know afterwards. */
 interface State {
@@ -23,7 +23,7 @@ const OWN_NAMES = /^(hook\.json|\.git(attributes|ignore)|\.npmignore|pnpm|(apply
 const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]
 
 /** Drops a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */
-export function hookProject(root: string, recipe: Recipe, built: Built, job: Progress): void {
+export function hookProject(root: string, recipe: ManagerSetup, built: Built, job: Progress): void {
   assertRoot(root)
   const wasEmpty = new Set(readState(root).wasEmpty)
   const drafts = recipe.edits(root).flatMap(({ file, add, emptyParts }): [string, string][] => {
@@ -40,7 +40,7 @@ export function hookProject(root: string, recipe: Recipe, built: Built, job: Pro
     ...recipe.drop(built),
   }
   const missing = missingFrom(root, drop)
-  const stale = staleTarballs(root, built.kit.build, drafts)
+  const stale = staleTarballs(root, built.assets.build, drafts)
   for (const file of [...Object.keys(missing).map((name) => path.join(root, name)), ...drafts.map(([each]) => each)])
     assertWritable(file)
 
@@ -55,11 +55,11 @@ export function hookProject(root: string, recipe: Recipe, built: Built, job: Pro
 
 /** A lifecycle script runs only when an install changes the tree, so what is installed already is adapted now. */
 export function catchUp(root: string, built: Built, job: Progress): void {
-  adaptFully(root, () => built.kit, job)
+  adaptFully(root, () => built.assets, job)
 }
 
 /** Takes out whichever of `recipes` a project has, and leaves all that the user has written since. */
-export function unhookProject(root: string, recipes: Recipe[], job: Progress): void {
+export function unhookProject(root: string, recipes: ManagerSetup[], job: Progress): void {
   const { wasEmpty } = readState(root)
   const drafts = recipes
     .flatMap((recipe) => recipe.edits(root))
@@ -81,7 +81,7 @@ export function unhookProject(root: string, recipes: Recipe[], job: Progress): v
   }
   job.changed({ action: "removed", subject: "the hook", path: folder })
   if (job.dryRun) return
-  remove(locateCompanions(root))
+  remove(locateImplicitDependencies(root))
   for (const name of ownNames(root)) remove(path.join(folder, name))
   prune(folder, root)
 }

@@ -60,8 +60,8 @@ export function listInstalled(root: string, { directOnly, plugins = [], members 
       if (folder && isPackage(folder)) direct.add(folder)
     }
   }
-  for (const shelf of shelves) {
-    for (const { folder, place } of packagesOn(shelf, directOnly ? "links" : "all")) {
+  for (const nodeModules of shelves) {
+    for (const { folder, place } of packagesOn(nodeModules, directOnly ? "links" : "all")) {
       if (!isPackage(folder)) continue
       if (place !== folder) links.set(folder, [...(links.get(folder) ?? []), place])
       if (directOnly) continue
@@ -95,10 +95,10 @@ function findNodeModules(folder: string): string {
 
 /** The packages in one node_modules, each with its place there and its real folder. */
 function packagesOn(folder: string, which: "all" | "links"): { place: string; folder: string }[] {
-  const shelf = realFolder(folder)
-  if (!shelf) return []
-  return readdirSync(shelf, { withFileTypes: true }).flatMap((entry) => {
-    const place = path.join(shelf, entry.name)
+  const nodeModules = realFolder(folder)
+  if (!nodeModules) return []
+  return readdirSync(nodeModules, { withFileTypes: true }).flatMap((entry) => {
+    const place = path.join(nodeModules, entry.name)
     if (entry.name.startsWith(".")) return []
     if (entry.name.startsWith("@") && entry.isDirectory()) return packagesOn(place, which)
     const real = entry.isSymbolicLink() ? realFolder(place) : entry.isDirectory() && which === "all" && place

@@ -1,16 +1,16 @@
-import type { Kit } from "../package/assets.ts"
+import type { Assets } from "../package/assets.ts"
 import type { Drop } from "./folder.ts"
 
 /** What `npm run build` makes for projects. */
 export interface Built {
   /** The kit that the hooks carry: the hosts' kit with type declarations, and without the resident. */
-  kit: Kit
+  assets: Assets
   /** The text of one hook, by its file name in `dist/hooks/`. */
   hook(file: string): string
 }
 
 /** How one package manager is hooked. */
-export interface Recipe {
+export interface ManagerSetup {
   drop(built: Built): Drop
   /** The changes to the user's own files. */
   edits(root: string): Edit[]

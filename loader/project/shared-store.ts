@@ -5,13 +5,16 @@ import { createHash } from "node:crypto"
 import { existsSync, mkdirSync, symlinkSync } from "node:fs"
 import path from "node:path"
 import { viaDraft } from "../fs/files.ts"
-import { locateCompanions } from "./companions.ts"
+import { locateImplicitDependencies } from "./companions.ts"
 import { locateNodeModules } from "./installed.ts"
 
 /** The project's own folder for a package of a store. Until it is adapted, it is a link to that package. */
 export function locateOwnFolder(root: string, shared: string): string {
   const key = createHash("sha256").update(shared).digest("hex").slice(0, 12)
-  const folder = path.join(locateNodeModules(path.join(locateCompanions(root), `shared-${key}`)), path.basename(shared))
+  const folder = path.join(
+    locateNodeModules(path.join(locateImplicitDependencies(root), `shared-${key}`)),
+    path.basename(shared),
+  )
   if (existsSync(folder)) return folder
   mkdirSync(path.dirname(folder), { recursive: true })
   relink([folder], shared)

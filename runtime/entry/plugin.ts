@@ -13,9 +13,9 @@ interface Exports {
 
 /** Called by a package's generated plugin entry. */
 export async function enterPlugin(origin: Origin, root: URL, load: Load, loadOn2x?: Load): Promise<Exports> {
-  const guest = createPluginContext(origin, fileURLToPath(root))
-  entered().add(path.resolve(guest.root))
-  const { entry, servers } = await adaptPlugin(guest, load, loadOn2x)
-  if (servers.length < 2 || guest.host.pluginApi !== "classic") return { default: entry }
+  const plugin = createPluginContext(origin, fileURLToPath(root))
+  entered().add(path.resolve(plugin.root))
+  const { entry, servers } = await adaptPlugin(plugin, load, loadOn2x)
+  if (servers.length < 2 || plugin.host.pluginApi !== "classic") return { default: entry }
   return { default: entry, split: splitExports(servers, entry) }
 }

@@ -15,9 +15,9 @@ export function enterSubpath(
   original: Namespace,
   load: () => Promise<{ default: Entry }>,
 ): unknown {
-  const guest = createPluginContext(origin, fileURLToPath(root))
-  if (guest.host.pluginApi !== "2.x") return original.default
-  entered().add(path.resolve(guest.root))
+  const plugin = createPluginContext(origin, fileURLToPath(root))
+  if (plugin.host.pluginApi !== "2.x") return original.default
+  entered().add(path.resolve(plugin.root))
   if (isRecord(original.default) && original.default.effect) return original.default
-  return { id: guest.name, setup: async (context: unknown) => (await load()).default.setup?.(context) }
+  return { id: plugin.name, setup: async (context: unknown) => (await load()).default.setup?.(context) }
 }

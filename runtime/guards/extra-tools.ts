@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { Equivalent } from "../../profiles/tools/types.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import type { Guest } from "../plugin/context.ts"
+import type { PluginContext } from "../plugin/context.ts"
 import type { Args } from "../util/plain.ts"
 import { fields } from "../util/plain.ts"
 import { Recent } from "../util/recent.ts"
@@ -20,7 +20,7 @@ function needsResults({ extraTools = {} }: HostProfile): boolean {
  */
 export function withEquivalents(
   { before, after }: CallHooks,
-  { host, report }: Guest,
+  { host, report }: PluginContext,
   isBuiltin: (tool: string) => boolean,
 ): CallHooks {
   /** By its id: the arguments that each background process was started with. */

@@ -1,5 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
-import { confirm2x, type Guest } from "../plugin/context.ts"
+import { confirm2x, type PluginContext } from "../plugin/context.ts"
 import { startAll } from "../plugin/merge-hooks.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
 import { bridgeEnvironment } from "../process/env-bridge.ts"
@@ -28,37 +28,37 @@ export interface Adapted {
 }
 
 /** Imports a plugin and stands between it and the host. Each bridge is loaded only by the plugins that need it. */
-export async function adaptPlugin(guest: Guest, load: Load, loadOn2x?: Load): Promise<Adapted> {
-  bridgeEnvironment(guest.host)
-  const on2x = guest.host.pluginApi === "2.x"
+export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: Load): Promise<Adapted> {
+  bridgeEnvironment(plugin.host)
+  const on2x = plugin.host.pluginApi === "2.x"
   let module: PluginModule | undefined
   try {
-    checkEngine(guest)
+    checkEngine(plugin)
     const found = on2x
-      ? await (await import("./on-2x.ts")).importOn2x(guest, load, loadOn2x)
-      : readModule(await (guest.host.quirks.strictTypeScriptImports ? importPlugin(load) : load()))
+      ? await (await import("./on-2x.ts")).importOn2x(plugin, load, loadOn2x)
+      : readModule(await (plugin.host.quirks.strictTypeScriptImports ? importPlugin(load) : load()))
     if (!found.servers.length && !found.definition) throw new Error("it exports no plugin function")
     module = found
   } catch (error) {
-    guest.report.failed(error)
+    plugin.report.failed(error)
   }
 
-  const id = module?.id ?? guest.name
-  const servers = createServers(module, guest)
+  const id = module?.id ?? plugin.name
+  const servers = createServers(module, plugin)
   const server: Plugin = (input, options) => startAll(servers, input, options)
-  const effect = on2x && guest.dialect !== "promise-v2" && module?.definition?.effect
+  const effect = on2x && plugin.dialect !== "promise-v2" && module?.definition?.effect
   if (effect) {
-    guest.report.loaded([])
+    plugin.report.loaded([])
     return { entry: { id, server, effect }, servers, module }
   }
   // The second loader of OpenCode 1.x and Kilo calls `setup` too, beside `server`, with a context that has no `app`.
   const setup = async (context: unknown): Promise<unknown> => {
     if (isRecord(context) && context.app) {
-      confirm2x(guest)
-      return (await import("./on-2x.ts")).setUp(module, guest, context as never)
+      confirm2x(plugin)
+      return (await import("./on-2x.ts")).setUp(module, plugin, context as never)
     }
-    if (!module || guest.dialect !== "promise-v2") return undefined
-    return (await import("../adapters/promise-v2/second-loader.ts")).setupInSecondLoader(module, guest, context)
+    if (!module || plugin.dialect !== "promise-v2") return undefined
+    return (await import("../adapters/promise-v2/second-loader.ts")).setupInSecondLoader(module, plugin, context)
   }
   return { entry: { id, server, setup }, servers, module }
 }

@@ -1,6 +1,6 @@
 import { runningVersion } from "../../profiles/detect.ts"
 import { opencode, opencode2 } from "../../profiles/index.ts"
-import type { Guest } from "../plugin/context.ts"
+import type { PluginContext } from "../plugin/context.ts"
 
 declare const Bun: { semver: { satisfies(version: string, range: string): boolean } } | undefined
 
@@ -8,7 +8,7 @@ declare const Bun: { semver: { satisfies(version: string, range: string): boolea
  * Checks `engines.opencode`. Only OpenCode 1.x refuses a plugin, by its own version, as it does without OCP. Elsewhere
  * OCP serves a whole major of the API and no one release, so it only warns of a range that lies outside that major.
  */
-export function checkEngine({ requires, host, dialect, report }: Guest): void {
+export function checkEngine({ requires, host, dialect, report }: PluginContext): void {
   if (!requires || typeof Bun === "undefined") return
   const fits = (version: string): boolean => Bun.semver.satisfies(version, requires)
   const own = runningVersion()

@@ -1,6 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { profileOf } from "../../profiles/index.ts"
-import type { Guest } from "../plugin/context.ts"
+import type { PluginContext } from "../plugin/context.ts"
 import { createVocabulary } from "../tools/names.ts"
 import { overwrite } from "../util/in-place.ts"
 import { isRecord } from "../util/plain.ts"
@@ -9,7 +9,7 @@ import { isRecord } from "../util/plain.ts"
  * For a plugin that was written for one fork and runs on another host, where it is shown OpenCode 1.x. Its tool hooks
  * get that fork's names instead, so that a guard that reads MiMo's `file_path` holds on Kilo too.
  */
-export function withForkNames(hooks: Hooks, { dialect, forks = [] }: Guest): Hooks {
+export function withForkNames(hooks: Hooks, { dialect, forks = [] }: PluginContext): Hooks {
   // A plugin for several forks knows the names of each, and one that keeps OpenCode's needs nothing.
   const fork = dialect === "classic" && forks.length === 1 ? profileOf(forks[0]) : undefined
   const names = fork && createVocabulary(fork)
@@ -24,7 +24,7 @@ export function withForkNames(hooks: Hooks, { dialect, forks = [] }: Guest): Hoo
       const given = names.hostArgs(call.tool, output.args)
       const [shown, original] = [{ args: structuredClone(given) }, JSON.stringify(given)]
       await before.call(hooks, { ...call, tool }, shown)
-      if (JSON.stringify(shown.args) !== original) overwrite(output.args, names.upstreamArgs(tool, shown.args))
+      if (JSON.stringify(shown.args) !== original) overwrite(output.args, names.classicArgs(tool, shown.args))
     }
   }
   if (after) {

@@ -7,7 +7,7 @@ import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { types } from "node:util"
 import { getMessage } from "../../profiles/error.ts"
-import { entered, type Guest } from "../plugin/context.ts"
+import { entered, type PluginContext } from "../plugin/context.ts"
 import type { Namespace } from "../plugin/read-module.ts"
 import { patchProcess } from "../process/per-project/index.ts"
 import {
@@ -76,7 +76,7 @@ const LAZY_IMPORT = /\bimport\s*\(\s*["'`]\.\.?\//
 const evaluatedFor = shared("v2.evaluated-for.1", () => new WeakMap<object, Project | undefined>())
 
 /** The plugin's own modules are evaluated for each project. Its dependencies are too, if they use the folder as they load. */
-export function createInstances({ root, name }: Pick<Guest, "root" | "name">, load: Load): Instances {
+export function createInstances({ root, name }: Pick<PluginContext, "root" | "name">, load: Load): Instances {
   patchProcess()
   const folder = path.join(root, path.sep)
   const owner = codeOwner(`${folder} ${name}`)

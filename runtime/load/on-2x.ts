@@ -1,7 +1,7 @@
 import type { Context } from "../opencode2/context.ts"
 import { succeed } from "../opencode2/keep-alive.ts"
 import { showNotices } from "../opencode2/notices.ts"
-import type { Guest } from "../plugin/context.ts"
+import type { PluginContext } from "../plugin/context.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
 import { boundToHost } from "../process/project-cwd.ts"
 import { createInstances, type Load } from "./module-per-project.ts"
@@ -11,42 +11,42 @@ import { supervised } from "./supervise.ts"
 const NOT_YET_IMPORTED: PluginModule = { servers: [async () => ({})] }
 
 /** A package that has a 2.x half of its own keeps it, in whichever file it lies. */
-export async function importOn2x(guest: Guest, load: Load, loadOn2x?: Load): Promise<PluginModule> {
-  const loadNative = loadOn2x ?? (guest.dialect === "2.x" ? load : undefined)
+export async function importOn2x(plugin: PluginContext, load: Load, loadOn2x?: Load): Promise<PluginModule> {
+  const loadNative = loadOn2x ?? (plugin.dialect === "2.x" ? load : undefined)
   const own = await loadNative?.().then(readModule, () => undefined)
   if (own?.definition) return own
-  const instances = createInstances(guest, load)
+  const instances = createInstances(plugin, load)
   const first = await instances.first
   const module = first ? readModule(first) : NOT_YET_IMPORTED
-  if (isNative(module, guest)) return readModule(await instances.forHost())
+  if (isNative(module, plugin)) return readModule(await instances.forHost())
   return { ...module, instanceFor: (directory) => instances.for(directory).then(readModule) }
 }
 
 /** It never throws: the host would drop the plugin without a word, and the warning with it. */
-export async function setUp(module: PluginModule | undefined, guest: Guest, own: Context): Promise<unknown> {
+export async function setUp(module: PluginModule | undefined, plugin: PluginContext, own: Context): Promise<unknown> {
   const context = { ...boundToHost(own), options: own.options }
-  showNotices(context, guest)
+  showNotices(context, plugin)
   if (!module) return undefined
   try {
-    await succeed(context, guest.name)
+    await succeed(context, plugin.name)
     const { servers, definition } = (await module.instanceFor?.(context.location.directory)) ?? module
     if (!definition) {
       if (!servers.length) throw new Error("it exports no plugin function")
       const { setupClassic } = await import("../adapters/classic-on-2x/index.ts")
-      return await setupClassic(supervised(servers, guest), guest, context)
+      return await setupClassic(supervised(servers, plugin), plugin, context)
     }
     const cleanup =
-      guest.dialect === "promise-v2"
-        ? await (await import("../adapters/promise-v2/index.ts")).setupPromiseV2(definition, guest, context)
+      plugin.dialect === "promise-v2"
+        ? await (await import("../adapters/promise-v2/index.ts")).setupPromiseV2(definition, plugin, context)
         : await definition.setup?.(own as never)
-    guest.report.loaded([])
+    plugin.report.loaded([])
     return cleanup
   } catch (error) {
-    guest.report.failed(error)
+    plugin.report.failed(error)
     return undefined
   }
 }
 
-function isNative({ definition }: PluginModule, { dialect }: Guest): boolean {
+function isNative({ definition }: PluginModule, { dialect }: PluginContext): boolean {
   return definition !== undefined && dialect !== "promise-v2"
 }

@@ -2,7 +2,7 @@ import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { getMessage } from "../../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { fillVariables, hasDeferredVariables } from "../config/deferred-variables.ts"
-import type { Guest } from "../plugin/context.ts"
+import type { PluginContext } from "../plugin/context.ts"
 import { exportNames } from "../plugin/read-module.ts"
 import { isRecord } from "../util/plain.ts"
 import { withForkNames } from "./fork-names.ts"
@@ -10,8 +10,8 @@ import { withForkNames } from "./fork-names.ts"
 const PLUGIN_NAME = /^[A-Z]|^default$|[pP]lugin|[gG]uard|[hH]ook/
 
 /** Records what each of a module's plugin functions returns. One that throws costs only its own hooks. */
-export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
-  const { report, host } = guest
+export function supervised(servers: Plugin[], plugin: PluginContext): Plugin[] {
+  const { report, host } = plugin
   let firstToThrow = servers.length
   return servers.map((server, index) => async (input, options) => {
     // Hosts call every exported function, up to one that throws. Past that, only what is named like a plugin is run.
@@ -22,9 +22,9 @@ export function supervised(servers: Plugin[], guest: Guest): Plugin[] {
       // Without variables there is no await before the call: on 2.x a plugin's mark on `globalThis` is hidden only till then.
       const filled = hasDeferredVariables(options) ? await fillVariables(options, input.directory) : options
       const returned = await server(input, filled)
-      const hooks = withForkNames(readHooks(returned, input), guest)
+      const hooks = withForkNames(readHooks(returned, input), plugin)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
-      return guest.providerShim ? withAdoptedProviders(hooks, guest) : hooks
+      return plugin.providerShim ? withAdoptedProviders(hooks, plugin) : hooks
     } catch (error) {
       firstToThrow = Math.min(firstToThrow, index)
       const message = `its export ${names[0]} threw at start, so any hooks of that export are off: ${getMessage(error)}`
@@ -45,18 +45,18 @@ function readHooks(returned: unknown, input: PluginInput): Hooks {
 }
 
 /** Has the providers that a config names by file adopted. The code for it is loaded only when there is one. */
-export async function adoptConfiguredProviders(config: Config, guest: Guest): Promise<void> {
+export async function adoptConfiguredProviders(config: Config, plugin: PluginContext): Promise<void> {
   const providers = Object.values(config.provider ?? {})
   const holders = providers.flatMap((each) => [
     each,
     ...Object.values(each?.models ?? {}).map((model) => model?.provider),
   ])
   if (!holders.some((holder) => holder?.npm?.startsWith("file:"))) return
-  await (await import("../adapters/provider/redirect.ts")).redirectProviders(config, guest)
+  await (await import("../adapters/provider/redirect.ts")).redirectProviders(config, plugin)
 }
 
 /** A plugin may name a file of its own as a provider, which goes around the package's provider entry. */
-function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
+function withAdoptedProviders(hooks: Hooks, plugin: PluginContext): Hooks {
   const { config, provider } = hooks
   if (!config && !provider?.models) return hooks
   const added: Hooks = {}
@@ -65,7 +65,7 @@ function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
       await config.call(hooks, value)
       // Some plugins settle their tools only now.
       Object.assign(wrapped, hooks, added)
-      await adoptConfiguredProviders(value, guest)
+      await adoptConfiguredProviders(value, plugin)
     }
   }
   if (provider?.models) {
@@ -73,7 +73,7 @@ function withAdoptedProviders(hooks: Hooks, guest: Guest): Hooks {
     const models: typeof list = async (...args) => {
       const [found, { redirected }] = await Promise.all([list(...args), import("../adapters/provider/redirect.ts")])
       for (const model of Object.values(found ?? {}))
-        if (model.api?.npm) model.api.npm = redirected(model.api.npm, guest)
+        if (model.api?.npm) model.api.npm = redirected(model.api.npm, plugin)
       return found
     }
     added.provider = { ...provider, models }

@@ -6,49 +6,53 @@ import { shared } from "../process/shared-state.ts"
 import type { Context } from "./context.ts"
 import type { Slots } from "./slots.ts"
 
-interface Lodging {
+interface Keeper {
   slots: Slots
-  lodgers: Set<Lodger>
+  plugins: Set<KeptPlugin>
 }
 
-interface Lodger {
+interface KeptPlugin {
   /** The packages whose start ends the stay. */
   successors: string[]
   leave(): Promise<void>
 }
 
-const lodgings = (): Map<string, Lodging> => shared("v2.lodgings.2", () => new Map())
+const getKeepers = (): Map<string, Keeper> => shared("v2.lodgings.2", () => new Map())
 
 /** Called by the resident's `setup`. It returns its own cleanup. */
-export function offerLodging(directory: string, slots: Slots): () => Promise<void> {
-  const lodging: Lodging = { slots, lodgers: new Set() }
-  lodgings().set(directory, lodging)
+export function offerKeepAlive(directory: string, slots: Slots): () => Promise<void> {
+  const keeper: Keeper = { slots, plugins: new Set() }
+  getKeepers().set(directory, keeper)
   return async () => {
-    lodgings().delete(directory)
-    for (const { leave } of lodging.lodgers) await leave()
+    getKeepers().delete(directory)
+    for (const { leave } of keeper.plugins) await leave()
   }
 }
 
 /** The resident's context, with all that is registered on it undone when the stay ends. */
-export function lodge(own: Context, successors: string[], close: () => Promise<void>): Context | undefined {
-  const lodging = lodgings().get(own.location.directory)
-  if (!lodging) return undefined
-  const slot = lodging.slots.open(() => Number.MAX_SAFE_INTEGER)
-  const lodger: Lodger = {
+export function keepAliveAfterUnlist(
+  own: Context,
+  successors: string[],
+  close: () => Promise<void>,
+): Context | undefined {
+  const keeper = getKeepers().get(own.location.directory)
+  if (!keeper) return undefined
+  const slot = keeper.slots.open(() => Number.MAX_SAFE_INTEGER)
+  const kept: KeptPlugin = {
     successors,
     async leave() {
-      lodging.lodgers.delete(lodger)
+      keeper.plugins.delete(kept)
       await close()
       await slot.close()
     },
   }
-  lodging.lodgers.add(lodger)
+  keeper.plugins.add(kept)
   return { ...slot.context, options: own.options }
 }
 
 /** Ends the stay of the plugins that this package succeeds. */
 export async function succeed(context: Context, name: string): Promise<void> {
-  for (const { successors, leave } of lodgings().get(context.location.directory)?.lodgers ?? []) {
+  for (const { successors, leave } of getKeepers().get(context.location.directory)?.plugins ?? []) {
     if (successors.includes(name)) await leave()
   }
 }

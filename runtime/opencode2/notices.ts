@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises"
-import type { Guest } from "../plugin/context.ts"
+import type { PluginContext } from "../plugin/context.ts"
 import { shared } from "../process/shared-state.ts"
 import { Recent } from "../util/recent.ts"
 import type { Context, RpcRegistration } from "./context.ts"
@@ -12,7 +12,7 @@ const ANSWER_TIME = 300
 const ACTION = "ocp.warning"
 
 /** What all plugins of one project have to say. */
-interface Board {
+interface NoticeQueue {
   toasts: Recent<number, { toast: Toast; number: number; expires: number }>
   warnings: Recent<string, { toast: Toast; number: number; owner: string }>
   count: number
@@ -25,47 +25,47 @@ interface Board {
 export type ShowToast = (toast: Toast) => Promise<void>
 
 /** For each plugin, the way to warn each project that has loaded it. */
-const audiences = new WeakMap<Guest["report"], Map<string, (message: string) => Promise<unknown>>>()
+const audiences = new WeakMap<PluginContext["report"], Map<string, (message: string) => Promise<unknown>>>()
 
 export function createToasts(context: Context): ShowToast {
-  const { board, announce } = openChannel(context)
+  const { queue, announce } = openChannel(context)
   return (toast) => {
-    const number = ++board.count
-    board.toasts.set(number, { toast, number, expires: Date.now() + TOAST_LIFE })
+    const number = ++queue.count
+    queue.toasts.set(number, { toast, number, expires: Date.now() + TOAST_LIFE })
     return announce()
   }
 }
 
 /** Shows a guest's warnings to the user of one project. Nothing is registered with the host until there is one. */
-export function showNotices(context: Context, { name, report }: Guest): void {
-  const { board, announce } = openChannel(context)
+export function showNotices(context: Context, { name, report }: PluginContext): void {
+  const { queue, announce } = openChannel(context)
   let watching: Promise<unknown> | undefined
   // What an earlier load of this plugin warned of may have been mended since.
-  for (const [message, { owner }] of board.warnings) if (owner === name) board.warnings.delete(message)
+  for (const [message, { owner }] of queue.warnings) if (owner === name) queue.warnings.delete(message)
 
   const audience = audiences.get(report) ?? new Map()
   audiences.set(report, audience)
   audience.set(context.location.directory, async (message: string) => {
-    if (board.warnings.has(message)) return
+    if (queue.warnings.has(message)) return
     const toast: Toast = { title: OWN_TITLE, message, variant: "warning", duration: 15_000 }
-    board.warnings.set(message, { toast, number: ++board.count, owner: name })
-    watching ??= warnWithoutTui(context, board, announce)
+    queue.warnings.set(message, { toast, number: ++queue.count, owner: name })
+    watching ??= warnWithoutTui(context, queue, announce)
     await Promise.all([watching, announce()])
   })
   report.showWith((message) => Promise.allSettled([...audience.values()].map((warn) => warn(message))))
 }
 
-function openChannel(context: Context): { board: Board; announce(): Promise<void> } {
-  const board = getQueue(context.location.directory)
+function openChannel(context: Context): { queue: NoticeQueue; announce(): Promise<void> } {
+  const queue = getQueue(context.location.directory)
   let channel: Promise<RpcRegistration> | undefined
   async function announce(): Promise<void> {
-    channel ??= context.rpc.register(NOTICES, { take: async (request: TakeRequest) => take(board, request) })
+    channel ??= context.rpc.register(NOTICES, { take: async (request: TakeRequest) => take(queue, request) })
     await (await channel).events.emit("waiting", {})
   }
-  return { board, announce }
+  return { queue, announce }
 }
 
-function getQueue(directory: string): Board {
+function getQueue(directory: string): NoticeQueue {
   return shared(`v2.notices.1 ${directory}`, () => ({
     toasts: new Recent(MAX_WAITING),
     warnings: new Recent(MAX_WAITING),
@@ -76,27 +76,27 @@ function getQueue(directory: string): Board {
   }))
 }
 
-function take(board: Board, { reader, none }: TakeRequest): Toast[] {
-  board.lastTaken = Date.now()
+function take(queue: NoticeQueue, { reader, none }: TakeRequest): Toast[] {
+  queue.lastTaken = Date.now()
   if (none) return []
-  const seen = board.readers.get(reader) ?? 0
-  board.readers.set(reader, board.count)
-  const toasts = [...board.toasts.values()].filter(({ expires }) => expires > Date.now())
-  return [...toasts, ...board.warnings.values()].flatMap(({ toast, number }) => (number > seen ? [toast] : []))
+  const seen = queue.readers.get(reader) ?? 0
+  queue.readers.set(reader, queue.count)
+  const toasts = [...queue.toasts.values()].filter(({ expires }) => expires > Date.now())
+  return [...toasts, ...queue.warnings.values()].flatMap(({ toast, number }) => (number > seen ? [toast] : []))
 }
 
 /**
  * `opencode run` shows nothing of a plugin's but the permissions that it asks for. So where no TUI answers, a session's
  * first step raises the warnings as a request that guards nothing, and withdraws it if nobody has replied.
  */
-async function warnWithoutTui(context: Context, board: Board, announce: () => Promise<void>): Promise<void> {
+async function warnWithoutTui(context: Context, queue: NoticeQueue, announce: () => Promise<void>): Promise<void> {
   async function warn(sessionID: string): Promise<void> {
     if ((await context.session.get({ sessionID })).parentID) return
     const asked = Date.now()
     await announce()
-    await delay(board.readers.size ? ANSWER_TIME : 0)
-    if (board.lastTaken >= asked) return
-    const resources = [...board.warnings.keys()]
+    await delay(queue.readers.size ? ANSWER_TIME : 0)
+    if (queue.lastTaken >= asked) return
+    const resources = [...queue.warnings.keys()]
     if (!resources.length) return
     const replied = context.permission.assert({ sessionID, action: ACTION, resources }).catch(() => {})
     await Promise.race([replied, delay(2_000, undefined, { ref: false })])
@@ -110,8 +110,8 @@ async function warnWithoutTui(context: Context, board: Board, announce: () => Pr
       if (event.action === ACTION) event.effect = "ask"
     }),
     context.session.hook("context", ({ sessionID }) => {
-      if (board.warnedSessions.has(sessionID)) return
-      board.warnedSessions.set(sessionID, true)
+      if (queue.warnedSessions.has(sessionID)) return
+      queue.warnedSessions.set(sessionID, true)
       return warn(sessionID).catch(() => {})
     }),
   ])

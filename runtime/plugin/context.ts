@@ -23,7 +23,7 @@ export interface Origin {
 }
 
 /** One plugin or provider inside one host: what every adapter is given. */
-export interface Guest extends Omit<Origin, "dialect"> {
+export interface PluginContext extends Omit<Origin, "dialect"> {
   /** A "native" plugin was written for the very fork that it runs on, and keeps seeing that fork's names. */
   dialect: Dialect | "native"
   /** The absolute path of the package's folder; for a single file, of the folder that holds it. */
@@ -37,7 +37,7 @@ export function entered(): Set<string> {
   return shared("entered", () => new Set())
 }
 
-export function createPluginContext(origin: Origin, root: string): Guest {
+export function createPluginContext(origin: Origin, root: string): PluginContext {
   const host = evidence().calledAs2x ? opencode2 : detectRunning({ hint: origin.hint }).profile
   const dialect = origin.forks?.includes(host.id) ? "native" : origin.dialect
   return { ...origin, dialect, root, host, report: createReporter(origin, host) }
@@ -47,10 +47,10 @@ export function createPluginContext(origin: Origin, root: string): Guest {
  * To be called when `setup` gets a context with `app`, which only OpenCode 2.x passes. That beats every other sign, so
  * a guest that took the program for another host is moved, and so are all that come later.
  */
-export function confirm2x(guest: Guest): void {
-  if (guest.host.pluginApi === "2.x") return
+export function confirm2x(plugin: PluginContext): void {
+  if (plugin.host.pluginApi === "2.x") return
   evidence().calledAs2x = true
-  Object.assign(guest, { host: opencode2, report: createReporter(guest, opencode2) })
+  Object.assign(plugin, { host: opencode2, report: createReporter(plugin, opencode2) })
 }
 
 function evidence(): { calledAs2x?: true } {

@@ -1,7 +1,7 @@
 // Work that runs in the background answers in a message of the host's, long after `tool.execute.after` has seen the call
 // return. The hook is given that answer too, as the result which the call would have had in the foreground.
 
-import { UPSTREAM_TOOLS } from "../tools/names.ts"
+import { CLASSIC_TOOLS } from "../tools/names.ts"
 import { taskResult } from "../tools/result-texts.ts"
 import type { Fields } from "../util/plain.ts"
 
@@ -34,11 +34,11 @@ export function parseBackgroundResult(message: string): BackgroundResult | undef
   if (!match) return undefined
   const { id = "", command, description, body = "" } = match.groups ?? {}
   const around = (text: string): string => match[1] + text + match.at(-1)
-  if (shell) return { id, tool: UPSTREAM_TOOLS.shell, args: { command }, output: body, withOutput: around }
+  if (shell) return { id, tool: CLASSIC_TOOLS.shell, args: { command }, output: body, withOutput: around }
   // The hook sees the tags of OpenCode 1.x's `task`. The model goes on reading the host's own.
   const [opening, closing] = taskResult(id, "completed", "\0").split("\0") as [string, string]
   const withOutput = (output: string): string => around(output.replace(opening, "").replace(closing, ""))
-  return { id, tool: UPSTREAM_TOOLS.subagent, args: { description }, output: opening + body + closing, withOutput }
+  return { id, tool: CLASSIC_TOOLS.subagent, args: { description }, output: opening + body + closing, withOutput }
 }
 
 /** Calls `tool.execute.after` for the result, and gives the message with its edits. */
@@ -48,7 +48,7 @@ export async function editBackgroundResult(
   runHook: (input: Fields, output: Fields) => Promise<unknown>,
   call?: { callID: string; args: Fields },
 ): Promise<string> {
-  const metadata = { background: true, ...(tool === UPSTREAM_TOOLS.subagent && { sessionId: id }) }
+  const metadata = { background: true, ...(tool === CLASSIC_TOOLS.subagent && { sessionId: id }) }
   const result = { title: String(args.description ?? args.command ?? ""), output, metadata }
   await runHook({ tool, sessionID, callID: id, args, ...call }, result)
   return withOutput(String(result.output ?? ""))

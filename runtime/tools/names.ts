@@ -2,7 +2,7 @@ import type { HostProfile, ToolRole } from "../../profiles/types.ts"
 import { type Args, isRecord } from "../util/plain.ts"
 
 /** OpenCode 1.x's name for each role. */
-export const UPSTREAM_TOOLS: Record<ToolRole, string> = {
+export const CLASSIC_TOOLS: Record<ToolRole, string> = {
   subagent: "task",
   todoWrite: "todowrite",
   todoRead: "todoread",
@@ -13,47 +13,47 @@ export const UPSTREAM_TOOLS: Record<ToolRole, string> = {
 /** Translates built-in tool calls between OpenCode 1.x ("upstream") and one host, from the host's profile. */
 export interface Vocabulary {
   /** Where one host tool plays several roles, the call's arguments tell which; without them it is the first. */
-  upstreamName(hostName: string, args?: unknown): string
-  hostName(upstreamName: string): string
+  classicName(hostName: string, args?: unknown): string
+  hostName(classicName: string): string
   /** The arguments of a host call under upstream's keys: a copy, or the same object where the two agree. */
-  upstreamArgs(hostName: string, args: Args): Args
+  classicArgs(hostName: string, args: Args): Args
   /** The reverse. The to-do tools have no one-to-one form, so their arguments pass unchanged both ways. */
-  hostArgs(upstreamName: string, args: Args): Args
+  hostArgs(classicName: string, args: Args): Args
 }
 
 /** Undefined for a host that speaks upstream's vocabulary, so that callers install no wrapper. */
 export function createVocabulary(host: HostProfile): Vocabulary | undefined {
   const { tools = {}, toolArguments = {}, operations } = host
-  const names = Object.entries(tools).map(([role, name]): Pair => [UPSTREAM_TOOLS[role as ToolRole], name])
+  const names = Object.entries(tools).map(([role, name]): Pair => [CLASSIC_TOOLS[role as ToolRole], name])
   const keys = Object.entries(toolArguments).map(([tool, keys]) => [tool, Object.entries(keys)] as const)
   if (!names.length && !keys.length) return undefined
 
   const hostNames = new Map(names)
-  const upstreamNames = inverse(names)
+  const classicNames = inverse(names)
   const hostKeys = new Map(keys.map(([tool, pairs]) => [tool, new Map(pairs)]))
-  const upstreamKeys = new Map(keys.map(([tool, pairs]) => [tool, inverse(pairs)]))
+  const classicKeys = new Map(keys.map(([tool, pairs]) => [tool, inverse(pairs)]))
 
-  function upstreamName(hostName: string, args?: unknown): string {
-    const name = upstreamNames.get(hostName) ?? hostName
+  function classicName(hostName: string, args?: unknown): string {
+    const name = classicNames.get(hostName) ?? hostName
     const action = readOperation(host, args)?.action
     if (!operations || typeof action !== "string") return name
-    if (name === UPSTREAM_TOOLS.subagent) return operations.spawn.includes(action) ? name : hostName
-    return name === UPSTREAM_TOOLS.todoWrite && operations.read.includes(action) ? UPSTREAM_TOOLS.todoRead : name
+    if (name === CLASSIC_TOOLS.subagent) return operations.spawn.includes(action) ? name : hostName
+    return name === CLASSIC_TOOLS.todoWrite && operations.read.includes(action) ? CLASSIC_TOOLS.todoRead : name
   }
 
   return {
-    upstreamName,
+    classicName,
     hostName: (name) => hostNames.get(name) ?? name,
-    upstreamArgs(hostName, args) {
-      const name = upstreamName(hostName, args)
-      const operation = name === UPSTREAM_TOOLS.subagent && readOperation(host, args)
-      if (!operation) return renameKeys(args, upstreamKeys.get(name))
+    classicArgs(hostName, args) {
+      const name = classicName(hostName, args)
+      const operation = name === CLASSIC_TOOLS.subagent && readOperation(host, args)
+      if (!operation) return renameKeys(args, classicKeys.get(name))
       // The operation's `task_id` names a tracker item, where upstream's resumes a subagent.
       const { action: _action, task_id: _item, ...flat } = operation
       return flat
     },
     hostArgs(name, args) {
-      if (!operations || name !== UPSTREAM_TOOLS.subagent) return renameKeys(args, hostKeys.get(name))
+      if (!operations || name !== CLASSIC_TOOLS.subagent) return renameKeys(args, hostKeys.get(name))
       const { task_id: _resume, ...flat } = args
       return { [operations.envelope]: { action: operations.spawn[0], ...flat } }
     },

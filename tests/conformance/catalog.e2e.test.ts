@@ -129,7 +129,7 @@ describe.for(supportedHosts)("the tools of $name", (profile) => {
 
   /** OpenCode's name for a tool that it has too. */
   function sharedName(name) {
-    const upstream = createVocabulary(profile)?.upstreamName(name) ?? name
+    const upstream = createVocabulary(profile)?.classicName(name) ?? name
     return Object.hasOwn(OPENCODE_TOOLS, upstream) ? upstream : undefined
   }
 

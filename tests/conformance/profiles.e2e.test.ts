@@ -8,7 +8,7 @@ import type { Host } from "../../conformance/host.ts"
 import { detectRunning, runningVersion } from "../../profiles/detect.ts"
 import { opencode, supportedHosts } from "../../profiles/index.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
-import { UPSTREAM_TOOLS } from "../../runtime/tools/names.ts"
+import { CLASSIC_TOOLS } from "../../runtime/tools/names.ts"
 import { Sandbox, until } from "../support/sandbox.ts"
 
 const UPSTREAM_ARGUMENTS = {
@@ -157,7 +157,7 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
     const actionsOf = (role) => JSON.stringify(tools[profile.tools[role]].parameters.properties[envelope])
     for (const action of spawn ?? []) expect(actionsOf("subagent")).toContain(`"${action}"`)
     for (const action of read ?? []) expect(actionsOf("todoRead")).toContain(`"${action}"`)
-    if (isClassic) expect(tools).toHaveProperty(profile.tools?.todoWrite ?? UPSTREAM_TOOLS.todoWrite)
+    if (isClassic) expect(tools).toHaveProperty(profile.tools?.todoWrite ?? CLASSIC_TOOLS.todoWrite)
   })
 
   test("names the built-in agents", () => {

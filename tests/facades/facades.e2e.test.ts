@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import { expect, test } from "vitest"
-import { facadeFiles, readKit } from "../../loader/package/assets.ts"
+import { facadeFiles, readAssets } from "../../loader/package/assets.ts"
 import { kilo } from "../../profiles/index.ts"
 import { hostInSandbox, sandbox } from "../support/sandbox.ts"
 
@@ -8,7 +8,7 @@ const PACKAGES = ["@opencode-ai/plugin", "@opencode-ai/sdk"]
 
 function installFacades(box) {
   for (const name of PACKAGES) {
-    const files = Object.entries(facadeFiles(readKit("dist/kit"), name))
+    const files = Object.entries(facadeFiles(readAssets("dist/kit"), name))
     box.write(Object.fromEntries(files.map(([file, text]) => [`node_modules/${name}/${file}`, text])))
   }
 }

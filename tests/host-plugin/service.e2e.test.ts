@@ -54,8 +54,8 @@ test("an upgrade of OCP switches nothing off in a running service, and old build
   box.registry.publish(guard("packaged"))
   await host.install("packaged")
   await host.run("hi")
-  const resident = () => JSON.parse(box.read(`${host.folders.config}/.ocp/package.json`)).ocp.build
-  const first = `${host.folders.config}/.ocp/${resident()}`
+  const hostPlugin = () => JSON.parse(box.read(`${host.folders.config}/.ocp/package.json`)).ocp.build
+  const first = `${host.folders.config}/.ocp/${hostPlugin()}`
 
   const upgrade = async (build) =>
     expect(await box.exec([...otherBuild(box, build), "setup", "--host", opencode2.id])).toMatchObject({ code: 0 })
@@ -70,7 +70,7 @@ test("an upgrade of OCP switches nothing off in a running service, and old build
     expect((await readSecrets(host, ["packaged", "file"], { cwd })).verdicts).toEqual(allRefused(["packaged", "file"]))
   }
   const manifest = box.read(`${host.folders.cache}/npm/packaged@latest/1/node_modules/packaged/package.json`)
-  expect(JSON.parse(manifest).ocp.build).toBe(resident())
+  expect(JSON.parse(manifest).ocp.build).toBe(hostPlugin())
 
   expect(existsSync(first)).toBe(true)
   utimesSync(first, 0, 0)

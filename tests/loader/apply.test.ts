@@ -5,11 +5,11 @@ import path from "node:path"
 import fc from "fast-check"
 import { expect, onTestFinished, test } from "vitest"
 import { writeFiles } from "../../loader/fs/files.ts"
-import { apply, surveyFolder, unapply } from "../../loader/package/apply.ts"
-import { readKit } from "../../loader/package/assets.ts"
+import { apply, inspectFolder, unapply } from "../../loader/package/apply.ts"
+import { readAssets } from "../../loader/package/assets.ts"
 import { API, snapshot } from "../cli/support.ts"
 
-const kit = readKit("dist/kit")
+const assets = readAssets("dist/kit")
 
 function treeWith(manifest, files) {
   const tree = mkdtempSync(path.join(tmpdir(), "ocp-tree #%-"))
@@ -20,7 +20,7 @@ function treeWith(manifest, files) {
       typeof manifest === "string" ? manifest : JSON.stringify({ name: "p", type: "module", ...manifest }),
     ...files,
   })
-  const adapt = (options = {}, from = kit) => apply(folder, from, { tree, providerShim: true, ...options })
+  const adapt = (options = {}, from = assets) => apply(folder, from, { tree, providerShim: true, ...options })
   const evaluate = (code) => {
     const script = `console.log(JSON.stringify(await (async () => { ${code} })()))`
     return JSON.parse(
@@ -41,7 +41,7 @@ test.for([
   [{}, "index.js"],
 ])("S10: the entry of %j is %s", ([manifest, entry]) => {
   const files = Object.fromEntries(["a.js", "b.js", "c.js", "index.js", "lib/index.ts"].map((file) => [file, ""]))
-  expect(surveyFolder(treeWith(manifest, files).folder).points.plugin).toBe(entry)
+  expect(inspectFolder(treeWith(manifest, files).folder).points.plugin).toBe(entry)
 })
 
 test.for(["../outside.js", "/etc/hosts", "lib/../../q.js", "..\\q.js"])(
@@ -108,7 +108,7 @@ test("S13 S15: another build's entries are replaced, and an upgrade's own manife
   const { tree, folder, adapt } = treeWith({ version: "1.0.0" }, { "index.js": `import "${API}"` })
   adapt()
   const current = snapshot(tree)
-  expect([adapt({}, { ...kit, build: "0123456789ab" }), adapt(), adapt()]).toEqual([true, true, false])
+  expect([adapt({}, { ...assets, build: "0123456789ab" }), adapt(), adapt()]).toEqual([true, true, false])
   // A host may still be running on the other build's runtime.
   expect(snapshot(tree)).toMatchObject(current)
   expect(readdirSync(path.join(folder, ".ocp-entry"))).toContain("runtime-0123456789ab")

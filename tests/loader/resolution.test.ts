@@ -9,9 +9,9 @@ import { expect, onTestFinished, test } from "vitest"
 import { writeFiles } from "../../conformance/files.ts"
 import { pinnedProgram } from "../../conformance/programs.ts"
 import { apply } from "../../loader/package/apply.ts"
-import { readKit } from "../../loader/package/assets.ts"
+import { readAssets } from "../../loader/package/assets.ts"
 
-const kit = readKit("dist/kit")
+const assets = readAssets("dist/kit")
 const PLUGIN = 'export default async () => ({ "tool.execute.before"() {} })'
 
 function project(packages) {
@@ -20,7 +20,7 @@ function project(packages) {
   for (const [name, files] of Object.entries(packages)) writeFiles(path.join(root, "node_modules", name), files)
   const adapt = () => {
     for (const name of Object.keys(packages))
-      apply(path.join(root, "node_modules", name), kit, { tree: root, providerShim: true, inProject: true })
+      apply(path.join(root, "node_modules", name), assets, { tree: root, providerShim: true, inProject: true })
   }
   return { root, adapt }
 }

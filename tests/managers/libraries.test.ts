@@ -4,13 +4,13 @@ import { tmpdir } from "node:os"
 import path from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { writeFiles } from "../../conformance/files.ts"
-import { readKit } from "../../loader/package/assets.ts"
+import { readAssets } from "../../loader/package/assets.ts"
 import { adaptProject, restoreProject } from "../../loader/project/adapt.ts"
 import { dropEntriesFromPatches } from "../../loader/project/patch-package.ts"
 import { listMembers } from "../../pnpmfile/workspace.ts"
 import { snapshot } from "./support.ts"
 
-const kit = readKit("dist/kit")
+const assets = readAssets("dist/kit")
 const API = "@opencode-ai/plugin"
 const MENTIONS = { keywords: ["opencode"] }
 const ON_SDK = { dependencies: { "@ai-sdk/provider": "3" } }
@@ -86,7 +86,7 @@ function project(packages) {
     root,
     folderOf,
     changes,
-    adapt: () => adaptProject(root, () => kit, job),
+    adapt: () => adaptProject(root, () => assets, job),
     undo: () => restoreProject(root, job),
   }
 }

@@ -131,7 +131,7 @@ test("after --ignore-scripts the resident catches up, and without it the guard f
   await ok(box, "npm install guard --ignore-scripts")
   expect(await readOnMimo(box)).toContain("SECRET")
 
-  expect(await readOnMimo(box, "node_modules/guard", { resident: true })).toContain("refused by guard")
+  expect(await readOnMimo(box, "node_modules/guard", { hostPlugin: true })).toContain("refused by guard")
   expect(existsSync(box.path("node_modules/guard/.ocp-entry"))).toBe(false)
 })
 

@@ -16,14 +16,14 @@ import { expect, onTestFinished, test } from "vitest"
 import { parse } from "yaml"
 import { npm } from "../../arborist-hook/recipe.ts"
 import { writeFiles } from "../../conformance/files.ts"
-import { readKit } from "../../loader/package/assets.ts"
+import { readAssets } from "../../loader/package/assets.ts"
 import { catchUp, hookProject, unhookProject } from "../../loader/project/hook.ts"
 import { pnpm } from "../../pnpmfile/recipe.ts"
 import { yarn, yarnrcEdit } from "../../yarn-plugin/recipe.ts"
 import { snapshot } from "./support.ts"
 
-const { build, files } = readKit("dist/hooks")
-const built = { kit: { build, files: JSON.parse(files["files.json"]) }, hook: (file) => files[file] }
+const { build, files } = readAssets("dist/hooks")
+const built = { assets: { build, files: JSON.parse(files["files.json"]) }, hook: (file) => files[file] }
 const RECIPES = { pnpm, yarn, npm }
 const PLUGIN = { name: "opencode-x", version: "1.0.0", main: "index.js" }
 

@@ -109,9 +109,9 @@ export function allAdapted(...names: string[]) {
 }
 
 /** MiMo calls the argument `file_path`, so without OCP the guard lets the read through. */
-export async function readOnMimo(box: Sandbox, folder = "node_modules/guard", { resident = false } = {}) {
+export async function readOnMimo(box: Sandbox, folder = "node_modules/guard", { hostPlugin = false } = {}) {
   const host = await box.host(mimo, { config: { plugin: [box.path(folder)] } })
-  if (resident) await ok(box, "ocp setup --host mimo")
+  if (hostPlugin) await ok(box, "ocp setup --host mimo")
   const run = await host.run("read it", { script: [host.call("read", { filePath: box.path("secret.txt") }), "bye"] })
   return run.results[0]?.output ?? run.output
 }

@@ -42,15 +42,15 @@ export const actor = operations("actor", ACTOR_ACTIONS)
 export const tracker = operations("task", TRACKER_ACTIONS)
 export const MIMO_TOOLS = [bash, actor, read, tracker, tool("cron")]
 
-export function guestOn(host, more = {}) {
+export function pluginOn(host, more = {}) {
   const problems = []
   const problem = (code, message) => problems.some((known) => known.code === code) || problems.push({ code, message })
   const report = { problem, note: problem }
   return { name: "acme", dialect: "classic", providerShim: true, root: "/acme", host, report, problems, ...more }
 }
 
-export function adopt(model, guest) {
-  return adaptProvider({ createAcme: () => ({ languageModel: () => model }) }, guest)().languageModel("m")
+export function adopt(model, plugin) {
+  return adaptProvider({ createAcme: () => ({ languageModel: () => model }) }, plugin)().languageModel("m")
 }
 
 export function streamOf(parts) {
@@ -64,20 +64,20 @@ export async function drain(stream) {
 }
 
 /** One request to an adopted model that answers with `parts`. `asked` is what the provider was given, if it was called. */
-export async function exchange(guest, options, parts = []) {
+export async function exchange(plugin, options, parts = []) {
   let asked = null
   const doStream = async (given) => {
     asked = given
     return { stream: streamOf(parts) }
   }
-  const { stream } = await adopt({ doStream }, guest).doStream({ prompt: [], ...options })
+  const { stream } = await adopt({ doStream }, plugin).doStream({ prompt: [], ...options })
   const sent = await drain(stream)
   return { asked, sent, calls: sent.filter((part) => part?.type === "tool-call") }
 }
 
-export const onMimo = (options, parts) => exchange(guestOn(mimo), { tools: MIMO_TOOLS, ...options }, parts)
-export const onKilo = (options, parts) => exchange(guestOn(kilo), options, parts)
-export const onV2 = (options, parts) => exchange(guestOn(opencode2), options, parts)
+export const onMimo = (options, parts) => exchange(pluginOn(mimo), { tools: MIMO_TOOLS, ...options }, parts)
+export const onKilo = (options, parts) => exchange(pluginOn(kilo), options, parts)
+export const onV2 = (options, parts) => exchange(pluginOn(opencode2), options, parts)
 
 export const argsOf = (part) => JSON.parse(part.input)
 export const operationOf = (part) => argsOf(part).operation

@@ -5,12 +5,12 @@ import {
   adopt,
   call,
   FINISH,
-  guestOn,
   MIMO_TOOLS,
   onMimo,
   operationOf,
   operations,
   partsOf,
+  pluginOn,
   SEED,
   TRACKER_ACTIONS,
   turn,
@@ -147,7 +147,7 @@ test.for([
 
 test("V16 state comes from this prompt alone, and ids from the results' id field", async () => {
   const doGenerate = async () => ({ content: [call("todowrite", { todos: [todo("see T9", "completed")] })] })
-  const model = adopt({ doStream() {}, doGenerate }, guestOn(mimo))
+  const model = adopt({ doStream() {}, doGenerate }, pluginOn(mimo))
   const plan = async (prompt) => (await model.doGenerate({ prompt, tools: MIMO_TOOLS })).content.map(operationOf)
   expect(await plan(turn(created("a", "see T9", 4)))).toEqual([op("done", "T4")])
   expect(await plan(turn(created("a", "see T9", 2)))).toEqual([op("done", "T2")])

@@ -8,13 +8,13 @@ import {
   call,
   exchange,
   FINISH,
-  guestOn,
   MIMO_TOOLS,
   onMimo,
   onV2,
   operationOf,
   operations,
   partsOf,
+  pluginOn,
   read,
   text,
   tool,
@@ -30,8 +30,8 @@ const ANSWER =
 
 test("V1 without a rotated role, and for a fork's own provider, the options are untouched", async () => {
   const options = { tools: MIMO_TOOLS, prompt: turn(["a", "task", SPAWN, "ok"]) }
-  for (const guest of [guestOn(kilo), guestOn(opencode), guestOn(mimo, { dialect: "native" })]) {
-    const { asked } = await exchange(guest, options)
+  for (const plugin of [pluginOn(kilo), pluginOn(opencode), pluginOn(mimo, { dialect: "native" })]) {
+    const { asked } = await exchange(plugin, options)
     expect([asked.tools === options.tools, asked.prompt === options.prompt]).toEqual([true, true])
   }
 })

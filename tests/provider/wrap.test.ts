@@ -17,9 +17,9 @@ import {
   drain,
   exchange,
   FINISH,
-  guestOn,
   MIMO_TOOLS,
   onMimo,
+  pluginOn,
   read,
   streamOf,
   text,
@@ -29,7 +29,7 @@ import {
 
 const READ = call("read", { filePath: "a" })
 const reading = () => ({ doStream: async () => ({ stream: streamOf([READ]) }) })
-const adapted = (factory, host = mimo) => adaptProvider({ helper: 1, createB: factory, createZ: 1 }, guestOn(host))
+const adapted = (factory, host = mimo) => adaptProvider({ helper: 1, createB: factory, createZ: 1 }, pluginOn(host))
 const streamed = async (model, tools = MIMO_TOOLS) => drain((await model.doStream({ prompt: [], tools })).stream)
 const isAdopted = async (model) => (await streamed(model)).at(-1).input === '{"file_path":"a"}'
 const start = (id, toolName) => ({ type: "tool-input-start", id, toolName })
@@ -135,10 +135,10 @@ test("W5 providers named by file are adopted, and nothing is written beside them
   })
 
   const [config, off] = [declared(), declared()]
-  await redirectProviders(config, guestOn(mimo))
+  await redirectProviders(config, pluginOn(mimo))
   const once = structuredClone(config)
-  await redirectProviders(config, guestOn(mimo))
-  await redirectProviders(off, guestOn(mimo, { providerShim: false }))
+  await redirectProviders(config, pluginOn(mimo))
+  await redirectProviders(off, pluginOn(mimo, { providerShim: false }))
 
   for (const url of [config.provider.a.npm, config.provider.b.models.m.provider.npm]) {
     expect(await isAdopted((await import(url)).create().languageModel("m"))).toBe(true)
@@ -155,12 +155,12 @@ test("W6 two copies of the runtime make each change once", async () => {
     asked = options
     return { stream: streamOf([call("task", { description: "d", prompt: "p", subagent_type: "general" })]) }
   }
-  const inner = adopt({ doStream }, guestOn(mimo))
+  const inner = adopt({ doStream }, pluginOn(mimo))
   expect(other.adaptProvider).not.toBe(adaptProvider)
-  expect(other.adoptModel(inner, guestOn(mimo))).toBe(inner)
+  expect(other.adoptModel(inner, pluginOn(mimo))).toBe(inner)
   expect(inner[Symbol.for("ocp.adopted")]).toBe(true)
 
-  const middleware = other.adoptModel({ doStream: (options) => inner.doStream({ ...options }) }, guestOn(mimo))
+  const middleware = other.adoptModel({ doStream: (options) => inner.doStream({ ...options }) }, pluginOn(mimo))
   expect((await streamed(middleware)).map((part) => part.toolName)).toEqual(["actor", "actor"])
   expect(asked.tools.map((each) => each.name)).toEqual(["bash", "task", "read", "todowrite", "todoread", "cron"])
 })
@@ -192,7 +192,7 @@ test("W9 doGenerate adopts calls, in place, and adds no stream part", async () =
   const words = { type: "text", text: "hi" }
   const todos = [{ content: "a" }, { content: "b" }]
   const result = { content: [call("bash", { Command: "ls" }), call("todowrite", { todos }, "c2"), words], usage: {} }
-  const { content, usage } = await adopt({ doStream() {}, doGenerate: async () => result }, guestOn(mimo)).doGenerate({
+  const { content, usage } = await adopt({ doStream() {}, doGenerate: async () => result }, pluginOn(mimo)).doGenerate({
     prompt: [],
     tools: MIMO_TOOLS,
   })
@@ -209,7 +209,7 @@ test.for([kilo, opencode])("W10 on $name every part is untouched", async (host) 
     { ...FINISH, providerMetadata: {} },
   ]
   const [request, response] = [{}, {}]
-  const model = adopt({ doStream: async () => ({ stream: streamOf(parts), request, response }) }, guestOn(host))
+  const model = adopt({ doStream: async () => ({ stream: streamOf(parts), request, response }) }, pluginOn(host))
   const result = await model.doStream({ prompt: [], tools: [bash] })
   expect((await drain(result.stream)).map((part) => parts.indexOf(part))).toEqual([...parts.keys()])
   expect([result.request === request, result.response === response]).toEqual([true, true])
@@ -240,7 +240,7 @@ test("W13 a cancel reaches the source, and an abort or an error the consumer", a
   const open = async (source, abortSignal) => {
     const doStream = async (options) => ({ stream: new ReadableStream(source(options), { highWaterMark: 0 }) })
     return (
-      await adopt({ doStream }, guestOn(mimo)).doStream({ prompt: [], tools: MIMO_TOOLS, abortSignal })
+      await adopt({ doStream }, pluginOn(mimo)).doStream({ prompt: [], tools: MIMO_TOOLS, abortSignal })
     ).stream.getReader()
   }
   const reason = new Error("stop")
@@ -279,7 +279,7 @@ test("W14 a foreign, endless stream is read only as far as it is consumed", asyn
   ]) {
     let reads = 0
     const read = async () => ({ done: false, value: reads++ && part.toolName === "todowrite" ? READ : part })
-    const model = adopt({ doStream: async () => ({ stream: { getReader: () => ({ read }) } }) }, guestOn(mimo))
+    const model = adopt({ doStream: async () => ({ stream: { getReader: () => ({ read }) } }) }, pluginOn(mimo))
     const reader = (await model.doStream({ prompt: [], tools: MIMO_TOOLS })).stream.getReader()
     await reader.read()
     await setImmediate()
@@ -295,8 +295,8 @@ test("W15 concurrent calls share no state, and options are never written to", as
     await setImmediate()
     return { stream: streamOf(Array.from({ length: 50 }, (_, n) => call("probe", { [`key${n}`]: 1 }, "call_0"))) }
   }
-  const guest = guestOn(mimo)
-  const model = adopt({ doStream }, guest)
+  const plugin = pluginOn(mimo)
+  const model = adopt({ doStream }, plugin)
   const prompt = turn(
     ["c#0", "task", { operation: { action: "create", summary: "a" } }, "Created T1 (open): a"],
     ["r", "read", { file_path: "a" }, "x"],
@@ -309,17 +309,17 @@ test("W15 concurrent calls share no state, and options are never written to", as
       expect(parts).toHaveLength(100)
     }),
   )
-  expect(guest.problems).toEqual([])
+  expect(plugin.problems).toEqual([])
 })
 
 test("W16 an unknown host and --no-provider-shim change nothing; a fault is logged once and the turn goes on", async () => {
   expect(adapted(reading, unknown)).toBe(reading)
-  expect(adaptProvider({ createA: reading }, guestOn(mimo, { providerShim: false }))).toBe(reading)
+  expect(adaptProvider({ createA: reading }, pluginOn(mimo, { providerShim: false }))).toBe(reading)
 
   const inputSchema = Object.defineProperty({}, "anyOf", { get: () => null.boom })
-  const guest = guestOn(kilo)
+  const plugin = pluginOn(kilo)
   const broken = call("broken", { a: 1 })
-  const { sent } = await exchange(guest, { tools: [{ ...tool("broken"), inputSchema }, read] }, [
+  const { sent } = await exchange(plugin, { tools: [{ ...tool("broken"), inputSchema }, read] }, [
     broken,
     null,
     broken,
@@ -331,7 +331,7 @@ test("W16 an unknown host and --no-provider-shim change nothing; a fault is logg
     true,
     { file_path: "a" },
   ])
-  expect(guest.problems.map(({ code }) => code)).toEqual(["provider-adoption"])
+  expect(plugin.problems.map(({ code }) => code)).toEqual(["provider-adoption"])
 
   const options = { prompt: [null], tools: MIMO_TOOLS }
   expect((await onMimo(options, [READ])).sent).toEqual([READ])

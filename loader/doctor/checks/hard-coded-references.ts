@@ -1,28 +1,28 @@
 import { opencode } from "../../../profiles/index.ts"
 import { BRIDGE_SWITCH, isBridgeOn, listFallbacks } from "../../../runtime/process/env-bridge.ts"
 import type { Memory } from "../memory.ts"
-import type { Exam, Subject, Tie } from "../types.ts"
+import type { HardCodedReference, HostCheck, Subject } from "../types.ts"
 
 const MONTH = 30 * 24 * 3_600_000
 
 /** On a fork: what each plugin takes from OpenCode by name. Its code is read once for each install. */
-export async function checkTies(exam: Exam, subjects: Subject[], memory: Memory): Promise<void> {
-  if (exam.host.paths.app === opencode.paths.app) return
-  const bridgeable = isBridgeOn(exam.env) ? {} : listFallbacks(exam.host, exam.env)
+export async function checkReferences(hostCheck: HostCheck, subjects: Subject[], memory: Memory): Promise<void> {
+  if (hostCheck.host.paths.app === opencode.paths.app) return
+  const bridgeable = isBridgeOn(hostCheck.env) ? {} : listFallbacks(hostCheck.host, hostCheck.env)
   for (const { report, changedAt } of subjects) {
     if (!report.path || report.role === "provider") continue
     const key = `ties ${report.path} ${changedAt}`
     let ties = memory.recall(key)
     if (ties === undefined) {
-      ties = (await import("./reference-scan.ts")).scanTies(report.path).join(" ")
+      ties = (await import("./reference-scan.ts")).scanReferences(report.path).join(" ")
       memory.keep(key, ties, MONTH)
     }
-    report.ties = ties.split(" ").filter(Boolean) as Tie[]
+    report.ties = ties.split(" ").filter(Boolean) as HardCodedReference[]
 
     const unset = report.ties.filter((tie) => tie in bridgeable)
     if (!unset.length) continue
     const message = `It reads ${unset.join(" and ")}, which you have set only under the host's own prefix.`
     const fix = `export ${BRIDGE_SWITCH}=1`
-    exam.found({ code: "bridge-off", severity: "warning", plugin: report.name, message, fix })
+    hostCheck.found({ code: "bridge-off", severity: "warning", plugin: report.name, message, fix })
   }
 }

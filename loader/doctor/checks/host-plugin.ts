@@ -1,24 +1,28 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { opencode } from "../../../profiles/index.ts"
-import { readState, residentFolder } from "../../config/host-plugin-state.ts"
-import { isResident, listAllEntries } from "../../config/plugin-list.ts"
+import { locateHostPlugin, readState } from "../../config/host-plugin-state.ts"
+import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
 import { readText } from "../../fs/files.ts"
-import { isResidentCurrent } from "../../host-plugin/files.ts"
-import { type Kit, readKit } from "../../package/assets.ts"
+import { isHostPluginCurrent } from "../../host-plugin/files.ts"
+import { type Assets, readAssets } from "../../package/assets.ts"
 import { setUp } from "../fixes.ts"
-import type { Exam, Finding } from "../types.ts"
+import type { Finding, HostCheck } from "../types.ts"
 import type { Configs } from "./configs.ts"
 
 /** Says whether the host will run the resident at its next start. */
-export function checkResident(exam: Exam, { layers, isGlobalDamaged }: Configs, hasPlugins: boolean): boolean {
-  const { host, kit } = exam
-  const folder = residentFolder(host, exam.env)
+export function checkHostPlugin(
+  hostCheck: HostCheck,
+  { layers, isGlobalDamaged }: Configs,
+  hasPlugins: boolean,
+): boolean {
+  const { host, assets } = hostCheck
+  const folder = locateHostPlugin(host, hostCheck.env)
   const state = readState(folder)
-  const entries = listAllEntries(host, layers).filter(isResident)
+  const entries = listAllEntries(host, layers).filter(isHostPlugin)
   const entry = entries.find(({ hidden }) => !hidden)
-  const fault = (code: string, message: string, severity = hasPlugins ? withoutOcp(exam) : "warning"): boolean => {
-    exam.found({ code, severity, message, fix: setUp(exam) })
+  const fault = (code: string, message: string, severity = hasPlugins ? withoutOcp(hostCheck) : "warning"): boolean => {
+    hostCheck.found({ code, severity, message, fix: setUp(hostCheck) })
     return false
   }
 
@@ -28,22 +32,22 @@ export function checkResident(exam: Exam, { layers, isGlobalDamaged }: Configs, 
     return hasPlugins && fault("resident-missing", `The resident is not listed, ${effect}.`)
   }
   if (!entry && !existsSync(folder)) return false
-  if (!state || (state.build === kit.build && !isResidentCurrent(folder, kit, state)))
+  if (!state || (state.build === assets.build && !isHostPluginCurrent(folder, assets, state)))
     return fault("resident-damaged", `The resident's files in ${folder} are missing or damaged.`)
-  if (state.build !== kit.build) fault("resident-outdated", "The resident is from another build of OCP.", "warning")
+  if (state.build !== assets.build) fault("resident-outdated", "The resident is from another build of OCP.", "warning")
   else if (entry?.index) fault("resident-late", "The resident is not first in the list, as it has to be.", "warning")
   return true
 }
 
 /** A plugin that OCP does not stand in front of counts as broken, except on the host that plugins are written for. */
-export function withoutOcp({ host }: Exam): Finding["severity"] {
+export function withoutOcp({ host }: HostCheck): Finding["severity"] {
   return host.nativePlugin === opencode.nativePlugin ? "warning" : "error"
 }
 
 /** The kit's build and the names of its files, without their megabyte of text. `readKit` names a missing build. */
-export function readOutline(folder: string): Kit {
+export function readOutline(folder: string): Assets {
   const index = readText(path.join(folder, "kit.json"))
-  if (!index) return readKit(folder)
+  if (!index) return readAssets(folder)
   const { build, files } = JSON.parse(index) as { build: string; files: string[] }
   return { build, files: Object.fromEntries([...files, "kit.json"].map((name) => [name, ""])) }
 }

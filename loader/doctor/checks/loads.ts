@@ -2,11 +2,11 @@ import path from "node:path"
 import { locateFolders } from "../../../profiles/folders.ts"
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { type LoadRecord, type Problem, recordFile } from "../../../runtime/report/load-record.ts"
-import { RESIDENT_NAME, residentFolder } from "../../config/host-plugin-state.ts"
+import { HOST_PLUGIN_NAME, locateHostPlugin } from "../../config/host-plugin-state.ts"
 import { edit, reinstall, setUp, start, switchOff } from "../fixes.ts"
 import { readRecords } from "../records.ts"
 import { readModifiedTime } from "../subjects.ts"
-import type { Exam, Finding, Load, Subject } from "../types.ts"
+import type { Finding, HostCheck, Load, Subject } from "../types.ts"
 
 /** The code of the note that the resident leaves for a plugin that it does not stand in front of. */
 const LEFT_TO_HOST = "left-to-host"
@@ -17,17 +17,22 @@ interface Start {
 }
 
 /** Says of each plugin what became of it at the host's last start, and returns the time of that start. */
-export function checkLoads(exam: Exam, subjects: Subject[], layers: Layer[], hasResident: boolean): string | undefined {
-  const { host, env } = exam
-  const { byPlugin, damaged } = readRecords(exam)
+export function checkLoads(
+  hostCheck: HostCheck,
+  subjects: Subject[],
+  layers: Layer[],
+  hasHostPlugin: boolean,
+): string | undefined {
+  const { host, env } = hostCheck
+  const { byPlugin, damaged } = readRecords(hostCheck)
   // What was recorded before the last `ocp setup` was the work of other code.
-  const setUpAt = readModifiedTime(path.join(residentFolder(host, env), "package.json"))
+  const setUpAt = readModifiedTime(path.join(locateHostPlugin(host, env), "package.json"))
   const findRecord = (name: string, since = 0): LoadRecord | undefined => {
     const record = byPlugin.get(name)
     return record && Date.parse(record.at) + 1 >= Math.max(setUpAt, since) ? record : undefined
   }
-  const resident = findRecord(RESIDENT_NAME)
-  const last = resident && { id: resident.start, time: Date.parse(resident.start.split(" ")[0] ?? "") }
+  const hostPlugin = findRecord(HOST_PLUGIN_NAME)
+  const last = hostPlugin && { id: hostPlugin.start, time: Date.parse(hostPlugin.start.split(" ")[0] ?? "") }
   // On 2.x, "-id" switches a plugin off, and only running a plugin would give its id.
   const maySwitchOff = layers.some(({ value }) => [value.plugins].flat().some((item) => /^-/.test(String(item))))
 
@@ -40,16 +45,16 @@ export function checkLoads(exam: Exam, subjects: Subject[], layers: Layer[], has
     const record = isOwn && (!subject.isGlobal || isOfStart(own, last)) ? own : undefined
     if (record) {
       Object.assign(report, { load: judgeLoad(record, last), recordedAt: record.at, hooks: record.hooks })
-      checkRecord(exam, subject, record)
+      checkRecord(hostCheck, subject, record)
     } else if (damaged.size && damaged.has(recordFile(host, report.name, env))) report.load = "unknown"
     else if (report.role === "provider") report.load = "unobserved"
-    else if (hasResident && !(own && isOfStart(own, last)) && wasPassedOver(subject, last))
+    else if (hasHostPlugin && !(own && isOfStart(own, last)) && wasPassedOver(subject, last))
       report.load = maySwitchOff || report.files === "file" ? "unobserved" : "not loaded"
   }
 
-  if (resident && hasResident) checkResidentRecord(exam, resident, subjects)
-  findUnloaded(exam, subjects, hasResident)
-  return byPlugin.get(RESIDENT_NAME)?.at
+  if (hostPlugin && hasHostPlugin) checkHostPluginRecord(hostCheck, hostPlugin, subjects)
+  findUnloaded(hostCheck, subjects, hasHostPlugin)
+  return byPlugin.get(HOST_PLUGIN_NAME)?.at
 }
 
 /** Two processes of one host may run side by side, so whatever was written since the last start counts as its own. */
@@ -73,60 +78,70 @@ function wasPassedOver({ isGlobal, changedAt, report }: Subject, last: Start | u
   return isGlobal && !!last && last.time > Math.max(changedAt, readModifiedTime(report.config))
 }
 
-function checkRecord(exam: Exam, { report }: Subject, record: LoadRecord): void {
+function checkRecord(hostCheck: HostCheck, { report }: Subject, record: LoadRecord): void {
   const { problems, hooks } = record
-  const found = (code: string, severity: Finding["severity"], message: string, fix = switchOff(exam, report)): void =>
-    exam.found({ code, severity, plugin: report.name, message: sentence(message), fix })
+  const found = (
+    code: string,
+    severity: Finding["severity"],
+    message: string,
+    fix = switchOff(hostCheck, report),
+  ): void => hostCheck.found({ code, severity, plugin: report.name, message: sentence(message), fix })
   const cause = findFailure(record)
   if (cause) {
     const message = cause.message.replace(/^did /, "it did ")
     // The resident names a command of OCP's where something only has to be installed.
-    found("load-failed", "error", message, /run: ocp /i.test(message) ? `${setUp(exam)} && ${start(exam)}` : undefined)
+    found(
+      "load-failed",
+      "error",
+      message,
+      /run: ocp /i.test(message) ? `${setUp(hostCheck)} && ${start(hostCheck)}` : undefined,
+    )
   }
   const others = problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
   for (const { code, message, quiet } of others) {
     // Such a hook waits for an option, which the message names.
-    const fix = code.startsWith("hook-off:") && report.config ? `${edit(report.config)} && ${start(exam)}` : undefined
-    if (quiet && !fix) exam.found({ code, severity: "note", plugin: report.name, message: sentence(message) })
+    const fix =
+      code.startsWith("hook-off:") && report.config ? `${edit(report.config)} && ${start(hostCheck)}` : undefined
+    if (quiet && !fix) hostCheck.found({ code, severity: "note", plugin: report.name, message: sentence(message) })
     else found(code, "warning", message, fix)
   }
 
   // The runtime keeps quiet about a hook that OpenCode never calls either. It calls `dispose` itself.
-  for (const hook of exam.host.hooks.missing.filter((each) => hooks.includes(each) && each !== "dispose")) {
+  for (const hook of hostCheck.host.hooks.missing.filter((each) => hooks.includes(each) && each !== "dispose")) {
     const code = `hook-unsupported:${hook}`
     if (!others.some((problem) => problem.code === code)) found(code, "warning", `its ${hook} hook is never called`)
   }
 }
 
-function checkResidentRecord(exam: Exam, { problems }: LoadRecord, subjects: Subject[]): void {
+function checkHostPluginRecord(hostCheck: HostCheck, { problems }: LoadRecord, subjects: Subject[]): void {
   for (const { code, message } of problems) {
     const plugin = /^not-adapted:(.*)/s.exec(code)?.[1]
     const report = subjects.find((subject) => subject.report.name === plugin)?.report
     // It has been adapted or removed since, or belongs to another project.
     if (plugin && (!report || report.files === "adapted")) continue
-    exam.found({
+    hostCheck.found({
       code: plugin ? "adapting-failed" : code,
       severity: plugin || code === "resident-fault" ? "error" : "warning",
       plugin,
       message: sentence(`the resident reports: ${message.replace(/\. Run: ocp doctor$/, "")}`),
-      fix: report?.files === "file" ? switchOff(exam, report) : `${setUp(exam)} && ${start(exam)}`,
+      fix: report?.files === "file" ? switchOff(hostCheck, report) : `${setUp(hostCheck)} && ${start(hostCheck)}`,
     })
   }
 }
 
-function findUnloaded(exam: Exam, subjects: Subject[], hasResident: boolean): void {
+function findUnloaded(hostCheck: HostCheck, subjects: Subject[], hasHostPlugin: boolean): void {
   const reports = subjects.map(({ report }) => report)
   for (const report of reports.filter(({ load }) => load === "not loaded")) {
-    const log = path.join(locateFolders(exam.host, exam.env).data, "log")
+    const log = path.join(locateFolders(hostCheck.host, hostCheck.env).data, "log")
     const message = `Its files are in place, but the host has not finished loading it since its last start. See ${log}.`
-    const fix = `${reinstall(exam, report)} && ${start(exam)}`
-    exam.found({ code: "not-loaded", severity: "error", plugin: report.name, message, fix })
+    const fix = `${reinstall(hostCheck, report)} && ${start(hostCheck)}`
+    hostCheck.found({ code: "not-loaded", severity: "error", plugin: report.name, message, fix })
   }
   const waiting = reports.filter(({ load, files }) => load === "not started" && ["adapted", "file"].includes(files))
-  if (!waiting.length || !hasResident) return
+  if (!waiting.length || !hasHostPlugin) return
   const which = waiting.length > 1 ? `${waiting.length} plugins were` : `${waiting[0]?.name} was`
   const message = `Not started here since ${which} installed or changed, so there is no proof of a load yet.`
-  exam.found({ code: "not-started", severity: "note", message, fix: start(exam) })
+  hostCheck.found({ code: "not-started", severity: "note", message, fix: start(hostCheck) })
 }
 
 function sentence(text: string): string {

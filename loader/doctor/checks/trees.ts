@@ -3,31 +3,39 @@ import { getMessage, OcpError } from "../../../profiles/error.ts"
 import { isPath, splitSpec } from "../../package/spec.ts"
 import { edit, locateCacheFolder, ocp, reinstall, setUp } from "../fixes.ts"
 import type { OnDisk } from "../subjects.ts"
-import type { Exam, Finding } from "../types.ts"
+import type { Finding, HostCheck } from "../types.ts"
 import { withoutOcp } from "./host-plugin.ts"
 
 /** Finds what is wrong with one plugin's files. */
-export function checkFiles(exam: Exam, { report, error }: OnDisk, hasResident: boolean): void {
+export function checkFiles(hostCheck: HostCheck, { report, error }: OnDisk, hasHostPlugin: boolean): void {
   const { name, spec = name, files, config } = report
   const found = (code: string, message: string, fix: string, severity: Finding["severity"] = "error"): void =>
-    exam.found({ code, severity, plugin: name, message, fix })
-  const folder = (): string => locateCacheFolder(exam, report)
+    hostCheck.found({ code, severity, plugin: name, message, fix })
+  const folder = (): string => locateCacheFolder(hostCheck, report)
 
   if (files === "not installed") {
-    if (isPath(spec)) found("file-missing", "It is listed, and there is no such file.", ocp(exam, "remove", name))
-    else if (!existsSync(folder())) found("not-installed", "It is listed, and not installed.", setUp(exam))
-    else found("cache-empty", `Its cache folder ${folder()} holds no package, as after a failed install.`, setUp(exam))
+    if (isPath(spec)) found("file-missing", "It is listed, and there is no such file.", ocp(hostCheck, "remove", name))
+    else if (!existsSync(folder())) found("not-installed", "It is listed, and not installed.", setUp(hostCheck))
+    else
+      found(
+        "cache-empty",
+        `Its cache folder ${folder()} holds no package, as after a failed install.`,
+        setUp(hostCheck),
+      )
   } else if (files === "damaged") {
     const code = error instanceof OcpError && error.code
     // An update needs the package's name, and where trees are numbered it leaves the damaged one beside the new.
-    const isReplaceable = splitSpec(spec).name && exam.host.cache.layout === "plain"
-    if (code === "OCP_BAD_SPEC") found("bad-spec", getMessage(error), config ? edit(config) : ocp(exam, "remove", name))
-    else if (code && isReplaceable) found("tree-damaged", getMessage(error), ocp(exam, "update", name))
-    else found("tree-damaged", getMessage(error), reinstall(exam, report))
+    const isReplaceable = splitSpec(spec).name && hostCheck.host.cache.layout === "plain"
+    if (code === "OCP_BAD_SPEC")
+      found("bad-spec", getMessage(error), config ? edit(config) : ocp(hostCheck, "remove", name))
+    else if (code && isReplaceable) found("tree-damaged", getMessage(error), ocp(hostCheck, "update", name))
+    else found("tree-damaged", getMessage(error), reinstall(hostCheck, report))
   } else if (files === "not adapted") {
-    const message = hasResident ? "It is not adapted yet." : "It is not adapted, so its tools and guards may not work."
-    found("not-adapted", message, setUp(exam), hasResident ? "warning" : withoutOcp(exam))
+    const message = hasHostPlugin
+      ? "It is not adapted yet."
+      : "It is not adapted, so its tools and guards may not work."
+    found("not-adapted", message, setUp(hostCheck), hasHostPlugin ? "warning" : withoutOcp(hostCheck))
   } else if (files === "outdated") {
-    found("adapted-by-other-build", "It was adapted by another build of OCP.", setUp(exam), "warning")
+    found("adapted-by-other-build", "It was adapted by another build of OCP.", setUp(hostCheck), "warning")
   }
 }

@@ -1,12 +1,15 @@
 import { splitSpec } from "../../package/spec.ts"
 import { ocp } from "../fixes.ts"
 import type { Memory } from "../memory.ts"
-import type { AskRegistry, Exam, Finding, PluginReport } from "../types.ts"
+import type { AskRegistry, Finding, HostCheck, PluginReport } from "../types.ts"
 
 const KEEP_ANSWER = 60 * 60_000
 const KEEP_SILENCE = 5 * 60_000
 
-export async function checkHostVersion({ host, command, found }: Exam, version: string | undefined): Promise<void> {
+export async function checkHostVersion(
+  { host, command, found }: HostCheck,
+  version: string | undefined,
+): Promise<void> {
   const measured = host.program.version
   if (!(await isNewer(version, measured))) return
   const message =
@@ -31,13 +34,17 @@ export async function learnLatest(all: PluginReport[], memory: Memory, ask: AskR
 }
 
 /** A newer release is also the first thing to try on a plugin that fails, so it becomes the fix of that finding. */
-export async function checkStale(exam: Exam, { name, version, latest }: PluginReport, all: Finding[]): Promise<void> {
+export async function checkStale(
+  hostCheck: HostCheck,
+  { name, version, latest }: PluginReport,
+  all: Finding[],
+): Promise<void> {
   if (!(await isNewer(latest, version))) return
   const message = `${version} is installed and ${latest} is out. The host never refreshes @latest.`
-  const fix = ocp(exam, "update", name)
-  exam.found({ code: "stale-latest", severity: "warning", plugin: name, message, fix })
+  const fix = ocp(hostCheck, "update", name)
+  hostCheck.found({ code: "stale-latest", severity: "warning", plugin: name, message, fix })
   const failure = all.find(
-    ({ code, host, plugin }) => code === "load-failed" && host === exam.host.id && plugin === name,
+    ({ code, host, plugin }) => code === "load-failed" && host === hostCheck.host.id && plugin === name,
   )
   if (failure) failure.fix = fix
 }

@@ -1,17 +1,17 @@
 import { existsSync, realpathSync } from "node:fs"
 import { getMessage } from "../../../profiles/error.ts"
 import type { Layer } from "../../../runtime/config/layers.ts"
-import { createPluginContext, entered, type Guest, type Origin } from "../../../runtime/plugin/context.ts"
+import { createPluginContext, entered, type Origin, type PluginContext } from "../../../runtime/plugin/context.ts"
 import type { Args } from "../../../runtime/util/plain.ts"
 import { emptyFolders, removeEmpty } from "../../cache/host-locks.ts"
 import { installedTree } from "../../cache/layout.ts"
 import { readState } from "../../config/host-plugin-state.ts"
 import { broughtFolders, ownFiles, skippedFiles } from "../../config/plugin-files.ts"
-import { isIgnored, isResident, type Listed, listAllEntries, listPlugins } from "../../config/plugin-list.ts"
-import { resident } from "./self.ts"
+import { isHostPlugin, isIgnored, type Listed, listAllEntries, listPlugins } from "../../config/plugin-list.ts"
+import { hostPlugin } from "./self.ts"
 
 /** A plugin that did not come in through an entry of OCP's at this start. */
-export interface Stray {
+export interface Unadapted {
   /** Its name in records and messages: the package name, or the path. */
   name: string
   /** Its file or folder. */
@@ -38,16 +38,16 @@ interface Circumstances {
 }
 
 /** The strays come in the order in which OpenCode runs them. */
-export function findStrays(
+export function findUnadapted(
   directory: string,
   layers: Layer[],
   { isInstalling = false, missed }: Circumstances = {},
-): { strays: Stray[]; missing: Missing[] } {
-  const { host } = resident
+): { found: Unadapted[]; missing: Missing[] } {
+  const { host } = hostPlugin
   const place = { cwd: directory, env: process.env }
-  const own = listAllEntries(host, layers).find((entry) => isResident(entry) && !entry.hidden)
+  const own = listAllEntries(host, layers).find((entry) => isHostPlugin(entry) && !entry.hidden)
   const missing: Missing[] = []
-  const listed = listPlugins(host, layers).flatMap((entry): Stray[] => {
+  const listed = listPlugins(host, layers).flatMap((entry): Unadapted[] => {
     if (isIgnored(host, entry.spec)) return []
     try {
       const wasHidden = entry.layer.scope === "global" && missed?.includes(entry.id)
@@ -62,11 +62,11 @@ export function findStrays(
   })
   for (const folder of broughtFolders(host, place).filter((each) => !existsSync(each))) {
     const message = `${folder} is gone, and so are the plugins and tools that were brought from it. Put it back, or run: ocp setup`
-    resident.guest.report.problem("brought-folder-gone", message)
+    hostPlugin.plugin.report.problem("brought-folder-gone", message)
   }
   const local =
-    (kind: Stray["kind"]) =>
-    (file: string): Stray => ({ name: file, target: file, kind, isPackage: false, isEarly: !!missed })
+    (kind: Unadapted["kind"]) =>
+    (file: string): Unadapted => ({ name: file, target: file, kind, isPackage: false, isEarly: !!missed })
   const all = [
     ...listed,
     ...ownFiles(host, place, "plugin").map(local("dropped")),
@@ -74,7 +74,7 @@ export function findStrays(
   ]
 
   const known = new Set(entered())
-  const strays = all.filter(({ target, name, kind }) => {
+  const found = all.filter(({ target, name, kind }) => {
     const real = realpathSync(target)
     // A link or a copy under another name may lead to a resident too, which would then load itself without end.
     if (readState(real)) return false
@@ -83,24 +83,24 @@ export function findStrays(
     known.add(real)
     return true
   })
-  return { strays, missing }
+  return { found, missing }
 }
 
 /** Records the failure, and gives the guest through which to show it. */
-export function reportMissing({ name, error }: Missing): Guest {
-  const guest = createPluginContext({ name, dialect: "classic", providerShim: false }, resident.kit)
-  guest.report.failed(getMessage(error))
-  return guest
+export function reportMissing({ name, error }: Missing): PluginContext {
+  const plugin = createPluginContext({ name, dialect: "classic", providerShim: false }, hostPlugin.assets)
+  plugin.report.failed(getMessage(error))
+  return plugin
 }
 
 /** Whether the host runs this plugin exactly as its author meant. */
 export function isAtHome({ dialect, forks }: Origin): boolean {
-  const { host } = resident
+  const { host } = hostPlugin
   return dialect === "classic" && (forks ? forks.includes(host.id) : !!host.reference)
 }
 
 function findTarget({ id, spec, key, isFile }: Listed, isInstalling: boolean): string | undefined {
-  const { host } = resident
+  const { host } = hostPlugin
   if (isFile && existsSync(id)) return id
   if (isFile) throw new Error("there is no such file")
   const tree = installedTree(host, spec, "plugin", process.env)

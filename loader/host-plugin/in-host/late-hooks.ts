@@ -5,7 +5,7 @@
 import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { mergeHooks } from "../../../runtime/plugin/merge-hooks.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
-import { resident } from "./self.ts"
+import { hostPlugin } from "./self.ts"
 
 const SINGLE_HOOKS = ["auth", "provider"] as const
 const RESERVED = 8
@@ -32,7 +32,7 @@ export function placeHooks(plugins: Hooks[], { client }: PluginInput): Hooks {
     if (clash && groups.length < places.length) groups.push([])
     else if (clash) {
       const message = `too many plugins that the host skips have the "${clash}" hook, and one is not served. List them in its config.`
-      resident.guest.report.problem(`one-${clash}`, message)
+      hostPlugin.plugin.report.problem(`one-${clash}`, message)
     }
     groups.at(-1)?.push(hooks)
   }

@@ -1,15 +1,15 @@
 import type { Context } from "../../../runtime/opencode2/context.ts"
-import { offerLodging } from "../../../runtime/opencode2/keep-alive.ts"
+import { offerKeepAlive } from "../../../runtime/opencode2/keep-alive.ts"
 import { showNotices } from "../../../runtime/opencode2/notices.ts"
 import { createSlots } from "../../../runtime/opencode2/slots.ts"
 import { PROJECT_OPTION } from "../../../runtime/process/project-cwd.ts"
 import { wantedBy, wantedTrees } from "../../cache/trees.ts"
 import { skippedFiles } from "../../config/plugin-files.ts"
-import { adaptLoose, leaveToHost } from "./file-plugins/import.ts"
+import { adaptFilePlugin, leaveToHost } from "./file-plugins/import.ts"
 import { adaptToolFile } from "./file-plugins/tools.ts"
-import { findStrays, reportMissing, type Stray } from "./find-unadapted.ts"
+import { findUnadapted, reportMissing, type Unadapted } from "./find-unadapted.ts"
 import { createRunner, type Runnable } from "./runner.ts"
-import { guarded, readLayers, resident } from "./self.ts"
+import { guarded, hostPlugin, readLayers } from "./self.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
 /**
@@ -17,53 +17,53 @@ import { adaptTrees, seen } from "./watch.ts"
  * service outlives every command and does not watch these for us, so they are looked at again before each prompt.
  */
 export async function start(context: Context): Promise<() => Promise<void>> {
-  const { guest, host } = resident
+  const { plugin, host } = hostPlugin
   const { directory } = context.location
-  guest.report.loaded([])
-  showNotices(context, guest)
+  plugin.report.loaded([])
+  showNotices(context, plugin)
   seen.projects.set(directory, {})
   const layers = readLayers(directory)
   for (const folder of adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))) seen.adaptedLate.add(folder)
   if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
-    await (await import("../../../runtime/adapters/provider/redirect.ts")).adoptFileProviders(context, guest)
+    await (await import("../../../runtime/adapters/provider/redirect.ts")).adoptFileProviders(context, plugin)
   }
   // A provider package that starts a program would run it in the service's folder. Its entry reads the project here.
   await context.aisdk.hook("sdk", ({ options }) => void Object.assign(options, { [PROJECT_OPTION]: directory }))
 
   const reported = new Set<string>()
   function listRunnable(isInstalling: boolean): Runnable[] {
-    const { strays, missing } = findStrays(directory, readLayers(directory), { isInstalling })
+    const { found, missing } = findUnadapted(directory, readLayers(directory), { isInstalling })
     for (const each of missing.filter(({ name }) => !reported.has(name))) {
       reported.add(each.name)
       showNotices(context, reportMissing(each))
     }
     const tools = skippedFiles(host, { cwd: directory, env: process.env }, "tool")
     // A package that was adapted in time and has not come in yet is still being installed, or is switched off.
-    const plugins = strays.filter(({ isPackage, target }) => !isPackage || seen.adaptedLate.has(target))
+    const plugins = found.filter(({ isPackage, target }) => !isPackage || seen.adaptedLate.has(target))
     return [...plugins.map(toPlugin), ...tools.map((file) => ({ name: file, target: file, adapt: adaptToolFile }))]
   }
 
   const refresh = (isInstalling = false): unknown => guarded(() => runner.sync(() => listRunnable(isInstalling)))
-  const slots = await createSlots(context, guest.report, refresh)
+  const slots = await createSlots(context, plugin.report, refresh)
   const runner = createRunner(slots, directory)
-  const endLodging = offerLodging(directory, slots)
+  const endKeepAlive = offerKeepAlive(directory, slots)
   await refresh(true)
   return async () => {
     await runner.sync(() => [])
-    await guarded(endLodging)
+    await guarded(endKeepAlive)
   }
 }
 
-function toPlugin(stray: Stray): Runnable {
+function toPlugin(unadapted: Unadapted): Runnable {
   return {
-    ...stray,
-    async adapt(loose) {
+    ...unadapted,
+    async adapt(filePlugin) {
       // The host takes a 2.x plugin from anywhere but a config entry that names a single file.
-      const hostTakes = stray.kind === "dropped" || !loose.isFile
-      if (hostTakes && loose.origin.dialect === "2.x") return leaveToHost(loose)
-      const adapted = await adaptLoose(loose)
-      const isNative = adapted.module?.definition && loose.origin.dialect !== "promise-v2"
-      return hostTakes && isNative ? leaveToHost(loose) : adapted
+      const hostTakes = unadapted.kind === "dropped" || !filePlugin.isFile
+      if (hostTakes && filePlugin.origin.dialect === "2.x") return leaveToHost(filePlugin)
+      const adapted = await adaptFilePlugin(filePlugin)
+      const isNative = adapted.module?.definition && filePlugin.origin.dialect !== "promise-v2"
+      return hostTakes && isNative ? leaveToHost(filePlugin) : adapted
     },
   }
 }

@@ -3,22 +3,22 @@ import { adoptConfiguredProviders } from "../../../runtime/load/supervise.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
 import { wantedBy, wantedTrees } from "../../cache/trees.ts"
 import { skippedFiles } from "../../config/plugin-files.ts"
-import { findStrays, reportMissing } from "./find-unadapted.ts"
+import { findUnadapted, reportMissing } from "./find-unadapted.ts"
 import { readMendedLayers } from "./relist.ts"
-import { guarded, resident } from "./self.ts"
+import { guarded, hostPlugin } from "./self.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
 /** The resident's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
 export async function start(input: PluginInput, missed?: string[]): Promise<Hooks> {
-  const { guest, host } = resident
-  guest.report.loaded([])
+  const { plugin, host } = hostPlugin
+  plugin.report.loaded([])
   const layers = readMendedLayers(input.directory)
-  const { strays, missing } = findStrays(input.directory, layers, { missed })
+  const { found, missing } = findUnadapted(input.directory, layers, { missed })
   for (const each of missing) showToasts(reportMissing(each).report, input)
   const toolFiles = skippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
-  const carrier =
-    strays.length || toolFiles.length
-      ? await (await import("./run-skipped.ts")).takeOn(strays, toolFiles, input)
+  const runSkipped =
+    found.length || toolFiles.length
+      ? await (await import("./run-skipped.ts")).adaptInMemory(found, toolFiles, input)
       : undefined
   adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))
 
@@ -26,8 +26,8 @@ export async function start(input: PluginInput, missed?: string[]): Promise<Hook
     // The host runs this after every plugin function, and looks up the other hooks only when it needs them.
     async config(config) {
       seen.projects.set(input.directory, config)
-      await guarded(() => adoptConfiguredProviders(config, guest))
-      const { config: configure, ...carried } = (await guarded(async () => carrier?.())) ?? {}
+      await guarded(() => adoptConfiguredProviders(config, plugin))
+      const { config: configure, ...carried } = (await guarded(async () => runSkipped?.())) ?? {}
       Object.assign(hooks, carried)
       await configure?.(config)
     },

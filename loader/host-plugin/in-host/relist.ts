@@ -3,20 +3,20 @@
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import { nextMerge } from "../../config/global-lists.ts"
-import { readState, residentFolder } from "../../config/host-plugin-state.ts"
-import { isResident, listAllEntries } from "../../config/plugin-list.ts"
-import { guarded, readLayers, resident, worker } from "./self.ts"
+import { locateHostPlugin, readState } from "../../config/host-plugin-state.ts"
+import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
+import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
 
 /** A host keeps the global config that it read at its start, so this holds for each project that it opens. */
 const atStart = shared("resident.hidden.1", (): { missed?: string[] } => ({}))
 
 /** The host's configs, with their lists merged if they needed it. */
 export function readMendedLayers(directory: string): Layer[] {
-  const { host } = resident
+  const { host } = hostPlugin
   const layers = readLayers(directory)
-  const made = readState(residentFolder(host, process.env))?.made ?? {}
+  const made = readState(locateHostPlugin(host, process.env))?.made ?? {}
   if (!host.config.lastListWins || !nextMerge(host, layers, made)?.into) return layers
-  const entries = listAllEntries(host, layers).filter(isResident)
+  const entries = listAllEntries(host, layers).filter(isHostPlugin)
   const copied = guarded(() => worker().stayListed(host)) ?? []
   if (entries.every(({ hidden }) => hidden)) atStart.missed ??= copied
   return readLayers(directory)

@@ -9,9 +9,9 @@ import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Args } from "../../../runtime/util/plain.ts"
 import { LIBRARIES, locateCache } from "../../cache/layout.ts"
 import { attempt } from "../../fs/files.ts"
-import { forgetLoose } from "./file-plugins/import.ts"
-import { guarded, resident, worker } from "./self.ts"
-import type { Loose } from "./worker.ts"
+import { forgetFilePlugin } from "./file-plugins/import.ts"
+import { guarded, hostPlugin, worker } from "./self.ts"
+import type { FilePlugin } from "./worker.ts"
 
 export interface Runnable {
   name: string
@@ -19,7 +19,7 @@ export interface Runnable {
   target: string
   options?: Args
   /** Undefined for a plugin that the host runs itself. */
-  adapt(loose: Loose): Promise<Adapted | undefined>
+  adapt(filePlugin: FilePlugin): Promise<Adapted | undefined>
 }
 
 export interface Runner {
@@ -56,17 +56,17 @@ export function createRunner(slots: Slots, directory: string): Runner {
   }
 
   async function launch(plugin: Runnable, old: Running | undefined): Promise<void> {
-    const loose = worker().describe(plugin.target, plugin.name, resident.settings)
-    const watched = [plugin.target, ...loose.scripts]
+    const filePlugin = worker().describe(plugin.target, plugin.name, hostPlugin.settings)
+    const watched = [plugin.target, ...filePlugin.scripts]
     const now: Running = { watched, stamp: takeStamp(watched, plugin.options) }
     // Another project may have imported an earlier text.
     const [imported, text] = [shared("resident.imported.1", () => new Map<string, string>()), takeStamp(watched)]
-    if (old || (imported.get(loose.file) ?? text) !== text) forgetLoose(loose)
-    imported.set(loose.file, text)
-    const adapted = await workIn(directory)(() => plugin.adapt(loose))
+    if (old || (imported.get(filePlugin.file) ?? text) !== text) forgetFilePlugin(filePlugin)
+    imported.set(filePlugin.file, text)
+    const adapted = await workIn(directory)(() => plugin.adapt(filePlugin))
     running.set(plugin.name, now)
     if (adapted && !adapted.module) {
-      watched.push(...listSupplies(loose))
+      watched.push(...listSupplies(filePlugin))
       now.stamp = takeStamp(watched, plugin.options)
     }
 
@@ -92,8 +92,8 @@ async function dispose(plugin: Running | undefined): Promise<void> {
 }
 
 /** The folders in which an import that has failed may yet turn up. */
-function listSupplies({ scripts, root }: Loose): string[] {
-  const libraries = path.join(locateCache(resident.host, process.env), LIBRARIES)
+function listSupplies({ scripts, root }: FilePlugin): string[] {
+  const libraries = path.join(locateCache(hostPlugin.host, process.env), LIBRARIES)
   const beside = ["node_modules", "package.json"].map((name) => path.join(root, "..", name))
   return [...scripts.map((file) => path.dirname(file)), ...beside, libraries]
 }

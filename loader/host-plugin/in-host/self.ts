@@ -4,31 +4,31 @@ import path from "node:path"
 import { getMessage } from "../../../profiles/error.ts"
 import type { HostProfile } from "../../../profiles/types.ts"
 import { configLayers, type Layer } from "../../../runtime/config/layers.ts"
-import { createPluginContext, type Guest } from "../../../runtime/plugin/context.ts"
-import { RESIDENT_NAME, readState } from "../../config/host-plugin-state.ts"
+import { createPluginContext, type PluginContext } from "../../../runtime/plugin/context.ts"
+import { HOST_PLUGIN_NAME, readState } from "../../config/host-plugin-state.ts"
 import type { Settings } from "../../package/manifest.ts"
 
-export interface Resident {
-  readonly guest: Guest
+export interface HostPlugin {
+  readonly plugin: PluginContext
   readonly host: HostProfile
   /** The copy of the kit that this code is part of. Its name is the build. */
-  readonly kit: string
+  readonly assets: string
   readonly settings: Settings
 }
 
-const kit = path.dirname(import.meta.dirname)
-const providerShim = readState(path.dirname(kit))?.providerShim ?? true
-const guest = createPluginContext({ name: RESIDENT_NAME, dialect: "classic", providerShim }, kit)
+const assets = path.dirname(import.meta.dirname)
+const providerShim = readState(path.dirname(assets))?.providerShim ?? true
+const plugin = createPluginContext({ name: HOST_PLUGIN_NAME, dialect: "classic", providerShim }, assets)
 
 // Getters, because the host may become known only when it calls `setup`.
-export const resident: Resident = {
-  guest,
-  kit,
+export const hostPlugin: HostPlugin = {
+  plugin,
+  assets,
   get host() {
-    return guest.host
+    return plugin.host
   },
   get settings() {
-    return { hint: guest.host.id, providerShim }
+    return { hint: plugin.host.id, providerShim }
   },
 }
 
@@ -57,13 +57,13 @@ export function worker(): typeof import("./worker.ts") {
 
 /** A config that does not parse is the host's to complain of. */
 export function readLayers(cwd: string): Layer[] {
-  return configLayers(resident.host, { cwd, env: process.env }, () => {})
+  return configLayers(hostPlugin.host, { cwd, env: process.env }, () => {})
 }
 
 /** A fault in the resident is told to the user, and never stops the host. */
 export function guarded<T>(action: () => T): T | undefined {
   const tell = (error: unknown): undefined =>
-    void guest.report.problem("resident-fault", `${getMessage(error)}. Run: ocp doctor`)
+    void plugin.report.problem("resident-fault", `${getMessage(error)}. Run: ocp doctor`)
   try {
     const result = action()
     return result instanceof Promise ? (result.catch(tell) as T) : result

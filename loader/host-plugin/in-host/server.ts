@@ -10,14 +10,14 @@ import { showToasts } from "../../../runtime/report/reporter.ts"
 import { reservers } from "./late-hooks.ts"
 import { takeOverEarlyFiles } from "./listed-early.ts"
 import { missedPlugins } from "./relist.ts"
-import { guarded, resident } from "./self.ts"
+import { guarded, hostPlugin } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
 
 const NO_HOST =
   "this program was not recognised, so plugins run as they are and their guards may not hold. " +
   "Set OPENCODE_COMPAT_HOST to the host that it is built on: opencode, kilo or mimo."
 
-guarded(() => bridgeEnvironment(resident.host))
+guarded(() => bridgeEnvironment(hostPlugin.host))
 guarded(watchInstalls)
 await guarded(takeOverEarlyFiles)
 
@@ -36,9 +36,9 @@ async function serve(input: PluginInput, missed?: string[]): Promise<Hooks> {
   if (served.has(input.client)) return {}
   served.add(input.client)
 
-  showToasts(resident.guest.report, input)
-  if (resident.host.pluginApi === "none") {
-    resident.guest.report.problem("no-host", NO_HOST)
+  showToasts(hostPlugin.plugin.report, input)
+  if (hostPlugin.host.pluginApi === "none") {
+    hostPlugin.plugin.report.problem("no-host", NO_HOST)
     return {}
   }
   return (await guarded(async () => (await import("./on-classic.ts")).start(input, missed))) ?? {}
@@ -47,8 +47,8 @@ async function serve(input: PluginInput, missed?: string[]): Promise<Hooks> {
 async function setup(context: Context): Promise<unknown> {
   // The second loader of OpenCode 1.x and Kilo calls this too, with a context that has no `app`.
   if (!context.app) return undefined
-  if (resident.host.pluginApi !== "2.x") {
-    confirm2x(resident.guest)
+  if (hostPlugin.host.pluginApi !== "2.x") {
+    confirm2x(hostPlugin.plugin)
     guarded(watchInstalls)
   }
   return guarded(async () => (await import("./on-2x.ts")).start(context))
@@ -56,7 +56,7 @@ async function setup(context: Context): Promise<unknown> {
 
 /** What the standby file exports on a classic host. */
 function splitStandby(): Split | undefined {
-  return resident.host.pluginApi === "classic" ? splitExports([standIn, ...reservers()], {}) : undefined
+  return hostPlugin.host.pluginApi === "classic" ? splitExports([standIn, ...reservers()], {}) : undefined
 }
 
 export default { id: "ocp", server, setup, standIn, splitStandby }

@@ -1,7 +1,7 @@
 import type { HostProfile } from "../../../profiles/types.ts"
 import { ConfigEditor } from "../../config/editor.ts"
 import { mergeLists } from "../../config/global-lists.ts"
-import { readState, residentFolder } from "../../config/host-plugin-state.ts"
+import { locateHostPlugin, readState } from "../../config/host-plugin-state.ts"
 import { remove } from "../../fs/files.ts"
 import { assertWritable, writeUserFile } from "../../fs/user-file.ts"
 
@@ -12,7 +12,7 @@ export function stayListed(host: HostProfile): string[] {
     cwd: process.cwd(),
     env: { ...process.env, [`${host.envPrefix}_DISABLE_PROJECT_CONFIG`]: "1" },
   })
-  const copied = mergeLists(host, editor, { ...readState(residentFolder(host, process.env))?.made })
+  const copied = mergeLists(host, editor, { ...readState(locateHostPlugin(host, process.env))?.made })
   for (const file of editor.drafts.keys()) assertWritable(file)
   for (const [file, text] of editor.drafts) writeUserFile(file, text)
   editor.emptied.forEach(remove)

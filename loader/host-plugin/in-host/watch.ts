@@ -9,7 +9,7 @@ import { readState } from "../../config/host-plugin-state.ts"
 import { attempt } from "../../fs/files.ts"
 import { isCurrent, readManifest } from "../../package/manifest.ts"
 import { isPath } from "../../package/spec.ts"
-import { guarded, readLayers, resident, worker } from "./self.ts"
+import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
 
 /** What this process has seen. A service evaluates the resident once for each project. */
 interface Seen {
@@ -29,7 +29,7 @@ export const seen: Seen = shared("resident.seen", () => ({ projects: new Map(), 
 
 /** Adapts each tree that the host installs from now on, between the install's end and the import. */
 export function watchInstalls(): void {
-  const { host } = resident
+  const { host } = hostPlugin
   if (host.pluginApi === "none") return
   // A service evaluates the resident again for each project and after an upgrade. The last to start is the one that acts.
   const watcher = shared("resident.watcher.1", () => {
@@ -53,17 +53,17 @@ export function watchInstalls(): void {
 /** Returns the packages that needed it. */
 export function adaptTrees(trees: Adaptable[]): string[] {
   // A host that was started before an upgrade must not take the trees back to its own build.
-  const builds = [path.basename(resident.kit), readState(path.dirname(resident.kit))?.build]
+  const builds = [path.basename(hostPlugin.assets), readState(path.dirname(hostPlugin.assets))?.build]
   return trees.flatMap((tree) => {
-    const settings = { ...resident.settings, provider: tree.provider }
+    const settings = { ...hostPlugin.settings, provider: tree.provider }
     try {
       const manifest = attempt(() => readManifest(tree.package)) ?? {}
       if (builds.some((build) => build && isCurrent(tree.package, manifest, build, settings))) return []
-      if (isUnfinished(resident.host, tree, process.env)) return []
-      worker().adapt(tree, resident.kit, settings)
+      if (isUnfinished(hostPlugin.host, tree, process.env)) return []
+      worker().adapt(tree, hostPlugin.assets, settings)
       return tree.package
     } catch (error) {
-      resident.guest.report.note(
+      hostPlugin.plugin.report.note(
         `not-adapted:${getPackageName(tree)}`,
         `${getPackageName(tree)} could not be adapted: ${getMessage(error)}`,
       )
@@ -74,7 +74,7 @@ export function adaptTrees(trees: Adaptable[]): string[] {
 
 function wantedHere(): Wanted[] {
   const projects = new Map([[process.cwd(), {}], ...seen.projects])
-  const listed = [...projects].flatMap(([folder, live]) => wantedBy(resident.host, readLayers(folder), [live]))
+  const listed = [...projects].flatMap(([folder, live]) => wantedBy(hostPlugin.host, readLayers(folder), [live]))
   // `<host> plugin <spec>` installs first and lists afterwards.
   const command = process.argv.findIndex((word) => word === "plugin" || word === "plug")
   const typed =

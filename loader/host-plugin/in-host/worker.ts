@@ -6,8 +6,8 @@ import { supportedHosts } from "../../../profiles/index.ts"
 import type { Origin } from "../../../runtime/plugin/context.ts"
 import type { Tree } from "../../cache/layout.ts"
 import { readText } from "../../fs/files.ts"
-import { apply, surveyFolder } from "../../package/apply.ts"
-import { type Kit, readKit } from "../../package/assets.ts"
+import { apply, inspectFolder } from "../../package/apply.ts"
+import { type Assets, readAssets } from "../../package/assets.ts"
 import { findDialect } from "../../package/dialect.ts"
 import { toExportsMap } from "../../package/entry-points.ts"
 import { createScan, remembering } from "../../package/imports.ts"
@@ -18,7 +18,7 @@ import { toOrigin } from "../../package/origin.ts"
 export { stayListed } from "./stay-listed.ts"
 
 /** A plugin that is loaded from where it lies, with no entry of OCP's in front of it. */
-export interface Loose {
+export interface FilePlugin {
   origin: Origin
   root: string
   /** The module to import. */
@@ -32,17 +32,17 @@ export interface Loose {
   hasClassicEntry: boolean
 }
 
-const kitAt: (folder: string) => Kit = remembering(readKit)
+const readAssetsOnce: (folder: string) => Assets = remembering(readAssets)
 
-export function adapt(tree: Tree, kit: string, settings: Settings): void {
-  apply(tree.package, kitAt(kit), { ...settings, tree: tree.root })
+export function adapt(tree: Tree, assets: string, settings: Settings): void {
+  apply(tree.package, readAssetsOnce(assets), { ...settings, tree: tree.root })
 }
 
 /** Reads a plugin file, or a folder that holds one, without running it. */
-export function describe(target: string, name: string, settings: Settings): Loose {
+export function describe(target: string, name: string, settings: Settings): FilePlugin {
   const real = realpathSync(target)
-  const survey = statSync(real).isDirectory() ? surveyOfFolder(real) : undefined
-  const file = survey ? path.join(real, survey.points.plugin) : real
+  const inspected = statSync(real).isDirectory() ? inspectAnyFolder(real) : undefined
+  const file = inspected ? path.join(real, inspected.points.plugin) : real
   const disk = path.parse(file).root
   const scan = createScan(remembering((each) => readText(disk + each)))
   const start = path.relative(disk, file).replaceAll("\\", "/")
@@ -53,22 +53,22 @@ export function describe(target: string, name: string, settings: Settings): Loos
   // A lone file has no manifest. What its text mentions, in a type import for one, stands in for that.
   const text = readText(file) ?? ""
   const mentioned = supportedHosts.map((host) => host.nativePlugin).filter((api) => text.includes(api))
-  const manifest: Manifest = survey?.manifest ?? {
+  const manifest: Manifest = inspected?.manifest ?? {
     devDependencies: Object.fromEntries(mentioned.map((api) => [api, "*"])),
   }
   const writtenFor = findDialect(imports, manifest, () => scripts.map(readText).join("\n"))
   return {
     origin: toOrigin({ manifest: { ...manifest, name }, ...writtenFor }, settings),
-    root: survey ? real : path.dirname(real),
+    root: inspected ? real : path.dirname(real),
     file,
-    isFile: !survey,
+    isFile: !inspected,
     scripts,
     imports: [...imports],
     hasClassicEntry: !manifest.exports || !!manifest.main || !!toExportsMap(manifest)?.["./server"],
   }
 }
 
-function surveyOfFolder(folder: string): ReturnType<typeof inspectPackage> {
-  if (existsSync(path.join(folder, "package.json"))) return surveyFolder(folder)
+function inspectAnyFolder(folder: string): ReturnType<typeof inspectPackage> {
+  if (existsSync(path.join(folder, "package.json"))) return inspectFolder(folder)
   return inspectPackage((file) => (file === "package.json" ? "{}" : readText(path.join(folder, file))))
 }

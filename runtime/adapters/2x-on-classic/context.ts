@@ -1,14 +1,14 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import type { Reporter } from "../../report/reporter.ts"
 import { createHostCalls, type HostCalls } from "./client/transport.ts"
 import { createRegistry, type Registry } from "./registry.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 
 /** One 2.x plugin in one project of a classic host: what every part of the bridge is given. */
-export interface Bridge {
+export interface AdapterContext {
   id: string
-  guest: Guest
+  plugin: PluginContext
   report: Reporter
   input: PluginInput
   registry: Registry
@@ -18,12 +18,12 @@ export interface Bridge {
   start(): void
 }
 
-export function createBridge(id: string, guest: Guest, input: PluginInput): Bridge {
-  const registry = createRegistry(guest.report)
+export function createAdapterContext(id: string, plugin: PluginContext, input: PluginInput): AdapterContext {
+  const registry = createRegistry(plugin.report)
   const host = createHostCalls(input.client)
   function start(): void {
     registry.seal()
     host.open()
   }
-  return { id, guest, report: guest.report, input, registry, names: createNames(), host, start }
+  return { id, plugin, report: plugin.report, input, registry, names: createNames(), host, start }
 }

@@ -1,12 +1,12 @@
 import type { Plugin } from "@opencode-ai/plugin"
 import { getMessage } from "../../../profiles/error.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
 import type { Definition } from "../../plugin/read-module.ts"
 import { createLogins } from "./auth/index.ts"
 import { createPrompts } from "./client/prompts.ts"
 import { configHooks } from "./config/index.ts"
-import { createBridge } from "./context.ts"
+import { createAdapterContext } from "./context.ts"
 import { createEvents } from "./events/index.ts"
 import { createGaps } from "./gaps.ts"
 import { aisdkHooks } from "./hooks/aisdk.ts"
@@ -23,37 +23,37 @@ import { createContext } from "./input.ts"
  * A 2.x plugin as a classic plugin function written for OpenCode 1.x. Its `setup` runs first, and what it has
  * registered by then decides which classic hooks are returned.
  */
-export function serveV2(definition: Definition, guest: Guest): Plugin {
+export function serveV2(definition: Definition, plugin: PluginContext): Plugin {
   return async (input, options) => {
-    const bridge = createBridge(definition.id ?? guest.name, guest, input)
-    const gaps = createGaps(guest.report)
-    const tools = createTools(bridge)
-    const prompts = createPrompts(bridge)
-    const events = createEvents(bridge)
-    const logins = createLogins(bridge)
-    const context = createContext(bridge, { gaps, tools, prompts, events, logins }, options ?? {})
+    const adapter = createAdapterContext(definition.id ?? plugin.name, plugin, input)
+    const gaps = createGaps(plugin.report)
+    const tools = createTools(adapter)
+    const prompts = createPrompts(adapter)
+    const events = createEvents(adapter)
+    const logins = createLogins(adapter)
+    const context = createContext(adapter, { gaps, tools, prompts, events, logins }, options ?? {})
 
     let cleanup: unknown
     const dispose = async (): Promise<void> => {
-      bridge.registry.close()
+      adapter.registry.close()
       events.close()
       if (typeof cleanup === "function") await cleanup()
     }
     try {
       cleanup = definition.setup
         ? await definition.setup(context as never)
-        : await (await import("./effect/run.ts")).runEffectPlugin(definition, context, guest)
-      bridge.start()
+        : await (await import("./effect/run.ts")).runEffectPlugin(definition, context, plugin)
+      adapter.start()
       return mergeHooks([
         await tools.hooks(),
-        toolHooks(bridge),
-        requestHooks(bridge),
-        headerHooks(bridge),
-        promptHooks(bridge, prompts),
-        shellHooks(bridge),
-        commandHooks(bridge, prompts),
-        configHooks(bridge),
-        await aisdkHooks(bridge),
+        toolHooks(adapter),
+        requestHooks(adapter),
+        headerHooks(adapter),
+        promptHooks(adapter, prompts),
+        shellHooks(adapter),
+        commandHooks(adapter, prompts),
+        configHooks(adapter),
+        await aisdkHooks(adapter),
         logins.hooks(),
         events.hooks(),
         cleanup ? { dispose } : {},

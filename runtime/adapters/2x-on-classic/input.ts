@@ -8,7 +8,7 @@ import { createPermissions } from "./client/permissions.ts"
 import type { Prompts } from "./client/prompts.ts"
 import { createSessions } from "./client/sessions.ts"
 import { createStorage } from "./client/storage.ts"
-import type { Bridge } from "./context.ts"
+import type { AdapterContext } from "./context.ts"
 import type { Events } from "./events/index.ts"
 import type { Gaps } from "./gaps.ts"
 import type { Tools } from "./hooks/tools.ts"
@@ -24,12 +24,12 @@ interface Parts {
 
 /** The argument of a 2.x `setup`. gaps.ts lists what it lacks. */
 export function createContext(
-  bridge: Bridge,
+  adapter: AdapterContext,
   { gaps, tools, prompts, events, logins }: Parts,
   options: Fields,
 ): Fields {
-  const { registry } = bridge
-  const catalogs = createCatalogs(bridge)
+  const { registry } = adapter
+  const catalogs = createCatalogs(adapter)
   const hook = (domain: string) => (name: string, callback: () => unknown, scope?: { providerID?: string }) =>
     registry.hook(`${domain}.${name}`, callback, scope?.providerID)
   const editable = (domain: keyof Editors): Editable<never> => ({
@@ -41,7 +41,7 @@ export function createContext(
     // Plugins check the version to learn which API they were given.
     app: { name: "cli", version: opencode2.program.version, channel: "ocp" },
     options,
-    location: toLocation(bridge),
+    location: toLocation(adapter),
     agent: { ...editable("agent"), ...catalogs.agent },
     aisdk: { hook: hook("aisdk") },
     command: { ...editable("command"), ...catalogs.command },
@@ -53,22 +53,22 @@ export function createContext(
     }),
     mcp: { ...editable("mcp"), ...catalogs.mcp },
     model: { ...editable("model"), ...catalogs.model },
-    permission: gaps.watch("ctx.permission", createPermissions(bridge, tools)),
+    permission: gaps.watch("ctx.permission", createPermissions(adapter, tools)),
     provider: { ...editable("provider"), ...catalogs.provider },
     session: gaps.watch("ctx.session", {
       hook: hook("session"),
-      ...createSessions(bridge, prompts),
+      ...createSessions(adapter, prompts),
       ...prompts.domain,
     }),
     shell: { hook: hook("shell") },
     skill: { ...editable("skill"), ...catalogs.skill },
-    storage: createStorage(bridge.guest.host, bridge.id),
+    storage: createStorage(adapter.plugin.host, adapter.id),
     tool: { ...editable("tool"), list: tools.list, hook: hook("tool") },
   })
 }
 
 /** Outside a repository a classic host has one project, "global", with the file system's root as its worktree. */
-function toLocation({ input: { directory, worktree, project } }: Bridge): Location {
+function toLocation({ input: { directory, worktree, project } }: AdapterContext): Location {
   if (project.id === "global") {
     const id = createHash("sha1").update(directory).digest("hex")
     return { directory, project: { id, directory, canonical: directory } }

@@ -2,23 +2,23 @@ import type { Hooks } from "@opencode-ai/plugin"
 import { getMessage } from "../../../profiles/error.ts"
 import type { Context, Editable } from "../../opencode2/context.ts"
 import { createToasts, type ShowToast } from "../../opencode2/notices.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
 import type { Fields } from "../../util/plain.ts"
-import { createToolNames, type Words } from "./shapes/names.ts"
+import { createToolNames, type ToolNames } from "./shapes/names.ts"
 
 /** One classic plugin in one project of OpenCode 2.x. */
-export interface Bridge {
+export interface AdapterContext {
   context: Context
-  guest: Guest
+  plugin: PluginContext
   directory: string
   worktree: string
   /** Empty until the plugin's functions have returned. */
   hooks: Hooks
   /** Every classic plugin of this project, this one included, in the host's order. */
   peers: Set<Peer>
-  words: Words
+  toolNames: ToolNames
   toast: ShowToast
   /** Aborted when the host unloads the plugin. */
   signal: AbortSignal
@@ -29,7 +29,7 @@ export interface Bridge {
   /** Registers an edit that cannot throw, since the host would answer by disabling the whole plugin. */
   transform<Editor>(what: string, domain: Editable<Editor>, edit: (editor: Editor) => void): Promise<void>
   /** Gives what `create` made the first time that it was asked for this bridge. */
-  once<T>(create: (bridge: Bridge) => T): T
+  once<T>(create: (adapter: AdapterContext) => T): T
   fault(what: string, error: unknown): void
   /** Cleanups run last to first. */
   onClose(cleanup: () => unknown): void
@@ -37,14 +37,14 @@ export interface Bridge {
 }
 
 /** What classic plugins see of each other. They may run on different copies of the runtime. */
-export interface Peer extends Pick<Bridge, "hooks" | "fire"> {
+export interface Peer extends Pick<AdapterContext, "hooks" | "fire"> {
   /** What the plugin's `config` hook changed. */
   configChanges?: Fields
   /** By the host's id: the names of the plugin's tools that the host respells, such as `lsp.hover`. */
   respelled?: Map<string, string>
 }
 
-export function createBridge(context: Context, guest: Guest): Bridge & Peer {
+export function createAdapterContext(context: Context, plugin: PluginContext): AdapterContext & Peer {
   const { directory, project } = context.location
   const peers = shared(`v2.peers.1 ${directory}`, () => new Set<Peer>())
   const run = workIn(directory)
@@ -52,36 +52,36 @@ export function createBridge(context: Context, guest: Guest): Bridge & Peer {
   const cleanups: (() => unknown)[] = []
   const life = new AbortController()
 
-  const bridge: Bridge = {
+  const adapter: AdapterContext = {
     context,
-    guest,
+    plugin,
     directory,
     worktree: project.directory,
     hooks: {},
     peers,
-    words: createToolNames(guest.host, peers),
+    toolNames: createToolNames(plugin.host, peers),
     toast: createToasts(context),
     signal: life.signal,
     run,
     async fire(name, input, output) {
-      const hook: unknown = bridge.hooks[name]
-      if (typeof hook === "function") await run(() => hook.call(bridge.hooks, input, output))
+      const hook: unknown = adapter.hooks[name]
+      if (typeof hook === "function") await run(() => hook.call(adapter.hooks, input, output))
     },
     async transform(what, domain, edit) {
       await domain.transform((editor) => {
         try {
           edit(editor)
         } catch (error) {
-          bridge.fault(what, error)
+          adapter.fault(what, error)
         }
       })
     },
     once(create) {
-      if (!made.has(create)) made.set(create, create(bridge))
+      if (!made.has(create)) made.set(create, create(adapter))
       return made.get(create) as never
     },
     fault(what, error) {
-      guest.report.problem(`bridge-fault:${what}`, `its ${what} did not take effect: ${getMessage(error)}`)
+      plugin.report.problem(`bridge-fault:${what}`, `its ${what} did not take effect: ${getMessage(error)}`)
     },
     onClose: (cleanup) => void cleanups.unshift(cleanup),
     async close() {
@@ -89,13 +89,13 @@ export function createBridge(context: Context, guest: Guest): Bridge & Peer {
         try {
           await cleanup()
         } catch (error) {
-          guest.report.note("dispose-failed", `it failed to clean up: ${getMessage(error)}`)
+          plugin.report.note("dispose-failed", `it failed to clean up: ${getMessage(error)}`)
         }
       }
       life.abort()
-      peers.delete(bridge)
+      peers.delete(adapter)
     },
   }
-  peers.add(bridge)
-  return bridge
+  peers.add(adapter)
+  return adapter
 }

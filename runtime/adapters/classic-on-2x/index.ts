@@ -1,8 +1,8 @@
 import type { Hooks, Plugin } from "@opencode-ai/plugin"
 import type { Context } from "../../opencode2/context.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
-import { type Bridge, createBridge, type Peer } from "./context.ts"
+import { type AdapterContext, createAdapterContext, type Peer } from "./context.ts"
 import { serveCallHooks } from "./hooks/calls.ts"
 import { pluginInput } from "./input.ts"
 import { listedPackages, moveIfUnlisted, startPlugin } from "./start.ts"
@@ -17,59 +17,65 @@ const REQUEST_HOOKS = [
 ] as const
 
 /** The 2.x `setup` of a package's classic plugin functions, given in the order in which they run. */
-export async function setupClassic(servers: Plugin[], guest: Guest, context: unknown): Promise<() => Promise<void>> {
-  const bridge = createBridge(context as Context, guest)
-  const input = pluginInput(bridge)
-  const { ocp: _ours, ...options } = bridge.context.options ?? {}
-  const listed = listedPackages(bridge)
+export async function setupClassic(
+  servers: Plugin[],
+  plugin: PluginContext,
+  context: unknown,
+): Promise<() => Promise<void>> {
+  const adapter = createAdapterContext(context as Context, plugin)
+  const input = pluginInput(adapter)
+  const { ocp: _ours, ...options } = adapter.context.options ?? {}
+  const listed = listedPackages(adapter)
   const started: Hooks[] = []
   for (const [index, server] of servers.entries()) {
     const start = (): Promise<Hooks> => server(input, Object.keys(options).length ? options : undefined)
-    started.push(await startPlugin(bridge, index, start))
+    started.push(await startPlugin(adapter, index, start))
   }
-  bridge.hooks = mergeHooks(started)
-  bridge.onClose(() => bridge.fire("dispose"))
-  const lodges = moveIfUnlisted(bridge, listed)
-  await serve(bridge, started)
-  return lodges ? async () => {} : bridge.close
+  adapter.hooks = mergeHooks(started)
+  adapter.onClose(() => adapter.fire("dispose"))
+  const isKeptAlive = moveIfUnlisted(adapter, listed)
+  await serve(adapter, started)
+  return isKeptAlive ? async () => {} : adapter.close
 }
 
 /** Registers with the host only what the plugin uses, in the order in which a classic host runs it. */
-async function serve(bridge: Bridge & Peer, started: Hooks[]): Promise<void> {
-  const { hooks, guest } = bridge
+async function serve(adapter: AdapterContext & Peer, started: Hooks[]): Promise<void> {
+  const { hooks, plugin } = adapter
   // A part that fails is reported and costs the plugin no other, least of all its guards.
   const part = async (name: string, used: unknown, start: () => Promise<unknown>): Promise<void> => {
-    if (used) await start().catch((error: unknown) => bridge.fault(name, error))
+    if (used) await start().catch((error: unknown) => adapter.fault(name, error))
   }
 
-  await part("tool hooks", true, () => serveCallHooks(bridge))
-  await part("config", hooks.config, async () => (await import("./config/index.ts")).serveConfig(bridge))
+  await part("tool hooks", true, () => serveCallHooks(adapter))
+  await part("config", hooks.config, async () => (await import("./config/index.ts")).serveConfig(adapter))
   // After the config, in whose hook some plugins settle their tools.
-  await part("tool", hooks.tool, async () => (await import("./hooks/tools.ts")).serveTools(bridge))
+  await part("tool", hooks.tool, async () => (await import("./hooks/tools.ts")).serveTools(adapter))
   for (const each of started) {
     await part("auth", each.auth ?? each.provider, async () =>
-      (await import("./auth/index.ts")).serveAuth(bridge, each),
+      (await import("./auth/index.ts")).serveAuth(adapter, each),
     )
   }
-  await part("event", hooks.event, async () => (await import("./events/index.ts")).serveEvents(bridge))
-  await part("chat.message", hooks["chat.message"], async () => (await import("./hooks/prompt.ts")).servePrompt(bridge))
+  await part("event", hooks.event, async () => (await import("./events/index.ts")).serveEvents(adapter))
+  await part("chat.message", hooks["chat.message"], async () =>
+    (await import("./hooks/prompt.ts")).servePrompt(adapter),
+  )
   await part("messages.transform", hooks["experimental.chat.messages.transform"], async () =>
-    (await import("./hooks/history.ts")).serveHistory(bridge),
+    (await import("./hooks/history.ts")).serveHistory(adapter),
   )
   await part(
     "chat hooks",
     REQUEST_HOOKS.some((name) => hooks[name]),
-    async () => (await import("./hooks/request.ts")).serveRequestHooks(bridge),
+    async () => (await import("./hooks/request.ts")).serveRequestHooks(adapter),
   )
 
-  if (hooks["command.execute.before"] && !bridge.configChanges?.command) {
+  if (hooks["command.execute.before"] && !adapter.configChanges?.command) {
     const message = "its command.execute.before hook runs only for the commands that classic plugins add"
-    guest.report.note("hook-partial:command.execute.before", message)
+    plugin.report.note("hook-partial:command.execute.before", message)
   }
-  for (const hook of guest.host.hooks.missing.filter((name) => hooks[name as keyof Hooks])) {
+  for (const hook of plugin.host.hooks.missing.filter((name) => hooks[name as keyof Hooks])) {
     const message = `its ${hook} hook never runs, since this host has nothing like it`
-    guest.report.problem(`hook-unsupported:${hook}`, message)
-    const event = { type: "ocp.hook.unsupported", properties: { hook, host: guest.host.id, message } }
-    void bridge.fire("event", { event }).catch(() => {})
+    plugin.report.problem(`hook-unsupported:${hook}`, message)
+    const event = { type: "ocp.hook.unsupported", properties: { hook, host: plugin.host.id, message } }
+    void adapter.fire("event", { event }).catch(() => {})
   }
 }

@@ -1,12 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks"
 import type { Hooks } from "@opencode-ai/plugin"
 import { configLayers } from "../../config/layers.ts"
-import { lodge } from "../../opencode2/keep-alive.ts"
+import { keepAliveAfterUnlist } from "../../opencode2/keep-alive.ts"
 import { createToasts, showNotices } from "../../opencode2/notices.ts"
 import { boundToHost } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
 import { fields } from "../../util/plain.ts"
-import type { Bridge } from "./context.ts"
+import type { AdapterContext } from "./context.ts"
 
 const globals = globalThis as Record<PropertyKey, unknown>
 
@@ -14,14 +14,14 @@ const globals = globalThis as Record<PropertyKey, unknown>
  * Runs one plugin function for one project. Some leave a mark on `globalThis` and return no hooks when they find it,
  * so as not to be loaded twice; on a service that would leave every project but the first without their guards.
  */
-export async function startPlugin(bridge: Bridge, index: number, start: () => Promise<Hooks>): Promise<Hooks> {
+export async function startPlugin(adapter: AdapterContext, index: number, start: () => Promise<Hooks>): Promise<Hooks> {
   const marks = shared("v2.marks", () => new Set<PropertyKey>())
   const starts = shared("v2.starts.1", () => new Map<string, Promise<boolean>>())
-  const { name, root, report } = bridge.guest
+  const { name, root, report } = adapter.plugin
   const id = `${root} ${name} ${index}`
 
   const known = new Set(Reflect.ownKeys(globals))
-  const attempt = bridge.run(start).finally(() => {
+  const attempt = adapter.run(start).finally(() => {
     for (const key of Reflect.ownKeys(globals)) if (!known.has(key) && !isOurs(key)) marks.add(key)
   })
   // Another project may have left its mark and not be through yet.
@@ -34,30 +34,30 @@ export async function startPlugin(bridge: Bridge, index: number, start: () => Pr
 
   const first = await attempt
   if (!isEmpty(first) || !(await hadHooksElsewhere)) return first
-  const second = await bridge.run(() => without(marks, start))
+  const second = await adapter.run(() => without(marks, start))
   if (isEmpty(second)) report.problem("no-hooks", "it returned no hooks for one project, although it did for another")
   return second
 }
 
 /** The package names in the config's plugin lists. */
-export function listedPackages({ guest, directory }: Bridge): string[] {
-  const entries = configLayers(guest.host, { cwd: directory, env: process.env }, () => {}).flatMap(({ value }) =>
+export function listedPackages({ plugin, directory }: AdapterContext): string[] {
+  const entries = configLayers(plugin.host, { cwd: directory, env: process.env }, () => {}).flatMap(({ value }) =>
     [value.plugin ?? [], value.plugins ?? []].flat(),
   )
   return entries.map((entry) => String(fields(entry).package ?? [entry].flat()[0]).replace(/(?<=.)@.*/, ""))
 }
 
 /** Moves a plugin that has just taken itself out of the config to the resident's context. */
-export function moveIfUnlisted(bridge: Bridge, before: string[]): boolean {
-  const { guest } = bridge
-  if (!before.includes(guest.name)) return false
-  const now = listedPackages(bridge)
-  if (now.includes(guest.name)) return false
-  const successors = [guest.name, ...now.filter((name) => !before.includes(name))]
-  const context = boundToHost(lodge(bridge.context, successors, bridge.close))
+export function moveIfUnlisted(adapter: AdapterContext, before: string[]): boolean {
+  const { plugin } = adapter
+  if (!before.includes(plugin.name)) return false
+  const now = listedPackages(adapter)
+  if (now.includes(plugin.name)) return false
+  const successors = [plugin.name, ...now.filter((name) => !before.includes(name))]
+  const context = boundToHost(keepAliveAfterUnlist(adapter.context, successors, adapter.close))
   if (!context) return false
-  Object.assign(bridge, { context, toast: createToasts(context) })
-  showNotices(context, guest)
+  Object.assign(adapter, { context, toast: createToasts(context) })
+  showNotices(context, plugin)
   return true
 }
 

@@ -1,11 +1,11 @@
 import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plugin"
 import { opencode } from "../../../profiles/opencode.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
 import { heldPromptHooks } from "./client/held-prompts.ts"
 import { adaptClient } from "./client/index.ts"
 import { withOrigins } from "./config/added-paths.ts"
-import { createStage, type HookTable, type Stage } from "./context.ts"
+import { type AdapterContext, createAdapterContext, type HookTable } from "./context.ts"
 import { eventHooks } from "./events/index.ts"
 import { backgroundEnvHooks } from "./hooks/background-env.ts"
 import { AFTER, BEFORE, nativeToolHooks, toolHooks } from "./hooks/calls.ts"
@@ -16,19 +16,19 @@ import { adaptTools, restoreExtras, type Tool } from "./hooks/tools.ts"
 /** Starts a plugin on a host that departs from OpenCode. */
 export async function runAdapted(
   server: Plugin,
-  guest: Guest,
+  plugin: PluginContext,
   input: PluginInput,
   options?: PluginOptions,
 ): Promise<Hooks> {
   try {
-    const stage = createStage(guest, input)
+    const adapter = createAdapterContext(plugin, input)
     // By descriptors, because `serverUrl` is a getter whose answer changes once the host listens.
-    const client = { value: adaptClient(stage), enumerable: true, writable: true, configurable: true }
+    const client = { value: adaptClient(adapter), enumerable: true, writable: true, configurable: true }
     const shown = Object.create(Object.prototype, { ...Object.getOwnPropertyDescriptors(input), client })
-    return await adaptHooks(await server(shown, options), stage)
+    return await adaptHooks(await server(shown, options), adapter)
   } catch (error) {
     // The host would only log it, and skip the module's other plugin functions.
-    guest.report.failed(error)
+    plugin.report.failed(error)
     return {}
   }
 }
@@ -36,40 +36,40 @@ export async function runAdapted(
 /** Starts a plugin that was written for this very fork. Its tool hooks gain the calls that the host keeps from them. */
 export async function runNative(
   server: Plugin,
-  guest: Guest,
+  plugin: PluginContext,
   input: PluginInput,
   options?: PluginOptions,
 ): Promise<Hooks> {
   const given = await server(input, options)
   if (!given?.[BEFORE] && !given?.[AFTER]) return given
   const hooks = bound(given)
-  Object.assign(hooks, nativeToolHooks(hooks, createStage(guest, input)))
+  Object.assign(hooks, nativeToolHooks(hooks, createAdapterContext(plugin, input)))
   // Read each time, because some plugins settle their tools only in their `config` hook.
   return Object.defineProperty(hooks, "tool", { get: () => given.tool, enumerable: true })
 }
 
 /** Only the hooks that the plugin has are wrapped. */
-async function adaptHooks(given: Hooks, stage: Stage): Promise<Hooks> {
-  const { guest, names } = stage
-  const { quirks } = guest.host
+async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks> {
+  const { plugin, names } = adapter
+  const { quirks } = plugin.host
   const hooks = bound(given)
-  reportGaps(hooks, stage)
-  if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, stage))
-  if (quirks.confinesAddedPaths && hooks.config) hooks.config = withOrigins(hooks.config, stage)
-  Object.assign(hooks, toolHooks(hooks, stage))
-  Object.assign(hooks, eventHooks(hooks, stage))
+  reportGaps(hooks, adapter)
+  if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, adapter))
+  if (quirks.confinesAddedPaths && hooks.config) hooks.config = withOrigins(hooks.config, adapter)
+  Object.assign(hooks, toolHooks(hooks, adapter))
+  Object.assign(hooks, eventHooks(hooks, adapter))
 
   async function ownTools(): Promise<object> {
-    return given.tool ? { tool: await adaptTools(given.tool as unknown as Record<string, Tool>, stage) } : {}
+    return given.tool ? { tool: await adaptTools(given.tool as unknown as Record<string, Tool>, adapter) } : {}
   }
 
   // What OCP adds runs first, so that the plugin's own hooks see its work.
   const added: object[] = []
-  if (hooks.dispose && guest.host.hooks.missing.includes("dispose")) added.push(disposeHooks(hooks.dispose, stage))
-  if (quirks.noReply === "held") added.push(heldPromptHooks(stage))
+  if (hooks.dispose && plugin.host.hooks.missing.includes("dispose")) added.push(disposeHooks(hooks.dispose, adapter))
+  if (quirks.noReply === "held") added.push(heldPromptHooks(adapter))
   if (quirks.dropsToolResultExtras && (given.tool || given[AFTER])) added.push({ [AFTER]: restoreExtras })
   const last: object[] = []
-  if (quirks.backgroundSkipsShellEnv && hooks["shell.env"]) last.push(backgroundEnvHooks(hooks["shell.env"], stage))
+  if (quirks.backgroundSkipsShellEnv && hooks["shell.env"]) last.push(backgroundEnvHooks(hooks["shell.env"], adapter))
   if (hooks.config) {
     // Some plugins settle their tools only in their `config` hook.
     last.push({ config: async () => void Object.assign(merged, await ownTools()) })
@@ -88,7 +88,7 @@ function bound(given: Hooks): HookTable {
   return Object.fromEntries([...names].map((name) => [name, bind(all[name])])) as HookTable
 }
 
-function reportGaps(hooks: HookTable, { guest: { host, report } }: Stage): void {
+function reportGaps(hooks: HookTable, { plugin: { host, report } }: AdapterContext): void {
   for (const name of host.hooks.missing) {
     if (!hooks[name] || name === "dispose" || opencode.hooks.missing.includes(name)) continue
     report.problem(`hook-unsupported:${name}`, `its ${name} hook is never called`)

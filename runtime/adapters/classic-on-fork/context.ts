@@ -1,10 +1,10 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { shared } from "../../process/shared-state.ts"
 import type { Args } from "../../util/plain.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
-import { type Board, createBoard } from "./shapes/todos.ts"
+import { createTodoLists, type TodoLists } from "./shapes/todos.ts"
 
 export const TRANSFORM = "experimental.chat.messages.transform"
 
@@ -14,18 +14,18 @@ export type Hook = (input: Args, output: Args) => Promise<unknown>
 export type HookTable = Record<string, Hook | undefined>
 
 /** What every part of the adapter is given: one plugin function, in one project of one host. */
-export interface Stage {
-  guest: Guest
+export interface AdapterContext {
+  plugin: PluginContext
   /** As the host gave it, so its client speaks the host's names. */
   input: PluginInput
   names: Names
   shapes: Shapes
-  board: Board
+  todoLists: TodoLists
   /** Something that all adapted plugins of this project share, whichever copy of the runtime serves them. */
   common<T>(key: string, create: () => T): T
 }
 
-export function createStage(guest: Guest, input: PluginInput): Stage {
+export function createAdapterContext(plugin: PluginContext, input: PluginInput): AdapterContext {
   // A host makes one client each time it opens a project, and gives it to every plugin.
   const common = <T>(key: string, create: () => T): T => {
     const projects = shared(`classic.1.${key}`, () => new WeakMap<object, T>())
@@ -33,10 +33,10 @@ export function createStage(guest: Guest, input: PluginInput): Stage {
     return projects.get(input.client) as T
   }
   const names = createNames(
-    guest.host,
+    plugin.host,
     common("tools", () => new Set<string>()),
   )
-  return { guest, input, names, shapes: createShapes(names), board: createBoard(input), common }
+  return { plugin, input, names, shapes: createShapes(names), todoLists: createTodoLists(input), common }
 }
 
 let issued = 0

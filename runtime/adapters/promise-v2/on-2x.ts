@@ -1,6 +1,6 @@
 import { routeThroughAisdk, toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context, ModelInfo } from "../../opencode2/context.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { inProject } from "../provider/in-project.ts"
 import { adoptModel, adoptProvider } from "../provider/index.ts"
@@ -14,10 +14,14 @@ import type { Events, Options, PromiseV2Plugin, ProviderRequest } from "./types.
 const NO_SDK = Object.freeze({})
 
 /** OpenCode 2.x has the same two hooks, but runs them only for models that are not on one of its own clients. */
-export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: Context): Promise<() => Promise<void>> {
+export async function setupOnV2(
+  promisePlugin: PromiseV2Plugin,
+  plugin: PluginContext,
+  context: Context,
+): Promise<() => Promise<void>> {
   const host = createPromiseV2Host()
   const run = workIn(context.location.directory)
-  await run(() => register(host, plugin, context.options, guest.report))
+  await run(() => register(host, promisePlugin, context.options, plugin.report))
   const interests = new Map<string, Interest | undefined>()
   const toKey = (model: ModelInfo): string => `${model.providerID}/${model.id}`
   const isActedOn = (interest?: Interest): boolean => interest === "supplies" || interest === "extends"
@@ -29,7 +33,7 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
       const { data: models } = await context.model.list()
       const untried = models.filter((model) => !interests.has(toKey(model)))
       const requests = untried.map((model) => toRequest(model, model.settings))
-      const found = await run(() => findInterests(host, requests, guest.report))
+      const found = await run(() => findInterests(host, requests, plugin.report))
       for (const [at, model] of untried.entries()) interests.set(toKey(model), found[at])
       if (found.some(isActedOn)) await context.model.reload()
       return models
@@ -47,7 +51,7 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
   /** The host calls the hooks for every model that is not on its own clients, the user's included. */
   async function hooksOn(model: ModelInfo): Promise<Emitter> {
     if (!interests.has(toKey(model))) await survey()
-    return chooseHooks(interests.get(toKey(model)), host, guest.report)
+    return chooseHooks(interests.get(toKey(model)), host, plugin.report)
   }
 
   await context.session.hook("prompt", survey)
@@ -57,7 +61,7 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
       const shown: Events["sdk"] = { ...event, model: toModel(toRequest(event.model)), package: npm }
       const hooks = await hooksOn(event.model)
       await run(() => hooks.emit("sdk", shown))
-      if (shown.sdk !== event.sdk) event.sdk = inProject(adoptProvider(shown.sdk, guest), run)
+      if (shown.sdk !== event.sdk) event.sdk = inProject(adoptProvider(shown.sdk, plugin), run)
       else if (!event.sdk && (await needsNoSdk(event.model))) event.sdk = NO_SDK
     },
     async language(event) {
@@ -65,7 +69,7 @@ export async function setupOnV2(plugin: PromiseV2Plugin, guest: Guest, context: 
       const shown = { ...event, model: toModel(toRequest(event.model)), sdk } as Events["language"]
       const hooks = await hooksOn(event.model)
       await run(() => hooks.emit("language", shown))
-      if (shown.language !== event.language) event.language = inProject(adoptModel(shown.language, guest), run)
+      if (shown.language !== event.language) event.language = inProject(adoptModel(shown.language, plugin), run)
     },
   })
   return () => run(host.dispose)

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url"
 import type { Config, Plugin } from "@opencode-ai/plugin"
 import { getMessage, OcpError } from "../../../profiles/error.ts"
 import { locateFolders } from "../../../profiles/folders.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { shared } from "../../process/shared-state.ts"
 import { adoptModel, findFactory } from "../provider/index.ts"
 import { readSubject, standIn } from "../provider/stand-in.ts"
@@ -25,40 +25,40 @@ interface Project {
   plugins: ((model: ProviderRequest) => Emitter)[]
   /** The config's models, as they were before any was rerouted. */
   models: ProviderRequest[]
-  claimants: Map<ProviderRequest, Guest>
+  claimants: Map<ProviderRequest, PluginContext>
 }
 
 const projects = shared("promise-v2.projects.2", () => new Map<string, Project>())
 
 /** No classic host runs `aisdk` hooks for a prompt, so the models that they act on are given a provider that does. */
-export function serveOnClassic(plugin: PromiseV2Plugin, guest: Guest): Plugin {
+export function serveOnClassic(promisePlugin: PromiseV2Plugin, plugin: PluginContext): Plugin {
   return async ({ directory }, options) => {
     const host = createPromiseV2Host()
-    await register(host, plugin, options, guest.report)
-    return { config: (config) => join(config, directory, host, guest), dispose: host.dispose }
+    await register(host, promisePlugin, options, plugin.report)
+    return { config: (config) => join(config, directory, host, plugin), dispose: host.dispose }
   }
 }
 
-async function join(config: Config, directory: string, host: PromiseV2Host, guest: Guest): Promise<void> {
+async function join(config: Config, directory: string, host: PromiseV2Host, plugin: PluginContext): Promise<void> {
   const known = projects.get(directory)
   const project = known?.config === config ? known : getProject(config)
   projects.set(directory, project)
-  const interests = await findInterests(host, project.models, guest.report)
-  project.plugins.push((model) => chooseHooks(interests[project.models.indexOf(model)], host, guest.report))
+  const interests = await findInterests(host, project.models, plugin.report)
+  project.plugins.push((model) => chooseHooks(interests[project.models.indexOf(model)], host, plugin.report))
   if (host.hasHooks() && interests.every((interest) => interest === "none")) {
-    guest.report.problem(
+    plugin.report.problem(
       "promise-v2-no-model",
       "serves none of the config's models; declare its provider and models there",
     )
   }
   for (const [at, model] of project.models.entries()) {
     if (interests[at] === "none" || interests[at] === "fails" || project.claimants.has(model)) continue
-    if (interests[at] === "supplies" || locate(model.package, guest)) {
-      project.claimants.set(model, guest)
-      reroute(config, model, directory, guest)
+    if (interests[at] === "supplies" || locate(model.package, plugin)) {
+      project.claimants.set(model, plugin)
+      reroute(config, model, directory, plugin)
     } else {
       const message = `its aisdk hooks do not run for "${model.providerID}": only the host can load ${model.package}`
-      guest.report.problem(`promise-v2-built-in:${model.providerID}`, message)
+      plugin.report.problem(`promise-v2-built-in:${model.providerID}`, message)
     }
   }
 }
@@ -79,14 +79,19 @@ function getProject(config: Config): Project {
  * Only this model moves: the provider's others stay on the package that they had. Objects are replaced, not edited,
  * since a host shares those of its global config between projects, and keeps them when it reloads one.
  */
-function reroute(config: Config, { providerID, modelID }: ProviderRequest, directory: string, guest: Guest): void {
+function reroute(
+  config: Config,
+  { providerID, modelID }: ProviderRequest,
+  directory: string,
+  plugin: PluginContext,
+): void {
   const provider = config.provider?.[providerID]
   const model = provider?.models?.[modelID]
   // A host asks a provider for a model by its API id, which two models can share, so each gets a provider of its own.
   const create = ({ [ROUTE]: project, ...options }: Options) => ({
     languageModel: () => routedModel(projects.get(String(project)), { providerID, modelID }, options),
   })
-  const npm = standIn(guest.host, `promise-v2.2 ${providerID}/${modelID}`, async () => create)
+  const npm = standIn(plugin.host, `promise-v2.2 ${providerID}/${modelID}`, async () => create)
   const models = { ...provider?.models, [modelID]: { ...model, provider: { ...model?.provider, npm } } }
   const options = { ...provider?.options, [ROUTE]: directory }
   config.provider = { ...config.provider, [providerID]: { ...provider, models, options } }
@@ -98,25 +103,25 @@ function routedModel(
   options: Options,
 ): Model {
   const request = project?.models.find((each) => each.providerID === providerID && each.modelID === modelID)
-  const guest = request && project?.claimants.get(request)
-  if (!project || !guest) throw notServed(`${providerID}/${modelID}`)
+  const plugin = request && project?.claimants.get(request)
+  if (!project || !plugin) throw notServed(`${providerID}/${modelID}`)
   const hosts = project.plugins.map((hooksOn) => hooksOn(request))
-  return deferred(request, () => resolve(hosts, { ...request, options }, guest))
+  return deferred(request, () => resolve(hosts, { ...request, options }, plugin))
 }
 
-async function resolve(hosts: Emitter[], request: ProviderRequest, guest: Guest): Promise<Model> {
+async function resolve(hosts: Emitter[], request: ProviderRequest, plugin: PluginContext): Promise<Model> {
   const name = `${request.providerID}/${request.modelID}`
   try {
     const { language } = await resolveWith(hosts, request, async (options) => {
-      const url = locate(request.package, guest)
+      const url = locate(request.package, plugin)
       const create = url && findFactory(await import(url))
       return typeof create === "function" ? create(options) : undefined
     })
     if (!language) throw notServed(name)
-    return adoptModel(language as Model, guest)
+    return adoptModel(language as Model, plugin)
   } catch (error) {
     // MiMo retries a failed request without a word.
-    guest.report.problem(`promise-v2-model:${name}`, `could not provide ${name}: ${getMessage(error)}`)
+    plugin.report.problem(`promise-v2-model:${name}`, `could not provide ${name}: ${getMessage(error)}`)
     throw error
   }
 }
@@ -147,12 +152,12 @@ function deferred({ providerID, modelID, model }: ProviderRequest, load: () => P
 }
 
 /** The URL of a provider that is on disk: a file, the plugin's own package or dependency, or one in the host's cache. */
-function locate(spec: string, guest: Guest): string | undefined {
+function locate(spec: string, plugin: PluginContext): string | undefined {
   if (spec.startsWith("file://")) return spec
   const { Bun } = globalThis as { Bun?: { resolveSync(name: string, from: string): string } }
   const name = spec.replace(/(?<=.)@.*/, "")
-  const cached = path.join(locateFolders(guest.host).cache, guest.host.cache.folder, spec)
-  const trees = [cached, guest.root, guest.root.replace(/[\\/]node_modules[\\/](?!.*node_modules).*/, "")]
+  const cached = path.join(locateFolders(plugin.host).cache, plugin.host.cache.folder, spec)
+  const trees = [cached, plugin.root, plugin.root.replace(/[\\/]node_modules[\\/](?!.*node_modules).*/, "")]
   const tree = trees.find((folder) => existsSync(path.join(folder, "node_modules", name, "package.json")))
   return tree && Bun && pathToFileURL(Bun.resolveSync(name, tree)).href
 }

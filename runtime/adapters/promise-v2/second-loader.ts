@@ -2,7 +2,7 @@
 // but what its other domains hold is in use: a reference reaches the system prompt. Kilo's copy of it has no effect.
 
 import { getMessage, type OcpError } from "../../../profiles/error.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import type { PluginModule } from "../../plugin/read-module.ts"
 import { shared } from "../../process/shared-state.ts"
 import { type PromiseV2Context, type PromiseV2Plugin, type Registration, UNSERVED_DOMAINS } from "./types.ts"
@@ -11,33 +11,37 @@ import { type PromiseV2Context, type PromiseV2Plugin, type Registration, UNSERVE
 const MAX_WAITING = 16
 
 /** Either loader can come first, and each may have a copy of the plugin and of the runtime. */
-interface Meeting {
+interface LoaderHandshake {
   isNeeded: boolean
   waiting: (() => Promise<void>)[]
 }
 
 /** The second loader's call. A plugin that OCP can serve alone is spared it, so that its `setup` runs once. */
-export async function setupInSecondLoader(module: PluginModule, guest: Guest, context: unknown): Promise<void> {
+export async function setupInSecondLoader(
+  module: PluginModule,
+  plugin: PluginContext,
+  context: unknown,
+): Promise<void> {
   async function run(): Promise<void> {
     try {
       await module.definition?.setup?.(context as never)
     } catch (error) {
-      guest.report.problem("second-loader", `its setup failed in the host's v2 loader: ${getMessage(error)}`)
+      plugin.report.problem("second-loader", `its setup failed in the host's v2 loader: ${getMessage(error)}`)
     }
   }
-  const meeting = getHandshake(guest)
+  const handshake = getHandshake(plugin)
   // Beside a classic half, OCP does not run `setup` at all.
-  if (meeting.isNeeded || module.servers.length) return run()
-  meeting.waiting = [...meeting.waiting, run].slice(-MAX_WAITING)
+  if (handshake.isNeeded || module.servers.length) return run()
+  handshake.waiting = [...handshake.waiting, run].slice(-MAX_WAITING)
 }
 
 /** The plugin as OCP runs it on OpenCode 1.x: what it asks of another domain is left to a run in the second loader. */
-export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): PromiseV2Plugin {
+export function leavingDomainsToHost(promisePlugin: PromiseV2Plugin, plugin: PluginContext): PromiseV2Plugin {
   function leave(member: string): void {
-    guest.report.note("promise-v2-left-to-host", `ctx.${member} is left to the host, which runs setup again for it`)
-    const meeting = getHandshake(guest)
-    meeting.isNeeded = true
-    for (const run of meeting.waiting.splice(0)) void run()
+    plugin.report.note("promise-v2-left-to-host", `ctx.${member} is left to the host, which runs setup again for it`)
+    const handshake = getHandshake(plugin)
+    handshake.isNeeded = true
+    for (const run of handshake.waiting.splice(0)) void run()
   }
 
   function createContext(context: PromiseV2Context): PromiseV2Context {
@@ -49,13 +53,13 @@ export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): Pro
       const members = { transform: leaving("transform", { dispose: async () => {} }), reload: leaving("reload") }
       return [domain, { ...context[domain], ...members }]
     })
-    const add = (child: PromiseV2Plugin): Promise<void> => context.plugin.add(leavingDomainsToHost(child, guest))
+    const add = (child: PromiseV2Plugin): Promise<void> => context.plugin.add(leavingDomainsToHost(child, plugin))
     return { ...context, ...Object.fromEntries(domains), plugin: { ...context.plugin, add } }
   }
 
   async function setup(context: PromiseV2Context): Promise<unknown> {
     try {
-      return await plugin.setup(createContext(context))
+      return await promisePlugin.setup(createContext(context))
     } catch (error) {
       // Only the host can answer `integration.connection`, and the rest of the plugin may still work there.
       if ((error as OcpError | undefined)?.code === "OCP_UNSUPPORTED_DOMAIN") leave("integration.connection")
@@ -63,9 +67,9 @@ export function leavingDomainsToHost(plugin: PromiseV2Plugin, guest: Guest): Pro
     }
   }
 
-  return { id: plugin.id, setup }
+  return { id: promisePlugin.id, setup }
 }
 
-function getHandshake({ name }: Guest): Meeting {
+function getHandshake({ name }: PluginContext): LoaderHandshake {
   return shared(`promise-v2.1.meeting.${name}`, () => ({ isNeeded: false, waiting: [] }))
 }

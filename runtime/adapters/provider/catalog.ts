@@ -1,14 +1,14 @@
 import type { HostProfile, Operations } from "../../../profiles/types.ts"
-import { readOperation, UPSTREAM_TOOLS, type Vocabulary } from "../../tools/names.ts"
+import { CLASSIC_TOOLS, readOperation, type Vocabulary } from "../../tools/names.ts"
 import type { Args } from "../../util/plain.ts"
 import { asRecord, fold, SchemaDocument, type Shape, toShape } from "./arguments/shape.ts"
 import { subagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"
 import type { CallOptions, Tool } from "./types.ts"
 
-const { subagent, todoWrite, todoRead, shell } = UPSTREAM_TOOLS
+const { subagent, todoWrite, todoRead, shell } = CLASSIC_TOOLS
 const OTHER_BUILTINS = ["read", "write", "edit", "glob", "grep", "webfetch", "websearch", "skill", "question"]
-const BUILTINS = [...Object.values(UPSTREAM_TOOLS), ...OTHER_BUILTINS]
+const BUILTINS = [...Object.values(CLASSIC_TOOLS), ...OTHER_BUILTINS]
 
 /** Where a call goes, by the name that the provider uses. A "plain" call changes at most its name and keys. */
 export interface Route {
@@ -105,8 +105,8 @@ export class Catalog {
       : {}
   }
 
-  #builtin(upstreamName: string): Tool | undefined {
-    const name = this.vocabulary?.hostName(upstreamName) ?? upstreamName
+  #builtin(classicName: string): Tool | undefined {
+    const name = this.vocabulary?.hostName(classicName) ?? classicName
     if (!this.#capitalized) return this.#advertised.get(name)
     return [...this.#advertised.values()].find((tool) => tool.name.toLowerCase() === name)
   }

@@ -1,4 +1,4 @@
-import { readOperation, UPSTREAM_TOOLS } from "../../tools/names.ts"
+import { CLASSIC_TOOLS, readOperation } from "../../tools/names.ts"
 import type { Args } from "../../util/plain.ts"
 import { keepForm, toArgs } from "./arguments/align.ts"
 import { withoutDescription } from "./arguments/description.ts"
@@ -55,7 +55,7 @@ function listPairs(prompt: Message[], at: number): Pair[] {
 function readTurn(pairs: Pair[], catalog: Catalog, todoHistory: TodoHistory): Swaps {
   const swaps: Swaps = new Map()
   const { vocabulary, host } = catalog
-  const tracker = host.operations && vocabulary?.hostName(UPSTREAM_TOOLS.todoWrite)
+  const tracker = host.operations && vocabulary?.hostName(CLASSIC_TOOLS.todoWrite)
   const tracked: Pair[] = []
   for (const pair of pairs) {
     const name = catalog.profileName(pair.call.toolName)
@@ -72,19 +72,19 @@ function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: 
   if (!vocabulary) return
   const args = toArgs(call.input)
   const [memo, bare] = takeMemo(call)
-  const isActor = host.operations !== undefined && name === vocabulary.hostName(UPSTREAM_TOOLS.subagent)
+  const isActor = host.operations !== undefined && name === vocabulary.hostName(CLASSIC_TOOLS.subagent)
   const resumed = isActor ? (memo?.args ?? resumeArgs(readOperation(host, args))) : undefined
-  const toolName = resumed ? UPSTREAM_TOOLS.subagent : vocabulary.upstreamName(name, args)
+  const toolName = resumed ? CLASSIC_TOOLS.subagent : vocabulary.classicName(name, args)
   if (catalog.isTaken(toolName)) return
 
-  let shown: Args | undefined = resumed ?? (args && vocabulary.upstreamArgs(name, args))
-  if (shown && toolName === UPSTREAM_TOOLS.shell && host.capabilities.bashDescriptionRequired) {
+  let shown: Args | undefined = resumed ?? (args && vocabulary.classicArgs(name, args))
+  if (shown && toolName === CLASSIC_TOOLS.shell && host.capabilities.bashDescriptionRequired) {
     shown = withoutDescription(shown)
   }
   if (toolName === call.toolName && shown === args) return
   swaps.set(call, { ...bare, toolName, input: shown && shown !== args ? keepForm(call.input, shown) : call.input })
   if (!result || toolName === result.toolName) return
   const output =
-    toolName === UPSTREAM_TOOLS.subagent && shown ? subagentOutput(result.output, shown, catalog) : result.output
+    toolName === CLASSIC_TOOLS.subagent && shown ? subagentOutput(result.output, shown, catalog) : result.output
   swaps.set(result, { ...withoutMemo(result), toolName, output })
 }

@@ -1,5 +1,5 @@
 import { getMessage } from "../../../profiles/error.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { createVocabulary } from "../../tools/names.ts"
 import { Catalog } from "./catalog.ts"
 import { ADOPTED } from "./forward.ts"
@@ -18,19 +18,19 @@ interface Exchange {
   owed: Call[]
 }
 
-export function adoptedMethods(model: Model, guest: Guest): Pick<Model, "doStream" | "doGenerate"> {
-  const native = guest.dialect === "native" || (guest.dialect === "2.x" && guest.host.pluginApi === "2.x")
-  const vocabulary = native ? undefined : createVocabulary(guest.host)
+export function adoptedMethods(model: Model, plugin: PluginContext): Pick<Model, "doStream" | "doGenerate"> {
+  const native = plugin.dialect === "native" || (plugin.dialect === "2.x" && plugin.host.pluginApi === "2.x")
+  const vocabulary = native ? undefined : createVocabulary(plugin.host)
 
   function fault(error: unknown): void {
-    guest.report.problem("provider-adoption", `a model call was passed on without translation: ${getMessage(error)}`)
+    plugin.report.problem("provider-adoption", `a model call was passed on without translation: ${getMessage(error)}`)
   }
 
   function open(options: CallOptions): Exchange | undefined {
     try {
       // An adopted model may call another through its own middleware; the outer one has done the work.
       if (ADOPTED in options) return undefined
-      const catalog = new Catalog(options.tools, guest.host, vocabulary)
+      const catalog = new Catalog(options.tools, plugin.host, vocabulary)
       const todos = new Todos(catalog, options.prompt?.length)
       const reply = new Reply(catalog, todos, fault)
       if (!vocabulary) return { options, reply, owed: [] }

@@ -3,7 +3,7 @@ import type { Config } from "@opencode-ai/plugin"
 import { getMessage } from "../../../profiles/error.ts"
 import { toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context } from "../../opencode2/context.ts"
-import type { Guest } from "../../plugin/context.ts"
+import type { PluginContext } from "../../plugin/context.ts"
 import { patchProcess } from "../../process/per-project/index.ts"
 import { codeOwner, getProject, workIn } from "../../process/project-cwd.ts"
 import { inProject } from "./in-project.ts"
@@ -11,27 +11,30 @@ import { adaptProvider, adoptModel, adopts } from "./index.ts"
 import { readSubject, standIn } from "./stand-in.ts"
 
 /** Points each provider that a classic config names by file at an adopted module. Runs after a plugin's `config` hook. */
-export async function redirectProviders(config: Config, guest: Guest): Promise<void> {
+export async function redirectProviders(config: Config, plugin: PluginContext): Promise<void> {
   for (const provider of Object.values(config.provider ?? {})) {
     const holders = [provider, ...Object.values(provider?.models ?? {}).map((model) => model?.provider)]
-    for (const holder of holders) if (holder?.npm) holder.npm = redirected(holder.npm, guest)
+    for (const holder of holders) if (holder?.npm) holder.npm = redirected(holder.npm, plugin)
   }
 }
 
 /** What to tell a host in place of a provider's `npm`. Anything but a file URL stays: a package has its own entry. */
-export function redirected(npm: string, guest: Guest): string {
-  if (!adopts(guest) || !npm.startsWith("file://") || readSubject(npm) !== npm) return npm
+export function redirected(npm: string, plugin: PluginContext): string {
+  if (!adopts(plugin) || !npm.startsWith("file://") || readSubject(npm) !== npm) return npm
   try {
-    return standIn(guest.host, npm, async () => adaptProvider(await import(npm), findOwner(npm, guest)))
+    return standIn(plugin.host, npm, async () => adaptProvider(await import(npm), findOwner(npm, plugin)))
   } catch (error) {
-    guest.report.problem("provider-redirect", `a provider file runs without translation: ${getMessage(error)}`)
+    plugin.report.problem("provider-redirect", `a provider file runs without translation: ${getMessage(error)}`)
     return npm
   }
 }
 
 /** On OpenCode 2.x, adopts the providers that are named by file, and has them work in this project. */
-export async function adoptFileProviders(context: Pick<Context, "aisdk" | "location">, guest: Guest): Promise<void> {
-  if (!guest.providerShim) return
+export async function adoptFileProviders(
+  context: Pick<Context, "aisdk" | "location">,
+  plugin: PluginContext,
+): Promise<void> {
+  if (!plugin.providerShim) return
   const { directory } = context.location
   const run = workIn(directory)
   // The host imports the file and calls its factory right after this hook, where only the call stack tells whose it is.
@@ -47,11 +50,11 @@ export async function adoptFileProviders(context: Pick<Context, "aisdk" | "locat
     if (!url.startsWith("file://")) return
     const sdk = event.sdk as { languageModel?(id: string): unknown }
     const language = event.language ?? run(() => sdk.languageModel?.(event.model.modelID))
-    event.language = inProject(adoptModel(language, findOwner(url, guest)), run)
+    event.language = inProject(adoptModel(language, findOwner(url, plugin)), run)
   })
 }
 
 /** A plugin's dialect speaks for its own files only. */
-function findOwner(url: string, guest: Guest): Guest {
-  return url.startsWith(pathToFileURL(`${guest.root}/`).href) ? guest : { ...guest, dialect: "classic" }
+function findOwner(url: string, plugin: PluginContext): PluginContext {
+  return url.startsWith(pathToFileURL(`${plugin.root}/`).href) ? plugin : { ...plugin, dialect: "classic" }
 }

@@ -1,5 +1,5 @@
 import type { HostProfile } from "../../../profiles/types.ts"
-import { UPSTREAM_TOOLS } from "../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../tools/names.ts"
 import { subagentResult, taskResult } from "../../tools/result-texts.ts"
 import type { Args } from "../../util/plain.ts"
 import { chooseResultLens } from "../classic-on-fork/shapes/subagent-result.ts"
@@ -40,7 +40,7 @@ export function subagentTool(tool: Tool, catalog: Actions): Tool {
     ...(agents ? ["", agents] : []),
   ].join("\n")
   const inputSchema = { type: "object", properties, required: REQUIRED } as Tool["inputSchema"]
-  return { type: "function", name: UPSTREAM_TOOLS.subagent, description, inputSchema }
+  return { type: "function", name: CLASSIC_TOOLS.subagent, description, inputSchema }
 }
 
 /** The host's form of a `task` call, or the reason why there is none. */
@@ -86,7 +86,7 @@ export function subagentOutput(output: Output, args: Args, { host }: Actions): O
   const running = receipt ? args.task_id : BACKGROUND.exec(output.value)?.[1]
   const value = running
     ? taskResult(running, "running", "The subagent is working. Its answer will arrive as a notification.")
-    : String(chooseResultLens({ name: UPSTREAM_TOOLS.subagent })(output.value).shown)
+    : String(chooseResultLens({ name: CLASSIC_TOOLS.subagent })(output.value).shown)
   return { ...output, value }
 }
 

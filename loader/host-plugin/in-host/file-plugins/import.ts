@@ -6,56 +6,61 @@ import { createPluginContext } from "../../../../runtime/plugin/context.ts"
 import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
 import { isRecord } from "../../../../runtime/util/plain.ts"
 import { isOnBun } from "../self.ts"
-import type { Loose } from "../worker.ts"
+import type { FilePlugin } from "../worker.ts"
 import { SUPPLIED } from "./script-loader.ts"
 import { supplyImports } from "./supply-imports.ts"
 
-export async function adaptLoose(
-  loose: Loose,
-  load: Load = (importer) => importPlugin(loose, importer),
+export async function adaptFilePlugin(
+  filePlugin: FilePlugin,
+  load: Load = (importer) => importPlugin(filePlugin, importer),
 ): Promise<Adapted> {
   const { adaptPlugin } = await import("../../../../runtime/entry/plugin.ts")
-  return adaptPlugin(createPluginContext(loose.origin, loose.root), load)
+  return adaptPlugin(createPluginContext(filePlugin.origin, filePlugin.root), load)
 }
 
 /** Imports a script from where it lies. */
-export function importLoose(loose: Loose, importer: Importer = (file) => import(file)): Promise<Namespace> {
+export function importFilePlugin(
+  filePlugin: FilePlugin,
+  importer: Importer = (file) => import(file),
+): Promise<Namespace> {
   return importer(
-    isOnBun && supplyImports(loose) ? loose.file + SUPPLIED : pathToFileURL(loose.file).href,
-    loose.scripts,
+    isOnBun && supplyImports(filePlugin) ? filePlugin.file + SUPPLIED : pathToFileURL(filePlugin.file).href,
+    filePlugin.scripts,
   )
 }
 
 /** A file that is commented out, or holds only types or constants, is a plugin with no hooks and no failure. */
-async function importPlugin(loose: Loose, importer?: Importer): Promise<Namespace> {
-  const exports = await importLoose(loose, importer)
+async function importPlugin(filePlugin: FilePlugin, importer?: Importer): Promise<Namespace> {
+  const exports = await importFilePlugin(filePlugin, importer)
   const isCode = (value: unknown): boolean => typeof value === "function"
   const hasCode = Object.values(exports).some((value) =>
     isRecord(value) ? Object.values(value).some(isCode) : isCode(value),
   )
-  return hasCode || !loose.isFile ? exports : { nothing: async () => ({}) }
+  return hasCode || !filePlugin.isFile ? exports : { nothing: async () => ({}) }
 }
 
 /** Has the next import read the plugin's scripts again. In Bun, `require.cache` holds ES modules too. */
-export function forgetLoose({ scripts }: Loose): void {
+export function forgetFilePlugin({ scripts }: FilePlugin): void {
   const { cache } = createRequire(import.meta.url)
   for (const file of scripts) for (const key of [file, file + SUPPLIED]) delete cache[key]
 }
 
 /** Lets `ocp doctor` tell a plugin that the host runs itself from one that was never started. */
-export function leaveToHost({ origin, root }: Loose): undefined {
+export function leaveToHost({ origin, root }: FilePlugin): undefined {
   createPluginContext(origin, root).report.note("left-to-host", "the host runs it as it is")
 }
 
 /** Whether a classic host has imported a plugin. */
-export async function isImported(loose: Loose): Promise<boolean> {
+export async function isImported(filePlugin: FilePlugin): Promise<boolean> {
   // Node does not list the ES modules that it has loaded, so there the host's own rule has to tell.
-  const wasTried = isOnBun ? createRequire(import.meta.url).cache[loose.file] !== undefined : loose.hasClassicEntry
-  return wasTried && canImport(loose)
+  const wasTried = isOnBun
+    ? createRequire(import.meta.url).cache[filePlugin.file] !== undefined
+    : filePlugin.hasClassicEntry
+  return wasTried && canImport(filePlugin)
 }
 
 /** Imports a plugin as the host does. A second import runs nothing, and repeats a failure. */
-export function canImport({ file }: Loose): Promise<boolean> {
+export function canImport({ file }: FilePlugin): Promise<boolean> {
   return import(pathToFileURL(file).href).then(
     () => true,
     () => false,

@@ -10,8 +10,8 @@ import { readDeclared } from "../../../cache/libraries.ts"
 import { attempt } from "../../../fs/files.ts"
 import { FACADE_MANIFEST, FACADES } from "../../../package/assets.ts"
 import { toPackageName } from "../../../package/spec.ts"
-import { resident } from "../self.ts"
-import type { Loose } from "../worker.ts"
+import { hostPlugin } from "../self.ts"
+import type { FilePlugin } from "../worker.ts"
 import { loadScript, type Scripts, SUPPLIED } from "./script-loader.ts"
 
 type OnLoad = (which: { filter: RegExp }, load: (file: { path: string }) => object) => void
@@ -27,20 +27,21 @@ interface Redirects {
 }
 
 /** Says whether any import of the plugin has to be supplied. Its scripts are then to be imported with `SUPPLIED`. */
-export function supplyImports(loose: Loose): boolean {
+export function supplyImports(filePlugin: FilePlugin): boolean {
   const supplied = new Map(
-    loose.imports.flatMap((specifier) => {
-      const file = !resolves(specifier, loose.file) && (findLibrary(specifier, loose) ?? findFacade(specifier))
+    filePlugin.imports.flatMap((specifier) => {
+      const file =
+        !resolves(specifier, filePlugin.file) && (findLibrary(specifier, filePlugin) ?? findFacade(specifier))
       return file ? [[specifier, file] as const] : []
     }),
   )
   if (!supplied.size) return false
 
   const redirects = shared("resident.redirects.1", (): Redirects => ({ scripts: new Map() }))
-  for (const script of loose.scripts) {
+  for (const script of filePlugin.scripts) {
     const findTarget = (specifier: string): string | undefined => {
       const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(script)))
-      return own && loose.scripts.includes(own) ? own + SUPPLIED : supplied.get(specifier)
+      return own && filePlugin.scripts.includes(own) ? own + SUPPLIED : supplied.get(specifier)
     }
     redirects.scripts.set(script, { findTarget })
   }
@@ -51,7 +52,7 @@ export function supplyImports(loose: Loose): boolean {
 /** A loader for these scripts only. A virtual module would replace other plugins' copies of the package too. */
 function register(redirects: Redirects): void {
   // MiMo's own resolver claims every file that it has seen, ahead of any later hook. Taking it out takes ours out too.
-  if (resident.host.quirks.strictTypeScriptImports) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
+  if (hostPlugin.host.quirks.strictTypeScriptImports) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
   else if (redirects.isRegistered) return
   redirects.isRegistered = true
 
@@ -60,10 +61,10 @@ function register(redirects: Redirects): void {
   Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter: /\?ocp$/ }, load) })
 }
 
-function findLibrary(specifier: string, { root }: Loose): string | undefined {
+function findLibrary(specifier: string, { root }: FilePlugin): string | undefined {
   const spec = readDeclared(path.dirname(root)).get(toPackageName(specifier))
   if (!spec) return undefined
-  const tree = installedTree(resident.host, spec, "library", process.env)
+  const tree = installedTree(hostPlugin.host, spec, "library", process.env)
   if (!tree && !findFacade(specifier))
     throw new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`)
   return tree && Bun.resolveSync(specifier, tree.root)
@@ -78,7 +79,7 @@ function findFacade(specifier: string): string | undefined {
   const wanted = /^zod(\/v4)?$/.test(specifier) ? `${opencode.nativePlugin}/zod` : classic
   const [name, facade] = Object.entries(FACADES).find(([each]) => `${wanted}/`.startsWith(`${each}/`)) ?? []
   if (!name || !facade) return undefined
-  const folder = path.join(resident.kit, "facades", facade.folder)
+  const folder = path.join(hostPlugin.assets, "facades", facade.folder)
   const { exports } = JSON.parse(readFileSync(path.join(folder, FACADE_MANIFEST), "utf8"))
   const file: string | undefined = exports[`.${wanted.slice(name.length)}`] ?? exports["./*"]
   return file && path.join(folder, file)
@@ -86,6 +87,6 @@ function findFacade(specifier: string): string | undefined {
 
 function resolves(specifier: string, from: string): boolean {
   // A host that supplies its API as a virtual module has no file for it.
-  if (resident.host.pluginApi === "2.x" && specifier.startsWith(resident.host.nativePlugin)) return true
+  if (hostPlugin.host.pluginApi === "2.x" && specifier.startsWith(hostPlugin.host.nativePlugin)) return true
   return Boolean(attempt(() => Bun.resolveSync(specifier, path.dirname(from))))
 }

@@ -2,7 +2,7 @@ import type { Auth } from "@opencode-ai/sdk/v2"
 import { readLogins } from "../../../config/auth-file.ts"
 import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import { createStorage } from "../client/storage.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 const REFRESH_MARGIN_MS = 60_000
 
@@ -17,8 +17,8 @@ export interface Credentials {
   keepExtras(providerID: string, credential: OAuthCredential): Promise<void>
 }
 
-export function createCredentials({ guest, id, input, host, report }: Bridge): Credentials {
-  const extras = createStorage(guest.host, id, "login")
+export function createCredentials({ plugin, id, input, host, report }: AdapterContext): Credentials {
+  const extras = createStorage(plugin.host, id, "login")
   /** By the access token that it replaces. A refresh token may work only once, so requests share one refresh. */
   const renewals = new Map<string, { of: string; result: Promise<OAuthCredential> }>()
 
@@ -42,7 +42,7 @@ export function createCredentials({ guest, id, input, host, report }: Bridge): C
 
   return {
     keepExtras,
-    stored: (providerID) => readLogins(guest.host)[providerID] as Auth | undefined,
+    stored: (providerID) => readLogins(plugin.host)[providerID] as Auth | undefined,
     async resolve(providerID, auth, methods) {
       if (auth?.type === "api") return { type: "key", key: auth.key, metadata: auth.metadata }
       if (auth?.type !== "oauth") return undefined

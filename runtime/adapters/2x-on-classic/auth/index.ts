@@ -4,7 +4,7 @@ import { getMessage } from "../../../../profiles/error.ts"
 import type { Connection, IntegrationDomain, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { editProviders } from "../config/provider-editors.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { createCredentials } from "./credentials.ts"
 import { editIntegrations, type Integration } from "./integration-editor.ts"
 import { toAnswer, toPrompts } from "./login-forms.ts"
@@ -18,13 +18,13 @@ export interface Logins {
   hooks(): Hooks
 }
 
-export function createLogins(bridge: Bridge): Logins {
-  const { registry, report, host, input } = bridge
-  const credentials = createCredentials(bridge)
+export function createLogins(adapter: AdapterContext): Logins {
+  const { registry, report, host, input } = adapter
+  const credentials = createCredentials(adapter)
   const listMethods = (id: string): MethodRegistration[] => editIntegrations(registry).get(id)?.methods ?? []
 
   function toProvider(integrationID: string): string {
-    const drafts = [...editProviders(bridge, {}).providers.values()]
+    const drafts = [...editProviders(adapter, {}).providers.values()]
     return drafts.find(({ provider }) => provider.integrationID === integrationID)?.provider.id ?? integrationID
   }
 

@@ -3,7 +3,7 @@ import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
 import { toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type * as V2 from "../../../opencode2/context.ts"
 import { covers, toRule } from "../../../opencode2/names.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { toModelRef } from "../shapes/records.ts"
 
 type Reading<Domain extends keyof V2.Context> = Omit<V2.Context[Domain], "transform" | "reload">
@@ -11,8 +11,8 @@ type Catalogs = { [Domain in "agent" | "command" | "mcp" | "model" | "provider" 
 type Providers = { providers: Classic.Provider[]; default: Record<string, string> }
 
 /** The `list` and `get` methods of the domains that a classic host builds from its config. */
-export function createCatalogs(bridge: Bridge): Catalogs {
-  const { host, report, input } = bridge
+export function createCatalogs(adapter: AdapterContext): Catalogs {
+  const { host, report, input } = adapter
   const located = <Data>(data: Data): V2.Located<Data> => ({ location: { directory: input.directory }, data })
 
   /** On 2.x too, a list is incomplete during `setup`, so plugins are ready for that. */
@@ -31,7 +31,7 @@ export function createCatalogs(bridge: Bridge): Catalogs {
   }
 
   const connected = (): Promise<Providers> => host.call((client) => client.config.providers())
-  const agents = lister("agent", () => listAgents(bridge))
+  const agents = lister("agent", () => listAgents(adapter))
   const providers = lister("provider", async () => (await connected()).providers.map(toProvider))
   const models = lister("model", async () =>
     (await connected()).providers.flatMap((provider) => Object.values(provider.models).map(toModel)),
@@ -77,13 +77,13 @@ export function createCatalogs(bridge: Bridge): Catalogs {
 }
 
 /** 2.x hides a tool from an agent whose last word on the tool's `permission` is to deny all of it. */
-export async function isWhollyDenied(bridge: Bridge, agentID: string, action: string): Promise<boolean> {
-  const agent = (await listAgents(bridge)).find(({ id }) => id === agentID)
+export async function isWhollyDenied(adapter: AdapterContext, agentID: string, action: string): Promise<boolean> {
+  const agent = (await listAgents(adapter)).find(({ id }) => id === agentID)
   const rule = agent?.permissions.findLast((each) => covers(each.action, action))
   return rule?.resource === "*" && rule.effect === "deny"
 }
 
-async function listAgents({ host }: Bridge): Promise<V2.AgentInfo[]> {
+async function listAgents({ host }: AdapterContext): Promise<V2.AgentInfo[]> {
   const agents = await host.call<Classic.Agent[]>((client) => client.app.agents())
   return agents.map(
     ({ name, model, variant, prompt, description, mode, hidden = false, color, steps, permission }) => ({

@@ -3,7 +3,7 @@ import type { PermissionRequest as ClassicRequest } from "@opencode-ai/sdk/v2"
 import { OcpError } from "../../../../profiles/error.ts"
 import type { InSession, PermissionDomain, PermissionRequest } from "../../../opencode2/context.ts"
 import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { Tools } from "../hooks/tools.ts"
 import { toPermissionRequest } from "../shapes/records.ts"
 
@@ -14,7 +14,7 @@ type Permissions = Omit<PermissionDomain, "hook"> & {
 /** 2.x names their files from the working folder, and a classic host from the worktree. */
 const FILE_ACTIONS = new Set(["read", "edit"])
 
-export function createPermissions({ host, report, input }: Bridge, tools: Tools): Permissions {
+export function createPermissions({ host, report, input }: AdapterContext, tools: Tools): Permissions {
   async function list({ sessionID }: InSession): Promise<PermissionRequest[]> {
     const pending = await host.route<ClassicRequest[]>("GET", "/permission")
     return pending.filter((request) => request.sessionID === sessionID).map(toPermissionRequest)

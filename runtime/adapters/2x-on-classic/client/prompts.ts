@@ -5,7 +5,7 @@ import type { UserMessage } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
 import type { Admission, InSession, ModelRef, Prompt, SessionDomain } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
 import { toModelRef } from "../shapes/records.ts"
 
@@ -33,7 +33,7 @@ export interface Prompts {
 
 const POLL_MS = 100
 
-export function createPrompts({ host, report }: Bridge): Prompts {
+export function createPrompts({ host, report }: AdapterContext): Prompts {
   const selections = new Recent<string, Selection>(512)
   const captures = new Map<string, Captured>()
   const turns = new Map<string, Promise<unknown>>()

@@ -1,7 +1,7 @@
 import type { Session } from "@opencode-ai/sdk/v2"
 import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
 import { toClassicRule } from "../../../opencode2/names.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
 import { toSession, toStoredMessages } from "../shapes/records.ts"
 import type { Prompts } from "./prompts.ts"
@@ -14,7 +14,7 @@ const DEFAULT_PAGE = 50
 const ALL = 100_000
 
 /** The session methods that read and edit records. */
-export function createSessions({ host, names }: Bridge, { selections }: Prompts): Sessions {
+export function createSessions({ host, names }: AdapterContext, { selections }: Prompts): Sessions {
   const toInfo = (session: Session): SessionInfo => ({ ...toSession(session), ...selections.get(session.id) })
 
   return {

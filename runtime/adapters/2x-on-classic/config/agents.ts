@@ -4,7 +4,7 @@ import { opencode } from "../../../../profiles/opencode.ts"
 import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
 import type { AgentInfo, Rule } from "../../../opencode2/context.ts"
 import { covers, toClassicRule } from "../../../opencode2/names.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { changes, getEntry, underlay } from "./overlay.ts"
 import { toRules, toSetting } from "./rules.ts"
 
@@ -17,7 +17,7 @@ const BUILT_IN: Record<string, Partial<AgentInfo>> = {
   title: { hidden: true },
 }
 
-export function applyAgents({ registry, report }: Bridge, config: Config): void {
+export function applyAgents({ registry, report }: AdapterContext, config: Config): void {
   const existing = new Map(
     [...(opencode.agents?.builtins ?? []), ...Object.keys(config.agent ?? {})].map((id) => [id, toAgent(id, config)]),
   )

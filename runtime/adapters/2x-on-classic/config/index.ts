@@ -1,14 +1,14 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Config } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { Editors } from "../registry.ts"
 import { applyAgents } from "./agents.ts"
 import { applyMcp } from "./mcp.ts"
 import { applyProviders } from "./providers.ts"
 import { applySkills } from "./skills.ts"
 
-type Apply = (bridge: Bridge, config: Config) => void
+type Apply = (adapter: AdapterContext, config: Config) => void
 
 const SECTIONS: [(keyof Editors)[], Apply][] = [
   [["agent"], applyAgents],
@@ -18,18 +18,18 @@ const SECTIONS: [(keyof Editors)[], Apply][] = [
 ]
 
 /** The transforms that a classic host takes as config, which it reads once. */
-export function configHooks(bridge: Bridge): Hooks {
-  const { registry, report } = bridge
+export function configHooks(adapter: AdapterContext): Hooks {
+  const { registry, report } = adapter
   const used = SECTIONS.filter(([domains]) => domains.some(registry.has))
   if (!used.length) return {}
 
   function applySection(domains: (keyof Editors)[], apply: Apply, config: Config): void {
     const effect = (): string => {
       const blank: Config = {}
-      apply(bridge, blank)
+      apply(adapter, blank)
       return JSON.stringify(blank)
     }
-    apply(bridge, config)
+    apply(adapter, config)
     const applied = effect()
     for (const domain of domains) {
       const message = `its later change to the ${domain} list is not applied: this host reads that list once, at start`

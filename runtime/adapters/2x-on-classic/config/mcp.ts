@@ -2,11 +2,11 @@ import type { Config } from "@opencode-ai/sdk/v2"
 import type { McpConfig } from "../../../opencode2/context.ts"
 import { classicName, MCP_OAUTH_KEYS } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { changes } from "./overlay.ts"
 
 /** As on 2.x, the editor holds the servers of plugins, and the user's server of the same name replaces one whole. */
-export function applyMcp({ registry }: Bridge, config: Config): void {
+export function applyMcp({ registry }: AdapterContext, config: Config): void {
   const servers = new Map<string, McpConfig>()
   registry.replay("mcp", {
     list: () => [...servers],

@@ -2,7 +2,7 @@ import type { Config } from "@opencode-ai/sdk/v2"
 import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaults.ts"
 import type { ModelEditor, ModelInfo, ProviderEditor, ProviderInfo } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { getEntry } from "./overlay.ts"
 
 export interface Draft {
@@ -22,7 +22,7 @@ export interface Drafts {
 }
 
 /** Replays the provider transforms and then the model transforms. The host's catalog is not loaded yet, and is absent. */
-export function editProviders({ registry, report }: Bridge, config: Config): Drafts {
+export function editProviders({ registry, report }: AdapterContext, config: Config): Drafts {
   const drafts: Drafts = { providers: new Map(), removed: new Set() }
   const { providers, removed } = drafts
   const getDraft = (id: string): Draft => {

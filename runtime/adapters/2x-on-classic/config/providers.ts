@@ -4,19 +4,22 @@ import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ModelInfo, ProviderInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { editIntegrations } from "../auth/integration-editor.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { changes, underlay } from "./overlay.ts"
 import { type Draft, editProviders } from "./provider-editors.ts"
 
-export function applyProviders(bridge: Bridge, config: Config): void {
-  const { providers, removed, model } = editProviders(bridge, config)
-  const integrations = editIntegrations(bridge.registry)
+export function applyProviders(adapter: AdapterContext, config: Config): void {
+  const { providers, removed, model } = editProviders(adapter, config)
+  const integrations = editIntegrations(adapter.registry)
   const disabled = new Set(removed)
   for (const [id, draft] of providers) {
     const packages = [draft.provider, ...draft.models.values()].map((each) => each.package)
     const foreign = packages.find((name) => name && !isLoadable(name))
     if (foreign) {
-      bridge.report.problem(`provider-package:${id}`, `its ${id} provider is off: ${foreign} runs only on OpenCode 2.x`)
+      adapter.report.problem(
+        `provider-package:${id}`,
+        `its ${id} provider is off: ${foreign} runs only on OpenCode 2.x`,
+      )
       continue
     }
     const methods = integrations.get(draft.provider.integrationID ?? id)?.methods ?? []

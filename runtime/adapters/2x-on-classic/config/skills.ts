@@ -5,12 +5,12 @@ import type { Config } from "@opencode-ai/sdk/v2"
 import { locateFolders } from "../../../../profiles/folders.ts"
 import type { SkillInfo } from "../../../opencode2/context.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { underlay } from "./overlay.ts"
 import { toRules, toSetting } from "./rules.ts"
 
 /** A classic host finds skills only as files, so each is written into the cache, in a folder named after its content. */
-export function applySkills({ registry, report, guest }: Bridge, config: Config): void {
+export function applySkills({ registry, report, plugin }: AdapterContext, config: Config): void {
   const skills = new Map<string, SkillInfo>()
   const removed = new Set<string>()
   registry.replay("skill", {
@@ -25,8 +25,8 @@ export function applySkills({ registry, report, guest }: Bridge, config: Config)
     remove: (id) => void (skills.delete(id) || removed.add(id)),
   })
 
-  const cache = path.join(locateFolders(guest.host).cache, "ocp", "skills-1")
-  const { confinesAddedPaths } = guest.host.quirks
+  const cache = path.join(locateFolders(plugin.host).cache, "ocp", "skills-1")
+  const { confinesAddedPaths } = plugin.host.quirks
   for (const text of [...skills.values()].map(toText)) {
     const source = writeSkill(cache, confinesAddedPaths ? inert(text) : text)
     config.skills = { ...config.skills, paths: [source, ...(config.skills?.paths ?? [])] }

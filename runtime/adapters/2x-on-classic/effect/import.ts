@@ -3,12 +3,12 @@ import path from "node:path"
 import { pathToFileURL } from "node:url"
 import type * as EffectPackage from "effect"
 import { OcpError } from "../../../../profiles/error.ts"
-import type { Guest } from "../../../plugin/context.ts"
+import type { PluginContext } from "../../../plugin/context.ts"
 
 export type { EffectPackage }
 
 /** The plugin's own copy of `effect`. Its values work only with the release that made them, so OCP carries none. */
-export async function importEffect({ root }: Guest): Promise<typeof EffectPackage> {
+export async function importEffect({ root }: PluginContext): Promise<typeof EffectPackage> {
   try {
     return await import(pathToFileURL(createRequire(path.join(root, "package.json")).resolve("effect")).href)
   } catch (cause) {

@@ -1,6 +1,6 @@
 import type { Effect as Effects } from "effect"
 import type { Context, Registration } from "../../../opencode2/context.ts"
-import type { Guest } from "../../../plugin/context.ts"
+import type { PluginContext } from "../../../plugin/context.ts"
 import type { Definition } from "../../../plugin/read-module.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isRecord } from "../../../util/plain.ts"
@@ -16,8 +16,12 @@ const VALUES = new Set(["app", "location", "options"])
  * Runs an `{ id, effect }` plugin on the Promise context, and returns its cleanup. The two flavours differ only in
  * that methods return Effects, callbacks do too, and events are a Stream.
  */
-export async function runEffectPlugin(definition: Definition, context: Fields, guest: Guest): Promise<() => unknown> {
-  const { Effect, Exit, Scope, Stream } = await importEffect(guest)
+export async function runEffectPlugin(
+  definition: Definition,
+  context: Fields,
+  plugin: PluginContext,
+): Promise<() => unknown> {
+  const { Effect, Exit, Scope, Stream } = await importEffect(plugin)
   const task = (action: () => unknown): Task => Effect.tryPromise({ try: async () => action(), catch: (e) => e })
   const run = (value: unknown, signal?: AbortSignal): unknown =>
     Effect.isEffect(value) ? Effect.runPromise(value as Task, { signal }) : value

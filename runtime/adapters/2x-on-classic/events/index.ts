@@ -5,7 +5,7 @@ import type { Context, HostEvent } from "../../../opencode2/context.ts"
 import { parseStream } from "../../../util/event-stream.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { type ClassicEvent, createEventTranslator, SERVED_EVENTS } from "./translator.ts"
 
 /** A subscriber that has stopped reading loses the events past this many, so that it cannot fill the memory. */
@@ -23,7 +23,7 @@ export interface Events {
   close(): void
 }
 
-export function createEvents({ registry, names, report, host, input }: Bridge): Events {
+export function createEvents({ registry, names, report, host, input }: AdapterContext): Events {
   const subscribers = new Set<Subscriber>()
   const location = { directory: input.directory }
   const translate = createEventTranslator(names, emit)

@@ -3,10 +3,10 @@ import { defaultModel } from "../../../facades/plugin2/lib/defaults.ts"
 import { toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type * as V2 from "../../../opencode2/context.ts"
 import type { ModelInfo, PromiseV2Context } from "../../promise-v2/types.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** The `aisdk` hooks. They are those of Promise v2 with another record of the model, so its bridge carries them. */
-export async function aisdkHooks({ id, registry, guest, input }: Bridge): Promise<Hooks> {
+export async function aisdkHooks({ id, registry, plugin, input }: AdapterContext): Promise<Hooks> {
   if (!registry.has("aisdk.sdk") && !registry.has("aisdk.language")) return {}
   async function setup({ aisdk }: PromiseV2Context): Promise<void> {
     await aisdk.sdk(async (event) => {
@@ -20,7 +20,7 @@ export async function aisdkHooks({ id, registry, guest, input }: Bridge): Promis
       event.language = shown.language
     })
   }
-  return (await import("../../promise-v2/on-classic.ts")).serveOnClassic({ id, setup }, guest)(input)
+  return (await import("../../promise-v2/on-classic.ts")).serveOnClassic({ id, setup }, plugin)(input)
 }
 
 function toModel({ providerID, id, name, api, capabilities, limit, request }: ModelInfo): V2.ModelInfo {

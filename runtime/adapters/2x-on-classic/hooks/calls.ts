@@ -5,7 +5,7 @@ import type { Content, ToolCall, ToolResult } from "../../../opencode2/context.t
 import { overwrite } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { ClassicEvent } from "../events/translator.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
 import { type ClassicResult, toClassicResult, toResult } from "../shapes/results.ts"
@@ -19,8 +19,8 @@ interface McpResult {
 }
 
 /** The tool hooks `execute.before` and `execute.after`. */
-export function toolHooks(bridge: Bridge): Hooks {
-  const { registry, names, report, host } = bridge
+export function toolHooks(adapter: AdapterContext): Hooks {
+  const { registry, names, report, host } = adapter
   const [hasBefore, hasAfter] = [registry.has("tool.execute.before"), registry.has("tool.execute.after")]
   if (!hasBefore && !hasAfter) return {}
 
@@ -63,7 +63,7 @@ export function toolHooks(bridge: Bridge): Hooks {
     else write(output, shown, edited)
   }
 
-  const failed = createFailedCalls(bridge)
+  const failed = createFailedCalls(adapter)
 
   function stepChanged(info: Message): void {
     if (info.role !== "assistant" || info.time.completed) return

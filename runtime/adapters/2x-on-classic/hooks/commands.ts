@@ -2,14 +2,14 @@ import type { Hooks } from "@opencode-ai/plugin"
 import type { Part } from "@opencode-ai/sdk"
 import type { Command } from "../../../opencode2/context.ts"
 import type { Prompts } from "../client/prompts.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { toPrompt } from "./prompt.ts"
 
 /** A host runs the shell snippets in what it puts into a template. With this placeholder it puts in nothing. */
 const EMPTY_TEMPLATE = "$9999"
 
 /** A 2.x command is code. Here it is an entry in the config, whose prompt is replaced by what the code sends. */
-export function commandHooks({ registry, report }: Bridge, prompts: Prompts): Hooks {
+export function commandHooks({ registry, report }: AdapterContext, prompts: Prompts): Hooks {
   if (!registry.has("command")) return {}
   const listed = new Set<string>()
   let commands = replay()

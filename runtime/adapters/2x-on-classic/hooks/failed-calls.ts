@@ -4,7 +4,7 @@ import { getMessage } from "../../../../profiles/error.ts"
 import { ToolError } from "../../../facades/plugin2/lib/tool-error.ts"
 import type { ToolCall } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
 
 type Step = Pick<ToolCall, "agent" | "messageID">
@@ -17,7 +17,7 @@ export interface FailedCalls {
 }
 
 /** A classic host calls no hook for a failed call, and has stored its error by the time that an event tells of it. */
-export function createFailedCalls({ registry, names, report }: Bridge): FailedCalls {
+export function createFailedCalls({ registry, names, report }: AdapterContext): FailedCalls {
   const errors = new Recent<string, Promise<string>>(4096)
 
   async function runHook(

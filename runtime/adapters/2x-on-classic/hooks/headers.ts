@@ -3,10 +3,10 @@ import { OcpError } from "../../../../profiles/error.ts"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** The session hook `model.request`. */
-export function headerHooks({ registry, report }: Bridge): Hooks {
+export function headerHooks({ registry, report }: AdapterContext): Hooks {
   if (!registry.has("session.model.request")) return {}
   return {
     async "chat.headers"({ sessionID, agent, model, provider }, { headers }) {

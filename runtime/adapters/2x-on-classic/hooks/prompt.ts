@@ -2,10 +2,10 @@ import type { Hooks } from "@opencode-ai/plugin"
 import type { Part, TextPart } from "@opencode-ai/sdk"
 import type { Prompt } from "../../../opencode2/context.ts"
 import type { Prompts } from "../client/prompts.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** The session hook `prompt`, and the switch of agent or model that it or a command asked for. */
-export function promptHooks({ registry, report }: Bridge, prompts: Prompts): Hooks {
+export function promptHooks({ registry, report }: AdapterContext, prompts: Prompts): Hooks {
   if (!registry.has("session.prompt") && !registry.has("command")) return {}
 
   function write(parts: Part[], before: Prompt, after: Prompt): void {

@@ -5,7 +5,7 @@ import { GENERATION_KEYS } from "../../../opencode2/names.ts"
 import { mergeHooks } from "../../../plugin/merge-hooks.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
 import { createRequestEvent, type Definitions, type Request, type RequestEvent } from "./request-event.ts"
 import { createSystemEdit, listTexts, toParts } from "./system-edit.ts"
@@ -30,13 +30,13 @@ type RequestHook = "session.context" | "session.compaction"
 const TITLE_PROMPT = "You are a title generator"
 
 /** The session hooks that hold a model request. */
-export function requestHooks(bridge: Bridge): Hooks {
-  return mergeHooks([conversationHooks(bridge), titleHooks(bridge)])
+export function requestHooks(adapter: AdapterContext): Hooks {
+  return mergeHooks([conversationHooks(adapter), titleHooks(adapter)])
 }
 
 /** `context` and `compaction` are one event each, which a classic host spreads over four hooks. */
-function conversationHooks(bridge: Bridge): Hooks {
-  const { registry, names, report } = bridge
+function conversationHooks(adapter: AdapterContext): Hooks {
+  const { registry, names, report } = adapter
   if (!registry.has("session.context") && !registry.has("session.compaction")) return {}
   const compacting = new Set<string>()
   // By session for the latest step, and by session and agent too: a subagent may run inside its parent's session.
@@ -167,5 +167,5 @@ function conversationHooks(bridge: Bridge): Hooks {
     },
   }
   const listed = (sessionID: string, agent: string): Iterable<string> => findStep(sessionID, agent)?.removed ?? []
-  return mergeHooks([shared, perStep, withholdingHooks(bridge, { listed, refuses })])
+  return mergeHooks([shared, perStep, withholdingHooks(adapter, { listed, refuses })])
 }

@@ -2,10 +2,10 @@ import path from "node:path"
 import type { Hooks } from "@opencode-ai/plugin"
 import { OcpError } from "../../../../profiles/error.ts"
 import { EQUIVALENT } from "../../../guards/call-hooks.ts"
-import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { Recent } from "../../../util/recent.ts"
 import { IN_SCRIPT } from "../../classic-on-fork/hooks/scripts/prelude.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 const DEFAULT_TIMEOUT_MS = 120_000
 
@@ -16,7 +16,7 @@ interface ShellArgs {
 }
 
 /** The shell hook `create.before`. It can read the command, refuse it by throwing, and edit the environment. */
-export function shellHooks({ registry, report, input: { directory } }: Bridge): Hooks {
+export function shellHooks({ registry, report, input: { directory } }: AdapterContext): Hooks {
   if (!registry.has("shell.create.before")) return {}
   /** The whole output is kept, since a later plugin may assign other arguments. */
   const calls = new Recent<string, { args: ShellArgs }>(512)
@@ -44,7 +44,7 @@ export function shellHooks({ registry, report, input: { directory } }: Bridge): 
     async "tool.execute.before"(call, output) {
       // `shell.env` cannot tell which command a call with a made-up id has, so a guard has to see the command now.
       if (IN_SCRIPT in call || EQUIVALENT in call) {
-        if (call.tool !== UPSTREAM_TOOLS.shell) return
+        if (call.tool !== CLASSIC_TOOLS.shell) return
         await run(output.args, path.resolve(directory, output.args.workdir ?? ""), {})
       } else if (output.args?.command) calls.set(`${call.sessionID} ${call.callID}`, output)
     },

@@ -13,12 +13,12 @@ import { refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { toModelRef } from "../shapes/records.ts"
 import { listTexts, toParts } from "./system-edit.ts"
 
 /** The session hook `title`. No classic hook holds that request, so it is edited just before it is sent. */
-export function titleHooks({ id, registry, input }: Bridge): Hooks {
+export function titleHooks({ id, registry, input }: AdapterContext): Hooks {
   if (!registry.has("session.title")) return {}
 
   async function editTitle(request: SdkRequest, sessionID: string, model: ModelRef): Promise<void> {

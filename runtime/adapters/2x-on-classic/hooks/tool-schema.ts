@@ -1,6 +1,6 @@
 import type { ToolDefinition } from "@opencode-ai/plugin"
 import { optional, unknown } from "zod/mini"
-import type { Guest } from "../../../plugin/context.ts"
+import type { PluginContext } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isRecord, isZod } from "../../../util/plain.ts"
 import { type EffectPackage, importEffect } from "../effect/import.ts"
@@ -26,8 +26,8 @@ export interface ToolInput {
   parse(args: unknown): Promise<Fields>
 }
 
-export async function toToolInput(id: string, input: unknown, guest: Guest): Promise<ToolInput> {
-  const standard = await toStandardSchema(input, guest)
+export async function toToolInput(id: string, input: unknown, plugin: PluginContext): Promise<ToolInput> {
+  const standard = await toStandardSchema(input, plugin)
   const schema = standard ? await toJsonSchema(standard, input) : isRecord(input) ? input : {}
   let validate = standard?.validate.bind(standard)
   return {
@@ -42,10 +42,10 @@ export async function toToolInput(id: string, input: unknown, guest: Guest): Pro
   }
 }
 
-async function toStandardSchema(input: unknown, guest: Guest): Promise<Standard | undefined> {
+async function toStandardSchema(input: unknown, plugin: PluginContext): Promise<Standard | undefined> {
   const holder = Object(input) as Record<string, unknown>
   if (!(EFFECT_SCHEMA in holder)) return holder["~standard"] as Standard | undefined
-  const { Schema } = await importEffect(guest)
+  const { Schema } = await importEffect(plugin)
   const codec = Schema.toCodecJson(input as EffectPackage.Schema.Codec<unknown>)
   const { validate } = Schema.toStandardSchemaV1(codec)["~standard"]
   const { schema, definitions } = Schema.toJsonSchemaDocument(codec)

@@ -3,7 +3,7 @@ import { getMessage } from "../../../../profiles/error.ts"
 import { mergeHooks } from "../../../plugin/merge-hooks.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isWhollyDenied } from "../client/catalogs.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { toClassicResult } from "../shapes/results.ts"
 import { editTools, hostTool, type Listed } from "./tool-editor.ts"
 import type { ToolInput } from "./tool-schema.ts"
@@ -19,8 +19,8 @@ export interface Tools {
   hooks(): Promise<Hooks>
 }
 
-export function createTools(bridge: Bridge): Tools {
-  const { registry, names, report, host } = bridge
+export function createTools(adapter: AdapterContext): Tools {
+  const { registry, names, report, host } = adapter
   const running = new Set<RunningCall>()
   let own = new Map<string, Listed>()
 
@@ -31,13 +31,13 @@ export function createTools(bridge: Bridge): Tools {
     const definitions: Record<string, ToolDefinition> = {}
     for (const { id, description, input } of tools.values()) {
       try {
-        const parser = await (await import("./tool-schema.ts")).toToolInput(id, input, bridge.guest)
+        const parser = await (await import("./tool-schema.ts")).toToolInput(id, input, adapter.plugin)
         definitions[names.own(id)] = { description, args: parser.args, execute: (...call) => run(id, parser, ...call) }
       } catch (error) {
         report.problem(`tool-unsupported:${id}`, `its ${id} tool is off: ${getMessage(error)}`)
       }
     }
-    const edits = hostToolEdits(bridge, (id) => tools.has(id))
+    const edits = hostToolEdits(adapter, (id) => tools.has(id))
     registry.onReload("tool", () => {
       own = editTools(registry, []).tools
       edits.forget()
@@ -56,7 +56,7 @@ export function createTools(bridge: Bridge): Tools {
     const tool = own.get(id)
     const { sessionID, agent, messageID, callID = "", abort: signal } = call
     const action = tool?.options?.permission
-    if (!tool || (action && (await isWhollyDenied(bridge, agent, action)))) {
+    if (!tool || (action && (await isWhollyDenied(adapter, agent, action)))) {
       throw new Error(`The ${id} tool is not available to this agent.`)
     }
     const progress = async (metadata: Fields): Promise<void> => void call.metadata({ metadata })
@@ -79,8 +79,8 @@ export function createTools(bridge: Bridge): Tools {
 }
 
 /** A classic host shows its tools one at a time, so the transforms are replayed for each, once for each description. */
-function hostToolEdits(bridge: Bridge, isOwn: (id: string) => boolean): { hooks: Hooks; forget(): void } {
-  const { registry, names, report } = bridge
+function hostToolEdits(adapter: AdapterContext, isOwn: (id: string) => boolean): { hooks: Hooks; forget(): void } {
+  const { registry, names, report } = adapter
   const descriptions = new Map<string, { from: string; to: string }>()
   const removed = new Set<string>()
 
@@ -112,6 +112,6 @@ function hostToolEdits(bridge: Bridge, isOwn: (id: string) => boolean): { hooks:
     return removed.has(name)
   }
 
-  const withholding = withholdingHooks(bridge, { listed: () => removed, refuses: (_session, name) => isRemoved(name) })
+  const withholding = withholdingHooks(adapter, { listed: () => removed, refuses: (_session, name) => isRemoved(name) })
   return { hooks: { "tool.definition": definition, ...withholding }, forget: () => descriptions.clear() }
 }

@@ -1,5 +1,5 @@
 import type { Hooks } from "@opencode-ai/plugin"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** Which tools, by classic name, the plugin has taken away. */
 export interface Withheld {
@@ -8,7 +8,7 @@ export interface Withheld {
 }
 
 /** Leaves tools out of a request, and refuses a call that is made to one all the same. */
-export function withholdingHooks({ names }: Bridge, withheld: Withheld): Hooks {
+export function withholdingHooks({ names }: AdapterContext, withheld: Withheld): Hooks {
   return {
     // The host filters its catalog by this message's `tools` after the hook, and does not store the change.
     async "chat.params"({ sessionID, agent, message }) {

@@ -19,15 +19,15 @@ export function createNames(): Names {
   const own = new Map<string, string>()
   return {
     own(id) {
-      own.set(builtins.upstreamName(id), id)
-      return builtins.upstreamName(id)
+      own.set(builtins.classicName(id), id)
+      return builtins.classicName(id)
     },
     id: (name) => own.get(name) ?? builtins.hostName(name),
     input: (name, args) => (own.has(name) || !isRecord(args) ? args : builtins.hostArgs(name, args)),
-    classicName: (id) => builtins.upstreamName(id),
+    classicName: (id) => builtins.classicName(id),
     classicArgs(name, input) {
       if (!isRecord(input)) return {}
-      return own.has(name) ? input : builtins.upstreamArgs(builtins.hostName(name), input)
+      return own.has(name) ? input : builtins.classicArgs(builtins.hostName(name), input)
     },
   }
 }

@@ -1,6 +1,6 @@
 import type { ToolAttachment } from "@opencode-ai/plugin"
 import type { Content, ToolResult } from "../../../opencode2/context.ts"
-import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { NO_ANSWER } from "../../../tools/result-texts.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { asText } from "../../../util/plain.ts"
@@ -16,7 +16,7 @@ const TASK_RESULT =
   /^<task id="([^"]*)" state="completed">[\s\S]*?<task_result>\n([\s\S]*?)\n?<\/task_result>\n<\/task>/
 
 export function toResult(classicName: string, classic: ClassicResult): ToolResult & { content: Content[] } {
-  const task = classicName === UPSTREAM_TOOLS.subagent && TASK_RESULT.exec(classic.output)
+  const task = classicName === CLASSIC_TOOLS.subagent && TASK_RESULT.exec(classic.output)
   if (!task) return { content: toContent(classic), metadata: classic.metadata }
   const [whole, sessionID, answer] = task
   const output = answer || NO_ANSWER

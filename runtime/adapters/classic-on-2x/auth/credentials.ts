@@ -4,7 +4,7 @@ import { readLogins } from "../../../config/auth-file.ts"
 import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, defined, fields, json, text, textFields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** The id that the host gives the OAuth records which it imports from a classic `auth.json`. */
 export const FIRST_METHOD = "oauth"
@@ -29,11 +29,11 @@ export interface Login {
   sent: string
 }
 
-export async function currentLogin(bridge: Bridge, providerID: string): Promise<Login | undefined> {
-  const { connection } = bridge.context.integration
+export async function currentLogin(adapter: AdapterContext, providerID: string): Promise<Login | undefined> {
+  const { connection } = adapter.context.integration
   const active = await connection.active(providerID)
   const stored = active?.type === "credential" ? await connection.resolve(active) : undefined
-  const credential = await renewed(bridge, providerID, stored)
+  const credential = await renewed(adapter, providerID, stored)
   if (active?.type !== "credential" || !credential || credential.type === "external") return undefined
   const sent = stored?.type === "oauth" ? stored.access : stored?.type === "key" ? stored.key : ""
   return { connection: active.id, auth: classicAuth(credential), sent }
@@ -41,7 +41,7 @@ export async function currentLogin(bridge: Bridge, providerID: string): Promise<
 
 /** The credential with its renewal, if it has one. A renewal of any other credential is stale, and is deleted. */
 export async function renewed<Stored extends Credential | undefined>(
-  { context }: Bridge,
+  { context }: AdapterContext,
   providerID: string,
   stored: Stored,
 ): Promise<Stored | OAuthCredential> {
@@ -53,15 +53,15 @@ export async function renewed<Stored extends Credential | undefined>(
 }
 
 /** The classic `auth.set`. */
-export async function saveAuth(bridge: Bridge, providerID: string, auth: Fields): Promise<void> {
-  const { integration, storage } = bridge.context
+export async function saveAuth(adapter: AdapterContext, providerID: string, auth: Fields): Promise<void> {
+  const { integration, storage } = adapter.context
   const active = await integration.connection.active(providerID)
   const stored = active?.type === "credential" ? await integration.connection.resolve(active) : undefined
   if (isKey(auth)) {
-    if (stored?.type !== "key" || stored.key !== auth.key) await addKey(bridge, providerID, auth)
+    if (stored?.type !== "key" || stored.key !== auth.key) await addKey(adapter, providerID, auth)
     return
   }
-  if (!active || stored?.type !== "oauth") return addTokens(bridge, providerID, toCredential(auth, FIRST_METHOD))
+  if (!active || stored?.type !== "oauth") return addTokens(adapter, providerID, toCredential(auth, FIRST_METHOD))
   const renewal: Renewal = { format: 1, replaces: digest(stored), credential: toCredential(auth, stored.methodID) }
   await storage.set(toKey(providerID), renewal)
   await integration.connection.resolve(active)
@@ -71,18 +71,19 @@ export async function saveAuth(bridge: Bridge, providerID: string, auth: Fields)
  * The host imports the classic `auth.json` only when it upgrades a classic database. A login that it has missed is
  * taken over here, once, so that logging out afterwards holds.
  */
-export async function adoptClassicLogin(bridge: Bridge, providerID: string): Promise<void> {
-  const { integration, storage } = bridge.context
+export async function adoptClassicLogin(adapter: AdapterContext, providerID: string): Promise<void> {
+  const { integration, storage } = adapter.context
   const mark = `ocp/adopted/${providerID}`
   if (await storage.get(mark)) return
-  const auth = fields(readLogins(bridge.guest.host)[providerID])
+  const auth = fields(readLogins(adapter.plugin.host)[providerID])
   if (auth.type !== "oauth" && auth.type !== "api") return
   await storage.set(mark, { format: 1 })
-  if ((await integration.connection.active(providerID))?.type !== "credential") await saveAuth(bridge, providerID, auth)
+  if ((await integration.connection.active(providerID))?.type !== "credential")
+    await saveAuth(adapter, providerID, auth)
 }
 
 /** The host takes a key only through a method whose form fits the key's metadata. */
-async function addKey({ context }: Bridge, integrationID: string, auth: Fields): Promise<void> {
+async function addKey({ context }: AdapterContext, integrationID: string, auth: Fields): Promise<void> {
   const answer = textFields(auth.metadata)
   const form = Object.keys(answer).map((key) => ({ key, type: "string" }))
   const method = { type: "key", ...(form.length && { form }) } as const
@@ -91,7 +92,11 @@ async function addKey({ context }: Bridge, integrationID: string, auth: Fields):
 }
 
 /** The host stores new tokens only at the end of a login, so this goes through one that asks nothing. */
-async function addTokens({ context }: Bridge, integrationID: string, credential: OAuthCredential): Promise<void> {
+async function addTokens(
+  { context }: AdapterContext,
+  integrationID: string,
+  credential: OAuthCredential,
+): Promise<void> {
   const { integration } = context
   const method = { type: "oauth", id: "ocp-import", label: "Import" } as const
   const authorize: MethodRegistration["authorize"] = async () => ({

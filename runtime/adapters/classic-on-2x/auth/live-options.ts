@@ -4,7 +4,7 @@ import { shared } from "../../../process/shared-state.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isLive, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** A provider's options, and the stored secret that the host sends in place of their `apiKey`. */
 export type CurrentOptions = () => Promise<{ options: Fields; sent?: string }>
@@ -21,11 +21,15 @@ const KEY_HEADERS = ["authorization", "x-api-key", "x-goog-api-key", "api-key"]
  * told to skip its request, so that request is pointed at a `data:` URL and its response is replaced. Nothing listens
  * on a port, and no credential leaves the process but through the plugin.
  */
-export async function serveLiveOptions(bridge: Bridge, providerID: string, current: CurrentOptions): Promise<void> {
-  const { session } = bridge.context
+export async function serveLiveOptions(
+  adapter: AdapterContext,
+  providerID: string,
+  current: CurrentOptions,
+): Promise<void> {
+  const { session } = adapter.context
   const diverted = shared("v2.diverted.1", () => new Recent<string, Diverted>(256))
 
-  await routeThroughAisdk(bridge.context, {
+  await routeThroughAisdk(adapter.context, {
     async sdk(event) {
       if (event.model.providerID !== providerID) return
       const { fetch: _fetch, ...options } = (await current()).options
@@ -48,8 +52,8 @@ export async function serveLiveOptions(bridge: Bridge, providerID: string, curre
       if (!own) return
       // Where two plugins serve one provider the later one wins, as on a classic host.
       const { url } = diverted.get(request.url) ?? request
-      const signal = bridge.once(interruptions)(sessionID)
-      const send: Diverted["send"] = async (to, init) => bridge.run(() => own(to, { ...init, signal }))
+      const signal = adapter.once(interruptions)(sessionID)
+      const send: Diverted["send"] = async (to, init) => adapter.run(() => own(to, { ...init, signal }))
       diverted.set(event.request.url, { url, send })
     },
     { providerID },
@@ -91,7 +95,7 @@ function withKey(original: Headers, sent: string | undefined, apiKey: string | u
 }
 
 /** For `bridge.once`. The hooks are given no signal, so a session's requests are aborted when its turn is. */
-function interruptions({ context, signal }: Bridge): (sessionID: string) => AbortSignal {
+function interruptions({ context, signal }: AdapterContext): (sessionID: string) => AbortSignal {
   const turns = new Recent<string, AbortController>(256)
   async function watch(): Promise<void> {
     for await (const { data } of context.event.subscribe({ types: ["session.execution.interrupted"], signal })) {

@@ -4,7 +4,7 @@ import type { ProviderRecord } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, changes, fields, merged, records } from "../../../util/plain.ts"
 import { applyModel, applyOptions } from "../config/model-fields.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { classicProvider, classicProviders, type Provider } from "../shapes/models.ts"
 import { currentLogin, type Login } from "./credentials.ts"
 import { serveLiveOptions } from "./live-options.ts"
@@ -25,13 +25,13 @@ interface Loaded {
 const RELOAD_AFTER = 60_000
 
 /** Runs an `auth.loader` or a `provider.models` now, and again whenever the user's login changes. */
-export async function serveLoader(bridge: Bridge, providerID: string, source: Source): Promise<void> {
-  const { context } = bridge
+export async function serveLoader(adapter: AdapterContext, providerID: string, source: Source): Promise<void> {
+  const { context } = adapter
   let record: ProviderRecord | undefined
   let loaded: Loaded | undefined
   let queue: Promise<unknown> = Promise.resolve()
 
-  await bridge.transform("auth loader", context.provider, (editor) => {
+  await adapter.transform("auth loader", context.provider, (editor) => {
     record = editor.get(providerID)
     if (!loaded) return
     const { options, models } = loaded
@@ -43,25 +43,25 @@ export async function serveLoader(bridge: Bridge, providerID: string, source: So
     for (const [id, model] of records(models))
       editor.models.update(providerID, id, (info) => applyModel(info, model, npm))
   })
-  await bridge.transform("auth loader", context.model, (editor) => {
+  await adapter.transform("auth loader", context.model, (editor) => {
     for (const id of loaded?.removed ?? []) editor.remove(providerID, id)
   })
 
   async function offered(): Promise<Provider> {
-    const [usable] = await classicProviders(bridge, providerID)
+    const [usable] = await classicProviders(adapter, providerID)
     return usable ?? classicProvider(record?.provider ?? { id: providerID }, [...(record?.models.values() ?? [])])
   }
 
   async function update(): Promise<Login | undefined> {
-    const login = await currentLogin(bridge, providerID)
+    const login = await currentLogin(adapter, providerID)
     if (loaded && !isStale(loaded, login)) return login
     const previous = loaded
     loaded = undefined
     try {
       if (previous) await context.provider.reload()
-      if (login || source.models) loaded = await load(bridge, source, await offered(), login)
+      if (login || source.models) loaded = await load(adapter, source, await offered(), login)
     } catch (error) {
-      bridge.fault(`login for ${providerID}`, error)
+      adapter.fault(`login for ${providerID}`, error)
     }
     loaded ??= { login, at: Date.now(), options: {}, models: {}, removed: [] }
     await context.provider.reload()
@@ -75,7 +75,7 @@ export async function serveLoader(bridge: Bridge, providerID: string, source: So
   }
 
   async function watch(): Promise<void> {
-    for await (const { data } of context.event.subscribe({ types: ["credential.switched"], signal: bridge.signal })) {
+    for await (const { data } of context.event.subscribe({ types: ["credential.switched"], signal: adapter.signal })) {
       if (data.integrationID === providerID) await refresh().catch(() => {})
     }
   }
@@ -84,7 +84,7 @@ export async function serveLoader(bridge: Bridge, providerID: string, source: So
   await context.session.hook("prompt", () => refresh().catch(() => {}))
   await refresh()
   if (!source.loader) return
-  await serveLiveOptions(bridge, providerID, async () => {
+  await serveLiveOptions(adapter, providerID, async () => {
     const login = await refresh()
     return { options: { apiKey: login?.auth.key, ...loaded?.options }, sent: login?.sent }
   })
@@ -97,11 +97,16 @@ function isStale({ login, at, options }: Loaded, now: Login | undefined): boolea
   return expired && Date.now() - at > RELOAD_AFTER
 }
 
-async function load(bridge: Bridge, source: Source, offered: Provider, login: Login | undefined): Promise<Loaded> {
+async function load(
+  adapter: AdapterContext,
+  source: Source,
+  offered: Provider,
+  login: Login | undefined,
+): Promise<Loaded> {
   const provider = merged(offered)
-  const auth = async () => (await currentLogin(bridge, offered.id))?.auth as never
-  const listed = await bridge.run(() => source.models?.(provider as never, { auth: login?.auth as never }))
-  const options = fields(await bridge.run(() => source.loader?.(auth, provider as never)))
+  const auth = async () => (await currentLogin(adapter, offered.id))?.auth as never
+  const listed = await adapter.run(() => source.models?.(provider as never, { auth: login?.auth as never }))
+  const options = fields(await adapter.run(() => source.loader?.(auth, provider as never)))
   const models = fields(listed ?? provider.models)
   const removed = Object.keys(offered.models).filter((id) => !models[id])
   return { login, at: Date.now(), options, models: changes(offered.models, models), removed }

@@ -2,21 +2,26 @@ import type { AuthHook } from "@opencode-ai/plugin"
 import type { Authorization, FormField, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { defined, fields, text, textFields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { FIRST_METHOD, renewed, saveAuth, toCredential } from "./credentials.ts"
 
 type Method = AuthHook["methods"][number]
 type Question = NonNullable<Method["prompts"]>[number]
 
 /** Offers the plugin's methods in the host's own login. */
-export async function serveLogin(bridge: Bridge, { provider, methods = [] }: AuthHook): Promise<void> {
-  const registrations = methods.map((method, index) => toRegistration(bridge, provider, method, index))
-  await bridge.transform("login", bridge.context.integration, (editor) => {
+export async function serveLogin(adapter: AdapterContext, { provider, methods = [] }: AuthHook): Promise<void> {
+  const registrations = methods.map((method, index) => toRegistration(adapter, provider, method, index))
+  await adapter.transform("login", adapter.context.integration, (editor) => {
     for (const registration of registrations) editor.method.update(registration)
   })
 }
 
-function toRegistration(bridge: Bridge, integrationID: string, method: Method, index: number): MethodRegistration {
+function toRegistration(
+  adapter: AdapterContext,
+  integrationID: string,
+  method: Method,
+  index: number,
+): MethodRegistration {
   const { label, prompts = [] } = method
   const form = prompts.length ? { form: prompts.map(toField) } : {}
   if (!method.authorize) return { integrationID, method: { type: "key", label, ...form } }
@@ -24,10 +29,10 @@ function toRegistration(bridge: Bridge, integrationID: string, method: Method, i
 
   async function finish(outcome: Promise<unknown>, inputs: Fields): Promise<OAuthCredential> {
     const result = fields(await outcome)
-    if (result.type !== "success") throw new Error(`${bridge.guest.name} reports that the login failed`)
+    if (result.type !== "success") throw new Error(`${adapter.plugin.name} reports that the login failed`)
     const auth = method.type === "api" ? { ...result, metadata: { ...inputs, ...fields(result.metadata) } } : result
     const other = text(result.provider)
-    if (other && other !== integrationID) await saveAuth(bridge, other, auth)
+    if (other && other !== integrationID) await saveAuth(adapter, other, auth)
     return toCredential(auth, id)
   }
 
@@ -43,7 +48,7 @@ function toRegistration(bridge: Bridge, integrationID: string, method: Method, i
     const flow = await method.authorize(prompts.length ? inputs : undefined)
     const shown = { url: text(flow.url) ?? "", instructions: text(flow.instructions) ?? "" }
     if (flow.method === "code") {
-      return { ...shown, mode: "code", callback: (code) => bridge.run(() => finish(flow.callback(code), inputs)) }
+      return { ...shown, mode: "code", callback: (code) => adapter.run(() => finish(flow.callback(code), inputs)) }
     }
     const callback = finish(flow.callback(), inputs)
     // The host may give the attempt up before it has looked at this.
@@ -54,9 +59,9 @@ function toRegistration(bridge: Bridge, integrationID: string, method: Method, i
   return {
     integrationID,
     method: { type: "oauth", id, label, ...form },
-    authorize: (answer) => bridge.run(() => authorize(answer)),
+    authorize: (answer) => adapter.run(() => authorize(answer)),
     // A classic plugin renews its own tokens. This is the host's one offer to store them.
-    refresh: (credential) => renewed(bridge, integrationID, credential),
+    refresh: (credential) => renewed(adapter, integrationID, credential),
   }
 }
 

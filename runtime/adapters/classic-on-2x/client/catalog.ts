@@ -3,7 +3,7 @@ import type { AgentInfo } from "../../../opencode2/context.ts"
 import { toClassicRule } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { count, defined, fields, text } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { classicProviders } from "../shapes/models.ts"
 import { classicProject } from "../shapes/project.ts"
 import { writeLog } from "./log.ts"
@@ -13,10 +13,10 @@ const VARIANTS = ["info", "success", "warning", "error"] as const
 
 /** The client's methods that are not about one session. */
 export const CATALOG = {
-  "app.agents": async (bridge: Bridge) =>
-    (await bridge.context.agent.list()).data.map((agent) => classicAgent(bridge, agent)),
+  "app.agents": async (adapter: AdapterContext) =>
+    (await adapter.context.agent.list()).data.map((agent) => classicAgent(adapter, agent)),
 
-  "app.skills": async ({ context }: Bridge) =>
+  "app.skills": async ({ context }: AdapterContext) =>
     (await context.skill.list()).data.map(({ id, description, path, content }) => ({
       name: id,
       description,
@@ -24,47 +24,48 @@ export const CATALOG = {
       content,
     })),
 
-  "app.log": ({ guest }: Bridge, { body }: Input) => writeLog(guest, body),
+  "app.log": ({ plugin }: AdapterContext, { body }: Input) => writeLog(plugin, body),
 
-  async "auth.set"(bridge: Bridge, { id, body }: Input) {
+  async "auth.set"(adapter: AdapterContext, { id, body }: Input) {
     if (body.type !== "oauth" && body.type !== "api") throw refusal(400, 'a credential has the type "oauth" or "api"')
-    await (await import("../auth/credentials.ts")).saveAuth(bridge, id, body)
+    await (await import("../auth/credentials.ts")).saveAuth(adapter, id, body)
     return true
   },
 
-  async "command.list"(bridge: Bridge) {
-    const { command } = await currentConfig(bridge)
-    const { data } = await bridge.context.command.list()
+  async "command.list"(adapter: AdapterContext) {
+    const { command } = await currentConfig(adapter)
+    const { data } = await adapter.context.command.list()
     return data.map((each) => ({ template: "", hints: [], ...fields(fields(command)[each.name]), ...each }))
   },
 
   "config.get": currentConfig,
 
-  async "config.providers"(bridge: Bridge) {
-    const { all, default: defaults } = await providerList(bridge)
+  async "config.providers"(adapter: AdapterContext) {
+    const { all, default: defaults } = await providerList(adapter)
     return { providers: all, default: defaults }
   },
 
   "provider.list": providerList,
 
-  async "event.subscribe"(bridge: Bridge, { signal }: Input) {
+  async "event.subscribe"(adapter: AdapterContext, { signal }: Input) {
     const { classicEvents } = await import("../events/index.ts")
-    return classicEvents(bridge, signal ? AbortSignal.any([signal, bridge.signal]) : bridge.signal)
+    return classicEvents(adapter, signal ? AbortSignal.any([signal, adapter.signal]) : adapter.signal)
   },
 
-  "mcp.status": async ({ context }: Bridge) =>
+  "mcp.status": async ({ context }: AdapterContext) =>
     Object.fromEntries((await context.mcp.list()).data.map(({ name, status }) => [name, status])),
 
-  "path.get"({ guest, worktree, directory }: Bridge) {
-    const { home, state, config } = locateFolders(guest.host)
+  "path.get"({ plugin, worktree, directory }: AdapterContext) {
+    const { home, state, config } = locateFolders(plugin.host)
     return { home, state, config, worktree, directory }
   },
 
   "project.current": classicProject,
 
-  "tool.ids": async ({ context, words }: Bridge) => (await context.tool.list()).map(({ id }) => words.classicName(id)),
+  "tool.ids": async ({ context, toolNames }: AdapterContext) =>
+    (await context.tool.list()).map(({ id }) => toolNames.classicName(id)),
 
-  async "tui.showToast"({ toast }: Bridge, { body }: Input) {
+  async "tui.showToast"({ toast }: AdapterContext, { body }: Input) {
     const message = text(body.message)
     if (message === undefined) throw refusal(400, "a toast needs body.message")
     const variant = VARIANTS.find((known) => known === body.variant) ?? "info"
@@ -73,12 +74,12 @@ export const CATALOG = {
   },
 }
 
-async function currentConfig(bridge: Bridge): Promise<Fields> {
-  return (await import("../config/read.ts")).currentConfig(bridge)
+async function currentConfig(adapter: AdapterContext): Promise<Fields> {
+  return (await import("../config/read.ts")).currentConfig(adapter)
 }
 
-async function providerList(bridge: Bridge) {
-  const all = await classicProviders(bridge)
+async function providerList(adapter: AdapterContext) {
+  const all = await classicProviders(adapter)
   const defaults = all.flatMap(({ id, models }) =>
     Object.keys(models)
       .slice(0, 1)
@@ -87,10 +88,10 @@ async function providerList(bridge: Bridge) {
   return { all, default: Object.fromEntries(defaults) as Fields, connected: all.map(({ id }) => id) }
 }
 
-function classicAgent({ guest }: Bridge, agent: AgentInfo): Fields {
+function classicAgent({ plugin }: AdapterContext, agent: AgentInfo): Fields {
   const { id, description, mode, hidden, color, steps, system, model } = agent
   const { temperature, top_p: topP, ...options } = agent.request.body
-  const native = guest.host.agents?.builtins.includes(id) ?? false
+  const native = plugin.host.agents?.builtins.includes(id) ?? false
   return {
     name: id,
     description,

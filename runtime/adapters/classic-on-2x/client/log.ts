@@ -1,13 +1,13 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs"
 import path from "node:path"
 import { locateFolders } from "../../../../profiles/folders.ts"
-import type { Guest } from "../../../plugin/context.ts"
+import type { PluginContext } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 
 const MAX_BYTES = 5_000_000
 
 /** The host gives plugins no logger, so `app.log` goes to a file beside the host's own. Debug lines are dropped. */
-export function writeLog({ host, name }: Guest, { service, level, message, extra }: Fields): true {
+export function writeLog({ host, name }: PluginContext, { service, level, message, extra }: Fields): true {
   if (level === "debug") return true
   const file = path.join(locateFolders(host).data, "log", "ocp-plugins.log")
   mkdirSync(path.dirname(file), { recursive: true })

@@ -2,7 +2,7 @@ import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, list, text } from "../../../util/plain.ts"
 import { withheldTools } from "../config/rules.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { type Additions, joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
 import { type Message, part, userInfo } from "../shapes/messages.ts"
 import { modelRef, readSelection, select } from "../shapes/sessions.ts"
@@ -12,51 +12,53 @@ import { awaited, queued, readMessages } from "./sessions.ts"
 const MAX_QUEUED = 64
 
 export const PROMPTS = {
-  async "session.prompt"(bridge: Bridge, { id, body }: Input) {
-    const prompt = await submit(bridge, id, body)
-    return body.noReply ? prompt : readReply(bridge, id)
+  async "session.prompt"(adapter: AdapterContext, { id, body }: Input) {
+    const prompt = await submit(adapter, id, body)
+    return body.noReply ? prompt : readReply(adapter, id)
   },
 
-  async "session.promptAsync"(bridge: Bridge, { id: sessionID, body }: Input) {
-    await submit(bridge, sessionID, body)
+  async "session.promptAsync"(adapter: AdapterContext, { id: sessionID, body }: Input) {
+    await submit(adapter, sessionID, body)
     if (body.noReply) return
-    const busy = bridge.once(awaited).add(sessionID)
+    const busy = adapter.once(awaited).add(sessionID)
     const forget = () => busy.delete(sessionID)
-    bridge.context.session.wait({ sessionID }).then(forget, forget)
+    adapter.context.session.wait({ sessionID }).then(forget, forget)
   },
 
-  async "session.command"(bridge: Bridge, { id: sessionID, body }: Input) {
-    await select(bridge, sessionID, { agent: text(body.agent), model: parseModel(body.model) })
-    await bridge.context.session.command({ sessionID, name: String(body.command), text: text(body.arguments) ?? "" })
-    return readReply(bridge, sessionID)
+  async "session.command"(adapter: AdapterContext, { id: sessionID, body }: Input) {
+    await select(adapter, sessionID, { agent: text(body.agent), model: parseModel(body.model) })
+    await adapter.context.session.command({ sessionID, name: String(body.command), text: text(body.arguments) ?? "" })
+    return readReply(adapter, sessionID)
   },
 }
 
 /** Queues a classic prompt, and gives it back as a message. */
-async function submit(bridge: Bridge, sessionID: string, body: Fields): Promise<Message> {
+async function submit(adapter: AdapterContext, sessionID: string, body: Fields): Promise<Message> {
   if (!Array.isArray(body.parts)) throw refusal(400, "a prompt needs body.parts")
-  const { session } = bridge.context
+  const { session } = adapter.context
   const parts = list(body.parts)
   const spoken = spokenParts(parts)
   const attachments = toPromptAttachments(parts)
   let id = `msg_unsent${Date.now()}`
 
   // An ignored part is for the user's eyes only, and the host has no such message.
-  const aside = parts.flatMap(({ ignored, text: words }) => (ignored && text(words) ? [{ text: String(words) }] : []))
-  if (aside.length) await bridge.toast({ message: joined(aside), variant: "info", duration: 10_000 })
+  const aside = parts.flatMap(({ ignored, text: toolNames }) =>
+    ignored && text(toolNames) ? [{ text: String(toolNames) }] : [],
+  )
+  if (aside.length) await adapter.toast({ message: joined(aside), variant: "info", duration: 10_000 })
 
   if (spoken.length || attachments.files?.length || !body.noReply) {
-    await select(bridge, sessionID, { agent: text(body.agent), model: modelRef(body.model, body.variant) })
-    if (Object.keys(fields(body.tools)).length) await withhold(bridge, sessionID, fields(body.tools))
+    await select(adapter, sessionID, { agent: text(body.agent), model: modelRef(body.model, body.variant) })
+    if (Object.keys(fields(body.tools)).length) await withhold(adapter, sessionID, fields(body.tools))
     const [system, messageID] = [text(body.system), text(body.messageID)]
-    if (system) await bridge.once(serveAdditions)
+    if (system) await adapter.once(serveAdditions)
     const ocp: Additions = { format: 1, synthetic: spoken.every((each) => each.synthetic), system, unnamed: !messageID }
     const prompt = { sessionID, id: messageID, text: joined(spoken), ...attachments, metadata: { ocp } }
     id = (await session.prompt({ ...prompt, resume: !body.noReply })).id
   }
-  const info = userInfo(sessionID, id, Date.now(), await readSelection(bridge, sessionID))
+  const info = userInfo(sessionID, id, Date.now(), await readSelection(adapter, sessionID))
   const message = { info, parts: parts.map((each, index) => ({ ...each, ...part(info, String(each.type), index) })) }
-  const waiting = bridge.once(queued)
+  const waiting = adapter.once(queued)
   if (!body.noReply) waiting.delete(sessionID)
   else if (spoken.length)
     waiting.set(sessionID, [...(waiting.get(sessionID) ?? []).slice(-MAX_QUEUED), { at: Date.now(), message }])
@@ -64,15 +66,15 @@ async function submit(bridge: Bridge, sessionID: string, body: Fields): Promise<
 }
 
 /** As on a classic host, a prompt's `tools` take the place of the session's rules. */
-async function withhold({ context, guest }: Bridge, sessionID: string, tools: Fields): Promise<void> {
-  const permissions = withheldTools(guest, tools, await context.tool.list())
+async function withhold({ context, plugin }: AdapterContext, sessionID: string, tools: Fields): Promise<void> {
+  const permissions = withheldTools(plugin, tools, await context.tool.list())
   await context.session.update({ sessionID, permissions })
 }
 
-async function readReply(bridge: Bridge, sessionID: string): Promise<Message> {
-  const { session } = bridge.context
+async function readReply(adapter: AdapterContext, sessionID: string): Promise<Message> {
+  const { session } = adapter.context
   await session.wait({ sessionID })
-  const last = (await readMessages(bridge, sessionID)).at(-1)
+  const last = (await readMessages(adapter, sessionID)).at(-1)
   if (last?.info.role === "assistant") return last
   const end = (await session.context({ sessionID })).findLast((item) => item.type === "idle")
   throw new Error(end?.error?.message ?? "The session ended without a reply")

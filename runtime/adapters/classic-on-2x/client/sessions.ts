@@ -3,7 +3,7 @@ import type { Fields } from "../../../util/plain.ts"
 import { count, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { classicMessages, type Message } from "../shapes/messages.ts"
 import { classicSession, modelRef, readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
@@ -15,75 +15,75 @@ const PAGE = 100
 export const SESSIONS = {
   "session.get": getSession,
 
-  async "session.list"(bridge: Bridge, { query }: Input) {
-    const filter = { directory: text(query.directory) ?? bridge.directory, search: text(query.search) }
+  async "session.list"(adapter: AdapterContext, { query }: Input) {
+    const filter = { directory: text(query.directory) ?? adapter.directory, search: text(query.search) }
     const roots = String(query.roots) === "true" ? { parentID: null } : {}
-    const sessions = await listSessions(bridge, { ...filter, ...roots }, count(Number(query.limit)) ?? PAGE)
-    return sessions.map((session) => classicSession(bridge, session))
+    const sessions = await listSessions(adapter, { ...filter, ...roots }, count(Number(query.limit)) ?? PAGE)
+    return sessions.map((session) => classicSession(adapter, session))
   },
 
-  async "session.children"(bridge: Bridge, { id }: Input) {
-    const sessions = await listSessions(bridge, { parentID: id, order: "asc" }, Number.POSITIVE_INFINITY)
-    return sessions.map((session) => classicSession(bridge, session))
+  async "session.children"(adapter: AdapterContext, { id }: Input) {
+    const sessions = await listSessions(adapter, { parentID: id, order: "asc" }, Number.POSITIVE_INFINITY)
+    return sessions.map((session) => classicSession(adapter, session))
   },
 
   /** Like a classic server's, it lists only the sessions that are not idle. */
-  async "session.status"(bridge: Bridge) {
-    const sessions = await listSessions(bridge, { directory: bridge.directory }, PAGE)
+  async "session.status"(adapter: AdapterContext) {
+    const sessions = await listSessions(adapter, { directory: adapter.directory }, PAGE)
     const busy = sessions.filter(({ time }) => (time.busy ?? 0) > (time.idle ?? 0)).map(({ id }) => id)
-    return Object.fromEntries([...busy, ...bridge.once(awaited)].map((id) => [id, { type: "busy" }]))
+    return Object.fromEntries([...busy, ...adapter.once(awaited)].map((id) => [id, { type: "busy" }]))
   },
 
-  async "session.create"(bridge: Bridge, { body, query }: Input) {
-    const session = await bridge.context.session.create({
+  async "session.create"(adapter: AdapterContext, { body, query }: Input) {
+    const session = await adapter.context.session.create({
       parentID: text(body.parentID),
       title: text(body.title),
       agent: text(body.agent),
       model: modelRef(body.model),
       metadata: body.metadata ? json(body.metadata) : undefined,
-      permissions: sessionRules(bridge.guest, body.permission),
-      location: body.parentID ? undefined : { directory: text(query.directory) ?? bridge.directory },
+      permissions: sessionRules(adapter.plugin, body.permission),
+      location: body.parentID ? undefined : { directory: text(query.directory) ?? adapter.directory },
     })
-    return classicSession(bridge, session)
+    return classicSession(adapter, session)
   },
 
-  async "session.update"(bridge: Bridge, input: Input) {
+  async "session.update"(adapter: AdapterContext, input: Input) {
     const { id: sessionID, body } = input
-    const permissions = sessionRules(bridge.guest, body.permission)
-    await bridge.context.session.update({ sessionID, title: text(body.title), permissions })
-    return getSession(bridge, input)
+    const permissions = sessionRules(adapter.plugin, body.permission)
+    await adapter.context.session.update({ sessionID, title: text(body.title), permissions })
+    return getSession(adapter, input)
   },
 
-  async "session.delete"({ context }: Bridge, { id }: Input) {
+  async "session.delete"({ context }: AdapterContext, { id }: Input) {
     await context.session.remove({ sessionID: id })
     return true
   },
 
-  async "session.abort"({ context }: Bridge, { id }: Input) {
+  async "session.abort"({ context }: AdapterContext, { id }: Input) {
     await context.session.interrupt({ sessionID: id })
     return true
   },
 
   /** It does not wait for a session that is at work, since the caller may be one of that session's own tools. */
-  async "session.summarize"(bridge: Bridge, { id: sessionID }: Input) {
-    const { session } = bridge.context
+  async "session.summarize"(adapter: AdapterContext, { id: sessionID }: Input) {
+    const { session } = adapter.context
     const { time } = await session.get({ sessionID })
     await session.compact({ sessionID })
     if ((time.busy ?? 0) <= (time.idle ?? 0)) await session.wait({ sessionID })
     return true
   },
 
-  async "session.messages"(bridge: Bridge, { id, query }: Input) {
-    return (await readMessages(bridge, id)).slice(-(count(Number(query.limit)) ?? Number.POSITIVE_INFINITY))
+  async "session.messages"(adapter: AdapterContext, { id, query }: Input) {
+    return (await readMessages(adapter, id)).slice(-(count(Number(query.limit)) ?? Number.POSITIVE_INFINITY))
   },
 
-  async "session.message"(bridge: Bridge, { id, path }: Input) {
-    const message = (await readMessages(bridge, id)).find(({ info }) => info.id === path.messageID)
+  async "session.message"(adapter: AdapterContext, { id, path }: Input) {
+    const message = (await readMessages(adapter, id)).find(({ info }) => info.id === path.messageID)
     if (!message) throw refusal(404, `Message not found: ${path.messageID}`)
     return message
   },
 
-  async "session.todo"({ context }: Bridge, { id }: Input) {
+  async "session.todo"({ context }: AdapterContext, { id }: Input) {
     const stored = await context.session.context({ sessionID: id })
     const lists = stored
       .flatMap((item) => (item.type === "assistant" ? item.content : []))
@@ -95,7 +95,7 @@ export const SESSIONS = {
     return classicTodos(lists.at(-1) ?? {})
   },
 
-  async postSessionIdPermissionsPermissionId({ context }: Bridge, { id, path, body }: Input) {
+  async postSessionIdPermissionsPermissionId({ context }: AdapterContext, { id, path, body }: Input) {
     const decision = body.response as "once" | "always" | "reject"
     await context.permission.reply({ sessionID: id, requestID: String(path.permissionID), decision })
     return true
@@ -112,22 +112,22 @@ export function queued(): Recent<string, { at: number; message: Message }[]> {
   return new Recent(256)
 }
 
-export async function readMessages(bridge: Bridge, sessionID: string): Promise<Message[]> {
-  const stored = await bridge.context.session.context({ sessionID })
-  const messages = classicMessages(bridge, sessionID, stored, await readSelection(bridge, sessionID))
+export async function readMessages(adapter: AdapterContext, sessionID: string): Promise<Message[]> {
+  const stored = await adapter.context.session.context({ sessionID })
+  const messages = classicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   const latest = stored.at(-1)?.time.created ?? 0
-  const waiting = (bridge.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
+  const waiting = (adapter.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
   return [
     ...messages,
     ...waiting.flatMap(({ message }) => (stored.some(({ id }) => id === message.info.id) ? [] : message)),
   ]
 }
 
-async function getSession(bridge: Bridge, { id }: Input): Promise<Fields> {
-  return classicSession(bridge, await bridge.context.session.get({ sessionID: id }))
+async function getSession(adapter: AdapterContext, { id }: Input): Promise<Fields> {
+  return classicSession(adapter, await adapter.context.session.get({ sessionID: id }))
 }
 
-async function listSessions({ context }: Bridge, filter: Parameters<SessionDomain["list"]>[0], limit: number) {
+async function listSessions({ context }: AdapterContext, filter: Parameters<SessionDomain["list"]>[0], limit: number) {
   const sessions: SessionInfo[] = []
   let page = await context.session.list({ ...filter, limit: Math.min(limit, PAGE) })
   sessions.push(...page.data)

@@ -2,7 +2,7 @@ import type { AgentEditor, AgentInfo, Rule } from "../../../opencode2/context.ts
 import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, count, defined, fields, flag, json, merged, text, texts } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
 import { addRules, collectPermissions, upholdRules } from "./permissions.ts"
 import type { Edit } from "./read.ts"
@@ -10,16 +10,16 @@ import { listAgents } from "./user-config.ts"
 
 const MODES = ["primary", "subagent", "all"] as const
 
-export async function serveAgents(bridge: Bridge, edit: Edit): Promise<void> {
+export async function serveAgents(adapter: AdapterContext, edit: Edit): Promise<void> {
   const { changed, before } = edit
-  const permissions = collectPermissions(bridge.guest, edit)
+  const permissions = collectPermissions(adapter.plugin, edit)
   const agents = new Map(listAgents(changed))
   const small = parseModel(changed.small_model)
   const primaryOnly = (texts(fields(changed.experimental).primary_tools) ?? [])
     .filter((tool) => !texts(fields(before.experimental).primary_tools)?.includes(tool))
     .map((action): Rule => ({ action, resource: "*", effect: "deny" }))
 
-  await bridge.transform("agent setting", bridge.context.agent, (editor) => {
+  await adapter.transform("agent setting", adapter.context.agent, (editor) => {
     if (small) editor.update("title", (title) => Object.assign(title, { model: small }))
     for (const [id, config] of agents) {
       if (config.disable) editor.remove(id)
@@ -32,8 +32,8 @@ export async function serveAgents(bridge: Bridge, edit: Edit): Promise<void> {
     const chosen = text(changed.default_agent)
     if (chosen) editor.default(editor.get(chosen) ? chosen : editor.list().find(({ name }) => name === chosen)?.id)
   })
-  await upholdRules(bridge, permissions)
-  await serveSampling(bridge, agents, edit.user)
+  await upholdRules(adapter, permissions)
+  await serveSampling(adapter, agents, edit.user)
 }
 
 function editAgent(editor: AgentEditor, id: string, config: Fields): void {
@@ -61,16 +61,16 @@ function readSampling({ options, temperature, top_p }: Fields): Fields {
 }
 
 /** The host stores an agent's `request` and does not send it, so these settings go into each request here. */
-async function serveSampling(bridge: Bridge, agents: Map<string, Fields>, user: Fields): Promise<void> {
+async function serveSampling(adapter: AdapterContext, agents: Map<string, Fields>, user: Fields): Promise<void> {
   const own = new Map(listAgents(user))
   const tuned = [...agents].filter(([, config]) => Object.keys(readSampling(config)).length)
   if (!tuned.length) return
   const settings = new Map(tuned.map(([id, config]) => [id, readSampling(merged(config, own.get(id)))]))
-  await bridge.context.session.hook("context", async (request) => {
+  await adapter.context.session.hook("context", async (request) => {
     const { temperature, ...options } = settings.get(request.agent) ?? {}
     request.options = { ...request.options, ...options }
     if (temperature === undefined) return
-    const { model } = await bridge.once(modelFinder)(request.model)
+    const { model } = await adapter.once(modelFinder)(request.model)
     if (fields(model.capabilities).temperature !== false) request.options.temperature = temperature
   })
 }

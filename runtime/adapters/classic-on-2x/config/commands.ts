@@ -4,7 +4,7 @@ import type { Command, Prompt } from "../../../opencode2/context.ts"
 import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, flag, list, records, text } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { joined, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
 import { fileFields, type Selection } from "../shapes/messages.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
@@ -14,23 +14,28 @@ const SNIPPET = /!`([^`]+)`/
 const SLOT = /\$(ARGUMENTS|[1-9]\d*)/g
 const WORD = /\[Image\s+\d+\]|"[^"]*"|'[^']*'|[^\s"']+/g
 
-export async function serveCommands(bridge: Bridge, { after, changed }: Edit): Promise<void> {
+export async function serveCommands(adapter: AdapterContext, { after, changed }: Edit): Promise<void> {
   const commands = records(changed.command).map(([name]): Command => {
     const config = fields(fields(after.command)[name])
-    return { name, description: text(config.description), execute: (call) => execute(bridge, name, config, call) }
+    return { name, description: text(config.description), execute: (call) => execute(adapter, name, config, call) }
   })
-  await bridge.transform("command setting", bridge.context.command, (editor) => {
+  await adapter.transform("command setting", adapter.context.command, (editor) => {
     for (const command of commands) editor.add(command)
   })
 }
 
-async function execute(bridge: Bridge, command: string, config: Fields, call: Parameters<Command["execute"]>[0]) {
-  const { session, agent: agents } = bridge.context
+async function execute(
+  adapter: AdapterContext,
+  command: string,
+  config: Fields,
+  call: Parameters<Command["execute"]>[0],
+) {
+  const { session, agent: agents } = adapter.context
   const { sessionID, delivery } = call
-  const expanded = await expand(text(config.template) ?? "", call.prompt.text, bridge.directory)
+  const expanded = await expand(text(config.template) ?? "", call.prompt.text, adapter.directory)
   const files = (call.prompt.files ?? []).map((file) => ({ type: "file", ...fileFields(file) }))
   const output = { parts: [{ type: "text", text: expanded }, ...files] }
-  for (const peer of bridge.peers) {
+  for (const peer of adapter.peers) {
     await peer.fire("command.execute.before", { command, sessionID, arguments: call.prompt.text }, output)
   }
   const parts = list(output.parts)
@@ -44,16 +49,22 @@ async function execute(bridge: Bridge, command: string, config: Fields, call: Pa
   const wanted = { agent: text(config.agent), model: parseModel(config.model, text(config.variant)) }
   const agent = wanted.agent ? (await agents.get({ agentID: wanted.agent })).data : undefined
   if (flag(config.subtask) ?? agent?.mode === "subagent") {
-    const parent = await readSelection(bridge, sessionID)
+    const parent = await readSelection(adapter, sessionID)
     const selection = { agent: agent?.id ?? parent.agent, model: wanted.model ?? agent?.model ?? parent.model }
-    return delegate(bridge, sessionID, text(config.description) ?? command, selection, prompt)
+    return delegate(adapter, sessionID, text(config.description) ?? command, selection, prompt)
   }
-  await select(bridge, sessionID, wanted)
+  await select(adapter, sessionID, wanted)
   await session.prompt({ ...prompt, sessionID, delivery })
 }
 
 /** Runs the command in a child session, and hands its answer to the parent. */
-async function delegate({ context }: Bridge, parentID: string, title: string, selection: Selection, prompt: Prompt) {
+async function delegate(
+  { context }: AdapterContext,
+  parentID: string,
+  title: string,
+  selection: Selection,
+  prompt: Prompt,
+) {
   const { id: sessionID } = await context.session.create({ parentID, title, ...selection })
   await context.session.prompt({ ...prompt, sessionID })
   async function answer(): Promise<string> {
@@ -76,10 +87,10 @@ async function delegate({ context }: Bridge, parentID: string, title: string, se
 
 /** A shell snippet gets the user's words as parameters, never as code. The highest `$n` takes the words that remain. */
 export async function expand(template: string, input: string, cwd: string): Promise<string> {
-  const words = (input.match(WORD) ?? []).map((word) => word.replace(/^["']|["']$/g, ""))
+  const toolNames = (input.match(WORD) ?? []).map((word) => word.replace(/^["']|["']$/g, ""))
   const slots = [...template.matchAll(SLOT)].map(([, slot]) => Number(slot) || 0)
   const last = Math.max(0, ...slots)
-  const values = last ? [...words.slice(0, last - 1), words.slice(last - 1).join(" ")] : words
+  const values = last ? [...toolNames.slice(0, last - 1), toolNames.slice(last - 1).join(" ")] : toolNames
   const fill = (piece: string): string =>
     piece.replace(SLOT, (_match, slot: string) => (slot === "ARGUMENTS" ? input : (values[Number(slot) - 1] ?? "")))
   const shell = (code: string): Promise<string> =>

@@ -1,9 +1,9 @@
 import { changes, merged } from "../../../util/plain.ts"
-import type { Bridge, Peer } from "../context.ts"
+import type { AdapterContext, Peer } from "../context.ts"
 import type { Edit } from "./read.ts"
 import { currentConfig, ownConfig } from "./read.ts"
 
-type Serve = (bridge: Bridge, edit: Edit) => Promise<void>
+type Serve = (adapter: AdapterContext, edit: Edit) => Promise<void>
 
 /** The keys that each part serves. A part is loaded only if one of them has changed. */
 const PARTS: [string[], () => Promise<Serve>][] = [
@@ -27,23 +27,23 @@ const UNSERVED = ["lsp", "formatter", "compaction", "share", "snapshot", "watche
 const SAFEGUARDS = ["share", "shell"]
 
 /** Lets the plugin edit a classic config, and replays the difference. The host applies the user's config last. */
-export async function serveConfig(bridge: Bridge & Peer): Promise<void> {
-  const user = await ownConfig(bridge)
-  const before = await currentConfig(bridge, user)
+export async function serveConfig(adapter: AdapterContext & Peer): Promise<void> {
+  const user = await ownConfig(adapter)
+  const before = await currentConfig(adapter, user)
   const after = merged(before)
   // A classic host keeps what a hook changed before it threw.
-  await bridge.fire("config", after).catch((error: unknown) => bridge.fault("config hook", error))
+  await adapter.fire("config", after).catch((error: unknown) => adapter.fault("config hook", error))
   const changed = changes(before, after)
-  bridge.configChanges = changed
+  adapter.configChanges = changed
 
   for (const [keys, load] of PARTS) {
     const key = keys.find((key) => key in changed)
     if (!key) continue
     const serve = await load()
-    await serve(bridge, { user, before, after, changed }).catch((error) => bridge.fault(`${key} setting`, error))
+    await serve(adapter, { user, before, after, changed }).catch((error) => adapter.fault(`${key} setting`, error))
   }
   for (const key of UNSERVED.filter((key) => key in changed)) {
-    const { problem, note } = bridge.guest.report
+    const { problem, note } = adapter.plugin.report
     const tell = SAFEGUARDS.includes(key) ? problem : note
     tell(`config-unsupported:${key}`, `its ${key} setting has no effect on this host`)
   }

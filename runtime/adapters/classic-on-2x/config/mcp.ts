@@ -2,19 +2,19 @@ import type { McpConfig } from "../../../opencode2/context.ts"
 import { MCP_OAUTH_KEYS, v2Name } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { count, defined, fields, merged, records, text, textFields, texts } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import type { Edit } from "./read.ts"
 
-export async function serveMcp(bridge: Bridge, { user, after, changed }: Edit): Promise<void> {
+export async function serveMcp(adapter: AdapterContext, { user, after, changed }: Edit): Promise<void> {
   // Here the host lets a plugin's entry replace the user's, so the user's fields are laid over it first.
   const servers = records(changed.mcp).flatMap(([name]) => {
     const server = toServer(merged(fields(fields(after.mcp)[name]), fields(fields(user.mcp)[name])))
     if (!server && fields(fields(changed.mcp)[name]).enabled !== false) {
-      bridge.fault(`MCP server ${name}`, new Error("it has neither a command nor a URL"))
+      adapter.fault(`MCP server ${name}`, new Error("it has neither a command nor a URL"))
     }
     return server ? [[name, server] as const] : []
   })
-  await bridge.transform("mcp setting", bridge.context.mcp, (editor) => {
+  await adapter.transform("mcp setting", adapter.context.mcp, (editor) => {
     for (const [name, server] of servers) editor.set(name, structuredClone(server))
   })
 }

@@ -2,9 +2,9 @@ import { homedir } from "node:os"
 import { isDeepStrictEqual } from "node:util"
 import type { AgentEditor, Effect, Rule } from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
-import type { Guest } from "../../../plugin/context.ts"
+import type { PluginContext } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import type { Edit } from "./read.ts"
 import { complainer, decisive, toRules } from "./rules.ts"
@@ -27,10 +27,10 @@ export interface Permissions {
 const PATH_ACTIONS = ["read", "edit", "external_directory"]
 const STRICTNESS: Record<Effect, number> = { allow: 0, ask: 1, deny: 2 }
 
-export function collectPermissions(guest: Guest, { user, before, after, changed }: Edit): Permissions {
+export function collectPermissions(pluginContext: PluginContext, { user, before, after, changed }: Edit): Permissions {
   const [old, edits] = [new Map(listAgents(before)), new Map(listAgents(changed))]
   function added(was: Fields, now: Fields, edit: Fields): Rule[] {
-    toRules(edit, complainer(guest))
+    toRules(edit, complainer(pluginContext))
     const known = new Set(toRules(was).map((rule) => JSON.stringify(rule)))
     const all = toRules(now)
     // An old rule that follows a new one still outranks it, so it comes along.
@@ -69,8 +69,8 @@ export function addRules(editor: AgentEditor, permissions: Permissions): void {
  * OpenCode 1.x, and agents that are made after this plugin has run would lack its general rules. Its restrictions are
  * therefore upheld as each call is checked, in 1.x's order. This only ever tightens.
  */
-export async function upholdRules(bridge: Bridge, permissions: Permissions): Promise<void> {
-  const { context } = bridge
+export async function upholdRules(adapter: AdapterContext, permissions: Permissions): Promise<void> {
+  const { context } = adapter
   const { plugin, user, reached } = permissions
   const restricts = (rules: Rule[]): boolean => rules.some(({ effect }) => effect !== "allow")
   if (!restricts(plugin.global) && ![...plugin.byAgent.values()].some(restricts)) return
@@ -99,7 +99,7 @@ export async function upholdRules(bridge: Bridge, permissions: Permissions): Pro
   await context.permission.hook("evaluate", async (request) => {
     const { sessionID, action, resources } = request
     if (action.startsWith("ocp.")) return
-    const decide = await createDecider(request.agent ?? (await readSelection(bridge, sessionID)).agent)
+    const decide = await createDecider(request.agent ?? (await readSelection(adapter, sessionID)).agent)
     for (const resource of resources) {
       const { effect = "allow" } = decide((rule) => decisive([rule], action, resource) === rule) ?? {}
       if (STRICTNESS[effect] > STRICTNESS[request.effect]) request.effect = effect

@@ -4,19 +4,19 @@ import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, isLive, records, text, texts } from "../../../util/plain.ts"
 import { serveLiveOptions } from "../auth/live-options.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { applyModel, applyOptions } from "./model-fields.ts"
 import type { Edit } from "./read.ts"
 
-export async function serveProviders(bridge: Bridge, { user, after, changed }: Edit): Promise<void> {
-  const { context } = bridge
+export async function serveProviders(adapter: AdapterContext, { user, after, changed }: Edit): Promise<void> {
+  const { context } = adapter
   const providers = records(changed.provider)
   const whole = (id: string): Fields => fields(fields(after.provider)[id])
 
-  await bridge.transform("provider setting", context.provider, (editor) => {
+  await adapter.transform("provider setting", context.provider, (editor) => {
     for (const [id, config] of providers) editProvider(editor, id, config, whole(id))
   })
-  await bridge.transform("provider setting", context.integration, (editor) => {
+  await adapter.transform("provider setting", context.integration, (editor) => {
     for (const [id, config] of providers) {
       const [names, name] = [texts(config.env), text(config.name)]
       if (!editor.get(id)) editor.method.update({ integrationID: id, method: { type: "key", label: "API key" } })
@@ -27,7 +27,7 @@ export async function serveProviders(bridge: Bridge, { user, after, changed }: E
 
   const [only, never] = [texts(changed.enabled_providers), texts(changed.disabled_providers)]
   const chosen = parseModel(changed.model)
-  await bridge.transform("model setting", context.model, (editor) => {
+  await adapter.transform("model setting", context.model, (editor) => {
     if (chosen) editor.default.set(chosen.providerID, chosen.id)
     for (const { providerID, id, package: own } of editor.list()) {
       const config = fields(fields(changed.provider)[providerID])
@@ -44,7 +44,7 @@ export async function serveProviders(bridge: Bridge, { user, after, changed }: E
 
   for (const [id, config] of providers) {
     const live = Object.fromEntries(Object.entries(fields(config.options)).filter(([, value]) => isLive(value)))
-    if (Object.keys(live).length) await serveLiveOptions(bridge, id, async () => ({ options: live }))
+    if (Object.keys(live).length) await serveLiveOptions(adapter, id, async () => ({ options: live }))
   }
 }
 

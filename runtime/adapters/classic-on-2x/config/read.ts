@@ -1,19 +1,19 @@
 import type { Fields } from "../../../util/plain.ts"
 import { fields, merged } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { markdownConfig } from "./markdown.ts"
 import { userConfig } from "./user-config.ts"
 
 /** The user's config as a classic host would have it, with the agents and commands of Markdown files. */
-export async function ownConfig({ guest, directory }: Bridge): Promise<Fields> {
-  return merged(userConfig(guest.host, directory), await markdownConfig(guest.host, directory))
+export async function ownConfig({ plugin, directory }: AdapterContext): Promise<Fields> {
+  return merged(userConfig(plugin.host, directory), await markdownConfig(plugin.host, directory))
 }
 
 /** The config after the `config` hooks that have run. It is read afresh, since a service outlives the user's edits. */
-export async function currentConfig(bridge: Bridge, own?: Fields): Promise<Fields> {
-  const user = own ?? (await ownConfig(bridge))
+export async function currentConfig(adapter: AdapterContext, own?: Fields): Promise<Fields> {
+  const user = own ?? (await ownConfig(adapter))
   let config = merged(user)
-  for (const { configChanges } of bridge.peers) if (configChanges) config = merged(config, configChanges)
+  for (const { configChanges } of adapter.peers) if (configChanges) config = merged(config, configChanges)
   // Plugins that enforce the permissions themselves must find the user's rules in charge, as the host has them.
   if (user.permission) config.permission = merged(fields(config.permission), fields(user.permission))
   return config

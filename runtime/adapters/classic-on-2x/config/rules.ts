@@ -1,6 +1,6 @@
 import type { Effect, Rule, Tool } from "../../../opencode2/context.ts"
 import { covers, PERMISSION_ACTIONS, v2Name } from "../../../opencode2/names.ts"
-import type { Guest } from "../../../plugin/context.ts"
+import type { PluginContext } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, isRecord, list } from "../../../util/plain.ts"
 
@@ -67,7 +67,7 @@ export function decisive(rules: Rule[], action: string, resource: string): Rule 
   return rules.findLast((rule) => covers(rule.action, action) && covers(rule.resource, resource))
 }
 
-export function complainer({ report }: Guest): Complain {
+export function complainer({ report }: PluginContext): Complain {
   return (rule, outcome) => {
     // A check that the host never makes is nothing that the user could act on.
     const tell = UNASKED.includes(rule) ? report.note : report.problem
@@ -76,16 +76,16 @@ export function complainer({ report }: Guest): Complain {
 }
 
 /** A classic session's list of `{ permission, pattern, action }`. */
-export function sessionRules(guest: Guest, rules: unknown): Rule[] | undefined {
+export function sessionRules(plugin: PluginContext, rules: unknown): Rule[] | undefined {
   if (!Array.isArray(rules)) return undefined
   return list(rules).flatMap(({ permission, pattern = "*", action }) =>
-    translate(String(permission), String(pattern), action, complainer(guest)),
+    translate(String(permission), String(pattern), action, complainer(plugin)),
   )
 }
 
 /** The tools that a prompt switches off. Switching one on grants nothing, since a session's rules outrank the user's. */
-export function withheldTools(guest: Guest, tools: Fields, known: (Tool & { id: string })[]): Rule[] {
-  const rules = toRules({ tools }, complainer(guest))
+export function withheldTools(plugin: PluginContext, tools: Fields, known: (Tool & { id: string })[]): Rule[] {
+  const rules = toRules({ tools }, complainer(plugin))
   const allowed = rules.filter(({ effect }) => effect === "allow").map(({ action }) => action)
   const actions = [...new Set(known.map(({ id, options }) => options?.permission ?? id))]
   return rules

@@ -2,13 +2,13 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { fields, list, texts } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** The host's first prompt waits for this. */
 const PATIENCE = 4_000
 
 /** Fetches the skills that `<url>/index.json` lists into a folder that lasts as long as the plugin is loaded. */
-export async function downloadSkills(bridge: Bridge, url: string): Promise<string> {
+export async function downloadSkills(adapter: AdapterContext, url: string): Promise<string> {
   const signal = AbortSignal.timeout(PATIENCE)
   async function get(relative: string): Promise<Response> {
     const response = await fetch(new URL(relative, url.replace(/\/?$/, "/")), { signal })
@@ -18,7 +18,7 @@ export async function downloadSkills(bridge: Bridge, url: string): Promise<strin
 
   const { skills } = fields(await (await get("index.json")).json())
   const folder = await mkdtemp(path.join(tmpdir(), "ocp-skills-"))
-  bridge.onClose(() => rm(folder, { recursive: true, force: true }))
+  adapter.onClose(() => rm(folder, { recursive: true, force: true }))
   const files = list(skills).flatMap(({ name, files }) => (texts(files) ?? []).map((file) => `${name}/${file}`))
   await Promise.all(
     files.map(async (relative) => {

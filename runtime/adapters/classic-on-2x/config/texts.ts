@@ -3,7 +3,7 @@ import { homedir } from "node:os"
 import path from "node:path"
 import type { SkillInfo } from "../../../opencode2/context.ts"
 import { defined, fields, text, texts } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { readDocuments } from "./markdown.ts"
 import type { Edit } from "./read.ts"
 import { downloadSkills } from "./skill-index.ts"
@@ -12,35 +12,35 @@ interface BunGlob {
   Glob: new (pattern: string) => { scanSync(options: { cwd: string; absolute: true; dot: true }): Iterable<string> }
 }
 
-export async function serveSkills(bridge: Bridge, { before, after }: Edit): Promise<void> {
+export async function serveSkills(adapter: AdapterContext, { before, after }: Edit): Promise<void> {
   const [old, now] = [fields(before.skills), fields(after.skills)]
   const paths = added(old.paths, Array.isArray(after.skills) ? after.skills : now.paths)
   const downloads = added(old.urls, now.urls).map((url) =>
-    downloadSkills(bridge, url).catch((error: unknown) => void bridge.fault("skills.urls setting", error)),
+    downloadSkills(adapter, url).catch((error: unknown) => void adapter.fault("skills.urls setting", error)),
   )
   const folders = [...paths, ...(await Promise.all(downloads)).flatMap((folder) => folder ?? [])]
   const isSkill = (file: string): boolean => path.basename(file) === "SKILL.md"
-  const documents = await Promise.all(folders.map((folder) => readDocuments(resolve(bridge, folder), isSkill)))
+  const documents = await Promise.all(folders.map((folder) => readDocuments(resolve(adapter, folder), isSkill)))
   const skills = documents.flat().map(({ file, data, body }): SkillInfo => {
     const id = text(data.name) ?? path.basename(path.dirname(file))
     return defined({ id, name: id, description: text(data.description), path: file, content: body })
   })
-  await bridge.transform("skills setting", bridge.context.skill, (editor) => {
+  await adapter.transform("skills setting", adapter.context.skill, (editor) => {
     for (const skill of skills) editor.add({ ...skill })
   })
 }
 
 /** Files are read again for each request, as a classic host reads them; a URL is fetched once. */
-export async function serveInstructions(bridge: Bridge, { before, after }: Edit): Promise<void> {
+export async function serveInstructions(adapter: AdapterContext, { before, after }: Edit): Promise<void> {
   const sources = added(before.instructions, after.instructions).map((source) => {
-    if (!/^https?:\/\//.test(source)) return () => listFiles(resolve(bridge, source)).map(read)
+    if (!/^https?:\/\//.test(source)) return () => listFiles(resolve(adapter, source)).map(read)
     let fetched: Promise<string> | undefined
     return () => {
       fetched ??= download(source)
       return [fetched]
     }
   })
-  await bridge.context.session.hook("context", async (request) => {
+  await adapter.context.session.hook("context", async (request) => {
     const found = await Promise.all(sources.flatMap((source) => source()).map((each) => each.catch(() => "")))
     for (const text of found.filter(Boolean)) request.system.push({ type: "text", text })
   })
@@ -71,6 +71,6 @@ function added(before: unknown, after: unknown): string[] {
   return (texts(after) ?? []).filter((item) => !texts(before)?.includes(item))
 }
 
-function resolve({ directory }: Bridge, file: string): string {
+function resolve({ directory }: AdapterContext, file: string): string {
   return path.resolve(directory, file.replace(/^~(?=\/)/, homedir))
 }

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { getMessage } from "../../../../profiles/error.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { createTranslator, type Translator } from "./translator.ts"
 import type { ClassicEvent } from "./types.ts"
 
@@ -9,17 +9,19 @@ const PATIENCE = 2_000
 /** About what a classic host takes from an error to the idle session. */
 const AFTER_ERROR = 250
 
-export async function serveEvents(bridge: Bridge): Promise<void> {
-  const translator = createTranslator(bridge)
+export async function serveEvents(adapter: AdapterContext): Promise<void> {
+  const translator = createTranslator(adapter)
   const running = new Set<Promise<unknown>>()
 
   const failing = new Map<unknown, Promise<unknown>>()
 
   // As on a classic host, no handler holds up the next event, and one that throws stops nothing.
   function deliver(event: ClassicEvent): Promise<unknown> {
-    const handled: Promise<unknown> = bridge
+    const handled: Promise<unknown> = adapter
       .fire("event", { event })
-      .catch((error: unknown) => bridge.guest.report.note("event-failed", `its event hook threw: ${getMessage(error)}`))
+      .catch((error: unknown) =>
+        adapter.plugin.report.note("event-failed", `its event hook threw: ${getMessage(error)}`),
+      )
       .then(() => running.delete(handled))
     running.add(handled)
     return handled
@@ -35,21 +37,21 @@ export async function serveEvents(bridge: Bridge): Promise<void> {
   }
 
   async function listen(): Promise<void> {
-    for await (const event of classicEvents(bridge, bridge.signal, translator)) {
+    for await (const event of classicEvents(adapter, adapter.signal, translator)) {
       // The events of a failed turn come all at once, and a plugin that handles them so takes it for a finished one.
       const failed = event.type === "session.error" || failing.has(event.properties.sessionID)
       if (failed) inTurn(event)
       else deliver(event)
     }
   }
-  listen().catch((error: unknown) => bridge.signal.aborted || bridge.fault("event hook", error))
+  listen().catch((error: unknown) => adapter.signal.aborted || adapter.fault("event hook", error))
 
   // A project's first session is created before its plugins load.
-  await bridge.context.session.hook("prompt", async ({ sessionID }) => {
+  await adapter.context.session.hook("prompt", async ({ sessionID }) => {
     for (const event of await translator.introduce(sessionID)) deliver(event)
   })
-  bridge.onClose(() => {
-    deliver({ type: "server.instance.disposed", properties: { directory: bridge.directory } })
+  adapter.onClose(() => {
+    deliver({ type: "server.instance.disposed", properties: { directory: adapter.directory } })
     return briefly(Promise.all([...running, ...failing.values()]))
   })
 }
@@ -60,15 +62,15 @@ function briefly(work: Promise<unknown>): Promise<unknown> {
 
 /** This project's events, in classic shape. */
 export async function* classicEvents(
-  bridge: Bridge,
+  adapter: AdapterContext,
   signal: AbortSignal,
-  translator: Translator = createTranslator(bridge),
+  translator: Translator = createTranslator(adapter),
 ): AsyncGenerator<ClassicEvent> {
-  for await (const event of bridge.context.event.subscribe({ types: translator.types, signal })) {
+  for await (const event of adapter.context.event.subscribe({ types: translator.types, signal })) {
     try {
       yield* await translator.translate(event)
     } catch (error) {
-      bridge.guest.report.note("event-dropped", `a ${event.type} event could not be translated: ${getMessage(error)}`)
+      adapter.plugin.report.note("event-dropped", `a ${event.type} event could not be translated: ${getMessage(error)}`)
     }
   }
 }

@@ -3,7 +3,7 @@ import type { Content, Failure, StoredToolCall } from "../../../opencode2/contex
 import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import {
   assistantInfo,
   finishPart,
@@ -29,7 +29,7 @@ type Queued = InSession<{ inboxID: string; item: { type: string; payload: { text
 const OPEN_STEPS = 256
 
 /** The host reports changes; classic events carry whole messages and parts, so each open step is kept here. */
-export function messageEvents(bridge: Bridge): Handlers {
+export function messageEvents(adapter: AdapterContext): Handlers {
   const prompts = new Recent<string, string>(OPEN_STEPS)
   const steps = new Recent<string, { step: Step; calls: Map<string, StoredToolCall> }>(OPEN_STEPS)
   const toInfo = ({ sessionID, assistantMessageID: id }: InStep): Info => ({ id, sessionID, role: "assistant" })
@@ -37,7 +37,7 @@ export function messageEvents(bridge: Bridge): Handlers {
   async function queued({ sessionID, inboxID, item }: Queued, at: number): Promise<ClassicEvent[]> {
     if (item.type !== "user" && item.type !== "synthetic") return []
     prompts.set(sessionID, inboxID)
-    const info = userInfo(sessionID, inboxID, at, await readSelection(bridge, sessionID))
+    const info = userInfo(sessionID, inboxID, at, await readSelection(adapter, sessionID))
     const parts = userParts(info, toPrompt(item.payload), item.payload.metadata, item.type === "synthetic")
     return [messageUpdated(info), ...parts.map(partUpdated)]
   }
@@ -45,7 +45,7 @@ export function messageEvents(bridge: Bridge): Handlers {
   function stepStarted(data: InStep<Pick<Step, "agent" | "model">>, at: number): ClassicEvent[] {
     const step = { id: data.assistantMessageID, agent: data.agent, model: data.model, time: { created: at } }
     steps.set(step.id, { step, calls: new Map() })
-    const info = assistantInfo(bridge, data.sessionID, prompts.get(data.sessionID) ?? "", step)
+    const info = assistantInfo(adapter, data.sessionID, prompts.get(data.sessionID) ?? "", step)
     return [messageUpdated(info), partUpdated(part(info, "step-start", ""))]
   }
 
@@ -54,7 +54,7 @@ export function messageEvents(bridge: Bridge): Handlers {
     if (!step) return []
     steps.delete(step.id)
     const time = { created: step.time.created, completed: at }
-    const info = assistantInfo(bridge, data.sessionID, prompts.get(data.sessionID) ?? "", { ...step, ...data, time })
+    const info = assistantInfo(adapter, data.sessionID, prompts.get(data.sessionID) ?? "", { ...step, ...data, time })
     return [...(data.finish ? [partUpdated(finishPart(info))] : []), messageUpdated(info)]
   }
 
@@ -62,8 +62,8 @@ export function messageEvents(bridge: Bridge): Handlers {
     const call = steps.get(data.assistantMessageID)?.calls.get(data.id)
     if (!call) return []
     Object.assign(call, change(call, call.state.status === "streaming" ? {} : call.state.input))
-    const made = toolPart(bridge, toInfo(data), call)
-    return [partUpdated(made), ...(call.state.status === "completed" ? listEffects(bridge, made) : [])]
+    const made = toolPart(adapter, toInfo(data), call)
+    return [partUpdated(made), ...(call.state.status === "completed" ? listEffects(adapter, made) : [])]
   }
 
   const streamed = (type: string): Handlers => ({
@@ -116,7 +116,7 @@ export function messageEvents(bridge: Bridge): Handlers {
 }
 
 /** What a classic host announces after a call, and 2.x does not. */
-function listEffects({ directory }: Bridge, { tool, state, sessionID }: Part): ClassicEvent[] {
+function listEffects({ directory }: AdapterContext, { tool, state, sessionID }: Part): ClassicEvent[] {
   const { input, metadata } = state as { input: Fields; metadata: Fields }
   if (tool === "todowrite") return [{ type: "todo.updated", properties: { sessionID, todos: classicTodos(input) } }]
   if (tool !== "edit" && tool !== "write" && tool !== "apply_patch") return []

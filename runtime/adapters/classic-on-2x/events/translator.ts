@@ -3,7 +3,7 @@ import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, json, list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { classicError } from "../shapes/results.ts"
 import { classicSession } from "../shapes/sessions.ts"
 import { messageEvents } from "./messages.ts"
@@ -19,8 +19,8 @@ export interface Translator {
 
 const REMEMBERED = 1_000
 
-export function createTranslator(bridge: Bridge): Translator {
-  const { context, directory } = bridge
+export function createTranslator(adapter: AdapterContext): Translator {
+  const { context, directory } = adapter
   const sessions = new Recent<string, SessionInfo>(REMEMBERED)
   const failedSteps = new Recent<string, true>(REMEMBERED)
   const introduced = new Recent<string, true>(REMEMBERED)
@@ -33,7 +33,7 @@ export function createTranslator(bridge: Bridge): Translator {
 
   async function sessionEvent(type: string, sessionID: string): Promise<ClassicEvent[]> {
     const session = await lookUp(sessionID)
-    return session ? [{ type, properties: { sessionID, info: classicSession(bridge, session) } }] : []
+    return session ? [{ type, properties: { sessionID, info: classicSession(adapter, session) } }] : []
   }
 
   async function created({ sessionID }: InSession): Promise<ClassicEvent[]> {
@@ -57,7 +57,7 @@ export function createTranslator(bridge: Bridge): Translator {
       return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1)]
     },
     ...PLAIN_EVENTS,
-    ...messageEvents(bridge),
+    ...messageEvents(adapter),
   }
 
   /** A subscriber hears every project, and the events that end a turn do not say which they are from. */

@@ -6,7 +6,7 @@ import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/
 import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** A compaction keeps the latest turns as a transcript, which holds the reports as they are stored. */
 const TRANSCRIBED_REPORT = /(?<=\[Synthetic context\]: )(<(?:shell|subagent) .*?\n<\/(?:shell|subagent)>)/s
@@ -15,13 +15,13 @@ const TRANSCRIBED_REPORT = /(?<=\[Synthetic context\]: )(<(?:shell|subagent) .*?
  * Passes those reports through `tool.execute.after`, before any transform sees them. The first classic plugin to get a
  * request does it for all, and each report is passed once.
  */
-export async function editBackgroundResults(bridge: Bridge, request: ModelRequest): Promise<void> {
+export async function editBackgroundResults(adapter: AdapterContext, request: ModelRequest): Promise<void> {
   const { sessionID, messages } = request
   const done = shared("v2.background-requests.1", () => new WeakSet<ModelRequest>())
-  const peers = [...bridge.peers].filter(({ hooks }) => hooks["tool.execute.after"])
+  const peers = [...adapter.peers].filter(({ hooks }) => hooks["tool.execute.after"])
   if (!peers.length || done.has(request)) return
   done.add(request)
-  const edited = bridge.once(editedReports)
+  const edited = adapter.once(editedReports)
   const runHooks = async (input: Fields, output: Fields): Promise<void> => {
     for (const { fire } of peers) await fire("tool.execute.after", input, output)
   }
@@ -29,7 +29,7 @@ export async function editBackgroundResults(bridge: Bridge, request: ModelReques
   async function edit(report: string): Promise<string> {
     const result = parseBackgroundResult(report)
     if (result && !edited.has(report)) {
-      const call = findCall(bridge, await bridge.context.session.context({ sessionID }), result.id)
+      const call = findCall(adapter, await adapter.context.session.context({ sessionID }), result.id)
       edited.set(report, await editBackgroundResult(result, sessionID, runHooks, call))
     }
     return (result && edited.get(report)) ?? report
@@ -54,7 +54,7 @@ function editedReports(): Recent<string, string> {
 
 /** The call that started this shell or subagent, unless a compaction has taken it. */
 function findCall(
-  { words }: Bridge,
+  { toolNames }: AdapterContext,
   stored: StoredMessage[],
   id: string,
 ): { callID: string; args: Fields } | undefined {
@@ -65,5 +65,5 @@ function findCall(
       const { shellID, sessionID } = fields(fields(state).metadata)
       return (shellID ?? sessionID) === id
     })
-  return call && { callID: call.id, args: words.classicArgs(call.name, call.state.input) }
+  return call && { callID: call.id, args: toolNames.classicArgs(call.name, call.state.input) }
 }

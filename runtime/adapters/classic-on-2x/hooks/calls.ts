@@ -7,60 +7,60 @@ import { buildEnvironment } from "../../../process/per-project/environment.ts"
 import { getProject } from "../../../process/project-cwd.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { fields, isRecord, textFields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { serveResults } from "./results.ts"
 import { serveScriptFetch } from "./script-fetch.ts"
 
 /** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
-export async function serveCallHooks(bridge: Bridge): Promise<void> {
-  const { context, hooks } = bridge
-  const { before, after } = pickCallHooks(bridge)
-  if (before) await context.tool.hook("execute.before", (call) => runBefore(before, bridge, call))
+export async function serveCallHooks(adapter: AdapterContext): Promise<void> {
+  const { context, hooks } = adapter
+  const { before, after } = pickCallHooks(adapter)
+  if (before) await context.tool.hook("execute.before", (call) => runBefore(before, adapter, call))
   if (after) {
-    const fire: Bridge["fire"] = async (name, input, output) => {
-      await (name === "tool.execute.after" ? after(fields(input), fields(output)) : bridge.fire(name, input, output))
+    const fire: AdapterContext["fire"] = async (name, input, output) => {
+      await (name === "tool.execute.after" ? after(fields(input), fields(output)) : adapter.fire(name, input, output))
     }
-    await serveResults({ ...bridge, fire })
+    await serveResults({ ...adapter, fire })
   }
-  if (before || after) await serveScriptFetch(bridge, { before, after })
-  if (hooks["permission.ask"]) await servePermissionAsk(bridge)
-  await serveShellEnv(bridge)
+  if (before || after) await serveScriptFetch(adapter, { before, after })
+  if (hooks["permission.ask"]) await servePermissionAsk(adapter)
+  await serveShellEnv(adapter)
 }
 
 /** On OpenCode 1.x a command gets `process.env` as the plugins have left it, and then what `shell.env` adds. */
-async function serveShellEnv(bridge: Bridge): Promise<void> {
+async function serveShellEnv(adapter: AdapterContext): Promise<void> {
   const seen = shared("v2.shells.1", () => new WeakSet<object>())
-  await bridge.context.shell.hook("create.before", async (shell) => {
+  await adapter.context.shell.hook("create.before", async (shell) => {
     // Only the first plugin does this, or it would undo the hooks that have run.
-    if (!seen.has(shell)) shell.env = buildEnvironment(getProject(bridge.directory), shell.env)
+    if (!seen.has(shell)) shell.env = buildEnvironment(getProject(adapter.directory), shell.env)
     seen.add(shell)
-    if (!bridge.hooks["shell.env"]) return
+    if (!adapter.hooks["shell.env"]) return
     const output = { env: {} }
-    await bridge.fire("shell.env", { cwd: shell.cwd }, output)
+    await adapter.fire("shell.env", { cwd: shell.cwd }, output)
     shell.env = { ...shell.env, ...textFields(output.env) }
   })
 }
 
 /** The plugin's two tool hooks, shown the paths that the host opens and the OpenCode calls that its other tools amount to. */
-function pickCallHooks({ hooks, fire, guest, directory, words }: Bridge): CallHooks {
+function pickCallHooks({ hooks, fire, plugin, directory, toolNames }: AdapterContext): CallHooks {
   const pickHook = (name: "tool.execute.before" | "tool.execute.after"): Hook | undefined =>
     hooks[name] && ((input, output) => fire(name, input, output))
   const own = { before: pickHook("tool.execute.before"), after: pickHook("tool.execute.after") }
-  const { isBuiltin } = words
-  return withEquivalents(withRealPaths(own, { directory, quirks: guest.host.quirks, isBuiltin }), guest, isBuiltin)
+  const { isBuiltin } = toolNames
+  return withEquivalents(withRealPaths(own, { directory, quirks: plugin.host.quirks, isBuiltin }), plugin, isBuiltin)
 }
 
-async function runBefore(hook: Hook, { words }: Bridge, call: ToolHooks["execute.before"]): Promise<void> {
-  const output = { args: words.classicArgs(call.tool, call.input) }
-  await hook({ tool: words.classicName(call.tool), sessionID: call.sessionID, callID: call.id }, output)
-  if (isRecord(call.input)) call.input = words.hostArgs(call.tool, fields(output.args))
+async function runBefore(hook: Hook, { toolNames }: AdapterContext, call: ToolHooks["execute.before"]): Promise<void> {
+  const output = { args: toolNames.classicArgs(call.tool, call.input) }
+  await hook({ tool: toolNames.classicName(call.tool), sessionID: call.sessionID, callID: call.id }, output)
+  if (isRecord(call.input)) call.input = toolNames.hostArgs(call.tool, fields(output.args))
 }
 
 /** No classic host calls this hook, so serving it wakes code that can approve commands. It waits to be asked for. */
-async function servePermissionAsk({ context, guest, fire }: Bridge): Promise<void> {
+async function servePermissionAsk({ context, plugin, fire }: AdapterContext): Promise<void> {
   if (fields(context.options?.ocp).permissionAsk !== true) {
     const message = 'its permission.ask hook is off; the option { "ocp": { "permissionAsk": true } } turns it on'
-    return guest.report.note("hook-off:permission.ask", message)
+    return plugin.report.note("hook-off:permission.ask", message)
   }
   await context.permission.hook("evaluate", async (request) => {
     if (request.effect !== "ask" || request.action.startsWith("ocp.")) return

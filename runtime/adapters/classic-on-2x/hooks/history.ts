@@ -1,7 +1,7 @@
 import type { AgentRequest, ModelRequest } from "../../../opencode2/context.ts"
 import { EditLog } from "../../../redaction/edit-log.ts"
 import { catchUp, listQuotes, redactMessages, type Transformer } from "../../../redaction/quotes.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { expandAdditions } from "../shapes/additions.ts"
 import { showEmbeddedCalls } from "../shapes/embedded-calls.ts"
 import { readHistory } from "../shapes/history-read.ts"
@@ -11,8 +11,8 @@ import { readSelection } from "../shapes/sessions.ts"
 import { editBackgroundResults } from "./background.ts"
 
 /** Serves `experimental.chat.messages.transform` for every kind of request. */
-export async function serveHistory(bridge: Bridge): Promise<void> {
-  const { session } = bridge.context
+export async function serveHistory(adapter: AdapterContext): Promise<void> {
+  const { session } = adapter.context
   const log = new EditLog()
 
   async function transform(messages: Message[]): Promise<Message[]> {
@@ -20,22 +20,22 @@ export async function serveHistory(bridge: Bridge): Promise<void> {
     await log.record(
       "history",
       () => output.messages,
-      () => bridge.fire("experimental.chat.messages.transform", {}, output),
+      () => adapter.fire("experimental.chat.messages.transform", {}, output),
     )
     return output.messages
   }
 
   async function read(sessionID: string): Promise<Message[]> {
     const stored = await session.context({ sessionID })
-    return classicMessages(bridge, sessionID, stored, await readSelection(bridge, sessionID))
+    return classicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   }
 
   async function transformRequest(request: AgentRequest): Promise<void> {
     expandAdditions(request)
-    await editBackgroundResults(bridge, request)
-    const history = readHistory(bridge, request, await session.context({ sessionID: request.sessionID }))
-    const { messages, restore } = showEmbeddedCalls(bridge, history.messages)
-    request.messages = writeHistory(bridge, history, restore(await transform(messages)))
+    await editBackgroundResults(adapter, request)
+    const history = readHistory(adapter, request, await session.context({ sessionID: request.sessionID }))
+    const { messages, restore } = showEmbeddedCalls(adapter, history.messages)
+    request.messages = writeHistory(adapter, history, restore(await transform(messages)))
   }
 
   for (const name of ["context", "compaction", "generate"] as const) await session.hook(name, transformRequest)

@@ -6,10 +6,10 @@ import { toolID } from "../../../opencode2/names.ts"
 import { editMcpResult, type McpResult, mcpText, parseContent } from "../../../redaction/mcp-result.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, json, list, text } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** For `bridge.once`. Gives the tool with this id, if an MCP server provides it. */
-export function mcpToolFinder({ context }: Bridge): (id: string) => Promise<Tool | undefined> {
+export function mcpToolFinder({ context }: AdapterContext): (id: string) => Promise<Tool | undefined> {
   const known = new Map<string, Tool | undefined>()
   return async (id) => {
     // The id of an MCP tool is `<server>_<tool>`.
@@ -63,8 +63,8 @@ function toMcpItem(item: Content): Fields {
 }
 
 function toContent(item: Fields): Content[] {
-  const { text: words, mimeType, data, blob = data } = item.type === "resource" ? fields(item.resource) : item
-  if (text(words) !== undefined) return [{ type: "text", text: String(words) }]
+  const { text: toolNames, mimeType, data, blob = data } = item.type === "resource" ? fields(item.resource) : item
+  if (text(toolNames) !== undefined) return [{ type: "text", text: String(toolNames) }]
   const mime = text(mimeType) ?? "application/octet-stream"
   return blob ? [{ type: "file", mime, uri: `data:${mime};base64,${blob}` }] : []
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { list, text } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import {
   type Additions,
   joined,
@@ -14,14 +14,14 @@ import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.t
 import { getVariant, userInfo, userParts } from "../shapes/messages.ts"
 import { modelRef, readSelection, select } from "../shapes/sessions.ts"
 
-export async function servePrompt(bridge: Bridge): Promise<void> {
-  await bridge.once(serveAdditions)
-  await bridge.context.session.hook("prompt", (event) => chatMessage(bridge, event))
+export async function servePrompt(adapter: AdapterContext): Promise<void> {
+  await adapter.once(serveAdditions)
+  await adapter.context.session.hook("prompt", (event) => chatMessage(adapter, event))
 }
 
-async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promise<void> {
+async function chatMessage(adapter: AdapterContext, event: SessionHooks["prompt"]): Promise<void> {
   const { sessionID, messageID, prompt, metadata } = event
-  const selection = await readSelection(bridge, sessionID)
+  const selection = await readSelection(adapter, sessionID)
   const { system, unnamed } = readAdditions(metadata)
   const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
   const attached = await readAttachedTexts(message, prompt)
@@ -37,7 +37,7 @@ async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promi
     model,
     variant: getVariant(selection.model),
   }
-  await bridge.fire("chat.message", input, output)
+  await adapter.fire("chat.message", input, output)
   if (isDeepStrictEqual(output, offered)) return
 
   const parts = withAttachedTexts(list(output.parts), attached)
@@ -53,7 +53,7 @@ async function chatMessage(bridge: Bridge, event: SessionHooks["prompt"]): Promi
 
   const chosen: Record<string, unknown> = output.message
   const sameModel = isDeepStrictEqual(chosen.model, (message as typeof chosen).model) && !chosen.variant
-  await select(bridge, sessionID, {
+  await select(adapter, sessionID, {
     agent: chosen.agent === selection.agent ? undefined : text(chosen.agent),
     model: sameModel ? undefined : modelRef(chosen.model, chosen.variant),
   })

@@ -3,7 +3,7 @@ import { GENERATION_KEYS } from "../../../opencode2/names.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { isNotice } from "../shapes/history-read.ts"
 import { userInfo } from "../shapes/messages.ts"
 import { modelFinder } from "../shapes/models.ts"
@@ -12,21 +12,21 @@ import { modelRef, readSelection } from "../shapes/sessions.ts"
 type SystemPart = ModelRequest["system"][number]
 
 /** The hooks that shape a model request. As on a classic host, titles and summaries pass through them too. */
-export async function serveRequestHooks(bridge: Bridge): Promise<void> {
-  const { hooks } = bridge
-  const { hook } = bridge.context.session
+export async function serveRequestHooks(adapter: AdapterContext): Promise<void> {
+  const { hooks } = adapter
+  const { hook } = adapter.context.session
   for (const name of ["context", "compaction", "generate", "title"] as const) {
-    if (hooks["experimental.chat.system.transform"]) await hook(name, (request) => transformSystem(bridge, request))
-    if (hooks["chat.params"]) await hook(name, (request) => chatParams(bridge, request))
-    if (hooks["tool.definition"] && name !== "title") await hook(name, (request) => defineTools(bridge, request))
+    if (hooks["experimental.chat.system.transform"]) await hook(name, (request) => transformSystem(adapter, request))
+    if (hooks["chat.params"]) await hook(name, (request) => chatParams(adapter, request))
+    if (hooks["tool.definition"] && name !== "title") await hook(name, (request) => defineTools(adapter, request))
   }
-  if (hooks["chat.headers"]) await hook("model.request", (call) => chatHeaders(bridge, call))
-  if (hooks["experimental.session.compacting"]) await hook("compaction", (request) => compacting(bridge, request))
-  if (hooks["experimental.provider.small_model"]) await serveSmallModel(bridge)
+  if (hooks["chat.headers"]) await hook("model.request", (call) => chatHeaders(adapter, call))
+  if (hooks["experimental.session.compacting"]) await hook("compaction", (request) => compacting(adapter, request))
+  if (hooks["experimental.provider.small_model"]) await serveSmallModel(adapter)
 }
 
 /** A classic plugin finds the host's whole prompt in one string, and each plugin's addition in another. */
-async function transformSystem(bridge: Bridge, request: ModelRequest): Promise<void> {
+async function transformSystem(adapter: AdapterContext, request: ModelRequest): Promise<void> {
   const added = shared("v2.system-parts", () => new WeakSet<SystemPart>())
   // The host reports a change to an instruction file in the history. On OpenCode 1.x it is part of the system prompt.
   const notices = request.messages.filter(isNotice).flatMap(({ content }) => content as SystemPart[])
@@ -42,8 +42,8 @@ async function transformSystem(bridge: Bridge, request: ModelRequest): Promise<v
   }
   const system = groups.map((group) => group.map((part) => part.text).join("\n"))
   const output = { system: [...system] }
-  const { model } = await bridge.once(modelFinder)(request.model)
-  await bridge.fire("experimental.chat.system.transform", { sessionID: request.sessionID, model }, output)
+  const { model } = await adapter.once(modelFinder)(request.model)
+  await adapter.fire("experimental.chat.system.transform", { sessionID: request.sessionID, model }, output)
   request.system = (texts(output.system) ?? system).filter(Boolean).flatMap((text) => {
     const kept = groups[system.indexOf(text)]
     if (kept) return kept
@@ -53,7 +53,7 @@ async function transformSystem(bridge: Bridge, request: ModelRequest): Promise<v
   })
 }
 
-async function chatParams(bridge: Bridge, request: ModelRequest & { agent?: string }): Promise<void> {
+async function chatParams(adapter: AdapterContext, request: ModelRequest & { agent?: string }): Promise<void> {
   const options = { ...request.options }
   const output: Fields = { options }
   for (const [classic, key] of GENERATION_KEYS) {
@@ -61,38 +61,38 @@ async function chatParams(bridge: Bridge, request: ModelRequest & { agent?: stri
     delete options[key]
   }
   const prompt = request.messages.findLast(({ role }) => role === "user")
-  const input = await chatInput(bridge, { agent: "title", ...request }, prompt?.id)
-  await bridge.fire("chat.params", input, output)
+  const input = await chatInput(adapter, { agent: "title", ...request }, prompt?.id)
+  await adapter.fire("chat.params", input, output)
   const settings = GENERATION_KEYS.map(([classic, key]) => [key, amount(output[classic])])
   request.options = json({ ...fields(output.options), ...Object.fromEntries(settings) })
 }
 
-async function chatHeaders(bridge: Bridge, call: SessionHooks["model.request"]): Promise<void> {
+async function chatHeaders(adapter: AdapterContext, call: SessionHooks["model.request"]): Promise<void> {
   const output = { headers: {} }
-  await bridge.fire("chat.headers", await chatInput(bridge, call), output)
+  await adapter.fire("chat.headers", await chatInput(adapter, call), output)
   const headers = textFields(output.headers)
   const replaced = new Set(Object.keys(headers).map((name) => name.toLowerCase()))
   const kept = Object.entries(call.headers).filter(([name]) => !replaced.has(name.toLowerCase()))
   call.headers = { ...Object.fromEntries(kept), ...headers }
 }
 
-async function chatInput(bridge: Bridge, call: Omit<ModelCall, "kind">, messageID = ""): Promise<Fields> {
+async function chatInput(adapter: AdapterContext, call: Omit<ModelCall, "kind">, messageID = ""): Promise<Fields> {
   const { sessionID, agent } = call
-  const { provider, model } = await bridge.once(modelFinder)(call.model)
+  const { provider, model } = await adapter.once(modelFinder)(call.model)
   // The types promise `provider.info`, and the classic hosts pass the provider itself.
   const message = userInfo(sessionID, messageID, Date.now(), call)
   return { sessionID, agent, model, provider: { ...provider, info: provider }, message }
 }
 
-async function defineTools({ words, fire }: Bridge, request: AgentRequest): Promise<void> {
+async function defineTools({ toolNames, fire }: AdapterContext, request: AgentRequest): Promise<void> {
   for (const [name, tool] of Object.entries(request.tools)) {
-    const parameters = renamed(tool.input, (keys) => words.classicArgs(name, keys))
+    const parameters = renamed(tool.input, (keys) => toolNames.classicArgs(name, keys))
     const output = { description: tool.description, parameters, jsonSchema: undefined }
-    await fire("tool.definition", { toolID: words.classicName(name) }, output)
+    await fire("tool.definition", { toolID: toolNames.classicName(name) }, output)
     tool.description = text(output.description) ?? tool.description
     let schema = fields(output.jsonSchema ?? output.parameters)
     if (isZod(schema)) schema = (await import("./tool-schema.ts")).zodSchema(schema)
-    if (schema.type === "object") tool.input = renamed(schema, (keys) => words.hostArgs(name, keys))
+    if (schema.type === "object") tool.input = renamed(schema, (keys) => toolNames.hostArgs(name, keys))
   }
 }
 
@@ -102,24 +102,24 @@ function renamed(schema: Fields, rename: (keys: Fields) => Fields): Fields {
 }
 
 /** The host adds its own instructions last and insists on its own template, so `prompt` joins them. */
-async function compacting(bridge: Bridge, request: AgentRequest): Promise<void> {
+async function compacting(adapter: AdapterContext, request: AgentRequest): Promise<void> {
   const output: { context: unknown; prompt?: unknown } = { context: [] }
-  await bridge.fire("experimental.session.compacting", { sessionID: request.sessionID }, output)
-  const words = [text(output.prompt), ...(texts(output.context) ?? [])].filter(Boolean).join("\n\n")
-  if (words) request.messages.push({ role: "user", content: [{ type: "text", text: words }] })
+  await adapter.fire("experimental.session.compacting", { sessionID: request.sessionID }, output)
+  const toolNames = [text(output.prompt), ...(texts(output.context) ?? [])].filter(Boolean).join("\n\n")
+  if (toolNames) request.messages.push({ role: "user", content: [{ type: "text", text: toolNames }] })
 }
 
 /** The host takes a title's model from the `title` agent, which is set here just before a title can be asked for. */
-async function serveSmallModel(bridge: Bridge): Promise<void> {
-  const { agent, session } = bridge.context
+async function serveSmallModel(adapter: AdapterContext): Promise<void> {
+  const { agent, session } = adapter.context
   let small: ModelRef | undefined
-  await bridge.transform("small_model hook", agent, (agents) => {
+  await adapter.transform("small_model hook", agent, (agents) => {
     if (small && agents.get("title")) agents.update("title", (title) => Object.assign(title, { model: small }))
   })
   await session.hook("prompt", async ({ sessionID }) => {
-    const { provider } = await bridge.once(modelFinder)((await readSelection(bridge, sessionID)).model)
+    const { provider } = await adapter.once(modelFinder)((await readSelection(adapter, sessionID)).model)
     const output = { model: undefined }
-    await bridge.fire("experimental.provider.small_model", { provider }, output)
+    await adapter.fire("experimental.provider.small_model", { provider }, output)
     const chosen = modelRef(output.model)
     if (chosen?.id === small?.id && chosen?.providerID === small?.providerID) return
     small = chosen

@@ -1,44 +1,44 @@
 import { isDeepStrictEqual } from "node:util"
 import type { ToolHooks, ToolResult } from "../../../opencode2/context.ts"
-import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { subagentResult } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { asText, fields, json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { classicMetadata, toAttachments, toFiles, toText, toTitle } from "../shapes/results.ts"
 import { editBackgroundResults } from "./background.ts"
 import { editMcpToolResult, mcpToolFinder } from "./mcp-results.ts"
 
 /** Serves `tool.execute.after`. */
-export async function serveResults(bridge: Bridge): Promise<void> {
-  const { tool, session } = bridge.context
-  await tool.hook("execute.after", (call) => after(bridge, call))
+export async function serveResults(adapter: AdapterContext): Promise<void> {
+  const { tool, session } = adapter.context
+  await tool.hook("execute.after", (call) => after(adapter, call))
   for (const name of ["context", "compaction", "generate"] as const) {
-    await session.hook(name, (request) => editBackgroundResults(bridge, request))
+    await session.hook(name, (request) => editBackgroundResults(adapter, request))
   }
 }
 
 /** As on OpenCode 1.x, the hook is not called for a call that failed, nor for an MCP result with `isError`. */
-async function after(bridge: Bridge, call: ToolHooks["execute.after"]): Promise<void> {
+async function after(adapter: AdapterContext, call: ToolHooks["execute.after"]): Promise<void> {
   if (call.status !== "completed") return
-  const { words, fire } = bridge
-  const tool = words.classicName(call.tool)
-  const input = { tool, sessionID: call.sessionID, callID: call.id, args: words.classicArgs(call.tool, call.input) }
-  const mcpTool = await bridge.once(mcpToolFinder)(call.tool)
+  const { toolNames, fire } = adapter
+  const tool = toolNames.classicName(call.tool)
+  const input = { tool, sessionID: call.sessionID, callID: call.id, args: toolNames.classicArgs(call.tool, call.input) }
+  const mcpTool = await adapter.once(mcpToolFinder)(call.tool)
   if (mcpTool) {
     call.result = await editMcpToolResult(mcpTool, call.result, (result) => fire("tool.execute.after", input, result))
     return
   }
 
   // The host tells the model to read a background shell's output from a file. What it finds there is the shell's.
-  const shells = bridge.once(backgroundShells)
-  const file = tool === UPSTREAM_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(toText(call.result.content))?.[1]
+  const shells = adapter.once(backgroundShells)
+  const file = tool === CLASSIC_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(toText(call.result.content))?.[1]
   if (file) shells.set(file, input)
   const shell = shells.get(input.args.filePath ?? input.args.path)
-  if (shell) call.result = await editResult(bridge, shell, call.result)
-  call.result = await editResult(bridge, input, call.result)
+  if (shell) call.result = await editResult(adapter, shell, call.result)
+  call.result = await editResult(adapter, input, call.result)
 }
 
 /** By output file: the hook's input for the call that started each one. */
@@ -47,13 +47,13 @@ function backgroundShells(): Recent<unknown, { tool: string; args: Fields }> {
 }
 
 async function editResult(
-  { fire }: Bridge,
+  { fire }: AdapterContext,
   input: { tool: string; args: Fields },
   result: ToolResult,
 ): Promise<ToolResult> {
   // A result without content shows the model its structured `output`.
   const own = result.content === undefined ? asText(result.output) : toText(result.content)
-  const isSubagent = input.tool === UPSTREAM_TOOLS.subagent
+  const isSubagent = input.tool === CLASSIC_TOOLS.subagent
   const { shown: text, back } = isSubagent ? subagentResult(own) : { shown: own, back: String }
   const metadata = classicMetadata(result.metadata)
   const title = toTitle(input.args, metadata)

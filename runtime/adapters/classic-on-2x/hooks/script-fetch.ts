@@ -8,7 +8,7 @@ import type { PermissionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { Args } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /** One `fetch()` that the host has asked about. All classic plugins of a project work on the same record. */
 interface ScriptFetch {
@@ -31,7 +31,7 @@ interface Fetches {
 }
 
 /** Shows each `fetch()` of a script to the tool hooks as `webfetch`. */
-export async function serveScriptFetch({ context }: Bridge, { before, after }: CallHooks): Promise<void> {
+export async function serveScriptFetch({ context }: AdapterContext, { before, after }: CallHooks): Promise<void> {
   let fetches: Fetches | undefined
 
   await context.permission.hook("evaluate", async (request) => {

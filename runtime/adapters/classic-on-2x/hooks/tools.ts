@@ -5,45 +5,45 @@ import { asHost } from "../../../process/project-cwd.ts"
 import { createVocabulary } from "../../../tools/names.ts"
 import { fields, json } from "../../../util/plain.ts"
 import { EDIT_TOOLS } from "../config/rules.ts"
-import type { Bridge, Peer } from "../context.ts"
+import type { AdapterContext, Peer } from "../context.ts"
 import { createParser, toSchema } from "./tool-schema.ts"
 
 /** Adds the plugin's tools under their own names, for the model to call directly. */
-export async function serveTools(bridge: Bridge & Peer): Promise<void> {
-  const tools = Object.entries(bridge.hooks.tool ?? {}).flatMap(([name, definition]) => {
+export async function serveTools(adapter: AdapterContext & Peer): Promise<void> {
+  const tools = Object.entries(adapter.hooks.tool ?? {}).flatMap(([name, definition]) => {
     try {
-      return [toTool(bridge, name, definition)]
+      return [toTool(adapter, name, definition)]
     } catch (error) {
-      bridge.fault(`tool ${name}`, error)
+      adapter.fault(`tool ${name}`, error)
       return []
     }
   })
-  bridge.respelled = new Map(tools.flatMap(({ name }) => (toolID(name) === name ? [] : [[toolID(name), name]])))
-  const vocabulary = createVocabulary(bridge.guest.host)
-  await bridge.transform("tools", bridge.context.tool, (editor) => {
+  adapter.respelled = new Map(tools.flatMap(({ name }) => (toolID(name) === name ? [] : [[toolID(name), name]])))
+  const vocabulary = createVocabulary(adapter.plugin.host)
+  await adapter.transform("tools", adapter.context.tool, (editor) => {
     for (const tool of tools) {
       // On a classic host, a plugin's `bash` or `task` takes the place of the built-in one.
       editor.remove(vocabulary?.hostName(tool.name) ?? tool.name)
       editor.add(tool)
     }
   })
-  await keepTools(bridge, tools)
+  await keepTools(adapter, tools)
 }
 
 /** The host takes some names for tools of its own after the plugins have had their turn. */
-async function keepTools(bridge: Bridge, tools: Tool[]): Promise<void> {
-  const { session, tool: catalog } = bridge.context
+async function keepTools(adapter: AdapterContext, tools: Tool[]): Promise<void> {
+  const { session, tool: catalog } = adapter.context
   // `browser_click` is also the id of `click` in the namespace `browser`.
   const exposed = tools.filter(({ name }) => toolID(name).includes("_"))
   if (exposed.length) {
     await session.hook("prompt", async () => {
       const taken = new Set((await catalog.list()).flatMap(({ id, options }) => (options?.namespace ? id : [])))
       const lost = exposed.filter(({ name }) => taken.has(toolID(name)))
-      if (lost.length) await bridge.transform("tools", catalog, (editor) => lost.map((tool) => editor.add(tool)))
+      if (lost.length) await adapter.transform("tools", catalog, (editor) => lost.map((tool) => editor.add(tool)))
     })
   }
   // The host hides its own `patch` from most models, by name. An agent that may not edit has no edit tool left.
-  const patch = tools.find(({ name }) => name === bridge.guest.host.tools?.patch)
+  const patch = tools.find(({ name }) => name === adapter.plugin.host.tools?.patch)
   if (!patch) return
   await session.hook("context", (request) => {
     if (!EDIT_TOOLS.some((name) => request.tools[name])) return
@@ -51,7 +51,7 @@ async function keepTools(bridge: Bridge, tools: Tool[]): Promise<void> {
   })
 }
 
-function toTool(bridge: Bridge, name: string, definition: ToolDefinition): Tool {
+function toTool(adapter: AdapterContext, name: string, definition: ToolDefinition): Tool {
   if (name === "execute") throw new Error("the host keeps that name for itself")
   const shape = fields(definition.args)
   const parse = createParser(name, shape)
@@ -61,12 +61,12 @@ function toTool(bridge: Bridge, name: string, definition: ToolDefinition): Tool 
     input: toSchema(shape),
     options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : v2Name(PERMISSION_ACTIONS, name) },
     execute: (input, call) =>
-      bridge.run(async () => toResult(await definition.execute(await parse(input), createContext(bridge, call)))),
+      adapter.run(async () => toResult(await definition.execute(await parse(input), createContext(adapter, call)))),
   }
 }
 
 function createContext(
-  { context, directory, worktree }: Bridge,
+  { context, directory, worktree }: AdapterContext,
   call: ToolContext,
 ): ClassicContext & { callID: string } {
   const { sessionID, messageID, agent, id } = call

@@ -2,7 +2,7 @@ import type { ModelRequest, Prompt, RequestPart } from "../../../opencode2/conte
 import { shared } from "../../../process/shared-state.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { text } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /**
  * What a classic prompt holds beyond the one text of a 2.x prompt. It is stored as the message's `metadata.ocp`, so the
@@ -34,8 +34,8 @@ export function readAdditions(metadata: Fields | undefined): Additions {
 /** The text parts that are meant for the model. A subtask becomes a request for that agent. */
 export function spokenParts(parts: Fields[]): { text: string; synthetic: boolean }[] {
   return parts.flatMap((part) => {
-    const words = text(part.type === "text" ? part.text : part.type === "subtask" ? part.prompt : undefined)
-    return words && !part.ignored ? [{ text: words, synthetic: part.synthetic === true }] : []
+    const toolNames = text(part.type === "text" ? part.text : part.type === "subtask" ? part.prompt : undefined)
+    return toolNames && !part.ignored ? [{ text: toolNames, synthetic: part.synthetic === true }] : []
   })
 }
 
@@ -56,7 +56,7 @@ export function toPromptAttachments(parts: Fields[], original?: Prompt): Pick<Pr
 }
 
 /** For `bridge.once`. */
-export async function serveAdditions({ context }: Bridge): Promise<void> {
+export async function serveAdditions({ context }: AdapterContext): Promise<void> {
   for (const name of ["context", "compaction", "generate"] as const) await context.session.hook(name, expandAdditions)
 }
 

@@ -3,10 +3,10 @@
 
 import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
 import { listTexts } from "../../../redaction/edit-log.ts"
-import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { assistantInfo, type Info, type Message, type Part, part } from "./messages.ts"
 import { modelRef } from "./sessions.ts"
 
@@ -30,14 +30,14 @@ const TRANSCRIBED_CALL =
  * Adds an assistant message with those calls beside each such message. `restore` takes them out of the edited history
  * again, and removes from each text what the plugin removed from its calls.
  */
-export function showEmbeddedCalls(bridge: Bridge, history: Message[]) {
+export function showEmbeddedCalls(adapter: AdapterContext, history: Message[]) {
   const added: { holder: string; id: string; before: Map<string, string[]> }[] = []
   const messages = history.flatMap((message) => {
     const { info, parts } = message
     const text = info.role === "user" || info.summary ? parts.find(({ type }) => type === "text")?.text : undefined
-    const calls = typeof text === "string" ? (info.summary ? transcribedCalls(bridge, text) : shellCalls(text)) : []
+    const calls = typeof text === "string" ? (info.summary ? transcribedCalls(adapter, text) : shellCalls(text)) : []
     if (!calls.length) return message
-    const shown = callsMessage(bridge, info, calls)
+    const shown = callsMessage(adapter, info, calls)
     const before = new Map(shown.parts.map((each) => [each.id, listTexts(each)]))
     added.push({ holder: info.id, id: shown.info.id, before })
     // Plugins add to the last message, which has to stay a real one.
@@ -64,13 +64,13 @@ export function showEmbeddedCalls(bridge: Bridge, history: Message[]) {
 
 function shellCalls(text: string): Call[] {
   const [, command, output] = SHELLS.map((pattern) => pattern.exec(text)).find(Boolean) ?? []
-  return output ? [{ tool: UPSTREAM_TOOLS.shell, input: { command }, output }] : []
+  return output ? [{ tool: CLASSIC_TOOLS.shell, input: { command }, output }] : []
 }
 
-function transcribedCalls({ words }: Bridge, summary: string): Call[] {
+function transcribedCalls({ toolNames }: AdapterContext, summary: string): Call[] {
   return [...summary.matchAll(TRANSCRIBED_CALL)].map(([, name = "", json = "", output = ""]) => ({
-    tool: words.classicName(name),
-    input: words.classicArgs(name, parseArguments(json)),
+    tool: toolNames.classicName(name),
+    input: toolNames.classicArgs(name, parseArguments(json)),
     output,
   }))
 }
@@ -84,11 +84,11 @@ function parseArguments(json: string): unknown {
   }
 }
 
-function callsMessage(bridge: Bridge, holder: Info, calls: Call[]): Message {
+function callsMessage(adapter: AdapterContext, holder: Info, calls: Call[]): Message {
   const created = Number(fields(holder.time).created)
   const model = modelRef(holder.model ?? holder) ?? { providerID: "", id: "" }
   const step = { id: `${holder.id}_calls`, time: { created, completed: created }, agent: String(holder.agent), model }
-  const info = assistantInfo(bridge, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
+  const info = assistantInfo(adapter, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
   const time = { start: created, end: created }
   const parts = calls.map(({ tool, input, output }, at) => {
     const state = { status: "completed", input, output, title: "", metadata: {}, time }

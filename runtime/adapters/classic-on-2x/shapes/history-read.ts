@@ -7,7 +7,7 @@ import type {
 } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { asText, fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { readAdditions } from "./additions.ts"
 import { finder } from "./finder.ts"
 import {
@@ -62,7 +62,7 @@ export interface History {
  * A request's messages in classic shape. The content is the request's, as earlier plugins left it; times, costs and
  * the like come from the stored messages. This runs before every step, on the whole conversation.
  */
-export function readHistory(bridge: Bridge, request: AgentRequest, stored: StoredMessage[]): History {
+export function readHistory(adapter: AdapterContext, request: AgentRequest, stored: StoredMessage[]): History {
   const { sessionID } = request
   const history: History = { messages: [], origins: [], unseen: [] }
   const positionOf = finder(stored)
@@ -84,7 +84,7 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
     created = item?.time.created ?? created
     let info: Info
     if (item?.type === "compaction") {
-      const [asked, summary] = compactionMessages(bridge, sessionID, item, selection)
+      const [asked, summary] = compactionMessages(adapter, sessionID, item, selection)
       history.messages.push(asked)
       info = summary.info
     } else if (message.role !== "assistant") {
@@ -93,7 +93,7 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
     } else {
       const { agent, model } = selection
       info = assistantInfo(
-        bridge,
+        adapter,
         sessionID,
         parentID,
         item?.type === "assistant" ? item : { id, time: { created }, agent, model },
@@ -102,7 +102,7 @@ export function readHistory(bridge: Bridge, request: AgentRequest, stored: Store
     const sources: Source[] = []
     if (message.role === "assistant") step = sources
     history.origins.push({ id, message, index, sources })
-    history.messages.push({ info, parts: toParts(bridge, info, message, item, sources) })
+    history.messages.push({ info, parts: toParts(adapter, info, message, item, sources) })
   })
   return history
 }
@@ -113,7 +113,7 @@ export function isNotice({ role, content }: RequestMessage): boolean {
 }
 
 function toParts(
-  bridge: Bridge,
+  adapter: AdapterContext,
   info: Info,
   message: RequestMessage,
   item: StoredMessage | undefined,
@@ -130,7 +130,7 @@ function toParts(
   } = readAdditions(message.metadata)
   let [texts, thoughts] = [0, 0]
   content.forEach((each, position) => {
-    if (each.type === "tool-call") parts.push(toolPart(bridge, info, each, item, sources))
+    if (each.type === "tool-call") parts.push(toolPart(adapter, info, each, item, sources))
     else if (each.type === "text" || each.type === "reasoning") {
       const id = partID(info, each.type, each.type === "text" ? texts++ : thoughts++)
       const made: Part = { id, sessionID, messageID, type: each.type, text: each.text }
@@ -148,12 +148,18 @@ function toParts(
   return parts
 }
 
-function toolPart({ words }: Bridge, info: Info, call: Call, item: StoredMessage | undefined, sources: Source[]): Part {
+function toolPart(
+  { toolNames }: AdapterContext,
+  info: Info,
+  call: Call,
+  item: StoredMessage | undefined,
+  sources: Source[],
+): Part {
   const steps = item?.type === "assistant" ? item.content : []
   const found = steps.find((each) => each.type === "tool" && each.id === call.id)
   const kept = found?.type === "tool" ? found : undefined
-  const [id, tool] = [partID(info, "tool", call.id), words.classicName(call.name)]
-  const input = words.classicArgs(call.name, call.input)
+  const [id, tool] = [partID(info, "tool", call.id), toolNames.classicName(call.name)]
+  const input = toolNames.classicArgs(call.name, call.input)
   const metadata = classicMetadata(kept?.state.status === "streaming" ? undefined : kept?.state.metadata)
   const time = { start: kept?.time.created ?? 0, end: kept?.time.completed ?? 0 }
   const state = { status: "running", input: { ...input }, metadata, time, title: toTitle(input, metadata) }

@@ -4,7 +4,7 @@ import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, text } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { GAP } from "./additions.ts"
 import { finder } from "./finder.ts"
 import type { Call, History, Origin, Result, Source } from "./history-read.ts"
@@ -14,7 +14,11 @@ import { toAttachments, toFiles } from "./results.ts"
 const SENT = new Set(["text", "reasoning", "tool", "file"])
 
 /** The request's messages after a plugin's edits. What it left alone stays the host's own object. */
-export function writeHistory(bridge: Bridge, { origins, unseen }: History, messages: Message[]): RequestMessage[] {
+export function writeHistory(
+  adapter: AdapterContext,
+  { origins, unseen }: History,
+  messages: Message[],
+): RequestMessage[] {
   const written: RequestMessage[] = []
   const positionOf = finder(origins)
   let everySource: Map<string, Source> | undefined
@@ -41,7 +45,7 @@ export function writeHistory(bridge: Bridge, { origins, unseen }: History, messa
     for (const part of parts) {
       if (!SENT.has(part.type)) continue
       const source = findSource(part, origin, content.length)
-      const made = part.type === "tool" ? toCall(bridge, part, source) : toContent(bridge, part, source?.part)
+      const made = part.type === "tool" ? toCall(adapter, part, source) : toContent(adapter, part, source?.part)
       if (!made) continue
       const apart = made.type === "text" && (!source || lastWasNew) && content.at(-1)?.type === "text"
       content.push(apart ? { ...made, text: GAP + made.text } : made)
@@ -64,24 +68,24 @@ export function writeHistory(bridge: Bridge, { origins, unseen }: History, messa
   return written
 }
 
-function toContent({ guest }: Bridge, part: Part, source: RequestPart | undefined): RequestPart | undefined {
+function toContent({ plugin }: AdapterContext, part: Part, source: RequestPart | undefined): RequestPart | undefined {
   if (part.type === "text" || part.type === "reasoning") {
     if (part.ignored) return undefined
     if (source?.type === part.type && source.text === part.text) return source
-    const words = text(part.text)
-    return words ? { ...(source?.type === part.type && source), type: part.type, text: words } : undefined
+    const toolNames = text(part.text)
+    return toolNames ? { ...(source?.type === part.type && source), type: part.type, text: toolNames } : undefined
   }
-  if (!source) guest.report.problem("history-file", "a file that it adds to the history does not reach the model")
+  if (!source) plugin.report.problem("history-file", "a file that it adds to the history does not reach the model")
   return source?.type === "text" || source?.type === "tool-call" ? undefined : source
 }
 
-function toCall({ words }: Bridge, part: Part, source: Source | undefined): Call {
+function toCall({ toolNames }: AdapterContext, part: Part, source: Source | undefined): Call {
   const old = source?.part.type === "tool-call" ? source.part : undefined
   const args = fields(fields(part.state).input)
   const shown = source?.call?.tool === part.tool ? source?.call : undefined
   if (old && shown && old.id === part.callID && sameMembers(shown.input, args)) return old
-  const name = old && shown ? old.name : words.hostName(String(part.tool))
-  return { ...old, type: "tool-call", id: String(part.callID), name, input: words.hostArgs(name, args) }
+  const name = old && shown ? old.name : toolNames.hostName(String(part.tool))
+  return { ...old, type: "tool-call", id: String(part.callID), name, input: toolNames.hostArgs(name, args) }
 }
 
 function toResult({ id, name }: Call, state: Fields, shown: Source["call"]): Result {

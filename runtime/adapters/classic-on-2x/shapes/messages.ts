@@ -3,7 +3,7 @@
 
 import type { ModelRef, Prompt, StoredMessage, StoredToolCall, Tokens } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { readAdditions } from "./additions.ts"
 import { classicError, classicMetadata, toText, toTitle } from "./results.ts"
 
@@ -35,17 +35,22 @@ export type Step = Omit<Stored<"assistant">, "type" | "content">
 const NO_TOKENS: Tokens = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } }
 
 /** `current` answers the prompts that no step follows yet. */
-export function classicMessages(bridge: Bridge, sessionID: string, stored: StoredMessage[], current: Selection) {
+export function classicMessages(
+  adapter: AdapterContext,
+  sessionID: string,
+  stored: StoredMessage[],
+  current: Selection,
+) {
   const selections = listSelections(stored, current)
   const messages: Message[] = []
   let parentID = ""
   for (const [index, item] of stored.entries()) {
     const selection = selections[index] ?? current
     if (item.type === "assistant") {
-      const info = assistantInfo(bridge, sessionID, parentID, item)
-      messages.push({ info, parts: assistantParts(bridge, info, item) })
+      const info = assistantInfo(adapter, sessionID, parentID, item)
+      messages.push({ info, parts: assistantParts(adapter, info, item) })
     } else if (item.type === "compaction" && item.status === "completed") {
-      messages.push(...compactionMessages(bridge, sessionID, item, selection))
+      messages.push(...compactionMessages(adapter, sessionID, item, selection))
     } else if (item.type === "user" || item.type === "synthetic") {
       const info = userInfo(sessionID, item.id, item.time.created, selection)
       messages.push({ info, parts: userParts(info, toPrompt(item), item.metadata, item.type === "synthetic") })
@@ -77,7 +82,12 @@ export function getVariant({ variant }: ModelRef): string | undefined {
   return variant === "default" ? undefined : variant
 }
 
-export function assistantInfo({ directory, worktree }: Bridge, sessionID: string, parentID: string, step: Step): Info {
+export function assistantInfo(
+  { directory, worktree }: AdapterContext,
+  sessionID: string,
+  parentID: string,
+  step: Step,
+): Info {
   const info: Info = {
     id: step.id,
     sessionID,
@@ -130,12 +140,12 @@ export function fileFields({ uri, name, mime }: { uri: string; name?: string; mi
   return { url: uri, filename: name, mime: mime ?? /^data:([^,;]+)/.exec(uri)?.[1] ?? "text/plain" }
 }
 
-function assistantParts(bridge: Bridge, info: Info, step: Stored<"assistant">): Part[] {
+function assistantParts(adapter: AdapterContext, info: Info, step: Stored<"assistant">): Part[] {
   const counts = { text: 0, reasoning: 0 }
   const time = { start: step.time.created, end: step.time.completed }
   const content = step.content.map((item) =>
     item.type === "tool"
-      ? toolPart(bridge, info, item)
+      ? toolPart(adapter, info, item)
       : part(info, item.type, counts[item.type]++, { text: item.text, time }),
   )
   return [part(info, "step-start", ""), ...content, ...(step.finish ? [finishPart(info)] : [])]
@@ -146,11 +156,11 @@ export function finishPart(info: Info): Part {
   return { id: partID(info, "step-finish", ""), sessionID, messageID, type: "step-finish", reason, cost, tokens }
 }
 
-export function toolPart({ words }: Bridge, info: Info, { id, name, state, time }: StoredToolCall): Part {
-  const made = (state: Fields): Part => part(info, "tool", id, { callID: id, tool: words.classicName(name), state })
+export function toolPart({ toolNames }: AdapterContext, info: Info, { id, name, state, time }: StoredToolCall): Part {
+  const made = (state: Fields): Part => part(info, "tool", id, { callID: id, tool: toolNames.classicName(name), state })
   if (state.status === "streaming") return made({ status: "pending", input: {}, raw: state.input })
   const { status } = state
-  const input = words.classicArgs(name, state.input)
+  const input = toolNames.classicArgs(name, state.input)
   const metadata = classicMetadata(state.metadata)
   const span = { start: time.ran ?? time.created, end: time.completed }
   if (status === "error") return made({ status, input, metadata, time: span, error: state.error.message })
@@ -165,14 +175,14 @@ export function toolPart({ words }: Bridge, info: Info, { id, name, state, time 
 
 /** A classic host stores a compaction as a request and the summary that answers it. */
 export function compactionMessages(
-  bridge: Bridge,
+  adapter: AdapterContext,
   sessionID: string,
   { id, time, reason, summary }: Stored<"compaction">,
   { agent, model }: Selection,
 ): [Message, Message] {
   const request = userInfo(sessionID, `${id.slice(0, -1)}-`, time.created, { agent, model })
   const step = { id, time: { completed: time.created, ...time }, agent: "compaction", model, finish: "stop" }
-  const answer = { ...assistantInfo(bridge, sessionID, request.id, step), summary: true }
+  const answer = { ...assistantInfo(adapter, sessionID, request.id, step), summary: true }
   return [
     { info: request, parts: [part(request, "compaction", "", { auto: reason === "auto" })] },
     { info: answer, parts: [part(answer, "text", 0, { text: summary ?? "" })] },

@@ -1,7 +1,7 @@
 import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ModelInfo, ModelRef, ProviderInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 export interface Provider extends Fields {
   id: string
@@ -12,7 +12,7 @@ export interface Provider extends Fields {
 export const MODALITIES = ["text", "audio", "image", "video", "pdf"]
 
 /** The providers that can be used now, in classic shape. */
-export async function classicProviders({ context }: Bridge, only?: string): Promise<Provider[]> {
+export async function classicProviders({ context }: AdapterContext, only?: string): Promise<Provider[]> {
   const [providers, models] = await Promise.all([context.provider.list(), context.model.list()])
   return providers.data
     .filter(({ id }) => only === undefined || id === only)
@@ -68,12 +68,12 @@ function classicModel(model: ModelInfo, provider: Partial<ProviderInfo>): Fields
 export type FindModel = (model: ModelRef) => Promise<{ provider: Provider; model: Fields }>
 
 /** For `bridge.once`. The host replays a transform whenever its catalog changes, which is when to look again. */
-export function modelFinder(bridge: Bridge): FindModel {
+export function modelFinder(adapter: AdapterContext): FindModel {
   const known = new Map<string, Promise<Provider[]>>()
-  const watching = bridge.transform("model lookup", bridge.context.model, () => known.clear())
+  const watching = adapter.transform("model lookup", adapter.context.model, () => known.clear())
   return async ({ providerID, id }) => {
     await watching
-    const listed = known.get(providerID) ?? classicProviders(bridge, providerID)
+    const listed = known.get(providerID) ?? classicProviders(adapter, providerID)
     const [provider = classicProvider({ id: providerID }, [])] = await listed
     known.set(providerID, listed)
     const unlisted = { id, providerID, name: id, api: { id }, capabilities: {}, limit: { context: 0, output: 0 } }

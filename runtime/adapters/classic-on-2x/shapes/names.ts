@@ -6,7 +6,7 @@ import type { Fields } from "../../../util/plain.ts"
 import { isRecord } from "../../../util/plain.ts"
 
 /** The host's vocabulary, less the names that a classic plugin has given to tools of its own. */
-export interface Words {
+export interface ToolNames {
   /** False for a name that a classic plugin has given to a tool of its own. */
   isBuiltin(name: string): boolean
   classicName(hostName: string): string
@@ -18,7 +18,7 @@ export interface Words {
 export function createToolNames(
   host: HostProfile,
   peers: ReadonlySet<{ hooks: Hooks; respelled?: Map<string, string> }>,
-): Words {
+): ToolNames {
   const vocabulary = createVocabulary(host)
   const pickVocabulary = (name: string): typeof vocabulary => {
     for (const { hooks } of peers) if (hooks.tool && Object.hasOwn(hooks.tool, name)) return undefined
@@ -30,12 +30,12 @@ export function createToolNames(
   }
   return {
     isBuiltin: (name) => pickVocabulary(name) !== undefined,
-    classicName: (name) => declaredName(name) ?? pickVocabulary(name)?.upstreamName(name) ?? name,
+    classicName: (name) => declaredName(name) ?? pickVocabulary(name)?.classicName(name) ?? name,
     hostName: (name) => pickVocabulary(name)?.hostName(name) ?? toolID(name),
     classicArgs(name, input) {
       const args = isRecord(input) ? input : {}
-      return pickVocabulary(name)?.upstreamArgs(name, args) ?? args
+      return pickVocabulary(name)?.classicArgs(name, args) ?? args
     },
-    hostArgs: (name, args) => pickVocabulary(name)?.hostArgs(vocabulary?.upstreamName(name) ?? name, args) ?? args,
+    hostArgs: (name, args) => pickVocabulary(name)?.hostArgs(vocabulary?.classicName(name) ?? name, args) ?? args,
   }
 }

@@ -1,10 +1,10 @@
 import type { ModelRef, SessionInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, json, text } from "../../../util/plain.ts"
-import type { Bridge } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { getVariant, type Selection } from "./messages.ts"
 
-export function classicSession({ context }: Bridge, session: SessionInfo): Fields {
+export function classicSession({ context }: AdapterContext, session: SessionInfo): Fields {
   const { id, parentID, projectID, agent, model, cost, tokens, metadata } = session
   const { created, updated, archived } = session.time
   return json({
@@ -25,7 +25,7 @@ export function classicSession({ context }: Bridge, session: SessionInfo): Field
 }
 
 /** The agent and model that would answer in a session now. The host stores neither while it is the default. */
-export async function readSelection({ context }: Bridge, sessionID: string): Promise<Selection> {
+export async function readSelection({ context }: AdapterContext, sessionID: string): Promise<Selection> {
   const session = await context.session.get({ sessionID })
   if (session.agent && session.model) return { agent: session.agent, model: session.model }
   const agents = (await context.agent.list()).data
@@ -45,10 +45,10 @@ export function modelRef(value: unknown, variant?: unknown): ModelRef | undefine
 }
 
 /** A classic prompt names its agent and model; on 2.x the session is switched to them, and stays so. */
-export async function select(bridge: Bridge, sessionID: string, wanted: Partial<Selection>): Promise<void> {
+export async function select(adapter: AdapterContext, sessionID: string, wanted: Partial<Selection>): Promise<void> {
   if (!wanted.agent && !wanted.model) return
-  const { session, agent: agents } = bridge.context
-  const current = await readSelection(bridge, sessionID)
+  const { session, agent: agents } = adapter.context
+  const current = await readSelection(adapter, sessionID)
   let { agent, model } = wanted
   if (agent === current.agent) agent = undefined
   if (agent) {

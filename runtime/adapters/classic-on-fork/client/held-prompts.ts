@@ -1,15 +1,15 @@
 import { Recent } from "../../../util/recent.ts"
-import type { HookTable, Stage } from "../context.ts"
+import type { AdapterContext, HookTable } from "../context.ts"
 import { TRANSFORM } from "../hooks/chat.ts"
 import { accepted, call, type Message, type Prompt } from "./prompt.ts"
 
 /** Sends a `noReply` prompt to a host that stores it but hides it from the model until the next turn. */
-export async function sendAndHold(prompt: Prompt, stage: Stage): Promise<Response> {
+export async function sendAndHold(prompt: Prompt, adapter: AdapterContext): Promise<Response> {
   // Only the synchronous route tells what was stored, and without a reply it waits for nothing else.
   const response = await call(prompt, "POST", "message", prompt.body)
   if (!response.ok) return response
   const message = (await response.json()) as Message
-  const held = getHeld(stage)
+  const held = getHeld(adapter)
   const others = held.get(message.info.sessionID) ?? []
   held.set(message.info.sessionID, others)
   others.push(message)
@@ -17,9 +17,9 @@ export async function sendAndHold(prompt: Prompt, stage: Stage): Promise<Respons
 }
 
 /** Shows the model those prompts in the running turn. The project's first plugin does it for all. */
-export function heldPromptHooks(stage: Stage): HookTable {
-  if (stage.common("held-by", () => stage) !== stage) return {}
-  const held = getHeld(stage)
+export function heldPromptHooks(adapter: AdapterContext): HookTable {
+  if (adapter.common("held-by", () => adapter) !== adapter) return {}
+  const held = getHeld(adapter)
   return {
     async [TRANSFORM](_input, output) {
       if (!held.size) return
@@ -39,6 +39,6 @@ export function heldPromptHooks(stage: Stage): HookTable {
 }
 
 /** By session. */
-function getHeld(stage: Stage): Map<string, Message[]> {
-  return stage.common("held", () => new Recent(512))
+function getHeld(adapter: AdapterContext): Map<string, Message[]> {
+  return adapter.common("held", () => new Recent(512))
 }

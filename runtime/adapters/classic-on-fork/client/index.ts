@@ -1,8 +1,8 @@
 import { type Client, getTransport, type Send, type Transport } from "../../../plugin/client-transport.ts"
-import { entrances } from "../../../plugin/in-process-server.ts"
+import { getInProcessServers } from "../../../plugin/in-process-server.ts"
 import { parseStream } from "../../../util/event-stream.ts"
 import type { Args } from "../../../util/plain.ts"
-import type { Stage } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { translating } from "./routes.ts"
 
 const METHODS = ["connect", "delete", "get", "head", "options", "patch", "post", "put", "request", "trace"]
@@ -11,11 +11,11 @@ const METHODS = ["connect", "delete", "get", "head", "options", "patch", "post",
  * A client of the plugin's own, of the host's class. Translation sits in its `fetch`, so it also serves a plugin that
  * calls `_client` itself, or builds another client on it or from its config.
  */
-export function adaptClient(stage: Stage): Client {
-  const { client } = stage.input
+export function adaptClient(adapter: AdapterContext): Client {
+  const { client } = adapter.input
   const host = getTransport(client)
   if (!host) return client
-  const translated = translating((request) => (host.getConfig().fetch ?? fetch)(request), stage)
+  const translated = translating((request) => (host.getConfig().fetch ?? fetch)(request), adapter)
   let send: Send = (...call) => translated(new Request(...call))
 
   const own: Transport & Args = {
@@ -35,8 +35,8 @@ export function adaptClient(stage: Stage): Client {
     own[name] = Object.assign((options: Args) => method({ fetch: send, ...options }), { sse })
   }
   const { baseUrl, headers } = host.getConfig()
-  entrances().set(stage.input.directory, {
-    origins: () => [stage.input.serverUrl, baseUrl].map((url) => new URL(String(url)).origin),
+  getInProcessServers().set(adapter.input.directory, {
+    origins: () => [adapter.input.serverUrl, baseUrl].map((url) => new URL(String(url)).origin),
     fetch: translated,
     authorization: new Headers(headers).get("authorization"),
   })

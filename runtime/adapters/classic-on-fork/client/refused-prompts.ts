@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { shared } from "../../../process/shared-state.ts"
 import type { Args } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import { newId, type Stage } from "../context.ts"
+import { type AdapterContext, newId } from "../context.ts"
 import { runningTool } from "../hooks/tools.ts"
 import { accepted, call, isAsync, type Message, type Prompt } from "./prompt.ts"
 
@@ -14,7 +14,7 @@ const PAUSE = 250
 const RECENT_MESSAGES = 50
 
 /** Sends a prompt to a host that refuses one while its session is busy, except on the asynchronous route. */
-export async function sendPastRefusal(given: Prompt, stage: Stage): Promise<Response> {
+export async function sendPastRefusal(given: Prompt, adapter: AdapterContext): Promise<Response> {
   const silent = given.body.noReply === true
   const prompt = silent ? { ...given, body: { agentID: findActor(given), ...given.body } } : given
   const response = await call(prompt, "POST", silent || !isAsync(prompt) ? "message" : "prompt_async", prompt.body)
@@ -23,9 +23,9 @@ export async function sendPastRefusal(given: Prompt, stage: Stage): Promise<Resp
 
   const earlier = await userMessages(prompt)
   const queued = takeAsyncTurn() && (await call(prompt, "POST", "prompt_async", prompt.body)).ok
-  const message = queued ? await stored(prompt, earlier, stage) : silent && (await append(prompt, earlier.at(-1)))
+  const message = queued ? await stored(prompt, earlier, adapter) : silent && (await append(prompt, earlier.at(-1)))
   if (message) return accepted(prompt, silent ? message : await replyTo(prompt, message))
-  stage.guest.report.problem("prompt-refused", "a prompt was refused because its session was busy")
+  adapter.plugin.report.problem("prompt-refused", "a prompt was refused because its session was busy")
   return response
 }
 
@@ -42,8 +42,8 @@ function takeAsyncTurn(): boolean {
 }
 
 /** Waits for the message, so that the next step reads it. Of prompts that are sent together, each waits for one. */
-async function stored(prompt: Prompt, earlier: Message[], stage: Stage): Promise<Message | undefined> {
-  const claimed = stage.common("claimed-messages", () => new Recent<string, true>(1024))
+async function stored(prompt: Prompt, earlier: Message[], adapter: AdapterContext): Promise<Message | undefined> {
+  const claimed = adapter.common("claimed-messages", () => new Recent<string, true>(1024))
   const known = new Set(earlier.map(({ info }) => info.id))
   let last: Message | undefined
   for (let waited = 0, pause = 2; waited < PATIENCE; waited += pause, pause = Math.min(2 * pause, PAUSE)) {

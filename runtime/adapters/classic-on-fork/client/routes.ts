@@ -2,7 +2,7 @@ import { requestLike, type Send } from "../../../plugin/client-transport.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 import { storeRefresh } from "../auth/token-refresh.ts"
-import type { Stage } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { type Lens, list, plain } from "../shapes/lens.ts"
 import { sendAndHold } from "./held-prompts.ts"
@@ -13,9 +13,9 @@ const SESSION = /^\/session\/[^/]+$/
 const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
 
 /** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
-export function translating(send: Send, stage: Stage): Send {
-  const routes = listRoutes(stage)
-  const { host } = stage.guest
+export function translating(send: Send, adapter: AdapterContext): Send {
+  const routes = listRoutes(adapter)
+  const { host } = adapter.plugin
   const { quirks } = host
 
   async function forward(request: Request, path: string, lens?: Lens): Promise<Response> {
@@ -24,8 +24,8 @@ export function translating(send: Send, stage: Stage): Send {
     const body = lens(undefined).back(JSON.parse(text))
     if (!isRecord(body)) return send(request)
     if (PROMPT.test(path)) {
-      if (quirks.noReply === "refused") return sendPastRefusal({ send, request, body }, stage)
-      if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, stage)
+      if (quirks.noReply === "refused") return sendPastRefusal({ send, request, body }, adapter)
+      if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, adapter)
     }
     const provider = quirks.reloadsOnLogin && LOGIN.exec(path)?.[1]
     if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)
@@ -42,14 +42,14 @@ export function translating(send: Send, stage: Stage): Send {
     const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
     const response = await forward(request, path, lens)
     if (!response.ok || !response.body) return response
-    if (/^(\/global)?\/event$/.test(path)) return answerLike(response, translateStream(response.body, stage))
+    if (/^(\/global)?\/event$/.test(path)) return answerLike(response, translateStream(response.body, adapter))
     if (!lens) return response
     const text = (await response.text()).trim()
     return answerLike(response, text ? JSON.stringify(lens(JSON.parse(text)).shown) : null)
   }
 }
 
-function listRoutes({ guest, names, shapes }: Stage): [RegExp, Lens][] {
+function listRoutes({ plugin, names, shapes }: AdapterContext): [RegExp, Lens][] {
   const oneOrMany =
     (lens: () => Lens): Lens =>
     (value) =>
@@ -87,7 +87,7 @@ function listRoutes({ guest, names, shapes }: Stage): [RegExp, Lens][] {
       [/^\/experimental\/tool$/, answer((tools) => tools.map(catalogEntry))],
     )
   }
-  if (guest.host.operations) {
+  if (plugin.host.operations) {
     routes.push([/^\/session\/[^/]+\/todo$/, answer((todos) => todos.map((todo) => ({ priority: PRIORITY, ...todo })))])
   }
   return routes

@@ -1,7 +1,7 @@
 import { homedir } from "node:os"
 import path from "node:path"
 import type { Args } from "../../../util/plain.ts"
-import type { Hook, Stage } from "../context.ts"
+import type { AdapterContext, Hook } from "../context.ts"
 
 /** Lists of paths in a config, each with the member in which the host notes where a path came from. */
 const LISTS = [
@@ -13,7 +13,7 @@ const LISTS = [
  * Wraps a `config` hook for a host that reads a path of unknown origin only from inside the project. What a plugin
  * ships is as trusted as its code. Any other path may have come from a project's files, so the host's rule stands.
  */
-export function withOrigins(hook: Hook, { guest, input }: Stage): Hook {
+export function withOrigins(hook: Hook, { plugin, input }: AdapterContext): Hook {
   const project = input.worktree === "/" ? input.directory : input.worktree
   return async (config, none) => {
     const before = LISTS.map(({ of }) => new Set(listStrings(of(config))))
@@ -23,9 +23,9 @@ export function withOrigins(hook: Hook, { guest, input }: Stage): Hook {
         const file = source.startsWith("~/") ? path.join(homedir(), source.slice(2)) : source
         const known = (config[origins] ?? {}) as Args
         if (before[at]?.has(source) || known[source] || !path.isAbsolute(file) || holds(project, file)) continue
-        if (holds(guest.root, file)) config[origins] = { ...known, [source]: { trusted: true, source } }
+        if (holds(plugin.root, file)) config[origins] = { ...known, [source]: { trusted: true, source } }
         else
-          guest.report.problem(`path-refused:${what}`, `add ${source} to the ${what} of your global config to use it`)
+          plugin.report.problem(`path-refused:${what}`, `add ${source} to the ${what} of your global config to use it`)
       }
     }
   }

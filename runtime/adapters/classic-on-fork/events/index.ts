@@ -1,6 +1,6 @@
 import { type Args, isRecord } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import { type HookTable, newId, type Stage } from "../context.ts"
+import { type AdapterContext, type HookTable, newId } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 
 export interface BusEvent {
@@ -23,10 +23,10 @@ export interface EventTranslator {
 const REMEMBERED_SESSIONS = 10_000
 const TRACKER_EVENTS = ["task.created", "task.updated"]
 
-export function eventHooks(hooks: HookTable, stage: Stage): HookTable {
+export function eventHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
   const { event: hook, "chat.message": onMessage } = hooks
   if (!hook) return {}
-  const events = createEventTranslator(stage)
+  const events = createEventTranslator(adapter)
   const deliver = (list: BusEvent[]): Promise<unknown> =>
     Promise.all(list.map((event) => (hook as (input: Args) => unknown)({ event })))
 
@@ -38,11 +38,11 @@ export function eventHooks(hooks: HookTable, stage: Stage): HookTable {
       return later ? Promise.all([now, later]) : now
     },
   }
-  if (onMessage && stage.guest.host.quirks.losesFirstSessionCreated) {
+  if (onMessage && adapter.plugin.host.quirks.losesFirstSessionCreated) {
     // Plugins set a session up on `session.created`, and count on that in its first message.
     adapted["chat.message"] = async (input, output) => {
       if (!events.knows(input.sessionID)) {
-        const { data } = await stage.input.client.session.get({ path: { id: String(input.sessionID) } })
+        const { data } = await adapter.input.client.session.get({ path: { id: String(input.sessionID) } })
         if (data) void deliver(events.announce(data))
       }
       return onMessage(input, output)
@@ -51,8 +51,8 @@ export function eventHooks(hooks: HookTable, stage: Stage): HookTable {
   return adapted
 }
 
-export function createEventTranslator({ guest, shapes, board }: Stage): EventTranslator {
-  const { quirks, operations } = guest.host
+export function createEventTranslator({ plugin, shapes, todoLists }: AdapterContext): EventTranslator {
+  const { quirks, operations } = plugin.host
   const started = Date.now()
   const sessions = new Recent<unknown, true>(REMEMBERED_SESSIONS)
   /** The newest summary message of each session, and whether its compaction has been told. */
@@ -63,7 +63,7 @@ export function createEventTranslator({ guest, shapes, board }: Stage): EventTra
   function show({ id = newId("evt"), type, properties, ...rest }: BusEvent): BusEvent {
     const part = properties?.part
     const shown = isRecord(part)
-      ? { ...properties, part: shapes.part(board.known(String(part.sessionID)))(part).shown }
+      ? { ...properties, part: shapes.part(todoLists.known(String(part.sessionID)))(part).shown }
       : shapes.info(properties?.info ? withInfo(properties).shown : properties).shown
     return { id, type, properties: shown as Args, ...rest }
   }
@@ -93,7 +93,7 @@ export function createEventTranslator({ guest, shapes, board }: Stage): EventTra
     translate(event) {
       const info = isRecord(event.properties?.info) ? event.properties.info : {}
       if (event.type === "session.deleted") {
-        board.forget(String(info.id))
+        todoLists.forget(String(info.id))
         summaries.delete(info.id)
       }
       if (quirks.announcesCompactionEarly && isPremature(event, info)) return []
@@ -109,7 +109,7 @@ export function createEventTranslator({ guest, shapes, board }: Stage): EventTra
       if (!operations || !TRACKER_EVENTS.includes(type)) return undefined
       const sessionID = String(properties.sessionID)
       // One read at a time, so that an older list never arrives after a newer one.
-      const todos = reading.then(() => board.read(sessionID))
+      const todos = reading.then(() => todoLists.read(sessionID))
       reading = todos
       return todos.then((list) =>
         show({ type: "todo.updated", properties: { sessionID, todos: structuredClone(list) } }),

@@ -1,11 +1,14 @@
 import { parseStream } from "../../../util/event-stream.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
-import type { Stage } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 import { type BusEvent, createEventTranslator } from "./index.ts"
 
 /** The same server-sent events, in OpenCode's names. The global stream holds each one as a `payload`. */
-export function translateStream(body: ReadableStream<BufferSource>, stage: Stage): ReadableStream<Uint8Array> {
-  const events = createEventTranslator(stage)
+export function translateStream(
+  body: ReadableStream<BufferSource>,
+  adapter: AdapterContext,
+): ReadableStream<Uint8Array> {
+  const events = createEventTranslator(adapter)
   const translate = new TransformStream<Args, string>({
     async transform(data, stream) {
       const event = (isRecord(data.payload) ? data.payload : data) as unknown as BusEvent

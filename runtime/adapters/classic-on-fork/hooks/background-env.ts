@@ -6,7 +6,7 @@ import { shared } from "../../../process/shared-state.ts"
 import type { Args } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Hook, HookTable, Stage } from "../context.ts"
+import type { AdapterContext, Hook, HookTable } from "../context.ts"
 import { BEFORE } from "./calls.ts"
 
 interface Start {
@@ -17,8 +17,8 @@ interface Start {
 }
 
 /** Runs `shell.env` when the model starts a background process, and lays the result over that process's environment. */
-export function backgroundEnvHooks(hook: Hook, { guest, input: { directory }, names }: Stage): HookTable {
-  const { tool, variable } = guest.host.quirks.backgroundSkipsShellEnv ?? {}
+export function backgroundEnvHooks(hook: Hook, { plugin, input: { directory }, names }: AdapterContext): HookTable {
+  const { tool, variable } = plugin.host.quirks.backgroundSkipsShellEnv ?? {}
   return {
     async [BEFORE]({ tool: called, sessionID, callID }, output) {
       const args = fields(output.args)

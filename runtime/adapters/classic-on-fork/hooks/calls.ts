@@ -1,10 +1,10 @@
 import { type CallHooks, EQUIVALENT } from "../../../guards/call-hooks.ts"
 import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
-import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import { type Args, isRecord, isZod } from "../../../util/plain.ts"
-import type { Hook, HookTable, Stage } from "../context.ts"
+import type { AdapterContext, Hook, HookTable } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import type { Call } from "../shapes/names.ts"
 import { chooseResultLens } from "../shapes/subagent-result.ts"
@@ -18,23 +18,23 @@ export const AFTER = "tool.execute.after"
 const DEFINITION = "tool.definition"
 
 /** Shows the tool hooks OpenCode's tool names and argument keys. Between hooks, everything is in the host's form. */
-export function toolHooks(hooks: HookTable, stage: Stage): HookTable {
-  const { guest, names } = stage
-  const own = withOpenCodeArguments({ before: hooks[BEFORE], after: hooks[AFTER] }, stage)
-  const { before, after } = withEquivalents(own, guest, names.isBuiltin)
-  const translated = { before: before && beforeHook(before, stage), after: after && afterHook(after, stage) }
+export function toolHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
+  const { plugin, names } = adapter
+  const own = withOpenCodeArguments({ before: hooks[BEFORE], after: hooks[AFTER] }, adapter)
+  const { before, after } = withEquivalents(own, plugin, names.isBuiltin)
+  const translated = { before: before && beforeHook(before, adapter), after: after && afterHook(after, adapter) }
   const definition = names.translatesTools && hooks[DEFINITION]
   return {
-    ...toTable(withScriptCalls(guest.host.operations ? withShellStyle(translated, stage) : translated, stage)),
-    ...(definition && { [DEFINITION]: definitionHook(definition, stage) }),
+    ...toTable(withScriptCalls(plugin.host.operations ? withShellStyle(translated, adapter) : translated, adapter)),
+    ...(definition && { [DEFINITION]: definitionHook(definition, adapter) }),
   }
 }
 
 /** For a plugin that was written for this host: the host's names stay, and its other tools are shown as `bash` and the like. */
-export function nativeToolHooks(hooks: HookTable, stage: Stage): HookTable {
-  const { guest, names } = stage
+export function nativeToolHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
+  const { plugin, names } = adapter
   const own = { before: hooks[BEFORE], after: hooks[AFTER] }
-  const keyed = withOpenCodeArguments(own, stage)
+  const keyed = withOpenCodeArguments(own, adapter)
   const pickHook = (phase: keyof CallHooks): Hook | undefined =>
     own[phase] &&
     (async (input, output) => {
@@ -43,28 +43,32 @@ export function nativeToolHooks(hooks: HookTable, stage: Stage): HookTable {
       return names.tools.show(String(input.tool)) === input.tool ? keyed[phase]?.(input, output) : undefined
     })
   const shown = { before: pickHook("before"), after: pickHook("after") }
-  return toTable(withScriptCalls(withEquivalents(shown, guest, names.isBuiltin), stage))
+  return toTable(withScriptCalls(withEquivalents(shown, plugin, names.isBuiltin), adapter))
 }
 
-function withOpenCodeArguments(hooks: CallHooks, stage: Stage): CallHooks {
-  const place = { directory: stage.input.directory, quirks: stage.guest.host.quirks, isBuiltin: stage.names.isBuiltin }
-  return withHostKeys(withRealPaths(hooks, place), stage)
+function withOpenCodeArguments(hooks: CallHooks, adapter: AdapterContext): CallHooks {
+  const place = {
+    directory: adapter.input.directory,
+    quirks: adapter.plugin.host.quirks,
+    isBuiltin: adapter.names.isBuiltin,
+  }
+  return withHostKeys(withRealPaths(hooks, place), adapter)
 }
 
 function toTable({ before, after }: CallHooks): HookTable {
   return { ...(before && { [BEFORE]: before }), ...(after && { [AFTER]: after }) }
 }
 
-function beforeHook(hook: Hook, stage: Stage): Hook {
-  const { host, report } = stage.guest
+function beforeHook(hook: Hook, adapter: AdapterContext): Hook {
+  const { host, report } = adapter.plugin
   return async (input, output) => {
     const args = output.args as Args
-    const call = toCall(stage, input, args)
+    const call = toCall(adapter, input, args)
     if (!call) {
       const description = args?.description
       await hook(input, output)
       if (!isRecord(args) || !isRecord(output.args)) return
-      if (input.tool === UPSTREAM_TOOLS.shell && host.capabilities.bashDescriptionRequired && description) {
+      if (input.tool === CLASSIC_TOOLS.shell && host.capabilities.bashDescriptionRequired && description) {
         // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves it out.
         output.args.description ??= description
       }
@@ -72,8 +76,8 @@ function beforeHook(hook: Hook, stage: Stage): Hook {
       return
     }
 
-    const tracked = call.name === UPSTREAM_TOOLS.todoWrite
-    if (tracked) await settleTodos(call, input, stage)
+    const tracked = call.name === CLASSIC_TOOLS.todoWrite
+    if (tracked) await settleTodos(call, input, adapter)
     const todos = tracked && JSON.stringify(call.shown.todos)
     const shown = { ...output, args: call.shown }
     try {
@@ -89,11 +93,11 @@ function beforeHook(hook: Hook, stage: Stage): Hook {
   }
 }
 
-function afterHook(hook: Hook, stage: Stage): Hook {
+function afterHook(hook: Hook, adapter: AdapterContext): Hook {
   return async (input, output) => {
-    const call = toCall(stage, input, input.args, output?.output)
+    const call = toCall(adapter, input, input.args, output?.output)
     if (!call) return hook(input, output)
-    if (call.name === UPSTREAM_TOOLS.todoWrite) await settleTodos(call, input, stage)
+    if (call.name === CLASSIC_TOOLS.todoWrite) await settleTodos(call, input, adapter)
     const result = fields({ output: chooseResultLens(call) })(output)
     try {
       return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Args)
@@ -105,29 +109,29 @@ function afterHook(hook: Hook, stage: Stage): Hook {
 }
 
 /** Works the list out now and makes it a plain value, because some guards refuse a call with a getter. */
-async function settleTodos({ shown }: Call, { sessionID }: Args, { board }: Stage): Promise<void> {
-  await board.read(String(sessionID))
+async function settleTodos({ shown }: Call, { sessionID }: Args, { todoLists }: AdapterContext): Promise<void> {
+  await todoLists.read(String(sessionID))
   Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
 }
 
-function toCall({ names, board }: Stage, input: Args, args: unknown, result?: unknown): Call | undefined {
+function toCall({ names, todoLists }: AdapterContext, input: Args, args: unknown, result?: unknown): Call | undefined {
   return names.call(
     String(input.tool),
     args,
-    (operation) => () => todosAfter(board.known(String(input.sessionID)), [{ operation, result }]),
+    (operation) => () => todosAfter(todoLists.known(String(input.sessionID)), [{ operation, result }]),
   )
 }
 
-function definitionHook(hook: Hook, stage: Stage): Hook {
-  const { host, report } = stage.guest
+function definitionHook(hook: Hook, adapter: AdapterContext): Hook {
+  const { host, report } = adapter.plugin
   return async (input, output) => {
     const hostName = String(input.toolID)
-    const toolID = stage.names.tools.show(hostName)
+    const toolID = adapter.names.tools.show(hostName)
     const { description, parameters, jsonSchema } = output
     await hook(toolID === hostName ? input : { ...input, toolID }, output)
 
     const takesOperations = host.operations !== undefined && toolID !== hostName
-    if (takesOperations && toolID === UPSTREAM_TOOLS.todoWrite) {
+    if (takesOperations && toolID === CLASSIC_TOOLS.todoWrite) {
       // Text written for OpenCode's list cannot take the place of the text that explains the tracker's actions.
       const [own, given] = [String(description), String(output.description)]
       if (!given.includes(own)) output.description = `${given}\n\n${own}`
@@ -136,7 +140,7 @@ function definitionHook(hook: Hook, stage: Stage): Hook {
 
     const wanted = output.jsonSchema === jsonSchema ? output.parameters : output.jsonSchema
     const { advertised } = await import("./tool-schema.ts")
-    const keys = stage.names.pluginTools.has(hostName) ? undefined : host.toolArguments?.[toolID]
+    const keys = adapter.names.pluginTools.has(hostName) ? undefined : host.toolArguments?.[toolID]
     const schema = takesOperations ? undefined : advertised(wanted, keys)
     output.parameters = schema ?? parameters
     if (!schema) report.problem(`parameters-kept:${toolID}`, `its change to the parameters of ${toolID} was dropped`)

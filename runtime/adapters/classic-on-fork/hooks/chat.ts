@@ -1,6 +1,6 @@
 import { overwrite, refill } from "../../../util/in-place.ts"
 import type { Args } from "../../../util/plain.ts"
-import { type Hook, type HookTable, type Stage, TRANSFORM } from "../context.ts"
+import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../context.ts"
 import { structuredContentHooks } from "./results.ts"
 import { sideRequestHooks } from "./side-requests.ts"
 import { systemHooks } from "./system.ts"
@@ -13,29 +13,29 @@ const READERS = ["chat.message", "chat.params", "chat.headers", "experimental.co
 const WRITERS = ["chat.message", "command.execute.before"]
 
 /** The plugin's hooks, with those that edit a conversation translated and extended to all that the host sends a model. */
-export function chatHooks(hooks: HookTable, stage: Stage): HookTable {
-  const { quirks } = stage.guest.host
-  const adapted = { ...hooks, ...translatedHooks(hooks, stage) }
+export function chatHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
+  const { quirks } = adapter.plugin.host
+  const adapted = { ...hooks, ...translatedHooks(hooks, adapter) }
   if (quirks.cachesSystemPrompt) Object.assign(adapted, systemHooks(adapted))
-  if (quirks.sideRequestsSkipTransform) Object.assign(adapted, sideRequestHooks({ ...adapted }, stage))
+  if (quirks.sideRequestsSkipTransform) Object.assign(adapted, sideRequestHooks({ ...adapted }, adapter))
   if (quirks.showsStructuredContent) Object.assign(adapted, structuredContentHooks(adapted))
   return adapted
 }
 
 /** Translates the config and the messages that hooks are given, and what they leave there. */
-function translatedHooks(hooks: HookTable, stage: Stage): HookTable {
+function translatedHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
   const adapted: HookTable = {}
   for (const name of new Set([...READERS, ...WRITERS])) {
     const hook = hooks[name]
-    if (hook) adapted[name] = messageHook(hook, stage, WRITERS.includes(name))
+    if (hook) adapted[name] = messageHook(hook, adapter, WRITERS.includes(name))
   }
   const { config, [TRANSFORM]: transform } = hooks
-  if (config) adapted.config = configHook(config, stage)
-  if (transform) adapted[TRANSFORM] = historyHook(transform, stage)
+  if (config) adapted.config = configHook(config, adapter)
+  if (transform) adapted[TRANSFORM] = historyHook(transform, adapter)
   return adapted
 }
 
-function messageHook(hook: Hook, { shapes }: Stage, writes: boolean): Hook {
+function messageHook(hook: Hook, { shapes }: AdapterContext, writes: boolean): Hook {
   return async (input, output) => {
     const views = (writes ? [input, output] : [input]).map((value) => shapes.message()(value))
     try {
@@ -47,7 +47,7 @@ function messageHook(hook: Hook, { shapes }: Stage, writes: boolean): Hook {
 }
 
 /** Plugins keep the config to read it later, so they get the host's own object, with its members swapped meanwhile. */
-function configHook(hook: Hook, { shapes }: Stage): Hook {
+function configHook(hook: Hook, { shapes }: AdapterContext): Hook {
   return async (config, none) => {
     const view = shapes.config({ ...config })
     overwrite(config, view.shown as Args)
@@ -59,7 +59,7 @@ function configHook(hook: Hook, { shapes }: Stage): Hook {
   }
 }
 
-function historyHook(hook: Hook, { shapes }: Stage): Hook {
+function historyHook(hook: Hook, { shapes }: AdapterContext): Hook {
   return async (input, output) => {
     const view = shapes.messages()(output.messages)
     const shown = { ...output, messages: view.shown }

@@ -1,6 +1,6 @@
 import { getMessage } from "../../../../profiles/error.ts"
 import { shared } from "../../../process/shared-state.ts"
-import type { Hook, HookTable, Stage } from "../context.ts"
+import type { AdapterContext, Hook, HookTable } from "../context.ts"
 
 interface Fiber {
   context?: { mapUnsafe?: Map<string, unknown> }
@@ -10,7 +10,7 @@ interface Fiber {
  * Calls `dispose` on a host that never does. The host calls `config` and `event` from a fiber whose scope it closes,
  * and waits for, when it disposes of the project. The end of the process is the last resort, and waits for nothing.
  */
-export function disposeHooks(hook: Hook, { guest }: Stage): HookTable {
+export function disposeHooks(hook: Hook, { plugin }: AdapterContext): HookTable {
   const waiting = shared("classic.1.disposers", () => {
     const all = new Set<() => Promise<void>>()
     process.once("exit", () => {
@@ -24,7 +24,7 @@ export function disposeHooks(hook: Hook, { guest }: Stage): HookTable {
     try {
       await (hook as () => Promise<unknown>)()
     } catch (error) {
-      guest.report.note("dispose-failed", `its dispose hook threw: ${getMessage(error)}`)
+      plugin.report.note("dispose-failed", `its dispose hook threw: ${getMessage(error)}`)
     }
   }
   waiting.add(dispose)

@@ -1,13 +1,13 @@
 import { aroundArguments, type CallHooks } from "../../../guards/call-hooks.ts"
 import type { Args } from "../../../util/plain.ts"
-import type { Stage } from "../context.ts"
+import type { AdapterContext } from "../context.ts"
 
 /**
  * Gives the arguments the host's keys beside OpenCode's, so a guard that reads `file_path` on MiMo goes on working.
  * `Object.keys` and JSON show only OpenCode's. They are plain values, because some guards refuse a call with a getter.
  */
-export function withHostKeys(hooks: CallHooks, { guest, names }: Stage): CallHooks {
-  const toolArguments = new Map(Object.entries(guest.host.toolArguments ?? {}))
+export function withHostKeys(hooks: CallHooks, { plugin, names }: AdapterContext): CallHooks {
+  const toolArguments = new Map(Object.entries(plugin.host.toolArguments ?? {}))
   return aroundArguments(hooks, ({ tool }, args) => {
     const keys = names.isBuiltin(String(tool)) ? toolArguments.get(String(tool)) : undefined
     const pairs = Object.entries(keys ?? {}).map(([key, hostKey]) => ({ key, hostKey, given: args[key] }))

@@ -4,7 +4,7 @@ import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/
 import type { EditLog, LoggedMessage } from "../../../redaction/edit-log.ts"
 import { editMcpResult, type McpResult } from "../../../redaction/mcp-result.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Hook, HookTable, Stage } from "../context.ts"
+import type { AdapterContext, Hook, HookTable } from "../context.ts"
 
 const AFTER = "tool.execute.after"
 
@@ -25,10 +25,10 @@ export function structuredContentHooks({ [AFTER]: after }: HookTable): HookTable
  */
 export function backgroundResultsEditor(
   { [AFTER]: after }: HookTable,
-  stage: Stage,
+  adapter: AdapterContext,
   log: EditLog,
 ): (messages: LoggedMessage[]) => Promise<void> {
-  const { hooks, edited, done } = stage.common("background-results", () => ({
+  const { hooks, edited, done } = adapter.common("background-results", () => ({
     hooks: [] as Hook[],
     /** By part id. */
     edited: new Recent<unknown, string>(1024),

@@ -25,7 +25,7 @@ import { refill } from "../../../util/in-place.ts"
 import type { Args } from "../../../util/plain.ts"
 import { fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import { type Hook, type HookTable, type Stage, TRANSFORM } from "../context.ts"
+import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../context.ts"
 import { backgroundResultsEditor } from "./results.ts"
 
 /** Hooks that edit a prompt before it is stored. MiMo asks for the title of a command before they run. */
@@ -40,12 +40,12 @@ const ACTIVITY = /(?<=^# Recent activity\n).*/ms
 const RECENT = { sessions: 6, ms: 15 * 60_000 }
 
 /** `hooks` speak the host's names. Returns those to put in their place. */
-export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
+export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
   if (![TRANSFORM, "tool.execute.after", ...PROMPT_HOOKS].some((name) => hooks[name])) return {}
-  const { client, directory } = stage.input
+  const { client, directory } = adapter.input
   const own = hooks[TRANSFORM]
   const log = new EditLog()
-  const editBackgroundResults = backgroundResultsEditor(hooks, stage, log)
+  const editBackgroundResults = backgroundResultsEditor(hooks, adapter, log)
   /** The sessions of this project that have had a prompt, and whether it has been stored yet. */
   const prompted = new Recent<string, boolean>(256)
   /** The sessions that have had a step, and the count of tool calls at the latest. A new prompt makes that unknown. */
@@ -158,7 +158,7 @@ export function sideRequestHooks(hooks: HookTable, stage: Stage): HookTable {
     }
   }
 
-  const plugins = stage.common("side-requests", () => ({ count: 0 }))
+  const plugins = adapter.common("side-requests", () => ({ count: 0 }))
   const key = `${directory} ${plugins.count++}`
   editUnhookedRequests(key, redactUnhooked)
   editRequestBodies(key, async (body, original) =>

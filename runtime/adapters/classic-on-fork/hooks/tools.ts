@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks"
 import { type Args, isRecord } from "../../../util/plain.ts"
-import { type Hook, newId, type Stage } from "../context.ts"
+import { type AdapterContext, type Hook, newId } from "../context.ts"
 
 export interface Tool {
   description: string
@@ -15,18 +15,18 @@ export const runningTool = new AsyncLocalStorage<{ context?: Args }>()
 const EXTRAS = Symbol.for("ocp.classic.1.extras")
 
 /** A plugin's tools, advertised and run as on OpenCode. */
-export async function adaptTools(tools: Record<string, Tool>, stage: Stage): Promise<Record<string, Tool>> {
-  const { host, report } = stage.guest
+export async function adaptTools(tools: Record<string, Tool>, adapter: AdapterContext): Promise<Record<string, Tool>> {
+  const { host, report } = adapter.plugin
   const schemas = host.quirks.dropsArgumentDescriptions ? await import("./tool-schema.ts") : undefined
   const adapted = Object.entries(tools).map(([name, tool]): [string, Tool] => {
-    const displaced = stage.names.tools.show(name)
+    const displaced = adapter.names.tools.show(name)
     if (displaced !== name) {
       report.note(`tool-displaced:${name}`, `its tool ${name} replaces the built-in that serves as ${displaced} here`)
     }
-    stage.names.pluginTools.add(name)
+    adapter.names.pluginTools.add(name)
     const execute: Tool["execute"] = async (args, context) => {
       const running: { context?: Args } = { context }
-      const run = (): Promise<unknown> => tool.execute(args, createContext(context, stage))
+      const run = (): Promise<unknown> => tool.execute(args, createContext(context, adapter))
       try {
         const result = await (context.actorID ? runningTool.run(running, run) : run())
         return host.quirks.dropsToolResultExtras ? withExtras(result, context) : result
@@ -42,7 +42,7 @@ export async function adaptTools(tools: Record<string, Tool>, stage: Stage): Pro
   return Object.fromEntries(adapted)
 }
 
-function createContext(context: Args, { guest, shapes }: Stage): Args {
+function createContext(context: Args, { plugin, shapes }: AdapterContext): Args {
   let messages: unknown
   return {
     ...context,
@@ -53,7 +53,7 @@ function createContext(context: Args, { guest, shapes }: Stage): Args {
     },
     async ask(request: Args) {
       const asked = (context.ask as (request: unknown) => unknown)(shapes.info(undefined).back(request))
-      if (!guest.host.quirks.askReturnsEffect || asked instanceof Promise) return asked
+      if (!plugin.host.quirks.askReturnsEffect || asked instanceof Promise) return asked
       await (await import("./effects.ts")).runEffect(asked)
     },
   }

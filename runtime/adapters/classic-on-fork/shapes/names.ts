@@ -1,5 +1,5 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
-import { createVocabulary, readOperation, UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS, createVocabulary, readOperation } from "../../../tools/names.ts"
 import { overwrite, sameMembers } from "../../../util/in-place.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 import type { Naming, View } from "./lens.ts"
@@ -38,10 +38,10 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   const vocabulary = createVocabulary(host)
   const envelope = host.operations?.envelope
   const aliases = new Map(Object.entries(host.agents?.aliases ?? {}))
-  const upstreamAgents = new Map([...aliases].map(([upstream, own]) => [own, upstream]))
+  const classicAgents = new Map([...aliases].map(([upstream, own]) => [own, upstream]))
 
   const tools: Naming = {
-    show: (hostName) => (!vocabulary || pluginTools.has(hostName) ? hostName : vocabulary.upstreamName(hostName)),
+    show: (hostName) => (!vocabulary || pluginTools.has(hostName) ? hostName : vocabulary.classicName(hostName)),
     store(name) {
       const hostName = vocabulary?.hostName(name) ?? name
       // A rule for `todoread` must not switch off the whole tracker, nor one for `todowrite` a plugin's `task`.
@@ -55,9 +55,9 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     const operation = readOperation(host, args)
     // An operation marks a call to the built-in, such as one from before a plugin took its name.
     if (pluginTools.has(hostName) && !operation) return undefined
-    const name = vocabulary.upstreamName(hostName, args)
-    if (envelope && name !== hostName && name === UPSTREAM_TOOLS.todoWrite) return tracked(args, todos(operation ?? {}))
-    const upstream = vocabulary.upstreamArgs(hostName, args)
+    const name = vocabulary.classicName(hostName, args)
+    if (envelope && name !== hostName && name === CLASSIC_TOOLS.todoWrite) return tracked(args, todos(operation ?? {}))
+    const upstream = vocabulary.classicArgs(hostName, args)
     if (upstream === args && name === hostName) return undefined
 
     const shown = { ...upstream }
@@ -92,13 +92,13 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
       if (!isRecord(edited) || !readOperation(host, edited)) return args
       return edited === shown ? overwrite(args, withoutTodos(edited)) : withoutTodos(edited)
     }
-    return { name: UPSTREAM_TOOLS.todoWrite, shown, back }
+    return { name: CLASSIC_TOOLS.todoWrite, shown, back }
   }
 
   function hostCall(name: string, args: Args): { name: string; args: Args } {
     if (!vocabulary || pluginTools.has(name)) return { name, args }
     const hostName = vocabulary.hostName(name)
-    if (!envelope || (name !== UPSTREAM_TOOLS.todoWrite && name !== UPSTREAM_TOOLS.todoRead)) {
+    if (!envelope || (name !== CLASSIC_TOOLS.todoWrite && name !== CLASSIC_TOOLS.todoRead)) {
       return { name: hostName, args: vocabulary.hostArgs(name, args) }
     }
     return readOperation(host, args) ? { name: hostName, args: withoutTodos(args) } : { name, args }
@@ -110,7 +110,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     pluginTools,
     isBuiltin: (name) => !pluginTools.has(name),
     tools,
-    agents: { show: (agent) => upstreamAgents.get(agent) ?? agent, store: (agent) => [aliases.get(agent) ?? agent] },
+    agents: { show: (agent) => classicAgents.get(agent) ?? agent, store: (agent) => [aliases.get(agent) ?? agent] },
     call,
     hostCall,
   }

@@ -1,4 +1,4 @@
-import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { taskResult } from "../../../tools/result-texts.ts"
 import { type Lens, plain } from "./lens.ts"
 
@@ -6,7 +6,7 @@ const RESULT = /^actor_id: (\S+).*\n\n<actor_result status="([^"]*)".*>\n([\s\S]
 
 /** The lens for the output text of a call. */
 export function chooseResultLens(call: { name: string }): Lens {
-  return call.name === UPSTREAM_TOOLS.subagent ? subagentResult : plain
+  return call.name === CLASSIC_TOOLS.subagent ? subagentResult : plain
 }
 
 /** A subagent's answer inside OpenCode's tags. The model goes on reading the host's, around whatever a plugin adds. */

@@ -19,14 +19,14 @@ export interface Step {
 }
 
 /** The host's tracker as a to-do list for each session. */
-export interface Board {
+export interface TodoLists {
   read(sessionID: string): Promise<Todo[]>
   /** The list as it was last read. */
   known(sessionID: string): Todo[]
   forget(sessionID: string): void
 }
 
-export function createBoard(input: PluginInput): Board {
+export function createTodoLists(input: PluginInput): TodoLists {
   const lists = new Recent<string, Todo[]>(512)
   const known = (sessionID: string): Todo[] => lists.get(sessionID) ?? []
   return {

@@ -1,4 +1,4 @@
-import { readOperation, UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS, readOperation } from "../../../tools/names.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import { keepForm, toArgs } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
@@ -84,7 +84,7 @@ export class TodoHistory {
     const reads = isRead && steps.length === 1 && (!member || member.group.endsWith("#"))
     const sent = Array.isArray(memo?.args.todos) ? (memo.args.todos as unknown as Todo[]) : undefined
     const todos = reads ? this.#listed(items) : (sent ?? this.#rebuilt(items))
-    const toolName = reads ? UPSTREAM_TOOLS.todoRead : UPSTREAM_TOOLS.todoWrite
+    const toolName = reads ? CLASSIC_TOOLS.todoRead : CLASSIC_TOOLS.todoWrite
     swaps.set(call, { ...bare, toolCallId, toolName, input: keepForm(call.input, reads ? {} : { todos }) })
 
     const source = steps.find((step) => step.result)?.result

@@ -1,9 +1,9 @@
-import { UPSTREAM_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import type { Tool } from "../types.ts"
 
 export const TODO_WRITE: Tool = {
   type: "function",
-  name: UPSTREAM_TOOLS.todoWrite,
+  name: CLASSIC_TOOLS.todoWrite,
   description: [
     "Replaces the session's to-do list. Use it to plan work of several steps and to show progress.",
     "Send the whole list each time, and keep an item's text as it was when only its status changes.",
@@ -33,7 +33,7 @@ export const TODO_WRITE: Tool = {
 
 export const TODO_READ: Tool = {
   type: "function",
-  name: UPSTREAM_TOOLS.todoRead,
+  name: CLASSIC_TOOLS.todoRead,
   description: "Returns the session's to-do list.",
   inputSchema: { type: "object", properties: {} },
 }

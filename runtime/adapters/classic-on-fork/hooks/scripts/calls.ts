@@ -2,9 +2,9 @@
 
 import { tmpdir } from "node:os"
 import path from "node:path"
-import { UPSTREAM_TOOLS } from "../../../../tools/names.ts"
+import { CLASSIC_TOOLS } from "../../../../tools/names.ts"
 import { type Args, defined, isRecord } from "../../../../util/plain.ts"
-import type { Stage } from "../../context.ts"
+import type { AdapterContext } from "../../context.ts"
 
 /** A call in the host's form, and the way back to the script's. */
 export interface HostCall {
@@ -25,20 +25,20 @@ const SHELL_KEYS = [
 ] as const
 
 /** `request` is what the prelude sends: `tool`, or `file` for `files.readText` and `files.writeText`. */
-export function toHostCall({ tool, file, args: given }: Args, stage: Stage): HostCall {
+export function toHostCall({ tool, file, args: given }: Args, adapter: AdapterContext): HostCall {
   const args = isRecord(given) ? given : {}
-  if (typeof file === "string") return fileCall(file, args, stage)
+  if (typeof file === "string") return fileCall(file, args, adapter)
   if (tool !== SHELL_TOOL) return { tool: String(tool), args, back: (edited) => edited }
   // Only the keys that hooks have seen go on, since the host would repair a misspelt one.
   const pairs = SHELL_KEYS.map(([own, direct]) => [direct, own in args ? args[own] : misspeltValue(args, own)])
   return {
-    tool: UPSTREAM_TOOLS.shell,
+    tool: CLASSIC_TOOLS.shell,
     args: defined(Object.fromEntries(pairs)),
     back: (edited) => defined(Object.fromEntries(SHELL_KEYS.map(([own, direct]) => [own, edited[direct]]))),
   }
 }
 
-function fileCall(tool: string, args: Args, { input: { worktree, directory }, names }: Stage): HostCall {
+function fileCall(tool: string, args: Args, { input: { worktree, directory }, names }: AdapterContext): HostCall {
   // The host reads from the worktree, and writes only to the temporary folder.
   const base = tool === "write" ? tmpdir() : worktree === "/" ? directory : worktree
   const call = names.hostCall(tool, { ...args, filePath: path.resolve(base, String(args.filePath)) })

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises"
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
 import { type Args, fields, isRecord } from "../../../../util/plain.ts"
-import type { Stage } from "../../context.ts"
+import type { AdapterContext } from "../../context.ts"
 import { toHostCall } from "./calls.ts"
 import { type Gate, openGate } from "./gate.ts"
 import { IN_SCRIPT, withPrelude } from "./prelude.ts"
@@ -21,14 +21,14 @@ interface Scripts {
  * Runs tool hooks for the calls that a MiMo script makes, which the host does not. The script is given a prelude that
  * passes each call through a gate. Every plugin sees the script as the model wrote it.
  */
-export function withScriptCalls({ before, after }: CallHooks, stage: Stage): CallHooks {
-  const script = stage.guest.host.quirks.unhookedScriptTool
+export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterContext): CallHooks {
+  const script = adapter.plugin.host.quirks.unhookedScriptTool
   if (!script || (!before && !after)) return { before, after }
-  const scripts = stage.common("scripts", (): Scripts => ({ before: [], after: [], guarded: new WeakMap() }))
+  const scripts = adapter.common("scripts", (): Scripts => ({ before: [], after: [], guarded: new WeakMap() }))
   if (before) scripts.before.push(before)
   if (after) scripts.after.push(after)
 
-  const isScript = ({ tool }: Args): boolean => tool === script && !stage.names.pluginTools.has(script)
+  const isScript = ({ tool }: Args): boolean => tool === script && !adapter.names.pluginTools.has(script)
   function withoutPrelude(args: unknown): unknown {
     const guarded = isRecord(args) ? scripts.guarded.get(args) : undefined
     guarded?.gate.close()
@@ -42,7 +42,7 @@ export function withScriptCalls({ before, after }: CallHooks, stage: Stage): Cal
       await before?.(input, output)
       const original = output.args
       if (!isRecord(original) || typeof original.code !== "string") return undefined
-      const gate = openGate((request) => runHooks(request, input, scripts, stage))
+      const gate = openGate((request) => runHooks(request, input, scripts, adapter))
       const plan = { gate: gate.path, before: scripts.before.length > 0, after: scripts.after.length > 0 }
       // A new object, because the host stores the one that it passed and shows it to the model.
       const args = { ...original, code: withPrelude(original.code, plan) }
@@ -58,9 +58,9 @@ export function withScriptCalls({ before, after }: CallHooks, stage: Stage): Cal
 }
 
 /** Answers one request of the prelude: with the arguments to use, or, once it has a result, with the one to return. */
-async function runHooks(request: Args, script: Args, scripts: Scripts, stage: Stage): Promise<Args> {
-  const call = toHostCall(request, stage)
-  if (!request.file && (await isMcpTool(call.tool, scripts, stage))) return {}
+async function runHooks(request: Args, script: Args, scripts: Scripts, adapter: AdapterContext): Promise<Args> {
+  const call = toHostCall(request, adapter)
+  if (!request.file && (await isMcpTool(call.tool, scripts, adapter))) return {}
   const input = { ...script, tool: call.tool, callID: `${script.callID}:${request.id}`, [IN_SCRIPT]: true }
   if (!("result" in request)) {
     const output: Args = { args: call.args }
@@ -89,7 +89,7 @@ function withoutTexts(metadata: Args, output: unknown): Args {
 }
 
 /** The host runs the hooks itself for a nested call to an MCP tool, which is any tool outside its registry. */
-async function isMcpTool(tool: string, scripts: Scripts, { input }: Stage): Promise<boolean> {
+async function isMcpTool(tool: string, scripts: Scripts, { input }: AdapterContext): Promise<boolean> {
   // A name that is missing may be a tool that the host has loaded since.
   if (!scripts.registered?.includes(tool)) scripts.registered = (await input.client.tool.ids()).data
   return scripts.registered !== undefined && !scripts.registered.includes(tool)

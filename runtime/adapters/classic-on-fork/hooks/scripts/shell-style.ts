@@ -1,6 +1,6 @@
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
 import { type Args, fields, isRecord } from "../../../../util/plain.ts"
-import type { Stage } from "../../context.ts"
+import type { AdapterContext } from "../../context.ts"
 import { parseCommands, printCommands } from "./shell-words.ts"
 
 /** The words of a command that starts a subagent, after `actor run`, beside its flags. */
@@ -17,7 +17,7 @@ interface Command {
  * With `tool.invocation_style: "shell"`, MiMo's subagent tool takes a script, which it parses after the hooks. Hooks see
  * each command as a call, and the host gets the script printed anew, so that it cannot read anything else into it.
  */
-export function withShellStyle({ before, after }: CallHooks, { guest: { host }, names }: Stage): CallHooks {
+export function withShellStyle({ before, after }: CallHooks, { plugin: { host }, names }: AdapterContext): CallHooks {
   const { envelope = "", spawn = [] } = host.operations ?? {}
   const tool = host.tools?.subagent ?? ""
   const isSubagentCall = (input: Args, args: unknown): args is Args =>
