@@ -59,7 +59,7 @@ for (const profile of [opencode, mimo]) {
   })
 }
 
-// The resident's share is far below the noise of a whole start, so a plugin inside the host loads and times it.
+// The host plugin's share is far below the noise of a whole start, so a plugin inside the host loads and times it.
 for (const profile of supportedHosts) {
   const box = await Sandbox.open()
   const host = await box.host(profile)
@@ -68,7 +68,7 @@ for (const profile of supportedHosts) {
   box.write({
     [`${host.folders.config}/timer/index.js`]: `import { appendFileSync, readFileSync } from "node:fs"
       const folder = new URL("../.ocp/", import.meta.url)
-      // The resident would otherwise take this file for a plugin to adapt.
+      // The host plugin would otherwise take this file for a plugin to adapt.
       ;(globalThis[Symbol.for("ocp.entered")] ??= new Set()).add(import.meta.dirname)
       async function time(run) {
         const start = performance.now()

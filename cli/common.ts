@@ -10,13 +10,13 @@ export interface HostOptions {
   host?: HostProfile[]
 }
 
-/** Every chunk of the built command lies in `dist/`, beside the kit. */
-export const KIT_FOLDER: string = fileURLToPath(new URL("kit", import.meta.url))
+/** Every chunk of the built command lies in `dist/`, beside the assets. */
+export const ASSETS_FOLDER: string = fileURLToPath(new URL("kit", import.meta.url))
 
 export const versions: ReturnType<typeof hostVersions> = hostVersions(process.env)
 
 export function loadAssets(): Assets {
-  return readAssets(KIT_FOLDER)
+  return readAssets(ASSETS_FOLDER)
 }
 
 export function hostOption(): Option {

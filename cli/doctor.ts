@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { type HostOptions, hostOption, jsonOption, KIT_FOLDER, versions } from "./common.ts"
+import { ASSETS_FOLDER, type HostOptions, hostOption, jsonOption, versions } from "./common.ts"
 import { sayJson } from "./print.ts"
 
 export function register(program: Command): void {
@@ -14,7 +14,15 @@ export function register(program: Command): void {
       const [cwd, env] = [process.cwd(), process.env]
       const askRegistry = async (names: string[]): Promise<Map<string, string>> =>
         (await import("../arborist-hook/latest.ts")).latestVersions(names, cwd, env)
-      const options = { named: host, cwd, env, assetsFolder: KIT_FOLDER, versionOf: versions.of, askRegistry, refresh }
+      const options = {
+        named: host,
+        cwd,
+        env,
+        assetsFolder: ASSETS_FOLDER,
+        versionOf: versions.of,
+        askRegistry,
+        refresh,
+      }
       const diagnosis = await diagnose(options)
       versions.save()
 

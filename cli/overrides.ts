@@ -15,7 +15,7 @@ export function register(program: Command): void {
     .addOption(jsonOption())
     .action(async (options: JobOptions & { dir: string; json?: boolean }) => {
       const { hookProject, loadBuilt } = await import("./projects.ts")
-      const { fieldsToPaste, pasted } = await import("../arborist-hook/recipe.ts")
+      const { fieldsToPaste, pasted } = await import("../arborist-hook/setup.ts")
       const [root, built] = [path.resolve(options.dir), loadBuilt()]
       const work = (job: Progress): void => hookProject(root, pasted, built, job)
 

@@ -63,7 +63,7 @@ export interface Paths {
   dotHome?: string
   /** The dot directories that the host scans, weakest first. */
   projectDirs: string[]
-  /** The dot directories that the resident loads for it. */
+  /** The dot directories that the host plugin loads for it. */
   compatProjectDirs?: string[]
 }
 

@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs"
 import { remove, writeFiles } from "../loader/fs/files.ts"
+import { buildAssets } from "./assets.ts"
 import { bundle, listEntries, ON_NODE, under } from "./bundle.ts"
 import { buildHooks } from "./hooks.ts"
-import { buildAssets } from "./kit.ts"
 import { buildProgram } from "./program.ts"
 import { buildTypes } from "./types.ts"
 

@@ -11,7 +11,7 @@ const ZOD = "zod/index.d.ts"
 /** Fifty files of translated messages, which no plugin's types mention. */
 const LEFT_OUT = /^export \* as locales from .*\n/m
 
-/** The files that give a project's facades the real packages' type declarations, by their paths in the kit. */
+/** The files that give a project's facades the real packages' type declarations, by their paths in the assets. */
 export function facadeTypes(assets: Assets): Files {
   const files: Files = {}
   for (const name of TYPED_FACADES) {

@@ -17,7 +17,7 @@ const HOOKS = {
 /** The hooks that `ocp hook` and `ocp overrides` copy into a project. */
 const DROPPED = ["pnpmfile.cjs", "yarn-plugin.cjs", "apply.cjs"]
 
-/** Builds the installer hooks, by their paths under `dist/`. Each is one CommonJS file with a kit inside it. */
+/** Builds the installer hooks, by their paths under `dist/`. Each is one CommonJS file with the assets inside it. */
 export async function buildHooks(assets: Assets): Promise<Files> {
   const wanted = Object.entries(assets.files).filter(([name]) => /^(runtime|facades)\//.test(name))
   const files = JSON.stringify({ ...Object.fromEntries(wanted), ...facadeTypes(assets) })

@@ -8,7 +8,7 @@ import { installedTree } from "./layout.ts"
 /** A listed plugin, and how it stands on disk. */
 export interface Item {
   entry: Listed
-  /** "file" is an entry that the resident adapts in memory at each start. "outdated" has another build's entries. */
+  /** "file" is an entry that the host plugin adapts in memory at each start. "outdated" has another build's entries. */
   status: "adapted" | "outdated" | "not adapted" | "not installed" | "damaged" | "file"
   version?: string
   /** The package's folder, or the file. */

@@ -9,7 +9,7 @@ import { isDraft, isInside, listNames } from "../fs/files.ts"
 import { readManifest } from "../package/manifest.ts"
 import { isGit, splitSpec } from "../package/spec.ts"
 
-/** A "library" is a dependency of plugin files. No host looks for it; the resident does. */
+/** A "library" is a dependency of plugin files. No host looks for it; the host plugin does. */
 export type Role = "plugin" | "provider" | "library"
 
 export const LIBRARIES = ".ocp-libraries"

@@ -1,5 +1,5 @@
 // OpenCode 1.x installs the dependencies of a folder's package.json for the plugin files in it. For the files that only
-// the resident loads, `ocp setup` installs them in the host's cache, and leaves the user's folder as it is.
+// the host plugin loads, `ocp setup` installs them in the host's cache, and leaves the user's folder as it is.
 
 import path from "node:path"
 import { supportedHosts } from "../../profiles/index.ts"

@@ -33,7 +33,7 @@ export function writeReceipt(root: string, receipt: Receipt): void {
 
 /**
  * Moves a finished tree to where the host looks, in one rename, because MiMo takes any folder there for an installed
- * plugin. What was there before goes into `attic`. Returns the way back.
+ * plugin. What was there before goes into `backupDir`. Returns the way back.
  */
 export function place(
   host: HostProfile,

@@ -35,7 +35,7 @@ export function requestsFrom(source: HostProfile, place: Place): Request[] {
 
 /**
  * The source's folders with plugin or tool files that `host` would not see. The files stay where they are, beside what
- * they import, and the resident runs them from there.
+ * they import, and the host plugin runs them from there.
  */
 export function foldersFrom(source: HostProfile, host: HostProfile, place: Place): Source[] {
   const scanned = [

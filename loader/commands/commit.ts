@@ -21,14 +21,14 @@ import type { StagedTrees } from "./stage-trees.ts"
 export interface Intent {
   /** Makes the command's own edits. It runs again under the lock, on the files as they are by then. */
   edit?(editor: ConfigEditor, host: HostProfile): Change[]
-  /** Adds the resident, or brings it up to date. */
+  /** Adds the host plugin, or brings it up to date. */
   hostPlugin?: HostPluginIntent
 }
 
 interface HostPluginIntent {
   /** Without it, the earlier choice stands. */
   providerShim?: boolean
-  /** Leaves the global lists as they are, unless none has the resident yet. */
+  /** Leaves the global lists as they are, unless none has the host plugin yet. */
   keepLists?: boolean
   bring?(host: HostProfile): Brought[]
 }
@@ -55,7 +55,7 @@ export function draft(job: Job, intent: Intent): Draft {
   return { changes, editor, hostPlugins }
 }
 
-/** Writes trees, then residents, then the configs that name them, so that a host can start between any two steps. */
+/** Writes trees, then host plugins, then the configs that name them, so that a host can start between any two steps. */
 export async function commit(job: Job, intent: Intent, trees?: StagedTrees): Promise<void> {
   const preview = draft(job, intent)
   if (job.dryRun) {
@@ -133,7 +133,7 @@ function settleHostPlugin(
   return changes
 }
 
-/** The resident comes first in the list: it has to run before the plugins that it adapts late. */
+/** The host plugin comes first in the list: it has to run before the plugins that it adapts late. */
 function listHostPlugin(host: HostProfile, editor: ConfigEditor, made: MadeIn): Change[] {
   const before = [...editor.drafts]
   const moved = mergeLists(host, editor, made).filter(({ entry }) => !isHostPlugin(entry))

@@ -67,7 +67,7 @@ async function collectRequests(typed: string[], job: Job, { from, project }: Ins
 }
 
 /**
- * A single script is listed where it lies, and the resident adapts it. So is a folder that imports files around it,
+ * A single script is listed where it lies, and the host plugin adapts it. So is a folder that imports files around it,
  * which a copy would lose. Anything else is a package.
  */
 async function toSpec(typed: string, job: Job): Promise<string> {

@@ -23,7 +23,7 @@ export interface SetupOptions {
   select?(order: InstallRequest): InstallRequest | undefined
 }
 
-/** Adds the resident, and adapts all that the hosts are configured to load. One plugin's failure stops no other. */
+/** Adds the host plugin, and adapts all that the hosts are configured to load. One plugin's failure stops no other. */
 export async function setUp(job: Job, options: SetupOptions = {}): Promise<void> {
   const { providerShim } = options
   const intent: Intent = { hostPlugin: { providerShim } }

@@ -23,7 +23,7 @@ import { listTrees } from "./setup.ts"
 export async function undo(job: Job): Promise<void> {
   const hosts = job.hosts.filter((host) => existsSync(locateFolders(host, job.env).config))
   const made = hosts.filter((host) => readState(locateHostPlugin(host, job.env))?.madeFolder)
-  // The resident goes first, or a host that starts meanwhile would adapt the trees again.
+  // The host plugin goes first, or a host that starts meanwhile would adapt the trees again.
   const dismiss = (): void => removeHostPlugins(hosts, job)
   await (job.dryRun ? dismiss() : locked({ ...job, hosts }, dismiss))
   for (const host of job.hosts) await restoreCache(host, job)

@@ -20,7 +20,7 @@ interface Merge {
   isMove: boolean
 }
 
-/** For a config that came without OCP's records, from a dotfiles repository for one: a list of only the resident is OCP's. */
+/** For a config that came without OCP's records, from a dotfiles repository for one: a list of only the host plugin is OCP's. */
 export function guessMade(host: HostProfile, layers: Layer[]): MadeIn {
   const entries = listAllEntries(host, layers).filter(isHostPlugin)
   const alone = entries.filter(({ layer }) => [layer.value.plugin].flat().length === 1)

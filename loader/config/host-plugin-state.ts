@@ -6,13 +6,13 @@ import { readManifest } from "../package/manifest.ts"
 import type { Made } from "./editor.ts"
 import { HOST_PLUGIN_SPEC } from "./plugin-list.ts"
 
-/** The resident's package.json holds this as its `ocp` field. */
+/** The host plugin's package.json holds this as its `ocp` field. */
 export interface HostPluginState {
   format: 1
-  /** The build of the kit, which is also the name of the folder that holds it. */
+  /** The build of the assets, which is also the name of the folder that holds it. */
   build: string
   providerShim: boolean
-  /** By config file name: what had to be made there to list the resident. */
+  /** By config file name: what had to be made there to list the host plugin. */
   made: Record<string, Made>
   /** The host had no config folder. */
   madeFolder: boolean
@@ -33,7 +33,7 @@ export function locateHostPlugin(host: HostProfile, env: Env): string {
   return path.join(locateFolders(host, env).config, HOST_PLUGIN_SPEC)
 }
 
-/** Undefined when the resident is not there, or is damaged: `ocp setup` writes it anew in both cases. */
+/** Undefined when the host plugin is not there, or is damaged: `ocp setup` writes it anew in both cases. */
 export function readState(folder: string): HostPluginState | undefined {
   const state = attempt(() => readManifest(folder)?.ocp) as HostPluginState | undefined
   return state?.made && state.build ? state : undefined

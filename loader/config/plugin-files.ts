@@ -17,7 +17,7 @@ export function ownFiles(host: HostProfile, place: Place, kind: LocalKind): stri
   return scannedFolders(host, place).flatMap(({ folder }) => listScripts(folder, kind))
 }
 
-/** The folders whose files only the resident loads: those that `--from` brought, then the project's `.opencode`. */
+/** The folders whose files only the host plugin loads: those that `--from` brought, then the project's `.opencode`. */
 export function compatFolders(host: HostProfile, place: Place): string[] {
   const dots = host.paths.compatProjectDirs
   const inProject = dots ? scannedFolders(host, place, dots).filter(({ scope }) => scope === "project") : []

@@ -22,10 +22,10 @@ export interface Listed {
   hidden: boolean
 }
 
-/** The resident's entry, which is relative so that a config shared between machines holds no path. */
+/** The host plugin's entry, which is relative so that a config shared between machines holds no path. */
 export const HOST_PLUGIN_SPEC = "./.ocp"
 
-/** Every entry of every layer, weakest first, the resident's and the hidden ones included. */
+/** Every entry of every layer, weakest first, the host plugin's and the hidden ones included. */
 export function listAllEntries(host: HostProfile, layers: Layer[]): Listed[] {
   const winner = host.config.lastListWins && findLastList(layers.filter(({ scope }) => scope === "global"))
   return layers.flatMap((layer) =>

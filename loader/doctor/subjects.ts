@@ -42,7 +42,7 @@ export function providerSubjects({ host, env, cwd, assets }: HostCheck, layers: 
   })
 }
 
-/** The drop-in plugins, and the tool files that the resident loads. One that is `listed` too is left out. */
+/** The drop-in plugins, and the tool files that the host plugin loads. One that is `listed` too is left out. */
 export function droppedSubjects(hostCheck: HostCheck, listed: Subject[]): Subject[] {
   const { host } = hostCheck
   const { config } = locateFolders(host, hostCheck.env)

@@ -25,7 +25,7 @@ export interface HostReport {
   tier: HostProfile["tier"]
   /** The classic hooks that the host itself never calls. */
   gaps: string[]
-  /** When the host last loaded the resident. */
+  /** When the host last loaded the host plugin. */
   lastStart?: string
   plugins: PluginReport[]
   /** At tier T0: the doctor text. */

@@ -5,13 +5,13 @@ import { createFolder, type Files, listNames, readText, removeWhole, replaceFile
 import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
 import type { Assets } from "../package/assets.ts"
 
-/** Whether the folder holds this state and every file of this kit. */
+/** Whether the folder holds this state and every file of these assets. */
 export function isHostPluginCurrent(folder: string, assets: Assets, state: HostPluginState): boolean {
   const isWritten = Object.entries(topFiles(state)).every(([name, text]) => readText(path.join(folder, name)) === text)
   return isWritten && isWhole(folder, assets)
 }
 
-/** The kit goes in first, under its build's name, so a host that starts meanwhile finds the old resident or the new. */
+/** The assets go in first, under their build's name, so a host that starts meanwhile finds the old host plugin or the new. */
 export function writeHostPlugin(folder: string, assets: Assets, state: HostPluginState): void {
   if (!isWhole(folder, assets)) {
     removeWhole(path.join(folder, assets.build))

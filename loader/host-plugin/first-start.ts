@@ -14,7 +14,7 @@ export function markerToWrite(host: HostProfile, place: Place): string | undefin
   return marker && !existsSync(marker) && !hasSettings(host, place) ? marker : undefined
 }
 
-/** For `ocp undo`, once the configs are written and while the resident's folder is still there. */
+/** For `ocp undo`, once the configs are written and while the host plugin's folder is still there. */
 export function removeMarker(host: HostProfile, place: Place): void {
   const marker = locateMarker(host, place)
   if (marker && readState(locateHostPlugin(host, place.env))?.madeMarker && !hasSettings(host, place)) remove(marker)

@@ -1,4 +1,4 @@
-// The standby is a plugin file, which no plugin list can hide. It starts the resident when that is hidden: by a newer
+// The standby is a plugin file, which no plugin list can hide. It starts the host plugin when that is hidden: by a newer
 // list on a classic host, and by a wrapper app's `OPENCODE_CONFIG_DIR` on OpenCode 2.x.
 
 import { existsSync, lstatSync } from "node:fs"
@@ -47,7 +47,7 @@ interface Standby {
   /** The folder that the host scans. */
   folder: string
   file: string
-  /** It holds no path of this machine and tolerates a missing resident, since a dotfiles repository may take it along. */
+  /** It holds no path of this machine and tolerates a missing host plugin, since a dotfiles repository may take it along. */
   source: string
 }
 

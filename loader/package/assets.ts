@@ -4,14 +4,14 @@ import { OcpError } from "../../profiles/error.ts"
 import type { Files } from "../fs/files.ts"
 import type { Manifest } from "./manifest.ts"
 
-/** The packages that OCP stands in for, each with its folder in the kit and the release that it mirrors. */
+/** The packages that OCP stands in for, each with its folder in the assets and the release that it mirrors. */
 export const FACADES: Record<string, { folder: string; version: string; typesOnly?: boolean }> = {
   "@opencode-ai/plugin": { folder: "plugin", version: "1.19.6" },
   "@opencode-ai/sdk": { folder: "sdk", version: "1.19.6" },
   "@opencode/plugin": { folder: "plugin2", version: "2.3.0", typesOnly: true },
 }
 
-/** Inside the kit a facade is not a package yet, and its manifest has another name. */
+/** Inside the assets a facade is not a package yet, and its manifest has another name. */
 export const FACADE_MANIFEST = "manifest.json"
 
 /** The built files that OCP copies into trees and hosts: `runtime/`, `facades/<folder>/` and `resident/`. */

@@ -14,7 +14,7 @@ export interface Plan {
   /** The new package.json. It is written last, because it is what sends a host to the entries. */
   manifest: Manifest & { ocp: Marker }
   entries: Files
-  /** Where the entries expect the files of the kit's `runtime/`. */
+  /** Where the entries expect the files of the assets' `runtime/`. */
   runtimeFolder: string
 }
 

@@ -1,4 +1,4 @@
-// The resident reads specs at every start of a host, where loading npm's own parser would cost more than all the rest.
+// The host plugin reads specs at every start of a host, where loading npm's own parser would cost more than all the rest.
 
 const NAMED = /^((?:@[^@/\s]+\/)?[\w~-][\w.~-]*)(?:@(.*))?$/s
 const GIT_SOURCES = [

@@ -13,7 +13,7 @@ import {
   installWithNpm,
   linkImplicitDependency,
   unlinkImplicitDependencies,
-} from "./companions.ts"
+} from "./implicit-dependencies.ts"
 import { findTreeRoot, type Installed, listInstalled, type Search } from "./installed.ts"
 import { locateOwnFolder, relink } from "./shared-store.ts"
 

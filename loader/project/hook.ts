@@ -6,10 +6,10 @@ import { listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { parseManifest } from "../package/manifest.ts"
 import { adaptFully, restoreProject } from "./adapt.ts"
-import { locateImplicitDependencies } from "./companions.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
+import { locateImplicitDependencies } from "./implicit-dependencies.ts"
 import { tryManifest } from "./installed.ts"
-import type { Built, ManagerSetup } from "./recipe.ts"
+import type { Built, ManagerSetup } from "./manager-setup.ts"
 
 /** The edits undo themselves. This holds the one thing that they cannot know afterwards. */
 interface State {
@@ -88,7 +88,7 @@ export function unhookProject(root: string, recipes: ManagerSetup[], job: Progre
 
 /** A host's install tree has a `.ocp` too, with a receipt in it. */
 export function isHooked(root: string): boolean {
-  // The resident, which has a folder of the same name, keeps a .gitignore too.
+  // The host plugin, which has a folder of the same name, keeps a .gitignore too.
   return (
     ownNames(root).some((name) => !name.startsWith(".git")) && !existsSync(path.join(root, HOOK_FOLDER, "tree.json"))
   )

@@ -5,7 +5,7 @@ import { createHash } from "node:crypto"
 import { existsSync, mkdirSync, symlinkSync } from "node:fs"
 import path from "node:path"
 import { viaDraft } from "../fs/files.ts"
-import { locateImplicitDependencies } from "./companions.ts"
+import { locateImplicitDependencies } from "./implicit-dependencies.ts"
 import { locateNodeModules } from "./installed.ts"
 
 /** The project's own folder for a package of a store. Until it is adapted, it is a link to that package. */

@@ -69,7 +69,7 @@ const { cache } = require
 const NODE_MODULES = `${path.sep}node_modules${path.sep}`
 /** Stands for the project of an import that comes before any is known. */
 const UNDECIDED: Project = { cwd: "", lastCall: 0 }
-/** The resident imports a script under its path with a query where it has to supply that script's imports. */
+/** The host plugin imports a script under its path with a query where it has to supply that script's imports. */
 const QUERY = /\?\w+$/
 const LAZY_IMPORT = /\bimport\s*\(\s*["'`]\.\.?\//
 /** By a module's exports. */
@@ -93,7 +93,7 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
   }
   if (plugin.isPackage) owner.paths = [findTreeRoot(folder) ?? folder]
 
-  // The host imports a package before it names any project. The resident knows the project of a file.
+  // The host imports a package before it names any project. The host plugin knows the project of a file.
   const isService = process.argv.includes("--service")
   const first = evaluate(plugin, inheritedScope()?.() ?? (isService ? UNDECIDED : getProject(realCwd())))
   const firstModule = first.module.catch((error: unknown) => {

@@ -1,6 +1,6 @@
 // Some classic plugins rewrite their own entry in the config as they start, to move their users to a new package. A
 // classic host reads that list once. OpenCode 2.x watches it, and would unload the plugin before its first turn. Such
-// a plugin lodges with the resident, which stays, until its successor starts.
+// a plugin is kept alive on the context of the host plugin, which stays, until its successor starts.
 
 import { shared } from "../process/shared-state.ts"
 import type { Context } from "./context.ts"
@@ -12,14 +12,14 @@ interface Keeper {
 }
 
 interface KeptPlugin {
-  /** The packages whose start ends the stay. */
+  /** The packages whose start unloads it. */
   successors: string[]
   leave(): Promise<void>
 }
 
 const getKeepers = (): Map<string, Keeper> => shared("v2.lodgings.2", () => new Map())
 
-/** Called by the resident's `setup`. It returns its own cleanup. */
+/** Called by the host plugin's `setup`. It returns its own cleanup. */
 export function offerKeepAlive(directory: string, slots: Slots): () => Promise<void> {
   const keeper: Keeper = { slots, plugins: new Set() }
   getKeepers().set(directory, keeper)
@@ -29,7 +29,7 @@ export function offerKeepAlive(directory: string, slots: Slots): () => Promise<v
   }
 }
 
-/** The resident's context, with all that is registered on it undone when the stay ends. */
+/** The host plugin's context, with all that is registered on it undone when the plugin is unloaded. */
 export function keepAliveAfterUnlist(
   own: Context,
   successors: string[],
@@ -50,7 +50,7 @@ export function keepAliveAfterUnlist(
   return { ...slot.context, options: own.options }
 }
 
-/** Ends the stay of the plugins that this package succeeds. */
+/** Unloads the old package of a plugin that renamed itself, once the new one has started. */
 export async function succeed(context: Context, name: string): Promise<void> {
   for (const { successors, leave } of getKeepers().get(context.location.directory)?.plugins ?? []) {
     if (successors.includes(name)) await leave()

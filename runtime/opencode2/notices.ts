@@ -36,7 +36,7 @@ export function createToasts(context: Context): ShowToast {
   }
 }
 
-/** Shows a guest's warnings to the user of one project. Nothing is registered with the host until there is one. */
+/** Shows a plugin's warnings to the user of one project. Nothing is registered with the host until there is one. */
 export function showNotices(context: Context, { name, report }: PluginContext): void {
   const { queue, announce } = openChannel(context)
   let watching: Promise<unknown> | undefined

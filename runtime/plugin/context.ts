@@ -45,7 +45,7 @@ export function createPluginContext(origin: Origin, root: string): PluginContext
 
 /**
  * To be called when `setup` gets a context with `app`, which only OpenCode 2.x passes. That beats every other sign, so
- * a guest that took the program for another host is moved, and so are all that come later.
+ * a plugin that took the program for another host is moved, and so are all that come later.
  */
 export function confirm2x(plugin: PluginContext): void {
   if (plugin.host.pluginApi === "2.x") return

@@ -116,7 +116,7 @@ export function filesOnStack(): string[] {
   return [...frames].map(([, file = ""]) => file).filter((file) => !isRuntime(file))
 }
 
-/** Each adapted package has a copy of the runtime, and so has the resident. */
+/** Each adapted package has a copy of the runtime, and so has the host plugin. */
 export function isRuntime(file: string): boolean {
   return /[\\/]\.ocp(-entry)?[\\/]/.test(file)
 }

@@ -10,18 +10,18 @@ export const CLASSIC_TOOLS: Record<ToolRole, string> = {
   patch: "apply_patch",
 }
 
-/** Translates built-in tool calls between OpenCode 1.x ("upstream") and one host, from the host's profile. */
+/** Translates built-in tool calls between OpenCode 1.x and one host, from the host's profile. */
 export interface Vocabulary {
   /** Where one host tool plays several roles, the call's arguments tell which; without them it is the first. */
   classicName(hostName: string, args?: unknown): string
   hostName(classicName: string): string
-  /** The arguments of a host call under upstream's keys: a copy, or the same object where the two agree. */
+  /** The arguments of a host call under OpenCode's keys: a copy, or the same object where the two agree. */
   classicArgs(hostName: string, args: Args): Args
   /** The reverse. The to-do tools have no one-to-one form, so their arguments pass unchanged both ways. */
   hostArgs(classicName: string, args: Args): Args
 }
 
-/** Undefined for a host that speaks upstream's vocabulary, so that callers install no wrapper. */
+/** Undefined for a host that speaks OpenCode's vocabulary, so that callers install no wrapper. */
 export function createVocabulary(host: HostProfile): Vocabulary | undefined {
   const { tools = {}, toolArguments = {}, operations } = host
   const names = Object.entries(tools).map(([role, name]): Pair => [CLASSIC_TOOLS[role as ToolRole], name])
@@ -48,7 +48,7 @@ export function createVocabulary(host: HostProfile): Vocabulary | undefined {
       const name = classicName(hostName, args)
       const operation = name === CLASSIC_TOOLS.subagent && readOperation(host, args)
       if (!operation) return renameKeys(args, classicKeys.get(name))
-      // The operation's `task_id` names a tracker item, where upstream's resumes a subagent.
+      // The operation's `task_id` names a tracker item, where OpenCode's resumes a subagent.
       const { action: _action, task_id: _item, ...flat } = operation
       return flat
     },

@@ -17,7 +17,7 @@ test.for(supportedHosts)(
     const at = (folder) => `${cache}/${folder}${profile.cache.layout === "numbered" ? "/1" : ""}`
     box.registry.publish(needy("byhand"))
     box.write({
-      // What a self-update leaves: new files, with no install that the resident could have seen.
+      // What a self-update leaves: new files, with no install that the host plugin could have seen.
       ...hostTree(at("updated@latest"), { name: "updated", version: "2.0.0", files: { "index.js": plain("updated") } }),
       ...hostTree(at("broken@1.0.0"), needy("broken")),
       ...(profile.cache.stamp && { [`${cache}/../version`]: profile.cache.stamp.text }),
@@ -51,7 +51,7 @@ test.for(classicHosts)("a guard holds on the start after `plugin <spec>` on $nam
   box.registry.publish({ name: "added", files: { "index.js": plain("added") } })
   box.registry.publish(needy("later"))
   expect(await host.exec(["plugin", "added", "-g"])).toMatchObject({ code: 0 })
-  // On Kilo that command writes a list of its own, which hides the one that the resident was in.
+  // On Kilo that command writes a list of its own, which hides the one that the host plugin was in.
   box.write({ [profile.config.newFile]: { plugin: ["later"] } })
   expect((await readSecrets(host, ["added", "later"])).verdicts).toEqual(allRefused(["added", "later"]))
 })

@@ -11,7 +11,7 @@ export const plain = (
 } })
 function isSecret(file) { return file?.endsWith("${name}.secret") }`
 
-/** A host with the resident in it, and a way to list more plugins as a user would by hand. */
+/** A host with the host plugin in it, and a way to list more plugins as a user would by hand. */
 export async function setUp(profile, options) {
   const { box, host } = await hostInSandbox(profile, options)
   expect(await box.ocp(["setup", "--host", profile.id])).toMatchObject({ code: 0 })

@@ -26,7 +26,7 @@ export class TrackerModel {
     })
   }
 
-  /** As `[text, status]`, in upstream's words. */
+  /** As `[text, status]`, in OpenCode's names. */
   get list() {
     return this.items.map(({ summary, status }) => [summary, UPSTREAM[status]])
   }

@@ -10,7 +10,7 @@ import { setUp } from "../fixes.ts"
 import type { Finding, HostCheck } from "../types.ts"
 import type { Configs } from "./configs.ts"
 
-/** Says whether the host will run the resident at its next start. */
+/** Says whether the host will run the host plugin at its next start. */
 export function checkHostPlugin(
   hostCheck: HostCheck,
   { layers, isGlobalDamaged }: Configs,
@@ -44,7 +44,7 @@ export function withoutOcp({ host }: HostCheck): Finding["severity"] {
   return host.nativePlugin === opencode.nativePlugin ? "warning" : "error"
 }
 
-/** The kit's build and the names of its files, without their megabyte of text. `readKit` names a missing build. */
+/** The assets' build and the names of their files, without their megabyte of text. `readAssets` names a missing build. */
 export function readOutline(folder: string): Assets {
   const index = readText(path.join(folder, "kit.json"))
   if (!index) return readAssets(folder)

@@ -8,7 +8,7 @@ import { readRecords } from "../records.ts"
 import { readModifiedTime } from "../subjects.ts"
 import type { Finding, HostCheck, Load, Subject } from "../types.ts"
 
-/** The code of the note that the resident leaves for a plugin that it does not stand in front of. */
+/** The code of the note that the host plugin leaves for a plugin that it does not stand in front of. */
 const LEFT_TO_HOST = "left-to-host"
 
 interface Start {
@@ -89,7 +89,7 @@ function checkRecord(hostCheck: HostCheck, { report }: Subject, record: LoadReco
   const cause = findFailure(record)
   if (cause) {
     const message = cause.message.replace(/^did /, "it did ")
-    // The resident names a command of OCP's where something only has to be installed.
+    // The host plugin names a command of OCP's where something only has to be installed.
     found(
       "load-failed",
       "error",

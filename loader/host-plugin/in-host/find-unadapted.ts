@@ -20,7 +20,7 @@ export interface Unadapted {
   /** "listed" is in a config, "dropped" lies in one of the host's own folders, and "skipped" is unknown to the host. */
   kind: "listed" | "dropped" | "skipped"
   isPackage: boolean
-  /** It is listed before the resident, so a classic host has run it already. */
+  /** It is listed before the host plugin, so a classic host has run it already. */
   isEarly?: boolean
 }
 
@@ -33,11 +33,11 @@ export interface Missing {
 interface Circumstances {
   /** OpenCode 2.x installs what is missing only after it has set up what is there. */
   isInstalling?: boolean
-  /** Where the standby has started the resident, late: the ids of the global entries that the host did not see. */
+  /** Where the standby has started the host plugin, late: the ids of the global entries that the host did not see. */
   missed?: string[]
 }
 
-/** The strays come in the order in which OpenCode runs them. */
+/** They come in the order in which OpenCode runs them. */
 export function findUnadapted(
   directory: string,
   layers: Layer[],
@@ -76,7 +76,7 @@ export function findUnadapted(
   const known = new Set(entered())
   const found = all.filter(({ target, name, kind }) => {
     const real = realpathSync(target)
-    // A link or a copy under another name may lead to a resident too, which would then load itself without end.
+    // A link or a copy under another name may lead to a host plugin too, which would then load itself without end.
     if (readState(real)) return false
     // The second loader imports the plugins of a hidden list too, and does not run them.
     if (known.has(real) && !(kind === "skipped" && missed?.includes(name))) return false
@@ -86,7 +86,7 @@ export function findUnadapted(
   return { found, missing }
 }
 
-/** Records the failure, and gives the guest through which to show it. */
+/** Records the failure, and gives the context through which to show it. */
 export function reportMissing({ name, error }: Missing): PluginContext {
   const plugin = createPluginContext({ name, dialect: "classic", providerShim: false }, hostPlugin.assets)
   plugin.report.failed(getMessage(error))

@@ -1,6 +1,6 @@
-// The resident comes first in the host's list, but OpenCode runs plugin files after the listed plugins, and takes one
+// The host plugin comes first in the host's list, but OpenCode runs plugin files after the listed plugins, and takes one
 // `auth` and one `provider` hook from each. The standby file has that later place, so it hands the host a few empty
-// hook objects, which the resident fills with the hooks of the plugins that it runs.
+// hook objects, which the host plugin fills with the hooks of the plugins that it runs.
 
 import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { mergeHooks } from "../../../runtime/plugin/merge-hooks.ts"
@@ -22,7 +22,7 @@ export function reservers(): Plugin[] {
   })
 }
 
-/** Fills those objects. Without a standby there are none, and it returns the hooks for the resident to serve itself. */
+/** Fills those objects. Without a standby there are none, and it returns the hooks for the host plugin to serve itself. */
 export function placeHooks(plugins: Hooks[], { client }: PluginInput): Hooks {
   const own: Hooks = {}
   const places = reserved.get(client) ?? [own]

@@ -1,5 +1,5 @@
-// A fork calls a plugin that is listed before the resident first, too early for the resident's own function. But it
-// imports all its plugins before it calls any, so such a file is taken over while the resident is being imported.
+// A fork calls a plugin that is listed before the host plugin first, too early for the host plugin's own function. But it
+// imports all its plugins before it calls any, so such a file is taken over while the host plugin is being imported.
 
 import { existsSync } from "node:fs"
 import type { Plugin, PluginInput } from "@opencode-ai/plugin"
@@ -23,7 +23,7 @@ export async function takeOverEarlyFiles(): Promise<void> {
     ({ layer, hidden }) => layer.scope === "global" && !hidden,
   )
   const own = entries.findIndex(isHostPlugin)
-  // Where a newer list hides the resident, the standby has imported it, and all that is listed comes earlier.
+  // Where a newer list hides the host plugin, the standby has imported it, and all that is listed comes earlier.
   for (const { id, isFile } of own < 0 ? entries : entries.slice(0, own)) {
     const hasEntry = attempt(() => readMarker(readManifest(id) ?? {}))
     if (isFile && !hasEntry && !served.has(id) && existsSync(id) && !readState(id)) await takeOver(id)
@@ -37,7 +37,7 @@ export function wasTakenOverEarly(name: string, { project }: PluginInput): boole
 async function takeOver(target: string): Promise<void> {
   const projects = new WeakSet<object>()
   served.set(target, projects)
-  // A plugin that cannot be read or imported is reported when the resident starts.
+  // A plugin that cannot be read or imported is reported when the host plugin starts.
   const filePlugin = attempt(() => worker().describe(target, target, hostPlugin.settings))
   if (!filePlugin?.hasClassicEntry || !(await canImport(filePlugin))) return
   const { entry, module } = await adaptFilePlugin(filePlugin)

@@ -13,7 +13,7 @@ import { guarded, hostPlugin, readLayers } from "./self.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
 /**
- * The resident's `setup`, run for each project. It runs the classic files and folders that OpenCode 2.x drops. The
+ * The host plugin's `setup`, run for each project. It runs the classic files and folders that OpenCode 2.x drops. The
  * service outlives every command and does not watch these for us, so they are looked at again before each prompt.
  */
 export async function start(context: Context): Promise<() => Promise<void>> {

@@ -8,7 +8,7 @@ import { readMendedLayers } from "./relist.ts"
 import { guarded, hostPlugin } from "./self.ts"
 import { adaptTrees, seen } from "./watch.ts"
 
-/** The resident's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
+/** The host plugin's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
 export async function start(input: PluginInput, missed?: string[]): Promise<Hooks> {
   const { plugin, host } = hostPlugin
   plugin.report.loaded([])

@@ -22,7 +22,7 @@ export function readMendedLayers(directory: string): Layer[] {
   return readLayers(directory)
 }
 
-/** The ids of the plugins that were hidden along with the resident. Undefined if it was not hidden. */
+/** The ids of the plugins that were hidden along with the host plugin. Undefined if it was not hidden. */
 export function missedPlugins(directory: string): string[] | undefined {
   readMendedLayers(directory)
   return atStart.missed

@@ -17,7 +17,7 @@ type Fallback = () => Promise<Hooks | undefined>
 
 /**
  * Adapts, in memory, the plugins that a classic host has imported as they are. Returns the function to call once the
- * host has run its plugins: it runs those that the host skipped or could not load, and gives the hooks that are left to the resident.
+ * host has run its plugins: it runs those that the host skipped or could not load, and gives the hooks that are left to the host plugin.
  */
 export async function adaptInMemory(
   found: Unadapted[],

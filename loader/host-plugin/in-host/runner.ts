@@ -1,4 +1,4 @@
-// Keeps the plugin files that the resident runs in one project of OpenCode 2.x in step with the disk.
+// Keeps the plugin files that the host plugin runs in one project of OpenCode 2.x in step with the disk.
 
 import { statSync } from "node:fs"
 import path from "node:path"

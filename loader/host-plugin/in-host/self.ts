@@ -11,7 +11,7 @@ import type { Settings } from "../../package/manifest.ts"
 export interface HostPlugin {
   readonly plugin: PluginContext
   readonly host: HostProfile
-  /** The copy of the kit that this code is part of. Its name is the build. */
+  /** The copy of the assets that this code is part of. Its name is the build. */
   readonly assets: string
   readonly settings: Settings
 }
@@ -60,7 +60,7 @@ export function readLayers(cwd: string): Layer[] {
   return configLayers(hostPlugin.host, { cwd, env: process.env }, () => {})
 }
 
-/** A fault in the resident is told to the user, and never stops the host. */
+/** A fault in the host plugin is told to the user, and never stops the host. */
 export function guarded<T>(action: () => T): T | undefined {
   const tell = (error: unknown): undefined =>
     void plugin.report.problem("resident-fault", `${getMessage(error)}. Run: ocp doctor`)

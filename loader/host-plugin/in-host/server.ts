@@ -1,4 +1,4 @@
-// The resident: the one plugin that `ocp setup` lists. It keeps a host's other plugins adapted.
+// The host plugin is OCP's own: the one plugin that `ocp setup` lists. It keeps a host's other plugins adapted.
 
 import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import type { Context } from "../../../runtime/opencode2/context.ts"
@@ -21,12 +21,12 @@ guarded(() => bridgeEnvironment(hostPlugin.host))
 guarded(watchInstalls)
 await guarded(takeOverEarlyFiles)
 
-// Two configs may each list a resident. A classic host makes one client each time it opens a project.
+// Two configs may each list a host plugin. A classic host makes one client each time it opens a project.
 const served = shared("resident.served.1", () => new WeakSet<object>())
 
 const server: Plugin = (input) => serve(input)
 
-/** Called by the standby file, after the listed plugins. It takes over where a newer list has hidden the resident. */
+/** Called by the standby file, after the listed plugins. It takes over where a newer list has hidden the host plugin. */
 async function standIn(input: PluginInput): Promise<Hooks> {
   const missed = !served.has(input.client) && guarded(() => missedPlugins(input.directory))
   return missed ? serve(input, missed) : {}

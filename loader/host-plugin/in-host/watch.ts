@@ -11,7 +11,7 @@ import { isCurrent, readManifest } from "../../package/manifest.ts"
 import { isPath } from "../../package/spec.ts"
 import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
 
-/** What this process has seen. A service evaluates the resident once for each project. */
+/** What this process has seen. A service evaluates the host plugin once for each project. */
 interface Seen {
   /** By project folder: its config in memory, to which plugins may add providers. */
   projects: Map<string, Args>
@@ -31,7 +31,7 @@ export const seen: Seen = shared("resident.seen", () => ({ projects: new Map(), 
 export function watchInstalls(): void {
   const { host } = hostPlugin
   if (host.pluginApi === "none") return
-  // A service evaluates the resident again for each project and after an upgrade. The last to start is the one that acts.
+  // A service evaluates the host plugin again for each project and after an upgrade. The last to start is the one that acts.
   const watcher = shared("resident.watcher.1", () => {
     const state: Watcher = { installed: false, afterInstall() {}, atExit() {} }
     process.on("time", (level: string, name: string) => {
@@ -43,7 +43,7 @@ export function watchInstalls(): void {
     return state
   })
   watcher.afterInstall = () => guarded(() => adaptTrees(adaptableTrees(host, wantedHere(), process.env)))
-  // `<host> plugin <spec>` may write a list to a file that hides the one with the resident in it.
+  // `<host> plugin <spec>` may write a list to a file that hides the one with the host plugin in it.
   watcher.atExit = () => host.config.lastListWins && guarded(() => worker().stayListed(host))
   // OpenCode 2.x imports its plugins one by one, so there is still time for those that are installed already.
   if (host.pluginApi !== "2.x") return

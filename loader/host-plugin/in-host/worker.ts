@@ -1,4 +1,4 @@
-// The heavy half of the resident, loaded only when there is something to adapt.
+// The heavy half of the host plugin, loaded only when there is something to adapt.
 
 import { existsSync, realpathSync, statSync } from "node:fs"
 import path from "node:path"

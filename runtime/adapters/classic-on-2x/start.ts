@@ -47,7 +47,7 @@ export function listedPackages({ plugin, directory }: AdapterContext): string[] 
   return entries.map((entry) => String(fields(entry).package ?? [entry].flat()[0]).replace(/(?<=.)@.*/, ""))
 }
 
-/** Moves a plugin that has just taken itself out of the config to the resident's context. */
+/** Moves a plugin that has just taken itself out of the config to the host plugin's context. */
 export function moveIfUnlisted(adapter: AdapterContext, before: string[]): boolean {
   const { plugin } = adapter
   if (!before.includes(plugin.name)) return false

@@ -59,7 +59,7 @@ export class Catalog {
     return known ?? this.#routes.get(name)
   }
 
-  /** The catalog in upstream's words, each tool in the place of the host's. */
+  /** The catalog in OpenCode's names, each tool in the place of the host's. */
   shown(choice: CallOptions["toolChoice"]): Pick<CallOptions, "tools" | "toolChoice"> {
     if (!this.#tools) return {}
     const routes = [...this.#routes.values()].filter((route) => route.kind !== "noSubagent")
@@ -82,7 +82,7 @@ export class Catalog {
     return tool && hasOperations && this.host.operations && !this.#takesOperations(tool) ? undefined : known
   }
 
-  /** Whether an upstream name belongs to a tool that does not play that role, such as an MCP server's `todowrite`. */
+  /** Whether an OpenCode name belongs to a tool that does not play that role, such as an MCP server's `todowrite`. */
   isTaken(name: string): boolean {
     const holder = this.#tools?.find((tool) => tool.name === name)
     return holder !== undefined && holder !== this.#builtin(name) && holder !== this.tracker

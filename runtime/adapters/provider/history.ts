@@ -13,7 +13,7 @@ import type { Message, PastCall, PastResult } from "./types.ts"
 /** How MiMo begins what it puts in place of the turns that it has compacted. */
 const SUMMARY = /^(<conversation-summary\b|Summary of previous conversation)/
 
-/** The prompt in upstream's words, in one pass that also replays the tracker. Text is never touched. */
+/** The prompt in OpenCode's names, in one pass that also replays the tracker. Text is never touched. */
 export function readHistory(prompt: Message[], catalog: Catalog, todos: Todos): Message[] {
   const todoHistory = new TodoHistory(catalog, todos)
   const shown: Message[] = []

@@ -21,7 +21,7 @@ interface Actions {
   enveloped(operation: Args): Args
 }
 
-/** Upstream's flat `task`, for a host whose subagent tool takes operations. The choice of agents is the host's own. */
+/** OpenCode's flat `task`, for a host whose subagent tool takes operations. The choice of agents is the host's own. */
 export function subagentTool(tool: Tool, catalog: Actions): Tool {
   const agents = /^Available agent types[\s\S]*/m.exec(tool.description ?? "")?.[0]
   const text = (description: string): Args => ({ type: "string", description })
@@ -51,7 +51,7 @@ export function subagentCall(
 ): Call | string {
   const sent = toArgs(align(call.input, route.shape()))
   if (!sent) return `The arguments must be a JSON object with ${REQUIRED.join(", ")}.`
-  // Models fill optional arguments with blanks, which upstream ignores and a strict schema refuses.
+  // Models fill optional arguments with blanks, which OpenCode ignores and a strict schema refuses.
   const given = Object.entries(sent).filter(([key, value]) => REQUIRED.includes(key) || (value ?? "") !== "")
   const { task_id: resumed, background, ...args } = Object.fromEntries(given)
   const as = (operation: Args): Call => ({
@@ -70,14 +70,14 @@ export function subagentCall(
   return spawn ? as({ action: spawn.action, ...args }) : "Subagents cannot be started here."
 }
 
-/** A prior operation that resumed a subagent, as upstream's arguments. */
+/** A prior operation that resumed a subagent, as OpenCode's arguments. */
 export function resumeArgs(operation: Args | undefined): Args | undefined {
   const { action, to_actor_id: id, content: prompt } = asRecord(operation)
   const type = action === RESUME && typeof id === "string" && /^(.+)-\d+$/.exec(id)?.[1]
   return type ? { description: "Follow-up", prompt, subagent_type: type, task_id: id } : undefined
 }
 
-/** A result in upstream's form, whose `id` is what a later call passes as `task_id`. */
+/** A result in OpenCode's form, whose `id` is what a later call passes as `task_id`. */
 export function subagentOutput(output: Output, args: Args, { host }: Actions): Output {
   if (output.type !== "text") return output
   if (!host.operations) return { ...output, value: subagentResult(output.value).shown }
@@ -90,7 +90,7 @@ export function subagentOutput(output: Output, args: Args, { host }: Actions): O
   return { ...output, value }
 }
 
-/** The profile lists first the action that waits for the answer, as upstream does. */
+/** The profile lists first the action that waits for the answer, as OpenCode does. */
 function findSpawn(tool: Tool, catalog: Actions, background: boolean): { action: string; keys: Args } | undefined {
   const actions = catalog.host.operations?.spawn ?? []
   for (const action of background ? actions.toReversed() : actions) {

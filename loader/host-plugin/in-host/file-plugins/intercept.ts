@@ -7,7 +7,7 @@ type Swap = (file: string, exports: () => Namespace) => void
 
 /**
  * The late path. A classic host imports all its plugins at once, so one that was not adapted beforehand is in memory
- * before the resident can act. But the host calls them in turn, the resident first, and Bun can still swap a loaded
+ * before the host plugin can act. But the host calls them in turn, the host plugin first, and Bun can still swap a loaded
  * module's exports. Until the host's call comes, each export that it could take for a plugin leads to `server`.
  *
  * Returns the function that puts the real exports back and says whether the host made that call.

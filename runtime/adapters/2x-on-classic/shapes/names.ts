@@ -2,7 +2,7 @@ import { opencode2 } from "../../../../profiles/opencode2.ts"
 import { createVocabulary, type Vocabulary } from "../../../tools/names.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 
-/** Between the built-in tools of OpenCode 1.x ("upstream") and those of 2.x ("host"). */
+/** Between the built-in tools of OpenCode 1.x and those of 2.x ("host"). */
 const builtins = createVocabulary(opencode2) as Vocabulary
 
 /** Tool names and arguments between classic hooks and the plugin. The plugin's own tools keep theirs. */

@@ -13,7 +13,7 @@ export interface Unfinished {
   next: Member
 }
 
-/** Upstream's to-do calls as operations of the host's tracker, for one request. */
+/** OpenCode's to-do calls as operations of the host's tracker, for one request. */
 export class Todos {
   readonly tracker = new Tracker()
   /** Set while the history is read, if its last turn left one. */

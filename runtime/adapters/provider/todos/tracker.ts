@@ -4,7 +4,7 @@ import { align, toArgs } from "../arguments/align.ts"
 import { toShape } from "../arguments/shape.ts"
 import { TODO_WRITE } from "./tools.ts"
 
-/** An entry of upstream's list, which is a snapshot without ids. */
+/** An entry of OpenCode's list, which is a snapshot without ids. */
 export interface Todo {
   content: string
   status?: unknown

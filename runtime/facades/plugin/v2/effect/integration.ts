@@ -1,2 +1,2 @@
-// Upstream's module holds only types.
+// OpenCode's module holds only types.
 export {}

@@ -3,7 +3,7 @@ import type { Drop } from "./folder.ts"
 
 /** What `npm run build` makes for projects. */
 export interface Built {
-  /** The kit that the hooks carry: the hosts' kit with type declarations, and without the resident. */
+  /** The assets that the hooks carry: those of the hosts, with type declarations, and without the host plugin. */
   assets: Assets
   /** The text of one hook, by its file name in `dist/hooks/`. */
   hook(file: string): string

@@ -3,7 +3,7 @@ import { isMap, isScalar, isSeq, type Node, parseDocument, type YAMLSeq } from "
 import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { readText } from "../loader/fs/files.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
-import type { Edit, ManagerSetup } from "../loader/project/recipe.ts"
+import type { Edit, ManagerSetup } from "../loader/project/manager-setup.ts"
 import { OcpError } from "../profiles/error.ts"
 
 const FILE = ".yarnrc.yml"

@@ -21,7 +21,7 @@ export async function buildAssets(): Promise<Assets> {
   return { build, files: { ...files, "kit.json": JSON.stringify({ format: 1, build, files: Object.keys(files) }) } }
 }
 
-/** The resident is read at every start of a host, so it is one file. Its worker is another, which is evaluated by hand. */
+/** The host plugin is read at every start of a host, so it is one file. Its worker is another, which is evaluated by hand. */
 async function buildHostPlugin(): Promise<Files> {
   const server = {
     ...IN_HOSTS,
@@ -64,7 +64,7 @@ async function buildFacade(name: string, { folder, version, typesOnly }: (typeof
   })
 }
 
-/** The runtime lies beside the resident in the kit, and is not bundled into it again. */
+/** The runtime lies beside the host plugin in the assets, and is not bundled into it again. */
 const externalRuntime: Plugin = {
   name: "kit-runtime",
   setup(build) {
