@@ -2,38 +2,75 @@ import { readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
 
-/** A folder may import from its own row and from the rows before it. */
+/** A folder may import from itself and from the rows before its own. */
 const ROWS = [
   ["profiles"],
-  ["runtime"],
-  ["loader"],
+  ["runtime/util"],
+  ["runtime/config", "runtime/process", "runtime/tools"],
+  ["runtime/report"],
+  ["runtime/plugin"],
+  ["runtime/guards", "runtime/opencode2", "runtime/redaction"],
+  ["runtime/adapters/classic-on-fork", "runtime/adapters/classic-on-2x"],
+  ["runtime/adapters/provider"],
+  ["runtime/adapters/promise-v2"],
+  ["runtime/facades"],
+  ["runtime/adapters/2x-on-classic"],
+  ["runtime/load"],
+  ["runtime/entry"],
+  ["loader/fs"],
+  ["loader/package"],
+  ["loader/config"],
+  ["loader/cache", "loader/project"],
+  ["loader/host-plugin"],
+  ["loader/commands", "loader/doctor"],
   ["pnpmfile", "yarn-plugin", "arborist-hook"],
   ["conformance"],
   ["zcode"],
   ["cli"],
 ]
+const MOST_FILES_IN_A_FOLDER = 20
 
-const sources = ROWS.flat().flatMap((folder) =>
-  readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith(".ts"))
-    .map((file) => ({ folder, file: path.join(folder, file), text: readFileSync(path.join(folder, file), "utf8") })),
+const sources = [...new Set(ROWS.flat().map((folder) => folder.split("/")[0]))].flatMap((top) =>
+  readdirSync(top, { recursive: true })
+    .filter((name) => name.endsWith(".ts"))
+    .map((name) => {
+      const file = path.posix.join(top, name)
+      const text = readFileSync(file, "utf8")
+      const imports = [...text.matchAll(/(?:from|import\() ?"(\.[^"]+\.ts)"/g)].map(([, target]) =>
+        path.posix.join(path.posix.dirname(file), target),
+      )
+      return { folder: top, file, text, imports }
+    }),
 )
-const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder))
+const findLayer = (file) => ROWS.flat().find((folder) => file.startsWith(`${folder}/`))
+const findRow = (file) => ROWS.findIndex((row) => row.includes(findLayer(file)))
+
+test("every file lies in a known folder, and no folder is a heap", () => {
+  expect(sources.length).toBeGreaterThan(100)
+  expect(sources.map(({ file }) => file).filter((file) => !findLayer(file))).toEqual([])
+  const folders = sources.map(({ file }) => path.dirname(file))
+  const heaps = folders.filter((folder) => folders.filter((each) => each === folder).length > MOST_FILES_IN_A_FOLDER)
+  expect([...new Set(heaps)]).toEqual([])
+})
 
 test("imports point one way", () => {
-  const upward = sources.flatMap(({ folder, file, text }) =>
-    [...text.matchAll(/(?:from|import\() ?"(\.[^"]+\.ts)"/g)]
-      .map(([, target]) => path.join(path.dirname(file), target))
-      .filter(
-        (target) =>
-          !ROWS.slice(0, rowOf(folder) + 1)
-            .flat()
-            .includes(target.split(path.sep)[0]),
-      )
+  const upward = sources.flatMap(({ file, imports }) =>
+    imports
+      .filter((target) => findLayer(target) !== findLayer(file) && findRow(target) >= findRow(file))
       .map((target) => `${file} -> ${target}`),
   )
-  expect(sources.length).toBeGreaterThan(100)
   expect(upward).toEqual([])
+})
+
+test("no files import each other in a circle, not even for types", () => {
+  // Files that import none of the remaining ones are taken away until none is left, or only circles and their importers.
+  const remaining = new Map(sources.map(({ file, imports }) => [file, imports]))
+  for (let before = 0; before !== remaining.size; ) {
+    before = remaining.size
+    for (const [file, imports] of remaining)
+      if (!imports.some((target) => remaining.has(target))) remaining.delete(file)
+  }
+  expect([...remaining.keys()]).toEqual([])
 })
 
 test("no host is compared by id or by identity outside profiles/", () => {
