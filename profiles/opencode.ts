@@ -46,6 +46,7 @@ export const family: HostProfile = {
   program: {
     names: ["opencode"],
     version: "1.19.5",
+    oldest: "1.14.34",
     release: { package: "opencode-{platform}", file: "bin/opencode" },
     majors: [0, 1],
   },

@@ -12,6 +12,7 @@ export const opencode2: HostProfile = {
   program: {
     names: ["opencode2", "opencode"],
     version: "2.2.5",
+    oldest: "2.1.2",
     release: { package: "@opencode/cli-{platform}", file: "bin/opencode" },
     majors: [2],
   },

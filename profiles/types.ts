@@ -44,8 +44,10 @@ export type ToolRole = "subagent" | "todoWrite" | "todoRead" | "shell" | "patch"
 export interface Program {
   /** Basenames of the executable, without an extension. */
   names: string[]
-  /** The release that this profile was measured on. */
+  /** The release that this profile was measured on, and that the tests pin. */
   version: string
+  /** The oldest release that OCP serves, where one is known. */
+  oldest?: string
   /** The makers' npm package that holds the executable; `{platform}` stands for `linux-x64` and the like. */
   release?: { package: string; file: string }
   /** Where two hosts share an executable's name: the major versions that are this host. */

@@ -30,7 +30,7 @@ async function installPacked(box) {
   })
 }
 
-test("S31: installed from its tarball, OCP does its job under both names, and the plugin outlives it", async () => {
+test("installed from its tarball, OCP does its job under both names, and the plugin outlives it", async () => {
   const { box, host } = await hostInSandbox(mimo)
   box.registry.publish(guard())
   box.write({ "package.json": {} })

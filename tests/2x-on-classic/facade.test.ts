@@ -21,7 +21,7 @@ test("constructors give plain values", () => {
   expect(() => Model.Ref.parse("a")).toThrow("Invalid model reference")
 })
 
-test("S17: anything else links, and throws its own name", () => {
+test("anything else links, and throws its own name", () => {
   expect(() => Model.Info.fields).toThrow("Model.Info.fields of @opencode/plugin needs OpenCode 2.x")
   expect(() => Model.Event).toThrow("Model.Event")
   expect(usePlugin).toThrow("usePlugin")

@@ -15,7 +15,7 @@ test("without OCP the host drops a classic guard", async () => {
   expect(run.text).toContain("SECRET")
 })
 
-test("V18: the classic hooks take effect, in OpenCode 1.x's words", async () => {
+test("the classic hooks take effect, in OpenCode 1.x's words", async () => {
   const permission = { bash: { "*": "allow", "deploy *": "deny", "echo approved": "ask" } }
   const { box, host } = await hostWith(["hooks"], { models: ["small"], config: { permission } })
   box.write({ "secret.txt": "SECRET", "old.txt": "OLD-BODY", "new.txt": "NEW-BODY" })

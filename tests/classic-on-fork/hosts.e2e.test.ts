@@ -53,12 +53,12 @@ describe.each(classicHosts)("plugins see OpenCode on $name", (profile) => {
   })
   afterAll(() => box?.close())
 
-  test("V18: a guard reads args.filePath, and its throw blocks the call", () => {
+  test("a guard reads args.filePath, and its throw blocks the call", () => {
     expect(results.secret.output).toContain("no secrets")
     expect(run.text).not.toContain("SECRET=1")
   })
 
-  test("V18: an edit and a deletion reach the next plugin and the tool", () => {
+  test("an edit and a deletion reach the next plugin and the tool", () => {
     expect(watched("before", "read")[1].args).toEqual({ filePath: box.path("real.txt") })
     expect(results.decoy.output).toContain("REAL TEXT")
   })

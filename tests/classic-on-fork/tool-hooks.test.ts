@@ -57,7 +57,7 @@ describe("what is wrapped", () => {
   })
 })
 
-describe("V18: tool.execute.before on MiMo", () => {
+describe("tool.execute.before on MiMo", () => {
   test.for([
     ["in place", ({ args }) => Object.assign(args, { filePath: "b" }) && delete args.replaceAll],
     ["by assignment", (output) => Object.assign(output, { args: { filePath: "b", oldString: "x" } })],

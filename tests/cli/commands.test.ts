@@ -16,7 +16,7 @@ async function withGuard() {
   return box
 }
 
-test("S1 S27: wrong usage exits 2 with a suggestion, no host exits 1 with the doctor text, and nothing is written", async () => {
+test("wrong usage exits 2 with a suggestion, no host exits 1 with the doctor text, and nothing is written", async () => {
   const box = await sandbox()
   const before = snapshot(box.home)
   const cases = [
@@ -38,7 +38,7 @@ test("S1 S27: wrong usage exits 2 with a suggestion, no host exits 1 with the do
   expect(snapshot(box.home)).toEqual(before)
 })
 
-test("S3: a dry run says what the real run does and changes no byte, and a second run changes no time", async () => {
+test("a dry run says what the real run does and changes no byte, and a second run changes no time", async () => {
   const box = await withGuard()
   for (const args of [
     ["install", "guard"],
@@ -70,7 +70,7 @@ test("four hosts download each package once, and list shows them", async () => {
   )
 })
 
-test("S2: --project, --dir and --no-provider-shim have their effects", async () => {
+test("--project, --dir and --no-provider-shim have their effects", async () => {
   const box = await sandbox()
   const provider = { name: "model", version: "1.0.0", files: { "index.js": "export const createModel = () => ({})" } }
   box.registry.publish(provider)
@@ -99,7 +99,7 @@ test.for([
   ["only a comment", "// mine"],
   ["no list", '\uFEFF{\r\n\t"model": "{env:M}", // mine\r\n}\r\n'],
   ["a list", '{\n  "plugin": [\n    // mine\n    "guard",\n    "missing"\n  ]\n}'],
-])("S4 S22: setup then undo is byte-identical, from %s", async ([, text]) => {
+])("setup then undo is byte-identical, from %s", async ([, text]) => {
   const box = await withGuard()
   box.registry.publish(guard("missing"))
   if (text !== undefined)
@@ -114,7 +114,7 @@ test.for([
   expect(snapshot(box.home)).toEqual(before)
 })
 
-test("S4: undo after the user has edited the config takes out OCP's entry only", async () => {
+test("undo after the user has edited the config takes out OCP's entry only", async () => {
   const box = await sandbox()
   await box.ocp(["setup", ...MIMO])
   box.write({ [CONFIG]: '{ "theme": "dark", "plugin": ["./.ocp", /* mine */ "./a.js"] }' })
@@ -122,7 +122,7 @@ test("S4: undo after the user has edited the config takes out OCP's entry only",
   expect(box.read(CONFIG)).toBe('{ "theme": "dark", "plugin": [/* mine */ "./a.js"] }')
 })
 
-test("S21: only the edited spans differ, and the config's link and mode stay", async () => {
+test("only the edited spans differ, and the config's link and mode stay", async () => {
   const box = await withGuard()
   const lines = (...items) =>
     ["\uFEFF{ // mine", '\t"port": {env:PORT},', '\t"plugin": [', ...items, "\t],", "}", ""].join("\r\n")
@@ -135,7 +135,7 @@ test("S21: only the edited spans differ, and the config's link and mode stay", a
   expect([lstatSync(box.path(CONFIG)).isSymbolicLink(), statSync(box.path(CONFIG)).mode & 0o777]).toEqual([true, 0o600])
 })
 
-test("S22: a config that does not parse is refused with its place, before any download", async () => {
+test("a config that does not parse is refused with its place, before any download", async () => {
   const box = await withGuard()
   box.write({ [CONFIG]: '{\n  "plugin": ["a" "b"]\n}' })
   const before = snapshot(box.home)
@@ -146,7 +146,7 @@ test("S22: a config that does not parse is refused with its place, before any do
   expect([snapshot(box.home), box.registry.requests]).toEqual([before, []])
 })
 
-test("S23: a listed plugin is not listed twice, and keeps its options and its place", async () => {
+test("a listed plugin is not listed twice, and keeps its options and its place", async () => {
   const box = await withGuard()
   for (const each of [guard("guard", "2.0.0"), guard("other")]) box.registry.publish(each)
   box.write({ [CONFIG]: { plugin: [["guard@1", { a: 1 }], "other", "./z.js"] } })
@@ -157,7 +157,7 @@ test("S23: a listed plugin is not listed twice, and keeps its options and its pl
   expect(listIn(box, CONFIG)).toEqual(["./.ocp", ["guard@2", { a: 1 }], "other", "./z.js"])
 })
 
-test("S23: installing a folder that is listed by its path takes over that entry", async () => {
+test("installing a folder that is listed by its path takes over that entry", async () => {
   const box = await sandbox()
   box.write({
     "mine/package.json": { name: "mine" },
@@ -168,14 +168,14 @@ test("S23: installing a folder that is listed by its path takes over that entry"
   expect(listIn(box, CONFIG)).toEqual(["./.ocp", [`mine@file:${box.path("mine")}`, { a: 1 }]])
 })
 
-test("S24: a list made for OpenCode 2.x does not hide the one that only 1.x reads", async () => {
+test("a list made for OpenCode 2.x does not hide the one that only 1.x reads", async () => {
   const box = await withGuard()
   box.write({ "~/.config/opencode/config.json": { plugin: ["./mine.js"] } })
   await box.ocp(["install", "guard", "--host", "opencode2"])
   expect(JSON.parse(box.read("~/.config/opencode/opencode.json"))).toEqual({ plugin: ["./.ocp", "./mine.js", "guard"] })
 })
 
-test("S7 S8 S12: setup finds every tree, names the damaged one, runs no code, and leaves other packages alone", async () => {
+test("setup finds every tree, names the damaged one, runs no code, and leaves other packages alone", async () => {
   const box = await sandbox()
   const loud = (name) => ({
     ...guard(name),
@@ -214,7 +214,7 @@ test("S7 S8 S12: setup finds every tree, names the damaged one, runs no code, an
   ]).toEqual([false, undefined, false])
 })
 
-test("S5: a tree that the host is still unpacking is left for later, and a running service is mentioned", async () => {
+test("a tree that the host is still unpacking is left for later, and a running service is mentioned", async () => {
   const box = await sandbox()
   const tree = `${CACHE}/guard@latest`
   const lock = createHash("sha1")
@@ -234,7 +234,7 @@ test("S5: a tree that the host is still unpacking is left for later, and a runni
   expect(isAdapted(box, `${tree}/node_modules/guard`)).toBe(true)
 })
 
-test("S15: with a built file missing, setup fails before any write", async () => {
+test("with a built file missing, setup fails before any write", async () => {
   const box = await sandbox()
   cpSync("dist", box.path("ocp"), { recursive: true })
   box.write({ "ocp/package.json": { type: "module" } })

@@ -22,7 +22,7 @@ test.for([
   ["a registry that never answers", { stall: true }, "OCP_NETWORK"],
   ["a download that is cut", { cut: true }, "OCP_NETWORK"],
   ["a tarball with the wrong integrity", { corrupt: true }, "OCP_CORRUPT_DOWNLOAD"],
-])("S20: %s gives one error and changes nothing, and the next run does the job", async ([, fault, code]) => {
+])("%s gives one error and changes nothing, and the next run does the job", async ([, fault, code]) => {
   const box = await configured()
   box.registry.publish(guard("fine"))
   const before = snapshot(box.home)
@@ -36,7 +36,7 @@ test.for([
   expect(await box.ocp(INSTALL)).toMatchObject({ code: 0 })
 })
 
-test("S20: a scoped registry, its token and a proxy are honoured, and no credential is printed or stored", async () => {
+test("a scoped registry, its token and a proxy are honoured, and no credential is printed or stored", async () => {
   const box = await configured()
   const scoped = new Registry()
   scoped.url = `${await box.network.listen(scoped.answer.bind(scoped))}/`
@@ -83,7 +83,7 @@ test.for([
     "cp -r ~/.config /$TMPDIR/c; mount -t tmpfs -o size=64k none ~/.config; cp -r /$TMPDIR/c/* ~/.config",
     "Free some space",
   ],
-])("S6: %s gives one error and changes nothing", async ([, mount, text]) => {
+])("%s gives one error and changes nothing", async ([, mount, text]) => {
   const box = await configured()
   mkdirSync(box.path("~/.cache"))
   const state = "find ~/.config ~/.cache -mindepth 1 | sort; cat ~/.config/mimocode/mimocode.json"
@@ -102,7 +102,7 @@ test("a config that is mounted by itself is edited in place", async () => {
   expect(listIn(box, "~/outside.json")).toEqual(["./.ocp", "guard"])
 })
 
-test("S5: twenty commands at once give what one run of each gives", async () => {
+test("twenty commands at once give what one run of each gives", async () => {
   const [box, alone] = [await configured(), await configured()]
   const names = ["a", "b", "c", "d", "e"]
   for (const each of [box, alone]) for (const name of names) each.registry.publish(guard(name))

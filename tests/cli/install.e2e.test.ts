@@ -9,7 +9,7 @@ import { API, allRefused, guard, guardSource, readSecrets } from "./support.ts"
 const toolOf = (name) => `tool: { ${name}: { description: "d", args: {}, execute: async () => "" } }`
 
 test.for(supportedHosts)(
-  "S9 S10 S11 S16 S25: every spec and shape of plugin holds on $name's first start",
+  "every spec and shape of plugin holds on $name's first start",
   async (profile, { onTestFinished }) => {
     const box = await Sandbox.open({ name: "sp ace-100%-名" })
     onTestFinished(() => box.close())
@@ -161,7 +161,7 @@ test.for(classicHosts)("two plugin functions of one module each keep their auth 
   })
 })
 
-test("S13 S24: update moves @latest, both OpenCodes start from one config, and remove ends it", async () => {
+test("update moves @latest, both OpenCodes start from one config, and remove ends it", async () => {
   const box = await sandbox()
   const hosts = [await box.host(opencode), await box.host(opencode2)]
   box.registry.publish(guard())

@@ -23,7 +23,7 @@ const isLeftover = (file) => /\.ocp-(draft|lock)|\.js(on)?\.\d+$/.test(file)
 const filesOf = (home) =>
   Object.fromEntries(Object.entries(snapshot(home)).filter(([file, kind]) => kind !== "folder" && !isLeftover(file)))
 
-test("S6: killed before any write, each command leaves every file old or new, and its next run finishes the job", async () => {
+test("killed before any write, each command leaves every file old or new, and its next run finishes the job", async () => {
   const { box } = await hostInSandbox(mimo, { config: { plugin: ["theirs"] } })
   box.registry.publish(guard())
   box.write({
@@ -69,7 +69,7 @@ test("S6: killed before any write, each command leaves every file old or new, an
   }
 })
 
-test("S6: after a kill the host starts, and the next command takes over the dead owner's lock", async () => {
+test("after a kill the host starts, and the next command takes over the dead owner's lock", async () => {
   const { box, host } = await hostInSandbox(mimo)
   box.registry.publish(guard())
   box.write({ "killer.cjs": KILLER })

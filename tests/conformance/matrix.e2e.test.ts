@@ -21,7 +21,7 @@ beforeAll(() => {
 })
 afterAll(() => rmSync(folder, { recursive: true }))
 
-test("S31: the packed command passes every fixture on every real host, and writes the table", () => {
+test("the packed command passes every fixture on every real host, and writes the table", () => {
   const { status, stdout } = matrix("--compat-scan", "--out", "table")
 
   const { cells } = JSON.parse(readFileSync(path.join(folder, "table/matrix.json"), "utf8"))
@@ -37,7 +37,7 @@ test("S31: the packed command passes every fixture on every real host, and write
   expect(status).toBe(0)
 })
 
-test("S31: no fixture passes on a host that exits without a word", async () => {
+test("no fixture passes on a host that exits without a word", async () => {
   const { box, host } = await hostInSandbox(mimo)
   box.link("mimo", "/bin/true")
 

@@ -8,7 +8,7 @@ function bridged(host, variables) {
   return env
 }
 
-test("S29: only an unset variable, with the bridge on, falls back to the host's", () => {
+test("only an unset variable, with the bridge on, falls back to the host's", () => {
   const own = { KILO_CONFIG_DIR: "/kilo" }
   expect(bridged(kilo, { ...own, OPENCODE_COMPAT_PATH_BRIDGE: undefined }).OPENCODE_CONFIG_DIR).toBeUndefined()
   expect(bridged(kilo, { ...own, OPENCODE_COMPAT_PATH_BRIDGE: "0" }).OPENCODE_CONFIG_DIR).toBeUndefined()
@@ -17,7 +17,7 @@ test("S29: only an unset variable, with the bridge on, falls back to the host's"
   expect(bridged(mimo, own).OPENCODE_CONFIG_DIR).toBeUndefined()
 })
 
-test.for(["SERVER_PASSWORD", "AUTH_CONTENT", "CONFIG_CONTENT", "API_KEY"])("S29: %s is not bridged", (key) => {
+test.for(["SERVER_PASSWORD", "AUTH_CONTENT", "CONFIG_CONTENT", "API_KEY"])("%s is not bridged", (key) => {
   expect(bridged(kilo, { [`KILO_${key}`]: "secret" })[`OPENCODE_${key}`]).toBeUndefined()
 })
 

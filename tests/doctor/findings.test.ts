@@ -9,7 +9,7 @@ const MIMO = "~/.config/mimocode/mimocode.json"
 const failure = { status: "failed", problems: [{ code: "load-failed", message: "did not load: boom" }] }
 
 describe("what became of a plugin", () => {
-  test("S30: files alone are never healthy, and neither is a start from before an install", async () => {
+  test("files alone are never healthy, and neither is a start from before an install", async () => {
     const { box, shell, doctor, publish, recordStart } = await clinic()
     publish("a", "b")
     await shell("ocp install a --host kilo")
@@ -38,7 +38,7 @@ describe("what became of a plugin", () => {
     expect(await doctor()).toMatchObject({ code: 0, verdict: "unverified", faults: [], loads })
   })
 
-  test("S30: a failure and a hook that is never called are named, and their fixes end them", async () => {
+  test("a failure and a hook that is never called are named, and their fixes end them", async () => {
     const { box, shell, doctor, cure, publish, recordStart } = await clinic({ name: "it's $(odd)" })
     publish("asks", "disposes")
     box.write({ ".opencode/plugins/bad.js": PLUGIN })
@@ -91,7 +91,7 @@ describe("what became of a plugin", () => {
 })
 
 describe("each finding's command fixes it", () => {
-  test.for([kilo, mimo, opencode2])("S13: missing, empty, damaged and unadapted trees on $name", async (host) => {
+  test.for([kilo, mimo, opencode2])("missing, empty, damaged and unadapted trees on $name", async (host) => {
     const { box, shell, doctor, cure, publish } = await clinic()
     const names = ["gone", "empty", "damaged", "plain", "old", "lost"]
     const flags = ["--host", host.id]
@@ -237,7 +237,7 @@ describe("the registry", () => {
 })
 
 describe("hosts", () => {
-  test("S27: none, ZCode alone and a bogus variable give the doctor text and write nothing", async () => {
+  test("none, ZCode alone and a bogus variable give the doctor text and write nothing", async () => {
     const { box } = await clinic()
     const run = (env?) => box.ocp(["doctor"], { env })
     expect(await run()).toMatchObject({ code: 1, stdout: expect.stringContaining("No supported host was found") })
@@ -249,7 +249,7 @@ describe("hosts", () => {
     expect(readdirSync(box.home, { recursive: true }).sort()).toEqual([".npmrc", ".zcode"])
   })
 
-  test("S27: several hosts are all reported, whatever one's executable says", async () => {
+  test("several hosts are all reported, whatever one's executable says", async () => {
     const { box, doctor } = await clinic()
     const programs = { kilo: "echo 7.10.0", mimo: "echo 0.1.2", opencode: "exit 3" }
     for (const [name, line] of Object.entries(programs)) {

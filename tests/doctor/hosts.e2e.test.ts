@@ -15,7 +15,7 @@ const SOURCES = {
   })`,
 }
 
-test.for(supportedHosts)("S30: doctor tells what $name did with each plugin at its last start", async (profile) => {
+test.for(supportedHosts)("doctor tells what $name did with each plugin at its last start", async (profile) => {
   const { box, doctor, cure, shell } = await clinic()
   const host = await box.host(profile)
   for (const [name, source] of Object.entries(SOURCES)) box.registry.publish({ name, files: { "index.js": source } })
@@ -59,7 +59,7 @@ test.for(supportedHosts)("S30: doctor tells what $name did with each plugin at i
   expect(await doctor()).toMatchObject({ code: 0, faults: [], loads: { good: "loaded" } })
 })
 
-test("S30: a plugin that the 2.x service passes over is found, and its command cures it", async () => {
+test("a plugin that the 2.x service passes over is found, and its command cures it", async () => {
   const { box, doctor, cure, publish } = await clinic()
   const host = await box.host(opencode2, { service: true })
   publish("hollow", "good")
@@ -75,7 +75,7 @@ test("S30: a plugin that the 2.x service passes over is found, and its command c
   expect(await doctor()).toMatchObject({ verdict: "healthy", loads: { hollow: "loaded", good: "loaded" } })
 })
 
-test("S29: a plugin on a fork reads the host's variable as it is imported, and no child inherits it", async () => {
+test("a plugin on a fork reads the host's variable as it is imported, and no child inherits it", async () => {
   const { box } = await clinic()
   const host = await box.host(mimo)
   const source = `

@@ -13,7 +13,7 @@ function installFacades(box) {
   }
 }
 
-test("S17: every subpath of the real packages links, and has the same exports", async () => {
+test("every subpath of the real packages links, and has the same exports", async () => {
   const box = await sandbox()
   installFacades(box)
   const specifiers = PACKAGES.flatMap((name) =>
@@ -34,7 +34,7 @@ test("S17: every subpath of the real packages links, and has the same exports", 
   expect(ours.stdout).toBe(real.stdout)
 })
 
-test("S17: on a fork, the SDK starts that fork and reaches the project that it names", async () => {
+test("on a fork, the SDK starts that fork and reaches the project that it names", async () => {
   const { box } = await hostInSandbox(kilo)
   installFacades(box)
   box.write({

@@ -9,42 +9,39 @@ import { plain, setUp } from "./support.ts"
 /** Declares no API, so that only an adapted copy can even be imported. */
 const needy = (name, version) => guard(name, version, { dependencies: {} })
 
-test.for(supportedHosts)(
-  "S13: on $name a plugin is adapted on its first start, however it arrived",
-  async (profile) => {
-    const { box, host, list } = await setUp(profile)
-    const cache = locateCache(profile, box.env)
-    const at = (folder) => `${cache}/${folder}${profile.cache.layout === "numbered" ? "/1" : ""}`
-    box.registry.publish(needy("byhand"))
-    box.write({
-      // What a self-update leaves: new files, with no install that the host plugin could have seen.
-      ...hostTree(at("updated@latest"), { name: "updated", version: "2.0.0", files: { "index.js": plain("updated") } }),
-      ...hostTree(at("broken@1.0.0"), needy("broken")),
-      ...(profile.cache.stamp && { [`${cache}/../version`]: profile.cache.stamp.text }),
-      "file.ts": guardSource("file"),
-      "folder/index.js": plain("folder"),
-      "checkout/package.json": { name: "linked", type: "module" },
-      "checkout/index.js": plain("linked"),
-    })
-    mkdirSync(`${at("linked@1.0.0")}/node_modules`, { recursive: true })
-    symlinkSync(box.path("checkout"), `${at("linked@1.0.0")}/node_modules/linked`)
-    const checkout = snapshot(box.path("checkout"))
-    list("byhand", "updated", "broken@1.0.0", "linked@1.0.0", [box.path("file.ts"), { mine: 1 }], box.path("folder"))
-    const names = ["byhand", "updated", "broken", "linked", "file", "folder"]
+test.for(supportedHosts)("on $name a plugin is adapted on its first start, however it arrived", async (profile) => {
+  const { box, host, list } = await setUp(profile)
+  const cache = locateCache(profile, box.env)
+  const at = (folder) => `${cache}/${folder}${profile.cache.layout === "numbered" ? "/1" : ""}`
+  box.registry.publish(needy("byhand"))
+  box.write({
+    // What a self-update leaves: new files, with no install that the host plugin could have seen.
+    ...hostTree(at("updated@latest"), { name: "updated", version: "2.0.0", files: { "index.js": plain("updated") } }),
+    ...hostTree(at("broken@1.0.0"), needy("broken")),
+    ...(profile.cache.stamp && { [`${cache}/../version`]: profile.cache.stamp.text }),
+    "file.ts": guardSource("file"),
+    "folder/index.js": plain("folder"),
+    "checkout/package.json": { name: "linked", type: "module" },
+    "checkout/index.js": plain("linked"),
+  })
+  mkdirSync(`${at("linked@1.0.0")}/node_modules`, { recursive: true })
+  symlinkSync(box.path("checkout"), `${at("linked@1.0.0")}/node_modules/linked`)
+  const checkout = snapshot(box.path("checkout"))
+  list("byhand", "updated", "broken@1.0.0", "linked@1.0.0", [box.path("file.ts"), { mine: 1 }], box.path("folder"))
+  const names = ["byhand", "updated", "broken", "linked", "file", "folder"]
 
-    const first = await readSecrets(host, names)
-    expect(first.verdicts).toEqual(allRefused(names))
-    expect(first.tools.file_tool.description).toContain('{"mine":1}')
-    expect(first.output).not.toContain("[ocp]")
-    expect(snapshot(box.path("checkout"))).toEqual(checkout)
+  const first = await readSecrets(host, names)
+  expect(first.verdicts).toEqual(allRefused(names))
+  expect(first.tools.file_tool.description).toContain('{"mine":1}')
+  expect(first.output).not.toContain("[ocp]")
+  expect(snapshot(box.path("checkout"))).toEqual(checkout)
 
-    for (const wiped of ["byhand@latest", "byhand"]) rmSync(`${cache}/${wiped}`, { recursive: true, force: true })
-    box.registry.publish(needy("byhand", "1.1.0"))
-    const second = await readSecrets(host, names)
-    expect(second.verdicts).toEqual(allRefused(names))
-    expect(second.tools.byhand_tool.description).toContain("v1.1.0")
-  },
-)
+  for (const wiped of ["byhand@latest", "byhand"]) rmSync(`${cache}/${wiped}`, { recursive: true, force: true })
+  box.registry.publish(needy("byhand", "1.1.0"))
+  const second = await readSecrets(host, names)
+  expect(second.verdicts).toEqual(allRefused(names))
+  expect(second.tools.byhand_tool.description).toContain("v1.1.0")
+})
 
 test.for(classicHosts)("a guard holds on the start after `plugin <spec>` on $name", async (profile) => {
   const { box, host } = await setUp(profile)
@@ -71,7 +68,7 @@ test("the second tree that OpenCode installs is adapted too, under the TUI", asy
 })
 
 test.for([kilo, mimo, opencode2])(
-  "S28: a project's .opencode plugins and tools work on $name, each once",
+  "a project's .opencode plugins and tools work on $name, each once",
   async (profile) => {
     const { box, host } = await hostInSandbox(profile)
     const own = profile.paths.projectDirs.at(-1)
@@ -182,7 +179,7 @@ test("a failed install on MiMo is told to the user and tried again, and a broken
   expect(run.output).toContain("ocp doctor")
 })
 
-test("S5: setup beside MiMo's own install of the same plugin leaves a whole, adapted tree", async () => {
+test("setup beside MiMo's own install of the same plugin leaves a whole, adapted tree", async () => {
   const { box, host } = await hostInSandbox(mimo, { config: { plugin: ["raced"] } })
   box.registry.publish({ name: "raced", files: { "index.js": plain("raced") } })
   box.registry.fault({ path: /raced.*tgz/, latency: 2_000, times: 1 })

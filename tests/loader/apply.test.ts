@@ -39,13 +39,13 @@ test.for([
   [{ main: "./lib" }, "lib/index.ts"],
   [{ main: "a" }, "a.js"],
   [{}, "index.js"],
-])("S10: the entry of %j is %s", ([manifest, entry]) => {
+])("the entry of %j is %s", ([manifest, entry]) => {
   const files = Object.fromEntries(["a.js", "b.js", "c.js", "index.js", "lib/index.ts"].map((file) => [file, ""]))
   expect(inspectFolder(treeWith(manifest, files).folder).points.plugin).toBe(entry)
 })
 
 test.for(["../outside.js", "/etc/hosts", "lib/../../q.js", "..\\q.js"])(
-  "S10: the entry %s is refused before any write",
+  "the entry %s is refused before any write",
   (main) => {
     const { tree, adapt } = treeWith({ main }, { "../outside.js": "" })
     const before = snapshot(tree)
@@ -54,7 +54,7 @@ test.for(["../outside.js", "/etc/hosts", "lib/../../q.js", "..\\q.js"])(
   },
 )
 
-test("S9 S11: each plugin function runs once, in order, and other importers see the package as before", () => {
+test("each plugin function runs once, in order, and other importers see the package as before", () => {
   const { adapt, evaluate } = treeWith(
     { main: "lib/main.js" },
     {
@@ -87,7 +87,7 @@ test("quotes, line breaks and templates in a name or an entry stay text", () => 
   ])
 })
 
-test("S14: a hard-linked store and a linked checkout keep their bytes", () => {
+test("a hard-linked store and a linked checkout keep their bytes", () => {
   const { tree, folder, adapt, evaluate } = treeWith({}, { "index.js": "export default async () => ({ ok: 1 })" })
   const store = path.join(tree, "store")
   mkdirSync(store)
@@ -104,7 +104,7 @@ test("S14: a hard-linked store and a linked checkout keep their bytes", () => {
   expect([snapshot(store), readlinkSync(folder)]).toEqual([before, "../store"])
 })
 
-test("S13 S15: another build's entries are replaced, and an upgrade's own manifest is the one that counts", () => {
+test("another build's entries are replaced, and an upgrade's own manifest is the one that counts", () => {
   const { tree, folder, adapt } = treeWith({ version: "1.0.0" }, { "index.js": `import "${API}"` })
   adapt()
   const current = snapshot(tree)

@@ -16,7 +16,7 @@ test.for([
   [kilo, "foo@http://host:1/foo/-/foo-1.0.0.tgz", "foo@http:/host:1/foo/-/foo-1.0.0.tgz"],
   [kilo, "foo", "foo", "provider"],
   [opencode2, "foo", "foo@latest", "provider"],
-])("S7: a spec's folder is the one that the host computes (case %#)", ([host, spec, expected, role]) => {
+])("a spec's folder is the one that the host computes (case %#)", ([host, spec, expected, role]) => {
   expect(folder(host, spec, role)).toBe(expected)
 })
 

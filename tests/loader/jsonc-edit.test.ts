@@ -22,7 +22,7 @@ const configs = fc
     return `${bom ? "\uFEFF" : ""}{ "plugin": [${body}], "port": {env:PORT} }\n`.replaceAll("\n", crlf ? "\r\n" : "\n")
   })
 
-test("S21: an item goes in at either end, and taking it out gives back the same bytes", () => {
+test("an item goes in at either end, and taking it out gives back the same bytes", () => {
   const property = fc.property(configs, fc.constantFrom("first", "last"), (text, where) => {
     const before = getNodeValue(listOf(text))
     const edited = insertChild(text, listOf(text), '"new"', where)
@@ -33,7 +33,7 @@ test("S21: an item goes in at either end, and taking it out gives back the same 
   fc.assert(property, { seed: 21, numRuns: 3_000 })
 })
 
-test("S21: taking out any item keeps the others and every comment", () => {
+test("taking out any item keeps the others and every comment", () => {
   const comments = (text) => text.match(/\/[*/] \w/g)
   const property = fc.property(configs, fc.nat(), (text, pick) => {
     const { children } = listOf(text)

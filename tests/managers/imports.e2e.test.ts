@@ -8,7 +8,7 @@ import { API, ok, probe, realApiRequests, shop } from "./support.ts"
 const OCP = "@opencode-compat/ocp"
 const ADAPTED = { guard: "facade, adapted" }
 
-test("S19: each public import works from the packed tarball, alone or inside the user's own hook", async () => {
+test("each public import works from the packed tarball, alone or inside the user's own hook", async () => {
   const box = await shop()
   // Above all the projects, where each of them finds it.
   const installed = path.join(box.root, "node_modules", OCP)

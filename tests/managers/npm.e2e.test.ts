@@ -38,7 +38,7 @@ async function expectPortable(box, npm: string, env = {}) {
   expect(packageSnapshot(box, `${cwd}/node_modules/guard`)).toEqual(packageSnapshot(box, "node_modules/guard"))
 }
 
-test.for(VERSIONS)("S15 S16 S18: a hooked workspace's whole life under plain %s", async (npm) => {
+test.for(VERSIONS)("a hooked workspace's whole life under plain %s", async (npm) => {
   const box = await shopFor(npm)
   const own = { overrides: { plain: "1.0.0" }, scripts: { dependencies: "echo own script ran" } }
   writeWorkspace(box, own)
@@ -68,7 +68,7 @@ test.for(VERSIONS)("S15 S16 S18: a hooked workspace's whole life under plain %s"
   expect(await probe(box, ["guard"])).toEqual({ guard: "real" })
 })
 
-test.for(VERSIONS)("S15 S16 S18: the preload needs no set-up under %s", async (npm) => {
+test.for(VERSIONS)("the preload needs no set-up under %s", async (npm) => {
   const box = await shopFor(npm)
   box.registry.publish({ name: "old", dependencies: { [API]: "^0.9.0" }, files: { "index.js": "" } })
   writeWorkspace(box, { devDependencies: { [API]: "^1.0.0" } })
@@ -87,7 +87,7 @@ test.for(VERSIONS)("S15 S16 S18: the preload needs no set-up under %s", async (n
   expect(realApiRequests(box)).toEqual([])
 })
 
-test("S18: npm keeps the real API that a project names itself, and a project without plugins is left as it was", async () => {
+test("npm keeps the real API that a project names itself, and a project without plugins is left as it was", async () => {
   const box = await shop()
   box.write({ "package.json": { dependencies: { plain: "1.0.0" } } })
   await ok(box, "npm install")
@@ -135,7 +135,7 @@ test("after --ignore-scripts the resident catches up, and without it the guard f
   expect(existsSync(box.path("node_modules/guard/.ocp-entry"))).toBe(false)
 })
 
-test.for(["bun", "yarn1"])("S14 S15 S16 S18: the printed overrides work when pasted, under %s", async (manager) => {
+test.for(["bun", "yarn1"])("the printed overrides work when pasted, under %s", async (manager) => {
   const box = await shop()
   const own = { resolutions: { plain: "1.0.0" }, scripts: { postinstall: "echo own" } }
   writeWorkspace(box, own)

@@ -32,7 +32,7 @@ async function shopFor(pnpm: string) {
   return box
 }
 
-test.for(VERSIONS)("S14 S15 S16 S19: a workspace's whole life under %s", async (pnpm) => {
+test.for(VERSIONS)("a workspace's whole life under %s", async (pnpm) => {
   const box = await shopFor(pnpm)
   writeWorkspace(box, { workspaces: undefined }, { devDependencies: { [API]: "^1.0.0" } })
   box.write({

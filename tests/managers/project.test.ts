@@ -67,7 +67,7 @@ test.for([
   ["yarn", {}],
   ["yarn", { ".yarnrc.yml": "" }],
   ["yarn", { ".yarnrc.yml": "plugins: []\n" }],
-])("S3 S4: hooking %s is previewed, settles at once, and is undone to the byte (%#)", ([manager, content]) => {
+])("hooking %s is previewed, settles at once, and is undone to the byte (%#)", ([manager, content]) => {
   const { root, hook, undo, changes } = project(content)
   const times = () => Object.keys(snapshot(root)).map((file) => statSync(path.join(root, file)).mtimeMs)
   const before = snapshot(root)
@@ -90,7 +90,7 @@ test.for([
   expect(readdirSync(root)).not.toContain(".ocp")
 })
 
-test("S4: undo keeps what the user has written since", () => {
+test("undo keeps what the user has written since", () => {
   const { root, hook, undo, read } = project()
   for (const manager of Object.keys(RECIPES)) hook(manager)
   const manifest = JSON.parse(read("package.json"))
@@ -111,7 +111,7 @@ test("S4: undo keeps what the user has written since", () => {
   expect(readdirSync(path.join(root, ".ocp"))).toEqual(["notes.txt"])
 })
 
-test("S18: the user's own override and dependency stay, and no name is added", () => {
+test("the user's own override and dependency stay, and no name is added", () => {
   const own = { devDependencies: { "@opencode-ai/plugin": "^1.0.0" }, overrides: { "@opencode-ai/sdk": "1.2.3" } }
   const { hook, read } = project({ "package.json": own })
   hook("npm")
@@ -122,7 +122,7 @@ test("S18: the user's own override and dependency stay, and no name is added", (
   })
 })
 
-test("S19: any .yarnrc.yml gains the plugin and nothing else, and gets its bytes back", () => {
+test("any .yarnrc.yml gains the plugin and nothing else, and gets its bytes back", () => {
   const lists = [
     "",
     "plugins:",
@@ -180,7 +180,7 @@ test("a workspace member is sent to the top", () => {
   expect(() => hookProject(path.join(root, "a"), npm, built, job)).toThrow(`lies in the workspace ${root}`)
 })
 
-test("S12 S14: members, checkouts, stores and libraries keep their bytes", () => {
+test("members, checkouts, stores and libraries keep their bytes", () => {
   const plugin = (folder) => ({
     [`${folder}/package.json`]: PLUGIN,
     [`${folder}/index.js`]: "export default () => ({})",

@@ -20,7 +20,7 @@ import {
 const OWN_PLUGIN = `module.exports = { name: "own", factory: () => ({ hooks: { afterAllInstalled() { console.log("own hook ran") } } }) }`
 const SETUPS = ["yarn", "yarn3"].flatMap((yarn) => ["node-modules", "pnpm", "pnp"].map((linker) => ({ yarn, linker })))
 
-test.for(SETUPS)("S16 S19: a workspace's whole life under $yarn with the $linker linker", async ({ yarn, linker }) => {
+test.for(SETUPS)("a workspace's whole life under $yarn with the $linker linker", async ({ yarn, linker }) => {
   const box = await shop()
   const yarnrc = `# ours\nnodeLinker: ${linker}\nplugins:\n  - ./own.cjs\n`
   const node = linker === "pnp" ? `${yarn} node` : "node"
@@ -43,7 +43,7 @@ test.for(SETUPS)("S16 S19: a workspace's whole life under $yarn with the $linker
   expect(await probe(box, ["guard"], { node, cwd, env, workspace: true })).toEqual(allAdapted("guard"))
 })
 
-test.for(["yarn", "yarn3"])("S14 S15: a project without plugins, a new OCP, and undo under %s", async (yarn) => {
+test.for(["yarn", "yarn3"])("a project without plugins, a new OCP, and undo under %s", async (yarn) => {
   const box = await shop()
   box.write({ "package.json": { name: "top", dependencies: { plain: "1.0.0" } }, "yarn.lock": "" })
   box.env.YARN_NODE_LINKER = "node-modules"

@@ -47,11 +47,11 @@ test.for([
     "unknown",
     { execPath: "/usr/bin/node", argv: ["node", "app.js", "mimo"], env: { KILO: "1", KILO_PID: "6" }, pid: 7 },
   ],
-])("S26: the running program decides (%s, case %#)", ([id, options]) => {
+])("the running program decides (%s, case %#)", ([id, options]) => {
   expect(detect({ execArgv: [], ...options, env: { ...machine(), ...options.env } }).id).toBe(id)
 })
 
-test("S27: folders name a host only when they name just one", () => {
+test("folders name a host only when they name just one", () => {
   const options = { execPath: "/usr/bin/node", argv: [] }
   expect(detect({ ...options, env: machine({ folders: [".config/kilo"] }) })).toMatchObject({
     id: "kilo",
@@ -61,7 +61,7 @@ test("S27: folders name a host only when they name just one", () => {
   expect(several).toMatchObject({ id: "unknown", supported: false, message: expect.stringContaining("T0") })
 })
 
-test("S27: a command finds every host, and refuses when none can run plugins", async () => {
+test("a command finds every host, and refuses when none can run plugins", async () => {
   const env = machine({
     folders: [".config/mimocode", ".config/opencode", ".zcode"],
     programs: { kilo: "", opencode: "echo opencode v2.2.5" },
@@ -103,7 +103,7 @@ test("a version manager's shim finds its tools, is asked again after a switch, a
   expect(readdirSync(share, { recursive: true }).sort()).toEqual(["manager", "manager/active"])
 })
 
-test("S25: XDG variables and MIMOCODE_HOME move the folders, on Windows too", () => {
+test("XDG variables and MIMOCODE_HOME move the folders, on Windows too", () => {
   const env = { HOME: "/h", XDG_CACHE_HOME: "/c #%名" }
   expect(locateFolders(kilo, env)).toMatchObject({ config: "/h/.config/kilo", cache: "/c #%名/kilo" })
   expect(locateFolders(mimo, { ...env, MIMOCODE_HOME: "/m" })).toMatchObject({ config: "/m/config", cache: "/m/cache" })
