@@ -41,7 +41,7 @@ export const npm: ManagerSetup = {
       ? ["Delete node_modules first: with no lockfile, npm cannot swap the API under an installed plugin."]
       : []),
     "Next: run `npm install`, and commit .ocp with package.json and the lockfile.",
-    `With --ignore-scripts, npm adapts no plugin: run \`${COMMAND}\` afterwards, or leave it to the resident (\`ocp setup\`).`,
+    `With --ignore-scripts, npm adapts no plugin: run \`${COMMAND}\` afterwards, or leave it to OCP's own plugin (\`ocp setup\`).`,
   ],
 }
 
@@ -50,7 +50,7 @@ export const pasted: ManagerSetup = {
   drop: npm.drop,
   edits: () => [onUndo("yarn.lock", (text) => text.replace(LOCKED_BY_YARN, ""))],
   advice: () => [
-    `With --ignore-scripts, run \`${COMMAND}\` afterwards, or leave it to the resident (\`ocp setup\`).`,
+    `With --ignore-scripts, run \`${COMMAND}\` afterwards, or leave it to OCP's own plugin (\`ocp setup\`).`,
     "Put these fields into package.json, which bun and Yarn classic both read, then install and commit .ocp:",
   ],
 }

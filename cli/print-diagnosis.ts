@@ -43,9 +43,9 @@ export function sayDiagnosis({ hosts, findings, verdict }: Diagnosis): void {
   say(`\n${isEmpty ? "No plugins. Add one with: ocp install <spec>" : VERDICTS[verdict]}${counts.join("")}`)
 }
 
-function sayHost({ id, name, version, source, tier, gaps, lastStart }: HostReport): void {
+function sayHost({ id, name, version, source, gaps, lastStart }: HostReport): void {
   const started = lastStart ? `last start ${ago(lastStart)}` : "no start recorded"
-  say(`${paint("bold", `${name} (${id})`)} ${version ?? "of unknown version"}: ${SOURCES[source]}, ${tier}, ${started}`)
+  say(`${paint("bold", `${name} (${id})`)} ${version ?? "of unknown version"}: ${SOURCES[source]}, ${started}`)
   const hooks = gaps.map((hook) => (hook === "dispose" ? "dispose (OCP does)" : hook))
   if (hooks.length) say(`  never calls ${hooks.join(", ")}`)
 }

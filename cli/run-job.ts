@@ -18,6 +18,19 @@ export interface JobOptions extends HostOptions {
   dir?: string
 }
 
+const INFINITIVES: Record<Change["action"], string> = {
+  installed: "install",
+  updated: "update",
+  adapted: "adapt",
+  listed: "list",
+  unlisted: "unlist",
+  removed: "remove",
+  restored: "restore",
+  added: "add",
+  "left out": "leave out",
+  kept: "keep",
+}
+
 /** Runs a command that changes things, with progress on a terminal, and ends by saying what changed on which host. */
 export async function runJob(options: JobOptions, work: (job: Job) => unknown): Promise<void> {
   const found = options.dir && !options.host ? [] : await chooseHosts(options)
@@ -53,7 +66,7 @@ export async function runJob(options: JobOptions, work: (job: Job) => unknown): 
     if (scratch) remove(scratch)
   }
 
-  if (options.dir) sayChanges(short(path.resolve(options.dir)), changes)
+  if (options.dir) sayChanges(short(path.resolve(options.dir)), changes, job)
   else for (const { profile } of found) sayHost(profile, changes, job)
   for (const { host, subject, error } of failures) sayError(error, host ? `${subject} on ${host.name}` : subject)
   if (job.dryRun) say("Dry run: nothing was written.")
@@ -69,6 +82,7 @@ function sayHost(host: HostProfile, all: Change[], job: Job): void {
   sayChanges(
     `${host.name} (${host.id})`,
     all.filter((change) => change.host === host),
+    job,
   )
   const { service, program } = host
   const isAffected = all.some((change) => change.host?.paths.app === host.paths.app)
@@ -77,8 +91,12 @@ function sayHost(host: HostProfile, all: Change[], job: Job): void {
   }
 }
 
-function sayChanges(title: string, changes: Change[]): void {
+function sayChanges(title: string, changes: Change[], { dryRun }: Job): void {
+  const describe = (action: Change["action"]): string => (dryRun ? `would ${INFINITIVES[action]}` : action)
   say(`${paint("bold", title)}${changes.length ? "" : ": nothing to change"}`)
-  sayTable(changes.flatMap(({ action, subject, path }) => (path ? [[action, redact(subject), short(path)]] : [])))
-  for (const { action, subject } of changes.filter(({ path }) => !path)) say(`  ${paint("yellow", action)} ${subject}`)
+  sayTable(
+    changes.flatMap(({ action, subject, path }) => (path ? [[describe(action), redact(subject), short(path)]] : [])),
+  )
+  for (const { action, subject } of changes.filter(({ path }) => !path))
+    say(`  ${paint("yellow", describe(action))} ${subject}`)
 }

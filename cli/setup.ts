@@ -6,7 +6,7 @@ import { type JobOptions, runJob } from "./run-job.ts"
 export function register(program: Command): void {
   program
     .command("setup")
-    .description("add the resident, and adapt every plugin and provider that the host is configured to load")
+    .description("add OCP's own plugin, and adapt every plugin and provider that the host is configured to load")
     .addOption(hostOption())
     .option("--dir <folder>", "only adapt the plugins in this cache, install tree or project")
     .option("--no-provider-shim", "leave custom providers as they are")

@@ -23,15 +23,14 @@ const PACKAGE_MANAGERS: Record<string, Release> = {
   bun: ["@oven/bun-{platform}@1.5.0", "bin/bun"],
 }
 
-/** Earlier releases that load plugins differently. */
-const OLDER_HOSTS: Record<string, Release> = { "opencode2.1": ["@opencode/cli-{platform}@2.1.2", "bin/opencode"] }
-
-const RELEASES = new Map(Object.entries({ ...PACKAGE_MANAGERS, ...OLDER_HOSTS }))
+const RELEASES = new Map(Object.entries(PACKAGE_MANAGERS))
 for (const { id, program } of supportedHosts) {
-  if (program.release) RELEASES.set(id, [`${program.release.package}@${program.version}`, program.release.file])
+  const { release, version, oldest } = program
+  if (release) RELEASES.set(id, [`${release.package}@${version}`, release.file])
+  if (release && oldest) RELEASES.set(`${id}@oldest`, [`${release.package}@${oldest}`, release.file])
 }
 
-/** The executable of a host (by id) or a package manager, downloaded on first use. Undefined for any other name. */
+/** The executable of a host (by id, or `<id>@oldest`) or a package manager, downloaded on first use. Undefined for any other name. */
 export async function pinnedProgram(name: string): Promise<string | undefined> {
   const release = RELEASES.get(name)
   if (!release) return undefined

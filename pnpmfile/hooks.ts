@@ -97,7 +97,7 @@ function applyAtExit(root: string): void {
 
 function updateConfig<Config extends PnpmConfig>(config: Config, root: string): Config {
   if (config.ignoreScripts && !seesExit && /^(install|add|update|ci)$/.test(config.extraEnv?.npm_command ?? "")) {
-    const advice = "Run `pnpm rebuild`, or leave it to the resident (`ocp setup`)."
+    const advice = "Run `pnpm rebuild`, or leave it to OCP's own plugin (`ocp setup`)."
     console.error(`ocp: scripts are ignored, so this install adapts no plugin. ${advice}`)
   }
   const isDeploy = config.extraEnv?.npm_command === "deploy" || process.argv.includes("deploy")

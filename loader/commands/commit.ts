@@ -120,7 +120,8 @@ function settleHostPlugin(
   const changes = isLeft ? [] : listHostPlugin(host, editor, state.made)
   const standby = Object.entries(standbyToWrite(host, job.env))
   for (const [file, text] of standby) editor.drafts.set(file, text)
-  for (const [file] of standby.slice(-1)) changes.push({ host, action: "added", subject: "the standby", path: file })
+  for (const [file] of standby.slice(-1))
+    changes.push({ host, action: "added", subject: "OCP's fallback file", path: file })
   for (const each of added) changes.push({ host, action: "added", subject: "plugin and tool files", path: each.folder })
   for (const each of gone)
     changes.push({ host, action: "unlisted", subject: "a folder that is gone", path: each.folder })
@@ -128,7 +129,7 @@ function settleHostPlugin(
   if (hostPlugins.has(folder)) hostPlugins.set(folder, state)
   else if (!isHostPluginCurrent(folder, job.assets, state)) {
     hostPlugins.set(folder, state)
-    changes.unshift({ host, action: known ? "updated" : "added", subject: "the resident", path: folder })
+    changes.unshift({ host, action: known ? "updated" : "added", subject: "OCP's own plugin", path: folder })
   }
   return changes
 }
@@ -146,7 +147,7 @@ function listHostPlugin(host: HostProfile, editor: ConfigEditor, made: MadeIn): 
   }
   if (isDeepStrictEqual(before, [...editor.drafts])) return []
   return [
-    { host, action: "listed", subject: "the resident", path: listed()?.layer.file ?? "" },
+    { host, action: "listed", subject: "OCP's own plugin", path: listed()?.layer.file ?? "" },
     ...moved.map(({ entry, file }): Change => ({ host, action: "listed", subject: entry.spec, path: file })),
   ]
 }

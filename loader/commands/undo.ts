@@ -50,14 +50,14 @@ function removeHostPlugins(hosts: HostProfile[], job: Job): void {
     for (const entry of editor.listed(host).filter(isHostPlugin).reverse()) {
       editor.drop(entry)
       assertWritable(entry.layer.file ?? "", `If Nix or the like generates it, take "${entry.spec}" out there first.`)
-      job.changed({ host, action: "unlisted", subject: "the resident", path: entry.layer.file ?? "" })
+      job.changed({ host, action: "unlisted", subject: "OCP's own plugin", path: entry.layer.file ?? "" })
     }
     const standby = standbyFile(host, job.env)
-    if (existsSync(standby)) job.changed({ host, action: "removed", subject: "the standby", path: standby })
+    if (existsSync(standby)) job.changed({ host, action: "removed", subject: "OCP's fallback file", path: standby })
     const folder = locateHostPlugin(host, job.env)
     if (folders.has(folder) || !existsSync(folder)) continue
     folders.add(folder)
-    job.changed({ host, action: "removed", subject: "the resident", path: folder })
+    job.changed({ host, action: "removed", subject: "OCP's own plugin", path: folder })
     for (const [name, made] of Object.entries(readState(folder)?.made ?? {})) {
       const file = path.join(folder, "..", path.basename(name))
       if (existsSync(file)) editor.unmake(file, made)

@@ -99,12 +99,22 @@ test("a second resident, from OpenCode's folder, runs no plugin file again", asy
   expect(run.output.match(/heard|\[ocp\].*/g)).toEqual(["heard"])
 })
 
-test("OpenCode 2.1, which ignores `exports` in a folder, runs the resident", async () => {
-  const { box, host, list } = await setUp(opencode2)
-  box.link(opencode2.id, await pinnedProgram("opencode2.1"))
-  expect((await host.exec(["--version"])).output).toContain("2.1.2")
-  box.registry.publish(guard("byhand", "1.0.0", { dependencies: {} }))
-  list("byhand")
-  box.write({ ".opencode/plugins/guard.ts": guardSource("file") })
-  expect((await readSecrets(host, ["byhand", "file"])).verdicts).toEqual(allRefused(["byhand", "file"]))
-})
+test.for(supportedHosts.filter(({ program }) => program.oldest))(
+  "on the oldest release of $name, guards hold and tools answer, however they arrived",
+  async (profile) => {
+    const { box, host, list } = await setUp(profile)
+    box.link(profile.id, await pinnedProgram(`${profile.id}@oldest`))
+    expect((await host.exec(["--version"])).output).toContain(profile.program.oldest)
+    box.registry.publish(guard("byhand", "1.0.0", { dependencies: {} }))
+    box.registry.publish(guard("installed"))
+    await host.install("installed")
+    list("byhand", box.path("guard.ts"))
+    box.write({ "guard.ts": guardSource("file") })
+
+    const names = ["installed", "byhand", "file"]
+    const run = await readSecrets(host, names)
+    expect(run.verdicts).toEqual(allRefused(names))
+    expect(Object.keys(run.tools)).toEqual(expect.arrayContaining(names.map((name) => `${name}_tool`)))
+    expect(JSON.parse((await box.ocp(["doctor", "--host", profile.id, "--json"])).stdout).verdict).toBe("healthy")
+  },
+)

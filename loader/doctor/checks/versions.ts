@@ -10,12 +10,16 @@ export async function checkHostVersion(
   { host, command, found }: HostCheck,
   version: string | undefined,
 ): Promise<void> {
-  const measured = host.program.version
-  if (!(await isNewer(version, measured))) return
-  const message =
-    `It is newer than ${measured}, the release that OCP was measured on. ` +
-    `\`ocp matrix --host ${host.id}\` shows whether anything has moved. If it has, go back.`
-  found({ code: "host-newer", severity: "warning", message, fix: `${command} upgrade ${measured}` })
+  const { oldest, version: measured } = host.program
+  if (await isNewer(oldest, version)) {
+    // A development build (0.0.0-…) is no old release.
+    if (version?.startsWith("0.0.0")) return
+    const message = `It is older than ${oldest}, the oldest release that OCP serves.`
+    return found({ code: "host-too-old", severity: "error", message, fix: `${command} upgrade` })
+  }
+  if (!(Number.parseInt(version ?? "", 10) > Number.parseInt(measured, 10))) return
+  const message = `It is a newer major than ${measured}, the release that OCP was measured on. Check that plugins still work.`
+  found({ code: "host-newer", severity: "warning", message, fix: `ocp matrix --host ${host.id}` })
 }
 
 /** Fills in `latest`, with one question for each package however many hosts have it. */

@@ -81,7 +81,7 @@ function guardOnly({ name, options }: Unadapted, entry: Entry, input: PluginInpu
   if (!host.reference)
     plugin.report.problem(
       `listed-early:${name}`,
-      `${name} is listed before the resident, and is not adapted in full. Run: ocp setup`,
+      `${name} is listed before OCP's own plugin, and is not adapted in full. Run: ocp setup`,
     )
   return async () => {
     const guard = !host.reference && (await entry.server(input, options))["tool.execute.before"]
