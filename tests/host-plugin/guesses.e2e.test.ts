@@ -89,7 +89,7 @@ test.for([kilo, mimo, opencode2])(
   },
 )
 
-test("a second resident, from OpenCode's folder, runs no plugin file again", async () => {
+test("a second copy of OCP's own plugin, from OpenCode's folder, runs no plugin file again", async () => {
   const { box, host } = await setUp(kilo)
   expect(await box.ocp(["setup", "--host", "opencode"])).toMatchObject({ code: 0 })
   box.write({

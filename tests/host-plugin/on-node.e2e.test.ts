@@ -1,4 +1,4 @@
-// The desktop app of OpenCode 1.x runs plugins on Node, and is not on npm. These load the built resident as it does.
+// The desktop app of OpenCode 1.x runs plugins on Node, and is not on npm. These load OCP's own plugin as it does.
 
 import { expect, test } from "vitest"
 import { opencode } from "../../profiles/index.ts"
@@ -15,7 +15,7 @@ const started = []
 for (const { default: plugin } of modules) started.push(await (plugin.server ?? plugin)(input))
 for (const hooks of started) await hooks.config?.({})`
 
-test("on Node each plugin runs once, and a resident that knows no host says so", async () => {
+test("on Node each plugin runs once, and a plugin of OCP's that knows no host says so", async () => {
   const { box, host, list } = await setUp(opencode)
   const tree = (name) => `${host.folders.cache}/packages/${name}@latest`
   const exportsOnly = { main: undefined, exports: "./index.js" }

@@ -124,7 +124,7 @@ test("an undeclared companion and a supplied facade outlive npm's pruning", asyn
   expect(await probe(box, ["undeclared"])).toEqual({ undeclared: "facade, adapted" })
 })
 
-test("after --ignore-scripts the resident catches up, and without it the guard fails", async () => {
+test("after --ignore-scripts OCP's own plugin catches up, and without it the guard fails", async () => {
   const box = await shop()
   box.write({ "package.json": { name: "top" }, "secret.txt": "SECRET" })
   expect(await ok(box, "ocp hook npm")).toContain("--ignore-scripts")

@@ -4,13 +4,13 @@
 import { existsSync } from "node:fs"
 import type { Plugin, PluginInput } from "@opencode-ai/plugin"
 import { shared } from "../../../runtime/process/shared-state.ts"
+import { intercept } from "../../../runtime/process/swap-exports.ts"
 import { isRecord } from "../../../runtime/util/plain.ts"
 import { readState } from "../../config/host-plugin-state.ts"
 import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
 import { attempt } from "../../fs/files.ts"
 import { readManifest, readMarker } from "../../package/manifest.ts"
 import { adaptFilePlugin, canImport } from "./file-plugins/import.ts"
-import { intercept } from "./file-plugins/intercept.ts"
 import { hostPlugin, isOnBun, readLayers, worker } from "./self.ts"
 
 /** By path, the projects in which the host has run that plugin through OCP. */

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs"
 import path from "node:path"
 import { opencode, supportedHosts } from "../../../../profiles/index.ts"
 import { shared } from "../../../../runtime/process/shared-state.ts"
+import { removeTuiResolver } from "../../../../runtime/process/tui-resolver.ts"
 import { installedTree } from "../../../cache/layout.ts"
 import { readDeclared } from "../../../cache/libraries.ts"
 import { attempt } from "../../../fs/files.ts"
@@ -18,7 +19,7 @@ type OnLoad = (which: { filter: RegExp }, load: (file: { path: string }) => obje
 
 declare const Bun: {
   resolveSync(specifier: string, from: string): string
-  plugin: { (plugin: { name: string; setup(build: { onLoad: OnLoad }): void }): void; clearAll(): void }
+  plugin(plugin: { name: string; setup(build: { onLoad: OnLoad }): void }): void
 }
 
 interface Redirects {
@@ -51,9 +52,8 @@ export function supplyImports(filePlugin: FilePlugin): boolean {
 
 /** A loader for these scripts only. A virtual module would replace other plugins' copies of the package too. */
 function register(redirects: Redirects): void {
-  // MiMo's own resolver claims every file that it has seen, ahead of any later hook. Taking it out takes ours out too.
-  if (hostPlugin.host.quirks.strictTypeScriptImports) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
-  else if (redirects.isRegistered) return
+  // Where the host has that resolver, another import may have taken it out since, and our loader with it.
+  if (!removeTuiResolver() && redirects.isRegistered) return
   redirects.isRegistered = true
 
   const load = ({ path: file }: { path: string }): object =>

@@ -124,7 +124,7 @@ test("MiMo's switches for project config and pure mode are obeyed, and without O
   expect(await verdict()).toBe("refused")
 })
 
-test("a file that is listed before the resident is adapted in full, in each project, and runs once", async () => {
+test("a file that is listed before OCP's own plugin is adapted in full, in each project, and runs once", async () => {
   const { box, host } = await setUp(mimo)
   box.write({
     "early.js": `${plain("early")}
@@ -164,7 +164,7 @@ test("on Kilo such a file guards background commands too, and a brought folder t
   expect((await box.ocp(["setup", "--host", kilo.id])).output).toContain("a folder that is gone")
 })
 
-test("a failed install on MiMo is told to the user and tried again, and a broken resident stops nothing", async () => {
+test("a failed install on MiMo is told to the user and tried again, and a fault in OCP's own plugin stops nothing", async () => {
   const { box, host, list } = await setUp(mimo)
   list("late")
   expect((await host.run("hi")).output).toContain("it is not installed. Run: ocp install late")

@@ -1,6 +1,10 @@
+// MiMo 0.1 and OpenCode 1.14 register a Bun resolver, meant for their terminal interface, on the thread that loads
+// plugins. To see it, list a package whose TypeScript source imports `./x.js` for `x.ts`: it fails with ENOENT.
+
 import { readdirSync } from "node:fs"
 import { createRequire } from "node:module"
 import path from "node:path"
+import { shared } from "./shared-state.ts"
 
 declare const Bun: { plugin: { clearAll(): void } }
 
@@ -9,12 +13,10 @@ const HOST_READ = /^\s*at readFileSync.*\n.*(\$bunfs|~BUN)/m
 const PACKAGE = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/
 
 /**
- * Imports a plugin on a host with the quirk `strictTypeScriptImports`.
- *
- * Such a host has a Bun resolver, meant for its terminal interface, that reads every file which an import names
- * before Bun maps `./x.js` to `x.ts`, and throws at the first one that is missing. It runs ahead of any later
- * resolver and sees resolved paths too, so it can only be removed, which is done once it has refused a plugin.
- * It also reads the generated entry, where `load` must therefore not name the plugin in a string literal.
+ * Imports a plugin. That resolver reads every file which an import names before Bun maps `./x.js` to `x.ts`, and throws
+ * at the first one that is missing. It runs ahead of any later resolver and sees resolved paths too, so it can only be
+ * removed, which is done once it has refused a plugin. It also reads the generated entry, where `load` must therefore
+ * not name the plugin in a string literal.
  */
 export async function importPlugin<T>(load: () => Promise<T>): Promise<T> {
   try {
@@ -25,6 +27,16 @@ export async function importPlugin<T>(load: () => Promise<T>): Promise<T> {
     forgetPackage(String((error as NodeJS.ErrnoException).path))
     return load()
   }
+}
+
+/**
+ * For a loader of OCP's: the resolver claims every file that it has seen, ahead of any later hook. Says whether the host
+ * has one. Bun can only remove all of its plugins at once.
+ */
+export function removeTuiResolver(): boolean {
+  const isThere = Symbol.for("opentui.solid.runtime-plugin-support") in globalThis
+  if (isThere) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
+  return isThere
 }
 
 /** Bun remembers each module whose import failed, and does not list them. The generated entry is in a dot folder. */

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url"
 import type { Plugin, PluginInput } from "@opencode-ai/plugin"
-import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
-import { isRecord } from "../../../../runtime/util/plain.ts"
+import { isRecord } from "../util/plain.ts"
 
+type Namespace = Record<string, unknown>
 type Swap = (file: string, exports: () => Namespace) => void
 
 /**
