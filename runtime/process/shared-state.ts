@@ -5,3 +5,7 @@ export function shared<T>(key: string, create: () => T): T {
   registry[symbol] ??= create()
   return registry[symbol] as T
 }
+
+export function isShared(key: string): boolean {
+  return Symbol.for(`ocp.${key}`) in globalThis
+}

@@ -2,6 +2,7 @@ import type { Context } from "../../../runtime/opencode2/context.ts"
 import { offerKeepAlive } from "../../../runtime/opencode2/keep-alive.ts"
 import { showNotices } from "../../../runtime/opencode2/notices.ts"
 import { createSlots } from "../../../runtime/opencode2/slots.ts"
+import { listBrokenPatches } from "../../../runtime/process/per-project/index.ts"
 import { PROJECT_OPTION } from "../../../runtime/process/project-cwd.ts"
 import { wantedBy, wantedTrees } from "../../cache/trees.ts"
 import { skippedFiles } from "../../config/plugin-files.ts"
@@ -48,10 +49,21 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   const runner = createRunner(slots, directory)
   const endKeepAlive = offerKeepAlive(directory, slots)
   await refresh(true)
+  const check = await context.session.hook("prompt", () => {
+    void check.dispose()
+    guarded(() => checkPatches(directory))
+  })
   return async () => {
     await runner.sync(() => [])
     await guarded(endKeepAlive)
   }
+}
+
+/** By a project's first prompt, its classic plugins have been loaded and the process has been patched for them. */
+function checkPatches(directory: string): void {
+  const broken = listBrokenPatches(directory).join(", ")
+  const message = `${broken} cannot be made to follow the project on this release, so plugins' relative paths may miss it`
+  if (broken) hostPlugin.plugin.report.problem("patch-failed", message)
 }
 
 function toPlugin(unadapted: Unadapted): Runnable {

@@ -2,7 +2,10 @@
 // of its own. The process never changes folder: a patch makes a plugin's relative path absolute, and passes other
 // callers' on as it is.
 
-import { shared } from "../shared-state.ts"
+import { realpathSync } from "node:fs"
+import { resolve } from "node:path"
+import { getProject, workIn } from "../project-cwd.ts"
+import { isShared, shared } from "../shared-state.ts"
 import { patchCommands } from "./commands.ts"
 import { patchEnvironment } from "./environment.ts"
 import { patchFiles } from "./files.ts"
@@ -21,4 +24,18 @@ export function patchProcess(): void {
     patchWorkers()
     return true
   })
+}
+
+/** The calls that do not follow a project although they were patched, as may happen when a host moves to a newer Bun. */
+export function listBrokenPatches(directory: string): string[] {
+  if (!isShared("v2.process-patches.1")) return []
+  const probes: Record<string, () => string> = {
+    "process.cwd": () => process.cwd(),
+    "node:path": () => resolve("."),
+    "node:fs": () => realpathSync("."),
+  }
+  const folder = realpathSync(getProject(directory).cwd)
+  return Object.entries(probes).flatMap(([name, probe]) =>
+    realpathSync(workIn(directory)(probe)) === folder ? [] : name,
+  )
 }
