@@ -1,5 +1,5 @@
 import { type Args, isRecord } from "../../../util/plain.ts"
-import { alignText } from "./scan.ts"
+import { alignText } from "./align-text.ts"
 import { contested, MAX_DEPTH, type Shape } from "./shape.ts"
 
 /** A call's arguments, as JSON text or as a value, under the schema's keys. The same input where nothing changes. */

@@ -12,26 +12,17 @@ export interface Slot {
   key: string
   /** The schema's spelling; `key` itself where there is no single match. */
   name: string
-  renamed: boolean
-  /** Equal for keys that take one name, and seldom for others. */
-  bit: number
   value: Shape | undefined
-  /** `key` and `name` as JSON strings. */
-  sent: string
-  written: string
 }
 
 /** All that a JSON Schema says of one position in the input, with its references followed and its branches pooled. */
 export class Shape {
-  /** By position, the keys of the last object of this shape that was scanned. */
-  readonly lastKeys: Slot[] = []
   readonly #nodes: Args[]
   readonly #document: SchemaDocument
   readonly #slots = new Map<string, Slot>()
   readonly #items: (Shape | undefined)[] = []
   readonly #tupleLength: number
-  /** Each name with its position. */
-  readonly #declared = new Map<string, number>()
+  readonly #declared: Set<string>
   /** Null where two names fold alike. */
   readonly #folded = new Map<string, string | null>()
   readonly #aliases: Map<string, string>
@@ -41,9 +32,8 @@ export class Shape {
     this.#document = document
     this.#aliases = aliases
     this.#tupleLength = nodes.reduce((longest, node) => Math.max(longest, getTuple(node).length), 0)
-    for (const name of new Set(nodes.flatMap((node) => Object.keys(asRecord(node.properties)))))
-      this.#declared.set(name, this.#declared.size)
-    for (const name of [...this.#declared.keys(), ...aliases.keys()]) {
+    this.#declared = new Set(nodes.flatMap((node) => Object.keys(asRecord(node.properties))))
+    for (const name of [...this.#declared, ...aliases.keys()]) {
       const folded = fold(name)
       const target = aliases.get(name) ?? name
       const known = this.#folded.get(folded)
@@ -56,16 +46,7 @@ export class Shape {
     if (known) return known
     const name = this.#spell(key)
     const value = this.#document.shapeOf(this.#nodes.flatMap((node) => listValues(node, name)))
-    const bit = 1 << ((this.#declared.get(name) ?? this.#declared.size + name.length) % 30)
-    const slot = {
-      key,
-      name,
-      renamed: name !== key,
-      bit,
-      value,
-      sent: JSON.stringify(key),
-      written: JSON.stringify(name),
-    }
+    const slot = { key, name, value }
     if (this.#slots.size < MAX_REMEMBERED || this.#declared.has(key)) this.#slots.set(key, slot)
     return slot
   }
