@@ -60,6 +60,33 @@ export function createVocabulary(host: HostProfile): Vocabulary | undefined {
   }
 }
 
+/** A host's vocabulary, less the names that plugins have given to tools of their own. Those pass unchanged. */
+export interface ToolNames extends Vocabulary {
+  isBuiltin(name: string): boolean
+  /** The way back from `classicArgs`. It goes by the host's name, since a plugin may have taken OpenCode's. */
+  restoreArgs(hostName: string, args: Args): Args
+}
+
+export function createToolNames(host: HostProfile, isPluginTool: (name: string) => boolean): ToolNames {
+  const vocabulary = createVocabulary(host)
+  const pick = (name: string): Vocabulary | undefined => (isPluginTool(name) ? undefined : vocabulary)
+  const classicName = (name: string, args?: unknown): string => pick(name)?.classicName(name, args) ?? name
+  return {
+    isBuiltin: (name) => !isPluginTool(name),
+    classicName,
+    hostName: (name) => pick(name)?.hostName(name) ?? name,
+    classicArgs: (name, args) => pick(name)?.classicArgs(name, args) ?? args,
+    hostArgs: (name, args) => pick(name)?.hostArgs(name, args) ?? args,
+    restoreArgs: (name, args) => pick(name)?.hostArgs(classicName(name), args) ?? args,
+  }
+}
+
+/** Whether the host's form of this OpenCode tool takes an operation, as MiMo's `actor` and `task` do. */
+export function takesOperations({ operations }: HostProfile, classicName: string): boolean {
+  const { subagent, todoWrite, todoRead } = CLASSIC_TOOLS
+  return operations !== undefined && [subagent, todoWrite, todoRead].includes(classicName)
+}
+
 /** The operation in a call to a tool that takes one. */
 export function readOperation({ operations }: HostProfile, args: unknown): Args | undefined {
   const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
@@ -74,7 +101,7 @@ function inverse(pairs: Pair[]): Map<string, string> {
 }
 
 /** A renamed key beats one that already had the new name, so a guard reads the value that the tool will use. */
-function renameKeys(args: Args, names: Map<string, string> | undefined): Args {
+export function renameKeys(args: Args, names: Map<string, string> | undefined): Args {
   if (!names) return args
   const taken = new Set(Object.keys(args).map((key) => names.get(key)))
   const kept = Object.entries(args).filter(([key]) => !taken.has(key))

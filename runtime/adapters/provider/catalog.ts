@@ -1,12 +1,13 @@
 import type { HostProfile, Operations } from "../../../profiles/types.ts"
-import { CLASSIC_TOOLS, readOperation, type Vocabulary } from "../../tools/names.ts"
+import { CLASSIC_TOOLS, readOperation, renameKeys, takesOperations, type Vocabulary } from "../../tools/names.ts"
+import { renameSchemaKeys } from "../../tools/schema-keys.ts"
 import type { Args } from "../../util/plain.ts"
 import { asRecord, fold, SchemaDocument, type Shape, toShape } from "./arguments/shape.ts"
 import { subagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"
 import type { CallOptions, Tool } from "./types.ts"
 
-const { subagent, todoWrite, todoRead, shell } = CLASSIC_TOOLS
+const { subagent, todoWrite, shell } = CLASSIC_TOOLS
 const OTHER_BUILTINS = ["read", "write", "edit", "glob", "grep", "webfetch", "websearch", "skill", "question"]
 const BUILTINS = [...Object.values(CLASSIC_TOOLS), ...OTHER_BUILTINS]
 
@@ -118,7 +119,7 @@ export class Catalog {
   }
 
   #roleRoute(name: string, tool: Tool): Route | undefined {
-    if (!this.host.operations || ![subagent, todoWrite, todoRead].includes(name)) return this.#plainRoute(tool, name)
+    if (!takesOperations(this.host, name)) return this.#plainRoute(tool, name)
     if (!this.#takesOperations(tool)) return undefined
     const [kind, shown] =
       name === subagent
@@ -157,14 +158,7 @@ function getProperties(tool: Tool): Args {
 
 function withKeys(tool: Tool, aliases: Map<string, string>): Tool {
   const upstream = new Map([...aliases].map(([from, to]) => [to, from]))
-  const rename = (key: string): string => upstream.get(key) ?? key
-  const { properties = {}, required } = tool.inputSchema
-  const renamed = Object.fromEntries(Object.entries(properties).map(([key, schema]) => [rename(key), schema]))
   // A key such as `sessionID` is no English word, so the description can only mean the key.
-  const description = tool.description?.replace(/\b[a-z]+[A-Z]\w*/g, rename)
-  return {
-    ...tool,
-    description,
-    inputSchema: { ...tool.inputSchema, properties: renamed, required: required?.map(rename) },
-  }
+  const description = tool.description?.replace(/\b[a-z]+[A-Z]\w*/g, (key) => upstream.get(key) ?? key)
+  return { ...tool, description, inputSchema: renameSchemaKeys(tool.inputSchema, (args) => renameKeys(args, upstream)) }
 }

@@ -1,9 +1,6 @@
 import { opencode2 } from "../../../../profiles/opencode2.ts"
-import { createVocabulary, type Vocabulary } from "../../../tools/names.ts"
-import { type Args, isRecord } from "../../../util/plain.ts"
-
-/** Between the built-in tools of OpenCode 1.x and those of 2.x ("host"). */
-const builtins = createVocabulary(opencode2) as Vocabulary
+import { createToolNames } from "../../../tools/names.ts"
+import { type Args, fields, isRecord } from "../../../util/plain.ts"
 
 /** Tool names and arguments between classic hooks and the plugin. The plugin's own tools keep theirs. */
 export interface Names {
@@ -17,17 +14,16 @@ export interface Names {
 
 export function createNames(): Names {
   const own = new Map<string, string>()
+  // Here the plugin speaks the names of 2.x, so they are the table's "host" side.
+  const names = createToolNames(opencode2, (name) => own.has(name))
   return {
     own(id) {
-      own.set(builtins.classicName(id), id)
-      return builtins.classicName(id)
+      own.set(names.classicName(id), id)
+      return names.classicName(id)
     },
-    id: (name) => own.get(name) ?? builtins.hostName(name),
-    input: (name, args) => (own.has(name) || !isRecord(args) ? args : builtins.hostArgs(name, args)),
-    classicName: (id) => builtins.classicName(id),
-    classicArgs(name, input) {
-      if (!isRecord(input)) return {}
-      return own.has(name) ? input : builtins.classicArgs(builtins.hostName(name), input)
-    },
+    id: (name) => own.get(name) ?? names.hostName(name),
+    input: (name, args) => (isRecord(args) ? names.hostArgs(name, args) : args),
+    classicName: names.classicName,
+    classicArgs: (name, input) => names.classicArgs(names.hostName(name), fields(input)),
   }
 }

@@ -1,16 +1,11 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { toolID } from "../../../opencode2/names.ts"
-import { createVocabulary } from "../../../tools/names.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { isRecord } from "../../../util/plain.ts"
+import * as table from "../../../tools/names.ts"
+import { type Fields, fields } from "../../../util/plain.ts"
 
-/** The host's vocabulary, less the names that a classic plugin has given to tools of its own. */
-export interface ToolNames {
-  /** False for a name that a classic plugin has given to a tool of its own. */
-  isBuiltin(name: string): boolean
-  classicName(hostName: string): string
-  hostName(classicName: string): string
+/** The table of tool names on 2.x, which respells a plugin's tool whose name is no valid id. */
+export interface ToolNames extends Pick<table.ToolNames, "isBuiltin" | "classicName" | "hostName"> {
   classicArgs(hostName: string, input: unknown): Fields
   hostArgs(hostName: string, args: Fields): Fields
 }
@@ -19,23 +14,15 @@ export function createToolNames(
   host: HostProfile,
   peers: ReadonlySet<{ hooks: Hooks; respelled?: Map<string, string> }>,
 ): ToolNames {
-  const vocabulary = createVocabulary(host)
-  const pickVocabulary = (name: string): typeof vocabulary => {
-    for (const { hooks } of peers) if (hooks.tool && Object.hasOwn(hooks.tool, name)) return undefined
-    return vocabulary
-  }
-  const declaredName = (id: string): string | undefined => {
-    for (const { respelled } of peers) if (respelled?.has(id)) return respelled.get(id)
-    return undefined
-  }
+  const names = table.createToolNames(host, (name) =>
+    [...peers].some(({ hooks }) => Object.hasOwn(hooks.tool ?? {}, name)),
+  )
   return {
-    isBuiltin: (name) => pickVocabulary(name) !== undefined,
-    classicName: (name) => declaredName(name) ?? pickVocabulary(name)?.classicName(name) ?? name,
-    hostName: (name) => pickVocabulary(name)?.hostName(name) ?? toolID(name),
-    classicArgs(name, input) {
-      const args = isRecord(input) ? input : {}
-      return pickVocabulary(name)?.classicArgs(name, args) ?? args
-    },
-    hostArgs: (name, args) => pickVocabulary(name)?.hostArgs(vocabulary?.classicName(name) ?? name, args) ?? args,
+    isBuiltin: names.isBuiltin,
+    classicName: (id) =>
+      [...peers].find(({ respelled }) => respelled?.has(id))?.respelled?.get(id) ?? names.classicName(id),
+    hostName: (name) => (names.isBuiltin(name) ? names.hostName(name) : toolID(name)),
+    classicArgs: (name, input) => names.classicArgs(name, fields(input)),
+    hostArgs: names.restoreArgs,
   }
 }

@@ -1,4 +1,6 @@
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
+import { takesOperations } from "../../../tools/names.ts"
+import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 import { storeRefresh } from "../auth/token-refresh.ts"
@@ -62,12 +64,11 @@ function listRoutes({ plugin, names, shapes }: AdapterContext): [RegExp, Lens][]
   const catalogEntry = (tool: Args): Args => {
     const hostName = String(tool.id)
     const { parameters: schema } = tool
-    const shown = { ...tool, id: names.tools.show(hostName) }
-    if (!isRecord(schema) || !isRecord(schema.properties) || shown.id !== hostName) return shown
+    const id = names.tools.show(hostName)
+    const keepsSchema = id !== hostName && takesOperations(plugin.host, id)
+    if (!isRecord(schema) || !isRecord(schema.properties) || keepsSchema) return { ...tool, id }
     const showKeys = (record: Args): Args => names.call(hostName, record, () => () => [])?.shown ?? record
-    const required = Object.fromEntries(((schema.required ?? []) as string[]).map((key) => [key, true]))
-    const parameters = { ...schema, properties: showKeys(schema.properties), required: Object.keys(showKeys(required)) }
-    return { ...shown, parameters }
+    return { ...tool, id, parameters: renameSchemaKeys({ required: [], ...schema }, showKeys) }
   }
 
   const routes: [RegExp, Lens][] = [

@@ -1,4 +1,6 @@
 import { type $ZodType, $ZodUnknown } from "zod/v4/core"
+import { renameKeys } from "../../../tools/names.ts"
+import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
 import { type Args, isRecord, isZod } from "../../../util/plain.ts"
 
@@ -20,10 +22,11 @@ export function portableArguments(args: Args = {}): Args {
 export function advertised(parameters: unknown, keys: Record<string, string> = {}): $ZodType | undefined {
   const json = toJson(parameters)
   if (json?.type !== "object") return undefined
-  const hostKey = (key: string): string => (Object.hasOwn(keys, key) && keys[key]) || key
-  const properties = Object.entries(json.properties ?? {}).map(([key, value]) => [hostKey(key), value])
-  const required = Array.isArray(json.required) ? json.required.map(hostKey) : undefined
-  return standIn({ ...json, properties: Object.fromEntries(properties), required }, false)
+  const hostKeys = new Map(Object.entries(keys))
+  return standIn(
+    renameSchemaKeys(json, (args) => renameKeys(args, hostKeys)),
+    false,
+  )
 }
 
 function toJson(schema: unknown): Args | undefined {

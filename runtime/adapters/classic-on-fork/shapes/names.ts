@@ -1,5 +1,5 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
-import { CLASSIC_TOOLS, createVocabulary, readOperation } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS, createToolNames, createVocabulary, readOperation } from "../../../tools/names.ts"
 import { overwrite, sameMembers } from "../../../util/in-place.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
 import type { Naming, View } from "./lens.ts"
@@ -36,12 +36,13 @@ const SUBAGENT_KEYS = ["description", "prompt", "subagent_type", "command"]
 
 export function createNames(host: HostProfile, pluginTools: Set<string>): Names {
   const vocabulary = createVocabulary(host)
+  const table = createToolNames(host, (name) => pluginTools.has(name))
   const envelope = host.operations?.envelope
   const aliases = new Map(Object.entries(host.agents?.aliases ?? {}))
   const classicAgents = new Map([...aliases].map(([upstream, own]) => [own, upstream]))
 
   const tools: Naming = {
-    show: (hostName) => (!vocabulary || pluginTools.has(hostName) ? hostName : vocabulary.classicName(hostName)),
+    show: (hostName) => table.classicName(hostName),
     store(name) {
       const hostName = vocabulary?.hostName(name) ?? name
       // A rule for `todoread` must not switch off the whole tracker, nor one for `todowrite` a plugin's `task`.
@@ -96,11 +97,9 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   }
 
   function hostCall(name: string, args: Args): { name: string; args: Args } {
-    if (!vocabulary || pluginTools.has(name)) return { name, args }
-    const hostName = vocabulary.hostName(name)
-    if (!envelope || (name !== CLASSIC_TOOLS.todoWrite && name !== CLASSIC_TOOLS.todoRead)) {
-      return { name: hostName, args: vocabulary.hostArgs(name, args) }
-    }
+    const hostName = table.hostName(name)
+    const isTracker = envelope && (name === CLASSIC_TOOLS.todoWrite || name === CLASSIC_TOOLS.todoRead)
+    if (!isTracker || !table.isBuiltin(name)) return { name: hostName, args: table.hostArgs(name, args) }
     return readOperation(host, args) ? { name: hostName, args: withoutTodos(args) } : { name, args }
   }
 
@@ -108,7 +107,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     translatesTools: vocabulary !== undefined,
     translatesAgents: aliases.size > 0,
     pluginTools,
-    isBuiltin: (name) => !pluginTools.has(name),
+    isBuiltin: table.isBuiltin,
     tools,
     agents: { show: (agent) => classicAgents.get(agent) ?? agent, store: (agent) => [aliases.get(agent) ?? agent] },
     call,
