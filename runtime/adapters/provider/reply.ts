@@ -4,7 +4,7 @@ import { withDescription } from "./arguments/description.ts"
 import type { Catalog, Route } from "./catalog.ts"
 import { subagentCall } from "./subagent.ts"
 import type { Todos } from "./todos/index.ts"
-import { readTodos } from "./todos/tracker.ts"
+import { readTodos } from "./todos/snapshot.ts"
 import type { Call, Content, Part } from "./types.ts"
 
 type Start = Extract<Part, { type: "tool-input-start" }>

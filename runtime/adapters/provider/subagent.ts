@@ -1,8 +1,7 @@
 import type { HostProfile } from "../../../profiles/types.ts"
 import { CLASSIC_TOOLS } from "../../tools/names.ts"
-import { subagentResult, taskResult } from "../../tools/result-texts.ts"
+import { actorResult, subagentResult, taskResult } from "../../tools/result-texts.ts"
 import type { Args } from "../../util/plain.ts"
-import { chooseResultLens } from "../classic-on-fork/shapes/subagent-result.ts"
 import { align, keepForm, toArgs } from "./arguments/align.ts"
 import { asRecord, type Shape } from "./arguments/shape.ts"
 import { withMemo } from "./todos/memo.ts"
@@ -86,7 +85,7 @@ export function subagentOutput(output: Output, args: Args, { host }: Actions): O
   const running = receipt ? args.task_id : BACKGROUND.exec(output.value)?.[1]
   const value = running
     ? taskResult(running, "running", "The subagent is working. Its answer will arrive as a notification.")
-    : String(chooseResultLens({ name: CLASSIC_TOOLS.subagent })(output.value).shown)
+    : actorResult(output.value).shown
   return { ...output, value }
 }
 

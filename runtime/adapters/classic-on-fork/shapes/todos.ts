@@ -1,6 +1,7 @@
 import type { PluginInput } from "@opencode-ai/plugin"
 import { getTransport } from "../../../plugin/client-transport.ts"
-import { createdId, PRIORITY, STATUSES, statusAfter } from "../../../tools/todo-statuses.ts"
+import { createdId, PRIORITY, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
+import { Tracker } from "../../../tools/tracker.ts"
 import type { Args } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 
@@ -8,7 +9,7 @@ import { Recent } from "../../../util/recent.ts"
 export interface Todo {
   id: string
   content: string
-  status: string
+  status: Status
   priority: string
 }
 
@@ -18,7 +19,7 @@ export interface Step {
   result?: unknown
 }
 
-/** The host's tracker as a to-do list for each session. */
+/** MiMo's tracker as a to-do list for each session. */
 export interface TodoLists {
   read(sessionID: string): Promise<Todo[]>
   /** The list as it was last read. */
@@ -44,21 +45,16 @@ export function createTodoLists(input: PluginInput): TodoLists {
 
 /** The list after some steps. An item that is not created yet has the id `new`. */
 export function todosAfter(before: Todo[], steps: Step[]): Todo[] {
-  const todos = new Map<unknown, Todo>(before.map((todo) => [todo.id, { ...todo }]))
+  const tracker = new Tracker(before)
+  const known = new Set<unknown>(before.map(({ id }) => id))
   for (const { operation, result } of steps) {
     const text = typeof result === "string" ? result : ""
-    const { action, summary } = operation
-    if (action === "create") {
-      const id = createdId(text) ?? "new"
-      if (!todos.has(id) || id === "new") todos.set(id, toTodo({ id, summary }))
-      continue
-    }
-    const todo = todos.get(operation.id)
-    if (!todo) continue
-    if (action === "rename") todo.content = String(summary)
-    else todo.status = statusAfter(action, text) ?? todo.status
+    // A list that was read after a call has the item that the call created.
+    if (operation.action === "list" || (operation.action === "create" && known.has(createdId(text)))) continue
+    for (const { id } of tracker.apply(operation, text)) if (id) known.add(id)
   }
-  return [...todos.values()]
+  const todos = tracker.items.map(({ id = "new", content, status }) => ({ id, content, status, priority: PRIORITY }))
+  return [...new Map(todos.map((todo) => [todo.id, todo])).values()]
 }
 
 function toTodo({ id, summary, status }: Args): Todo {

@@ -1,12 +1,13 @@
 import { CLASSIC_TOOLS, readOperation } from "../../../tools/names.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
+import { append, type Item } from "../../../tools/tracker.ts"
 import { keepForm, toArgs } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
 import type { Output, PastCall, PastResult } from "../types.ts"
 import { findMember, type Member } from "./fan-out.ts"
 import type { Todos } from "./index.ts"
 import { takeMemo, withoutMemo } from "./memo.ts"
-import { append, type Item, isFinished, type Todo } from "./tracker.ts"
+import { isFinished, type Todo } from "./snapshot.ts"
 
 /** A snapshot that has to be rebuilt from operations shows at most this many of the newest items. */
 const MAX_REBUILT = 200

@@ -1,3 +1,4 @@
+import { Tracker } from "../../../tools/tracker.ts"
 import type { Args } from "../../../util/plain.ts"
 import { keepForm } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
@@ -5,7 +6,7 @@ import type { Call, CallOptions, Tool } from "../types.ts"
 import { MAX_FAN_OUT, type Member, memberId, nameGroup } from "./fan-out.ts"
 import { withMemo } from "./memo.ts"
 import { planTodos } from "./plan.ts"
-import { readTodos, type Todo, Tracker } from "./tracker.ts"
+import { readTodos, type Todo } from "./snapshot.ts"
 
 /** A snapshot whose operations did not all fit in the responses so far. `next` is the first that was not sent. */
 export interface Unfinished {

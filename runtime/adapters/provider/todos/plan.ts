@@ -1,6 +1,7 @@
 import { MOVES, type Status } from "../../../tools/todo-statuses.ts"
+import { append, type Item, type Tracker } from "../../../tools/tracker.ts"
 import type { Args } from "../../../util/plain.ts"
-import { append, type Item, isFinished, type Todo, type Tracker } from "./tracker.ts"
+import { isFinished, type Todo } from "./snapshot.ts"
 
 /**
  * The operations that bring the tracker to a snapshot. Items are known by their text alone: to take a reworded item

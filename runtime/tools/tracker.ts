@@ -1,15 +1,7 @@
-import { createdId, STATUSES, type Status, statusAfter } from "../../../tools/todo-statuses.ts"
-import { type Args, isRecord } from "../../../util/plain.ts"
-import { align, toArgs } from "../arguments/align.ts"
-import { toShape } from "../arguments/shape.ts"
-import { TODO_WRITE } from "./tools.ts"
+// MiMo has no to-do list but a tracker, which changes one item a call. Replaying those calls gives the list.
 
-/** An entry of OpenCode's list, which is a snapshot without ids. */
-export interface Todo {
-  content: string
-  status?: unknown
-  priority?: unknown
-}
+import type { Args } from "../util/plain.ts"
+import { createdId, STATUSES, type Status, statusAfter } from "./todo-statuses.ts"
 
 /** An entry of the host's tracker. It lacks an id where the result that held it has been pruned. */
 export interface Item {
@@ -20,15 +12,19 @@ export interface Item {
 
 const LISTED = /^(T[\d.]+) (open|blocked|in_progress|done|abandoned) — /gm
 
-/** The host's tracker as far as one prompt shows it. Ids are read from results, and never predicted. */
+/** The host's tracker as far as some calls show it. Ids are read from results, and never predicted. */
 export class Tracker {
   readonly items: Item[] = []
   /** The texts that this conversation put on the list. Other agents of the session share the tracker. */
   readonly written = new Set<string>()
-  /** The prompt has lost part of the story, so the tracker has to be read before it is changed. */
+  /** The calls tell only part of the story, so the tracker has to be read before it is changed. */
   stale = false
   readonly #byId = new Map<unknown, Item>()
   readonly #nameless = new Map<string, Item[]>()
+
+  constructor(known: Item[] = []) {
+    for (const item of known) this.#add({ ...item })
+  }
 
   /** Takes in an operation that succeeded, and returns the items that it touched or listed. */
   apply(operation: Args, result: string): Item[] {
@@ -83,18 +79,6 @@ export class Tracker {
       return Object.assign(item, { id, status: STATUSES.get(status) })
     })
   }
-}
-
-/** The snapshot in a `todowrite` call's arguments, if they hold one. */
-export function readTodos(input: unknown): Todo[] | undefined {
-  const todos = toArgs(align(input, toShape(TODO_WRITE.inputSchema)))?.todos
-  return Array.isArray(todos) && todos.every((todo) => isRecord(todo) && typeof todo.content === "string")
-    ? todos
-    : undefined
-}
-
-export function isFinished(status: unknown): boolean {
-  return status === "completed" || status === "cancelled"
 }
 
 export function append<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
