@@ -1,16 +1,6 @@
 import { expect, test } from "vitest"
-import * as effect from "../../runtime/facades/plugin2/effect.ts"
-import * as root from "../../runtime/facades/plugin2/index.ts"
+import { Mcp, Model, Plugin, Provider } from "../../runtime/facades/plugin2/index.ts"
 import { usePlugin } from "../../runtime/facades/plugin2/tui.ts"
-
-const { Mcp, Model, Plugin, Provider } = root
-
-test("the root has every name that @opencode/plugin 2.3.0 exports", () => {
-  const names = `Agent Artifact Command Connection Credential Integration Location Mcp Model PersistentPty Plugin
-    Provider Reference Rpc Skill Vcs WebSearch Worktree`.split(/\s+/)
-  expect(Object.keys(root).sort()).toEqual(names)
-  expect(Object.keys(effect).sort()).toEqual([...names, "Tool"].sort())
-})
 
 test("constructors give plain values", () => {
   const plugin = { id: "p", setup() {} }

@@ -37,6 +37,9 @@ test("the packed command passes every fixture on every real host, and writes the
   expect(status).toBe(0)
 })
 
+/** How a fixture's own check fails, as opposed to a fault in it. */
+const MISSING_EFFECT = / lacks | never showed /
+
 test("no fixture passes on a host that exits without a word", async () => {
   const { box, host } = await hostInSandbox(mimo)
   box.link("mimo", "/bin/true")
@@ -46,6 +49,24 @@ test("no fixture passes on a host that exits without a word", async () => {
   expect(verdicts).toEqual(
     fixtures.map(({ id }) => ({ id, failure: expect.stringContaining("never asked the model") })),
   )
+  // `play` gives that verdict without asking a fixture, so each fixture's own check is put to the test here.
+  const seen = { host, run: await host.run("Go on."), requests: [], answerTo: () => "" }
+  for (const { id, check } of fixtures) await expect(async () => check(seen), id).rejects.toThrow(MISSING_EFFECT)
+})
+
+test("no fixture passes on a working host that lacks its plugin", async () => {
+  const { host } = await hostInSandbox(mimo)
+  const withoutPlugins = fixtures.map((fixture) => ({
+    ...fixture,
+    async prepare() {
+      await fixture.prepare(host)
+      return []
+    },
+  }))
+
+  const verdicts = await play(host, withoutPlugins, "host")
+
+  expect(verdicts).toEqual(fixtures.map(({ id }) => ({ id, failure: expect.stringMatching(MISSING_EFFECT) })))
 })
 
 test("an author sees what each bare host lacks of a plugin, and that OCP makes up for it", () => {

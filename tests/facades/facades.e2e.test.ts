@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs"
 import { expect, test } from "vitest"
-import { facadeFiles, readAssets } from "../../loader/package/assets.ts"
+import { FACADES, facadeFiles, readAssets } from "../../loader/package/assets.ts"
 import { kilo } from "../../profiles/index.ts"
 import { hostInSandbox, sandbox } from "../support/sandbox.ts"
 
 const PACKAGES = ["@opencode-ai/plugin", "@opencode-ai/sdk"]
 
-function installFacades(box) {
-  for (const name of PACKAGES) {
+function installFacades(box, names = PACKAGES) {
+  for (const name of names) {
     const files = Object.entries(facadeFiles(readAssets("dist/kit"), name))
     box.write(Object.fromEntries(files.map(([file, text]) => [`node_modules/${name}/${file}`, text])))
   }
@@ -32,6 +32,22 @@ test("every subpath of the real packages links, and has the same exports", async
   const [real, ours] = [await exportsIn(process.cwd()), await exportsIn(".")]
   expect(real.stdout.trim().split("\n")).toHaveLength(15)
   expect(ours.stdout).toBe(real.stdout)
+})
+
+test("the facade of @opencode/plugin has every name that the real package exports", async () => {
+  const box = await sandbox()
+  const spec = `@opencode/plugin@${FACADES["@opencode/plugin"].version}`
+  await box.registry.stock(spec)
+  box.write({ "~/real/package.json": {} })
+  expect(await box.exec(["npm", "install", "--ignore-scripts", spec], { cwd: "~/real" })).toMatchObject({ code: 0 })
+  installFacades(box, ["@opencode/plugin"])
+  const script = `for (const each of ["@opencode/plugin", "@opencode/plugin/effect"])
+    for (const name of Object.keys(await import(each))) console.log(each, name)`
+  const listExports = (cwd) => box.exec(["node", "--input-type=module", "-e", script], { cwd })
+
+  const [real, ours] = [await listExports("~/real"), await listExports(".")]
+  expect(real.stdout, real.stderr).toContain("@opencode/plugin/effect Plugin\n")
+  expect(ours.stdout, ours.stderr).toBe(real.stdout)
 })
 
 test("on a fork, the SDK starts that fork and reaches the project that it names", async () => {
