@@ -9,7 +9,7 @@ const ONE = { "skills/a/SKILL.md": skill("a") }
 const MANIFEST = "out/.zcode-plugin/plugin.json"
 const CATALOG = "out/.claude-plugin/marketplace.json"
 
-test("Z1: a name becomes a slug that the catalog repeats, and a clash writes nothing", () => {
+test("a name becomes a slug that the catalog repeats, and a clash writes nothing", () => {
   const { run, json, write, at } = workbench({
     ...ONE,
     "package.json": { name: "@Acme/My Tools", version: "2.0.0", license: "MIT", author: { name: "Ann", email: "a@b" } },
@@ -31,7 +31,7 @@ test("Z1: a name becomes a slug that the catalog repeats, and a clash writes not
   expect(run(["pkg", "--out", "out", "--name", "Tools"]).output).toContain("zcode plugins install tools@tools")
 })
 
-test("Z2: a skill's folder is copied with its bytes and modes", () => {
+test("a skill's folder is copied with its bytes and modes", () => {
   const { run, at, tree } = workbench({
     "skills/a/SKILL.md": skill("a", "description: |\n  One\n  two"),
     "skills/a/references/api.md": "# API\r\n",
@@ -59,7 +59,7 @@ test.for([
   ["description: *Bold* start", "*Bold* start"],
   ["description: [beta]\n# a comment", "[beta]"],
   ['"description" : 1.0', "1.0"],
-])("Z3: %j means the same to a line-based reader", ([field, meaning]) => {
+])("%j means the same to a line-based reader", ([field, meaning]) => {
   const body = "Body\r\n---\r\nmore: text\n"
   const head = `---\nname: a\n${field}\nmetadata:\n  owner: me\n---\n`
   for (const saved of [head, `\uFEFF${head.replaceAll("\n", "\r\n")}`]) {
@@ -69,7 +69,7 @@ test.for([
   }
 })
 
-test("Z3: any text that YAML holds comes out the same, to YAML and to a line-based reader", () => {
+test("any text that YAML holds comes out the same, to YAML and to a line-based reader", () => {
   const unit = fc.constantFrom(..."ab é\"'\\:#>|[{*&!\n")
   const texts = fc.string({ unit, minLength: 1, maxLength: 40 }).map((text) => text.replace(/ +$/gm, "").trim())
   const property = fc.property(texts.filter(Boolean), (description) => {
@@ -81,7 +81,7 @@ test("Z3: any text that YAML holds comes out the same, to YAML and to a line-bas
   fc.assert(property, { seed: 3, numRuns: 1000 })
 })
 
-test("Z4: a missing name comes from the folder, and what ZCode would drop is reported", () => {
+test("a missing name comes from the folder, and what ZCode would drop is reported", () => {
   const { run, tree } = workbench({
     "skills/nameless/SKILL.md": "---\ndescription: Fine.\n---\nBody\n",
     "skills/bare/SKILL.md": "No front matter\n",
@@ -96,7 +96,7 @@ test("Z4: a missing name comes from the folder, and what ZCode would drop is rep
   expect(readByLine(tree()["skills/nameless/SKILL.md"])).toEqual({ name: "nameless", description: "Fine." })
 })
 
-test("Z5: commands keep their folders and hints, and each dropped key is reported", () => {
+test("commands keep their folders and hints, and each dropped key is reported", () => {
   const { run, tree } = workbench({
     "commands/git/sync.md": "---\nagent: build\nargument-hint: [branch]\nsubtask: true\nmodel: a/b\n---\nSync $1\n",
     "commands/db/sync.md": "---\nargument-hint: [a] [b]\nallowed-tools:\n- Bash\n- Read\n---\nUse todowrite\n",
@@ -110,7 +110,7 @@ test("Z5: commands keep their folders and hints, and each dropped key is reporte
   expect(output).toMatch(/\/db:sync, \/git:sync.*still says todowrite/s)
 })
 
-test("Z6: assets are found in every usual and declared place, and two with one name fail", () => {
+test("assets are found in every usual and declared place, and two with one name fail", () => {
   const { run, tree, write } = workbench({
     ".claude-plugin/plugin.json": { name: "pkg", skills: ["./skill/", "./extra/d"], commands: "./extra/three.md" },
     "skill/a/SKILL.md": skill("a"),
@@ -133,7 +133,7 @@ test("Z6: assets are found in every usual and declared place, and two with one n
   expect(run().output).toContain("skills/other/SKILL.md and .opencode/skills/group/b/SKILL.md")
 })
 
-test("Z7: nothing is read outside the package or written outside --out, and links become files", () => {
+test("nothing is read outside the package or written outside --out, and links become files", () => {
   const { run, tree, at } = workbench({
     ".zcode-plugin/plugin.json": { name: "../x", commands: "../outside" },
     "skills/a/SKILL.md": skill("../../x"),
@@ -152,7 +152,7 @@ test("Z7: nothing is read outside the package or written outside --out, and link
   for (const name of ["out", "key", "self", "here", "up"]) expect(output).toContain(`skills/a/${name}: `)
 })
 
-test("Z8: --out is refused where it overlaps the source or holds other files", () => {
+test("--out is refused where it overlaps the source or holds other files", () => {
   const { run, tree, at } = workbench({ ...ONE, "../busy/notes.txt": "Mine" })
   symlinkSync("pkg", at("alias"))
   const before = tree("pkg")
@@ -163,7 +163,7 @@ test("Z8: --out is refused where it overlaps the source or holds other files", (
   expect(run(["pkg"]).code).toBe(2)
 })
 
-test("Z8: a rerun gives the same bytes, leaves no stale file and replaces no edit", () => {
+test("a rerun gives the same bytes, leaves no stale file and replaces no edit", () => {
   const { run, tree, at, write } = workbench({ ...ONE, "skills/old/SKILL.md": skill("old") })
   expect(run(["pkg", "--out", "out", "--dry-run"]).code).toBe(0)
   expect(existsSync(at("out"))).toBe(false)
@@ -182,7 +182,7 @@ test("Z8: a rerun gives the same bytes, leaves no stale file and replaces no edi
   expect(tree()["skills/a/SKILL.md"]).toBe("Edited")
 })
 
-test("Z9: code is named and never run, and alone it gives no output", () => {
+test("code is named and never run, and alone it gives no output", () => {
   const { run, at, write } = workbench({
     "package.json": { name: "pkg", type: "module", main: "index.js" },
     "index.js": `import fs from "node:fs"; fs.writeFileSync("ran", ""); export default () => ({ "chat.params"() {} })`,
@@ -194,7 +194,7 @@ test("Z9: code is named and never run, and alone it gives no output", () => {
   expect([existsSync(at("ran")), existsSync(at("out/index.js"))]).toEqual([false, false])
 })
 
-test("Z10: fields whose files stay behind are dropped and reported, and bad JSON is an error", () => {
+test("fields whose files stay behind are dropped and reported, and bad JSON is an error", () => {
   const file = ".codex-plugin/plugin.json"
   const own = { name: "own", hooks: "./hooks/hooks.json", agents: "./agents", commands: "./none" }
   const { run, json, write } = workbench({ ...ONE, [file]: `\uFEFF${JSON.stringify(own)}` })
@@ -205,7 +205,7 @@ test("Z10: fields whose files stay behind are dropped and reported, and bad JSON
   expect(run()).toMatchObject({ code: 1, output: expect.stringContaining(`${file} is not a valid manifest`) })
 })
 
-test("Z11: configs, secrets and dependencies stay behind, and the report says T0", () => {
+test("configs, secrets and dependencies stay behind, and the report says T0", () => {
   const secrets = ["opencode.json", ".env", ".env.local", ".mcp.json", ".npmrc", "node_modules/x/SKILL.md"]
   const everywhere = ["", "skills/a/", "commands/"].flatMap((folder) =>
     secrets.map((name) => [folder + name, "SECRET"]),
@@ -217,7 +217,7 @@ test("Z11: configs, secrets and dependencies stay behind, and the report says T0
   expect(Object.keys(tree("out/skills"))).toEqual(["a/.env.example", "a/SKILL.md"])
 })
 
-test.for(["pkg", "pkg second"])("Z12: each source in the catalog of %s is a plugin of that name", (typed) => {
+test.for(["pkg", "pkg second"])("each source in the catalog of %s is a plugin of that name", (typed) => {
   const { run, json } = workbench({ ...ONE, "../second/commands/go.md": "Go" })
   expect(run([...typed.split(" "), "--out", "out"]).code).toBe(0)
   const { name, plugins } = json(CATALOG)
