@@ -10,6 +10,7 @@ const ROWS = [
   ["runtime/report"],
   ["runtime/plugin"],
   ["runtime/guards", "runtime/opencode2", "runtime/redaction"],
+  ["runtime/convert"],
   ["runtime/adapters/classic-on-fork", "runtime/adapters/classic-on-2x"],
   ["runtime/adapters/provider"],
   ["runtime/adapters/promise-v2"],

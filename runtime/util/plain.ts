@@ -2,6 +2,9 @@
 
 import { isDeepStrictEqual } from "node:util"
 
+/** A host's record as a plugin wrote it: the fields are the host's, and each may hold anything. */
+export type Unchecked<T> = { [Key in keyof T as string extends Key ? never : Key]?: unknown }
+
 export const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined)
 export const flag = (value: unknown): boolean | undefined => (typeof value === "boolean" ? value : undefined)
 export const amount = (value: unknown): number | undefined => (Number.isFinite(value) ? (value as number) : undefined)
@@ -63,6 +66,13 @@ export function changes(before: Fields, after: Fields): Fields {
     return Object.keys(inner).length ? [[key, inner]] : []
   })
   return Object.fromEntries(entries)
+}
+
+/** A copy without undefined values and empty records, at any depth. */
+export function pruned<T extends object>(value: T): T {
+  const entries = Object.entries(value).map(([key, item]) => [key, isRecord(item) ? pruned(item) : item])
+  const isEmpty = (item: unknown): boolean => item === undefined || (isRecord(item) && !Object.keys(item).length)
+  return Object.fromEntries(entries.filter(([, item]) => !isEmpty(item)))
 }
 
 export function isPlain(value: unknown): value is Fields {

@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { toRules, toSetting } from "../../runtime/adapters/2x-on-classic/config/rules.ts"
+import { listRules, toSetting } from "../../runtime/convert/permissions.ts"
 import { Model, Provider } from "../../runtime/facades/plugin2/index.ts"
 import { covers } from "../../runtime/opencode2/names.ts"
 import { serve } from "./support.ts"
@@ -23,7 +23,7 @@ test("any list of rules decides the same once it is a classic setting", () => {
   const call = [fc.constantFrom("bash", "read", "mcp_a", "mcp_b"), fc.constantFrom("git push", "git log", "rm x", "ls")]
   fc.assert(
     fc.property(fc.array(rule), ...call, (rules, name, resource) => {
-      expect(decide(toRules(toSetting(rules)), name, resource)).toBe(decide(rules, name, resource))
+      expect(decide(listRules(toSetting(rules)), name, resource)).toBe(decide(rules, name, resource))
     }),
     { seed: 4, numRuns: 500 },
   )
@@ -32,7 +32,7 @@ test("any list of rules decides the same once it is a classic setting", () => {
 test("hiding a skill leaves the user's overlapping rules in their order", async () => {
   const permission = { "github_*": "allow", "*_rm": "deny" }
   const { config } = await configured("skill", (skills) => skills.remove("old"), { permission })
-  expect(decide(toRules(config.permission), "github_rm", "x")).toBe("deny")
+  expect(decide(listRules(config.permission), "github_rm", "x")).toBe("deny")
 })
 
 test("a later plugin builds on an earlier one's values, and leaves the user's and the rest alone", async () => {

@@ -6,8 +6,9 @@ import { expect, onTestFinished, test, vi } from "vitest"
 import { opencode2 } from "../../profiles/index.ts"
 import { expand } from "../../runtime/adapters/classic-on-2x/config/commands.ts"
 import { markdownConfig } from "../../runtime/adapters/classic-on-2x/config/markdown.ts"
-import { decisive, toRules, withheldTools } from "../../runtime/adapters/classic-on-2x/config/rules.ts"
+import { decisive, withheldTools } from "../../runtime/adapters/classic-on-2x/config/rules.ts"
 import { userConfig } from "../../runtime/adapters/classic-on-2x/config/user-config.ts"
+import { toV2Rules } from "../../runtime/convert/permissions.ts"
 import { covers } from "../../runtime/opencode2/names.ts"
 import { guestOf } from "./stand-in.ts"
 
@@ -48,7 +49,7 @@ test("no classic rule set is looser on 2.x than it was on 1.x", () => {
     )
     for (const [was, is] of calls) {
       for (const resource of ["git push", "a"]) {
-        const now = decisive(toRules({ permission }), is, resource)
+        const now = decisive(toV2Rules({ permission }), is, resource)
         expect(rank(now?.effect)).toBeGreaterThanOrEqual(rank(decisive(classic, was, resource)?.effect))
       }
     }
@@ -58,7 +59,7 @@ test("no classic rule set is looser on 2.x than it was on 1.x", () => {
 
 test("a rule that the host cannot express is named", () => {
   const named = []
-  const rules = toRules(
+  const rules = toV2Rules(
     { permission: { read: "maybe", doom_loop: "ask", mcp: { "*": "deny", "a.b": { find: "allow" } } } },
     (rule) => named.push(rule),
   )

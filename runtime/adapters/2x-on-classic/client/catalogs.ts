@@ -1,10 +1,9 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
-import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
-import { toPackageSetting } from "../../../opencode2/aisdk.ts"
+import { toV2Agent } from "../../../convert/agents.ts"
+import { toV2Model, toV2Provider } from "../../../convert/models.ts"
 import type * as V2 from "../../../opencode2/context.ts"
-import { covers, toRule } from "../../../opencode2/names.ts"
+import { covers } from "../../../opencode2/names.ts"
 import type { AdapterContext } from "../context.ts"
-import { toModelRef } from "../shapes/records.ts"
 
 type Reading<Domain extends keyof V2.Context> = Omit<V2.Context[Domain], "transform" | "reload">
 type Catalogs = { [Domain in "agent" | "command" | "mcp" | "model" | "provider" | "skill"]: Reading<Domain> }
@@ -32,9 +31,9 @@ export function createCatalogs(adapter: AdapterContext): Catalogs {
 
   const connected = (): Promise<Providers> => host.call((client) => client.config.providers())
   const agents = lister("agent", () => listAgents(adapter))
-  const providers = lister("provider", async () => (await connected()).providers.map(toProvider))
+  const providers = lister("provider", async () => (await connected()).providers.map(toV2Provider))
   const models = lister("model", async () =>
-    (await connected()).providers.flatMap((provider) => Object.values(provider.models).map(toModel)),
+    (await connected()).providers.flatMap((provider) => Object.values(provider.models).map(toV2Model)),
   )
 
   async function defaultModel(): Promise<V2.Located<V2.ModelInfo | undefined>> {
@@ -85,33 +84,5 @@ export async function isWhollyDenied(adapter: AdapterContext, agentID: string, a
 
 async function listAgents({ host }: AdapterContext): Promise<V2.AgentInfo[]> {
   const agents = await host.call<Classic.Agent[]>((client) => client.app.agents())
-  return agents.map(
-    ({ name, model, variant, prompt, description, mode, hidden = false, color, steps, permission }) => ({
-      ...defaultAgent(name),
-      ...{ system: prompt, description, mode, hidden, color, steps },
-      model: model && toModelRef({ ...model, variant }),
-      permissions: permission.map(toRule),
-    }),
-  )
-}
-
-function toProvider({ id, name, options, models }: Classic.Provider): V2.ProviderInfo {
-  const npm = Object.values(models)[0]?.api.npm
-  return { id, name, activation: "enabled", package: npm ? toPackageSetting(npm) : "", settings: options }
-}
-
-function toModel(model: Classic.Model): V2.ModelInfo {
-  const { id, providerID, name, family, api, capabilities, cost, status, limit, options, headers } = model
-  const kinds = (flags: Record<string, boolean>): string[] => Object.keys(flags).filter((kind) => flags[kind])
-  const { toolcall: tools, temperature } = capabilities
-  return {
-    ...{ id, modelID: api.id, providerID, name, family, status, limit, headers },
-    package: toPackageSetting(api.npm),
-    settings: options,
-    capabilities: { tools, temperature, input: kinds(capabilities.input), output: kinds(capabilities.output) },
-    variants: Object.entries(model.variants ?? {}).map(([id, settings]) => ({ id, settings })),
-    time: { released: Date.parse(model.release_date) || 0 },
-    cost: [{ input: cost.input, output: cost.output, cache: cost.cache }],
-    enabled: true,
-  }
+  return agents.map(toV2Agent)
 }

@@ -1,11 +1,10 @@
 import path from "node:path"
 import type { PermissionRequest as ClassicRequest } from "@opencode-ai/sdk/v2"
 import { OcpError } from "../../../../profiles/error.ts"
+import { toClassicAction, toV2PermissionRequest } from "../../../convert/permissions.ts"
 import type { InSession, PermissionDomain, PermissionRequest } from "../../../opencode2/context.ts"
-import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
 import type { AdapterContext } from "../context.ts"
 import type { Tools } from "../hooks/tools.ts"
-import { toPermissionRequest } from "../shapes/records.ts"
 
 type Permissions = Omit<PermissionDomain, "hook"> & {
   get(input: InSession & { requestID: string }): Promise<PermissionRequest>
@@ -17,7 +16,7 @@ const FILE_ACTIONS = new Set(["read", "edit"])
 export function createPermissions({ host, report, input }: AdapterContext, tools: Tools): Permissions {
   async function list({ sessionID }: InSession): Promise<PermissionRequest[]> {
     const pending = await host.route<ClassicRequest[]>("GET", "/permission")
-    return pending.filter((request) => request.sessionID === sessionID).map(toPermissionRequest)
+    return pending.filter((request) => request.sessionID === sessionID).map(toV2PermissionRequest)
   }
 
   return {
@@ -42,7 +41,7 @@ export function createPermissions({ host, report, input }: AdapterContext, tools
       const fromWorktree = (file: string): string => path.relative(input.worktree, path.resolve(input.directory, file))
       const toPattern = (name: string): string => (FILE_ACTIONS.has(action) && name !== "*" ? fromWorktree(name) : name)
       const [patterns, always] = [resources.map(toPattern), save.map(toPattern)]
-      await call.ask({ permission: classicName(PERMISSION_ACTIONS, action), patterns, always, metadata })
+      await call.ask({ permission: toClassicAction(action), patterns, always, metadata })
     },
   }
 }

@@ -3,11 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises"
 import type { AgentPartInput, FilePartInput, TextPartInput } from "@opencode-ai/sdk"
 import type { UserMessage } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
+import { toV2ModelRef } from "../../../convert/models.ts"
 import type { Admission, InSession, ModelRef, Prompt, SessionDomain } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
-import { toModelRef } from "../shapes/records.ts"
 
 type PartInput = TextPartInput | FilePartInput | AgentPartInput
 
@@ -56,7 +56,7 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
       info = (await host.call<ClassicMessage>((client) => client.session.message({ path }))).info
     }
     const user = info as UserMessage | undefined
-    return { ...(user && { agent: user.agent, model: toModelRef(user.model) }), ...takeSelection(id) }
+    return { ...(user && { agent: user.agent, model: toV2ModelRef(user.model) }), ...takeSelection(id) }
   }
 
   async function isBusy(id: string): Promise<boolean> {

@@ -1,9 +1,10 @@
 import type { Session } from "@opencode-ai/sdk/v2"
+import { toClassicRule } from "../../../convert/permissions.ts"
+import { toV2Session } from "../../../convert/sessions.ts"
 import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
-import { toClassicRule } from "../../../opencode2/names.ts"
 import type { AdapterContext } from "../context.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
-import { toSession, toStoredMessages } from "../shapes/records.ts"
+import { toStoredMessages } from "../shapes/records.ts"
 import type { Prompts } from "./prompts.ts"
 
 type Sessions = Pick<SessionDomain, "list" | "create" | "get" | "update" | "remove" | "interrupt" | "context">
@@ -15,7 +16,7 @@ const ALL = 100_000
 
 /** The session methods that read and edit records. */
 export function createSessions({ host, names }: AdapterContext, { selections }: Prompts): Sessions {
-  const toInfo = (session: Session): SessionInfo => ({ ...toSession(session), ...selections.get(session.id) })
+  const toInfo = (session: Session): SessionInfo => ({ ...toV2Session(session), ...selections.get(session.id) })
 
   return {
     async list(given = {}) {

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util"
 import type { AgentConfig, Config, PermissionRule } from "@opencode-ai/sdk/v2"
 import { opencode } from "../../../../profiles/opencode.ts"
+import { toAgentConfig } from "../../../convert/agents.ts"
+import { listRules, toClassicRule, toSetting } from "../../../convert/permissions.ts"
 import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
 import type { AgentInfo, Rule } from "../../../opencode2/context.ts"
-import { covers, toClassicRule } from "../../../opencode2/names.ts"
+import { covers } from "../../../opencode2/names.ts"
+import { changes, pruned } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { changes, getEntry, underlay } from "./overlay.ts"
-import { toRules, toSetting } from "./rules.ts"
+import { getEntry, underlay } from "./overlay.ts"
 
 /** How the built-in agents differ from a new one. */
 const BUILT_IN: Record<string, Partial<AgentInfo>> = {
@@ -37,7 +39,7 @@ export function applyAgents({ registry, report }: AdapterContext, config: Config
   for (const id of existing.keys()) if (!agents.has(id)) underlay(config, { agent: { [id]: { disable: true } } })
   for (const [id, agent] of agents) {
     const before = existing.get(id)
-    const fields = changes(before ? toAgentConfig(before) : {}, toAgentConfig(agent))
+    const fields = pruned(changes(before ? toAgentConfig(before) : {}, toAgentConfig(agent)))
     const rules = addedRules(agent.permissions).map(toClassicRule)
     if (Object.keys(agent.request.headers).length) {
       report.problem("agent-headers", `the request headers of its ${id} agent are not sent by this host`)
@@ -45,7 +47,7 @@ export function applyAgents({ registry, report }: AdapterContext, config: Config
     if (!rules.length && !Object.keys(fields).length) continue
     underlay(config, { agent: { [id]: fields } })
     const entry = config.agent?.[id] as AgentConfig
-    if (rules.length) entry.permission = toSetting([...rules, ...usersRules(config), ...toRules(entry.permission)])
+    if (rules.length) entry.permission = toSetting([...rules, ...usersRules(config), ...listRules(entry.permission)])
   }
 }
 
@@ -54,7 +56,7 @@ export function applyAgents({ registry, report }: AdapterContext, config: Config
  * "allow" is not, unless it lifts an earlier rule: a host may have written it, and it must not undo a plugin's "deny".
  */
 function usersRules(config: Config): PermissionRule[] {
-  const rules = toRules(config.permission)
+  const rules = listRules(config.permission)
   const overlap = (one: string, other: string): boolean => covers(one, other) || covers(other, one)
   return rules.filter(
     ({ permission, pattern, action }, index) =>
@@ -67,13 +69,7 @@ function usersRules(config: Config): PermissionRule[] {
 function toAgent(id: string, config: Config): AgentInfo {
   const { prompt: system, description, mode, hidden } = config.agent?.[id] ?? {}
   const base = Object.hasOwn(BUILT_IN, id) ? BUILT_IN[id] : {}
-  return { ...defaultAgent(id), ...base, ...changes({}, { system, description, mode, hidden }) }
-}
-
-function toAgentConfig({ system, model, request, description, mode, hidden, color, steps }: AgentInfo): AgentConfig {
-  const { temperature, top_p, ...options } = { ...request.settings, ...request.body } as AgentConfig
-  const selection = model && { model: `${model.providerID}/${model.id}`, variant: model.variant }
-  return { prompt: system, ...selection, temperature, top_p, options, description, mode, hidden, color, steps }
+  return { ...defaultAgent(id), ...base, ...pruned<Partial<AgentInfo>>({ system, description, mode, hidden }) }
 }
 
 /** The rules past those that every agent starts with. Where the plugin dropped these, 2.x asks about the rest. */

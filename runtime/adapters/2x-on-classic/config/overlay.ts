@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util"
 import { shared } from "../../../process/shared-state.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields as fieldsOf, isPlain, isRecord } from "../../../util/plain.ts"
@@ -24,18 +23,6 @@ export function underlay(target: object, values: object, { replacesPlugins = tru
   }
   fromPlugins.set(target, filled)
   return target
-}
-
-/** The fields of `after` that differ from `before`. What a plugin did not change stays the host's to decide. */
-export function changes(before: object, after: object): Fields {
-  const changed: Fields = {}
-  for (const [key, value] of Object.entries(after)) {
-    const old = (before as Fields)[key]
-    const next = isRecord(value) ? changes(isRecord(old) ? old : {}, value) : value
-    const isEmpty = next === undefined || (isRecord(next) && !Object.keys(next).length)
-    if (!isEmpty && !isDeepStrictEqual(old, value)) changed[key] = next
-  }
-  return changed
 }
 
 /** The entry for `key`, which `create` makes when there is none. */

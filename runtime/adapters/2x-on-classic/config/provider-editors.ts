@@ -1,7 +1,7 @@
 import type { Config } from "@opencode-ai/sdk/v2"
+import { parseModel } from "../../../convert/models.ts"
 import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaults.ts"
 import type { ModelEditor, ModelInfo, ProviderEditor, ProviderInfo } from "../../../opencode2/context.ts"
-import { parseModel } from "../../../opencode2/names.ts"
 import type { AdapterContext } from "../context.ts"
 import { getEntry } from "./overlay.ts"
 

@@ -3,11 +3,11 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import type { Config } from "@opencode-ai/sdk/v2"
 import { locateFolders } from "../../../../profiles/folders.ts"
+import { listRules, toSetting } from "../../../convert/permissions.ts"
 import type { SkillInfo } from "../../../opencode2/context.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 import type { AdapterContext } from "../context.ts"
 import { underlay } from "./overlay.ts"
-import { toRules, toSetting } from "./rules.ts"
 
 /** A classic host finds skills only as files, so each is written into the cache, in a folder named after its content. */
 export function applySkills({ registry, report, plugin }: AdapterContext, config: Config): void {
@@ -34,7 +34,7 @@ export function applySkills({ registry, report, plugin }: AdapterContext, config
   }
   const hidden = [...removed].filter((id) => !skills.has(id))
   const denials = hidden.map((pattern) => ({ permission: "skill", pattern, action: "deny" as const }))
-  if (denials.length) config.permission = toSetting([...denials, ...toRules(config.permission)])
+  if (denials.length) config.permission = toSetting([...denials, ...listRules(config.permission)])
 }
 
 function toText({ id, name, description = name, path: source, content }: SkillInfo): string {

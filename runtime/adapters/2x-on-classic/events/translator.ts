@@ -1,10 +1,14 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
+import { toV2Error } from "../../../convert/errors.ts"
+import { toV2ModelRef } from "../../../convert/models.ts"
+import { toV2PermissionRequest } from "../../../convert/permissions.ts"
+import { toContent } from "../../../convert/results.ts"
+import { toTokens, toV2Session } from "../../../convert/sessions.ts"
 import type { Failure } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Names } from "../shapes/names.ts"
-import { toCost, toFailure, toModelRef, toPermissionRequest, toSession, toTokens } from "../shapes/records.ts"
-import { toContent } from "../shapes/results.ts"
+import { toCost } from "../shapes/records.ts"
 
 export type ClassicEvent = Classic.Event
 export type Emit = (type: string, data: Fields) => void
@@ -36,7 +40,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
   }
 
   function sessionChanged(info: Classic.Session, isNew: boolean): void {
-    const { id: sessionID, cost, tokens, time: _time, ...session } = toSession(info)
+    const { id: sessionID, cost, tokens, time: _time, ...session } = toV2Session(info)
     const state = getState(sessionID)
     const usage = `${cost} ${tokens.input} ${tokens.output}`
     if (isNew) emit("session.created", { sessionID, ...session, slug: info.slug, version: info.version })
@@ -71,7 +75,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       // An error that another step follows, such as an overflow before a compaction, did not end the run.
       state.error = undefined
       steps.set(id, { isCompaction: info.summary === true, summary: "", finishes: [], parts: new Map() })
-      const started = { ...about, agent: info.agent, model: toModelRef(info), started: info.time.created }
+      const started = { ...about, agent: info.agent, model: toV2ModelRef(info), started: info.time.created }
       if (info.summary) emit("session.compaction.started", { sessionID, reason: "auto" })
       else emit("session.step.started", started)
     }
@@ -80,7 +84,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
     const ended = {
       cost: toCost(info, step.finishes),
       tokens: toTokens(info.tokens),
-      ...(info.error && { error: toFailure(info.error) }),
+      ...(info.error && { error: toV2Error(info.error) }),
     }
     const outcome = info.error ? "failed" : "ended"
     if (!step.isCompaction) emit(`session.step.${outcome}`, { ...about, finish: info.finish, ...ended })
@@ -88,7 +92,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       emit(`session.compaction.${outcome}`, {
         sessionID,
         reason: "auto",
-        model: toModelRef(info),
+        model: toV2ModelRef(info),
         text: step.summary,
         ...ended,
       })
@@ -165,8 +169,8 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       sessions.delete(properties.info.id)
       emit(type, { sessionID: properties.info.id })
     } else if (type === "session.error" && properties.sessionID && properties.error) {
-      getState(properties.sessionID).error = toFailure(properties.error)
-    } else if (type === "permission.asked") emit(type, { ...toPermissionRequest(properties) })
+      getState(properties.sessionID).error = toV2Error(properties.error)
+    } else if (type === "permission.asked") emit(type, { ...toV2PermissionRequest(properties) })
     else if (type === "permission.replied") emit(type, properties)
   }
 }

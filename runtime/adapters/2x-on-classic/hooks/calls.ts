@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Message, ToolPart } from "@opencode-ai/sdk/v2"
+import { type ClassicResult, toClassicResult, toV2Result } from "../../../convert/results.ts"
 import type { Content, ToolCall, ToolResult } from "../../../opencode2/context.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
@@ -8,7 +9,6 @@ import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import type { ClassicEvent } from "../events/translator.ts"
 import type { ClassicMessage } from "../shapes/messages.ts"
-import { type ClassicResult, toClassicResult, toResult } from "../shapes/results.ts"
 import { createFailedCalls } from "./failed-calls.ts"
 
 type Step = Pick<ToolCall, "agent" | "messageID">
@@ -53,7 +53,7 @@ export function toolHooks(adapter: AdapterContext): Hooks {
     if (!output) return
     const { agent, messageID } = stepOfCall(sessionID, id) ?? (await storedStep(sessionID))
     const isMcp = typeof output.output !== "string"
-    const result = isMcp ? { content: mcpContent(output as unknown as McpResult) } : toResult(name, output)
+    const result = isMcp ? { content: mcpContent(output as unknown as McpResult) } : toV2Result(name, output)
     const shown = toClassicResult(result)
     const [tool, input] = [names.id(name), names.input(name, args)]
     const event = { tool, sessionID, agent, messageID, id, input, status: "completed" as const, result }

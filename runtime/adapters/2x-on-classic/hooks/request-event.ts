@@ -1,10 +1,10 @@
 import type { UserMessage } from "@opencode-ai/sdk/v2"
+import { toV2ModelRef } from "../../../convert/models.ts"
 import type { AgentRequest, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import { refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { type ClassicMessage, toClassicMessages, toRequestMessages } from "../shapes/messages.ts"
 import type { Names } from "../shapes/names.ts"
-import { toModelRef } from "../shapes/records.ts"
 
 /** The host's tools as far as they have been seen, by classic name. */
 export type Definitions = Map<string, { description: string; input?: Fields }>
@@ -33,7 +33,7 @@ export function createRequestEvent(request: Request, definitions: Definitions, n
     event: {
       sessionID: user.sessionID,
       agent,
-      model: toModelRef(user.model),
+      model: toV2ModelRef(user.model),
       system,
       options: {},
       get messages() {

@@ -1,7 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { UserMessage } from "@opencode-ai/sdk/v2"
+import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest } from "../../../opencode2/context.ts"
-import { GENERATION_KEYS } from "../../../opencode2/names.ts"
 import { mergeHooks } from "../../../plugin/merge-hooks.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"

@@ -1,4 +1,5 @@
 import type { Hooks } from "@opencode-ai/plugin"
+import { toV2ModelRef } from "../../../convert/models.ts"
 import type { ModelRef, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import {
   editRequest,
@@ -14,7 +15,6 @@ import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { toModelRef } from "../shapes/records.ts"
 import { listTexts, toParts } from "./system-edit.ts"
 
 /** The session hook `title`. No classic hook holds that request, so it is edited just before it is sent. */
@@ -46,7 +46,7 @@ export function titleHooks({ id, registry, input }: AdapterContext): Hooks {
   editUnhookedRequests(`${input.directory} title ${id}`, async (request) => {
     const sessionID = request.metadata?.sessionId
     if (!isUnhookedTitle(request) || !prompted.has(sessionID)) return
-    await editTitle(request, String(sessionID), toModelRef(toClassicModel(request)))
+    await editTitle(request, String(sessionID), toV2ModelRef(toClassicModel(request)))
   })
 
   return {

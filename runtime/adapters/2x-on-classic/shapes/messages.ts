@@ -1,12 +1,12 @@
 // A classic history as the messages of a 2.x model request, and back.
 
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
+import { toClassicResult, toContent } from "../../../convert/results.ts"
 import type { RequestMessage, RequestPart, ToolOutcome } from "../../../opencode2/context.ts"
 import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
 import { asText, isRecord } from "../../../util/plain.ts"
 import type { Names } from "./names.ts"
-import { toClassicResult, toContent } from "./results.ts"
 
 export interface ClassicMessage {
   info: Message

@@ -1,48 +1,18 @@
 // The stored records of a classic host, in the shapes of 2.x.
 
 import type * as Classic from "@opencode-ai/sdk/v2"
+import { toV2Error } from "../../../convert/errors.ts"
+import { toV2ModelRef } from "../../../convert/models.ts"
+import { toContent } from "../../../convert/results.ts"
+import { toTokens } from "../../../convert/sessions.ts"
 import type * as V2 from "../../../opencode2/context.ts"
-import { PERMISSION_ACTIONS, toRule, v2Name } from "../../../opencode2/names.ts"
 import type { ClassicMessage } from "./messages.ts"
 import type { Names } from "./names.ts"
-import { toContent } from "./results.ts"
-
-export function toModelRef(model: { providerID: string; modelID: string; variant?: string }): V2.ModelRef {
-  const { providerID, modelID: id, variant } = model
-  return variant ? { id, providerID, variant } : { id, providerID }
-}
-
-export function toSession(session: Classic.Session): V2.SessionInfo {
-  const { id, parentID, projectID, agent, model, title, time, metadata, permission, directory } = session
-  return {
-    ...{ id, parentID, projectID, agent, model, title, time, metadata },
-    cost: session.cost ?? 0,
-    tokens: toTokens(session.tokens),
-    permissions: permission?.map(toRule),
-    location: { directory },
-  }
-}
-
-export function toTokens(tokens: V2.Tokens | undefined): V2.Tokens {
-  const { input = 0, output = 0, reasoning = 0, cache = { read: 0, write: 0 } } = tokens ?? {}
-  return { input, output, reasoning, cache }
-}
 
 /** The step's own cost. That of its message can include what its subagents spent. */
 export function toCost(info: Classic.AssistantMessage, parts: Classic.Part[]): number {
   const finishes = parts.filter((part) => part.type === "step-finish")
   return finishes.length ? finishes.reduce((sum, { cost }) => sum + cost, 0) : info.cost
-}
-
-export function toPermissionRequest(request: Classic.PermissionRequest): V2.PermissionRequest {
-  const { id, sessionID, permission, patterns: resources, always: save, metadata, tool } = request
-  const source = tool && { type: "tool" as const, messageID: tool.messageID, id: tool.callID }
-  return { id, sessionID, action: v2Name(PERMISSION_ACTIONS, permission), resources, save, metadata, source }
-}
-
-export function toFailure({ name, data }: NonNullable<Classic.AssistantMessage["error"]>): V2.Failure {
-  const { message = name, statusCode: status } = (data ?? {}) as { message?: string; statusCode?: number }
-  return { type: name === "MessageAbortedError" ? "aborted" : name, message, status }
 }
 
 /** The items of `session.context`: the messages from the last finished compaction on. */
@@ -74,11 +44,11 @@ export function toStoredMessages(history: ClassicMessage[], names: Names): V2.St
       time,
       type: "assistant",
       agent,
-      model: toModelRef(info),
+      model: toV2ModelRef(info),
       content,
       finish,
       ...usage,
-      error: error && toFailure(error),
+      error: error && toV2Error(error),
     }
   })
 }

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
 import { readLogins } from "../../../config/auth-file.ts"
+import { isKey, toClassicAuth, toV2Credential } from "../../../convert/credentials.ts"
 import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { amount, defined, fields, json, text, textFields } from "../../../util/plain.ts"
+import { fields, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The id that the host gives the OAuth records which it imports from a classic `auth.json`. */
@@ -36,7 +37,7 @@ export async function currentLogin(adapter: AdapterContext, providerID: string):
   const credential = await renewed(adapter, providerID, stored)
   if (active?.type !== "credential" || !credential || credential.type === "external") return undefined
   const sent = stored?.type === "oauth" ? stored.access : stored?.type === "key" ? stored.key : ""
-  return { connection: active.id, auth: classicAuth(credential), sent }
+  return { connection: active.id, auth: toClassicAuth(credential), sent }
 }
 
 /** The credential with its renewal, if it has one. A renewal of any other credential is stale, and is deleted. */
@@ -61,8 +62,8 @@ export async function saveAuth(adapter: AdapterContext, providerID: string, auth
     if (stored?.type !== "key" || stored.key !== auth.key) await addKey(adapter, providerID, auth)
     return
   }
-  if (!active || stored?.type !== "oauth") return addTokens(adapter, providerID, toCredential(auth, FIRST_METHOD))
-  const renewal: Renewal = { format: 1, replaces: digest(stored), credential: toCredential(auth, stored.methodID) }
+  if (!active || stored?.type !== "oauth") return addTokens(adapter, providerID, toV2Credential(auth, FIRST_METHOD))
+  const renewal: Renewal = { format: 1, replaces: digest(stored), credential: toV2Credential(auth, stored.methodID) }
   await storage.set(toKey(providerID), renewal)
   await integration.connection.resolve(active)
 }
@@ -119,33 +120,6 @@ async function addTokens(
   } finally {
     await registration.dispose()
   }
-}
-
-/**
- * A classic record, or the result of a classic login. What else it holds is kept as metadata. A login of the host's
- * can end only in tokens, so one that ends in a key is stored as a token that never expires, and marked.
- */
-export function toCredential(auth: Fields, methodID: string): OAuthCredential {
-  const { type: _type, provider: _provider, key, access, refresh, expires, accountId, metadata, ...rest } = auth
-  if (isKey(auth)) {
-    const lasting = { access: String(key), refresh: "", expires: Number.MAX_SAFE_INTEGER }
-    return { type: "oauth", methodID, ...lasting, metadata: { ocp: { format: 1, key: json(metadata) } } }
-  }
-  const tokens = { access: text(access) ?? "", refresh: text(refresh) ?? "" }
-  const expiry = Math.min(Math.max(0, Math.trunc(amount(expires) ?? 0)), Number.MAX_SAFE_INTEGER)
-  return { type: "oauth", methodID, ...tokens, expires: expiry, metadata: json({ ...rest, accountID: accountId }) }
-}
-
-function classicAuth(credential: Exclude<Credential, { type: "external" }>): Fields {
-  if (credential.type === "key") return defined({ type: "api", key: credential.key, metadata: credential.metadata })
-  const { access, refresh, expires } = credential
-  const { accountID, ocp, ...rest } = fields(credential.metadata)
-  if (fields(ocp).key) return { type: "api", key: access, metadata: fields(ocp).key }
-  return defined({ ...rest, type: "oauth", access, refresh, expires, accountId: accountID })
-}
-
-function isKey({ key, refresh }: Fields): boolean {
-  return typeof key === "string" && refresh === undefined
 }
 
 function toKey(providerID: string): string {

@@ -1,11 +1,13 @@
 import type { AuthHook, ProviderHook } from "@opencode-ai/plugin"
+import type { Provider } from "@opencode-ai/sdk/v2"
+import { applyModel, applyOptions } from "../../../convert/model-config.ts"
+import { toClassicProvider } from "../../../convert/models.ts"
 import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ProviderRecord } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, changes, fields, merged, records } from "../../../util/plain.ts"
-import { applyModel, applyOptions } from "../config/model-fields.ts"
 import type { AdapterContext } from "../context.ts"
-import { classicProvider, classicProviders, type Provider } from "../shapes/models.ts"
+import { classicProviders } from "../shapes/models.ts"
 import { currentLogin, type Login } from "./credentials.ts"
 import { serveLiveOptions } from "./live-options.ts"
 
@@ -49,7 +51,7 @@ export async function serveLoader(adapter: AdapterContext, providerID: string, s
 
   async function offered(): Promise<Provider> {
     const [usable] = await classicProviders(adapter, providerID)
-    return usable ?? classicProvider(record?.provider ?? { id: providerID }, [...(record?.models.values() ?? [])])
+    return usable ?? toClassicProvider(record?.provider ?? { id: providerID }, [...(record?.models.values() ?? [])])
   }
 
   async function update(): Promise<Login | undefined> {

@@ -1,9 +1,10 @@
 import type { AuthHook } from "@opencode-ai/plugin"
+import { toV2Credential } from "../../../convert/credentials.ts"
 import type { Authorization, FormField, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { defined, fields, text, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { FIRST_METHOD, renewed, saveAuth, toCredential } from "./credentials.ts"
+import { FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
 
 type Method = AuthHook["methods"][number]
 type Question = NonNullable<Method["prompts"]>[number]
@@ -33,7 +34,7 @@ function toRegistration(
     const auth = method.type === "api" ? { ...result, metadata: { ...inputs, ...fields(result.metadata) } } : result
     const other = text(result.provider)
     if (other && other !== integrationID) await saveAuth(adapter, other, auth)
-    return toCredential(auth, id)
+    return toV2Credential(auth, id)
   }
 
   async function authorize(answer: Fields): Promise<Authorization> {

@@ -1,6 +1,5 @@
 import { locateFolders } from "../../../../profiles/folders.ts"
-import type { AgentInfo } from "../../../opencode2/context.ts"
-import { toClassicRule } from "../../../opencode2/names.ts"
+import { toClassicAgent } from "../../../convert/agents.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { count, defined, fields, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
@@ -13,8 +12,10 @@ const VARIANTS = ["info", "success", "warning", "error"] as const
 
 /** The client's methods that are not about one session. */
 export const CATALOG = {
-  "app.agents": async (adapter: AdapterContext) =>
-    (await adapter.context.agent.list()).data.map((agent) => classicAgent(adapter, agent)),
+  "app.agents": async ({ context, plugin }: AdapterContext) =>
+    (await context.agent.list()).data.map((agent) =>
+      toClassicAgent(agent, plugin.host.agents?.builtins.includes(agent.id) ?? false),
+    ),
 
   "app.skills": async ({ context }: AdapterContext) =>
     (await context.skill.list()).data.map(({ id, description, path, content }) => ({
@@ -86,27 +87,4 @@ async function providerList(adapter: AdapterContext) {
       .map((model) => [id, model]),
   )
   return { all, default: Object.fromEntries(defaults) as Fields, connected: all.map(({ id }) => id) }
-}
-
-function classicAgent({ plugin }: AdapterContext, agent: AgentInfo): Fields {
-  const { id, description, mode, hidden, color, steps, system, model } = agent
-  const { temperature, top_p: topP, ...options } = agent.request.body
-  const native = plugin.host.agents?.builtins.includes(id) ?? false
-  return {
-    name: id,
-    description,
-    mode,
-    hidden,
-    native,
-    builtIn: native,
-    color,
-    steps,
-    prompt: system,
-    model: model && { providerID: model.providerID, modelID: model.id },
-    variant: model?.variant,
-    temperature,
-    topP,
-    options,
-    permission: agent.permissions.map(toClassicRule),
-  }
 }

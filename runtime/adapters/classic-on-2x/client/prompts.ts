@@ -1,11 +1,11 @@
-import { parseModel } from "../../../opencode2/names.ts"
+import { parseModel, readModelRef } from "../../../convert/models.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, list, text } from "../../../util/plain.ts"
 import { withheldTools } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
 import { type Additions, joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
 import { type Message, part, userInfo } from "../shapes/messages.ts"
-import { modelRef, readSelection, select } from "../shapes/sessions.ts"
+import { readSelection, select } from "../shapes/sessions.ts"
 import { type Input, refusal } from "./routes.ts"
 import { awaited, queued, readMessages } from "./sessions.ts"
 
@@ -48,7 +48,7 @@ async function submit(adapter: AdapterContext, sessionID: string, body: Fields):
   if (aside.length) await adapter.toast({ message: joined(aside), variant: "info", duration: 10_000 })
 
   if (spoken.length || attachments.files?.length || !body.noReply) {
-    await select(adapter, sessionID, { agent: text(body.agent), model: modelRef(body.model, body.variant) })
+    await select(adapter, sessionID, { agent: text(body.agent), model: readModelRef(body.model, body.variant) })
     if (Object.keys(fields(body.tools)).length) await withhold(adapter, sessionID, fields(body.tools))
     const [system, messageID] = [text(body.system), text(body.messageID)]
     if (system) await adapter.once(serveAdditions)

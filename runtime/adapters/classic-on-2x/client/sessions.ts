@@ -1,3 +1,5 @@
+import { readModelRef } from "../../../convert/models.ts"
+import { toClassicSession } from "../../../convert/sessions.ts"
 import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { count, json, text } from "../../../util/plain.ts"
@@ -5,7 +7,7 @@ import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
 import { classicMessages, type Message } from "../shapes/messages.ts"
-import { classicSession, modelRef, readSelection } from "../shapes/sessions.ts"
+import { readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
 import { type Input, refusal } from "./routes.ts"
 
@@ -19,12 +21,12 @@ export const SESSIONS = {
     const filter = { directory: text(query.directory) ?? adapter.directory, search: text(query.search) }
     const roots = String(query.roots) === "true" ? { parentID: null } : {}
     const sessions = await listSessions(adapter, { ...filter, ...roots }, count(Number(query.limit)) ?? PAGE)
-    return sessions.map((session) => classicSession(adapter, session))
+    return sessions.map((session) => toClassicSession(session, adapter.context.app.version))
   },
 
   async "session.children"(adapter: AdapterContext, { id }: Input) {
     const sessions = await listSessions(adapter, { parentID: id, order: "asc" }, Number.POSITIVE_INFINITY)
-    return sessions.map((session) => classicSession(adapter, session))
+    return sessions.map((session) => toClassicSession(session, adapter.context.app.version))
   },
 
   /** Like a classic server's, it lists only the sessions that are not idle. */
@@ -39,12 +41,12 @@ export const SESSIONS = {
       parentID: text(body.parentID),
       title: text(body.title),
       agent: text(body.agent),
-      model: modelRef(body.model),
+      model: readModelRef(body.model),
       metadata: body.metadata ? json(body.metadata) : undefined,
       permissions: sessionRules(adapter.plugin, body.permission),
       location: body.parentID ? undefined : { directory: text(query.directory) ?? adapter.directory },
     })
-    return classicSession(adapter, session)
+    return toClassicSession(session, adapter.context.app.version)
   },
 
   async "session.update"(adapter: AdapterContext, input: Input) {
@@ -124,7 +126,7 @@ export async function readMessages(adapter: AdapterContext, sessionID: string): 
 }
 
 async function getSession(adapter: AdapterContext, { id }: Input): Promise<Fields> {
-  return classicSession(adapter, await adapter.context.session.get({ sessionID: id }))
+  return toClassicSession(await adapter.context.session.get({ sessionID: id }), adapter.context.app.version)
 }
 
 async function listSessions({ context }: AdapterContext, filter: Parameters<SessionDomain["list"]>[0], limit: number) {

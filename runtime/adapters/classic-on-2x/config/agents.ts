@@ -1,14 +1,13 @@
-import type { AgentEditor, AgentInfo, Rule } from "../../../opencode2/context.ts"
-import { parseModel } from "../../../opencode2/names.ts"
+import { readAgentConfig, readSampling } from "../../../convert/agents.ts"
+import { parseModel } from "../../../convert/models.ts"
+import type { AgentEditor, Rule } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { amount, count, defined, fields, flag, json, merged, text, texts } from "../../../util/plain.ts"
+import { defined, fields, merged, text, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
 import { addRules, collectPermissions, upholdRules } from "./permissions.ts"
 import type { Edit } from "./read.ts"
 import { listAgents } from "./user-config.ts"
-
-const MODES = ["primary", "subagent", "all"] as const
 
 export async function serveAgents(adapter: AdapterContext, edit: Edit): Promise<void> {
   const { changed, before } = edit
@@ -37,27 +36,13 @@ export async function serveAgents(adapter: AdapterContext, edit: Edit): Promise<
 }
 
 function editAgent(editor: AgentEditor, id: string, config: Fields): void {
-  const color = text(config.color)
-  const settings: Partial<AgentInfo> = {
-    name: text(config.name),
-    system: text(config.prompt),
-    description: text(config.description),
-    model: parseModel(config.model, text(config.variant)),
-    mode: MODES.find((mode) => mode === config.mode) ?? (editor.get(id) ? undefined : "all"),
-    hidden: flag(config.hidden),
-    // The host has no names for theme colours.
-    color: color && /^#[\da-f]{6}$/i.test(color) ? color : undefined,
-    steps: count(config.steps ?? config.maxSteps),
-  }
+  const settings = readAgentConfig(config)
+  if (!editor.get(id)) settings.mode ??= "all"
   editor.update(id, (agent) => {
-    Object.assign(agent, defined(settings))
+    Object.assign(agent, settings)
     const { temperature, topP: top_p } = readSampling(config)
     Object.assign(agent.request.body, defined({ temperature, top_p }))
   })
-}
-
-function readSampling({ options, temperature, top_p }: Fields): Fields {
-  return json({ ...fields(options), temperature: amount(temperature), topP: amount(top_p) })
 }
 
 /** The host stores an agent's `request` and does not send it, so these settings go into each request here. */

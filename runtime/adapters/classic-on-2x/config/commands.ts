@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process"
 import { getMessage } from "../../../../profiles/error.ts"
+import { parseModel } from "../../../convert/models.ts"
 import type { Command, Prompt } from "../../../opencode2/context.ts"
-import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, flag, list, records, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"

@@ -1,5 +1,6 @@
 import { homedir } from "node:os"
 import { isDeepStrictEqual } from "node:util"
+import { toV2Rules } from "../../../convert/permissions.ts"
 import type { AgentEditor, Effect, Rule } from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
@@ -7,7 +8,7 @@ import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import type { Edit } from "./read.ts"
-import { complainer, decisive, toRules } from "./rules.ts"
+import { complainer, decisive } from "./rules.ts"
 import { listAgents } from "./user-config.ts"
 
 interface Scoped {
@@ -30,15 +31,18 @@ const STRICTNESS: Record<Effect, number> = { allow: 0, ask: 1, deny: 2 }
 export function collectPermissions(pluginContext: PluginContext, { user, before, after, changed }: Edit): Permissions {
   const [old, edits] = [new Map(listAgents(before)), new Map(listAgents(changed))]
   function added(was: Fields, now: Fields, edit: Fields): Rule[] {
-    toRules(edit, complainer(pluginContext))
-    const known = new Set(toRules(was).map((rule) => JSON.stringify(rule)))
-    const all = toRules(now)
+    toV2Rules(edit, complainer(pluginContext))
+    const known = new Set(toV2Rules(was).map((rule) => JSON.stringify(rule)))
+    const all = toV2Rules(now)
     // An old rule that follows a new one still outranks it, so it comes along.
     const first = all.findIndex((rule) => !known.has(JSON.stringify(rule)))
     return first < 0 ? [] : all.slice(first).map(inHome)
   }
 
-  const own = { global: toRules(user), byAgent: new Map(listAgents(user).map(([id, agent]) => [id, toRules(agent)])) }
+  const own = {
+    global: toV2Rules(user),
+    byAgent: new Map(listAgents(user).map(([id, agent]) => [id, toV2Rules(agent)])),
+  }
   const byAgent = listAgents(after).map(
     ([id, agent]) => [id, added(old.get(id) ?? {}, agent, edits.get(id) ?? {})] as const,
   )

@@ -1,11 +1,11 @@
+import { applyModel, applyOptions } from "../../../convert/model-config.ts"
+import { parseModel } from "../../../convert/models.ts"
 import { toNpmName, toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type { ModelInfo, ProviderEditor } from "../../../opencode2/context.ts"
-import { parseModel } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, isLive, records, text, texts } from "../../../util/plain.ts"
 import { serveLiveOptions } from "../auth/live-options.ts"
 import type { AdapterContext } from "../context.ts"
-import { applyModel, applyOptions } from "./model-fields.ts"
 import type { Edit } from "./read.ts"
 
 export async function serveProviders(adapter: AdapterContext, { user, after, changed }: Edit): Promise<void> {

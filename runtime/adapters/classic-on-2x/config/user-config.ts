@@ -1,7 +1,8 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { configLayers } from "../../../config/layers.ts"
+import { toClassicAction } from "../../../convert/permissions.ts"
 import { toNpmName } from "../../../opencode2/aisdk.ts"
-import { classicName, covers, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
+import { covers } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { defined, fields, isRecord, list, merged, records, text, texts } from "../../../util/plain.ts"
 
@@ -68,7 +69,7 @@ function withPermission({ permissions, ...holder }: Fields): Fields {
   if (!classic && !permissions) return holder
   const permission = new Map(Object.entries(fields(classic)))
   for (const rule of list(permissions)) {
-    const action = classicName(PERMISSION_ACTIONS, String(rule.action))
+    const action = toClassicAction(String(rule.action))
     const earlier = permission.get(action)
     const patterns = typeof earlier === "string" ? { "*": earlier } : fields(earlier)
     // In both spellings the last match wins, so a rule goes to the end and takes away those that it hides.

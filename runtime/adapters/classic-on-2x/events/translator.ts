@@ -1,11 +1,11 @@
+import { toClassicError } from "../../../convert/errors.ts"
+import { toClassicPermissionRequest } from "../../../convert/permissions.ts"
+import { toClassicSession } from "../../../convert/sessions.ts"
 import type { Failure, HostEvent, PermissionRequest, SessionInfo } from "../../../opencode2/context.ts"
-import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, json, list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { classicError } from "../shapes/results.ts"
-import { classicSession } from "../shapes/sessions.ts"
 import { messageEvents } from "./messages.ts"
 import type { ClassicEvent, Handlers, InSession } from "./types.ts"
 
@@ -33,7 +33,9 @@ export function createTranslator(adapter: AdapterContext): Translator {
 
   async function sessionEvent(type: string, sessionID: string): Promise<ClassicEvent[]> {
     const session = await lookUp(sessionID)
-    return session ? [{ type, properties: { sessionID, info: classicSession(adapter, session) } }] : []
+    return session
+      ? [{ type, properties: { sessionID, info: toClassicSession(session, adapter.context.app.version) } }]
+      : []
   }
 
   async function created({ sessionID }: InSession): Promise<ClassicEvent[]> {
@@ -97,7 +99,7 @@ const status = (sessionID: string, status: Fields): ClassicEvent => ({
 
 function ended(sessionID: string, error?: Failure): ClassicEvent[] {
   return [
-    ...(error ? [{ type: "session.error", properties: { sessionID, error: classicError(error) } }] : []),
+    ...(error ? [{ type: "session.error", properties: { sessionID, error: toClassicError(error) } }] : []),
     status(sessionID, { type: "idle" }),
     { type: "session.idle", properties: { sessionID } },
   ]
@@ -114,12 +116,8 @@ const PLAIN_EVENTS: Handlers = {
     status(retry.sessionID, { type: "retry", attempt: retry.attempt, message: retry.error.message, next: retry.at }),
   ],
   "session.compaction.ended": ({ sessionID }: InSession) => as("session.compacted")({ sessionID }),
-  "permission.asked": ({ id, sessionID, action, resources, save = [], metadata = {}, source }: PermissionRequest) => {
-    if (action.startsWith("ocp.")) return []
-    const tool = source && { messageID: source.messageID, callID: source.id }
-    const permission = classicName(PERMISSION_ACTIONS, action)
-    return as("permission.asked")({ id, sessionID, permission, patterns: resources, always: save, metadata, tool })
-  },
+  "permission.asked": (request: PermissionRequest) =>
+    request.action.startsWith("ocp.") ? [] : as("permission.asked")(toClassicPermissionRequest(request)),
   "permission.replied": as("permission.replied"),
   "form.created": ({ form }: { form: Fields }) => {
     if (fields(form.metadata).kind !== "question") return []

@@ -1,8 +1,8 @@
+import { toClassicAction } from "../../../convert/permissions.ts"
 import type { CallHooks, Hook } from "../../../guards/call-hooks.ts"
 import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
 import type { Effect, ToolHooks } from "../../../opencode2/context.ts"
-import { classicName, PERMISSION_ACTIONS } from "../../../opencode2/names.ts"
 import { buildEnvironment } from "../../../process/per-project/environment.ts"
 import { getProject } from "../../../process/project-cwd.ts"
 import { shared } from "../../../process/shared-state.ts"
@@ -65,7 +65,7 @@ async function servePermissionAsk({ context, plugin, fire }: AdapterContext): Pr
   await context.permission.hook("evaluate", async (request) => {
     if (request.effect !== "ask" || request.action.startsWith("ocp.")) return
     const { sessionID, resources, source } = request
-    const type = classicName(PERMISSION_ACTIONS, request.action)
+    const type = toClassicAction(request.action)
     const output: { status: Effect } = { status: "ask" }
     const input = {
       id: `per_${source?.id ?? Date.now()}`,

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
+import { getVariant, readModelRef } from "../../../convert/models.ts"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
@@ -11,8 +12,8 @@ import {
   toPromptAttachments,
 } from "../shapes/additions.ts"
 import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.ts"
-import { getVariant, userInfo, userParts } from "../shapes/messages.ts"
-import { modelRef, readSelection, select } from "../shapes/sessions.ts"
+import { userInfo, userParts } from "../shapes/messages.ts"
+import { readSelection, select } from "../shapes/sessions.ts"
 
 export async function servePrompt(adapter: AdapterContext): Promise<void> {
   await adapter.once(serveAdditions)
@@ -55,6 +56,6 @@ async function chatMessage(adapter: AdapterContext, event: SessionHooks["prompt"
   const sameModel = isDeepStrictEqual(chosen.model, (message as typeof chosen).model) && !chosen.variant
   await select(adapter, sessionID, {
     agent: chosen.agent === selection.agent ? undefined : text(chosen.agent),
-    model: sameModel ? undefined : modelRef(chosen.model, chosen.variant),
+    model: sameModel ? undefined : readModelRef(chosen.model, chosen.variant),
   })
 }

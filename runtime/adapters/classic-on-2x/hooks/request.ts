@@ -1,5 +1,6 @@
+import { readModelRef } from "../../../convert/models.ts"
+import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest, ModelCall, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
-import { GENERATION_KEYS } from "../../../opencode2/names.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
@@ -7,7 +8,7 @@ import type { AdapterContext } from "../context.ts"
 import { isNotice } from "../shapes/history-read.ts"
 import { userInfo } from "../shapes/messages.ts"
 import { modelFinder } from "../shapes/models.ts"
-import { modelRef, readSelection } from "../shapes/sessions.ts"
+import { readSelection } from "../shapes/sessions.ts"
 
 type SystemPart = ModelRequest["system"][number]
 
@@ -120,7 +121,7 @@ async function serveSmallModel(adapter: AdapterContext): Promise<void> {
     const { provider } = await adapter.once(modelFinder)((await readSelection(adapter, sessionID)).model)
     const output = { model: undefined }
     await adapter.fire("experimental.provider.small_model", { provider }, output)
-    const chosen = modelRef(output.model)
+    const chosen = readModelRef(output.model)
     if (chosen?.id === small?.id && chosen?.providerID === small?.providerID) return
     small = chosen
     await agent.reload()

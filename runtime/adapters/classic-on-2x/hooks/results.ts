@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
+import { toAttachments, toClassicMetadata, toFiles, toText, toTitle } from "../../../convert/results.ts"
 import type { ToolHooks, ToolResult } from "../../../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { subagentResult } from "../../../tools/result-texts.ts"
@@ -7,7 +8,6 @@ import type { Fields } from "../../../util/plain.ts"
 import { asText, fields, json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { classicMetadata, toAttachments, toFiles, toText, toTitle } from "../shapes/results.ts"
 import { editBackgroundResults } from "./background.ts"
 import { editMcpToolResult, mcpToolFinder } from "./mcp-results.ts"
 
@@ -55,7 +55,7 @@ async function editResult(
   const own = result.content === undefined ? asText(result.output) : toText(result.content)
   const isSubagent = input.tool === CLASSIC_TOOLS.subagent
   const { shown: text, back } = isSubagent ? subagentResult(own) : { shown: own, back: String }
-  const metadata = classicMetadata(result.metadata)
+  const metadata = toClassicMetadata(result.metadata)
   const title = toTitle(input.args, metadata)
   const attachments = toAttachments(result.content)
   const output = {

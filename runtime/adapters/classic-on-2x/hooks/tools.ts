@@ -1,10 +1,10 @@
 import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDefinition } from "@opencode-ai/plugin"
+import { EDIT_TOOLS, toV2Action } from "../../../convert/permissions.ts"
 import type { Content, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
-import { PERMISSION_ACTIONS, toolID, v2Name } from "../../../opencode2/names.ts"
+import { toolID } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
 import { createVocabulary } from "../../../tools/names.ts"
 import { fields, json } from "../../../util/plain.ts"
-import { EDIT_TOOLS } from "../config/rules.ts"
 import type { AdapterContext, Peer } from "../context.ts"
 import { createParser, toSchema } from "./tool-schema.ts"
 
@@ -59,7 +59,7 @@ function toTool(adapter: AdapterContext, name: string, definition: ToolDefinitio
     name,
     description: String(definition.description ?? ""),
     input: toSchema(shape),
-    options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : v2Name(PERMISSION_ACTIONS, name) },
+    options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : toV2Action(name) },
     execute: (input, call) =>
       adapter.run(async () => toResult(await definition.execute(await parse(input), createContext(adapter, call)))),
   }
@@ -86,7 +86,7 @@ function createContext(
       context.permission.assert({
         sessionID,
         agent,
-        action: v2Name(PERMISSION_ACTIONS, permission),
+        action: toV2Action(permission),
         resources: patterns,
         save: always ?? [],
         metadata: json(metadata),

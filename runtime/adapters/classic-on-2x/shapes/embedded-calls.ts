@@ -1,6 +1,7 @@
 // OpenCode 2.x writes some tool results into the text of a message, where OpenCode 1.x has a tool part. A plugin that
 // edits only tool parts would miss them, so it is shown them as tool parts too.
 
+import { readModelRef } from "../../../convert/models.ts"
 import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
 import { listTexts } from "../../../redaction/edit-log.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
@@ -8,7 +9,6 @@ import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { assistantInfo, type Info, type Message, type Part, part } from "./messages.ts"
-import { modelRef } from "./sessions.ts"
 
 interface Call {
   tool: string
@@ -86,7 +86,7 @@ function parseArguments(json: string): unknown {
 
 function callsMessage(adapter: AdapterContext, holder: Info, calls: Call[]): Message {
   const created = Number(fields(holder.time).created)
-  const model = modelRef(holder.model ?? holder) ?? { providerID: "", id: "" }
+  const model = readModelRef(holder.model ?? holder) ?? { providerID: "", id: "" }
   const step = { id: `${holder.id}_calls`, time: { created, completed: created }, agent: String(holder.agent), model }
   const info = assistantInfo(adapter, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
   const time = { start: created, end: created }

@@ -1,3 +1,4 @@
+import { toAttachments, toClassicMetadata, toText, toTitle } from "../../../convert/results.ts"
 import type {
   AgentRequest,
   RequestMessage,
@@ -22,7 +23,6 @@ import {
   partID,
   userInfo,
 } from "./messages.ts"
-import { classicMetadata, toAttachments, toText, toTitle } from "./results.ts"
 
 export type Call = RequestPart & { type: "tool-call" }
 export type Result = RequestPart & { type: "tool-result" }
@@ -160,7 +160,7 @@ function toolPart(
   const kept = found?.type === "tool" ? found : undefined
   const [id, tool] = [partID(info, "tool", call.id), toolNames.classicName(call.name)]
   const input = toolNames.classicArgs(call.name, call.input)
-  const metadata = classicMetadata(kept?.state.status === "streaming" ? undefined : kept?.state.metadata)
+  const metadata = toClassicMetadata(kept?.state.status === "streaming" ? undefined : kept?.state.metadata)
   const time = { start: kept?.time.created ?? 0, end: kept?.time.completed ?? 0 }
   const state = { status: "running", input: { ...input }, metadata, time, title: toTitle(input, metadata) }
   sources.push({

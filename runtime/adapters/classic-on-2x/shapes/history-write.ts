@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
+import { toAttachments, toFiles } from "../../../convert/results.ts"
 import type { RequestMessage, RequestPart, ToolOutcome } from "../../../opencode2/context.ts"
 import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
@@ -9,7 +10,6 @@ import { GAP } from "./additions.ts"
 import { finder } from "./finder.ts"
 import type { Call, History, Origin, Result, Source } from "./history-read.ts"
 import type { Message, Part } from "./messages.ts"
-import { toAttachments, toFiles } from "./results.ts"
 
 const SENT = new Set(["text", "reasoning", "tool", "file"])
 

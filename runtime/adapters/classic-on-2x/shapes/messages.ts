@@ -1,11 +1,13 @@
 // Classic messages, made from what OpenCode 2.x stores. Events, the client and the hooks all use these, so that one
 // part has one id wherever a plugin meets it.
 
+import { toClassicError } from "../../../convert/errors.ts"
+import { getVariant } from "../../../convert/models.ts"
+import { toClassicMetadata, toText, toTitle } from "../../../convert/results.ts"
 import type { ModelRef, Prompt, StoredMessage, StoredToolCall, Tokens } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { readAdditions } from "./additions.ts"
-import { classicError, classicMetadata, toText, toTitle } from "./results.ts"
 
 export interface Part extends Fields {
   id: string
@@ -78,10 +80,6 @@ export function userInfo(sessionID: string, id: string, created: number, { agent
   return { id, sessionID, role: "user", time: { created }, agent, model: classic }
 }
 
-export function getVariant({ variant }: ModelRef): string | undefined {
-  return variant === "default" ? undefined : variant
-}
-
 export function assistantInfo(
   { directory, worktree }: AdapterContext,
   sessionID: string,
@@ -103,7 +101,7 @@ export function assistantInfo(
     tokens: step.tokens ?? NO_TOKENS,
   }
   if (step.finish) info.finish = step.finish
-  if (step.error) info.error = classicError(step.error)
+  if (step.error) info.error = toClassicError(step.error)
   return info
 }
 
@@ -161,7 +159,7 @@ export function toolPart({ toolNames }: AdapterContext, info: Info, { id, name, 
   if (state.status === "streaming") return made({ status: "pending", input: {}, raw: state.input })
   const { status } = state
   const input = toolNames.classicArgs(name, state.input)
-  const metadata = classicMetadata(state.metadata)
+  const metadata = toClassicMetadata(state.metadata)
   const span = { start: time.ran ?? time.created, end: time.completed }
   if (status === "error") return made({ status, input, metadata, time: span, error: state.error.message })
   const title = toTitle(input, metadata)

@@ -1,28 +1,7 @@
-import type { ModelRef, SessionInfo } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields, json, text } from "../../../util/plain.ts"
+import { getVariant } from "../../../convert/models.ts"
+import type { ModelRef } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
-import { getVariant, type Selection } from "./messages.ts"
-
-export function classicSession({ context }: AdapterContext, session: SessionInfo): Fields {
-  const { id, parentID, projectID, agent, model, cost, tokens, metadata } = session
-  const { created, updated, archived } = session.time
-  return json({
-    id,
-    slug: id,
-    projectID,
-    directory: session.location.directory,
-    parentID,
-    title: session.title ?? `${parentID ? "Child" : "New"} session - ${new Date(created).toISOString()}`,
-    version: context.app.version,
-    agent,
-    model,
-    cost,
-    tokens,
-    metadata,
-    time: { created, updated, archived },
-  })
-}
+import type { Selection } from "./messages.ts"
 
 /** The agent and model that would answer in a session now. The host stores neither while it is the default. */
 export async function readSelection({ context }: AdapterContext, sessionID: string): Promise<Selection> {
@@ -35,13 +14,6 @@ export async function readSelection({ context }: AdapterContext, sessionID: stri
     agent: session.agent ?? agent?.id ?? "",
     model: { providerID: model?.providerID ?? "", id: model?.id ?? "", variant: (model as ModelRef)?.variant },
   }
-}
-
-/** Reads a classic `{ providerID, modelID }`. */
-export function modelRef(value: unknown, variant?: unknown): ModelRef | undefined {
-  const model = fields(value)
-  const [providerID, id, chosen] = [model.providerID, model.modelID ?? model.id, variant ?? model.variant].map(text)
-  return providerID && id ? { providerID, id, ...(chosen && { variant: chosen }) } : undefined
 }
 
 /** A classic prompt names its agent and model; on 2.x the session is switched to them, and stays so. */

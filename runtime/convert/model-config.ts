@@ -1,6 +1,9 @@
-import { toPackageSetting } from "../../../opencode2/aisdk.ts"
-import type { ModelInfo, RequestOverrides } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
+// The entries of providers and models in a classic config.
+
+import type { Model, ProviderConfig } from "@opencode-ai/sdk/v2"
+import { toNpmName, toPackageSetting } from "../opencode2/aisdk.ts"
+import type { ModelInfo, ProviderInfo, RequestOverrides } from "../opencode2/context.ts"
+import type { Fields } from "../util/plain.ts"
 import {
   amount,
   count,
@@ -14,11 +17,48 @@ import {
   text,
   textFields,
   texts,
-} from "../../../util/plain.ts"
-import { MODALITIES } from "../shapes/models.ts"
+  type Unchecked,
+} from "../util/plain.ts"
+import { MODALITIES } from "./models.ts"
+
+type ModelConfig = NonNullable<ProviderConfig["models"]>[string]
 
 /** The options that the AI SDK's OpenAI-compatible client reads itself. It sends any other in the request's body. */
 const CLIENT_OPTIONS = ["reasoningEffort", "textVerbosity", "user", "strictJsonSchema"]
+
+export function toProviderConfig({ name, package: client, settings, headers }: ProviderInfo): ProviderConfig {
+  return { name, npm: client && toNpmName(client), options: { ...settings, headers } }
+}
+
+export function toModelConfig(model: ModelInfo): ModelConfig {
+  const { modelID: id, name, family, limit, headers, capabilities, status, time } = model
+  const { baseURL: api, ...settings } = model.settings ?? {}
+  const cost = model.cost.find((each) => !each.tier)
+  return {
+    id,
+    name,
+    family,
+    limit,
+    headers,
+    provider: { npm: model.package ? toNpmName(model.package) : undefined, api: text(api) },
+    options: { ...settings, ...model.body },
+    tool_call: capabilities.tools,
+    temperature: capabilities.temperature ?? true,
+    attachment: capabilities.input.some((kind) => kind !== "text"),
+    modalities: { input: capabilities.input, output: capabilities.output } as ModelConfig["modalities"],
+    cost: cost && {
+      input: cost.input,
+      output: cost.output,
+      cache_read: cost.cache.read,
+      cache_write: cost.cache.write,
+    },
+    variants: Object.fromEntries(
+      model.variants.map((variant) => [variant.id, { ...variant.settings, ...variant.body }]),
+    ),
+    status: status === "active" ? undefined : status,
+    release_date: time.released ? new Date(time.released).toISOString().slice(0, 10) : undefined,
+  }
+}
 
 /** A classic provider's `options`, less those that are not JSON. */
 export function applyOptions(target: RequestOverrides, { headers, ...options }: Fields): void {
@@ -27,8 +67,8 @@ export function applyOptions(target: RequestOverrides, { headers, ...options }: 
   if (headers) target.headers = { ...target.headers, ...textFields(headers) }
 }
 
-/** Lays a classic model on the host's. It takes both classic shapes: the config's, and that of a provider's models. */
-export function applyModel(model: ModelInfo, classic: Fields, providerNpm: string): void {
+/** Lays a classic model on a 2.x one. It takes both classic shapes: the config's, and that of a provider's models. */
+export function applyModel(model: ModelInfo, classic: Unchecked<ModelConfig & Model>, providerNpm: string): void {
   const [api, own, limit, capabilities] = [classic.api, classic.provider, classic.limit, classic.capabilities].map(
     fields,
   )

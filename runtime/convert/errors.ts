@@ -1,0 +1,13 @@
+import type { ApiError, AssistantMessage, MessageAbortedError, UnknownError } from "@opencode-ai/sdk/v2"
+import type { Failure } from "../opencode2/context.ts"
+
+export function toV2Error({ name, data }: NonNullable<AssistantMessage["error"]>): Failure {
+  const { message = name, statusCode: status } = (data ?? {}) as Partial<ApiError["data"]>
+  return { type: name === "MessageAbortedError" ? "aborted" : name, message, status }
+}
+
+export function toClassicError({ type, message, status }: Failure): MessageAbortedError | UnknownError | ApiError {
+  if (type === "aborted") return { name: "MessageAbortedError", data: { message } }
+  if (!status) return { name: "UnknownError", data: { message } }
+  return { name: "APIError", data: { message, statusCode: status, isRetryable: status === 429 || status >= 500 } }
+}

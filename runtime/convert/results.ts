@@ -1,0 +1,73 @@
+// The result of a tool call.
+
+import type { ToolAttachment } from "@opencode-ai/plugin"
+import type { Content, ToolResult } from "../opencode2/context.ts"
+import { CLASSIC_TOOLS } from "../tools/names.ts"
+import { NO_ANSWER } from "../tools/result-texts.ts"
+import type { Fields } from "../util/plain.ts"
+import { asText, list, text, type Unchecked } from "../util/plain.ts"
+
+/** What a classic tool returns, and what its stored state holds. */
+export interface ClassicResult {
+  output: string
+  metadata?: Fields
+  attachments?: ToolAttachment[]
+}
+
+const TASK_RESULT =
+  /^<task id="([^"]*)" state="completed">[\s\S]*?<task_result>\n([\s\S]*?)\n?<\/task_result>\n<\/task>/
+
+export function toV2Result(classicName: string, classic: ClassicResult): ToolResult & { content: Content[] } {
+  const task = classicName === CLASSIC_TOOLS.subagent && TASK_RESULT.exec(classic.output)
+  if (!task) return { content: toContent(classic), metadata: classic.metadata }
+  const [whole, sessionID, answer] = task
+  const output = answer || NO_ANSWER
+  const text = `<subagent sessionID="${sessionID}" state="completed">\n${output}\n</subagent>`
+  return {
+    output: { sessionID, status: "completed", output },
+    content: [{ type: "text", text: text + classic.output.slice(whole.length) }],
+    metadata: { ...classic.metadata, sessionID, status: "completed" },
+  }
+}
+
+/** As on 2.x, a result with no `content` shows the model its `output`. */
+export function toClassicResult({ content, output, metadata }: ToolResult = {}): ClassicResult {
+  if (content === undefined) return { output: asText(output), metadata }
+  if (typeof content === "string") return { output: content, metadata }
+  return { output: toText(content), metadata, attachments: toAttachments(content) }
+}
+
+export function toContent({ output, attachments }: ClassicResult): Content[] {
+  return [{ type: "text", text: output }, ...toFiles(attachments)]
+}
+
+export function toText(content: ToolResult["content"] = ""): string {
+  if (typeof content === "string") return content
+  return content.flatMap((item) => (item.type === "text" ? [item.text] : [])).join("\n")
+}
+
+export function toFiles(attachments: unknown): Content[] {
+  return list(attachments).map(({ url, mime, filename }: Unchecked<ToolAttachment>) => ({
+    type: "file",
+    uri: String(url),
+    mime: String(mime),
+    ...(text(filename) && { name: String(filename) }),
+  }))
+}
+
+/** The files of a result as classic `attachments`, which are absent where there are none. */
+export function toAttachments(content: ToolResult["content"]): ToolAttachment[] | undefined {
+  const files = Array.isArray(content) ? content.filter((item) => item.type === "file") : []
+  if (!files.length) return undefined
+  return files.map(({ uri, mime, name }) => ({ type: "file", url: uri, mime, filename: name }))
+}
+
+/** Classic plugins find a subagent's session under `sessionId`. */
+export function toClassicMetadata(metadata: Fields = {}): Fields {
+  return metadata.sessionID ? { sessionId: metadata.sessionID, ...metadata } : metadata
+}
+
+/** 2.x keeps no title for a call. This is the one that a classic host would give it. */
+export function toTitle(args: Fields, metadata: Fields): string {
+  return text(metadata.title ?? args.description ?? args.filePath ?? args.command ?? args.pattern ?? args.url) ?? ""
+}
