@@ -8,23 +8,29 @@ import { bundle, listEntries, under, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
 
-/** Builds everything that runs inside a host. */
-export async function buildAssets(): Promise<Assets> {
+/** An external map leaves no comment in the code, so no host looks for it. */
+const WITH_MAPS = { ...IN_HOSTS, sourcemap: "external" as const, sourcesContent: false }
+
+/** Builds everything that runs inside a host. The source maps are kept apart, since the assets are copied into every tree. */
+export async function buildAssets(): Promise<{ assets: Assets; maps: Files }> {
   const parts = await Promise.all([
-    bundle({ ...IN_HOSTS, entryPoints: listEntries("runtime/entry", "") }).then((files) => under("runtime", files)),
+    bundle({ ...WITH_MAPS, entryPoints: listEntries("runtime/entry", "") }).then((files) => under("runtime", files)),
     buildHostPlugin(),
     ...Object.entries(FACADES).map(([name, facade]) => buildFacade(name, facade)),
   ])
-  const files: Files = Object.assign({}, ...parts)
+  const built = parts.flatMap((part) => Object.entries(part))
+  const maps = Object.fromEntries(built.filter(([name]) => name.endsWith(".map")))
+  const files = Object.fromEntries(built.filter(([name]) => !(name in maps)))
   const hash = createHash("sha256").update(JSON.stringify(files))
   const build = hash.digest("hex").slice(0, 12)
-  return { build, files: { ...files, "kit.json": JSON.stringify({ format: 1, build, files: Object.keys(files) }) } }
+  const index = JSON.stringify({ format: 1, build, files: Object.keys(files) })
+  return { assets: { build, files: { ...files, "kit.json": index } }, maps }
 }
 
 /** The host plugin is read at every start of a host, so it is one file. Its worker is another, which is evaluated by hand. */
 async function buildHostPlugin(): Promise<Files> {
   const server = {
-    ...IN_HOSTS,
+    ...WITH_MAPS,
     splitting: false,
     entryPoints: ["loader/host-plugin/in-host/server.ts"],
     plugins: [externalRuntime],

@@ -6,7 +6,7 @@ import { buildHooks } from "./hooks.ts"
 import { buildProgram } from "./program.ts"
 import { buildTypes } from "./types.ts"
 
-const [assets, program, conformance] = await Promise.all([
+const [{ assets, maps }, program, conformance] = await Promise.all([
   buildAssets(),
   buildProgram(),
   bundle({ ...ON_NODE, entryPoints: listEntries("conformance") }),
@@ -19,6 +19,7 @@ writeFiles("dist", {
   ...hooks,
   ...buildTypes(),
   ...under("kit", assets.files),
+  ...under("maps", maps),
   ...under("conformance", conformance),
 })
 chmodSync("dist/cli.cjs", 0o755)

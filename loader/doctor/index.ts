@@ -60,6 +60,7 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
       cwd,
       env,
       assets,
+      mapsFolder: path.join(options.assetsFolder, "..", "maps"),
       found: (finding) => findings.push({ host: id, ...finding }),
     }
     hostChecks.set(report, hostCheck)

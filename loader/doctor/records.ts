@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import path from "node:path"
-import { type LoadRecord, recordFolder } from "../../runtime/report/load-record.ts"
+import { type LoadRecord, type Problem, recordFolder } from "../../runtime/report/load-record.ts"
 import { isRecord } from "../../runtime/util/plain.ts"
 import { attempt, listNames } from "../fs/files.ts"
 import { quotePath, start } from "./fixes.ts"
@@ -43,6 +43,13 @@ function readRecord(file: string): LoadRecord | undefined {
     Date.parse(at) > 0 &&
     ["loaded", "failed"].includes(status) &&
     hooks.every(isText) &&
-    problems.every((problem) => isRecord(problem) && isText(problem.code) && isText(problem.message))
-  return isWhole ? record : undefined
+    problems.every((problem) => isRecord(problem) && isText(problem.code) && isText(problem.message)) &&
+    problems.every(({ stack = [] }) => stack.every(({ file }) => isText(file)))
+  return isWhole ? { ...record, problems: problems.map(upgradeProblem) } : undefined
+}
+
+/** The first release wrote no `stack`, and no `fix`: it had the command in the message. That wording cannot change any more. */
+function upgradeProblem(problem: Problem): Problem {
+  const needsSetUp = !problem.stack && problem.code === "load-failed" && /run: ocp /i.test(problem.message)
+  return needsSetUp ? { ...problem, fix: "set-up" } : problem
 }

@@ -28,7 +28,7 @@ export interface HostReport {
   /** When the host last loaded the host plugin. */
   lastStart?: string
   plugins: PluginReport[]
-  /** At tier T0: the doctor text. */
+  /** For a host that runs no OpenCode plugin: why, and what to do. */
   unsupported?: { message: string; hint: string }
 }
 
@@ -67,6 +67,10 @@ export interface Finding {
   host?: HostId
   plugin?: string
   message: string
+  /** For what the runtime reported: what the code means in general. */
+  summary?: string
+  /** For a thrown error: `file:line:column`, innermost first. OCP's own source is written `ocp:<file>`. */
+  stack?: string[]
   /** A line for a POSIX shell. Only a note may lack one. */
   fix?: string
 }
@@ -80,6 +84,8 @@ export interface HostCheck extends Place {
   /** Its executable, as the user would type it. */
   command: string
   assets: Assets
+  /** Holds the source maps of the assets. */
+  mapsFolder: string
   found(finding: Omit<Finding, "host">): void
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
 import type { RpcDefinition } from "../opencode2/context.ts"
 import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "../opencode2/notice-channel.ts"
+import { traceSwallowed } from "../report/trace.ts"
 
 const WARNING_TIME = 4_000
 const TOAST_TIME = 1_000
@@ -19,6 +20,11 @@ interface TuiContext {
   }
 }
 
+function swallow(error: unknown): Toast[] {
+  traceSwallowed("showing toasts", error)
+  return []
+}
+
 /** OCP's half in the TUI of OpenCode 2.x. It shows the toasts of classic plugins, and OCP's own warnings. */
 export default {
   id: "ocp",
@@ -30,7 +36,7 @@ export default {
     /** A toast replaces the one before it, so each of those that have waited is given a moment of its own. */
     async function showWaiting(): Promise<void> {
       // The call fails while no plugin of this project has had anything to say.
-      const toasts = await notices.take({ reader }, { location: context.location }).catch(() => [])
+      const toasts = await notices.take({ reader }, { location: context.location }).catch(swallow)
       for (const [index, toast] of toasts.entries()) {
         context.ui.toast.show(toast)
         const moment = toast.title === OWN_TITLE ? WARNING_TIME : index < toasts.length - 1 ? TOAST_TIME : 0
@@ -40,8 +46,8 @@ export default {
 
     function show(): void {
       // The plugins' side asks whether a TUI is there, and that answer must not wait for its turn.
-      void notices.take({ reader, none: true }, { location: context.location }).catch(() => {})
-      showing = showing.then(showWaiting).catch(() => {})
+      void notices.take({ reader, none: true }, { location: context.location }).catch(swallow)
+      showing = showing.then(showWaiting).catch((error) => void swallow(error))
     }
 
     show()

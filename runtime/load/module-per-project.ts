@@ -23,6 +23,7 @@ import {
   type Scope,
 } from "../process/project-cwd.ts"
 import { shared } from "../process/shared-state.ts"
+import { traceSwallowed } from "../report/trace.ts"
 import { fields } from "../util/plain.ts"
 
 /** Imports a file URL or a path. `scripts` are all of the plugin's own, for a plugin that is no package. */
@@ -98,6 +99,7 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
   const first = evaluate(plugin, inheritedScope()?.() ?? (isService ? UNDECIDED : getProject(realCwd())))
   const firstModule = first.module.catch((error: unknown) => {
     if (first.project !== UNDECIDED || !first.usedCwd) throw error
+    traceSwallowed("importing a plugin before its project is known", error)
     return undefined
   })
   let isTaken = false
@@ -129,8 +131,9 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
     }
     return evaluate(plugin, project, graph).module.catch((error: unknown) => {
       // A module that listens on a fixed port can be evaluated only once, so projects share it as on OpenCode 1.x.
-      if (module && !first.usedCwd && fields(error).code === "EADDRINUSE") return module
-      throw error
+      if (!module || first.usedCwd || fields(error).code !== "EADDRINUSE") throw error
+      traceSwallowed("importing a plugin for a further project", error)
+      return module
     })
   }
 
@@ -268,8 +271,9 @@ function listFiles(folder: string): string[] {
 function importsLazily(file: string): boolean {
   try {
     return LAZY_IMPORT.test(readFileSync(file.replace(QUERY, ""), "utf8"))
-  } catch {
+  } catch (error) {
     // It has been deleted since it was loaded.
+    traceSwallowed("reading a plugin's file", error)
     return false
   }
 }

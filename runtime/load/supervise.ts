@@ -6,6 +6,7 @@ import type { PluginContext } from "../plugin/context.ts"
 import { exportNames } from "../plugin/read-module.ts"
 import { isRecord } from "../util/plain.ts"
 import { withForkNames } from "./fork-names.ts"
+import { traceHooks } from "./trace-hooks.ts"
 
 const PLUGIN_NAME = /^[A-Z]|^default$|[pP]lugin|[gG]uard|[hH]ook/
 
@@ -22,14 +23,14 @@ export function supervised(servers: Plugin[], plugin: PluginContext): Plugin[] {
       // Without variables there is no await before the call: on 2.x a plugin's mark on `globalThis` is hidden only till then.
       const filled = hasDeferredVariables(options) ? await fillVariables(options, input.directory) : options
       const returned = await server(input, filled)
-      const hooks = withForkNames(readHooks(returned, input), plugin)
+      const hooks = withForkNames(traceHooks(readHooks(returned, input), plugin), plugin)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return plugin.providerShim ? withAdoptedProviders(hooks, plugin) : hooks
     } catch (error) {
       firstToThrow = Math.min(firstToThrow, index)
       const message = `its export ${names[0]} threw at start, so any hooks of that export are off: ${getMessage(error)}`
       if (servers.length === 1) report.failed(error)
-      else report[isHelper ? "note" : "problem"](`export-failed:${names[0]}`, message)
+      else report[isHelper ? "note" : "problem"](`export-failed:${names[0]}`, message, error)
       return {}
     }
   })

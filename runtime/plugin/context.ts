@@ -1,8 +1,9 @@
-import { detectRunning } from "../../profiles/detect.ts"
+import { detectRunning, runningVersion } from "../../profiles/detect.ts"
 import { opencode2 } from "../../profiles/opencode2.ts"
 import type { HostId, HostProfile } from "../../profiles/types.ts"
 import { shared } from "../process/shared-state.ts"
 import { createReporter, type Reporter } from "../report/reporter.ts"
+import { isTracing, traceDetection } from "../report/trace.ts"
 
 /** The API that a plugin was written against. */
 export type Dialect = "classic" | "promise-v2" | "2.x"
@@ -32,14 +33,31 @@ export interface PluginContext extends Omit<Origin, "dialect"> {
   report: Reporter
 }
 
+const CALLED_AS_2X = { profile: opencode2, source: "setup" } as const
+
+/** Why a process is taken for a host, in words for the trace. */
+const REASONS = {
+  binary: "the running program's user agent or file name",
+  pid: "the host's PID variable names this process",
+  env: "OPENCODE_COMPAT_HOST",
+  hint: "the host that the plugin was installed for",
+  config: "the only host with a config folder",
+  setup: "a setup function was given the context of OpenCode 2.x",
+  none: "no sign of any host",
+}
+
 /** The real folders of the packages that this process has imported through their entry. */
 export function entered(): Set<string> {
   return shared("entered", () => new Set())
 }
 
 export function createPluginContext(origin: Origin, root: string): PluginContext {
-  const host = evidence().calledAs2x ? opencode2 : detectRunning({ hint: origin.hint }).profile
+  const { profile: host, source } = evidence().calledAs2x ? CALLED_AS_2X : detectRunning({ hint: origin.hint })
   const dialect = origin.forks?.includes(host.id) ? "native" : origin.dialect
+  if (isTracing) {
+    const why = { source, reason: REASONS[source], program: process.execPath, hostVersion: runningVersion() }
+    traceDetection(host, { ...why, plugin: origin.name, root, dialect, origin })
+  }
   return { ...origin, dialect, root, host, report: createReporter(origin, host) }
 }
 
@@ -50,6 +68,7 @@ export function createPluginContext(origin: Origin, root: string): PluginContext
 export function confirm2x(plugin: PluginContext): void {
   if (plugin.host.pluginApi === "2.x") return
   evidence().calledAs2x = true
+  traceDetection(opencode2, { source: "setup", reason: REASONS.setup, plugin: plugin.name })
   Object.assign(plugin, { host: opencode2, report: createReporter(plugin, opencode2) })
 }
 

@@ -1,4 +1,5 @@
 import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plugin"
+import { traceSwallowed } from "../report/trace.ts"
 
 type Hook = (...args: unknown[]) => unknown
 
@@ -38,6 +39,7 @@ function inTurn(name: string, chain: Hook[]): Hook {
         await hook(...args)
       } catch (error) {
         if (!ISOLATED.has(name)) throw error
+        if (errors.length) traceSwallowed(`a further ${name} hook`, error)
         errors.push(error)
       }
     }

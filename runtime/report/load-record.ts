@@ -3,6 +3,8 @@ import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { shared } from "../process/shared-state.ts"
 import { writeWhole } from "../util/write-whole.ts"
+import type { Fix } from "./problems.ts"
+import type { Frame } from "./stack.ts"
 
 /** What became of one plugin the last time a host loaded it. It holds no prompt, argument or option. */
 export interface LoadRecord {
@@ -23,6 +25,10 @@ export interface Problem {
   message: string
   /** It leaves the plugin working, and the user was not interrupted for it. */
   quiet?: boolean
+  /** Where the error behind it was thrown. The first release kept no stack. */
+  stack?: Frame[]
+  /** In place of the fix that its code has. */
+  fix?: Fix
 }
 
 /** One file a plugin, overwritten at each start, so the folder stays small. */
@@ -39,9 +45,5 @@ export function currentStart(): string {
 }
 
 export function writeRecord(host: HostProfile, record: LoadRecord): void {
-  try {
-    writeWhole(recordFile(host, record.plugin), JSON.stringify(record))
-  } catch {
-    // The record only serves `ocp doctor`; a read-only home must not stop a plugin.
-  }
+  writeWhole(recordFile(host, record.plugin), JSON.stringify(record))
 }

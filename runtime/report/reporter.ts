@@ -2,8 +2,11 @@ import { writeSync } from "node:fs"
 import type { PluginInput } from "@opencode-ai/plugin"
 import { getMessage } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { redact } from "../util/redact.ts"
-import { currentStart, type LoadRecord, writeRecord } from "./load-record.ts"
+import { fields } from "../util/plain.ts"
+import { hideSecrets } from "./hide-secrets.ts"
+import { currentStart, type LoadRecord, type Problem, writeRecord } from "./load-record.ts"
+import { readStack } from "./stack.ts"
+import { trace, traceSwallowed } from "./trace.ts"
 
 const MAX_PROBLEMS = 32
 const MAX_MESSAGE = 400
@@ -13,12 +16,16 @@ export type Toast = (text: string) => unknown
 
 /** The one way in which the runtime speaks: to the user now, and to `ocp doctor` later. */
 export interface Reporter {
-  /** Names something that cannot be served, once for each code. The message must hold no prompt, argument or secret. */
-  problem(code: string, message: string): void
+  /**
+   * Names something that cannot be served, once for each code; problems.ts lists the codes. The message must hold no
+   * prompt, argument or secret. Of `error`, only the stack is kept.
+   */
+  problem(code: string, message: string, error?: unknown): void
   /** Records a problem for `ocp doctor` without interrupting the user. */
-  note(code: string, message: string): void
+  note(code: string, message: string, error?: unknown): void
   /** The plugin is running, with these hooks. */
   loaded(hooks: string[]): void
+  /** An error with `fix: "set-up"` says that something only has to be installed. */
   failed(error: unknown): void
   /** Problems from before this call are shown now, and later ones as they come. */
   showWith(toast: Toast): void
@@ -32,19 +39,32 @@ export function createReporter(plugin: { name: string; version?: string }, host:
   function save(): void {
     if (host.pluginApi === "none") return
     const at = new Date().toISOString()
-    writeRecord(host, { format: 1, plugin: plugin.name, version: plugin.version, start: currentStart(), at, ...state })
+    try {
+      writeRecord(host, {
+        format: 1,
+        plugin: plugin.name,
+        version: plugin.version,
+        start: currentStart(),
+        at,
+        ...state,
+      })
+    } catch (error) {
+      // The record only serves `ocp doctor`; a read-only home must not stop a plugin.
+      traceSwallowed("writing a load record", error)
+    }
   }
 
-  function add(code: string, message: string, quiet?: boolean): boolean {
+  function add({ code, message, ...rest }: Problem, error: unknown): boolean {
+    trace("problem", { plugin: plugin.name, code, message, error })
     if (state.problems.length >= MAX_PROBLEMS || state.problems.some((known) => known.code === code)) return false
-    state.problems.push({ code, message: brief(message), quiet })
+    state.problems.push({ code, message: brief(message), ...rest, stack: readStack(error) })
     save()
     return true
   }
 
-  function problem(code: string, message: string): void {
-    if (!add(code, message)) return
-    const text = `${brief(plugin.name)} on ${host.name}: ${brief(message)}`
+  function warn(problem: Problem, error: unknown): void {
+    if (!add(problem, error)) return
+    const text = `${brief(plugin.name)} on ${host.name}: ${brief(problem.message)}`
     print(text)
     warnings.push(text)
     show(text)
@@ -53,21 +73,24 @@ export function createReporter(plugin: { name: string; version?: string }, host:
   async function show(text: string): Promise<void> {
     try {
       await toast?.(text)
-    } catch {
+    } catch (error) {
       // There may be no interface to show it in.
+      traceSwallowed("showing a warning", error)
     }
   }
 
   return {
-    problem,
-    note: (code, message) => void add(code, message, true),
+    problem: (code, message, error) => warn({ code, message }, error),
+    note: (code, message, error) => void add({ code, message, quiet: true }, error),
     loaded(hooks) {
+      trace("loaded", { plugin: plugin.name, hooks })
       state.hooks = [...new Set([...state.hooks, ...hooks])]
       save()
     },
     failed(error) {
       state.status = "failed"
-      problem("load-failed", `did not load, so its tools and guards are off: ${getMessage(error)}`)
+      const message = `did not load, so its tools and guards are off: ${getMessage(error)}`
+      warn({ code: "load-failed", message, fix: fields(error).fix === "set-up" ? "set-up" : undefined }, error)
     },
     showWith(next) {
       toast = next
@@ -81,17 +104,16 @@ function print(text: string): void {
   if ((globalThis as { Bun?: { isMainThread: boolean } }).Bun?.isMainThread === false) return
   try {
     writeSync(2, `[ocp] ${text}\n`)
-  } catch {
+  } catch (error) {
     // A background service's stderr has no reader.
+    traceSwallowed("printing a warning", error)
   }
 }
 
 /** A plugin's own error text can quote a request or a config, so it is cut to one line and cleared of credentials. */
 function brief(message: string): string {
-  return redact(message.slice(0, 4 * MAX_MESSAGE))
+  return hideSecrets(message.slice(0, 4 * MAX_MESSAGE))
     .replace(/(\n| \(In ')[\s\S]*/, "")
-    .replace(/(bearer\s+|basic\s+|(?:key|token|secret|password)["']?\s*[=:]\s*["']?)[^\s"'&,]+/gi, "$1***")
-    .replace(/\b(?:sk|pk|gh[pousr]|npm|xox\w)[-_][\w-]{12,}/g, "***")
     .slice(0, MAX_MESSAGE)
 }
 

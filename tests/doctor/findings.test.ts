@@ -65,6 +65,16 @@ describe("what became of a plugin", () => {
     expect(stdout).toMatch(/loaded\n\nnote: a on MiMo Code: Its hook runs once\.\n\nHealthy/)
   })
 
+  test("a fix comes from the record's fields, and from the wording only in a record of the first release", async () => {
+    const { shell, doctor, publish, recordStart } = await clinic()
+    publish("marked", "worded", "old")
+    await shell("ocp install marked worded old --host mimo")
+    const failed = (more) => ({ ...failure, problems: [{ code: "load-failed", message: "run: ocp setup", ...more }] })
+    recordStart(mimo, { marked: failed({ stack: [], fix: "set-up" }), worded: failed({ stack: [] }), old: failed({}) })
+    const fixes = Object.fromEntries((await doctor()).findings.map(({ plugin, fix }) => [plugin, fix.split(" ")[1]]))
+    expect(fixes).toEqual({ marked: "setup", worded: "remove", old: "setup" })
+  })
+
   test("a failure is forgotten once the file is edited, and is no longer proof of anything", async () => {
     const { box, shell, doctor, recordStart } = await clinic()
     box.write({ ".kilo/plugins/mine.js": "throw 1" })

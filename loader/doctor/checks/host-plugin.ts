@@ -28,14 +28,16 @@ export function checkHostPlugin(
 
   if (!entry && !isGlobalDamaged) {
     const effect = "so nothing adapts plugins or records how they load"
-    if (entries.length) return fault("resident-hidden", `Another config file's list hides the resident, ${effect}.`)
-    return hasPlugins && fault("resident-missing", `The resident is not listed, ${effect}.`)
+    if (entries.length) return fault("resident-hidden", `Another config file's list hides OCP's own plugin, ${effect}.`)
+    return hasPlugins && fault("resident-missing", `OCP's own plugin is not listed, ${effect}.`)
   }
   if (!entry && !existsSync(folder)) return false
   if (!state || (state.build === assets.build && !isHostPluginCurrent(folder, assets, state)))
-    return fault("resident-damaged", `The resident's files in ${folder} are missing or damaged.`)
-  if (state.build !== assets.build) fault("resident-outdated", "The resident is from another build of OCP.", "warning")
-  else if (entry?.index) fault("resident-late", "The resident is not first in the list, as it has to be.", "warning")
+    return fault("resident-damaged", `The files of OCP's own plugin in ${folder} are missing or damaged.`)
+  if (state.build !== assets.build)
+    fault("resident-outdated", "OCP's own plugin is from another build of OCP.", "warning")
+  else if (entry?.index)
+    fault("resident-late", "OCP's own plugin is not first in the list, as it has to be.", "warning")
   return true
 }
 

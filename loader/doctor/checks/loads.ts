@@ -2,11 +2,14 @@ import path from "node:path"
 import { locateFolders } from "../../../profiles/folders.ts"
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { type LoadRecord, type Problem, recordFile } from "../../../runtime/report/load-record.ts"
+import { type Fix, readCode } from "../../../runtime/report/problems.ts"
+import { formatFrame } from "../../../runtime/report/stack.ts"
 import { HOST_PLUGIN_NAME, locateHostPlugin } from "../../config/host-plugin-state.ts"
 import { edit, reinstall, setUp, start, switchOff } from "../fixes.ts"
 import { readRecords } from "../records.ts"
+import { findOrigin, formatStack } from "../stacks.ts"
 import { readModifiedTime } from "../subjects.ts"
-import type { Finding, HostCheck, Load, Subject } from "../types.ts"
+import type { Finding, HostCheck, Load, PluginReport, Subject } from "../types.ts"
 
 /** The code of the note that the host plugin leaves for a plugin that it does not stand in front of. */
 const LEFT_TO_HOST = "left-to-host"
@@ -70,7 +73,8 @@ function judgeLoad(record: LoadRecord, last: Start | undefined): Load {
 
 /** An export that throws may be a mere helper, unless the plugin is left without any hook. */
 function findFailure({ status, hooks, problems }: LoadRecord): Problem | undefined {
-  if (status === "loaded") return hooks.length ? undefined : problems.find(({ code }) => /^export-failed:/.test(code))
+  if (status === "loaded")
+    return hooks.length ? undefined : problems.find(({ code }) => readCode(code).name === "export-failed")
   return problems.find(({ code }) => code === "load-failed") ?? { code: "load-failed", message: "did not load" }
 }
 
@@ -79,54 +83,61 @@ function wasPassedOver({ isGlobal, changedAt, report }: Subject, last: Start | u
 }
 
 function checkRecord(hostCheck: HostCheck, { report }: Subject, record: LoadRecord): void {
-  const { problems, hooks } = record
-  const found = (
-    code: string,
-    severity: Finding["severity"],
-    message: string,
-    fix = switchOff(hostCheck, report),
-  ): void => hostCheck.found({ code, severity, plugin: report.name, message: sentence(message), fix })
+  const found = (problem: Problem): void => hostCheck.found(toFinding(hostCheck, problem, report))
   const cause = findFailure(record)
-  if (cause) {
-    const message = cause.message.replace(/^did /, "it did ")
-    // The host plugin names a command of OCP's where something only has to be installed.
-    found(
-      "load-failed",
-      "error",
-      message,
-      /run: ocp /i.test(message) ? `${setUp(hostCheck)} && ${start(hostCheck)}` : undefined,
-    )
-  }
-  const others = problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
-  for (const { code, message, quiet } of others) {
-    // Such a hook waits for an option, which the message names.
-    const fix =
-      code.startsWith("hook-off:") && report.config ? `${edit(report.config)} && ${start(hostCheck)}` : undefined
-    if (quiet && !fix) hostCheck.found({ code, severity: "note", plugin: report.name, message: sentence(message) })
-    else found(code, "warning", message, fix)
-  }
+  // The message of "load-failed" has no subject, because a warning in the host puts the plugin's name before it.
+  if (cause)
+    found({
+      ...cause,
+      code: "load-failed",
+      quiet: false,
+      message: cause.code === "load-failed" ? `it ${cause.message}` : cause.message,
+    })
+  const others = record.problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
+  others.forEach(found)
 
   // The runtime keeps quiet about a hook that OpenCode never calls either. It calls `dispose` itself.
-  for (const hook of hostCheck.host.hooks.missing.filter((each) => hooks.includes(each) && each !== "dispose")) {
+  for (const hook of hostCheck.host.hooks.missing.filter((each) => record.hooks.includes(each) && each !== "dispose")) {
     const code = `hook-unsupported:${hook}`
-    if (!others.some((problem) => problem.code === code)) found(code, "warning", `its ${hook} hook is never called`)
+    if (!others.some((problem) => problem.code === code)) found({ code, message: `its ${hook} hook is never called` })
   }
 }
 
 function checkHostPluginRecord(hostCheck: HostCheck, { problems }: LoadRecord, subjects: Subject[]): void {
-  for (const { code, message } of problems) {
-    const plugin = /^not-adapted:(.*)/s.exec(code)?.[1]
-    const report = subjects.find((subject) => subject.report.name === plugin)?.report
+  for (const problem of problems) {
+    const { name, subject } = readCode(problem.code)
+    const report = name === "not-adapted" ? subjects.find(({ report }) => report.name === subject)?.report : undefined
     // It has been adapted or removed since, or belongs to another project.
-    if (plugin && (!report || report.files === "adapted")) continue
-    hostCheck.found({
-      code: plugin ? "adapting-failed" : code,
-      severity: plugin || code === "resident-fault" ? "error" : "warning",
-      plugin,
-      message: sentence(`the resident reports: ${message.replace(/\. Run: ocp doctor$/, "")}`),
-      fix: report?.files === "file" ? switchOff(hostCheck, report) : `${setUp(hostCheck)} && ${start(hostCheck)}`,
-    })
+    if (name === "not-adapted" && (!report || report.files === "adapted")) continue
+    const message = `OCP's own plugin reports: ${problem.message}`
+    const fix = report?.files === "file" ? "switch-off" : "set-up"
+    const finding = toFinding(hostCheck, { ...problem, message, fix, quiet: false }, report)
+    hostCheck.found(report ? { ...finding, code: "adapting-failed" } : finding)
   }
+}
+
+function toFinding(hostCheck: HostCheck, problem: Problem, report?: PluginReport): Finding {
+  const { code, quiet, stack = [] } = problem
+  const { kind } = readCode(code)
+  const wanted = problem.fix ?? kind?.fix
+  // What was not worth interrupting the user for is not worth losing the plugin for.
+  const isNote = quiet ? wanted !== "edit-config" || !report?.config : kind?.severity === "note" && !wanted
+  const origin = findOrigin(stack, report)
+  return {
+    code,
+    severity: isNote ? "note" : kind?.severity === "error" ? "error" : "warning",
+    plugin: report?.name,
+    message: sentence(problem.message) + (origin ? ` It failed at ${formatFrame(origin)}.` : ""),
+    summary: kind?.text,
+    stack: stack.length ? formatStack(stack, hostCheck) : undefined,
+    fix: isNote ? undefined : toCommand(hostCheck, wanted, report),
+  }
+}
+
+function toCommand(hostCheck: HostCheck, fix: Fix | undefined, report?: PluginReport): string {
+  if (fix === "set-up" || !report) return `${setUp(hostCheck)} && ${start(hostCheck)}`
+  if (fix === "edit-config" && report.config) return `${edit(report.config)} && ${start(hostCheck)}`
+  return switchOff(hostCheck, report)
 }
 
 function findUnloaded(hostCheck: HostCheck, subjects: Subject[], hasHostPlugin: boolean): void {
