@@ -36,7 +36,7 @@ export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: 
     checkEngine(plugin)
     const found = on2x
       ? await (await import("./on-2x.ts")).importOn2x(plugin, load, loadOn2x)
-      : readModule(await (plugin.host.quirks.strictTypeScriptImports ? importPlugin(load) : load()))
+      : readModule(await importPlugin(load))
     if (!found.servers.length && !found.definition) throw new Error("it exports no plugin function")
     module = found
   } catch (error) {

@@ -261,7 +261,7 @@ describe("hosts", () => {
 
   test("several hosts are all reported, whatever one's executable says", async () => {
     const { box, doctor } = await clinic()
-    const programs = { kilo: "echo 7.10.0", mimo: "echo 0.1.2", opencode: "exit 3" }
+    const programs = { kilo: "echo 8.0.0", mimo: "echo 0.1.2", opencode: "exit 3" }
     for (const [name, line] of Object.entries(programs)) {
       box.write({ [name]: `#!/bin/sh\n${line}\n` })
       chmodSync(box.path(name), 0o755)
@@ -271,12 +271,12 @@ describe("hosts", () => {
     const { hosts, faults, finding } = await doctor()
     expect(hosts).toMatchObject([
       { id: "opencode", source: "config" },
-      { id: "kilo", version: "7.10.0", source: "binary", tier: "T3", gaps: ["permission.ask"] },
+      { id: "kilo", version: "8.0.0", source: "binary", tier: "T3", gaps: ["permission.ask"] },
       { id: "mimo", version: "0.1.2" },
       { id: "zcode", tier: "T0" },
     ])
     expect(faults).toEqual(["host-newer", "host-unclear"])
-    expect(finding("host-newer")).toMatchObject({ host: "kilo", fix: `kilo upgrade ${kilo.program.version}` })
+    expect(finding("host-newer")).toMatchObject({ host: "kilo", fix: "ocp matrix --host kilo" })
     expect((await doctor([], { env: { OPENCODE_VERSION: "v1" } })).code).toBe(0)
   })
 })
