@@ -6,7 +6,7 @@ import { attempt } from "../fs/files.ts"
 import type { HostCheck, PluginReport } from "./types.ts"
 
 /** OCP's files in a tree or a host's config folder, and those inside a host's executable. */
-const NOT_A_PLUGIN = /[\\/](\.ocp-entry|\.ocp[\\/][\da-f]{12}|node_modules[\\/]\.ocp|\$bunfs|~BUN)[\\/]/
+const NOT_A_PLUGIN = /[\\/](\.ocp-entry|\.ocp[\\/][\da-f]{12}|node_modules[\\/]\.ocp|\$bunfs|~BUN|app\.asar)[\\/]/
 
 /** The innermost place in the plugin's own code, or else in a file that it imports. */
 export function findOrigin(stack: Frame[], report?: PluginReport): Frame | undefined {

@@ -29,6 +29,10 @@ const PROBLEMS: Record<string, ProblemKind> = {
   "listed-early": warning("A plugin is listed before OCP's own.", "set-up"),
   "brought-folder-gone": warning("A folder that `--from` brought is gone.", "set-up"),
   "no-host": warning("OCP does not recognise the program that it runs in.", "set-up"),
+  "patch-failed": warning(
+    "A patch of the process that OCP relies on does not work on this release of the host.",
+    "set-up",
+  ),
 
   // Hooks and tools
   "hook-unsupported": warning("The host never calls one of the plugin's hooks."),
