@@ -119,15 +119,13 @@ function createEnvironment(root: string): Env {
   const switches = supportedHosts.flatMap(({ envPrefix }) => features.map((name) => `${envPrefix}_DISABLE_${name}`))
   return {
     ...Object.fromEntries(switches.map((name) => [name, "1"])),
+    ...Object.fromEntries(supportedHosts.flatMap(({ program }) => Object.entries(program.offlineEnv ?? {}))),
     HOME: path.join(root, "home"),
     TMPDIR: path.join(root, "tmp"),
     PATH: `${path.join(root, "bin")}:${SYSTEM_PATH}`,
     SHELL: "/bin/bash",
     LANG: "C.UTF-8",
     TERM: "xterm-256color",
-    KILO_TELEMETRY_LEVEL: "off",
-    KILO_DISABLE_CODEBASE_INDEXING: "vscode-no-workspace",
-    MIMOCODE_ENABLE_ANALYSIS: "false",
     npm_config_audit: "false",
     npm_config_fund: "false",
     npm_config_update_notifier: "false",

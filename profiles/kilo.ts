@@ -13,7 +13,9 @@ export const kilo: HostProfile = {
     names: ["kilo", "kilocode"],
     version: "7.7.7",
     release: { package: "@kilocode/cli-{platform}", file: "bin/kilo" },
+    offlineEnv: { KILO_TELEMETRY_LEVEL: "off", KILO_DISABLE_CODEBASE_INDEXING: "vscode-no-workspace" },
   },
+  keywords: ["kilocode", "kilo-code"],
   paths: { app: "kilo", projectDirs: [".kilocode", ".kilo"], compatProjectDirs: [".opencode"] },
   configFiles: ["config.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
   config: {

@@ -13,7 +13,9 @@ export const mimo: HostProfile = {
     names: ["mimo", "mimocode"],
     version: "0.1.15",
     release: { package: "@mimo-ai/mimocode-{platform}", file: "bin/mimo" },
+    offlineEnv: { MIMOCODE_ENABLE_ANALYSIS: "false" },
   },
+  keywords: ["mimocode", "mimo-code"],
   paths: {
     app: "mimocode",
     homeVariable: "MIMOCODE_HOME",

@@ -50,6 +50,7 @@ export const family: HostProfile = {
     release: { package: "opencode-{platform}", file: "bin/opencode" },
     majors: [0, 1],
   },
+  keywords: ["opencode"],
   paths: { app: "opencode", projectDirs: [".opencode"] },
   configFiles: ["config.json", "opencode.json", "opencode.jsonc"],
   config: {

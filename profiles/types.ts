@@ -1,6 +1,8 @@
+import type { BuiltinTool } from "./tools/opencode.ts"
 import type { ExtraTool } from "./tools/types.ts"
 
-export type HostId = "opencode" | "opencode2" | "kilo" | "mimo" | "zcode" | "unknown"
+/** A key of `profiles`, or "unknown". */
+export type HostId = string
 
 /** Everything OCP knows about one host. Other code asks these fields and never compares an id. */
 export interface HostProfile {
@@ -17,6 +19,8 @@ export interface HostProfile {
   nativeSdk: string
   envPrefix: string
   program: Program
+  /** The words by which a package's name or keywords say that it is made for this host. */
+  keywords: string[]
   paths: Paths
   /** The files of the global config folder, weakest first. */
   configFiles: string[]
@@ -24,8 +28,8 @@ export interface HostProfile {
   cache: CacheRules
   capabilities: Capabilities
   hooks: { core: string[]; missing: string[]; extensions: string[] }
-  /** The host's name for each tool role that it does not call by OpenCode's name. */
-  tools?: Partial<Record<ToolRole, string>>
+  /** The host's name for each tool that it does not call by OpenCode's. The key is OpenCode's name, or the tool's role. */
+  tools?: Partial<Record<BuiltinTool | ToolRole, string>>
   /** By OpenCode's tool name: the host's key for each argument that it spells differently. */
   toolArguments?: Record<string, Record<string, string>>
   /** By the host's name: each built-in tool that OpenCode 1.x lacks, and what it means to a guard. */
@@ -50,6 +54,8 @@ export interface Program {
   oldest?: string
   /** The makers' npm package that holds the executable; `{platform}` stands for `linux-x64` and the like. */
   release?: { package: string; file: string }
+  /** Variables that keep it off the network in tests, beside the `<prefix>_DISABLE_*` ones that all hosts have. */
+  offlineEnv?: Record<string, string>
   /** Where two hosts share an executable's name: the major versions that are this host. */
   majors?: number[]
 }

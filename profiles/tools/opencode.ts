@@ -1,7 +1,6 @@
 import type { ArgumentKind } from "./types.ts"
 
-/** OpenCode 1.x's built-in tools, each with the arguments that say what it opens or runs. */
-export const OPENCODE_TOOLS: Record<string, Record<string, ArgumentKind>> = {
+const TOOLS = {
   read: { filePath: "file" },
   write: { filePath: "file" },
   edit: { filePath: "file" },
@@ -22,4 +21,9 @@ export const OPENCODE_TOOLS: Record<string, Record<string, ArgumentKind>> = {
   plan_exit: {},
   invalid: {},
   execute: {},
-}
+} as const
+
+export type BuiltinTool = keyof typeof TOOLS
+
+/** OpenCode 1.x's built-in tools, each with the arguments that say what it opens or runs. */
+export const OPENCODE_TOOLS: Record<string, Record<string, ArgumentKind>> = TOOLS

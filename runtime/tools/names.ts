@@ -21,10 +21,15 @@ export interface Vocabulary {
   hostArgs(classicName: string, args: Args): Args
 }
 
+/** Each tool that the host has renamed: OpenCode's name, then the host's. */
+export function listRenamedTools({ tools = {} }: HostProfile): Pair[] {
+  return Object.entries(tools).map(([key, name]) => [CLASSIC_TOOLS[key as ToolRole] ?? key, name])
+}
+
 /** Undefined for a host that speaks OpenCode's vocabulary, so that callers install no wrapper. */
 export function createVocabulary(host: HostProfile): Vocabulary | undefined {
-  const { tools = {}, toolArguments = {}, operations } = host
-  const names = Object.entries(tools).map(([role, name]): Pair => [CLASSIC_TOOLS[role as ToolRole], name])
+  const { toolArguments = {}, operations } = host
+  const names = listRenamedTools(host)
   const keys = Object.entries(toolArguments).map(([tool, keys]) => [tool, Object.entries(keys)] as const)
   if (!names.length && !keys.length) return undefined
 

@@ -50,11 +50,11 @@ export async function runNative(
 
 /** Only the hooks that the plugin has are wrapped. */
 async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks> {
-  const { plugin, names } = adapter
+  const { plugin } = adapter
   const { quirks } = plugin.host
   const hooks = bound(given)
   reportGaps(hooks, adapter)
-  if (names.translatesTools || names.translatesAgents) Object.assign(hooks, chatHooks(hooks, adapter))
+  Object.assign(hooks, chatHooks(hooks, adapter))
   if (quirks.confinesAddedPaths && hooks.config) hooks.config = withOrigins(hooks.config, adapter)
   Object.assign(hooks, toolHooks(hooks, adapter))
   Object.assign(hooks, eventHooks(hooks, adapter))

@@ -1,5 +1,12 @@
 import type { HostProfile, Operations } from "../../../profiles/types.ts"
-import { CLASSIC_TOOLS, readOperation, renameKeys, takesOperations, type Vocabulary } from "../../tools/names.ts"
+import {
+  CLASSIC_TOOLS,
+  listRenamedTools,
+  readOperation,
+  renameKeys,
+  takesOperations,
+  type Vocabulary,
+} from "../../tools/names.ts"
 import { renameSchemaKeys } from "../../tools/schema-keys.ts"
 import type { Args } from "../../util/plain.ts"
 import { asRecord, fold, SchemaDocument, type Shape, toShape } from "./arguments/shape.ts"
@@ -42,7 +49,7 @@ export class Catalog {
     if (!vocabulary) return
     const tracker = host.operations && this.#builtin(todoWrite)
     this.tracker = tracker && this.#takesOperations(tracker) ? tracker : undefined
-    for (const name of BUILTINS) {
+    for (const name of new Set([...BUILTINS, ...listRenamedTools(host).map(([classic]) => classic)])) {
       const tool = this.#builtin(name)
       const route = tool && !this.isTaken(name) && this.#roleRoute(name, tool)
       if (route) this.#routes.set(name, route)

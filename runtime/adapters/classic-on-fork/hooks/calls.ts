@@ -1,7 +1,7 @@
 import { type CallHooks, EQUIVALENT } from "../../../guards/call-hooks.ts"
 import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
-import { CLASSIC_TOOLS } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS, takesOperations } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import { type Args, isRecord, isZod } from "../../../util/plain.ts"
 import type { AdapterContext, Hook, HookTable } from "../context.ts"
@@ -34,7 +34,9 @@ export function toolHooks(hooks: HookTable, adapter: AdapterContext): HookTable 
 export function nativeToolHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
   const { plugin, names } = adapter
   const own = { before: hooks[BEFORE], after: hooks[AFTER] }
-  const keyed = withOpenCodeArguments(own, adapter)
+  const underHostName = (hook: Hook | undefined): Hook | undefined =>
+    hook && ((input, output) => hook({ ...input, tool: names.hostCall(String(input.tool), {}).name }, output))
+  const keyed = withOpenCodeArguments({ before: underHostName(own.before), after: underHostName(own.after) }, adapter)
   const pickHook = (phase: keyof CallHooks): Hook | undefined =>
     own[phase] &&
     (async (input, output) => {
@@ -64,14 +66,16 @@ function beforeHook(hook: Hook, adapter: AdapterContext): Hook {
   return async (input, output) => {
     const args = output.args as Args
     const call = toCall(adapter, input, args)
+    const isShell = (call?.name ?? input.tool) === CLASSIC_TOOLS.shell
+    const description = isShell && host.capabilities.bashDescriptionRequired && args?.description
+    // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves out the one MiMo requires.
+    const keepDescription = (edited: Args): void => {
+      if (description) edited.description ??= description
+    }
     if (!call) {
-      const description = args?.description
       await hook(input, output)
       if (!isRecord(args) || !isRecord(output.args)) return
-      if (input.tool === CLASSIC_TOOLS.shell && host.capabilities.bashDescriptionRequired && description) {
-        // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves it out.
-        output.args.description ??= description
-      }
+      keepDescription(output.args)
       if (!host.quirks.takesAssignedArguments) output.args = overwrite(args, output.args)
       return
     }
@@ -88,6 +92,7 @@ function beforeHook(hook: Hook, adapter: AdapterContext): Hook {
       }
       // In place, because the host ignores an assignment when it runs a subagent for a command.
       const stored = call.back(shown.args)
+      if (isRecord(stored)) keepDescription(stored)
       overwrite(output, { ...shown, args: isRecord(stored) ? overwrite(args, stored) : args })
     }
   }
@@ -130,8 +135,8 @@ function definitionHook(hook: Hook, adapter: AdapterContext): Hook {
     const { description, parameters, jsonSchema } = output
     await hook(toolID === hostName ? input : { ...input, toolID }, output)
 
-    const takesOperations = host.operations !== undefined && toolID !== hostName
-    if (takesOperations && toolID === CLASSIC_TOOLS.todoWrite) {
+    const isOperation = toolID !== hostName && takesOperations(host, toolID)
+    if (isOperation && toolID === CLASSIC_TOOLS.todoWrite) {
       // Text written for OpenCode's list cannot take the place of the text that explains the tracker's actions.
       const [own, given] = [String(description), String(output.description)]
       if (!given.includes(own)) output.description = `${given}\n\n${own}`
@@ -141,7 +146,7 @@ function definitionHook(hook: Hook, adapter: AdapterContext): Hook {
     const wanted = output.jsonSchema === jsonSchema ? output.parameters : output.jsonSchema
     const { advertised } = await import("./tool-schema.ts")
     const keys = adapter.names.pluginTools.has(hostName) ? undefined : host.toolArguments?.[toolID]
-    const schema = takesOperations ? undefined : advertised(wanted, keys)
+    const schema = isOperation ? undefined : advertised(wanted, keys)
     output.parameters = schema ?? parameters
     if (!schema) report.problem(`parameters-kept:${toolID}`, `its change to the parameters of ${toolID} was dropped`)
   }

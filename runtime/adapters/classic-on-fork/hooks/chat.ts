@@ -15,7 +15,8 @@ const WRITERS = ["chat.message", "command.execute.before"]
 /** The plugin's hooks, with those that edit a conversation translated and extended to all that the host sends a model. */
 export function chatHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
   const { quirks } = adapter.plugin.host
-  const adapted = { ...hooks, ...translatedHooks(hooks, adapter) }
+  const { translatesTools, translatesAgents } = adapter.names
+  const adapted = { ...hooks, ...((translatesTools || translatesAgents) && translatedHooks(hooks, adapter)) }
   if (quirks.cachesSystemPrompt) Object.assign(adapted, systemHooks(adapted))
   if (quirks.sideRequestsSkipTransform) Object.assign(adapted, sideRequestHooks({ ...adapted }, adapter))
   if (quirks.showsStructuredContent) Object.assign(adapted, structuredContentHooks(adapted))

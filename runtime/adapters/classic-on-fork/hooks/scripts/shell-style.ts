@@ -1,4 +1,5 @@
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
+import { CLASSIC_TOOLS, createVocabulary } from "../../../../tools/names.ts"
 import { type Args, fields, isRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { parseCommands, printCommands } from "./shell-words.ts"
@@ -19,7 +20,7 @@ interface Command {
  */
 export function withShellStyle({ before, after }: CallHooks, { plugin: { host }, names }: AdapterContext): CallHooks {
   const { envelope = "", spawn = [] } = host.operations ?? {}
-  const tool = host.tools?.subagent ?? ""
+  const tool = createVocabulary(host)?.hostName(CLASSIC_TOOLS.subagent) ?? ""
   const isSubagentCall = (input: Args, args: unknown): args is Args =>
     input.tool === tool && !names.pluginTools.has(tool) && isRecord(args)
   const toInput = (input: Args, at: number): Args => (at ? { ...input, callID: `${input.callID}:${at + 1}` } : input)
