@@ -39,6 +39,7 @@ test("wrong usage exits 2 with a suggestion, no host exits 1 with the doctor tex
 })
 
 test("a dry run says what the real run does and changes no byte, and a second run changes no time", async () => {
+  const withoutVerbs = (text) => text.replace(/^ {2}(would )?\w+ +/gm, "").replace(/ +/g, " ")
   const box = await withGuard()
   for (const args of [
     ["install", "guard"],
@@ -52,7 +53,8 @@ test("a dry run says what the real run does and changes no byte, and a second ru
     const dry = await box.ocp([...args, ...EVERY, "--dry-run"])
     expect(snapshot(box.home, { times: true })).toEqual(before)
     const real = await box.ocp([...args, ...EVERY])
-    expect(dry.stdout).toBe(`${real.stdout}Dry run: nothing was written.\n`)
+    expect(withoutVerbs(dry.stdout)).toBe(`${withoutVerbs(real.stdout)}Dry run: nothing was written.\n`)
+    expect(dry.stdout.match(/^ {2}\w+/gm)).toEqual(real.stdout.match(/^ {2}\w+/gm).map(() => "  would"))
     const after = snapshot(box.home, { times: true })
     expect(after).not.toEqual(before)
     await box.ocp([...args, ...EVERY])
@@ -109,7 +111,7 @@ test.for([
   expect(listIn(box, CONFIG)[0]).toBe("./.ocp")
   expect(await box.ocp(["undo", ...MIMO])).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching(/removed +the standby/),
+    stdout: expect.stringMatching(/removed +OCP's fallback file/),
   })
   expect(snapshot(box.home)).toEqual(before)
 })

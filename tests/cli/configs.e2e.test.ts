@@ -59,7 +59,7 @@ test.for([
   expect([box.read(`${CONFIG}c`), listIn(box, CONFIG)]).toEqual([STUB, expected])
 })
 
-test("setup moves the resident out of a stub that came without OCP's records", async () => {
+test("setup moves OCP's own plugin out of a stub that came without OCP's records", async () => {
   const box = await sandbox()
   box.write({ [`${CONFIG}c`]: STUB.replace('"\n', '",\n  "plugin": ["./.ocp"]\n') })
   await box.ocp(["setup", ...MIMO])

@@ -42,7 +42,7 @@ test("no spec leads outside the cache, on any platform", () => {
   fc.assert(property, { seed: 7, numRuns: 3_000 })
 })
 
-test("the resident's spec reader agrees with npm's", () => {
+test("the host plugin's spec reader agrees with npm's", () => {
   const names = fc.constantFrom("", "foo@", "@sc/a.b@", "x-1@")
   const sources = fc.constantFrom(
     "user/repo",
