@@ -168,15 +168,19 @@ test("a failed install on MiMo is told to the user and tried again, and a fault 
   const { box, host, list } = await setUp(mimo)
   list("late")
   expect((await host.run("hi")).output).toContain("it is not installed. Run: ocp install late")
+  box.write({ ".opencode/package.json": { dependencies: { pad: "1" } }, ".opencode/plugins/pads.js": 'import "pad"' })
   box.registry.publish(needy("late"))
   expect((await readSecrets(host, ["late"])).verdicts).toEqual({ late: "refused" })
+  const { findings } = JSON.parse((await box.ocp(["doctor", "--host", mimo.id, "--json"])).stdout)
+  expect(findings.find(({ code }) => code === "load-failed").fix).toContain("ocp setup")
+  rmSync(box.path(".opencode"), { recursive: true })
 
   const { build } = JSON.parse(box.read("~/.config/mimocode/.ocp/package.json")).ocp
   rmSync(box.path(`~/.config/mimocode/.ocp/${build}/resident/worker.cjs`))
   box.write({ ".opencode/tools/t.js": "" })
   const run = await readSecrets(host, ["late"])
   expect(run.verdicts).toEqual({ late: "refused" })
-  expect(run.output).toContain("ocp doctor")
+  expect(run.output).toContain("Run: ocp setup")
 })
 
 test("setup beside MiMo's own install of the same plugin leaves a whole, adapted tree", async () => {

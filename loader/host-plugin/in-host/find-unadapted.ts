@@ -1,5 +1,4 @@
 import { existsSync, realpathSync } from "node:fs"
-import { getMessage } from "../../../profiles/error.ts"
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { createPluginContext, entered, type Origin, type PluginContext } from "../../../runtime/plugin/context.ts"
 import type { Args } from "../../../runtime/util/plain.ts"
@@ -89,7 +88,7 @@ export function findUnadapted(
 /** Records the failure, and gives the context through which to show it. */
 export function reportMissing({ name, error }: Missing): PluginContext {
   const plugin = createPluginContext({ name, dialect: "classic", providerShim: false }, hostPlugin.assets)
-  plugin.report.failed(getMessage(error))
+  plugin.report.failed(error)
   return plugin
 }
 
@@ -108,5 +107,5 @@ function findTarget({ id, spec, key, isFile }: Listed, isInstalling: boolean): s
   if (tree || isInstalling || (key === "plugins" && host.pluginApi === "2.x")) return tree?.package
   // MiMo would take the empty folder of a failed install for the plugin, and never try again.
   for (const folder of emptyFolders(host, process.env)) removeEmpty(folder)
-  throw new Error(`it is not installed. Run: ocp install ${spec}`)
+  throw Object.assign(new Error(`it is not installed. Run: ocp install ${spec}`), { fix: "set-up" })
 }

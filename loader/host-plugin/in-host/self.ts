@@ -63,7 +63,7 @@ export function readLayers(cwd: string): Layer[] {
 /** A fault in the host plugin is told to the user, and never stops the host. */
 export function guarded<T>(action: () => T): T | undefined {
   const tell = (error: unknown): undefined =>
-    void plugin.report.problem("resident-fault", `${getMessage(error)}. Run: ocp doctor`)
+    void plugin.report.problem("resident-fault", `${getMessage(error)}. Run: ocp setup`, error)
   try {
     const result = action()
     return result instanceof Promise ? (result.catch(tell) as T) : result

@@ -66,7 +66,9 @@ function findLibrary(specifier: string, { root }: FilePlugin): string | undefine
   if (!spec) return undefined
   const tree = installedTree(hostPlugin.host, spec, "library", process.env)
   if (!tree && !findFacade(specifier))
-    throw new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`)
+    throw Object.assign(new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`), {
+      fix: "set-up",
+    })
   return tree && Bun.resolveSync(specifier, tree.root)
 }
 
