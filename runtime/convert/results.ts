@@ -3,7 +3,7 @@
 import type { ToolAttachment } from "@opencode-ai/plugin"
 import type { Content, ToolResult } from "../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../tools/names.ts"
-import { NO_ANSWER } from "../tools/result-texts.ts"
+import { toSubagentResult } from "../tools/result-texts.ts"
 import type { Fields } from "../util/plain.ts"
 import { asText, list, text, type Unchecked } from "../util/plain.ts"
 
@@ -14,18 +14,13 @@ export interface ClassicResult {
   attachments?: ToolAttachment[]
 }
 
-const TASK_RESULT =
-  /^<task id="([^"]*)" state="completed">[\s\S]*?<task_result>\n([\s\S]*?)\n?<\/task_result>\n<\/task>/
-
 export function toV2Result(classicName: string, classic: ClassicResult): ToolResult & { content: Content[] } {
-  const task = classicName === CLASSIC_TOOLS.subagent && TASK_RESULT.exec(classic.output)
+  const task = classicName === CLASSIC_TOOLS.subagent && toSubagentResult(classic.output)
   if (!task) return { content: toContent(classic), metadata: classic.metadata }
-  const [whole, sessionID, answer] = task
-  const output = answer || NO_ANSWER
-  const text = `<subagent sessionID="${sessionID}" state="completed">\n${output}\n</subagent>`
+  const { sessionID, answer: output, text } = task
   return {
     output: { sessionID, status: "completed", output },
-    content: [{ type: "text", text: text + classic.output.slice(whole.length) }],
+    content: [{ type: "text", text }],
     metadata: { ...classic.metadata, sessionID, status: "completed" },
   }
 }

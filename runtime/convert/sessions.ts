@@ -43,7 +43,7 @@ export function toClassicSession(session: V2.SessionInfo, version: string): Clas
   return json(classic) as Classic.Session
 }
 
-export function toTokens(tokens: V2.Tokens | undefined): V2.Tokens {
+export function toTokens(tokens?: V2.Tokens): V2.Tokens {
   const { input = 0, output = 0, reasoning = 0, cache = { read: 0, write: 0 } } = tokens ?? {}
   return { input, output, reasoning, cache }
 }

@@ -188,9 +188,22 @@ export interface RequestMessage {
 
 export type RequestPart =
   | { type: "text" | "reasoning"; text: string }
-  | { type: "media"; mediaType?: string; data?: unknown; filename?: string }
+  | MediaPart
   | { type: "tool-call"; id: string; name: string; input: unknown }
   | { type: "tool-result"; id: string; name: string; result: ToolOutcome }
+
+export interface MediaPart {
+  type: "media"
+  media: { mediaType: string; source: MediaSource }
+  filename?: string
+}
+
+export type MediaSource = { mediaType?: string } & (
+  | { type: "bytes"; data: Uint8Array }
+  | { type: "base64"; data: string }
+  | { type: "url"; url: string }
+  | { type: "ref"; provider: string; id: string }
+)
 
 export type ToolOutcome = { type: "text" | "json" | "error"; value: unknown } | { type: "content"; value: Content[] }
 

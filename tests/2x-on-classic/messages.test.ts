@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { toClassicMessages, toRequestMessages } from "../../runtime/adapters/2x-on-classic/shapes/messages.ts"
+import { applyRequestMessages, toRequestMessages } from "../../runtime/adapters/2x-on-classic/shapes/messages.ts"
 import { createNames } from "../../runtime/adapters/2x-on-classic/shapes/names.ts"
 import { assistant, call, user } from "./support.ts"
 
@@ -15,7 +15,7 @@ const history = [
 function edited(edit) {
   const before = structuredClone(history)
   const messages = toRequestMessages(history, names)
-  const result = toClassicMessages(edit(messages) ?? messages, history, names)
+  const result = applyRequestMessages(edit(messages) ?? messages, history, names)
   expect(history).toEqual(before)
   return result
 }
@@ -69,7 +69,7 @@ test("any history comes back unchanged, even through a deep copy", () => {
   fc.assert(
     fc.property(histories, fc.boolean(), (given, copy) => {
       const messages = toRequestMessages(given, names)
-      expect(toClassicMessages(copy ? structuredClone(messages) : messages, given, names)).toEqual(given)
+      expect(applyRequestMessages(copy ? structuredClone(messages) : messages, given, names)).toEqual(given)
     }),
     { seed: 2, numRuns: 200 },
   )

@@ -3,11 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises"
 import type { AgentPartInput, FilePartInput, TextPartInput } from "@opencode-ai/sdk"
 import type { UserMessage } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
+import type { ClassicMessage } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
 import type { Admission, InSession, ModelRef, Prompt, SessionDomain } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import type { ClassicMessage } from "../shapes/messages.ts"
 
 type PartInput = TextPartInput | FilePartInput | AgentPartInput
 

@@ -1,10 +1,10 @@
 import type { Session } from "@opencode-ai/sdk/v2"
+import type { ClassicMessage } from "../../../convert/messages.ts"
+import { toV2Messages } from "../../../convert/messages.ts"
 import { toClassicRule } from "../../../convert/permissions.ts"
 import { toV2Session } from "../../../convert/sessions.ts"
 import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
-import type { ClassicMessage } from "../shapes/messages.ts"
-import { toStoredMessages } from "../shapes/records.ts"
 import type { Prompts } from "./prompts.ts"
 
 type Sessions = Pick<SessionDomain, "list" | "create" | "get" | "update" | "remove" | "interrupt" | "context">
@@ -54,7 +54,7 @@ export function createSessions({ host, names }: AdapterContext, { selections }: 
     }),
     async context({ sessionID: id }) {
       const history = await host.call<ClassicMessage[]>((client) => client.session.messages({ path: { id } }))
-      return toStoredMessages(history, names)
+      return toV2Messages(history, names)
     },
   }
 }

@@ -1,5 +1,6 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
 import { toV2Error } from "../../../convert/errors.ts"
+import { toCost } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
 import { toV2PermissionRequest } from "../../../convert/permissions.ts"
 import { toContent } from "../../../convert/results.ts"
@@ -8,7 +9,6 @@ import type { Failure } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Names } from "../shapes/names.ts"
-import { toCost } from "../shapes/records.ts"
 
 export type ClassicEvent = Classic.Event
 export type Emit = (type: string, data: Fields) => void

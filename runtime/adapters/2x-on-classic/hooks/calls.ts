@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Message, ToolPart } from "@opencode-ai/sdk/v2"
+import type { ClassicMessage } from "../../../convert/messages.ts"
 import { type ClassicResult, toClassicResult, toV2Result } from "../../../convert/results.ts"
 import type { Content, ToolCall, ToolResult } from "../../../opencode2/context.ts"
 import { overwrite } from "../../../util/in-place.ts"
@@ -8,7 +9,6 @@ import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import type { ClassicEvent } from "../events/translator.ts"
-import type { ClassicMessage } from "../shapes/messages.ts"
 import { createFailedCalls } from "./failed-calls.ts"
 
 type Step = Pick<ToolCall, "agent" | "messageID">

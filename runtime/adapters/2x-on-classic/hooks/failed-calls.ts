@@ -1,11 +1,11 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { ToolPart } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
+import type { ClassicMessage } from "../../../convert/messages.ts"
 import { ToolError } from "../../../facades/plugin2/lib/tool-error.ts"
 import type { ToolCall } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import type { ClassicMessage } from "../shapes/messages.ts"
 
 type Step = Pick<ToolCall, "agent" | "messageID">
 

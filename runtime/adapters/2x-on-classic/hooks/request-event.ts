@@ -1,9 +1,10 @@
 import type { UserMessage } from "@opencode-ai/sdk/v2"
+import type { ClassicMessage } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
 import type { AgentRequest, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import { refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { type ClassicMessage, toClassicMessages, toRequestMessages } from "../shapes/messages.ts"
+import { applyRequestMessages, toRequestMessages } from "../shapes/messages.ts"
 import type { Names } from "../shapes/names.ts"
 
 /** The host's tools as far as they have been seen, by classic name. */
@@ -52,7 +53,7 @@ export function createRequestEvent(request: Request, definitions: Definitions, n
       },
     },
     commit() {
-      if (messages) refill(history, toClassicMessages(messages, history, names))
+      if (messages) refill(history, applyRequestMessages(messages, history, names))
     },
     editedTools: () => tools,
   }

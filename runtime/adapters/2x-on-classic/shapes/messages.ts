@@ -1,17 +1,15 @@
 // A classic history as the messages of a 2.x model request, and back.
 
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
+import type { ClassicMessage } from "../../../convert/messages.ts"
+import { toClassicMedia, toV2Media } from "../../../convert/parts.ts"
 import { toClassicResult, toContent } from "../../../convert/results.ts"
+import { toTokens } from "../../../convert/sessions.ts"
 import type { RequestMessage, RequestPart, ToolOutcome } from "../../../opencode2/context.ts"
 import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
 import { asText, isRecord } from "../../../util/plain.ts"
 import type { Names } from "./names.ts"
-
-export interface ClassicMessage {
-  info: Message
-  parts: Part[]
-}
 
 /** The classic part that a 2.x part was made from. A spread keeps it, and JSON does not show it. */
 const SOURCE = Symbol("source")
@@ -32,7 +30,7 @@ export function toRequestMessages(history: ClassicMessage[], names: Names): Requ
         content.push({ type: "tool-call", id, name, input: names.input(part.tool, part.state.input), [SOURCE]: part })
         results.push({ type: "tool-result", id, name, result: toOutcome(part) })
       } else if (part.type === "file") {
-        content.push({ type: "media", mediaType: part.mime, data: part.url, filename: part.filename, [SOURCE]: part })
+        content.push({ ...toV2Media(part), [SOURCE]: part })
       } else content.push({ type: part.type, text: part.text, [SOURCE]: part })
     }
     if (content.length) messages.push({ id: info.id, role: info.role, content })
@@ -45,7 +43,7 @@ export function toRequestMessages(history: ClassicMessage[], names: Names): Requ
  * The history that gives these messages. It edits nothing in `history`, and keeps what the plugin was not shown:
  * step markers, provider metadata, and messages with nothing for the model.
  */
-export function toClassicMessages(
+export function applyRequestMessages(
   messages: RequestMessage[],
   history: ClassicMessage[],
   names: Names,
@@ -129,9 +127,9 @@ function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): 
   if (part.type === "tool-result") return undefined
   const source = part[SOURCE]
   if (part.type === "media") {
-    const url = toUrl(part.data, part.mediaType)
-    if (source?.type === "file" && source.url === url) return source
-    return { ...ids(), type: "file", mime: part.mediaType ?? "", url, filename: part.filename }
+    const file = toClassicMedia(part)
+    if (source?.type === "file" && source.url === file.url) return source
+    return { ...ids(), type: "file", ...file }
   }
   const { type, text } = part
   if (source?.type === type) return source.text === text ? source : { ...source, text }
@@ -140,11 +138,6 @@ function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): 
   return (
     same ?? (type === "text" ? { ...ids(), type, text, synthetic: true } : { ...ids(), type, text, time: { start: 0 } })
   )
-}
-
-function toUrl(data: unknown, mime: string | undefined): string {
-  if (typeof data === "string" && /^\w+:/.test(data)) return data
-  return `data:${mime};base64,${typeof data === "string" ? data : Buffer.from(data as Uint8Array).toString("base64")}`
 }
 
 /** A classic part holds a call and its result together, so a call whose result was removed goes too. */
@@ -200,8 +193,7 @@ function newInfo(role: RequestMessage["role"], mark: number, history: ClassicMes
   const user = history.findLast(({ info }) => info.role === "user")?.info as Extract<Message, { role: "user" }>
   const id = `${user?.id ?? "msg_"}_ocp${mark}`
   if (role !== "assistant") return { ...user, role: "user", id, summary: undefined }
-  const tokens = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } }
   const { sessionID, agent, model, time } = user
-  const rest = { parentID: user.id, mode: agent, path: { cwd: "", root: "" }, cost: 0, tokens }
+  const rest = { parentID: user.id, mode: agent, path: { cwd: "", root: "" }, cost: 0, tokens: toTokens() }
   return { role, id, sessionID, agent, time, providerID: model.providerID, modelID: model.modelID, ...rest }
 }

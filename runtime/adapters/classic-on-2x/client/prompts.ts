@@ -1,10 +1,13 @@
+import type { Additions } from "../../../convert/additions.ts"
+import { userInfo } from "../../../convert/messages.ts"
 import { parseModel, readModelRef } from "../../../convert/models.ts"
+import { partIDs } from "../../../convert/parts.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, list, text } from "../../../util/plain.ts"
 import { withheldTools } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
-import { type Additions, joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
-import { type Message, part, userInfo } from "../shapes/messages.ts"
+import { joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
+import type { Message } from "../shapes/messages.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import { type Input, refusal } from "./routes.ts"
 import { awaited, queued, readMessages } from "./sessions.ts"
@@ -42,9 +45,7 @@ async function submit(adapter: AdapterContext, sessionID: string, body: Fields):
   let id = `msg_unsent${Date.now()}`
 
   // An ignored part is for the user's eyes only, and the host has no such message.
-  const aside = parts.flatMap(({ ignored, text: toolNames }) =>
-    ignored && text(toolNames) ? [{ text: String(toolNames) }] : [],
-  )
+  const aside = parts.flatMap(({ ignored, text: words }) => (ignored && text(words) ? [{ text: String(words) }] : []))
   if (aside.length) await adapter.toast({ message: joined(aside), variant: "info", duration: 10_000 })
 
   if (spoken.length || attachments.files?.length || !body.noReply) {
@@ -57,7 +58,14 @@ async function submit(adapter: AdapterContext, sessionID: string, body: Fields):
     id = (await session.prompt({ ...prompt, resume: !body.noReply })).id
   }
   const info = userInfo(sessionID, id, Date.now(), await readSelection(adapter, sessionID))
-  const message = { info, parts: parts.map((each, index) => ({ ...each, ...part(info, String(each.type), index) })) }
+  const message = {
+    info,
+    parts: parts.map((each, index) => ({
+      ...each,
+      ...partIDs(info, String(each.type), index),
+      type: String(each.type),
+    })),
+  }
   const waiting = adapter.once(queued)
   if (!body.noReply) waiting.delete(sessionID)
   else if (spoken.length)

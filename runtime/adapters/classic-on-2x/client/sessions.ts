@@ -1,3 +1,4 @@
+import { toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
 import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
@@ -6,7 +7,7 @@ import { count, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
-import { classicMessages, type Message } from "../shapes/messages.ts"
+import type { Message } from "../shapes/messages.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
 import { type Input, refusal } from "./routes.ts"
@@ -116,7 +117,7 @@ export function queued(): Recent<string, { at: number; message: Message }[]> {
 
 export async function readMessages(adapter: AdapterContext, sessionID: string): Promise<Message[]> {
   const stored = await adapter.context.session.context({ sessionID })
-  const messages = classicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
+  const messages = toClassicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   const latest = stored.at(-1)?.time.created ?? 0
   const waiting = (adapter.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
   return [

@@ -1,12 +1,13 @@
 import { execFile } from "node:child_process"
 import { getMessage } from "../../../../profiles/error.ts"
+import type { Selection } from "../../../convert/messages.ts"
 import { parseModel } from "../../../convert/models.ts"
+import { toClassicFile } from "../../../convert/parts.ts"
 import type { Command, Prompt } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields, flag, list, records, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { joined, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
-import { fileFields, type Selection } from "../shapes/messages.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import type { Edit } from "./read.ts"
 
@@ -33,7 +34,7 @@ async function execute(
   const { session, agent: agents } = adapter.context
   const { sessionID, delivery } = call
   const expanded = await expand(text(config.template) ?? "", call.prompt.text, adapter.directory)
-  const files = (call.prompt.files ?? []).map((file) => ({ type: "file", ...fileFields(file) }))
+  const files = (call.prompt.files ?? []).map((file) => ({ type: "file", ...toClassicFile(file) }))
   const output = { parts: [{ type: "text", text: expanded }, ...files] }
   for (const peer of adapter.peers) {
     await peer.fire("command.execute.before", { command, sessionID, arguments: call.prompt.text }, output)

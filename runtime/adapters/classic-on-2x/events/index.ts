@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { getMessage } from "../../../../profiles/error.ts"
+import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { createTranslator, type Translator } from "./translator.ts"
 import type { ClassicEvent } from "./types.ts"
@@ -28,7 +29,7 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
   }
 
   function inTurn(event: ClassicEvent): void {
-    const { sessionID } = event.properties
+    const { sessionID } = fields(event.properties)
     const done: Promise<unknown> = Promise.resolve(failing.get(sessionID))
       .then(() => briefly(deliver(event)))
       .then(() => (event.type === "session.error" ? delay(AFTER_ERROR) : undefined))
@@ -39,7 +40,7 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
   async function listen(): Promise<void> {
     for await (const event of classicEvents(adapter, adapter.signal, translator)) {
       // The events of a failed turn come all at once, and a plugin that handles them so takes it for a finished one.
-      const failed = event.type === "session.error" || failing.has(event.properties.sessionID)
+      const failed = event.type === "session.error" || failing.has(fields(event.properties).sessionID)
       if (failed) inTurn(event)
       else deliver(event)
     }

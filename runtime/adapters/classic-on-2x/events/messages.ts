@@ -1,21 +1,12 @@
 import path from "node:path"
+import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
+import { assistantInfo, type Step, toPrompt, userInfo } from "../../../convert/messages.ts"
+import { createPart, finishPart, partIDs, toClassicCall, userParts } from "../../../convert/parts.ts"
 import type { Content, Failure, StoredToolCall } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import {
-  assistantInfo,
-  finishPart,
-  type Info,
-  type Part,
-  part,
-  type Step,
-  toolPart,
-  toPrompt,
-  userInfo,
-  userParts,
-} from "../shapes/messages.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
 import type { ClassicEvent, Handlers, InSession } from "./types.ts"
@@ -32,7 +23,7 @@ const OPEN_STEPS = 256
 export function messageEvents(adapter: AdapterContext): Handlers {
   const prompts = new Recent<string, string>(OPEN_STEPS)
   const steps = new Recent<string, { step: Step; calls: Map<string, StoredToolCall> }>(OPEN_STEPS)
-  const toInfo = ({ sessionID, assistantMessageID: id }: InStep): Info => ({ id, sessionID, role: "assistant" })
+  const toInfo = ({ sessionID, assistantMessageID: id }: InStep) => ({ id, sessionID })
 
   async function queued({ sessionID, inboxID, item }: Queued, at: number): Promise<ClassicEvent[]> {
     if (item.type !== "user" && item.type !== "synthetic") return []
@@ -46,7 +37,7 @@ export function messageEvents(adapter: AdapterContext): Handlers {
     const step = { id: data.assistantMessageID, agent: data.agent, model: data.model, time: { created: at } }
     steps.set(step.id, { step, calls: new Map() })
     const info = assistantInfo(adapter, data.sessionID, prompts.get(data.sessionID) ?? "", step)
-    return [messageUpdated(info), partUpdated(part(info, "step-start", ""))]
+    return [messageUpdated(info), partUpdated(createPart(info, "step-start", "", {}))]
   }
 
   function stepEnded(data: InStep<Pick<Step, "finish" | "cost" | "tokens" | "error">>, at: number): ClassicEvent[] {
@@ -62,23 +53,23 @@ export function messageEvents(adapter: AdapterContext): Handlers {
     const call = steps.get(data.assistantMessageID)?.calls.get(data.id)
     if (!call) return []
     Object.assign(call, change(call, call.state.status === "streaming" ? {} : call.state.input))
-    const made = toolPart(adapter, toInfo(data), call)
+    const made = toClassicCall(call, adapter.toolNames, toInfo(data))
     return [partUpdated(made), ...(call.state.status === "completed" ? listEffects(adapter, made) : [])]
   }
 
-  const streamed = (type: string): Handlers => ({
+  const streamed = (type: "text" | "reasoning"): Handlers => ({
     [`session.${type}.started`]: (data: InText, start) => [
-      partUpdated(part(toInfo(data), type, data.ordinal, { text: "", time: { start } })),
+      partUpdated(createPart(toInfo(data), type, data.ordinal, { text: "", time: { start } })),
     ],
     [`session.${type}.delta`]: (data: InText<{ delta: string }>) => {
-      const { id: partID, sessionID, messageID } = part(toInfo(data), type, data.ordinal)
+      const { id: partID, sessionID, messageID } = partIDs(toInfo(data), type, data.ordinal)
       return [
         { type: "message.part.delta", properties: { sessionID, messageID, partID, field: "text", delta: data.delta } },
       ]
     },
     [`session.${type}.ended`]: (data: InText<{ text: string }>, end) => {
       const start = steps.get(data.assistantMessageID)?.step.time.created ?? end
-      return [partUpdated(part(toInfo(data), type, data.ordinal, { text: data.text, time: { start, end } }))]
+      return [partUpdated(createPart(toInfo(data), type, data.ordinal, { text: data.text, time: { start, end } }))]
     },
   })
 
@@ -116,7 +107,7 @@ export function messageEvents(adapter: AdapterContext): Handlers {
 }
 
 /** What a classic host announces after a call, and 2.x does not. */
-function listEffects({ directory }: AdapterContext, { tool, state, sessionID }: Part): ClassicEvent[] {
+function listEffects({ directory }: AdapterContext, { tool, state, sessionID }: ToolPart): ClassicEvent[] {
   const { input, metadata } = state as { input: Fields; metadata: Fields }
   if (tool === "todowrite") return [{ type: "todo.updated", properties: { sessionID, todos: classicTodos(input) } }]
   if (tool !== "edit" && tool !== "write" && tool !== "apply_patch") return []
@@ -124,10 +115,10 @@ function listEffects({ directory }: AdapterContext, { tool, state, sessionID }: 
   return files.map((file) => ({ type: "file.edited", properties: { file: path.resolve(directory, text(file) ?? "") } }))
 }
 
-function messageUpdated(info: Info): ClassicEvent {
+function messageUpdated(info: Message): ClassicEvent {
   return { type: "message.updated", properties: { sessionID: info.sessionID, info } }
 }
 
 function partUpdated(part: Part): ClassicEvent {
-  return { type: "message.part.updated", properties: { sessionID: part.sessionID, part } }
+  return { type: "message.part.updated", properties: { sessionID: part.sessionID, part, time: Date.now() } }
 }

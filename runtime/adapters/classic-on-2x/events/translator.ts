@@ -1,13 +1,14 @@
+import type { QuestionInfo, SessionStatus } from "@opencode-ai/sdk/v2"
 import { toClassicError } from "../../../convert/errors.ts"
 import { toClassicPermissionRequest } from "../../../convert/permissions.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
-import type { Failure, HostEvent, PermissionRequest, SessionInfo } from "../../../opencode2/context.ts"
+import type { Failure, FormField, HostEvent, PermissionRequest, SessionInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { fields, json, list, text } from "../../../util/plain.ts"
+import { json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { messageEvents } from "./messages.ts"
-import type { ClassicEvent, Handlers, InSession } from "./types.ts"
+import type { ClassicEvent, ClassicEvents, Handlers, InSession } from "./types.ts"
 
 export interface Translator {
   /** The host's events that have a classic form. */
@@ -31,7 +32,10 @@ export function createTranslator(adapter: AdapterContext): Translator {
     return session
   }
 
-  async function sessionEvent(type: string, sessionID: string): Promise<ClassicEvent[]> {
+  async function sessionEvent(
+    type: `session.${"created" | "updated" | "deleted"}`,
+    sessionID: string,
+  ): Promise<ClassicEvent[]> {
     const session = await lookUp(sessionID)
     return session
       ? [{ type, properties: { sessionID, info: toClassicSession(session, adapter.context.app.version) } }]
@@ -78,11 +82,7 @@ export function createTranslator(adapter: AdapterContext): Translator {
       if (event.type === "session.step.failed") failedSteps.set(String(event.data.sessionID), true)
       const events = (await handlers[event.type]?.(event.data as never, event.created)) ?? []
       // As JSON, an event has no undefined keys and shares nothing with the next one.
-      return events.map(({ type, properties }, index) => ({
-        id: `${event.id}${index}`,
-        type,
-        properties: json(properties),
-      }))
+      return events.map((each, index) => json({ id: `${event.id}${index}`, ...each }) as ClassicEvent)
     },
     async introduce(sessionID) {
       if (introduced.has(sessionID)) return []
@@ -92,20 +92,22 @@ export function createTranslator(adapter: AdapterContext): Translator {
   }
 }
 
-const status = (sessionID: string, status: Fields): ClassicEvent => ({
+const status = (sessionID: string, status: SessionStatus): ClassicEvent => ({
   type: "session.status",
   properties: { sessionID, status },
 })
 
 function ended(sessionID: string, error?: Failure): ClassicEvent[] {
   return [
-    ...(error ? [{ type: "session.error", properties: { sessionID, error: toClassicError(error) } }] : []),
+    ...(error ? [{ type: "session.error" as const, properties: { sessionID, error: toClassicError(error) } }] : []),
     status(sessionID, { type: "idle" }),
     { type: "session.idle", properties: { sessionID } },
   ]
 }
 
-const as = (type: string) => (properties: Fields) => [{ type, properties }]
+const as =
+  <Type extends keyof ClassicEvents>(type: Type) =>
+  (properties: ClassicEvents[Type]["properties"]) => [{ type, properties } as ClassicEvent]
 
 const PLAIN_EVENTS: Handlers = {
   "session.execution.started": ({ sessionID }: InSession) => [status(sessionID, { type: "busy" })],
@@ -119,13 +121,13 @@ const PLAIN_EVENTS: Handlers = {
   "permission.asked": (request: PermissionRequest) =>
     request.action.startsWith("ocp.") ? [] : as("permission.asked")(toClassicPermissionRequest(request)),
   "permission.replied": as("permission.replied"),
-  "form.created": ({ form }: { form: Fields }) => {
-    if (fields(form.metadata).kind !== "question") return []
-    const questions = list(form.fields).map(({ title, description, options = [] }) => ({
+  "form.created": ({ form }: { form: InSession<{ id: string; metadata?: Fields; fields?: FormField[] }> }) => {
+    if (form.metadata?.kind !== "question") return []
+    const questions = (form.fields ?? []).map(({ title, description, options = [] }) => ({
       header: title,
       question: description ?? title,
       options,
-    }))
+    })) as QuestionInfo[]
     return as("question.asked")({ id: form.id, sessionID: form.sessionID, questions })
   },
   "filesystem.changed": as("file.watcher.updated"),

@@ -1,3 +1,5 @@
+import { toClassicMessages, userInfo } from "../../../convert/messages.ts"
+import { createPart } from "../../../convert/parts.ts"
 import type { AgentRequest, ModelRequest } from "../../../opencode2/context.ts"
 import { EditLog } from "../../../redaction/edit-log.ts"
 import { catchUp, listQuotes, redactMessages, type Transformer } from "../../../redaction/quotes.ts"
@@ -6,7 +8,7 @@ import { expandAdditions } from "../shapes/additions.ts"
 import { showEmbeddedCalls } from "../shapes/embedded-calls.ts"
 import { readHistory } from "../shapes/history-read.ts"
 import { writeHistory } from "../shapes/history-write.ts"
-import { classicMessages, type Message, part, userInfo } from "../shapes/messages.ts"
+import type { Message } from "../shapes/messages.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { editBackgroundResults } from "./background.ts"
 
@@ -27,7 +29,7 @@ export async function serveHistory(adapter: AdapterContext): Promise<void> {
 
   async function read(sessionID: string): Promise<Message[]> {
     const stored = await session.context({ sessionID })
-    return classicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
+    return toClassicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   }
 
   async function transformRequest(request: AgentRequest): Promise<void> {
@@ -53,7 +55,7 @@ async function redactTitle(transformer: Transformer<Message>, request: ModelRequ
   if (history.some(({ info }) => info.summary)) {
     // Every title quotes the session's first prompt, which the compaction has taken out of the history.
     const info = userInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
-    const parts = listQuotes(request.messages).map((text, at) => part(info, "text", at, { text }))
+    const parts = listQuotes(request.messages).map((text, at) => createPart(info, "text", at, { text }))
     await transform([...history, { info, parts }])
   } else await catchUp(transformer, sessionID)
   request.messages = redactMessages(request.messages, log.cutter(sessionID))

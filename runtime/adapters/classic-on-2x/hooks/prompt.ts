@@ -1,18 +1,14 @@
 import { isDeepStrictEqual } from "node:util"
+import { type Additions, readAdditions } from "../../../convert/additions.ts"
+import { userInfo } from "../../../convert/messages.ts"
 import { getVariant, readModelRef } from "../../../convert/models.ts"
+import { userParts } from "../../../convert/parts.ts"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import {
-  type Additions,
-  joined,
-  readAdditions,
-  serveAdditions,
-  spokenParts,
-  toPromptAttachments,
-} from "../shapes/additions.ts"
+import { joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
 import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.ts"
-import { userInfo, userParts } from "../shapes/messages.ts"
+import type { Part } from "../shapes/messages.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 
 export async function servePrompt(adapter: AdapterContext): Promise<void> {
@@ -26,7 +22,7 @@ async function chatMessage(adapter: AdapterContext, event: SessionHooks["prompt"
   const { system, unnamed } = readAdditions(metadata)
   const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
   const attached = await readAttachedTexts(message, prompt)
-  const own = userParts(message, prompt, metadata)
+  const own: Part[] = userParts(message, prompt, metadata)
   const offered = { message, parts: own.flatMap((part) => [attached.get(part.url) ?? [], part].flat()) }
   const output = structuredClone(offered)
   const model = { providerID: selection.model.providerID, modelID: selection.model.id }

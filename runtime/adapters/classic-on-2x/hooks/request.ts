@@ -1,12 +1,13 @@
+import { userInfo } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest, ModelCall, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
+import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { amount, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { isNotice } from "../shapes/history-read.ts"
-import { userInfo } from "../shapes/messages.ts"
 import { modelFinder } from "../shapes/models.ts"
 import { readSelection } from "../shapes/sessions.ts"
 
@@ -87,27 +88,22 @@ async function chatInput(adapter: AdapterContext, call: Omit<ModelCall, "kind">,
 
 async function defineTools({ toolNames, fire }: AdapterContext, request: AgentRequest): Promise<void> {
   for (const [name, tool] of Object.entries(request.tools)) {
-    const parameters = renamed(tool.input, (keys) => toolNames.classicArgs(name, keys))
+    const parameters = renameSchemaKeys(tool.input, (keys) => toolNames.classicArgs(name, keys))
     const output = { description: tool.description, parameters, jsonSchema: undefined }
     await fire("tool.definition", { toolID: toolNames.classicName(name) }, output)
     tool.description = text(output.description) ?? tool.description
     let schema = fields(output.jsonSchema ?? output.parameters)
     if (isZod(schema)) schema = (await import("./tool-schema.ts")).zodSchema(schema)
-    if (schema.type === "object") tool.input = renamed(schema, (keys) => toolNames.hostArgs(name, keys))
+    if (schema.type === "object") tool.input = renameSchemaKeys(schema, (keys) => toolNames.hostArgs(name, keys))
   }
-}
-
-function renamed(schema: Fields, rename: (keys: Fields) => Fields): Fields {
-  const required = texts(schema.required)?.map((key) => Object.keys(rename({ [key]: true }))[0])
-  return { ...schema, properties: rename(fields(schema.properties)), ...(required && { required }) }
 }
 
 /** The host adds its own instructions last and insists on its own template, so `prompt` joins them. */
 async function compacting(adapter: AdapterContext, request: AgentRequest): Promise<void> {
   const output: { context: unknown; prompt?: unknown } = { context: [] }
   await adapter.fire("experimental.session.compacting", { sessionID: request.sessionID }, output)
-  const toolNames = [text(output.prompt), ...(texts(output.context) ?? [])].filter(Boolean).join("\n\n")
-  if (toolNames) request.messages.push({ role: "user", content: [{ type: "text", text: toolNames }] })
+  const words = [text(output.prompt), ...(texts(output.context) ?? [])].filter(Boolean).join("\n\n")
+  if (words) request.messages.push({ role: "user", content: [{ type: "text", text: words }] })
 }
 
 /** The host takes a title's model from the `title` agent, which is set here just before a title can be asked for. */

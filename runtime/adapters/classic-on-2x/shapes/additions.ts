@@ -1,41 +1,18 @@
+import { readAdditions } from "../../../convert/additions.ts"
 import type { ModelRequest, Prompt, RequestPart } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
-/**
- * What a classic prompt holds beyond the one text of a 2.x prompt. It is stored as the message's `metadata.ocp`, so the
- * user sees their own words and the model gets all of it.
- */
-export interface Additions {
-  format?: 1
-  /** The synthetic parts around the user's text. */
-  before?: string[]
-  after?: string[]
-  /** No user wrote the text itself. */
-  synthetic?: boolean
-  /** A plugin sent it without choosing its id. */
-  unnamed?: boolean
-  /** Joins the system prompt while this is the latest prompt. */
-  system?: string
-}
-
 /** For some providers the host joins a message's texts with nothing between them. */
 export const GAP = "\n\n"
-
-const NONE: Additions = {}
-
-export function readAdditions(metadata: Fields | undefined): Additions {
-  const additions = metadata?.ocp as Additions | undefined
-  return additions?.format === 1 ? additions : NONE
-}
 
 /** The text parts that are meant for the model. A subtask becomes a request for that agent. */
 export function spokenParts(parts: Fields[]): { text: string; synthetic: boolean }[] {
   return parts.flatMap((part) => {
-    const toolNames = text(part.type === "text" ? part.text : part.type === "subtask" ? part.prompt : undefined)
-    return toolNames && !part.ignored ? [{ text: toolNames, synthetic: part.synthetic === true }] : []
+    const words = text(part.type === "text" ? part.text : part.type === "subtask" ? part.prompt : undefined)
+    return words && !part.ignored ? [{ text: words, synthetic: part.synthetic === true }] : []
   })
 }
 

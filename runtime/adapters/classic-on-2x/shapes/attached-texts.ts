@@ -4,9 +4,10 @@
 import { isUtf8 } from "node:buffer"
 import { readFile, stat } from "node:fs/promises"
 import { basename } from "node:path"
+import { partIDs } from "../../../convert/parts.ts"
 import type { Prompt } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { type Info, type Part, part } from "./messages.ts"
+import type { Info, Part } from "./messages.ts"
 
 /** The host refuses a larger attachment. */
 const MOST_BYTES = 20 * 1024 * 1024
@@ -16,7 +17,7 @@ export async function readAttachedTexts(info: Info, { files = [] }: Prompt): Pro
   const parts = new Map<unknown, Part>()
   for (const [index, { uri }] of files.entries()) {
     const text = await readText(uri).catch(() => undefined)
-    if (text) parts.set(uri, part(info, "attached", index, { type: "text", text, synthetic: true }))
+    if (text) parts.set(uri, { ...partIDs(info, "attached", index), type: "text", text, synthetic: true })
   }
   return parts
 }

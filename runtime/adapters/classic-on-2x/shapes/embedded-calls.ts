@@ -1,14 +1,16 @@
 // OpenCode 2.x writes some tool results into the text of a message, where OpenCode 1.x has a tool part. A plugin that
 // edits only tool parts would miss them, so it is shown them as tool parts too.
 
+import { assistantInfo } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
+import { createPart } from "../../../convert/parts.ts"
 import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
 import { listTexts } from "../../../redaction/edit-log.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { assistantInfo, type Info, type Message, type Part, part } from "./messages.ts"
+import type { Info, Message, Part } from "./messages.ts"
 
 interface Call {
   tool: string
@@ -91,8 +93,8 @@ function callsMessage(adapter: AdapterContext, holder: Info, calls: Call[]): Mes
   const info = assistantInfo(adapter, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
   const time = { start: created, end: created }
   const parts = calls.map(({ tool, input, output }, at) => {
-    const state = { status: "completed", input, output, title: "", metadata: {}, time }
-    return part(info, "tool", at, { callID: `${info.id}${at}`, tool, state })
+    const state = { status: "completed" as const, input, output, title: "", metadata: {}, time }
+    return createPart(info, "tool", at, { callID: `${info.id}${at}`, tool, state })
   })
   return { info, parts }
 }

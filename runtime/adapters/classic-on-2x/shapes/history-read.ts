@@ -1,6 +1,11 @@
+import type { Message as Info } from "@opencode-ai/sdk/v2"
+import { readAdditions } from "../../../convert/additions.ts"
+import { assistantInfo, compactionMessages, listSelections, userInfo } from "../../../convert/messages.ts"
+import { createPart, finishPart, partID, toClassicMedia } from "../../../convert/parts.ts"
 import { toAttachments, toClassicMetadata, toText, toTitle } from "../../../convert/results.ts"
 import type {
   AgentRequest,
+  MediaPart,
   RequestMessage,
   RequestPart,
   StoredMessage,
@@ -9,20 +14,8 @@ import type {
 import type { Fields } from "../../../util/plain.ts"
 import { asText, fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { readAdditions } from "./additions.ts"
 import { finder } from "./finder.ts"
-import {
-  assistantInfo,
-  compactionMessages,
-  finishPart,
-  type Info,
-  listSelections,
-  type Message,
-  type Part,
-  part,
-  partID,
-  userInfo,
-} from "./messages.ts"
+import type { Message, Part } from "./messages.ts"
 
 export type Call = RequestPart & { type: "tool-call" }
 export type Result = RequestPart & { type: "tool-result" }
@@ -139,12 +132,12 @@ function toParts(
       parts.push(made)
       sources.push({ id, part: each })
     } else if (!settle(sources, each, message)) {
-      const made = part(info, "file", position, mediaFields(each))
+      const made = createPart(info, "file", position, toClassicMedia(each as MediaPart))
       parts.push(made)
       sources.push({ id: made.id, part: each })
     }
   })
-  if (isStep && info.finish) parts.push(finishPart(info))
+  if (isStep && info.role === "assistant" && info.finish) parts.push(finishPart(info))
   return parts
 }
 
@@ -192,12 +185,4 @@ function toOutput(outcome: ToolOutcome): string {
   const value =
     outcome.type === "error" ? (fields(fields(outcome.value).error).message ?? outcome.value) : outcome.value
   return asText(value)
-}
-
-function mediaFields(content: RequestPart): Fields {
-  const { media, filename } = content as Fields
-  const { mediaType: mime = "application/octet-stream", source } = fields(media)
-  const { type, data, url } = fields(source)
-  const base64 = type === "bytes" ? Buffer.from(data as Uint8Array).toString("base64") : data
-  return { mime, filename, url: url ?? `data:${mime};base64,${base64 ?? ""}` }
 }

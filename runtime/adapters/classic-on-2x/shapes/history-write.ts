@@ -72,8 +72,8 @@ function toContent({ plugin }: AdapterContext, part: Part, source: RequestPart |
   if (part.type === "text" || part.type === "reasoning") {
     if (part.ignored) return undefined
     if (source?.type === part.type && source.text === part.text) return source
-    const toolNames = text(part.text)
-    return toolNames ? { ...(source?.type === part.type && source), type: part.type, text: toolNames } : undefined
+    const words = text(part.text)
+    return words ? { ...(source?.type === part.type && source), type: part.type, text: words } : undefined
   }
   if (!source) plugin.report.problem("history-file", "a file that it adds to the history does not reach the model")
   return source?.type === "text" || source?.type === "tool-call" ? undefined : source

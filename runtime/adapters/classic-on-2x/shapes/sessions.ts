@@ -1,7 +1,7 @@
+import type { Selection } from "../../../convert/messages.ts"
 import { getVariant } from "../../../convert/models.ts"
 import type { ModelRef } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
-import type { Selection } from "./messages.ts"
 
 /** The agent and model that would answer in a session now. The host stores neither while it is the default. */
 export async function readSelection({ context }: AdapterContext, sessionID: string): Promise<Selection> {

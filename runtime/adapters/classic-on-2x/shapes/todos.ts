@@ -1,8 +1,13 @@
+import type { Todo } from "@opencode-ai/sdk/v2"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { list } from "../../../util/plain.ts"
 
 /** The list that a `todowrite` call set. The host's items have no id or priority. */
-export function classicTodos(input: Fields): Fields[] {
-  return list(input.todos).map((todo, index) => ({ id: String(index + 1), priority: PRIORITY, ...todo }))
+export function classicTodos(input: Fields): Todo[] {
+  return list(input.todos).map((todo, index) => ({
+    id: String(index + 1),
+    priority: PRIORITY,
+    ...(todo as Omit<Todo, "priority">),
+  }))
 }

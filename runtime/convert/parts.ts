@@ -1,0 +1,131 @@
+// The parts of a message. Events, the client and the hooks all use these, so that one part has one id wherever a
+// plugin meets it.
+
+import type * as Classic from "@opencode-ai/sdk/v2"
+import type * as V2 from "../opencode2/context.ts"
+import type { Fields } from "../util/plain.ts"
+import { readAdditions } from "./additions.ts"
+import { toClassicMetadata, toContent, toText, toTitle } from "./results.ts"
+
+/** How a call on 2.x is named and what its arguments are on 1.x. */
+export interface ClassicNames {
+  classicName(id: string): string
+  classicArgs(id: string, input: unknown): Fields
+}
+
+/** The reverse. */
+export interface V2Names {
+  id(classicName: string): string
+  input(classicName: string, args: Fields): Fields
+}
+
+type MessageIDs = Pick<Classic.Message, "id" | "sessionID">
+type PartIDs = Pick<Classic.Part, "id" | "sessionID" | "messageID">
+type FileFields = Pick<Classic.FilePart, "url" | "filename" | "mime">
+type PartOfType = { [Part in Classic.Part as Part["type"]]: Part }
+
+export function createPart<Type extends keyof PartOfType>(
+  info: MessageIDs,
+  type: Type,
+  key: string | number,
+  rest: Omit<PartOfType[Type], keyof PartIDs | "type">,
+): PartOfType[Type] {
+  return {
+    id: partID(info, type, key),
+    sessionID: info.sessionID,
+    messageID: info.id,
+    type,
+    ...rest,
+  } as PartOfType[Type]
+}
+
+/** `key` tells a part from the others of its type: its number among them, or a call's id. */
+export function partID(info: MessageIDs, type: string, key: string | number): string {
+  return `prt_${info.id}_${type}${key}`
+}
+
+export function partIDs(info: MessageIDs, type: string, key: string | number): PartIDs {
+  return { id: partID(info, type, key), sessionID: info.sessionID, messageID: info.id }
+}
+
+export function userParts(info: MessageIDs, prompt: V2.Prompt, metadata?: Fields, synthetic = false): Classic.Part[] {
+  const { before = [], after = [], ...added } = readAdditions(metadata)
+  const own = { text: prompt.text, ...((synthetic || added.synthetic) && { synthetic: true }) }
+  const hidden = (text: string): typeof own => ({ text, synthetic: true })
+  return [
+    ...[...before.map(hidden), own, ...after.map(hidden)].map((rest, index) => createPart(info, "text", index, rest)),
+    ...(prompt.files ?? []).map((file, index) => createPart(info, "file", index, toClassicFile(file))),
+    ...(prompt.agents ?? []).map(({ name }, index) => createPart(info, "agent", index, { name })),
+  ]
+}
+
+export function finishPart(info: Classic.AssistantMessage): Classic.StepFinishPart {
+  const { finish: reason = "", cost, tokens } = info
+  return createPart(info, "step-finish", "", { reason, cost, tokens })
+}
+
+export function toV2File({ url: uri, mime, filename: name }: FileFields): V2.StoredFile {
+  if (!uri.startsWith("data:")) return { data: "", mime, name, source: { type: "uri", uri } }
+  return { data: uri.slice(uri.indexOf(",") + 1), mime, name, source: { type: "inline" } }
+}
+
+export function toClassicFile({ uri, name, mime }: { uri: string; name?: string; mime?: string }): FileFields {
+  return { url: uri, filename: name, mime: mime ?? /^data:([^,;]+)/.exec(uri)?.[1] ?? "text/plain" }
+}
+
+/** A file in a model request. */
+export function toV2Media({ url, mime: mediaType, filename }: FileFields): V2.MediaPart {
+  const header = `data:${mediaType};base64,`
+  const source: V2.MediaSource = url.startsWith(header)
+    ? { type: "base64", data: url.slice(header.length), mediaType }
+    : { type: "url", url, mediaType }
+  return { type: "media", media: { mediaType, source }, filename }
+}
+
+/** Also takes a part of a kind that a later 2.x has added, which becomes an empty file. */
+export function toClassicMedia({ media, filename }: Partial<V2.MediaPart>): FileFields {
+  const { mediaType: mime = "application/octet-stream", source } = media ?? {}
+  if (source?.type === "url") return { mime, filename, url: source.url }
+  const data = source && "data" in source ? source.data : ""
+  const base64 = typeof data === "string" ? data : Buffer.from(data).toString("base64")
+  return { mime, filename, url: `data:${mime};base64,${base64}` }
+}
+
+export function toV2Call(
+  { callID: id, tool, state }: Classic.ToolPart,
+  names: V2Names,
+  created: number,
+): V2.StoredToolCall {
+  const call = { type: "tool" as const, id, name: names.id(tool) }
+  if (state.status === "pending")
+    return { ...call, state: { status: "streaming", input: state.raw }, time: { created } }
+  const input = names.input(tool, state.input)
+  const { metadata = {} } = state
+  const time = { created, ran: state.time.start }
+  if (state.status === "running") return { ...call, state: { status: "running", input, metadata }, time }
+  const outcome =
+    state.status === "error"
+      ? { status: state.status, error: { type: "tool.execution", message: state.error } }
+      : { status: state.status, content: toContent(state) }
+  return { ...call, state: { ...outcome, input, metadata }, time: { ...time, completed: state.time.end } }
+}
+
+export function toClassicCall(call: V2.StoredToolCall, names: ClassicNames, info: MessageIDs): Classic.ToolPart {
+  const { id, name, state, time } = call
+  const made = (state: Classic.ToolState): Classic.ToolPart =>
+    createPart(info, "tool", id, { callID: id, tool: names.classicName(name), state })
+  if (state.status === "streaming") return made({ status: "pending", input: {}, raw: state.input })
+  const { status } = state
+  const input = names.classicArgs(name, state.input)
+  const metadata = toClassicMetadata(state.metadata)
+  // A call has `completed` once it has ended.
+  const span = { start: time.ran ?? time.created, end: time.completed as number }
+  if (status === "error") return made({ status, input, metadata, time: span, error: state.error.message })
+  const title = toTitle(input, metadata)
+  if (status === "running") return made({ status, input, metadata, time: span, title })
+  const files = state.content.filter((item) => item.type === "file")
+  const attachments = files.length
+    ? files.map((file, n) => createPart(info, "file", `${id}_${n}`, toClassicFile(file)))
+    : undefined
+  return made({ status, input, metadata, time: span, title, output: toText(state.content), attachments })
+}
