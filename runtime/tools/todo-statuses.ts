@@ -1,4 +1,4 @@
-// A host's to-do tracker in OpenCode's names.
+// MiMo's to-do tracker in OpenCode's names.
 
 export type Status = "pending" | "in_progress" | "completed" | "cancelled"
 

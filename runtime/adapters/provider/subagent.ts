@@ -20,7 +20,7 @@ interface Actions {
   enveloped(operation: Args): Args
 }
 
-/** OpenCode's flat `task`, for a host whose subagent tool takes operations. The choice of agents is the host's own. */
+/** OpenCode's flat `task`, for MiMo, whose subagent tool takes operations. The choice of agents is the host's own. */
 export function subagentTool(tool: Tool, catalog: Actions): Tool {
   const agents = /^Available agent types[\s\S]*/m.exec(tool.description ?? "")?.[0]
   const text = (description: string): Args => ({ type: "string", description })

@@ -1,3 +1,7 @@
+// Host: Kilo 7.7.7 (quirk `reloadsOnLogin`)
+// Behaviour: Storing a login reloads every project, which ends the running turns.
+// To see it without OCP: call `client.auth.set` from a plugin during a turn. The turn is aborted.
+
 import { realpathSync } from "node:fs"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { authFile, readLogins } from "../../../config/auth-file.ts"

@@ -1,3 +1,7 @@
+// Host: Kilo 7.7.7 (quirk `noReply: "held"`)
+// Behaviour: A `noReply` prompt that is sent during a turn is stored, but hidden from the model until the next turn.
+// To see it without OCP: send one from `tool.execute.after`. The turn's next request to the model lacks its text.
+
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext, HookTable } from "../context.ts"
 import { TRANSFORM } from "../hooks/chat.ts"

@@ -1,3 +1,5 @@
+// What held-prompts.ts (Kilo) and refused-prompts.ts (MiMo) share.
+
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
 import type { Args } from "../../../util/plain.ts"
 

@@ -1,3 +1,8 @@
+// Host: MiMo Code 0.1.15 (quirk `noReply: "refused"`)
+// Behaviour: A busy session refuses a prompt, even one with `noReply`. OpenCode adds it to the running turn.
+// To see it without OCP: call `client.session.prompt` from `tool.execute.after`. It fails, and the model never gets the
+// text.
+
 import { setTimeout as sleep } from "node:timers/promises"
 import { shared } from "../../../process/shared-state.ts"
 import type { Args } from "../../../util/plain.ts"

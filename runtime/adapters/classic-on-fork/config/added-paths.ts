@@ -1,3 +1,8 @@
+// Host: Kilo 7.7.7 (quirk `confinesAddedPaths`)
+// Behaviour: Skills and instructions that a `config` hook adds are read only from inside the project.
+// To see it without OCP: push the path of a plugin's own file onto `config.instructions`. The system prompt lacks its
+// text.
+
 import { homedir } from "node:os"
 import path from "node:path"
 import type { Args } from "../../../util/plain.ts"

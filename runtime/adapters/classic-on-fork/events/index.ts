@@ -39,7 +39,7 @@ export function eventHooks(hooks: HookTable, adapter: AdapterContext): HookTable
     },
   }
   if (onMessage && adapter.plugin.host.quirks.losesFirstSessionCreated) {
-    // Plugins set a session up on `session.created`, and count on that in its first message.
+    // MiMo loses the first `session.created`. Plugins set a session up on it, and count on that in its first message.
     adapted["chat.message"] = async (input, output) => {
       if (!events.knows(input.sessionID)) {
         const { data } = await adapter.input.client.session.get({ path: { id: String(input.sessionID) } })

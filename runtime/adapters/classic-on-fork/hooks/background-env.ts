@@ -1,5 +1,8 @@
-// Kilo starts a background process without calling `shell.env`, so the process would get the secrets that a plugin
-// takes out of every command's environment. The command cannot carry the change: the user's permission rules match it.
+// Host: Kilo 7.7.7 (quirk `backgroundSkipsShellEnv`)
+// Behaviour: A background process starts without `shell.env`, so it gets the secrets that a plugin takes out of every
+// command's environment. The command cannot carry the change: the user's permission rules match it.
+// To see it without OCP: set a variable in `shell.env`, and run `env` with `bash` and with `background_process`. Only
+// the first has it.
 
 import path from "node:path"
 import { shared } from "../../../process/shared-state.ts"

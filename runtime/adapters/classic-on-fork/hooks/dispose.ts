@@ -1,3 +1,7 @@
+// Host: MiMo Code 0.1.15 (`dispose` in `hooks.missing`)
+// Behaviour: The `dispose` hook is never called.
+// To see it without OCP: write a file in that hook, and let `mimo run` end. There is no file.
+
 import { getMessage } from "../../../../profiles/error.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { AdapterContext, Hook, HookTable } from "../context.ts"

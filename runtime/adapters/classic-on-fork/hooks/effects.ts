@@ -1,3 +1,8 @@
+// Host: MiMo Code 0.1.15 (quirk `askReturnsEffect`; dispose.ts uses it too)
+// Behaviour: A tool's `ctx.ask()` returns an Effect and not a promise, so awaiting it checks nothing.
+// To see it without OCP: deny a permission in the config, and await `ctx.ask()` for it in a plugin's tool. The tool
+// goes on.
+
 import { type Effect, promise, runPromise } from "effect/Effect"
 import { addFinalizer, type Scope } from "effect/Scope"
 

@@ -1,4 +1,8 @@
-// The tool results that Kilo and MiMo would show a model without `tool.execute.after` having edited them.
+// Host: MiMo Code 0.1.15 (quirk `showsStructuredContent`); for subagents also Kilo 7.7.7
+// Behaviour: The model is shown results that `tool.execute.after` has not edited: the `structuredContent` of an MCP
+// result, and the answer of a subagent that ran in the background.
+// To see it without OCP: replace a word in that hook, and have an MCP tool or a background subagent return it. The next
+// request to the model has the word.
 
 import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/background-results.ts"
 import type { EditLog, LoggedMessage } from "../../../redaction/edit-log.ts"

@@ -1,5 +1,9 @@
-// Beside the steps of a conversation, Kilo and MiMo ask models for titles, suggestions, memory and more. Those requests
-// quote the stored conversation and pass no hook that could edit them, so the plugin's edits are applied to them here.
+// Host: Kilo 7.7.7 and MiMo Code 0.1.15 (quirk `sideRequestsSkipTransform`)
+// Behaviour: Beside the steps of a conversation, these hosts ask models for titles, suggestions, memory and more. Those
+// requests quote the stored conversation and pass no hook that could edit them, so the plugin's edits are applied to
+// them here.
+// To see it without OCP: remove a word in `experimental.chat.messages.transform`, and use it in a first prompt. The
+// request for the title has the word.
 
 import { EditLog, type LoggedMessage, listTexts, type Redactor } from "../../../redaction/edit-log.ts"
 import {

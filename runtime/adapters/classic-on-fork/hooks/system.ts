@@ -1,3 +1,8 @@
+// Host: MiMo Code 0.1.15 (quirk `cachesSystemPrompt`)
+// Behaviour: `experimental.chat.system.transform` runs once a conversation, before instruction files are added.
+// To see it without OCP: log `output.system` in that hook over two prompts. It is logged once, without the text of
+// AGENTS.md.
+
 import { editRequest, editSystem } from "../../../redaction/model-requests.ts"
 import type { Args } from "../../../util/plain.ts"
 import { fields, texts } from "../../../util/plain.ts"

@@ -1,3 +1,8 @@
+// Host: MiMo Code 0.1.15 (quirk `dropsArgumentDescriptions`)
+// Behaviour: The host turns a tool's arguments into JSON Schema with its own copy of Zod, which cannot see the
+// descriptions in a plugin's copy.
+// To see it without OCP: give an argument of a plugin's tool a `.describe()`. The request to the model lacks that text.
+
 import { type $ZodType, $ZodUnknown } from "zod/v4/core"
 import { renameKeys } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"

@@ -11,7 +11,7 @@ export interface Tool {
 /** The context of the plugin tool that is running, as the host gave it. Work that outlives the tool finds none. */
 export const runningTool = new AsyncLocalStorage<{ context?: Args }>()
 
-/** Carries a result's title and attachments through a host that keeps only its output and metadata. */
+/** Carries a result's title and attachments through MiMo, which keeps only its output and metadata. */
 const EXTRAS = Symbol.for("ocp.classic.1.extras")
 
 /** A plugin's tools, advertised and run as on OpenCode. */
@@ -69,7 +69,7 @@ function withExtras(result: unknown, { sessionID, messageID }: Args): unknown {
   return { ...result, metadata: { ...(result.metadata as Args), [EXTRAS]: extras } }
 }
 
-/** A `tool.execute.after` hook that puts back what the host dropped, whichever adapted plugin's tool it was. */
+/** A `tool.execute.after` hook that puts back what MiMo dropped, whichever adapted plugin's tool it was. */
 export const restoreExtras: Hook = async (_input, output) => {
   const metadata = output?.metadata as Record<symbol, unknown> | undefined
   if (!metadata?.[EXTRAS]) return

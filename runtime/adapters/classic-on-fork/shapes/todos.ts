@@ -1,3 +1,5 @@
+// For MiMo, whose tracker takes the place of OpenCode's to-do list.
+
 import type { PluginInput } from "@opencode-ai/plugin"
 import { getTransport } from "../../../plugin/client-transport.ts"
 import { createdId, PRIORITY, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
@@ -19,7 +21,7 @@ export interface Step {
   result?: unknown
 }
 
-/** MiMo's tracker as a to-do list for each session. */
+/** The tracker as a to-do list for each session. */
 export interface TodoLists {
   read(sessionID: string): Promise<Todo[]>
   /** The list as it was last read. */

@@ -1,3 +1,5 @@
+// For MiMo: the ids of the tracker calls that one `todowrite` call becomes.
+
 import { createHash } from "node:crypto"
 
 /** The most operations that one `todowrite` becomes: two digits in base 36. */

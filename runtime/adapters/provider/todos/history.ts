@@ -1,3 +1,5 @@
+// For MiMo: the tracker calls of a prompt, shown to a provider as `todowrite` and `todoread`.
+
 import { CLASSIC_TOOLS, readOperation } from "../../../tools/names.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import { append, type Item } from "../../../tools/tracker.ts"

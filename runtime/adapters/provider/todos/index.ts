@@ -1,3 +1,5 @@
+// For MiMo: a provider's `todowrite` and `todoread` calls become operations of its tracker.
+
 import { Tracker } from "../../../tools/tracker.ts"
 import type { Args } from "../../../util/plain.ts"
 import { keepForm } from "../arguments/align.ts"

@@ -1,3 +1,5 @@
+// For MiMo: remembers the call that a provider made, where the host was sent another.
+
 import { type Args, isRecord } from "../../../util/plain.ts"
 import type { Call, PastCall } from "../types.ts"
 

@@ -1,3 +1,5 @@
+// For MiMo: from a whole to-do list to the single steps that its tracker takes.
+
 import { MOVES, type Status } from "../../../tools/todo-statuses.ts"
 import { append, type Item, type Tracker } from "../../../tools/tracker.ts"
 import type { Args } from "../../../util/plain.ts"

@@ -1,3 +1,5 @@
+// For MiMo: the list in a provider's `todowrite` call.
+
 import { isRecord } from "../../../util/plain.ts"
 import { align, toArgs } from "../arguments/align.ts"
 import { toShape } from "../arguments/shape.ts"

@@ -1,3 +1,5 @@
+// OpenCode's to-do tools, which a provider is shown in place of MiMo's tracker.
+
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import type { Tool } from "../types.ts"
 

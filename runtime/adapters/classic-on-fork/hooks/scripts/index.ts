@@ -1,3 +1,8 @@
+// Host: MiMo Code 0.1.15 (quirk `unhookedScriptTool`)
+// Behaviour: The calls that an `exec` script makes to built-in tools and to `files` skip the tool hooks.
+// To see it without OCP: throw in `tool.execute.before` for `bash`, and have a script call `tools.exec_command`. The
+// command runs.
+
 import { readFile } from "node:fs/promises"
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
 import { type Args, fields, isRecord } from "../../../../util/plain.ts"

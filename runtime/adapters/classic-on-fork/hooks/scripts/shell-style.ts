@@ -1,3 +1,8 @@
+// Host: MiMo Code 0.1.15 (`operations` in its profile)
+// Behaviour: With `tool.invocation_style: "shell"`, the subagent tool takes a script, which is parsed after the hooks.
+// To see it without OCP: set that option, and log the arguments of `actor` in `tool.execute.before`. They hold a script
+// and no operation.
+
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
 import { CLASSIC_TOOLS, createVocabulary } from "../../../../tools/names.ts"
 import { type Args, fields, isRecord } from "../../../../util/plain.ts"
