@@ -2,16 +2,16 @@ import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plu
 import { opencode } from "../../../profiles/opencode.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
-import { heldPromptHooks } from "./client/held-prompts.ts"
 import { adaptClient } from "./client/index.ts"
-import { withOrigins } from "./config/added-paths.ts"
 import { type AdapterContext, createAdapterContext, type HookTable } from "./context.ts"
 import { eventHooks } from "./events/index.ts"
-import { backgroundEnvHooks } from "./hooks/background-env.ts"
 import { AFTER, BEFORE, nativeToolHooks, toolHooks } from "./hooks/calls.ts"
 import { chatHooks } from "./hooks/chat.ts"
-import { disposeHooks } from "./hooks/dispose.ts"
 import { adaptTools, restoreExtras, type Tool } from "./hooks/tools.ts"
+import { withOrigins } from "./workarounds/added-paths.ts"
+import { backgroundEnvHooks } from "./workarounds/background-env.ts"
+import { disposeHooks } from "./workarounds/dispose.ts"
+import { heldPromptHooks } from "./workarounds/held-prompts.ts"
 
 /** Starts a plugin on a host that departs from OpenCode. */
 export async function runAdapted(

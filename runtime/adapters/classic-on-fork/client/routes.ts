@@ -3,12 +3,12 @@ import { takesOperations } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import { type Args, isRecord } from "../../../util/plain.ts"
-import { storeRefresh } from "../auth/token-refresh.ts"
 import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { type Lens, list, plain } from "../shapes/lens.ts"
-import { sendAndHold } from "./held-prompts.ts"
-import { sendPastRefusal } from "./refused-prompts.ts"
+import { sendAndHold } from "../workarounds/held-prompts.ts"
+import { sendPastRefusal } from "../workarounds/refused-prompts.ts"
+import { storeRefresh } from "../workarounds/token-refresh.ts"
 
 const LOGIN = /^\/auth\/([^/]+)$/
 const SESSION = /^\/session\/[^/]+$/

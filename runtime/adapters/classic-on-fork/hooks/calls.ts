@@ -144,7 +144,7 @@ function definitionHook(hook: Hook, adapter: AdapterContext): Hook {
     if (!isZod(parameters) || (output.parameters === parameters && output.jsonSchema === jsonSchema)) return
 
     const wanted = output.jsonSchema === jsonSchema ? output.parameters : output.jsonSchema
-    const { advertised } = await import("./tool-schema.ts")
+    const { advertised } = await import("../workarounds/tool-schema.ts")
     const keys = adapter.names.pluginTools.has(hostName) ? undefined : host.toolArguments?.[toolID]
     const schema = isOperation ? undefined : advertised(wanted, keys)
     output.parameters = schema ?? parameters

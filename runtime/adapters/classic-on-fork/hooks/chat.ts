@@ -1,9 +1,9 @@
 import { overwrite, refill } from "../../../util/in-place.ts"
 import type { Args } from "../../../util/plain.ts"
 import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../context.ts"
-import { structuredContentHooks } from "./results.ts"
-import { sideRequestHooks } from "./side-requests.ts"
-import { systemHooks } from "./system.ts"
+import { structuredContentHooks } from "../workarounds/results.ts"
+import { sideRequestHooks } from "../workarounds/side-requests.ts"
+import { systemHooks } from "../workarounds/system.ts"
 
 export { TRANSFORM }
 

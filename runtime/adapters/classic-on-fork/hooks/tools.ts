@@ -17,7 +17,7 @@ const EXTRAS = Symbol.for("ocp.classic.1.extras")
 /** A plugin's tools, advertised and run as on OpenCode. */
 export async function adaptTools(tools: Record<string, Tool>, adapter: AdapterContext): Promise<Record<string, Tool>> {
   const { host, report } = adapter.plugin
-  const schemas = host.quirks.dropsArgumentDescriptions ? await import("./tool-schema.ts") : undefined
+  const schemas = host.quirks.dropsArgumentDescriptions ? await import("../workarounds/tool-schema.ts") : undefined
   const adapted = Object.entries(tools).map(([name, tool]): [string, Tool] => {
     const displaced = adapter.names.tools.show(name)
     if (displaced !== name) {
@@ -54,7 +54,7 @@ function createContext(context: Args, { plugin, shapes }: AdapterContext): Args 
     async ask(request: Args) {
       const asked = (context.ask as (request: unknown) => unknown)(shapes.info(undefined).back(request))
       if (!plugin.host.quirks.askReturnsEffect || asked instanceof Promise) return asked
-      await (await import("./effects.ts")).runEffect(asked)
+      await (await import("../workarounds/effects.ts")).runEffect(asked)
     },
   }
 }

@@ -10,7 +10,7 @@ import type { Args } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext, Hook, HookTable } from "../context.ts"
-import { BEFORE } from "./calls.ts"
+import { BEFORE } from "../hooks/calls.ts"
 
 interface Start {
   /** Asked when the process is spawned, since a later plugin may change `workdir`. */
