@@ -88,7 +88,6 @@ export const mimo: HostProfile = {
     invitesRelativePaths: true,
     takesAssignedArguments: true,
     unhookedScriptTool: "exec",
-    strictTypeScriptImports: true,
     directoryHeader: "x-mimocode-directory",
     maxCallsPerResponse: 16,
   },

@@ -172,8 +172,6 @@ export interface Quirks {
   backgroundSkipsShellEnv?: { tool: string; variable: string }
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
-  /** `./x.js` is not resolved to `x.ts`. */
-  strictTypeScriptImports?: boolean
   /** The header that tells the server which project a request is for. */
   directoryHeader?: string
   /** Past this many tool calls in one response, only the first runs. */
