@@ -24,3 +24,10 @@ export function isInHostScope(name: string): boolean {
   const scope = /^@[^/]+\//.exec(name)?.[0]
   return scope !== undefined && supportedHosts.some(({ nativePlugin }) => nativePlugin.startsWith(scope))
 }
+
+/** Provider packages that hosts carry inside their binary, or that need no adoption because the AI SDK wrote them. */
+export function isBundledProvider(name: string): boolean {
+  return (
+    isInHostScope(name) || /^(@(ai-sdk|openrouter)\/.+|(gitlab-ai|venice-ai-sdk)-provider|github-copilot)$/.test(name)
+  )
+}

@@ -24,10 +24,6 @@ export const CLASSIC_HOOKS: string[] = [
   "experimental.text.complete",
 ]
 
-/** Provider packages that hosts carry inside their binary, or that need no adoption because the AI SDK wrote them. */
-export const BUNDLED_PROVIDER: RegExp =
-  /^(@(ai-sdk|openrouter|kilocode|opencode|opencode-ai|mimo-ai)\/.+|(gitlab-ai|venice-ai-sdk)-provider|github-copilot)$/
-
 /** Splits the classic hooks into those that a host calls and those that it never does. */
 export function hooksWithout(missing: string[], extensions: string[] = []): HostProfile["hooks"] {
   return { core: CLASSIC_HOOKS.filter((hook) => !missing.includes(hook)), missing, extensions }

@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os"
 import path from "node:path"
 import { extractVersion, programName } from "../../profiles/detect.ts"
 import { type Env, ownCache } from "../../profiles/folders.ts"
-import { supportedHosts } from "../../profiles/index.ts"
+import { isInHostScope, supportedHosts } from "../../profiles/index.ts"
 import type { VersionOf } from "../../profiles/installed.ts"
 import { attempt, listNames, readText, remove, replaceFile } from "../fs/files.ts"
 
@@ -56,9 +56,7 @@ export function hostVersions(env: Env): HostVersions {
 /** A host that was installed from npm lies in `bin/`, beside a manifest that has the answer. */
 function packagedVersion(program: string): string | undefined {
   const { name, version } = attempt(() => JSON.parse(readText(path.join(program, "../../package.json")) ?? "")) ?? {}
-  return /^(opencode-(ai$|linux|darwin|windows)|@(opencode|kilocode|mimo-ai)\/)/.test(name)
-    ? extractVersion(version)
-    : undefined
+  return /^opencode-(ai$|linux|darwin|windows)/.test(name) || isInHostScope(name) ? extractVersion(version) : undefined
 }
 
 /** A host makes its folders even for `--version`, so it is given scratch ones. */

@@ -1,6 +1,6 @@
 import path from "node:path"
 import { fileURLToPath } from "node:url"
-import { BUNDLED_PROVIDER } from "../../profiles/opencode.ts"
+import { isBundledProvider } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers, type Layer, type Place } from "../../runtime/config/layers.ts"
 import { type Args, isRecord } from "../../runtime/util/plain.ts"
@@ -74,7 +74,7 @@ export function listProviders(configs: Args[]): string[] {
     typeof holder.package === "string" && /^aisdk:(.+)/.exec(holder.package)?.[1],
   ])
   const named = [...new Set(specs)].filter((spec) => typeof spec === "string")
-  return named.filter((spec) => spec && !isPath(spec) && !BUNDLED_PROVIDER.test(spec))
+  return named.filter((spec) => spec && !isPath(spec) && !isBundledProvider(spec))
 }
 
 /** A spec as OCP prints it, with its password hidden, stands for the one that is listed. */

@@ -1,8 +1,8 @@
 // Tells plugins and providers from libraries, for packages that no config names. A manifest can only raise the
 // question, since clients, helpers and commands mention OpenCode and the AI SDK too. The code answers it.
 
-import { supportedHosts } from "../../profiles/index.ts"
-import { BUNDLED_PROVIDER, CLASSIC_HOOKS } from "../../profiles/opencode.ts"
+import { isBundledProvider, isInHostScope, supportedHosts } from "../../profiles/index.ts"
+import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { attempt } from "../fs/files.ts"
 import { findEntryPoints, type Read } from "./entry-points.ts"
 import { createScan, remembering } from "./imports.ts"
@@ -10,7 +10,8 @@ import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
 import { toPackageName } from "./spec.ts"
 
 const APIS = supportedHosts.map((host) => host.nativePlugin)
-const HOST_NAME = /(^|[^a-z])(opencode|kilo-?code|mimo-?code)([^a-z]|$)/i
+const KEYWORDS = supportedHosts.flatMap((host) => host.keywords)
+const HOST_NAME = new RegExp(`(^|[^a-z])(${KEYWORDS.join("|")})([^a-z]|$)`, "i")
 
 const DOTTED_HOOKS = CLASSIC_HOOKS.filter((hook) => hook.includes("."))
   .join("|")
@@ -42,16 +43,15 @@ const LANGUAGE_MODEL_METHOD =
 
 /** Whether a package's manifest suggests a plugin. */
 export function isPlugin(manifest: Manifest): boolean {
-  if (/^@(opencode|opencode-ai|kilocode|mimo-ai|opencode-compat)\//.test(manifest.name ?? "")) return false
+  const { name = "" } = manifest
+  if (isInHostScope(name) || /^@opencode-compat\//.test(name)) return false
   return claimsToBePlugin(manifest) || listWords(manifest).some((word) => HOST_NAME.test(word))
 }
 
 /** Whether a package's manifest suggests a provider. */
 export function isProvider(manifest: Manifest): boolean {
   const { name = "" } = manifest
-  return (
-    name !== "ai" && !BUNDLED_PROVIDER.test(name) && declaredBy(manifest).some((each) => each.startsWith("@ai-sdk/"))
-  )
+  return name !== "ai" && !isBundledProvider(name) && declaredBy(manifest).some((each) => each.startsWith("@ai-sdk/"))
 }
 
 /** Whether installing a package installs a plugin API with it. */

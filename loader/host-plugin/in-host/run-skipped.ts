@@ -87,7 +87,7 @@ function guardOnly({ name, options }: Unadapted, entry: Entry, input: PluginInpu
     const guard = !host.reference && (await entry.server(input, options))["tool.execute.before"]
     if (!guard) return undefined
     // Kilo has OpenCode's names, so the first copy misses only the tools that OpenCode lacks.
-    const isMissed = (tool: string): boolean => !!(host.toolArguments ?? host.extraTools?.[tool])
+    const isMissed = (tool: string): boolean => !!(host.tools ?? host.toolArguments ?? host.extraTools?.[tool])
     return { "tool.execute.before": async (call, output) => (isMissed(call.tool) ? guard(call, output) : undefined) }
   }
 }

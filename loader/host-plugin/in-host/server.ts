@@ -1,6 +1,7 @@
 // The host plugin is OCP's own: the one plugin that `ocp setup` lists. It keeps a host's other plugins adapted.
 
 import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
+import { supportedHosts } from "../../../profiles/index.ts"
 import type { Context } from "../../../runtime/opencode2/context.ts"
 import { confirm2x } from "../../../runtime/plugin/context.ts"
 import { bridgeEnvironment } from "../../../runtime/process/env-bridge.ts"
@@ -13,9 +14,10 @@ import { missedPlugins } from "./relist.ts"
 import { guarded, hostPlugin } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
 
+const BASES = supportedHosts.filter(({ pluginApi }) => pluginApi === "classic").map(({ id }) => id)
 const NO_HOST =
   "this program was not recognised, so plugins run as they are and their guards may not hold. " +
-  "Set OPENCODE_COMPAT_HOST to the host that it is built on: opencode, kilo or mimo."
+  `Set OPENCODE_COMPAT_HOST to the host that it is built on: ${BASES.slice(0, -1).join(", ")} or ${BASES.at(-1)}.`
 
 guarded(() => bridgeEnvironment(hostPlugin.host))
 guarded(watchInstalls)
