@@ -6,7 +6,7 @@ import { hostInSandbox } from "../support/sandbox.ts"
 import { PUPPET, puppeteer } from "./puppet.ts"
 
 test.for([mimo, opencode2])(
-  "W5 on $name a provider is adopted whether the user or its own plugin names it",
+  "on $name a provider is adopted whether the user or its own plugin names it",
   async (profile) => {
     const { box, host } = await hostInSandbox(profile)
     const puppet = await puppeteer(box)

@@ -15,7 +15,7 @@ function check(schema, input, expected = input) {
   if (expected === input) expect(value).toBe(input)
 }
 
-test("A1 a key is renamed in place, in text and in objects, for any tool", async () => {
+test("a key is renamed in place, in text and in objects, for any tool", async () => {
   for (const key of ["filePath", "FILE-PATH", "file path"]) {
     check(file, { a: 1, [key]: "x", limit: 2 }, { a: 1, file_path: "x", limit: 2 })
   }
@@ -26,9 +26,9 @@ test("A1 a key is renamed in place, in text and in objects, for any tool", async
   expect(calls[0].input).toBe('{"pull_number":7}')
 })
 
-test("A2 no meaning is guessed", () => check(file, { path: "x", other: { filePath: 1 } }))
+test("no meaning is guessed", () => check(file, { path: "x", other: { filePath: 1 } }))
 
-test("A3 an exact key wins and rivals all stay, in any order", () => {
+test("an exact key wins and rivals all stay, in any order", () => {
   const nested = object({ file_path: object({ a_b: {} }), line_count: {} })
   for (const keys of [
     ["filePath", "file_path"],
@@ -43,9 +43,9 @@ test("A3 an exact key wins and rivals all stay, in any order", () => {
   )
 })
 
-test("A4 an ambiguous key stays", () => check(object({ fileName: text, file_name: text }), { filename: "x" }))
+test("an ambiguous key stays", () => check(object({ fileName: text, file_name: text }), { filename: "x" }))
 
-test("A5 only separators are dropped and case is folded", () => {
+test("only separators are dropped and case is folded", () => {
   check(
     object({ 路径: text, _: text, größe: text }),
     { 名前: 1, $: 2, "-": 3, Größe: 4 },
@@ -53,13 +53,13 @@ test("A5 only separators are dropped and case is folded", () => {
   )
 })
 
-test("A6 values keep their bytes", () => {
+test("values keep their bytes", () => {
   const rest = String.raw` : "\u00e9", "n":[9007199254740993, 1.0,1e400 ,-0]
 }`
   expect(aligned(`{ "filePath"${rest}`)).toBe(`{ "file_path"${rest}`)
 })
 
-test("A7 right arguments are never parsed or printed, and a schema is read once for all rows", () => {
+test("right arguments are never parsed or printed, and a schema is read once for all rows", () => {
   let reads = 0
   const row = {
     get properties() {
@@ -79,7 +79,7 @@ test("A7 right arguments are never parsed or printed, and a schema is read once 
   expect({ same, parsed, reads }).toEqual({ same: true, parsed: 0, reads: before })
 })
 
-test("A8 text in a value stays, and an escaped key is matched by its name", () => {
+test("text in a value stays, and an escaped key is matched by its name", () => {
   check(
     file,
     { limit: '{"filePath":1}\\', filePath: '"filePath":' },
@@ -101,9 +101,9 @@ test.for([
   '"filePath"',
   '{"filePath":1,"filePath":2}',
   '{"filePath":1,"limit":2,"limit":3}',
-])("A9 %j is left for the host to judge", (input) => expect(aligned(input)).toBe(input))
+])("%j is left for the host to judge", (input) => expect(aligned(input)).toBe(input))
 
-test("A10 __proto__ and its kin are plain keys", () => {
+test("__proto__ and its kin are plain keys", () => {
   const input = '{"__proto__":{"x":1},"toString":2,"Constructor":3}'
   check(object({ constructor: text }), JSON.parse(input), JSON.parse(input.replace("Con", "con")))
   const value = aligned({ proto: { x: 1 } }, JSON.parse('{"properties":{"__proto__":{}}}'))
@@ -114,7 +114,7 @@ test("A10 __proto__ and its kin are plain keys", () => {
   ])
 })
 
-test("A11 each position is aligned by its own schema", () => {
+test("each position is aligned by its own schema", () => {
   const [snake, kebab] = [object({ a_b: {} }), object({ "a-b": {} })]
   const schema = object({
     one: snake,
@@ -135,7 +135,7 @@ test("A11 each position is aligned by its own schema", () => {
   )
 })
 
-test("A12 local references resolve, to the depth of the data", () => {
+test("local references resolve, to the depth of the data", () => {
   for (const $ref of ["#/$defs/a", "#/definitions/a~1b", "#/anyOf/0", "#/%24defs/a%20b"]) {
     const schema = object(
       { v: { $ref } },
@@ -150,7 +150,7 @@ test("A12 local references resolve, to the depth of the data", () => {
   check(object({ next_node: { $ref: "#" } }), nest("nextNode"), nest("next_node"))
 })
 
-test("A13 loops and dangling or remote references end at once", () => {
+test("loops and dangling or remote references end at once", () => {
   const $defs = { a: { $ref: "#/$defs/b" }, b: { $ref: "#/$defs/a" } }
   const refs = ["#/$defs/a", "#/nowhere/x", "#/%", "#/constructor", "https://example.test/s.json"]
   for (const v of [true, ...refs.map(($ref) => ({ $ref }))]) {
@@ -159,14 +159,14 @@ test("A13 loops and dangling or remote references end at once", () => {
   check(true, { aB: 1 })
 })
 
-test("A14 the names of composed schemas are pooled", () => {
+test("the names of composed schemas are pooled", () => {
   check({ allOf: [object({ a_b: {} }), object({ c_d: {} })] }, { aB: 1, cD: 2 }, { a_b: 1, c_d: 2 })
   check(object({ v: { anyOf: [{ type: "null" }, file] } }), { v: { filePath: 1 } }, { v: { file_path: 1 } })
   const either = { oneOf: [object({ a_b: {} }), object({ aB: {} })] }
   for (const key of ["AB", "aB", "a_b"]) check(either, { [key]: 1 })
 })
 
-test("A15 a map's keys are data, and its values are aligned", () => {
+test("a map's keys are data, and its values are aligned", () => {
   const env = object({ my_var: {} }, { additionalProperties: file })
   check(object({ env }), { env: { MY_VAR: { filePath: 1 } } }, { env: { MY_VAR: { file_path: 1 } } })
   const mixed = object({ x_a: {}, y_a: {} }, { patternProperties: { "^X": file } })
@@ -174,7 +174,7 @@ test("A15 a map's keys are data, and its values are aligned", () => {
   check(object({ a_b: {} }, { additionalProperties: {} }), { aB: 1 }, { a_b: 1 })
 })
 
-test("A16 calls without an advertised function schema, and those that the provider ran, are untouched", async () => {
+test("calls without an advertised function schema, and those that the provider ran, are untouched", async () => {
   const sent = call("read", { filePath: "x" })
   const ran = { ...sent, providerExecuted: true }
   const defined = { ...tool("read", { file_path: text }), type: "provider", id: "acme.read" }
@@ -188,7 +188,7 @@ test("A16 calls without an advertised function schema, and those that the provid
   }
 })
 
-test("A17 deep input and exponential schemas are handled", () => {
+test("deep input and exponential schemas are handled", () => {
   const schema = object({ a_b: { $ref: "#" } })
   const deep = `${'{"aB":'.repeat(20_000)}1${"}".repeat(20_000)}`
   expect(aligned(deep, schema)).toBe('{"a_b":'.repeat(256) + deep.slice(6 * 256))
@@ -224,7 +224,7 @@ describe("for generated schemas and inputs", () => {
   const skeleton = (node) => (typeof node === "object" && node ? Object.values(node).map(skeleton) : node)
   const runs = { ...SEED, numRuns: 3000 }
 
-  test("A18 aligning twice equals once, and values and the number of keys stay", () => {
+  test("aligning twice equals once, and values and the number of keys stay", () => {
     let changed = 0
     fc.assert(
       fc.property(schema, value, (given, input) => {

@@ -39,14 +39,14 @@ async function holding(todos, options) {
   return session
 }
 
-test("V9 a first snapshot creates its items, and a start waits for the id", async () => {
+test("a first snapshot creates its items, and a start waits for the id", async () => {
   const session = new Session()
   const todos = [todo("a"), todo("b", "in_progress"), todo("c")]
   expect(await session.write(todos)).toEqual(["a", "b", "c"].map(create))
   expect(await session.write(todos)).toEqual([op("start", "T2")])
 })
 
-test("V10 a snapshot that changes nothing is one read, and gets its result", async () => {
+test("a snapshot that changes nothing is one read, and gets its result", async () => {
   const session = await holding([todo("a")])
   expect(await session.write([todo("a")], "again")).toEqual([LIST])
   expect(partsOf(await session.shown(), "tool-result").at(-1)).toMatchObject({
@@ -65,13 +65,13 @@ test.for([
   ["twice the same, moving on", "a* a", "a! a*", [op("done", "T1"), op("start", "T2")]],
   ["one of two alike removed", "a! a", "a*", [op("start", "T2")]],
   ["a second alike inserted", "a*", "a a*", [create("a")]],
-])("V11 %s: no status lands on the wrong item", async ([, before, after, expected]) => {
+])("%s: no status lands on the wrong item", async ([, before, after, expected]) => {
   const list = (words) =>
     words.split(" ").map((word) => todo(word.replace(/\W/, ""), { "*": "in_progress", "!": "completed" }[word.at(-1)]))
   expect(await (await holding(list(before))).write(list(after))).toEqual(expected)
 })
 
-test("V12 completed items are done, a finished one is reopened, and a move that the tracker lacks is skipped", async () => {
+test("completed items are done, a finished one is reopened, and a move that the tracker lacks is skipped", async () => {
   const session = await holding([todo("a"), todo("b")])
   const finished = [todo("a", "completed"), todo("b", "completed")]
   const reopened = [todo("a"), todo("b", "in_progress")]
@@ -89,7 +89,7 @@ test.for(
     [name, false],
   ]),
 )(
-  "V13 under the scrub %s, with metadata %s, fanned-out calls stay distinct and fold into one",
+  "under the scrub %s, with metadata %s, fanned-out calls stay distinct and fold into one",
   async ([name, keepsMetadata]) => {
     const session = new Session({ scrub: SCRUBS[name], keepsMetadata })
     await session.write(numbered(12), "toolu_0123456789")
@@ -113,7 +113,7 @@ test.for(
   },
 )
 
-test("V14 a provider's own ids are not taken for a fan-out, and folding stays within a turn", async () => {
+test("a provider's own ids are not taken for a fan-out, and folding stays within a turn", async () => {
   const session = new Session()
   const ids = ["x#1", "x_1", "call_0", "call_0"]
   for (const [at, id] of ids.entries()) await session.write(numbered(2 * at + 2), id)
@@ -126,26 +126,23 @@ test("V14 a provider's own ids are not taken for a fan-out, and folding stays wi
 test.for([
   { type: "error-text", value: "disk full" },
   { type: "execution-denied", reason: "no" },
-])(
-  "V15 id#N folds into one call whose result shows a failure ($type), and a failed create has no id",
-  async (failure) => {
-    const prompt = turn(created("c#0", "a", 1), created("c#1", "b", 2).with(3, failure), created("c#2", "c", 7))
-    prompt[1].content.reverse()
-    const shown = (await onMimo({ prompt })).asked.prompt
-    expect(shown.map(({ content }) => content)).toMatchObject([
-      [{ toolCallId: "c", toolName: "todowrite" }],
-      [{ toolCallId: "c", output: failure }],
-    ])
-    expect(
-      await planned(
-        prompt,
-        ["a", "b", "c"].map((content) => todo(content, "completed")),
-      ),
-    ).toEqual([op("done", "T1"), create("b"), op("done", "T7")])
-  },
-)
+])("id#N folds into one call whose result shows a failure ($type), and a failed create has no id", async (failure) => {
+  const prompt = turn(created("c#0", "a", 1), created("c#1", "b", 2).with(3, failure), created("c#2", "c", 7))
+  prompt[1].content.reverse()
+  const shown = (await onMimo({ prompt })).asked.prompt
+  expect(shown.map(({ content }) => content)).toMatchObject([
+    [{ toolCallId: "c", toolName: "todowrite" }],
+    [{ toolCallId: "c", output: failure }],
+  ])
+  expect(
+    await planned(
+      prompt,
+      ["a", "b", "c"].map((content) => todo(content, "completed")),
+    ),
+  ).toEqual([op("done", "T1"), create("b"), op("done", "T7")])
+})
 
-test("V16 state comes from this prompt alone, and ids from the results' id field", async () => {
+test("state comes from this prompt alone, and ids from the results' id field", async () => {
   const doGenerate = async () => ({ content: [call("todowrite", { todos: [todo("see T9", "completed")] })] })
   const model = adopt({ doStream() {}, doGenerate }, pluginOn(mimo))
   const plan = async (prompt) => (await model.doGenerate({ prompt, tools: MIMO_TOOLS })).content.map(operationOf)
@@ -161,7 +158,7 @@ test("V16 state comes from this prompt alone, and ids from the results' id field
   ])
 })
 
-test("V16 after compaction or pruning the tracker is read first, so nothing is made twice", async () => {
+test("after compaction or pruning the tracker is read first, so nothing is made twice", async () => {
   const compact = () => [user('<conversation-summary trigger="auto">')]
   const prune = (prompt) =>
     JSON.parse(JSON.stringify(prompt).replace(/"(Created )?T1 [^"]*"/g, '"[Old tool result content cleared]"'))

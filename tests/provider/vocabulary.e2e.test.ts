@@ -50,7 +50,7 @@ test.for([mimo, opencode2])(
     expect(first.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["bash", "edit", "task", "todowrite"]))
     expect(first.tools.find(({ name }) => name === "task").description).toContain("explore")
     expect(textOf(first.results[4])).toMatch(/^<task id=".+" state="completed">\n<task_result>\nThere are three.\n/)
-    // A subagent has no spawner (V3).
+    // A subagent has no spawner.
     expect(textOf(puppet.requests(SPAWN.prompt)[1].results[0])).toMatch(/Subagents are not available|No tool named/)
     expect(second.calls.map(({ toolName, input }) => [toolName, input])).toEqual([...work, ...later].flat())
     expect(second.results.map(({ toolCallId, toolName }) => [toolCallId, toolName])).toEqual(

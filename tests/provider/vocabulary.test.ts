@@ -28,7 +28,7 @@ const names = (tools) => tools.map((each) => each.name)
 const ANSWER =
   'actor_id: general-1 (to give this subagent more work, `send` it another message)\n\n<actor_result status="unknown">\nfound\n</actor_result>'
 
-test("V1 without a rotated role, and for a fork's own provider, the options are untouched", async () => {
+test("without a rotated role, and for a fork's own provider, the options are untouched", async () => {
   const options = { tools: MIMO_TOOLS, prompt: turn(["a", "task", SPAWN, "ok"]) }
   for (const plugin of [pluginOn(kilo), pluginOn(opencode), pluginOn(mimo, { dialect: "native" })]) {
     const { asked } = await exchange(plugin, options)
@@ -36,7 +36,7 @@ test("V1 without a rotated role, and for a fork's own provider, the options are 
   }
 })
 
-test("V2 the catalog has a flat task, todowrite and todoread, and is the same each turn", async () => {
+test("the catalog has a flat task, todowrite and todoread, and is the same each turn", async () => {
   const described = { ...actor, description: "Wrap it in `operation`.\nAvailable agent types:\n- my-agent: mine" }
   const tools = MIMO_TOOLS.with(1, described)
   const shown = (await onMimo({ tools })).asked.tools
@@ -48,7 +48,7 @@ test("V2 the catalog has a flat task, todowrite and todoread, and is the same ea
   expect(JSON.stringify(later.asked.tools)).toBe(JSON.stringify(shown))
 })
 
-test("V3 with actor disabled no spawner is offered, and a spawn never reaches the tracker", async () => {
+test("with actor disabled no spawner is offered, and a spawn never reaches the tracker", async () => {
   const parts = [{ type: "tool-input-start", id: "c1", toolName: "task" }, call("task", SPAWN)]
   const { asked, sent, calls } = await onMimo({ tools: [bash, tracker] }, parts)
   expect(names(asked.tools)).toEqual(["bash", "todowrite", "todoread"])
@@ -56,7 +56,7 @@ test("V3 with actor disabled no spawner is offered, and a spawn never reaches th
   expect(argsOf(calls[0])).toEqual({ tool: "task", error: "Subagents are not available here." })
 })
 
-test("V4 only advertised roles are translated, and no other tool is shadowed", async () => {
+test("only advertised roles are translated, and no other tool is shadowed", async () => {
   const write = call("todowrite", { todos: [{ content: "a" }] })
   const disabled = await onMimo({ tools: [actor, read] }, [write])
   expect([names(disabled.asked.tools), disabled.calls[0] === write]).toEqual([["task", "read"], true])
@@ -75,7 +75,7 @@ test("V4 only advertised roles are translated, and no other tool is shadowed", a
   ])
 })
 
-test("V5 the agents are the host's own, and a spawn waits for its answer", async () => {
+test("the agents are the host's own, and a spawn waits for its answer", async () => {
   const { asked, calls } = await onMimo({}, [
     call("task", { ...SPAWN, task_id: "", command: null }),
     call("task", { ...SPAWN, background: true }, "c2"),
@@ -87,14 +87,14 @@ test("V5 the agents are the host's own, and a spawn waits for its answer", async
   ])
 })
 
-test("V6 toolChoice is renamed with the catalog", async () => {
+test("toolChoice is renamed with the catalog", async () => {
   for (const [host, shown] of Object.entries({ actor: "task", task: "todowrite", read: "read", cron: "cron" })) {
     const { asked } = await onMimo({ toolChoice: { type: "tool", toolName: host } })
     expect(asked.toolChoice).toEqual({ type: "tool", toolName: shown })
   }
 })
 
-test("V7 task_id resumes through send, or is refused; it is never sent as the host's task_id", async () => {
+test("task_id resumes through send, or is refused; it is never sent as the host's task_id", async () => {
   const args = { ...SPAWN, task_id: "general-1" }
   const [sent] = (await onMimo({}, [call("task", args)])).calls
   expect(operationOf(sent)).toEqual({ action: "send", to_actor_id: "general-1", content: "look around" })
@@ -118,7 +118,7 @@ test("V7 task_id resumes through send, or is refused; it is never sent as the ho
   expect([calls[0].toolName, argsOf(calls[0]).error]).toEqual(["invalid", expect.stringContaining("without task_id")])
 })
 
-test("V8 a streamed call shows the host only its own names, and each start gets its call", async () => {
+test("a streamed call shows the host only its own names, and each start gets its call", async () => {
   const streamed = (part) => [
     { type: "tool-input-start", id: part.toolCallId, toolName: part.toolName },
     { type: "tool-input-delta", id: part.toolCallId, delta: part.input },
@@ -142,7 +142,7 @@ test("V8 a streamed call shows the host only its own names, and each start gets 
   expect(renamed.sent.map((part) => part.toolName)).toEqual(["subagent", undefined, undefined, "subagent"])
 })
 
-test("V17 another model's native calls stay paired, a tracker call is never a spawn, and prose is untouched", async () => {
+test("another model's native calls stay paired, a tracker call is never a spawn, and prose is untouched", async () => {
   const words = user("use the task tool, then actor")
   const prompt = [
     words,

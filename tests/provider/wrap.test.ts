@@ -44,7 +44,7 @@ function scratch() {
   return folder
 }
 
-test("W1 a callable provider stays callable", async () => {
+test("a callable provider stays callable", async () => {
   const provider = adapted(() => Object.assign(() => reading(), { languageModel: reading }))()
   for (const model of [
     provider("m"),
@@ -57,14 +57,14 @@ test("W1 a callable provider stays callable", async () => {
   expect(provider.languageModel).toBe(provider.languageModel)
 })
 
-test("W2 whatever has doStream is adopted, and other results are untouched", async () => {
+test("whatever has doStream is adopted, and other results are untouched", async () => {
   const embedder = { doEmbed() {} }
   const provider = adapted(() => ({ chat: reading, responses: reading, embeddingModel: () => embedder }))()
   expect([await isAdopted(provider.chat("m")), await isAdopted(provider.responses("m"))]).toEqual([true, true])
   expect(provider.embeddingModel("e")).toBe(embedder)
 })
 
-test("W3 private fields and frozen objects work", async () => {
+test("private fields and frozen objects work", async () => {
   class Private {
     #id = "m"
     provider = "acme"
@@ -96,7 +96,7 @@ test("W3 private fields and frozen objects work", async () => {
   expect([await isAdopted(model), await isAdopted({ ...provider.chat("m") })]).toEqual([true, true])
 })
 
-test("W4 async, throwing and class factories behave as before", async () => {
+test("async, throwing and class factories behave as before", async () => {
   const pending = adapted(async () => ({ languageModel: reading }))()
   expect(await isAdopted((await pending).languageModel("m"))).toBe(true)
   expect(pending).toBeInstanceOf(Promise)
@@ -124,7 +124,7 @@ test("W4 async, throwing and class factories behave as before", async () => {
   for (const other of [{ get() {} }, undefined, null, 7]) expect(adapted(() => other)()).toBe(other)
 })
 
-test("W5 providers named by file are adopted, and nothing is written beside them", async () => {
+test("providers named by file are adopted, and nothing is written beside them", async () => {
   const root = scratch()
   const source = `export const createAcme = () => ({ languageModel: () => ({
     doStream: async () => ({ stream: ReadableStream.from([${JSON.stringify(READ)}]) }) }) })`
@@ -147,7 +147,7 @@ test("W5 providers named by file are adopted, and nothing is written beside them
   expect(readdirSync(root)).toEqual(["acme.mjs", "state"])
 })
 
-test("W6 two copies of the runtime make each change once", async () => {
+test("two copies of the runtime make each change once", async () => {
   vi.resetModules()
   const other = await import("../../runtime/adapters/provider/index.ts")
   let asked = null
@@ -165,7 +165,7 @@ test("W6 two copies of the runtime make each change once", async () => {
   expect(asked.tools.map((each) => each.name)).toEqual(["bash", "task", "read", "todowrite", "todoread", "cron"])
 })
 
-test("W7 a bare call gets one start, with its flags", async () => {
+test("a bare call gets one start, with its flags", async () => {
   const plain = call("read", { file_path: "a" })
   const ran = { ...call("search", {}, "c2"), providerExecuted: true, dynamic: true }
   const { sent } = await onMimo({}, [plain, ran])
@@ -177,7 +177,7 @@ test("W7 a bare call gets one start, with its flags", async () => {
   ])
 })
 
-test("W8 interleaved calls that were announced gain and lose nothing", async () => {
+test("interleaved calls that were announced gain and lose nothing", async () => {
   const both = (make) => ["a", "b"].map(make)
   const parts = [
     ...both((id) => start(id, "read")),
@@ -188,7 +188,7 @@ test("W8 interleaved calls that were announced gain and lose nothing", async () 
   expect((await onMimo({}, parts)).sent.map((part) => parts.indexOf(part))).toEqual([...parts.keys()])
 })
 
-test("W9 doGenerate adopts calls, in place, and adds no stream part", async () => {
+test("doGenerate adopts calls, in place, and adds no stream part", async () => {
   const words = { type: "text", text: "hi" }
   const todos = [{ content: "a" }, { content: "b" }]
   const result = { content: [call("bash", { Command: "ls" }), call("todowrite", { todos }, "c2"), words], usage: {} }
@@ -201,7 +201,7 @@ test("W9 doGenerate adopts calls, in place, and adds no stream part", async () =
   expect([content[3] === words, usage === result.usage]).toEqual([true, true])
 })
 
-test.for([kilo, opencode])("W10 on $name every part is untouched", async (host) => {
+test.for([kilo, opencode])("on $name every part is untouched", async (host) => {
   const types = ["stream-start", "text-delta", "reasoning-delta", "raw", "not-yet-invented"]
   const parts = [
     ...types.map((type) => ({ type })),
@@ -215,7 +215,7 @@ test.for([kilo, opencode])("W10 on $name every part is untouched", async (host) 
   expect([result.request === request, result.response === response]).toEqual([true, true])
 })
 
-test("W11 bash.description is filled only when absent", async () => {
+test("bash.description is filled only when absent", async () => {
   const input = async (args) => (await onMimo({}, [call("bash", args)])).calls[0].input
   expect(await input('{"command":"l\\u0073", "n":1.0 } ')).toBe(
     '{"command":"l\\u0073", "n":1.0 ,"description":"Run: ls"} ',
@@ -230,13 +230,13 @@ test("W11 bash.description is filled only when absent", async () => {
   }
 })
 
-test("W12 nothing is filled where the advertised bash has no description", async () => {
+test("nothing is filled where the advertised bash has no description", async () => {
   const sent = call("bash", { command: "ls" })
   for (const tools of [[tool("bash", { command: text })], [read]])
     expect((await onMimo({ tools }, [sent])).calls[0]).toBe(sent)
 })
 
-test("W13 a cancel reaches the source, and an abort or an error the consumer", async () => {
+test("a cancel reaches the source, and an abort or an error the consumer", async () => {
   const open = async (source, abortSignal) => {
     const doStream = async (options) => ({ stream: new ReadableStream(source(options), { highWaterMark: 0 }) })
     return (
@@ -271,7 +271,7 @@ test("W13 a cancel reaches the source, and an abort or an error the consumer", a
   await expect(failing.read()).rejects.toBe(reason)
 })
 
-test("W14 a foreign, endless stream is read only as far as it is consumed", async () => {
+test("a foreign, endless stream is read only as far as it is consumed", async () => {
   for (const [part, ahead] of [
     [{ type: "text-delta" }, 0],
     [READ, 0],
@@ -290,7 +290,7 @@ test("W14 a foreign, endless stream is read only as far as it is consumed", asyn
   }
 })
 
-test("W15 concurrent calls share no state, and options are never written to", async () => {
+test("concurrent calls share no state, and options are never written to", async () => {
   const doStream = async () => {
     await setImmediate()
     return { stream: streamOf(Array.from({ length: 50 }, (_, n) => call("probe", { [`key${n}`]: 1 }, "call_0"))) }
@@ -312,7 +312,7 @@ test("W15 concurrent calls share no state, and options are never written to", as
   expect(plugin.problems).toEqual([])
 })
 
-test("W16 an unknown host and --no-provider-shim change nothing; a fault is logged once and the turn goes on", async () => {
+test("an unknown host and --no-provider-shim change nothing; a fault is logged once and the turn goes on", async () => {
   expect(adapted(reading, unknown)).toBe(reading)
   expect(adaptProvider({ createA: reading }, pluginOn(mimo, { providerShim: false }))).toBe(reading)
 
@@ -337,7 +337,7 @@ test("W16 an unknown host and --no-provider-shim change nothing; a fault is logg
   expect((await onMimo(options, [READ])).sent).toEqual([READ])
 })
 
-test("W17 the install-time hint names the host only where nothing live does", async () => {
+test("the install-time hint names the host only where nothing live does", async () => {
   const root = pathToFileURL(scratch())
   const origin = { name: "acme", dialect: "classic", hint: "mimo", providerShim: true }
   const types = async () =>
