@@ -94,7 +94,7 @@ function withKey(original: Headers, sent: string | undefined, apiKey: string | u
   return headers
 }
 
-/** For `bridge.once`. The hooks are given no signal, so a session's requests are aborted when its turn is. */
+/** For `adapter.once`. The hooks are given no signal, so a session's requests are aborted when its turn is. */
 function interruptions({ context, signal }: AdapterContext): (sessionID: string) => AbortSignal {
   const turns = new Recent<string, AbortController>(256)
   async function watch(): Promise<void> {

@@ -105,12 +105,12 @@ export const SESSIONS = {
   },
 }
 
-/** For `bridge.once`: the sessions that this plugin has prompted, from before the host marks them busy until they end. */
+/** For `adapter.once`: the sessions that this plugin has prompted, from before the host marks them busy until they end. */
 export function awaited(): Set<string> {
   return new Set()
 }
 
-/** For `bridge.once`: the plugin's `noReply` prompts, which the host keeps out of a session until its next step. */
+/** For `adapter.once`: the plugin's `noReply` prompts, which the host keeps out of a session until its next step. */
 export function queued(): Recent<string, { at: number; message: Message }[]> {
   return new Recent(256)
 }

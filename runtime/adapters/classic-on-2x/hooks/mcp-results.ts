@@ -8,7 +8,7 @@ import type { Fields } from "../../../util/plain.ts"
 import { fields, json, list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
-/** For `bridge.once`. Gives the tool with this id, if an MCP server provides it. */
+/** For `adapter.once`. Gives the tool with this id, if an MCP server provides it. */
 export function mcpToolFinder({ context }: AdapterContext): (id: string) => Promise<Tool | undefined> {
   const known = new Map<string, Tool | undefined>()
   return async (id) => {

@@ -32,7 +32,7 @@ export function toPromptAttachments(parts: Fields[], original?: Prompt): Pick<Pr
   return { files, agents }
 }
 
-/** For `bridge.once`. */
+/** For `adapter.once`. */
 export async function serveAdditions({ context }: AdapterContext): Promise<void> {
   for (const name of ["context", "compaction", "generate"] as const) await context.session.hook(name, expandAdditions)
 }
