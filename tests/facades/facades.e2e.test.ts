@@ -1,5 +1,8 @@
+import { execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { expect, test } from "vitest"
+import { STOCK_DATE } from "../../conformance/packages.ts"
+import { cached } from "../../conformance/places.ts"
 import { FACADES, facadeFiles, readAssets } from "../../loader/package/assets.ts"
 import { kilo } from "../../profiles/index.ts"
 import { hostInSandbox, sandbox } from "../support/sandbox.ts"
@@ -37,15 +40,25 @@ test("every subpath of the real packages links, and has the same exports", async
 test("the facade of @opencode/plugin has every name that the real package exports", async () => {
   const box = await sandbox()
   const spec = `@opencode/plugin@${FACADES["@opencode/plugin"].version}`
-  await box.registry.stock(spec)
-  box.write({ "~/real/package.json": {} })
-  expect(await box.exec(["npm", "install", "--ignore-scripts", spec], { cwd: "~/real" })).toMatchObject({ code: 0 })
+  const installed = await cached(`install ${STOCK_DATE} ${spec}`, async (folder) =>
+    execFileSync("npm", [
+      "install",
+      spec,
+      "--prefix",
+      folder,
+      "--before",
+      STOCK_DATE,
+      "--ignore-scripts",
+      "--no-audit",
+      "--loglevel=error",
+    ]),
+  )
   installFacades(box, ["@opencode/plugin"])
   const script = `for (const each of ["@opencode/plugin", "@opencode/plugin/effect"])
     for (const name of Object.keys(await import(each))) console.log(each, name)`
   const listExports = (cwd) => box.exec(["node", "--input-type=module", "-e", script], { cwd })
 
-  const [real, ours] = [await listExports("~/real"), await listExports(".")]
+  const [real, ours] = [await listExports(installed), await listExports(".")]
   expect(real.stdout, real.stderr).toContain("@opencode/plugin/effect Plugin\n")
   expect(ours.stdout, ours.stderr).toBe(real.stdout)
 })
