@@ -60,7 +60,7 @@ test.for(supportedHosts)(
     await current(["update"])
     expect(await listStatuses()).toEqual({ kept: "adapted", moved: "adapted", single: "file", local: "adapted" })
 
-    // One tree goes back to the first release's runtime, so that the two builds share the host's process.
+    // One tree goes back to the first release's runtime, so that the upgraded host meets an old tree as it starts.
     const { local } = readField(await current(["list", "--json"]), "path")
     await first(["setup", "--dir", path.resolve(local, "../..")])
     expect(await listStatuses()).toMatchObject({ kept: "adapted", local: "outdated" })
@@ -68,6 +68,7 @@ test.for(supportedHosts)(
     const upgraded = await readSecrets(host, guards)
     expect(upgraded.verdicts).toEqual(allRefused(guards))
     expect(upgraded.tools.moved_tool.description).toContain("v1.1.0")
+    expect(await listStatuses()).toMatchObject({ local: "adapted" })
 
     await current(["undo"])
     expect(listIn(box, host.configFile)).toEqual(userEntries)
