@@ -13,7 +13,7 @@ import { type Dependency, findPackage, listDependencies } from "../loader/packag
 import { findEntryPoints } from "../loader/package/entry-points.ts"
 import { createScan } from "../loader/package/imports.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
-import { toPackageName } from "../loader/package/spec.ts"
+import { toPackageName } from "../runtime/config/spec.ts"
 import { type Checksum, MAX_UNPACKED, tooLarge } from "./unpack.ts"
 
 const NOT_COPIED = [".git", ".npmrc"]

@@ -4,10 +4,10 @@ import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
+import { isGit, splitSpec } from "../../runtime/config/spec.ts"
 import { redact } from "../../runtime/util/redact.ts"
 import { isDraft, isInside, listNames } from "../fs/files.ts"
 import { readManifest } from "../package/manifest.ts"
-import { isGit, splitSpec } from "../package/spec.ts"
 
 /** A "library" is a dependency of plugin files. No host looks for it; the host plugin does. */
 export type Role = "plugin" | "provider" | "library"

@@ -3,12 +3,12 @@ import path from "node:path"
 import type { Env } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
+import { splitSpec } from "../../runtime/config/spec.ts"
 import type { Args } from "../../runtime/util/plain.ts"
 import { isIgnored, listPlugins, listProviders } from "../config/plugin-list.ts"
 import { attempt, isInside, readText } from "../fs/files.ts"
 import { readManifest, readMarker } from "../package/manifest.ts"
 import { isForHosts } from "../package/recognize.ts"
-import { splitSpec } from "../package/spec.ts"
 import {
   allTrees,
   highestNumber,

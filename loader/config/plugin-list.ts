@@ -3,9 +3,9 @@ import { fileURLToPath } from "node:url"
 import { isBundledProvider } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers, type Layer, type Place } from "../../runtime/config/layers.ts"
+import { isPath, readPluginEntry, splitSpec } from "../../runtime/config/spec.ts"
 import { type Args, isRecord } from "../../runtime/util/plain.ts"
 import { HIDDEN, redact } from "../../runtime/util/redact.ts"
-import { isPath, splitSpec } from "../package/spec.ts"
 
 /** One entry of a plugin list. */
 export interface Listed {
@@ -33,11 +33,11 @@ export function listAllEntries(host: HostProfile, layers: Layer[]): Listed[] {
       const list = layer.value[key]
       const hidden = key === "plugin" && layer.scope === "global" && !!winner && layer !== winner
       return (Array.isArray(list) ? list : []).flatMap((item: unknown, index): Listed[] => {
-        const [spec, options] = Array.isArray(item) ? item : isRecord(item) ? [item.package, item.options] : [item]
-        // On 2.x, "-id" switches a plugin off, and the id of one of the host's own plugins switches that on.
-        if (typeof spec !== "string" || !spec || /^(-|opencode\.)|\*$(?<!@\*)/.test(spec)) return []
+        const entry = readPluginEntry(item)
+        if (!entry) return []
+        const { spec, options } = entry
         const [isFile, id] = [isPath(spec), toPluginId(spec, layer.folder)]
-        return [{ spec, options: isRecord(options) ? options : undefined, id, isFile, layer, key, index, hidden }]
+        return [{ spec, options, id, isFile, layer, key, index, hidden }]
       })
     }),
   )

@@ -2,10 +2,10 @@
 
 import { opencode, opencode2, supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
+import { toPackageName } from "../../runtime/config/spec.ts"
 import type { Origin } from "../../runtime/plugin/context.ts"
 import { CLASSIC_TOOLS } from "../../runtime/tools/names.ts"
 import type { Manifest } from "./manifest.ts"
-import { toPackageName } from "./spec.ts"
 
 export type WrittenFor = Pick<Origin, "dialect" | "forks">
 

@@ -1,10 +1,10 @@
 import { opencode } from "../../profiles/index.ts"
+import { toPackageName } from "../../runtime/config/spec.ts"
 import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
 import { type EntryPoints, findEntryPoints, type Read } from "./entry-points.ts"
 import { createScan, remembering } from "./imports.ts"
 import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
-import { toPackageName } from "./spec.ts"
 
 /** What a package's files say about it, as it was published. */
 export interface PackageInfo extends WrittenFor {

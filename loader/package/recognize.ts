@@ -3,11 +3,11 @@
 
 import { isBundledProvider, isInHostScope, supportedHosts } from "../../profiles/index.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
+import { toPackageName } from "../../runtime/config/spec.ts"
 import { attempt } from "../fs/files.ts"
 import { findEntryPoints, type Read } from "./entry-points.ts"
 import { createScan, remembering } from "./imports.ts"
 import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
-import { toPackageName } from "./spec.ts"
 
 const APIS = supportedHosts.map((host) => host.nativePlugin)
 const KEYWORDS = supportedHosts.flatMap((host) => host.keywords)

@@ -3,8 +3,8 @@ import fc from "fast-check"
 import npa from "npm-package-arg"
 import { expect, test } from "vitest"
 import { locateCache, specFolder } from "../../loader/cache/layout.ts"
-import { isGit, splitSpec } from "../../loader/package/spec.ts"
 import { kilo, mimo, opencode2, supportedHosts } from "../../profiles/index.ts"
+import { isGit, splitSpec } from "../../runtime/config/spec.ts"
 
 const env = { HOME: "/h", USERPROFILE: "C:\\Users\\u" }
 const folder = (host, spec, role = "plugin", paths = path.posix) =>

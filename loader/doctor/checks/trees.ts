@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { getMessage, OcpError } from "../../../profiles/error.ts"
-import { isPath, splitSpec } from "../../package/spec.ts"
+import { isPath, splitSpec } from "../../../runtime/config/spec.ts"
 import { edit, locateCacheFolder, ocp, reinstall, setUp } from "../fixes.ts"
 import type { OnDisk } from "../subjects.ts"
 import type { Finding, HostCheck } from "../types.ts"

@@ -1,4 +1,4 @@
-import { splitSpec } from "../../package/spec.ts"
+import { splitSpec } from "../../../runtime/config/spec.ts"
 import { ocp } from "../fixes.ts"
 import type { Memory } from "../memory.ts"
 import type { AskRegistry, Finding, HostCheck, PluginReport } from "../types.ts"

@@ -1,5 +1,6 @@
 import path from "node:path"
 import { getMessage } from "../../../profiles/error.ts"
+import { isPath } from "../../../runtime/config/spec.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Args } from "../../../runtime/util/plain.ts"
 import { isUnfinished } from "../../cache/host-locks.ts"
@@ -8,7 +9,6 @@ import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../../cac
 import { readState } from "../../config/host-plugin-state.ts"
 import { attempt } from "../../fs/files.ts"
 import { isCurrent, readManifest } from "../../package/manifest.ts"
-import { isPath } from "../../package/spec.ts"
 import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
 
 /** What this process has seen. A service evaluates the host plugin once for each project. */

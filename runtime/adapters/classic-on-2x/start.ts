@@ -1,11 +1,11 @@
 import { AsyncLocalStorage } from "node:async_hooks"
 import type { Hooks } from "@opencode-ai/plugin"
 import { configLayers } from "../../config/layers.ts"
+import { readPluginEntry, splitSpec } from "../../config/spec.ts"
 import { keepAliveAfterUnlist } from "../../opencode2/keep-alive.ts"
 import { createToasts, showNotices } from "../../opencode2/notices.ts"
 import { boundToHost } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
-import { fields } from "../../util/plain.ts"
 import type { AdapterContext } from "./context.ts"
 
 const globals = globalThis as Record<PropertyKey, unknown>
@@ -44,7 +44,7 @@ export function listedPackages({ plugin, directory }: AdapterContext): string[] 
   const entries = configLayers(plugin.host, { cwd: directory, env: process.env }, () => {}).flatMap(({ value }) =>
     [value.plugin ?? [], value.plugins ?? []].flat(),
   )
-  return entries.map((entry) => String(fields(entry).package ?? [entry].flat()[0]).replace(/(?<=.)@.*/, ""))
+  return entries.flatMap((entry) => readPluginEntry(entry) ?? []).map(({ spec }) => splitSpec(spec).name ?? spec)
 }
 
 /** Moves a plugin that has just taken itself out of the config to the host plugin's context. */

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url"
 import type { Config, Plugin } from "@opencode-ai/plugin"
 import { getMessage, OcpError } from "../../../profiles/error.ts"
 import { locateFolders } from "../../../profiles/folders.ts"
+import { splitSpec } from "../../config/spec.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { shared } from "../../process/shared-state.ts"
 import { adoptModel, findFactory } from "../provider/index.ts"
@@ -155,7 +156,7 @@ function deferred({ providerID, modelID, model }: ProviderRequest, load: () => P
 function locate(spec: string, plugin: PluginContext): string | undefined {
   if (spec.startsWith("file://")) return spec
   const { Bun } = globalThis as { Bun?: { resolveSync(name: string, from: string): string } }
-  const name = spec.replace(/(?<=.)@.*/, "")
+  const { name = spec } = splitSpec(spec)
   const cached = path.join(locateFolders(plugin.host).cache, plugin.host.cache.folder, spec)
   const trees = [cached, plugin.root, plugin.root.replace(/[\\/]node_modules[\\/](?!.*node_modules).*/, "")]
   const tree = trees.find((folder) => existsSync(path.join(folder, "node_modules", name, "package.json")))
