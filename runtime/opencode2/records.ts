@@ -1,68 +1,30 @@
-// The plain records of OpenCode 2.x, as far as OCP reads or writes them.
+// The plain records of OpenCode 2.x. Those that its HTTP client does not publish are restated, as far as OCP uses them.
 
+import type * as Host from "@opencode/client"
 import type { Fields } from "../util/plain.ts"
 
-export interface ModelRef {
-  id: string
-  providerID: string
-  variant?: string
-}
-
-export type Effect = "allow" | "ask" | "deny"
-
+export type {
+  AgentInfo,
+  ModelInfo,
+  ModelRef,
+  PermissionRequest,
+  ProviderInfo,
+  SessionInfo,
+  SkillInfo,
+} from "@opencode/client"
+export type Metadata = Record<string, Host.JsonValue>
+export type Effect = Host.PermissionEffect
 /** The last rule that matches a call decides it. */
-export interface Rule {
-  action: string
-  resource: string
-  effect: Effect
-}
+export type Rule = Host.PermissionRule
+export type Tokens = Host.TokenUsageInfo
+export type Failure = Host.SessionStructuredError
+export type StoredFile = Host.PromptFileAttachment
 
 export interface RequestOverrides {
   /** JSON only: a function here fails the turn. */
   settings?: Fields
   headers?: Record<string, string>
   body?: Fields
-}
-
-export interface AgentInfo {
-  id: string
-  name: string
-  model?: ModelRef
-  request: Required<RequestOverrides>
-  system?: string
-  description?: string
-  mode: "subagent" | "primary" | "all"
-  hidden: boolean
-  color?: string
-  steps?: number
-  permissions: Rule[]
-}
-
-export interface ProviderInfo extends RequestOverrides {
-  id: string
-  integrationID?: string
-  name: string
-  activation: "auto" | "enabled" | "disabled"
-  /** One of the host's own clients, or `aisdk:<npm name or file URL>`. */
-  package: string
-}
-
-export interface ModelInfo extends RequestOverrides {
-  id: string
-  /** The id that is sent to the provider. */
-  modelID: string
-  providerID: string
-  family?: string
-  name: string
-  package?: string
-  compatibility?: Fields
-  capabilities: { tools: boolean; input: string[]; output: string[]; temperature?: boolean }
-  variants: (RequestOverrides & { id: string })[]
-  time: { released: number }
-  cost: { tier?: { type: "context"; size: number }; input: number; output: number; cache: Tokens["cache"] }[]
-  status: "alpha" | "beta" | "deprecated" | "active"
-  enabled: boolean
-  limit: { context: number; input?: number; output: number }
 }
 
 export type McpConfig = (
@@ -72,15 +34,6 @@ export type McpConfig = (
   disabled?: boolean
   codemode?: boolean
   timeout?: { startup?: number; catalog?: number; execution?: number }
-}
-
-export interface SkillInfo {
-  id: string
-  name: string
-  description?: string
-  autoinvoke?: boolean
-  path: string
-  content: string
 }
 
 export interface OAuthCredential {
@@ -107,45 +60,7 @@ export interface FormField {
   when?: { key: string; op: "eq" | "neq"; value: string | number | boolean }[]
 }
 
-export interface Tokens {
-  input: number
-  output: number
-  reasoning: number
-  cache: { read: number; write: number }
-}
-
-export interface Failure {
-  type: string
-  message: string
-  status?: number
-}
-
-export interface SessionInfo {
-  id: string
-  parentID?: string
-  projectID: string
-  /** Absent while the session uses the default. So is `model`. */
-  agent?: string
-  model?: ModelRef
-  title?: string
-  cost: number
-  tokens: Tokens
-  outcome?: "succeeded" | "failed" | "interrupted"
-  time: { created: number; updated: number; busy?: number; idle?: number; archived?: number }
-  metadata?: Fields
-  permissions?: Rule[]
-  location: { directory: string }
-}
-
 export type Content = { type: "text"; text: string } | { type: "file"; uri: string; mime: string; name?: string }
-
-export interface StoredFile {
-  /** Base64. */
-  data: string
-  mime: string
-  name?: string
-  source: { type: "inline" } | { type: "uri"; uri: string }
-}
 
 export interface StoredToolCall {
   type: "tool"
@@ -166,7 +81,7 @@ export type StoredMessage = { id: string; metadata?: Fields; time: { created: nu
   | {
       type: "assistant"
       agent: string
-      model: ModelRef
+      model: Host.ModelRef
       content: ({ type: "text" | "reasoning"; text: string } | StoredToolCall)[]
       finish?: string
       cost?: number
@@ -212,16 +127,6 @@ export interface Prompt {
   files?: { uri: string; name?: string; description?: string }[]
   agents?: { name: string }[]
   skills?: { id: string }[]
-}
-
-export interface PermissionRequest {
-  id: string
-  sessionID: string
-  action: string
-  resources: string[]
-  save?: string[]
-  metadata?: Fields
-  source?: { type: "tool"; messageID: string; id: string }
 }
 
 /** A subscriber gets the events of every project, and not all of them carry a `location`. */

@@ -1,7 +1,7 @@
 import { toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
-import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
+import type { Metadata, SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { count, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -43,7 +43,7 @@ export const SESSIONS = {
       title: text(body.title),
       agent: text(body.agent),
       model: readModelRef(body.model),
-      metadata: body.metadata ? json(body.metadata) : undefined,
+      metadata: body.metadata ? (json(body.metadata) as Metadata) : undefined,
       permissions: sessionRules(adapter.plugin, body.permission),
       location: body.parentID ? undefined : { directory: text(query.directory) ?? adapter.directory },
     })

@@ -1,6 +1,6 @@
 import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDefinition } from "@opencode-ai/plugin"
 import { EDIT_TOOLS, toV2Action } from "../../../convert/permissions.ts"
-import type { Content, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
+import type { Content, Metadata, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
 import { createVocabulary } from "../../../tools/names.ts"
@@ -89,7 +89,7 @@ function createContext(
         action: toV2Action(permission),
         resources: patterns,
         save: always ?? [],
-        metadata: json(metadata),
+        metadata: json(metadata) as Metadata,
         source: { type: "tool", messageID, id },
       }),
   }
