@@ -4,7 +4,7 @@ import { appendFileSync } from "node:fs"
 import type { Plugin } from "@opencode-ai/plugin"
 import { CLASSIC_HOOKS } from "../profiles/opencode.ts"
 import type { Context } from "../runtime/opencode2/context.ts"
-import { type Args, isRecord } from "../runtime/util/plain.ts"
+import { type Fields, isRecord } from "../runtime/util/plain.ts"
 
 type Method = { type: string; label?: string }
 
@@ -43,14 +43,14 @@ function stopWatching(): void {
 }
 
 /** The plugin's own hooks come first. A later object with the same hook is an adapter's. */
-function watch(hooks: Args): void {
+function watch(hooks: Fields): void {
   const names = CLASSIC_HOOKS.filter((name) => typeof hooks[name] === "function")
   // Registrations have a `dispose` as well.
   if (names.every((name) => name === "dispose") && !isRecord(hooks.tool)) return
   for (const name of names.filter((each) => !watched.has(each))) {
     const hook = hooks[name] as (...args: unknown[]) => unknown
     watched.add(name)
-    hooks[name] = function (this: unknown, ...args: Args[]) {
+    hooks[name] = function (this: unknown, ...args: Fields[]) {
       const [input, output] = args
       const given = output?.args ?? input?.args
       const subjects = SUBJECTS.filter((key) => isRecord(given) && given[key] !== undefined)

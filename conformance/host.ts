@@ -4,7 +4,7 @@ import { applyEdits, modify } from "jsonc-parser"
 import { type Folders, locateFolders } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { createVocabulary } from "../runtime/tools/names.ts"
-import { type Args, isRecord } from "../runtime/util/plain.ts"
+import { type Fields, isRecord } from "../runtime/util/plain.ts"
 import { type ModelRequest, readRequest } from "./chat.ts"
 import type { Command, CommandOptions, Outcome } from "./command.ts"
 import { writeFiles } from "./files.ts"
@@ -14,7 +14,7 @@ import { HostServer } from "./server.ts"
 
 export interface HostOptions {
   /** Merged into the global config file. False writes no file, not even for the model. */
-  config?: Args | false
+  config?: Fields | false
   /** Further ids for the scripted model, such as `gpt-5`. */
   models?: string[]
   /** On OpenCode 2.x, uses the background service in place of `--standalone`. */
@@ -62,7 +62,7 @@ export class Host {
   }
 
   /** Merges settings into the global config file. An array replaces the one that was there. */
-  configure(settings: Args, at: string[] = []): void {
+  configure(settings: Fields, at: string[] = []): void {
     for (const [key, value] of Object.entries(settings)) {
       if (isRecord(value) && Object.keys(value).length) this.configure(value, [...at, key])
       else {
@@ -81,7 +81,7 @@ export class Host {
   }
 
   /** A call to a built-in tool, given in OpenCode 1.x's words and spelled as this host's model must. */
-  call(tool: string, args: Args): Call {
+  call(tool: string, args: Fields): Call {
     const described = tool === "bash" && this.profile.capabilities.bashDescriptionRequired
     const full = described ? { description: "Runs a command", ...args } : args
     const vocabulary = createVocabulary(this.profile)

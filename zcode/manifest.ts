@@ -1,7 +1,7 @@
 import path from "node:path"
 import { parseManifest } from "../loader/package/manifest.ts"
 import { getMessage, OcpError } from "../profiles/error.ts"
-import { type Args, isRecord } from "../runtime/util/plain.ts"
+import { type Fields, isRecord } from "../runtime/util/plain.ts"
 import type { Source } from "./source.ts"
 
 /** The fields of a ZCode manifest that OCP writes. Skills and commands go into the default folders, which need none. */
@@ -61,10 +61,10 @@ export function toSlug(name: string): string {
   throw new OcpError("OCP_BAD_NAME", message, "Give the plugin a name of a-z and 0-9 with --name.")
 }
 
-function readJson(source: Source, file: string): Args | undefined {
+function readJson(source: Source, file: string): Fields | undefined {
   const text = source.read(file)?.bytes.toString()
   try {
-    return text === undefined ? undefined : (parseManifest(text, path.join(source.root, file)) as Args)
+    return text === undefined ? undefined : (parseManifest(text, path.join(source.root, file)) as Fields)
   } catch (cause) {
     throw new OcpError("OCP_BAD_MANIFEST", getMessage(cause), "Correct the file, then run the command again.", {
       cause,

@@ -4,7 +4,7 @@ import type { Env } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
 import { splitSpec } from "../../runtime/config/spec.ts"
-import type { Args } from "../../runtime/util/plain.ts"
+import type { Fields } from "../../runtime/util/plain.ts"
 import { isIgnored, listPlugins, listProviders } from "../config/plugin-list.ts"
 import { attempt, isInside, readText } from "../fs/files.ts"
 import { readManifest, readMarker } from "../package/manifest.ts"
@@ -32,7 +32,7 @@ export interface Adaptable extends Tree {
 }
 
 /** The packages that a host's configs name. `live` is its config in memory, to which plugins may have added providers. */
-export function wantedBy(host: HostProfile, layers: Layer[], live: Args[] = []): Wanted[] {
+export function wantedBy(host: HostProfile, layers: Layer[], live: Fields[] = []): Wanted[] {
   const plugins = listPlugins(host, layers).filter((entry) => !entry.isFile && !isIgnored(host, entry.spec))
   const providers = listProviders([...layers.map((layer) => layer.value), ...live])
   return [

@@ -4,13 +4,13 @@ import { isBundledProvider } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers, type Layer, type Place } from "../../runtime/config/layers.ts"
 import { isPath, readPluginEntry, splitSpec } from "../../runtime/config/spec.ts"
-import { type Args, isRecord } from "../../runtime/util/plain.ts"
+import { type Fields, isRecord } from "../../runtime/util/plain.ts"
 import { HIDDEN, redact } from "../../runtime/util/redact.ts"
 
 /** One entry of a plugin list. */
 export interface Listed {
   spec: string
-  options?: Args
+  options?: Fields
   /** What a host tells duplicates by: the package name, or the absolute path of a file. */
   id: string
   isFile: boolean
@@ -65,8 +65,8 @@ export function isHostPlugin({ spec, layer }: Listed): boolean {
 }
 
 /** The packages that configs name as providers, apart from those that the hosts bundle. */
-export function listProviders(configs: Args[]): string[] {
-  const records = (holder: unknown): Args[] => (isRecord(holder) ? Object.values(holder).filter(isRecord) : [])
+export function listProviders(configs: Fields[]): string[] {
+  const records = (holder: unknown): Fields[] => (isRecord(holder) ? Object.values(holder).filter(isRecord) : [])
   const providers = configs.flatMap((config) => [...records(config.provider), ...records(config.providers)])
   const specs = [...providers, ...providers.flatMap((provider) => records(provider.models))].flatMap((holder) => [
     holder.npm,

@@ -3,7 +3,7 @@ import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import type { Args } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 
 /** Where a classic host keeps its logins. It reads the file at each use. */
 export function authFile(host: HostProfile): string {
@@ -11,7 +11,7 @@ export function authFile(host: HostProfile): string {
 }
 
 /** The logins by provider. */
-export function readLogins(host: HostProfile): Args {
+export function readLogins(host: HostProfile): Fields {
   try {
     return { ...JSON.parse(readFileSync(authFile(host), "utf8") || "{}") }
   } catch (error) {

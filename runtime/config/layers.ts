@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { type Env, hostFlag, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import type { Args } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 import { evaluateConfig } from "./parse.ts"
 
 export interface Place {
@@ -22,7 +22,7 @@ export interface Source {
 }
 
 export interface Layer extends Source {
-  value: Args
+  value: Fields
 }
 
 /** The configs that a host merges, weakest first. One that cannot be read throws, unless `onError` takes it. */

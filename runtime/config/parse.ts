@@ -3,7 +3,7 @@ import path from "node:path"
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
 import { getMessage, OcpError } from "../../profiles/error.ts"
 import type { Env } from "../../profiles/folders.ts"
-import type { Args } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 
 const MAX_LENGTH = 16 * 1024 * 1024
 const MAX_DEPTH = 200
@@ -54,7 +54,7 @@ export function hasVariables(text: string): boolean {
 }
 
 /** A config's value as the host sees it, with `{env:X}` and `{file:X}` filled in. Files resolve against `folder`. */
-export function evaluateConfig(text: string, source: string, folder: string, env: Env): Args {
+export function evaluateConfig(text: string, source: string, folder: string, env: Env): Fields {
   const lookUp = (_variable: string, kind: string, name: string): string => {
     if (kind === "env") return env[name] ?? ""
     try {

@@ -1,6 +1,6 @@
-import { type Args, isRecord } from "../util/plain.ts"
+import { type Fields, isRecord } from "../util/plain.ts"
 
-export type Hook = (input: Args, output: Args) => Promise<unknown>
+export type Hook = (input: Fields, output: Fields) => Promise<unknown>
 
 /** A plugin's `tool.execute.before` and `tool.execute.after`. */
 export interface CallHooks {
@@ -12,10 +12,10 @@ export interface CallHooks {
 export const EQUIVALENT = Symbol.for("ocp.classic.1.equivalent")
 
 /** Changes a call's arguments for as long as a hook runs. It returns the undoing, which gets them as the hook left them. */
-type Change = (input: Args, args: Args) => (edited: Args) => void
+type Change = (input: Fields, args: Fields) => (edited: Fields) => void
 
 export function aroundArguments({ before, after }: CallHooks, change: Change): CallHooks {
-  async function run(hook: Hook, holder: Args, input: Args, output: Args): Promise<unknown> {
+  async function run(hook: Hook, holder: Fields, input: Fields, output: Fields): Promise<unknown> {
     const { args } = holder
     if (!isRecord(args)) return hook(input, output)
     const undo = change(input, args)

@@ -1,14 +1,14 @@
 // Reads a call to a tool that OpenCode 1.x lacks as the OpenCode calls that do the same.
 
 import type { Equivalent } from "../../profiles/tools/types.ts"
-import { type Args, isRecord } from "../util/plain.ts"
+import { type Fields, isRecord } from "../util/plain.ts"
 
 export interface EquivalentCall {
   equivalent: Equivalent
   /** A new object each time, with the values that the host's call holds now. */
-  args(): Args
+  args(): Fields
   /** Writes a hook's changes into the host's call. False if the path, command or URL changed and has no way back. */
-  store(edited: Args): boolean
+  store(edited: Fields): boolean
 }
 
 /** The calls that one equivalent makes of `args`. */
@@ -16,7 +16,7 @@ export function toEquivalentCalls(equivalent: Equivalent, args: unknown): Equiva
   const { within, when = {}, keys, form } = equivalent
   const [subject, key] = Object.entries(keys)[0] as [string, string]
   const holders = [within && isRecord(args) ? args[within] : args].flat().filter(isRecord)
-  const matches = (holder: Args): boolean =>
+  const matches = (holder: Fields): boolean =>
     Object.entries(when).every(([name, values]) => values.includes(String(holder[name])))
 
   return holders.filter(matches).flatMap((holder) => {
@@ -50,14 +50,14 @@ interface Subject {
   write?: (value: unknown) => void
 }
 
-function callWith(equivalent: Equivalent, holder: Args, { subject, read, write }: Subject): EquivalentCall {
+function callWith(equivalent: Equivalent, holder: Fields, { subject, read, write }: Subject): EquivalentCall {
   const { keys, defaults } = equivalent
   const others = Object.entries(keys).slice(1)
-  function args(): Args {
+  function args(): Fields {
     const given = others.flatMap(([key, hostKey]) => (holder[hostKey] == null ? [] : [[key, holder[hostKey]]]))
     return { [subject]: read(), ...defaults, ...Object.fromEntries(given) }
   }
-  function store(edited: Args): boolean {
+  function store(edited: Fields): boolean {
     const shown = args()
     for (const [key, hostKey] of others) {
       if (edited[key] === shown[key]) continue

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util"
 import type { Equivalent } from "../../profiles/tools/types.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { PluginContext } from "../plugin/context.ts"
-import type { Args } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 import { fields } from "../util/plain.ts"
 import { Recent } from "../util/recent.ts"
 import { type CallHooks, EQUIVALENT, type Hook } from "./call-hooks.ts"
@@ -24,14 +24,14 @@ export function withEquivalents(
   isBuiltin: (tool: string) => boolean,
 ): CallHooks {
   /** By its id: the arguments that each background process was started with. */
-  const started = new Recent<unknown, Args>(256)
+  const started = new Recent<unknown, Fields>(256)
 
-  const listEquivalents = ({ tool }: Args): Equivalent[] =>
+  const listEquivalents = ({ tool }: Fields): Equivalent[] =>
     (isBuiltin(String(tool)) && host.extraTools?.[String(tool)]?.equivalents) || []
-  const toArgs = ({ equivalent, args }: EquivalentCall): Args =>
+  const toArgs = ({ equivalent, args }: EquivalentCall): Fields =>
     equivalent.process ? { command: "", ...started.get(args().command) } : args()
 
-  async function runBefore(hook: Hook, input: Args, output: Args): Promise<unknown> {
+  async function runBefore(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
     const equivalents = listEquivalents(input).filter(({ fromResult, afterOnly }) => !fromResult && !afterOnly)
     if (!equivalents.length) return hook(input, output)
     const listCalls = (args: unknown): EquivalentCall[] => equivalents.flatMap((each) => toEquivalentCalls(each, args))
@@ -40,8 +40,8 @@ export function withEquivalents(
 
     for (const [at, call] of listCalls(output.args).entries()) {
       const { tool, process } = call.equivalent
-      const run = async (args: Args): Promise<Args> => {
-        const shown: Args = { args: { ...args } }
+      const run = async (args: Fields): Promise<Fields> => {
+        const shown: Fields = { args: { ...args } }
         await hook(madeUp(input, tool, at), shown)
         if (shown.cancel) Object.assign(output, { cancel: true, cancelReason: shown.cancelReason })
         return fields(shown.args)
@@ -57,7 +57,7 @@ export function withEquivalents(
     return undefined
   }
 
-  async function runAfter(input: Args, output: Args): Promise<unknown> {
+  async function runAfter(input: Fields, output: Fields): Promise<unknown> {
     const equivalents = listEquivalents(input)
     if (!equivalents.length || !output) return after?.(input, output)
     const original = output.output
@@ -72,7 +72,7 @@ export function withEquivalents(
       const shown = madeUp(input, tool, at)
       if (processKey && !process) started.set(metadata[processKey], args)
       if (fromResult) await before?.(shown, { args })
-      const run = async (result: Args): Promise<unknown> => {
+      const run = async (result: Fields): Promise<unknown> => {
         await after?.({ ...shown, args }, result)
         return result.output
       }
@@ -88,7 +88,7 @@ export function withEquivalents(
 }
 
 /** Each such call has an id of its own, because plugins pair the two hooks by it. */
-function madeUp(input: Args, tool: string, at: number): Args {
+function madeUp(input: Fields, tool: string, at: number): Fields {
   return { ...input, tool, callID: `${input.callID}:${at + 1}`, [EQUIVALENT]: true }
 }
 

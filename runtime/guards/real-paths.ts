@@ -4,7 +4,7 @@ import path from "node:path"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
 import type { ArgumentKind } from "../../profiles/tools/types.ts"
 import type { Quirks } from "../../profiles/types.ts"
-import type { Args } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 import { aroundArguments, type CallHooks, EQUIVALENT } from "./call-hooks.ts"
 
 /** Where the calls are made. `isBuiltin` is false for a name that a plugin has given to a tool of its own. */
@@ -30,7 +30,7 @@ export function withRealPaths(hooks: CallHooks, place: Place): CallHooks {
   })
 }
 
-function listRealPaths(input: Args, args: Args, place: Place): { key: string; given: string; real: string }[] {
+function listRealPaths(input: Fields, args: Fields, place: Place): { key: string; given: string; real: string }[] {
   const { directory, quirks } = place
   const tool = String(input.tool)
   const isEquivalent = EQUIVALENT in input

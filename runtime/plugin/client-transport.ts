@@ -1,5 +1,5 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Args } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 
 export type Client = PluginInput["client"]
 
@@ -7,11 +7,11 @@ export type Send = (request: Request) => Promise<Response>
 
 /** The generated HTTP client behind an SDK client, which plugins know as `_client`. */
 export interface Transport {
-  get(options: Args): Promise<{ data?: unknown }>
-  request(options: Args): Promise<{ data?: unknown }>
-  buildUrl(options: Args): string
-  getConfig(): Args & { fetch?: Send; headers?: HeadersInit }
-  setConfig(config: Args): unknown
+  get(options: Fields): Promise<{ data?: unknown }>
+  request(options: Fields): Promise<{ data?: unknown }>
+  buildUrl(options: Fields): string
+  getConfig(): Fields & { fetch?: Send; headers?: HeadersInit }
+  setConfig(config: Fields): unknown
 }
 
 export function getTransport(client: Client): Transport | undefined {

@@ -1,5 +1,5 @@
 import type { HostProfile, ToolRole } from "../../profiles/types.ts"
-import { type Args, isRecord } from "../util/plain.ts"
+import { type Fields, isRecord } from "../util/plain.ts"
 
 /** OpenCode 1.x's name for each role. */
 export const CLASSIC_TOOLS: Record<ToolRole, string> = {
@@ -16,9 +16,9 @@ export interface Vocabulary {
   classicName(hostName: string, args?: unknown): string
   hostName(classicName: string): string
   /** The arguments of a host call under OpenCode's keys: a copy, or the same object where the two agree. */
-  classicArgs(hostName: string, args: Args): Args
+  classicArgs(hostName: string, args: Fields): Fields
   /** The reverse. The to-do tools have no one-to-one form, so their arguments pass unchanged both ways. */
-  hostArgs(classicName: string, args: Args): Args
+  hostArgs(classicName: string, args: Fields): Fields
 }
 
 /** Each tool that the host has renamed: OpenCode's name, then the host's. */
@@ -69,7 +69,7 @@ export function createVocabulary(host: HostProfile): Vocabulary | undefined {
 export interface ToolNames extends Vocabulary {
   isBuiltin(name: string): boolean
   /** The way back from `classicArgs`. It goes by the host's name, since a plugin may have taken OpenCode's. */
-  restoreArgs(hostName: string, args: Args): Args
+  restoreArgs(hostName: string, args: Fields): Fields
 }
 
 export function createToolNames(host: HostProfile, isPluginTool: (name: string) => boolean): ToolNames {
@@ -93,7 +93,7 @@ export function takesOperations({ operations }: HostProfile, classicName: string
 }
 
 /** The operation in a call to a tool that takes one. */
-export function readOperation({ operations }: HostProfile, args: unknown): Args | undefined {
+export function readOperation({ operations }: HostProfile, args: unknown): Fields | undefined {
   const operation = operations && isRecord(args) ? args[operations.envelope] : undefined
   return isRecord(operation) ? operation : undefined
 }
@@ -106,7 +106,7 @@ function inverse(pairs: Pair[]): Map<string, string> {
 }
 
 /** A renamed key beats one that already had the new name, so a guard reads the value that the tool will use. */
-export function renameKeys(args: Args, names: Map<string, string> | undefined): Args {
+export function renameKeys(args: Fields, names: Map<string, string> | undefined): Fields {
   if (!names) return args
   const taken = new Set(Object.keys(args).map((key) => names.get(key)))
   const kept = Object.entries(args).filter(([key]) => !taken.has(key))

@@ -1,6 +1,6 @@
 // MiMo has no to-do list but a tracker, which changes one item a call. Replaying those calls gives the list.
 
-import type { Args } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 import { createdId, STATUSES, type Status, statusAfter } from "./todo-statuses.ts"
 
 /** An entry of the host's tracker. It lacks an id where the result that held it has been pruned. */
@@ -27,7 +27,7 @@ export class Tracker {
   }
 
   /** Takes in an operation that succeeded, and returns the items that it touched or listed. */
-  apply(operation: Args, result: string): Item[] {
+  apply(operation: Fields, result: string): Item[] {
     const { action, id, summary } = operation
     if (action === "list") return this.#list(result, !operation.status)
     if (action === "create") return typeof summary === "string" ? [this.#create(summary, createdId(result))] : []

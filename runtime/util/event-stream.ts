@@ -1,9 +1,9 @@
-import type { Args } from "./plain.ts"
+import type { Fields } from "./plain.ts"
 
 /** Hosts write each event as one `data:` line of JSON. */
-export function parseStream(body: ReadableStream<BufferSource>): ReadableStream<Args> {
+export function parseStream(body: ReadableStream<BufferSource>): ReadableStream<Fields> {
   let unfinished = ""
-  const parse = new TransformStream<string, Args>({
+  const parse = new TransformStream<string, Fields>({
     transform(text, stream) {
       const lines = text.split("\n")
       lines[0] = unfinished + lines[0]

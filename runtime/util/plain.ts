@@ -95,10 +95,8 @@ function copy(value: unknown): unknown {
   return Array.isArray(value) ? value.map(copy) : isPlain(value) ? merged(value) : value
 }
 
-export function isRecord(value: unknown): value is Args {
+export function isRecord(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value)
 }
-
-export type Args = Record<string, unknown>
 
 export type Fields = Record<string, unknown>

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs"
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { createPluginContext, entered, type Origin, type PluginContext } from "../../../runtime/plugin/context.ts"
-import type { Args } from "../../../runtime/util/plain.ts"
+import type { Fields } from "../../../runtime/util/plain.ts"
 import { emptyFolders, removeEmpty } from "../../cache/host-locks.ts"
 import { installedTree } from "../../cache/layout.ts"
 import { readState } from "../../config/host-plugin-state.ts"
@@ -15,7 +15,7 @@ export interface Unadapted {
   name: string
   /** Its file or folder. */
   target: string
-  options?: Args
+  options?: Fields
   /** "listed" is in a config, "dropped" lies in one of the host's own folders, and "skipped" is unknown to the host. */
   kind: "listed" | "dropped" | "skipped"
   isPackage: boolean

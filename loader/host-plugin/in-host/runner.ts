@@ -6,7 +6,7 @@ import type { Adapted } from "../../../runtime/load/adapt-plugin.ts"
 import type { Slot, Slots } from "../../../runtime/opencode2/slots.ts"
 import { workIn } from "../../../runtime/process/project-cwd.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
-import type { Args } from "../../../runtime/util/plain.ts"
+import type { Fields } from "../../../runtime/util/plain.ts"
 import { LIBRARIES, locateCache } from "../../cache/layout.ts"
 import { attempt } from "../../fs/files.ts"
 import { forgetFilePlugin } from "./file-plugins/import.ts"
@@ -17,7 +17,7 @@ export interface Runnable {
   name: string
   /** Its file or folder. */
   target: string
-  options?: Args
+  options?: Fields
   /** Undefined for a plugin that the host runs itself. */
   adapt(filePlugin: FilePlugin): Promise<Adapted | undefined>
 }
@@ -98,7 +98,7 @@ function listSupplies({ scripts, root }: FilePlugin): string[] {
   return [...scripts.map((file) => path.dirname(file)), ...beside, libraries]
 }
 
-function takeStamp(files: string[], options?: Args): string {
+function takeStamp(files: string[], options?: Fields): string {
   const stats = files.map((file) => attempt(() => statSync(file)))
   // A plugin may keep its own data in its folder, which changes that folder's times. Only a link's move counts there.
   const marks = stats.map((each, at) => (at === 0 ? each?.ino : [each?.ino, each?.size, each?.mtimeMs]))

@@ -2,7 +2,7 @@ import path from "node:path"
 import { getMessage } from "../../../profiles/error.ts"
 import { isPath } from "../../../runtime/config/spec.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
-import type { Args } from "../../../runtime/util/plain.ts"
+import type { Fields } from "../../../runtime/util/plain.ts"
 import { isUnfinished } from "../../cache/host-locks.ts"
 import { getPackageName } from "../../cache/layout.ts"
 import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../../cache/trees.ts"
@@ -14,7 +14,7 @@ import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
 /** What this process has seen. A service evaluates the host plugin once for each project. */
 interface Seen {
   /** By project folder: its config in memory, to which plugins may add providers. */
-  projects: Map<string, Args>
+  projects: Map<string, Fields>
   /** The packages that were adapted while the host was already loading plugins. */
   adaptedLate: Set<string>
 }

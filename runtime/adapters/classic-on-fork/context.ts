@@ -1,14 +1,14 @@
 import type { PluginInput } from "@opencode-ai/plugin"
 import type { PluginContext } from "../../plugin/context.ts"
 import { shared } from "../../process/shared-state.ts"
-import type { Args } from "../../util/plain.ts"
+import type { Fields } from "../../util/plain.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
 import { createTodoLists, type TodoLists } from "./shapes/todos.ts"
 
 export const TRANSFORM = "experimental.chat.messages.transform"
 
-export type Hook = (input: Args, output: Args) => Promise<unknown>
+export type Hook = (input: Fields, output: Fields) => Promise<unknown>
 
 /** A hooks object, without the types that hold only on OpenCode. */
 export type HookTable = Record<string, Hook | undefined>

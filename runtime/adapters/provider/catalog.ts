@@ -8,7 +8,7 @@ import {
   type Vocabulary,
 } from "../../tools/names.ts"
 import { renameSchemaKeys } from "../../tools/schema-keys.ts"
-import type { Args } from "../../util/plain.ts"
+import type { Fields } from "../../util/plain.ts"
 import { asRecord, fold, SchemaDocument, type Shape, toShape } from "./arguments/shape.ts"
 import { subagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"
@@ -96,17 +96,17 @@ export class Catalog {
     return holder !== undefined && holder !== this.#builtin(name) && holder !== this.tracker
   }
 
-  enveloped(operation: Args): Args {
+  enveloped(operation: Fields): Fields {
     return { [(this.host.operations as Operations).envelope]: operation }
   }
 
   /** The arguments of one of a tool's actions, or undefined if it lacks that action. A loose schema lacks none. */
-  action(tool: Tool, action: string): Args | undefined {
+  action(tool: Tool, action: string): Fields | undefined {
     const schema = asRecord(tool.inputSchema)
     const forms = new SchemaDocument(schema)
       .branches([readOperation(this.host, schema.properties)])
       .map((branch) => asRecord(branch.properties))
-    const listActions = (form: Args): unknown[] =>
+    const listActions = (form: Fields): unknown[] =>
       [asRecord(form.action).const ?? asRecord(form.action).enum ?? []].flat()
     return forms.some((form) => listActions(form).length)
       ? forms.find((form) => listActions(form).includes(action))
@@ -159,7 +159,7 @@ export class Catalog {
   }
 }
 
-function getProperties(tool: Tool): Args {
+function getProperties(tool: Tool): Fields {
   return asRecord(tool.inputSchema?.properties)
 }
 

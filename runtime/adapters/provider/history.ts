@@ -1,5 +1,5 @@
 import { CLASSIC_TOOLS, readOperation } from "../../tools/names.ts"
-import type { Args } from "../../util/plain.ts"
+import type { Fields } from "../../util/plain.ts"
 import { keepForm, toArgs } from "./arguments/align.ts"
 import { withoutDescription } from "./arguments/description.ts"
 import type { Catalog } from "./catalog.ts"
@@ -77,7 +77,7 @@ function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: 
   const toolName = resumed ? CLASSIC_TOOLS.subagent : vocabulary.classicName(name, args)
   if (catalog.isTaken(toolName)) return
 
-  let shown: Args | undefined = resumed ?? (args && vocabulary.classicArgs(name, args))
+  let shown: Fields | undefined = resumed ?? (args && vocabulary.classicArgs(name, args))
   if (shown && toolName === CLASSIC_TOOLS.shell && host.capabilities.bashDescriptionRequired) {
     shown = withoutDescription(shown)
   }

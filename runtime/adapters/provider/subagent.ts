@@ -1,7 +1,7 @@
 import type { HostProfile } from "../../../profiles/types.ts"
 import { CLASSIC_TOOLS } from "../../tools/names.ts"
 import { actorResult, subagentResult, taskResult } from "../../tools/result-texts.ts"
-import type { Args } from "../../util/plain.ts"
+import type { Fields } from "../../util/plain.ts"
 import { align, keepForm, toArgs } from "./arguments/align.ts"
 import { asRecord, type Shape } from "./arguments/shape.ts"
 import { withMemo } from "./todos/memo.ts"
@@ -16,14 +16,14 @@ const REQUIRED = ["description", "prompt", "subagent_type"]
 interface Actions {
   host: HostProfile
   /** The keys of one action, if the tool has it. */
-  action(tool: Tool, name: string): Args | undefined
-  enveloped(operation: Args): Args
+  action(tool: Tool, name: string): Fields | undefined
+  enveloped(operation: Fields): Fields
 }
 
 /** OpenCode's flat `task`, for MiMo, whose subagent tool takes operations. The choice of agents is the host's own. */
 export function subagentTool(tool: Tool, catalog: Actions): Tool {
   const agents = /^Available agent types[\s\S]*/m.exec(tool.description ?? "")?.[0]
-  const text = (description: string): Args => ({ type: "string", description })
+  const text = (description: string): Fields => ({ type: "string", description })
   const properties = {
     description: text("The task in three to five words"),
     prompt: text("The whole task. The subagent has not seen this conversation."),
@@ -53,7 +53,7 @@ export function subagentCall(
   // Models fill optional arguments with blanks, which OpenCode ignores and a strict schema refuses.
   const given = Object.entries(sent).filter(([key, value]) => REQUIRED.includes(key) || (value ?? "") !== "")
   const { task_id: resumed, background, ...args } = Object.fromEntries(given)
-  const as = (operation: Args): Call => ({
+  const as = (operation: Fields): Call => ({
     ...call,
     toolName: route.tool.name,
     input: keepForm(call.input, catalog.enveloped(operation)),
@@ -70,14 +70,14 @@ export function subagentCall(
 }
 
 /** A prior operation that resumed a subagent, as OpenCode's arguments. */
-export function resumeArgs(operation: Args | undefined): Args | undefined {
+export function resumeArgs(operation: Fields | undefined): Fields | undefined {
   const { action, to_actor_id: id, content: prompt } = asRecord(operation)
   const type = action === RESUME && typeof id === "string" && /^(.+)-\d+$/.exec(id)?.[1]
   return type ? { description: "Follow-up", prompt, subagent_type: type, task_id: id } : undefined
 }
 
 /** A result in OpenCode's form, whose `id` is what a later call passes as `task_id`. */
-export function subagentOutput(output: Output, args: Args, { host }: Actions): Output {
+export function subagentOutput(output: Output, args: Fields, { host }: Actions): Output {
   if (output.type !== "text") return output
   if (!host.operations) return { ...output, value: subagentResult(output.value).shown }
   const receipt = args.task_id === undefined ? undefined : toArgs(output.value)
@@ -90,7 +90,7 @@ export function subagentOutput(output: Output, args: Args, { host }: Actions): O
 }
 
 /** The profile lists first the action that waits for the answer, as OpenCode does. */
-function findSpawn(tool: Tool, catalog: Actions, background: boolean): { action: string; keys: Args } | undefined {
+function findSpawn(tool: Tool, catalog: Actions, background: boolean): { action: string; keys: Fields } | undefined {
   const actions = catalog.host.operations?.spawn ?? []
   for (const action of background ? actions.toReversed() : actions) {
     const keys = catalog.action(tool, action)

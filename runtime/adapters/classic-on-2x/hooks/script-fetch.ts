@@ -6,7 +6,7 @@ import type { CallHooks } from "../../../guards/call-hooks.ts"
 import { toAddress } from "../../../guards/equivalents.ts"
 import type { PermissionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
@@ -21,7 +21,7 @@ interface ScriptFetch {
   url: string
   /** Kept, because a later plugin can turn a denied request into an allowed one. */
   refusal?: string
-  editResult: ((output: Args) => Promise<unknown>)[]
+  editResult: ((output: Fields) => Promise<unknown>)[]
 }
 
 interface Fetches {

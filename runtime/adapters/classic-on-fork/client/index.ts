@@ -1,7 +1,7 @@
 import { type Client, getTransport, type Send, type Transport } from "../../../plugin/client-transport.ts"
 import { getInProcessServers } from "../../../plugin/in-process-server.ts"
 import { parseStream } from "../../../util/event-stream.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { translating } from "./routes.ts"
 
@@ -18,7 +18,7 @@ export function adaptClient(adapter: AdapterContext): Client {
   const translated = translating((request) => (host.getConfig().fetch ?? fetch)(request), adapter)
   let send: Send = (...call) => translated(new Request(...call))
 
-  const own: Transport & Args = {
+  const own: Transport & Fields = {
     ...host,
     getConfig: () => ({ ...host.getConfig(), fetch: send }),
     // A `fetch` that is set here wraps this plugin's. Shared, it would translate other plugins' calls a second time.
@@ -30,9 +30,9 @@ export function adaptClient(adapter: AdapterContext): Client {
   }
 
   for (const name of METHODS) {
-    const method = own[name] as (options: Args) => unknown
-    const sse = async (options: Args): Promise<Args> => ({ stream: events(own, options) })
-    own[name] = Object.assign((options: Args) => method({ fetch: send, ...options }), { sse })
+    const method = own[name] as (options: Fields) => unknown
+    const sse = async (options: Fields): Promise<Fields> => ({ stream: events(own, options) })
+    own[name] = Object.assign((options: Fields) => method({ fetch: send, ...options }), { sse })
   }
   const { baseUrl, headers } = host.getConfig()
   getInProcessServers().set(adapter.input.directory, {
@@ -44,13 +44,15 @@ export function adaptClient(adapter: AdapterContext): Client {
 }
 
 /** The SDK's own subscription goes around `fetch`, to an address at which nothing listens unless the host serves. */
-async function* events(transport: Transport, options: Args & { signal?: AbortSignal }): AsyncGenerator<Args> {
+async function* events(transport: Transport, options: Fields & { signal?: AbortSignal }): AsyncGenerator<Fields> {
   const { fetch: send = fetch, ...config } = transport.getConfig()
   const { signal } = options
   const response = await send(new Request(transport.buildUrl({ ...config, ...options }), { headers: config.headers }))
   if (!response.ok || !response.body) throw new Error(`SSE failed: ${response.status} ${response.statusText}`)
   try {
-    for await (const data of parseStream(response.body).pipeThrough(new TransformStream<Args, Args>(), { signal })) {
+    for await (const data of parseStream(response.body).pipeThrough(new TransformStream<Fields, Fields>(), {
+      signal,
+    })) {
       if (typeof options.onSseEvent === "function") options.onSseEvent({ data })
       yield data
     }

@@ -2,7 +2,7 @@ import { requestLike, type Send } from "../../../plugin/client-transport.ts"
 import { takesOperations } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { type Lens, list, plain } from "../shapes/lens.ts"
@@ -32,7 +32,7 @@ export function translating(send: Send, adapter: AdapterContext): Send {
     const provider = quirks.reloadsOnLogin && LOGIN.exec(path)?.[1]
     if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)
     if (quirks.renameNeedsRevision && request.method === "PATCH" && SESSION.test(path) && body.title) {
-      const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Args
+      const session = (await (await send(requestLike(request, request.url, "GET"))).json()) as Fields
       body.expectedRevision ??= session.titleRevision
     }
     return send(requestLike(request, request.url, request.method, body))
@@ -57,17 +57,17 @@ function listRoutes({ plugin, names, shapes }: AdapterContext): [RegExp, Lens][]
     (value) =>
       (Array.isArray(value) ? list(lens()) : lens())(value)
   const answer =
-    (show: (items: Args[]) => unknown): Lens =>
+    (show: (items: Fields[]) => unknown): Lens =>
     (value) =>
       plain(Array.isArray(value) ? show(value) : value)
 
-  const catalogEntry = (tool: Args): Args => {
+  const catalogEntry = (tool: Fields): Fields => {
     const hostName = String(tool.id)
     const { parameters: schema } = tool
     const id = names.tools.show(hostName)
     const keepsSchema = id !== hostName && takesOperations(plugin.host, id)
     if (!isRecord(schema) || !isRecord(schema.properties) || keepsSchema) return { ...tool, id }
-    const showKeys = (record: Args): Args => names.call(hostName, record, () => () => [])?.shown ?? record
+    const showKeys = (record: Fields): Fields => names.call(hostName, record, () => () => [])?.shown ?? record
     return { ...tool, id, parameters: renameSchemaKeys({ required: [], ...schema }, showKeys) }
   }
 

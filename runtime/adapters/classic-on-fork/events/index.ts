@@ -1,4 +1,4 @@
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { type AdapterContext, type HookTable, newId } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
@@ -6,7 +6,7 @@ import { fields } from "../shapes/lens.ts"
 export interface BusEvent {
   id?: string
   type: string
-  properties: Args
+  properties: Fields
 }
 
 /** Turns one stream of the host's events into OpenCode's. The host's objects are never changed. */
@@ -16,7 +16,7 @@ export interface EventTranslator {
   /** An event that follows from this one, and that takes a request to make. */
   followUp(event: BusEvent): Promise<BusEvent> | undefined
   /** The `session.created` that was lost for this session, if it was. */
-  announce(session: Args): BusEvent[]
+  announce(session: Fields): BusEvent[]
   knows(sessionID: unknown): boolean
 }
 
@@ -28,7 +28,7 @@ export function eventHooks(hooks: HookTable, adapter: AdapterContext): HookTable
   if (!hook) return {}
   const events = createEventTranslator(adapter)
   const deliver = (list: BusEvent[]): Promise<unknown> =>
-    Promise.all(list.map((event) => (hook as (input: Args) => unknown)({ event })))
+    Promise.all(list.map((event) => (hook as (input: Fields) => unknown)({ event })))
 
   const adapted: HookTable = {
     event(input) {
@@ -65,10 +65,10 @@ export function createEventTranslator({ plugin, shapes, todoLists }: AdapterCont
     const shown = isRecord(part)
       ? { ...properties, part: shapes.part(todoLists.known(String(part.sessionID)))(part).shown }
       : shapes.info(properties?.info ? withInfo(properties).shown : properties).shown
-    return { id, type, properties: shown as Args, ...rest }
+    return { id, type, properties: shown as Fields, ...rest }
   }
 
-  function announce(info: Args): BusEvent[] {
+  function announce(info: Fields): BusEvent[] {
     if (sessions.has(info.id)) return []
     sessions.set(info.id, true)
     const isNew = isRecord(info.time) && Number(info.time.created) >= started
@@ -76,7 +76,7 @@ export function createEventTranslator({ plugin, shapes, todoLists }: AdapterCont
   }
 
   /** A compaction is over when it has written a summary, and is told once. */
-  function isPremature({ type, properties }: BusEvent, info: Args): boolean {
+  function isPremature({ type, properties }: BusEvent, info: Fields): boolean {
     if (type === "message.updated" && info.summary === true && summaries.get(info.sessionID)?.id !== info.id) {
       summaries.set(info.sessionID, { id: info.id, told: false })
     }

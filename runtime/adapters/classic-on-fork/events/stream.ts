@@ -1,5 +1,5 @@
 import { parseStream } from "../../../util/event-stream.ts"
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { type BusEvent, createEventTranslator } from "./index.ts"
 
@@ -9,7 +9,7 @@ export function translateStream(
   adapter: AdapterContext,
 ): ReadableStream<Uint8Array> {
   const events = createEventTranslator(adapter)
-  const translate = new TransformStream<Args, string>({
+  const translate = new TransformStream<Fields, string>({
     async transform(data, stream) {
       const event = (isRecord(data.payload) ? data.payload : data) as unknown as BusEvent
       const send = (shown: BusEvent): void =>

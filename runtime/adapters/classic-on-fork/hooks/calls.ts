@@ -3,7 +3,7 @@ import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
 import { CLASSIC_TOOLS, takesOperations } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
-import { type Args, isRecord, isZod } from "../../../util/plain.ts"
+import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
 import type { AdapterContext, Hook, HookTable } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import type { Call } from "../shapes/names.ts"
@@ -64,12 +64,12 @@ function toTable({ before, after }: CallHooks): HookTable {
 function beforeHook(hook: Hook, adapter: AdapterContext): Hook {
   const { host, report } = adapter.plugin
   return async (input, output) => {
-    const args = output.args as Args
+    const args = output.args as Fields
     const call = toCall(adapter, input, args)
     const isShell = (call?.name ?? input.tool) === CLASSIC_TOOLS.shell
     const description = isShell && host.capabilities.bashDescriptionRequired && args?.description
     // OpenCode's shell tool has no description, so a plugin that rebuilds the arguments leaves out the one MiMo requires.
-    const keepDescription = (edited: Args): void => {
+    const keepDescription = (edited: Fields): void => {
       if (description) edited.description ??= description
     }
     if (!call) {
@@ -105,7 +105,7 @@ function afterHook(hook: Hook, adapter: AdapterContext): Hook {
     if (call.name === CLASSIC_TOOLS.todoWrite) await settleTodos(call, input, adapter)
     const result = fields({ output: chooseResultLens(call) })(output)
     try {
-      return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Args)
+      return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Fields)
     } finally {
       result.back(result.shown)
       call.back(call.shown)
@@ -114,12 +114,17 @@ function afterHook(hook: Hook, adapter: AdapterContext): Hook {
 }
 
 /** Works the list out now and makes it a plain value, because some guards refuse a call with a getter. */
-async function settleTodos({ shown }: Call, { sessionID }: Args, { todoLists }: AdapterContext): Promise<void> {
+async function settleTodos({ shown }: Call, { sessionID }: Fields, { todoLists }: AdapterContext): Promise<void> {
   await todoLists.read(String(sessionID))
   Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
 }
 
-function toCall({ names, todoLists }: AdapterContext, input: Args, args: unknown, result?: unknown): Call | undefined {
+function toCall(
+  { names, todoLists }: AdapterContext,
+  input: Fields,
+  args: unknown,
+  result?: unknown,
+): Call | undefined {
   return names.call(
     String(input.tool),
     args,

@@ -1,5 +1,5 @@
 import { overwrite, refill } from "../../../util/in-place.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../context.ts"
 import { structuredContentHooks } from "../workarounds/results.ts"
 import { sideRequestHooks } from "../workarounds/side-requests.ts"
@@ -40,7 +40,7 @@ function messageHook(hook: Hook, { shapes }: AdapterContext, writes: boolean): H
   return async (input, output) => {
     const views = (writes ? [input, output] : [input]).map((value) => shapes.message()(value))
     try {
-      return await hook(views[0]?.shown as Args, (views[1]?.shown ?? output) as Args)
+      return await hook(views[0]?.shown as Fields, (views[1]?.shown ?? output) as Fields)
     } finally {
       for (const view of views) view.back(view.shown)
     }
@@ -51,11 +51,11 @@ function messageHook(hook: Hook, { shapes }: AdapterContext, writes: boolean): H
 function configHook(hook: Hook, { shapes }: AdapterContext): Hook {
   return async (config, none) => {
     const view = shapes.config({ ...config })
-    overwrite(config, view.shown as Args)
+    overwrite(config, view.shown as Fields)
     try {
       return await hook(config, none)
     } finally {
-      overwrite(config, view.back({ ...config }) as Args)
+      overwrite(config, view.back({ ...config }) as Fields)
     }
   }
 }

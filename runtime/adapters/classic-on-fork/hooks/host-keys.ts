@@ -1,5 +1,5 @@
 import { aroundArguments, type CallHooks } from "../../../guards/call-hooks.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /**
@@ -15,7 +15,7 @@ export function withHostKeys(hooks: CallHooks, { plugin, names }: AdapterContext
       if (given !== undefined)
         Object.defineProperty(args, hostKey, { value: given, writable: true, configurable: true })
     }
-    return (edited: Args) => {
+    return (edited: Fields) => {
       for (const { key, hostKey, given } of pairs) {
         const isAssigned = edited !== args && hostKey in edited
         const value = (isAssigned ? edited : args)[hostKey]

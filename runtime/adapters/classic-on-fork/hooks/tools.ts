@@ -1,15 +1,15 @@
 import { AsyncLocalStorage } from "node:async_hooks"
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import { type AdapterContext, type Hook, newId } from "../context.ts"
 
 export interface Tool {
   description: string
-  args?: Args
-  execute(args: Args, context: Args): Promise<unknown>
+  args?: Fields
+  execute(args: Fields, context: Fields): Promise<unknown>
 }
 
 /** The context of the plugin tool that is running, as the host gave it. Work that outlives the tool finds none. */
-export const runningTool = new AsyncLocalStorage<{ context?: Args }>()
+export const runningTool = new AsyncLocalStorage<{ context?: Fields }>()
 
 /** Carries a result's title and attachments through MiMo, which keeps only its output and metadata. */
 const EXTRAS = Symbol.for("ocp.classic.1.extras")
@@ -25,7 +25,7 @@ export async function adaptTools(tools: Record<string, Tool>, adapter: AdapterCo
     }
     adapter.names.pluginTools.add(name)
     const execute: Tool["execute"] = async (args, context) => {
-      const running: { context?: Args } = { context }
+      const running: { context?: Fields } = { context }
       const run = (): Promise<unknown> => tool.execute(args, createContext(context, adapter))
       try {
         const result = await (context.actorID ? runningTool.run(running, run) : run())
@@ -42,16 +42,16 @@ export async function adaptTools(tools: Record<string, Tool>, adapter: AdapterCo
   return Object.fromEntries(adapted)
 }
 
-function createContext(context: Args, { plugin, shapes }: AdapterContext): Args {
+function createContext(context: Fields, { plugin, shapes }: AdapterContext): Fields {
   let messages: unknown
   return {
     ...context,
-    ...(shapes.info({ agent: context.agent }).shown as Args),
+    ...(shapes.info({ agent: context.agent }).shown as Fields),
     get messages() {
       messages ??= shapes.messages()(context.messages).shown
       return messages
     },
-    async ask(request: Args) {
+    async ask(request: Fields) {
       const asked = (context.ask as (request: unknown) => unknown)(shapes.info(undefined).back(request))
       if (!plugin.host.quirks.askReturnsEffect || asked instanceof Promise) return asked
       await (await import("../workarounds/effects.ts")).runEffect(asked)
@@ -59,14 +59,14 @@ function createContext(context: Args, { plugin, shapes }: AdapterContext): Args 
   }
 }
 
-function withExtras(result: unknown, { sessionID, messageID }: Args): unknown {
+function withExtras(result: unknown, { sessionID, messageID }: Fields): unknown {
   if (!isRecord(result)) return result
-  const extras: Args = {}
+  const extras: Fields = {}
   if (typeof result.title === "string") extras.title = result.title
   if (Array.isArray(result.attachments)) {
     extras.attachments = result.attachments.map((file) => ({ ...file, id: newId("prt"), sessionID, messageID }))
   }
-  return { ...result, metadata: { ...(result.metadata as Args), [EXTRAS]: extras } }
+  return { ...result, metadata: { ...(result.metadata as Fields), [EXTRAS]: extras } }
 }
 
 /** A `tool.execute.after` hook that puts back what MiMo dropped, whichever adapted plugin's tool it was. */

@@ -1,5 +1,5 @@
 import { overwrite, refill, sameMembers } from "../../../util/in-place.ts"
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 
 /** A value of the host as a plugin sees it, and the way back. Making one changes nothing. */
 export interface View<T = unknown> {
@@ -63,7 +63,7 @@ export function fields(lenses: Record<string, Lens>): Lens {
           const value = given === undefined ? given : (views?.[key] ?? lens(undefined)).back(given)
           if (value !== given) stored[key] = value
         }
-        return edited === shown && shown !== record ? overwrite(record as Args, stored) : stored
+        return edited === shown && shown !== record ? overwrite(record as Fields, stored) : stored
       },
     }
   }
@@ -100,7 +100,7 @@ export function keyed(naming: Naming, lens: Lens = plain): Lens {
 }
 
 /** An array. An item that the plugin has moved or copied is recognised by its id. */
-export function list(lens: Lens, idOf: (item: Args) => unknown = (item) => item.id): Lens {
+export function list(lens: Lens, idOf: (item: Fields) => unknown = (item) => item.id): Lens {
   return (items) => {
     const views = Array.isArray(items) ? items.map((item) => lens(item)) : []
     const differs = views.some((view, at) => view.shown !== (items as unknown[])[at])
@@ -122,6 +122,6 @@ export function list(lens: Lens, idOf: (item: Args) => unknown = (item) => item.
   }
 }
 
-function sameInOrder(one: Args, other: Args): boolean {
+function sameInOrder(one: Fields, other: Fields): boolean {
   return sameMembers(one, other) && String(Object.keys(one)) === String(Object.keys(other))
 }

@@ -1,17 +1,17 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { CLASSIC_TOOLS, createToolNames, createVocabulary, readOperation } from "../../../tools/names.ts"
 import { overwrite, sameMembers } from "../../../util/in-place.ts"
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { Naming, View } from "./lens.ts"
 import type { Todo } from "./todos.ts"
 
 /** One tool call as OpenCode would have made it. */
-export interface Call extends View<Args> {
+export interface Call extends View<Fields> {
   name: string
 }
 
 /** The to-do list once an operation of the tracker is done. It is worked out only if a plugin reads it. */
-export type TodoSource = (operation: Args) => () => Todo[]
+export type TodoSource = (operation: Fields) => () => Todo[]
 
 /** The vocabulary, less the names that plugins have taken for tools of their own. */
 export interface Names {
@@ -28,7 +28,7 @@ export interface Names {
   /** Undefined where the call needs no translation. */
   call(hostName: string, args: unknown, todos: TodoSource): Call | undefined
   /** The host's form of a call that a plugin made up. */
-  hostCall(name: string, args: Args): { name: string; args: Args }
+  hostCall(name: string, args: Fields): { name: string; args: Fields }
 }
 
 /** OpenCode ignores other keys in a subagent call, where a host with operations refuses the call. */
@@ -77,7 +77,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   }
 
   /** A tracker call keeps its operation and gains the list that it leads to. */
-  function tracked(args: Args, compute: () => Todo[]): Call {
+  function tracked(args: Fields, compute: () => Todo[]): Call {
     let todos: unknown
     const shown = {
       get todos() {
@@ -96,7 +96,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     return { name: CLASSIC_TOOLS.todoWrite, shown, back }
   }
 
-  function hostCall(name: string, args: Args): { name: string; args: Args } {
+  function hostCall(name: string, args: Fields): { name: string; args: Fields } {
     const hostName = table.hostName(name)
     const isTracker = envelope && (name === CLASSIC_TOOLS.todoWrite || name === CLASSIC_TOOLS.todoRead)
     if (!isTracker || !table.isBuiltin(name)) return { name: hostName, args: table.hostArgs(name, args) }
@@ -116,16 +116,16 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
 }
 
 /** An edited subagent call, with the members of its operation that the plugin was never shown. */
-function respawned(operation: Args, shown: Args, edited: Args): Args {
+function respawned(operation: Fields, shown: Fields, edited: Fields): Fields {
   return Object.fromEntries([
     ...Object.entries(operation).filter(([key]) => !(key in shown)),
     ...Object.entries(edited).filter(([key]) => key in shown || SUBAGENT_KEYS.includes(key)),
   ])
 }
 
-function withoutTodos(args: Args): Args {
+function withoutTodos(args: Fields): Fields {
   // By keys, because reading `todos` would work the list out.
-  const rest: Args = {}
+  const rest: Fields = {}
   for (const key of Object.keys(args)) if (key !== "todos") rest[key] = args[key]
   return rest
 }

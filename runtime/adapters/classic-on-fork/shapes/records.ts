@@ -1,5 +1,5 @@
 import { overwrite } from "../../../util/in-place.ts"
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import { fields, keyed, type Lens, list, name, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
 import { chooseResultLens } from "./subagent-result.ts"
@@ -48,7 +48,7 @@ export function createShapes(names: Names): Shapes {
   const info = fields({ ...agentFields, ...toolFields })
   const mention = fields({ name: agentName })
 
-  function partWith(todos: (state: Args) => TodoSource): Lens {
+  function partWith(todos: (state: Fields) => TodoSource): Lens {
     return (part) => {
       if (!isRecord(part)) return { shown: part, back: newPart }
       if (part.type === "agent") return mention(part)
@@ -57,7 +57,7 @@ export function createShapes(names: Names): Shapes {
     }
   }
 
-  function toolPart(part: Args, state: Args, todos: (state: Args) => TodoSource): View | undefined {
+  function toolPart(part: Fields, state: Fields, todos: (state: Fields) => TodoSource): View | undefined {
     const call = names.call(String(part.tool), state.input, todos(state))
     if (!call) return undefined
     const result = chooseResultLens(call)(state.output)
@@ -65,7 +65,7 @@ export function createShapes(names: Names): Shapes {
     const shown = { ...part, tool: call.name, state: shownState }
     const back = (edited: unknown): unknown => {
       if (!isRecord(edited) || edited.tool !== call.name || !isRecord(edited.state)) return newPart(edited)
-      const own: Args = { ...edited.state, input: call.back(edited.state.input) }
+      const own: Fields = { ...edited.state, input: call.back(edited.state.input) }
       if ("output" in own) own.output = result.back(own.output)
       const stored = { ...edited, tool: part.tool, state: edited.state === shownState ? overwrite(state, own) : own }
       return edited === shown ? overwrite(part, stored) : stored

@@ -4,7 +4,7 @@ import type { PluginInput } from "@opencode-ai/plugin"
 import { getTransport } from "../../../plugin/client-transport.ts"
 import { createdId, PRIORITY, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
 import { Tracker } from "../../../tools/tracker.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 
 /** An entry of OpenCode's to-do list. */
@@ -17,7 +17,7 @@ export interface Todo {
 
 /** An operation of the host's tracker, with its result text once it has one. */
 export interface Step {
-  operation: Args
+  operation: Fields
   result?: unknown
 }
 
@@ -59,7 +59,7 @@ export function todosAfter(before: Todo[], steps: Step[]): Todo[] {
   return [...new Map(todos.map((todo) => [todo.id, todo])).values()]
 }
 
-function toTodo({ id, summary, status }: Args): Todo {
+function toTodo({ id, summary, status }: Fields): Todo {
   return {
     id: String(id),
     content: String(summary ?? ""),

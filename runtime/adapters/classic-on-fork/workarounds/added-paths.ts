@@ -5,13 +5,17 @@
 
 import { homedir } from "node:os"
 import path from "node:path"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext, Hook } from "../context.ts"
 
 /** Lists of paths in a config, each with the member in which the host notes where a path came from. */
 const LISTS = [
-  { what: "skills", of: (config: Args) => (config.skills as Args | undefined)?.paths, origins: "skill_path_origins" },
-  { what: "instructions", of: (config: Args) => config.instructions, origins: "instruction_origins" },
+  {
+    what: "skills",
+    of: (config: Fields) => (config.skills as Fields | undefined)?.paths,
+    origins: "skill_path_origins",
+  },
+  { what: "instructions", of: (config: Fields) => config.instructions, origins: "instruction_origins" },
 ]
 
 /**
@@ -26,7 +30,7 @@ export function withOrigins(hook: Hook, { plugin, input }: AdapterContext): Hook
     for (const [at, { what, of, origins }] of LISTS.entries()) {
       for (const source of listStrings(of(config))) {
         const file = source.startsWith("~/") ? path.join(homedir(), source.slice(2)) : source
-        const known = (config[origins] ?? {}) as Args
+        const known = (config[origins] ?? {}) as Fields
         if (before[at]?.has(source) || known[source] || !path.isAbsolute(file) || holds(project, file)) continue
         if (holds(plugin.root, file)) config[origins] = { ...known, [source]: { trusted: true, source } }
         else

@@ -6,7 +6,7 @@
 
 import path from "node:path"
 import { shared } from "../../../process/shared-state.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext, Hook, HookTable } from "../context.ts"
@@ -16,7 +16,7 @@ interface Start {
   /** Asked when the process is spawned, since a later plugin may change `workdir`. */
   cwd(): string
   /** What the `shell.env` hooks of all plugins have made. */
-  output: { env: Args }
+  output: { env: Fields }
 }
 
 /** Runs `shell.env` when the model starts a background process, and lays the result over that process's environment. */
@@ -36,8 +36,8 @@ export function backgroundEnvHooks(hook: Hook, { plugin, input: { directory }, n
 }
 
 /** Runs once in a process. The starts are kept, because `restart` spawns a process again. */
-function interceptSpawn(variable: string): Map<Args, Start> {
-  const starts = new Recent<Args, Start>(256)
+function interceptSpawn(variable: string): Map<Fields, Start> {
+  const starts = new Recent<Fields, Start>(256)
   const { Bun } = globalThis as unknown as { Bun: { spawn(...args: unknown[]): unknown } }
   Bun.spawn = new Proxy(Bun.spawn, {
     apply(spawn, self, args) {

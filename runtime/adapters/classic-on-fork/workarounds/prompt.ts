@@ -1,18 +1,18 @@
 // What held-prompts.ts (Kilo) and refused-prompts.ts (MiMo) share.
 
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 
 /** A plugin's prompt on its way to the host, with its body in the host's names. */
 export interface Prompt {
   send: Send
   request: Request
-  body: Args
+  body: Fields
 }
 
 export interface Message {
   info: { id: string; role: string; sessionID: string }
-  parts: Args[]
+  parts: Fields[]
 }
 
 /** Calls a route that is given relative to the prompt's own, for the same project. */

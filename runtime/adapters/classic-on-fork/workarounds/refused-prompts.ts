@@ -5,7 +5,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises"
 import { shared } from "../../../process/shared-state.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { type AdapterContext, newId } from "../context.ts"
 import { runningTool } from "../hooks/tools.ts"
@@ -70,7 +70,7 @@ async function stored(prompt: Prompt, earlier: Message[], adapter: AdapterContex
 async function append(prompt: Prompt, message: Message | undefined): Promise<Message | undefined> {
   if (!message) return undefined
   const { id: messageID, sessionID } = message.info
-  const parts = (prompt.body.parts as Args[]).map((part) => ({ ...part, id: newId("prt"), sessionID, messageID }))
+  const parts = (prompt.body.parts as Fields[]).map((part) => ({ ...part, id: newId("prt"), sessionID, messageID }))
   for (const part of parts) {
     if (!(await call(prompt, "PATCH", `message/${messageID}/part/${part.id}`, part)).ok) return undefined
   }
@@ -81,7 +81,7 @@ async function append(prompt: Prompt, message: Message | undefined): Promise<Mes
 async function replyTo(prompt: Prompt, asked: Message): Promise<Message> {
   for (let idle = 0; idle < PATIENCE; ) {
     await sleep(PAUSE)
-    const statuses = (await (await call(prompt, "GET", "../status")).json()) as Record<string, Args | undefined>
+    const statuses = (await (await call(prompt, "GET", "../status")).json()) as Record<string, Fields | undefined>
     if ((statuses[asked.info.sessionID]?.type ?? "idle") !== "idle") continue
     const [last] = await messages(prompt, 1)
     if (last?.info.role === "assistant") return last

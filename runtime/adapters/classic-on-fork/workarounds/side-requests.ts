@@ -26,7 +26,7 @@ import {
 } from "../../../redaction/quotes.ts"
 import { editRequestBodies } from "../../../redaction/request-bodies.ts"
 import { refill } from "../../../util/in-place.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../context.ts"
@@ -54,7 +54,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
   const prompted = new Recent<string, boolean>(256)
   /** The sessions that have had a step, and the count of tool calls at the latest. A new prompt makes that unknown. */
   const stepped = new Recent<string, number | undefined>(256)
-  const memories = new Recent<string, Args[]>(16)
+  const memories = new Recent<string, Fields[]>(16)
   /** By session and actor: the first text of each MiMo subagent's own messages. */
   const openings = new Recent<string, string>(256)
 
@@ -93,7 +93,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
   }
   const recentSessions = (): string[] => log.usedSince(Date.now() - RECENT.ms).slice(-RECENT.sessions)
 
-  async function redactTitle({ messages }: SdkRequest, original: Args[], sessionID: string): Promise<void> {
+  async function redactTitle({ messages }: SdkRequest, original: Fields[], sessionID: string): Promise<void> {
     await log.until(sessionID, () => prompted.get(sessionID) !== false, PROMPT_TIMEOUT_MS)
     // MiMo quotes the arguments of a command, and stores them inside its template.
     const isTransformed = (): boolean => !own || log.hasTransformed(sessionID)
@@ -106,7 +106,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
   }
 
   /** Edits `messages` in place. They may hold text that the plugin has seen in no session. */
-  async function redactDraft(messages: Args[], request: SdkRequest): Promise<Args[]> {
+  async function redactDraft(messages: Fields[], request: SdkRequest): Promise<Fields[]> {
     refill(messages, redactMessages(messages, log.redactor()))
     if (!own) return messages
     const redactor = await redactorForDraft(transformer, listQuotes(messages), toClassicModel(request))
@@ -114,7 +114,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
   }
 
   /** A MiMo subagent with the context `full`, as the checkpoint writer is, gets its parent's messages before its own. */
-  async function redactInherited({ messages }: SdkRequest, original: Args[], opening: string): Promise<void> {
+  async function redactInherited({ messages }: SdkRequest, original: Fields[], opening: string): Promise<void> {
     const start = opening.slice(0, 200)
     const first = messages.findLastIndex((each) => each.role === "user" && listQuotes(each).join("").includes(start))
     const inherited = messages.slice(0, Math.max(0, first))
@@ -134,8 +134,8 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
 
   async function redactHooked(
     request: SdkRequest,
-    original: Args[],
-    { sessionID, agent, message }: Args,
+    original: Fields[],
+    { sessionID, agent, message }: Fields,
   ): Promise<void> {
     const { messages } = request
     const id = String(sessionID)
@@ -148,7 +148,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
     refill(messages, redactMessages(messages, await createRedactor(original, recentSessions())))
   }
 
-  async function redactUnhooked(request: SdkRequest, original: Args[]): Promise<void> {
+  async function redactUnhooked(request: SdkRequest, original: Fields[]): Promise<void> {
     const { messages, metadata, system } = request
     if (isUnhookedTitle(request)) {
       if (!metadata?.sessionId) return void (await redactDraft(messages, request))

@@ -4,7 +4,7 @@
 // AGENTS.md.
 
 import { editRequest, editSystem } from "../../../redaction/model-requests.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { fields, texts } from "../../../util/plain.ts"
 import type { HookTable } from "../context.ts"
 
@@ -34,6 +34,6 @@ export function systemHooks({ [SYSTEM]: transform, "chat.headers": headers }: Ho
 }
 
 /** A request for a new agent has no session, and GitLab's workflow models get their prompt outside the request. */
-function isEditedLater({ sessionID, model }: Args): boolean {
+function isEditedLater({ sessionID, model }: Fields): boolean {
   return Boolean(sessionID) && !String(fields(fields(model).api).id).startsWith("duo-workflow")
 }

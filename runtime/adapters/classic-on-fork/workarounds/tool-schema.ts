@@ -7,10 +7,10 @@ import { type $ZodType, $ZodUnknown } from "zod/v4/core"
 import { renameKeys } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
-import { type Args, isRecord, isZod } from "../../../util/plain.ts"
+import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
 
 /** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
-export function portableArguments(args: Args = {}): Args {
+export function portableArguments(args: Fields = {}): Fields {
   return Object.fromEntries(
     Object.entries(args).flatMap(([key, schema]) => {
       const json = toJson(schema)
@@ -34,12 +34,12 @@ export function advertised(parameters: unknown, keys: Record<string, string> = {
   )
 }
 
-function toJson(schema: unknown): Args | undefined {
+function toJson(schema: unknown): Fields | undefined {
   return isZod(schema) ? jsonSchemaOfZod(schema) : isRecord(schema) ? schema : undefined
 }
 
 /** Accepts anything, as OpenCode does with the arguments of a plugin's tool, and advertises `json`. */
-function standIn(json: Args, optional: boolean): $ZodType {
+function standIn(json: Fields, optional: boolean): $ZodType {
   const schema = new $ZodUnknown({ type: "unknown" })
   const text = JSON.stringify(json)
   Object.assign(schema._zod, { toJSONSchema: () => JSON.parse(text) }, optional && { optout: "optional" })

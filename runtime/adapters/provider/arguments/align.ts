@@ -1,4 +1,4 @@
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import { alignText } from "./align-text.ts"
 import { contested, MAX_DEPTH, type Shape } from "./shape.ts"
 
@@ -9,7 +9,7 @@ export function align<T>(input: T, shape: Shape | undefined): T {
 }
 
 /** The arguments of a call, which providers give as JSON text and prompts hold as an object. */
-export function toArgs(input: unknown): Args | undefined {
+export function toArgs(input: unknown): Fields | undefined {
   try {
     const args: unknown = typeof input === "string" ? JSON.parse(input) : input
     return isRecord(args) ? args : undefined
@@ -19,7 +19,7 @@ export function toArgs(input: unknown): Args | undefined {
 }
 
 /** `args` in the form that `input` has. */
-export function keepForm<T>(input: T, args: Args): T {
+export function keepForm<T>(input: T, args: Fields): T {
   return (typeof input === "string" ? JSON.stringify(args) : args) as T
 }
 

@@ -1,4 +1,4 @@
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { toArgs } from "./align.ts"
 
 /** Adds the `description` that a shell call lacks. JSON text keeps the bytes it had. */
@@ -12,7 +12,7 @@ export function withDescription<T>(input: T): T {
 }
 
 /** Takes out a description that `withDescription` put in. */
-export function withoutDescription(args: Args): Args {
+export function withoutDescription(args: Fields): Fields {
   const { description, ...rest } = args
   return typeof args.command === "string" && description === describe(args.command) ? rest : args
 }

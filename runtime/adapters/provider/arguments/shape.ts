@@ -1,5 +1,5 @@
 import { unescape as unescapeUrl } from "node:querystring"
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 
 /** Keys below this many levels of objects and arrays are left as they are. */
 export const MAX_DEPTH = 256
@@ -17,7 +17,7 @@ export interface Slot {
 
 /** All that a JSON Schema says of one position in the input, with its references followed and its branches pooled. */
 export class Shape {
-  readonly #nodes: Args[]
+  readonly #nodes: Fields[]
   readonly #document: SchemaDocument
   readonly #slots = new Map<string, Slot>()
   readonly #items: (Shape | undefined)[] = []
@@ -27,7 +27,7 @@ export class Shape {
   readonly #folded = new Map<string, string | null>()
   readonly #aliases: Map<string, string>
 
-  constructor(nodes: Args[], document: SchemaDocument, aliases = new Map<string, string>()) {
+  constructor(nodes: Fields[], document: SchemaDocument, aliases = new Map<string, string>()) {
     this.#nodes = nodes
     this.#document = document
     this.#aliases = aliases
@@ -91,17 +91,17 @@ export function contested(slots: Slot[]): Set<string> {
   return new Set(slots.map((slot) => slot.name).filter((name) => seen.size === seen.add(name).size))
 }
 
-export function asRecord(value: unknown): Args {
+export function asRecord(value: unknown): Fields {
   return isRecord(value) ? value : {}
 }
 
 /** One tool's schema. Shapes are made as the input reaches them, and once for each set of schema nodes. */
 export class SchemaDocument {
-  readonly #root: Args
-  readonly #ids = new Map<Args, number>()
+  readonly #root: Fields
+  readonly #ids = new Map<Fields, number>()
   readonly #shapes = new Map<string, Shape>()
 
-  constructor(root: Args) {
+  constructor(root: Fields) {
     this.#root = root
   }
 
@@ -116,7 +116,7 @@ export class SchemaDocument {
   }
 
   /** These schemas and all that they refer to or are composed of. Each is visited once, which ends loops. */
-  branches(schemas: unknown[]): Args[] {
+  branches(schemas: unknown[]): Fields[] {
     const nodes = new Set(schemas.filter(isRecord))
     for (const node of nodes) {
       const parts = [this.#follow(node.$ref), node.allOf, node.anyOf, node.oneOf, node.then, node.else].flat()
@@ -136,13 +136,13 @@ export class SchemaDocument {
 
 const STRUCTURE = ["properties", "patternProperties", "additionalProperties", "items", "prefixItems"]
 
-function listValues(node: Args, name: string): unknown[] {
+function listValues(node: Fields, name: string): unknown[] {
   const properties = asRecord(node.properties)
   return Object.hasOwn(properties, name) ? [properties[name]] : listMapValues(node, name)
 }
 
 /** The schemas that take this key as a map's entry. An `additionalProperties` that allows anything makes no map. */
-function listMapValues(node: Args, key: string): unknown[] {
+function listMapValues(node: Fields, key: string): unknown[] {
   const patterns = Object.entries(asRecord(node.patternProperties)).filter(([pattern]) => matches(pattern, key))
   if (patterns.length) return patterns.map(([, schema]) => schema)
   return Object.keys(asRecord(node.additionalProperties)).length ? [node.additionalProperties] : []
@@ -157,10 +157,10 @@ function matches(pattern: string, key: string): boolean {
   }
 }
 
-function getTuple(node: Args): unknown[] {
+function getTuple(node: Fields): unknown[] {
   return [node.prefixItems, node.items].find(Array.isArray) ?? []
 }
 
-function getRest(node: Args): unknown {
+function getRest(node: Fields): unknown {
   return Array.isArray(node.items) ? node.additionalItems : node.items
 }

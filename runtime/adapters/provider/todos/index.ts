@@ -1,7 +1,7 @@
 // For MiMo: a provider's `todowrite` and `todoread` calls become operations of its tracker.
 
 import { Tracker } from "../../../tools/tracker.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { keepForm } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
 import type { Call, CallOptions, Tool } from "../types.ts"
@@ -62,7 +62,7 @@ export class Todos {
     return this.#calls(takeBatch(this.#plan(todos), room), next)
   }
 
-  #plan(todos: Todo[]): Args[] {
+  #plan(todos: Todo[]): Fields[] {
     const supported = new Map<string, boolean>()
     return planTodos(this.tracker, todos, (action) => {
       if (!supported.has(action)) supported.set(action, this.#catalog.action(this.#tool, action) !== undefined)
@@ -71,7 +71,7 @@ export class Todos {
   }
 
   /** Without `include_terminal` the tracker hides finished items. */
-  #listing(): Args {
+  #listing(): Fields {
     const action = this.#catalog.host.operations?.read[0] ?? ""
     return { action, ...(this.#catalog.action(this.#tool, action)?.include_terminal ? { include_terminal: true } : {}) }
   }
@@ -80,12 +80,12 @@ export class Todos {
     return { group: nameGroup(id, this.#turn), index: 0, id }
   }
 
-  #calls(operations: Args[], first: Member): Call[] {
+  #calls(operations: Fields[], first: Member): Call[] {
     const blank: Call = { type: "tool-call", toolCallId: "", toolName: "", input: "" }
     return operations.map((each, at) => this.#carrying(blank, memberId({ ...first, index: first.index + at }), each))
   }
 
-  #carrying(call: Call, toolCallId: string, operation: Args): Call {
+  #carrying(call: Call, toolCallId: string, operation: Fields): Call {
     const input = keepForm(call.input, this.#catalog.enveloped(operation))
     return { ...call, toolCallId, toolName: this.#tool.name, input }
   }
@@ -96,7 +96,7 @@ export class Todos {
 }
 
 /** A host takes three equal calls in a row for a model in a loop and stops to ask, so a batch ends before the third. */
-function takeBatch(plan: Args[], room: number): Args[] {
+function takeBatch(plan: Fields[], room: number): Fields[] {
   const batch = plan.slice(0, Math.min(room, MAX_FAN_OUT))
   const third = batch.findIndex(
     ({ summary }, at) =>

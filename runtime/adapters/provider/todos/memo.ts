@@ -1,6 +1,6 @@
 // For MiMo: remembers the call that a provider made, where the host was sent another.
 
-import { type Args, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { Call, PastCall } from "../types.ts"
 
 /**
@@ -10,7 +10,7 @@ import type { Call, PastCall } from "../types.ts"
 export interface Memo {
   format: 1
   id: string
-  args: Args
+  args: Fields
   /** The call's work goes on in later responses. */
   unfinished?: boolean
 }

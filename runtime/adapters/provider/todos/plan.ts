@@ -2,14 +2,14 @@
 
 import { MOVES, type Status } from "../../../tools/todo-statuses.ts"
 import { append, type Item, type Tracker } from "../../../tools/tracker.ts"
-import type { Args } from "../../../util/plain.ts"
+import type { Fields } from "../../../util/plain.ts"
 import { isFinished, type Todo } from "./snapshot.ts"
 
 /**
  * The operations that bring the tracker to a snapshot. Items are known by their text alone: to take a reworded item
  * for an old one would be a guess, and a wrong guess puts a status on the wrong item.
  */
-export function planTodos(tracker: Tracker, todos: Todo[], supports: (action: string) => boolean): Args[] {
+export function planTodos(tracker: Tracker, todos: Todo[], supports: (action: string) => boolean): Fields[] {
   // The tracker refuses an empty summary, and one failure cancels the rest of the response.
   const wanted = todos.filter((todo) => todo.content !== "").map((todo) => ({ ...todo }))
   const itemsByText = groupBy(tracker.items, (item) => item.content)
@@ -30,7 +30,7 @@ export function planTodos(tracker: Tracker, todos: Todo[], supports: (action: st
   return steps.filter((step) => step.every(({ action }) => supports(action as string))).flat()
 }
 
-function moves({ id, status }: Item, to: unknown): Args[] {
+function moves({ id, status }: Item, to: unknown): Fields[] {
   if (!id || status === to || !Object.hasOwn(MOVES, to as string)) return []
   // `start` leaves a finished item as it is.
   const route: Status[] = to === "in_progress" && isFinished(status) ? ["pending", to] : [to as Status]

@@ -3,14 +3,14 @@
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { CLASSIC_TOOLS } from "../../../../tools/names.ts"
-import { type Args, defined, isRecord } from "../../../../util/plain.ts"
+import { defined, type Fields, isRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 
 /** A call in the host's form, and the way back to the script's. */
 export interface HostCall {
   tool: string
-  args: Args
-  back(args: Args): Args
+  args: Fields
+  back(args: Fields): Fields
 }
 
 const SHELL_TOOL = "exec_command"
@@ -25,7 +25,7 @@ const SHELL_KEYS = [
 ] as const
 
 /** `request` is what the prelude sends: `tool`, or `file` for `files.readText` and `files.writeText`. */
-export function toHostCall({ tool, file, args: given }: Args, adapter: AdapterContext): HostCall {
+export function toHostCall({ tool, file, args: given }: Fields, adapter: AdapterContext): HostCall {
   const args = isRecord(given) ? given : {}
   if (typeof file === "string") return fileCall(file, args, adapter)
   if (tool !== SHELL_TOOL) return { tool: String(tool), args, back: (edited) => edited }
@@ -38,16 +38,16 @@ export function toHostCall({ tool, file, args: given }: Args, adapter: AdapterCo
   }
 }
 
-function fileCall(tool: string, args: Args, { input: { worktree, directory }, names }: AdapterContext): HostCall {
+function fileCall(tool: string, args: Fields, { input: { worktree, directory }, names }: AdapterContext): HostCall {
   // The host reads from the worktree, and writes only to the temporary folder.
   const base = tool === "write" ? tmpdir() : worktree === "/" ? directory : worktree
   const call = names.hostCall(tool, { ...args, filePath: path.resolve(base, String(args.filePath)) })
-  const back = (edited: Args): Args => names.call(call.name, edited, () => () => [])?.shown ?? edited
+  const back = (edited: Fields): Fields => names.call(call.name, edited, () => () => [])?.shown ?? edited
   return { tool: call.name, args: call.args, back }
 }
 
 /** MiMo ignores case and separators in a key, and forgives one wrong letter in a long one. */
-function misspeltValue(args: Args, key: string): unknown {
+function misspeltValue(args: Fields, key: string): unknown {
   const plain = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, "")
   const wanted = plain(key)
   const fits = (given: string): boolean => given === wanted || (wanted.length >= 5 && isOneEditApart(given, wanted))

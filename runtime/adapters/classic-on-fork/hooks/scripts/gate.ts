@@ -6,11 +6,11 @@ import { randomUUID } from "node:crypto"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { shared } from "../../../../process/shared-state.ts"
-import type { Args } from "../../../../util/plain.ts"
+import type { Fields } from "../../../../util/plain.ts"
 import { Recent } from "../../../../util/recent.ts"
 
 /** A rejection reaches the script as an error with the same message. */
-type Answer = (request: Args) => Promise<Args>
+type Answer = (request: Fields) => Promise<Fields>
 
 const FOLDER = "ocp-gate-"
 const GATE_PATH = new RegExp(`${FOLDER}([\\w-]{36})[\\\\/]`)

@@ -5,7 +5,7 @@
 
 import { readFile } from "node:fs/promises"
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
-import { type Args, fields, isRecord } from "../../../../util/plain.ts"
+import { type Fields, fields, isRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { toHostCall } from "./calls.ts"
 import { type Gate, openGate } from "./gate.ts"
@@ -17,7 +17,7 @@ interface Scripts {
   before: Hook[]
   after: Hook[]
   /** By the arguments that have been given the prelude: the model's own, and the gate. */
-  guarded: WeakMap<object, { original: Args; gate: Gate }>
+  guarded: WeakMap<object, { original: Fields; gate: Gate }>
   /** The host's own tools and those of plugins. */
   registered?: string[]
 }
@@ -33,7 +33,7 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
   if (before) scripts.before.push(before)
   if (after) scripts.after.push(after)
 
-  const isScript = ({ tool }: Args): boolean => tool === script && !adapter.names.pluginTools.has(script)
+  const isScript = ({ tool }: Fields): boolean => tool === script && !adapter.names.pluginTools.has(script)
   function withoutPrelude(args: unknown): unknown {
     const guarded = isRecord(args) ? scripts.guarded.get(args) : undefined
     guarded?.gate.close()
@@ -63,19 +63,19 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
 }
 
 /** Answers one request of the prelude: with the arguments to use, or, once it has a result, with the one to return. */
-async function runHooks(request: Args, script: Args, scripts: Scripts, adapter: AdapterContext): Promise<Args> {
+async function runHooks(request: Fields, script: Fields, scripts: Scripts, adapter: AdapterContext): Promise<Fields> {
   const call = toHostCall(request, adapter)
   if (!request.file && (await isMcpTool(call.tool, scripts, adapter))) return {}
   const input = { ...script, tool: call.tool, callID: `${script.callID}:${request.id}`, [IN_SCRIPT]: true }
   if (!("result" in request)) {
-    const output: Args = { args: call.args }
+    const output: Fields = { args: call.args }
     for (const hook of scripts.before) await hook(input, output)
     if (output.cancel) throw new Error(String(output.cancelReason ?? "Tool call cancelled by hook"))
     return { args: call.back(fields(output.args)) }
   }
   // A file is read again here, because the sandbox runs out of memory when it encodes a large one.
   const text = request.file === "read" ? await readFile(String(call.back(call.args).filePath), "utf8") : ""
-  const result: Args = { title: "", output: text, metadata: {}, ...fields(request.result) }
+  const result: Fields = { title: "", output: text, metadata: {}, ...fields(request.result) }
   const [untouched, { output }] = [JSON.stringify(result), result]
   for (const hook of scripts.after) await hook({ ...input, args: call.args }, result)
   if (result.output !== output) result.metadata = withoutTexts(fields(result.metadata), result.output)
@@ -86,7 +86,7 @@ async function runHooks(request: Args, script: Args, scripts: Scripts, adapter: 
  * A script can show the model a result's metadata, which repeats the output as a preview, a diff or in full. On
  * OpenCode no model sees it, so a hook that removes a secret edits only the output.
  */
-function withoutTexts(metadata: Args, output: unknown): Args {
+function withoutTexts(metadata: Fields, output: unknown): Fields {
   const kept = Object.entries(metadata).filter(
     ([key, value]) => key === "outputPath" || value === null || ["number", "boolean"].includes(typeof value),
   )

@@ -5,7 +5,7 @@
 
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
 import { CLASSIC_TOOLS, createVocabulary } from "../../../../tools/names.ts"
-import { type Args, fields, isRecord } from "../../../../util/plain.ts"
+import { type Fields, fields, isRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { parseCommands, printCommands } from "./shell-words.ts"
 
@@ -14,9 +14,9 @@ const POSITIONAL = ["subagent_type", "description", "prompt"]
 const FLAG = /^--(model|task|timeout|command|output-schema)(=|$)/
 
 interface Command {
-  operation: Args
+  operation: Fields
   /** The command's words for an operation that a hook may have edited. */
-  words(operation: Args): string[]
+  words(operation: Fields): string[]
 }
 
 /**
@@ -26,9 +26,10 @@ interface Command {
 export function withShellStyle({ before, after }: CallHooks, { plugin: { host }, names }: AdapterContext): CallHooks {
   const { envelope = "", spawn = [] } = host.operations ?? {}
   const tool = createVocabulary(host)?.hostName(CLASSIC_TOOLS.subagent) ?? ""
-  const isSubagentCall = (input: Args, args: unknown): args is Args =>
+  const isSubagentCall = (input: Fields, args: unknown): args is Fields =>
     input.tool === tool && !names.pluginTools.has(tool) && isRecord(args)
-  const toInput = (input: Args, at: number): Args => (at ? { ...input, callID: `${input.callID}:${at + 1}` } : input)
+  const toInput = (input: Fields, at: number): Fields =>
+    at ? { ...input, callID: `${input.callID}:${at + 1}` } : input
 
   function listCommands(script: string): Command[] {
     // The host forgives a model that writes `\n` for a line break.
@@ -40,7 +41,7 @@ export function withShellStyle({ before, after }: CallHooks, { plugin: { host },
     throw new Error(`The script was not run: a quote is left open, or a command is not of the form ${usage}.`)
   }
 
-  async function runBefore(hook: Hook, input: Args, output: Args): Promise<unknown> {
+  async function runBefore(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
     const { args } = output
     if (!isSubagentCall(input, args)) return hook(input, output)
     if (!hasScript(args)) {
@@ -51,7 +52,7 @@ export function withShellStyle({ before, after }: CallHooks, { plugin: { host },
     }
     const lines: string[][] = []
     for (const [at, { operation, words }] of listCommands(args.script).entries()) {
-      const shown: Args = { args: { [envelope]: operation } }
+      const shown: Fields = { args: { [envelope]: operation } }
       await hook(toInput(input, at), shown)
       const { args: edited, ...rest } = shown
       Object.assign(output, rest)
@@ -61,7 +62,7 @@ export function withShellStyle({ before, after }: CallHooks, { plugin: { host },
     return undefined
   }
 
-  async function runAfter(hook: Hook, input: Args, output: Args): Promise<unknown> {
+  async function runAfter(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
     const { args } = input
     if (!isSubagentCall(input, args) || !hasScript(args)) return hook(input, output)
     for (const [at, { operation }] of listCommands(args.script).entries()) {
@@ -76,7 +77,7 @@ export function withShellStyle({ before, after }: CallHooks, { plugin: { host },
   }
 }
 
-function hasScript(args: Args): args is { script: string } {
+function hasScript(args: Fields): args is { script: string } {
   return typeof args.script === "string" && args.script.trim() !== ""
 }
 
@@ -98,7 +99,7 @@ function toCommand(words: string[], spawn: string[]): Command | undefined {
   }
 }
 
-function parsed(text: string): Args | undefined {
+function parsed(text: string): Fields | undefined {
   try {
     const value: unknown = JSON.parse(text)
     return isRecord(value) ? value : undefined
