@@ -46,8 +46,8 @@ test.for([
   "/cache/a@http:/127.0.0.1:4873/@scope/a.tgz/node_modules/a@1",
   "http://[::1]:4873/@scope/a",
   "https://my_host/@scope/a",
-  "a@file:/work/a@1/b",
-  "file:///work/node_modules/@scope/a",
+  "a@file:/code/a@1/b",
+  "file:///code/node_modules/@scope/a",
   "https://host/a?author=me@host&monkeys=2",
   "see https://host:8080, or write to me@host",
 ])("%s holds no secret, and stays whole", (text) => {

@@ -84,7 +84,7 @@ test("a wrapper app's config folder hides no guard: by itself under the home fol
   box.write({
     "~/wrapper/opencode.json": box.model.config(),
     "~/wrapper/plugins/own.js": plain("wrappers"),
-    "~/work/.opencode/plugins/guard.js": plain("project"),
+    "~/code/.opencode/plugins/guard.js": plain("project"),
     ".opencode/plugins/guard.js": plain("project"),
   })
   const names = ["wrappers", "project"]
@@ -92,13 +92,13 @@ test("a wrapper app's config folder hides no guard: by itself under the home fol
     const run = await readSecrets(host, names, { cwd, env })
     expect([run.verdicts, run.output.match(/ocp\.warning.*/)]).toEqual([allRefused(names), null])
   }
-  await check("~/work")
+  await check("~/code")
   expect(await box.ocp(["setup", "--host", opencode2.id], { env })).toMatchObject({ code: 0 })
   await check(".")
-  await check("~/work")
+  await check("~/code")
   expect(host.log()).not.toContain("Duplicate")
 
-  expect(await box.ocp(["undo", "--host", opencode2.id], { cwd: "~/work" })).toMatchObject({ code: 0 })
+  expect(await box.ocp(["undo", "--host", opencode2.id], { cwd: "~/code" })).toMatchObject({ code: 0 })
   expect(existsSync(box.path("~/.opencode"))).toBe(false)
 })
 
