@@ -145,7 +145,7 @@ test("undo, run in the config folder, keeps each tree that could not be had agai
   const { stdout } = await box.ocp(["undo"], { cwd: host.folders.config })
   const kept = ["folder", "listed", "needy", "packed", "stateful", "unpublished", "url"]
   expect(stdout.match(/(?<=kept +)\w+/g).sort()).toEqual(kept)
-  expect(stdout.match(/(?<=removed +)(?!the )\w+/g).sort()).toEqual(["plain", "present"])
+  expect(stdout.match(/(?<=removed +)(?!OCP's )\w+/g).sort()).toEqual(["plain", "present"])
   expect(listIn(box, host.configFile)).not.toContain("./.ocp")
 
   host.configure({ plugin: listIn(box, host.configFile).filter((spec) => !/^(plain|present)/.test(spec)) })
