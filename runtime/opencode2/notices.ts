@@ -8,7 +8,8 @@ import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "./notice-chann
 const MAX_WAITING = 32
 /** A plugin's toast is stale after this long. OCP's warnings wait for every TUI that opens later. */
 const TOAST_LIFE = 20_000
-const ANSWER_TIME = 300
+/** How long a TUI that was open may take to answer, before it counts as closed. */
+const ANSWER_TIME = 3_000
 const ACTION = "ocp.warning"
 
 /** What all plugins of one project have to say. */
@@ -90,12 +91,16 @@ function take(queue: NoticeQueue, { reader, none }: TakeRequest): Toast[] {
  * first step raises the warnings as a request that guards nothing, and withdraws it if nobody has replied.
  */
 async function warnWithoutTui(context: Context, queue: NoticeQueue, announce: () => Promise<void>): Promise<void> {
-  async function warn(sessionID: string): Promise<void> {
-    if ((await context.session.get({ sessionID })).parentID) return
+  async function isTuiOpen(): Promise<boolean> {
     const asked = Date.now()
     await announce()
-    await delay(queue.readers.size ? ANSWER_TIME : 0)
-    if (queue.lastTaken >= asked) return
+    while (queue.lastTaken < asked && queue.readers.size && Date.now() < asked + ANSWER_TIME) await delay(10)
+    if (queue.lastTaken < asked) queue.readers.clear()
+    return queue.lastTaken >= asked
+  }
+
+  async function warn(sessionID: string): Promise<void> {
+    if ((await context.session.get({ sessionID })).parentID || (await isTuiOpen())) return
     const resources = [...queue.warnings.keys()]
     if (!resources.length) return
     const replied = context.permission.assert({ sessionID, action: ACTION, resources }).catch(() => {})

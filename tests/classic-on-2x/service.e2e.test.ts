@@ -1,5 +1,6 @@
 import { expect, test } from "vitest"
 import { opencode2 } from "../../profiles/index.ts"
+import { NOTICES } from "../../runtime/opencode2/notice-channel.ts"
 import { hostInSandbox, until } from "../support/sandbox.ts"
 import { publish, seen, setOptions } from "./support.ts"
 
@@ -68,13 +69,18 @@ test("one service gives each project its own instance, folder, options and event
   }
 })
 
-test("the TUI shows OCP's warnings and a plugin's toasts", async () => {
+/** Holds the TUI up for a second whenever OCP asks whether it is there. */
+const BUSY_TUI = `export default { id: "busy", setup: ({ client }) =>
+  client.rpc(${JSON.stringify(NOTICES)}).events.on("waiting", () => Bun.sleepSync(1000)) }`
+
+test("the TUI shows OCP's warnings and a plugin's toasts, and no permission request even while it is busy", async () => {
   const { box, host } = await hostInSandbox(opencode2, { service: true })
   box.registry.publish({ name: "broken", files: { "index.js": FAULTY["fails-to-start"] } })
   publish(box, "tenant")
   box.registry.publish({ name: "worse", files: { "index.js": FAULTY["fails-to-import"] } })
   await host.install("broken", "worse", "tenant")
   setOptions(host, "tenant", { label: "here" })
+  box.write({ [`${host.folders.config}/plugins/busy/tui.js`]: BUSY_TUI })
   box.model.script("who are you", [{ tool: "whoami" }, "ALL-SAID"])
 
   const tui = await host.tui()
