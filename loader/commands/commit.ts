@@ -12,7 +12,7 @@ import { allOrNothing, type OnFailure } from "../fs/rollback.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { isHostPluginCurrent, writeHostPlugin } from "../host-plugin/files.ts"
 import { markerToWrite } from "../host-plugin/first-start.ts"
-import { standbyToWrite } from "../host-plugin/standby.ts"
+import { removeStarter, standbyToWrite, starterToWrite } from "../host-plugin/standby.ts"
 import type { Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import type { StagedTrees } from "./stage-trees.ts"
@@ -28,7 +28,7 @@ export interface Intent {
 interface HostPluginIntent {
   /** Without it, the earlier choice stands. */
   providerShim?: boolean
-  /** Leaves the global lists as they are, unless none has the host plugin yet. */
+  /** Leaves the global config as it is, unless the host has no other way to start the host plugin. */
   keepLists?: boolean
   bring?(host: HostProfile): Brought[]
 }
@@ -82,6 +82,8 @@ export async function commit(job: Job, intent: Intent, trees?: StagedTrees): Pro
       onFailure(() => (before === undefined ? remove(file) : writeUserFile(file, before)))
     }
     editor.emptied.forEach(remove)
+    for (const host of job.hosts)
+      if (!readState(locateHostPlugin(host, job.env))?.isUnlisted) removeStarter(host, job.env)
     changes.forEach(job.changed)
   }
   await locked(job, () => allOrNothing(write))
@@ -100,7 +102,9 @@ function settleHostPlugin(
 ): Change[] {
   const folder = locateHostPlugin(host, job.env)
   const known = hostPlugins.get(folder) ?? readState(folder)
-  const marker = markerToWrite(host, editor.place)
+  const isListed = editor.listed(host).some(isHostPlugin)
+  const starter = intent.keepLists && !isListed ? starterToWrite(host, job.env) : undefined
+  const marker = starter ? undefined : markerToWrite(host, editor.place)
   const isNew = (each: Brought): boolean => !known?.brought?.some((old) => isDeepStrictEqual(old, each))
   const added = intent.bring?.(host).filter(isNew) ?? []
   const gone = known?.brought?.filter((each) => !existsSync(each.folder)) ?? []
@@ -112,16 +116,17 @@ function settleHostPlugin(
     made: { ...(known?.made ?? guessMade(host, editor.layers(host))) },
     madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
     madeMarker: marker ? true : known?.madeMarker,
+    isUnlisted: starter && true,
     brought: brought.length ? brought : undefined,
   }
   if (marker) editor.drafts.set(marker, "")
 
-  const isLeft = intent.keepLists && editor.listed(host).some(isHostPlugin)
-  const changes = isLeft ? [] : listHostPlugin(host, editor, state.made)
-  const standby = Object.entries(standbyToWrite(host, job.env))
-  for (const [file, text] of standby) editor.drafts.set(file, text)
-  for (const [file] of standby.slice(-1))
-    changes.push({ host, action: "added", subject: "OCP's fallback file", path: file })
+  const changes = starter || (intent.keepLists && isListed) ? [] : listHostPlugin(host, editor, state.made)
+  for (const files of [standbyToWrite(host, job.env), starter ?? {}].map(Object.entries)) {
+    for (const [file, text] of files) editor.drafts.set(file, text)
+    for (const [file] of files.slice(-1))
+      changes.push({ host, action: "added", subject: "OCP's fallback file", path: file })
+  }
   for (const each of added) changes.push({ host, action: "added", subject: "plugin and tool files", path: each.folder })
   for (const each of gone)
     changes.push({ host, action: "unlisted", subject: "a folder that is gone", path: each.folder })

@@ -12,7 +12,7 @@ import { isHostPlugin } from "../config/plugin-list.ts"
 import { listNames, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { removeMarker } from "../host-plugin/first-start.ts"
-import { removeStandby, standbyFile } from "../host-plugin/standby.ts"
+import { locateStarter, removeStandby, standbyFile } from "../host-plugin/standby.ts"
 import { unapply } from "../package/apply.ts"
 import { isHooked, ownNames } from "../project/hook.ts"
 import type { Job } from "./job.ts"
@@ -52,8 +52,9 @@ function removeHostPlugins(hosts: HostProfile[], job: Job): void {
       assertWritable(entry.layer.file ?? "", `If Nix or the like generates it, take "${entry.spec}" out there first.`)
       job.changed({ host, action: "unlisted", subject: "OCP's own plugin", path: entry.layer.file ?? "" })
     }
-    const standby = standbyFile(host, job.env)
-    if (existsSync(standby)) job.changed({ host, action: "removed", subject: "OCP's fallback file", path: standby })
+    const starter = host.pluginApi === "2.x" ? [locateStarter(host, job.env)] : []
+    for (const standby of [standbyFile(host, job.env), ...starter].filter(existsSync))
+      job.changed({ host, action: "removed", subject: "OCP's fallback file", path: standby })
     const folder = locateHostPlugin(host, job.env)
     if (folders.has(folder) || !existsSync(folder)) continue
     folders.add(folder)

@@ -18,6 +18,8 @@ export interface HostPluginState {
   madeFolder: boolean
   /** OCP wrote the marker of Kilo's first start. */
   madeMarker?: boolean
+  /** Only `install --project` has run here. No config lists the host plugin, and the standby starts it. */
+  isUnlisted?: true
   /** Other hosts' folders, whose plugin and tool files `ocp install --from` has brought. */
   brought?: Brought[]
 }

@@ -1,10 +1,11 @@
-// The standby is a plugin file, which no plugin list can hide. It starts the host plugin when that is hidden: by a newer
-// list on a classic host, and by a wrapper app's `OPENCODE_CONFIG_DIR` on OpenCode 2.x.
+// A standby is a plugin file, which no plugin list can hide. It starts the host plugin where `install --project` has left
+// that unlisted, and where it is hidden: by a newer list on a classic host, or by a wrapper app's `OPENCODE_CONFIG_DIR` on 2.x.
 
 import { existsSync, lstatSync } from "node:fs"
 import path from "node:path"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
+import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
 import { listScripts, STANDBY_FILE } from "../config/plugin-files.ts"
 import { HOST_PLUGIN_SPEC } from "../config/plugin-list.ts"
 import { attempt, type Files, listNames, prune, readText, remove } from "../fs/files.ts"
@@ -16,15 +17,43 @@ const PLACEHOLDER = path.join("node_modules", ".ocp-standby")
 /** By absolute path, the standby itself last. Empty where it is in place, is not needed, or cannot be written. */
 export function standbyToWrite(host: HostProfile, env: Env): Files {
   const { folder, file, source } = planStandby(host, env)
-  const isNeeded = host.paths.configDirReplaces ? !env[`${host.envPrefix}_CONFIG_DIR`] : host.config.lastListWins
+  const isNeeded = host.paths.configDirReplaces ? !env[`${host.envPrefix}_CONFIG_DIR`] : host.pluginApi === "classic"
   if (!isNeeded || readText(file) === source) return {}
-  // A linked folder belongs to another host or to a repository.
-  const isLinked = lstatSync(path.join(folder, path.dirname(STANDBY_FILE)), { throwIfNoEntry: false })?.isSymbolicLink()
-  if (isLinked || !attempt(() => assertWritable(file) ?? true)) return {}
+  if (!canWrite(folder, file)) return {}
 
   const isUnused = !existsSync(path.join(folder, LOCKFILE)) && !listScripts(folder, "plugin").length
   const installed = { [path.join(folder, PLACEHOLDER)]: "", [path.join(folder, LOCKFILE)]: printLockfile(host) }
   return { ...(host.config.downloadsForPluginFiles && isUnused && installed), [file]: source }
+}
+
+/** What has to be written besides, for the host to start the host plugin with no entry. Undefined if there is no way. */
+export function starterToWrite(host: HostProfile, env: Env): Files | undefined {
+  if (host.pluginApi === "classic") {
+    const { folder, file, source } = planStandby(host, env)
+    return readText(file) === source || canWrite(folder, file) ? {} : undefined
+  }
+  const starter = locateStarter(host, env)
+  const files = ["tui.js", "server.js"].map((name) => [path.join(starter, name), writeStarter(name)] as const)
+  if (!canWrite(locateFolders(host, env).config, starter)) return undefined
+  return Object.fromEntries(files.filter(([file, source]) => readText(file) !== source))
+}
+
+/** The folder that starts an unlisted host plugin on OpenCode 2.x. It is a folder for the sake of the TUI's half. */
+export function locateStarter(host: HostProfile, env: Env): string {
+  return path.join(locateFolders(host, env).config, path.dirname(STANDBY_FILE), "ocp-unlisted")
+}
+
+export function removeStarter(host: HostProfile, env: Env): void {
+  const starter = locateStarter(host, env)
+  if (!existsSync(starter)) return
+  remove(starter)
+  prune(path.dirname(starter), locateFolders(host, env).config)
+}
+
+/** Whether the host starts the host plugin although no config lists it. */
+export function startsUnlisted(host: HostProfile, env: Env): boolean {
+  const standby = host.pluginApi === "classic" ? standbyFile(host, env) : locateStarter(host, env)
+  return !!readState(locateHostPlugin(host, env))?.isUnlisted && existsSync(standby)
 }
 
 export function standbyFile(host: HostProfile, env: Env): string {
@@ -34,6 +63,7 @@ export function standbyFile(host: HostProfile, env: Env): string {
 export function removeStandby(host: HostProfile, env: Env): void {
   const { folder, file: standby } = planStandby(host, env)
   const lockfile = readText(path.join(folder, LOCKFILE)) === printLockfile(host) ? [LOCKFILE] : []
+  removeStarter(host, env)
   const files = [standby, ...[PLACEHOLDER, ...lockfile].map((name) => path.join(folder, name))]
   for (const file of files.filter(existsSync)) {
     remove(file)
@@ -68,6 +98,12 @@ function planStandby(host: HostProfile, env: Env): Standby {
   return { folder, file: path.join(folder, STANDBY_FILE), source: writeForClassic(configFolder) }
 }
 
+/** A linked plugin folder belongs to another host or to a repository. */
+function canWrite(folder: string, target: string): boolean {
+  const isLinked = lstatSync(path.join(folder, path.dirname(STANDBY_FILE)), { throwIfNoEntry: false })?.isSymbolicLink()
+  return !isLinked && !!attempt(() => assertWritable(target) ?? true)
+}
+
 function printLockfile({ nativePlugin }: HostProfile): string {
   const packages = { "": { dependencies: { [nativePlugin]: "*" } } }
   return `${JSON.stringify({ name: "ocp-standby", lockfileVersion: 3, packages })}\n`
@@ -85,6 +121,14 @@ const server = async (input) => (await resident?.default.standIn?.(input)) ?? {}
 
 export default { id: "ocp-standby", server, setup() {} }
 export const then = resident?.default.splitStandby?.()
+`
+}
+
+function writeStarter(name: string): string {
+  return `// Written by \`ocp install --project\`, removed by \`ocp undo\`. Starts OCP while no config lists "${HOST_PLUGIN_SPEC}".
+const resident = await import("../.${HOST_PLUGIN_SPEC}/${name}").catch(() => {})
+
+export default { id: "ocp-unlisted", setup: (context) => resident?.default.${name === "tui.js" ? "setup" : "setupUnlisted?."}(context) }
 `
 }
 

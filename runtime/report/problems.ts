@@ -26,7 +26,7 @@ const PROBLEMS: Record<string, ProblemKind> = {
   // OCP's own plugin
   "resident-fault": error("OCP's own plugin failed.", "set-up"),
   "not-adapted": error("A plugin could not be adapted, so its guards may not hold.", "set-up"),
-  "listed-early": warning("A plugin is listed before OCP's own.", "set-up"),
+  "listed-early": warning("A plugin was started before OCP's own.", "set-up"),
   "brought-folder-gone": warning("A folder that `--from` brought is gone.", "set-up"),
   "no-host": warning("OCP does not recognise the program that it runs in.", "set-up"),
   "patch-failed": warning(

@@ -80,9 +80,9 @@ test("--project, --dir and --no-provider-shim have their effects", async () => {
   const hasShim = (tree) => existsSync(box.path(`${tree}/node_modules/model/.ocp-entry/index.mjs`))
 
   await box.ocp(["install", "model", "--project", "--no-provider-shim", ...MIMO], { cwd: "src" })
-  expect([listIn(box, "mimocode.json"), listIn(box, CONFIG), hasShim(`${CACHE}/model@latest`)]).toEqual([
+  expect([listIn(box, "mimocode.json"), box.read(CONFIG), hasShim(`${CACHE}/model@latest`)]).toEqual([
     ["model"],
-    ["./.ocp"],
+    undefined,
     false,
   ])
   await box.ocp(["setup", ...MIMO])

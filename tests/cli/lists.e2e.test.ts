@@ -1,7 +1,9 @@
+import { existsSync, rmSync } from "node:fs"
 import { expect, test } from "vitest"
-import { kilo, mimo, opencode, opencode2 } from "../../profiles/index.ts"
+import { locateCache } from "../../loader/cache/layout.ts"
+import { kilo, mimo, opencode, opencode2, supportedHosts } from "../../profiles/index.ts"
 import { classicHosts, hostInSandbox, sandbox } from "../support/sandbox.ts"
-import { API, allRefused, guard, guardSource, listIn, readSecrets } from "./support.ts"
+import { API, allRefused, guard, guardSource, listIn, readSecrets, snapshot } from "./support.ts"
 
 const STUB = { $schema: "https://opencode.ai/config.json" }
 /** Imports nothing, and notes each time that it is started. */
@@ -55,6 +57,43 @@ test.for([
   expect((await readSecrets(host, names)).verdicts).toEqual(allRefused(names))
   // A second copy guards for a plugin that the host ran before the standby.
   expect(started(box).filter((each) => each !== "other")).toEqual(["installed", "mine"])
+})
+
+test.for(supportedHosts)(
+  "--project alone leaves the global config of $name, and every guard holds",
+  async (profile) => {
+    const { box, host } = await hostInSandbox(profile)
+    const dropped = profile.paths.projectDirs.at(-1)
+    publishCounted(box, "package")
+    box.write({
+      ".git/HEAD": "",
+      "file.js": counted(box, "file"),
+      [`${dropped}/plugins/local.js`]: counted(box, "local"),
+    })
+    box.write({ [`${dropped}/package-lock.json`]: box.read(`${host.folders.config}/package-lock.json`) ?? "{}" })
+    box.write({ [`${dropped}/node_modules/.keep`]: "" })
+    const config = box.read(host.configFile)
+    const names = ["file", "local", "package"]
+
+    await host.install("package", "./file.js", "--project")
+    expect(box.read(host.configFile)).toBe(config)
+    // After a wipe, the host installs the package again by itself.
+    rmSync(locateCache(profile, box.env), { recursive: true })
+    const run = await readSecrets(host, names)
+    expect([run.verdicts, started(box), run.output.match(/\[ocp\].*/)]).toEqual([allRefused(names), names, null])
+    expect(await box.ocp(["doctor", "--host", profile.id])).toMatchObject({ code: 0 })
+
+    await box.ocp(["undo", "--host", profile.id])
+    expect(Object.keys(snapshot(box.home)).filter((file) => /ocp-|\.ocp\//.test(file))).toEqual([])
+  },
+)
+
+test("a set-up after --project lists OCP on OpenCode 2.x, and takes away what started it until then", async () => {
+  const { box, host } = await hostInSandbox(opencode2)
+  publishCounted(box, "package")
+  await host.install("package", "--project")
+  await box.ocp(["setup", "--host", opencode2.id])
+  expect([listIn(box, host.configFile), existsSync(`${host.folders.config}/plugin`)]).toEqual([["./.ocp"], false])
 })
 
 test("the two OpenCodes run each plugin once after 1.x has merged their lists", async () => {

@@ -5,6 +5,7 @@ import { locateHostPlugin, readState } from "../../config/host-plugin-state.ts"
 import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
 import { readText } from "../../fs/files.ts"
 import { isHostPluginCurrent } from "../../host-plugin/files.ts"
+import { startsUnlisted } from "../../host-plugin/standby.ts"
 import { type Assets, readAssets } from "../../package/assets.ts"
 import { setUp } from "../fixes.ts"
 import type { Finding, HostCheck } from "../types.ts"
@@ -26,7 +27,7 @@ export function checkHostPlugin(
     return false
   }
 
-  if (!entry && !isGlobalDamaged) {
+  if (!entry && !isGlobalDamaged && !startsUnlisted(host, hostCheck.env)) {
     const effect = "so nothing adapts plugins or records how they load"
     if (entries.length) return fault("resident-hidden", `Another config file's list hides OCP's own plugin, ${effect}.`)
     return hasPlugins && fault("resident-missing", `OCP's own plugin is not listed, ${effect}.`)

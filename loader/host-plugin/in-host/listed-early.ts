@@ -7,7 +7,8 @@ import { shared } from "../../../runtime/process/shared-state.ts"
 import { intercept } from "../../../runtime/process/swap-exports.ts"
 import { isRecord } from "../../../runtime/util/plain.ts"
 import { readState } from "../../config/host-plugin-state.ts"
-import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
+import { ownFiles } from "../../config/plugin-files.ts"
+import { isHostPlugin, type Listed, listAllEntries, listPlugins } from "../../config/plugin-list.ts"
 import { attempt } from "../../fs/files.ts"
 import { readManifest, readMarker } from "../../package/manifest.ts"
 import { adaptFilePlugin, canImport } from "./file-plugins/import.ts"
@@ -19,15 +20,22 @@ const served = shared("resident.listed-early.1", () => new Map<string, WeakSet<o
 export async function takeOverEarlyFiles(): Promise<void> {
   const { host } = hostPlugin
   if (host.pluginApi !== "classic" || host.reference || !isOnBun) return
-  const entries = listAllEntries(host, readLayers(process.cwd())).filter(
-    ({ layer, hidden }) => layer.scope === "global" && !hidden,
-  )
-  const own = entries.findIndex(isHostPlugin)
-  // Where a newer list hides the host plugin, the standby has imported it, and all that is listed comes earlier.
-  for (const { id, isFile } of own < 0 ? entries : entries.slice(0, own)) {
-    const hasEntry = attempt(() => readMarker(readManifest(id) ?? {}))
-    if (isFile && !hasEntry && !served.has(id) && existsSync(id) && !readState(id)) await takeOver(id)
+  for (const target of listEarlyFiles()) {
+    const hasEntry = attempt(() => readMarker(readManifest(target) ?? {}))
+    if (!hasEntry && !served.has(target) && existsSync(target) && !readState(target)) await takeOver(target)
   }
+}
+
+function listEarlyFiles(): string[] {
+  const { host } = hostPlugin
+  const place = { cwd: process.cwd(), env: process.env }
+  const layers = readLayers(place.cwd)
+  const entries = listAllEntries(host, layers).filter(({ hidden }) => !hidden)
+  const own = entries.findIndex(isHostPlugin)
+  const toFiles = (listed: Listed[]): string[] => listed.filter(({ isFile }) => isFile).map(({ id }) => id)
+  if (own >= 0) return toFiles(entries.slice(0, own))
+  // Without an entry, the standby has imported the host plugin, and any other plugin may come earlier.
+  return [...toFiles(listPlugins(host, layers)), ...ownFiles(host, place, "plugin")]
 }
 
 export function wasTakenOverEarly(name: string, { project }: PluginInput): boolean {

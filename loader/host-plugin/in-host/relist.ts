@@ -8,7 +8,7 @@ import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
 import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
 
 /** A host keeps the global config that it read at its start, so this holds for each project that it opens. */
-const atStart = shared("resident.hidden.1", (): { missed?: string[] } => ({}))
+const atStart = shared("resident.hidden.1", (): { missed?: string[]; isUnlisted?: boolean } => ({}))
 
 /** The host's configs, with their lists merged if they needed it. */
 export function readMendedLayers(directory: string): Layer[] {
@@ -22,8 +22,20 @@ export function readMendedLayers(directory: string): Layer[] {
   return readLayers(directory)
 }
 
-/** The ids of the plugins that were hidden along with the host plugin. Undefined if it was not hidden. */
+/** The ids of the plugins that were hidden along with the host plugin. Undefined if the standby has nothing to do. */
 export function missedPlugins(directory: string): string[] | undefined {
   readMendedLayers(directory)
-  return atStart.missed
+  return atStart.missed ?? (isLeftUnlisted(directory) ? [] : undefined)
+}
+
+/** Whether `ocp install --project` has left the host plugin to the standby, and nobody has listed it since. */
+export function isLeftUnlisted(directory: string): boolean {
+  const { host } = hostPlugin
+  // A running host keeps the global config that it has read, so a later `ocp setup` must not change the answer there.
+  const isUnlisted = (): boolean =>
+    !!readState(locateHostPlugin(host, process.env))?.isUnlisted &&
+    !listAllEntries(host, readLayers(directory)).some(isHostPlugin)
+  if (host.pluginApi !== "classic") return isUnlisted()
+  atStart.isUnlisted ||= isUnlisted()
+  return atStart.isUnlisted
 }

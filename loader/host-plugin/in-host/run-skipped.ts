@@ -28,16 +28,20 @@ export async function adaptInMemory(
   // The hooks of what the host skips get the standby's place, which on MiMo is anywhere among the global plugin files.
   const globalFolder = path.join(locateFolders(hostPlugin.host, process.env).config, path.sep)
   const hasSkipped = found.some(({ kind }) => kind === "skipped")
-  for (const unadapted of found.filter(({ name }) => !wasTakenOverEarly(name, input))) {
-    try {
-      const isMoved = hasSkipped && unadapted.kind === "dropped" && unadapted.target.startsWith(globalFolder)
-      fallbacks.push(await prepare(unadapted, input, isMoved))
-    } catch (error) {
-      hostPlugin.plugin.report.problem(
-        `not-adapted:${unadapted.name}`,
-        `${unadapted.name} is not adapted, so its guards may not hold: ${getMessage(error)}`,
-      )
-    }
+  async function tryToPrepare(unadapted: Unadapted): Promise<Fallback | undefined> {
+    const { name, kind, target } = unadapted
+    if (wasTakenOverEarly(name, input)) return undefined
+    return prepare(unadapted, input, hasSkipped && kind === "dropped" && target.startsWith(globalFolder)).catch(
+      (error) => {
+        const message = `${name} is not adapted, so its guards may not hold: ${getMessage(error)}`
+        return void hostPlugin.plugin.report.problem(`not-adapted:${name}`, message)
+      },
+    )
+  }
+  for (const unadapted of found) {
+    // A file that was taken over early may yet be called after the standby, so its fate is known only at the end.
+    const prepared = unadapted.isEarly ? undefined : await tryToPrepare(unadapted)
+    fallbacks.push(async () => (unadapted.isEarly ? await tryToPrepare(unadapted) : prepared)?.())
   }
   for (const file of toolFiles) {
     fallbacks.push(async () =>
@@ -81,7 +85,7 @@ function guardOnly({ name, options }: Unadapted, entry: Entry, input: PluginInpu
   if (!host.reference)
     plugin.report.problem(
       `listed-early:${name}`,
-      `${name} is listed before OCP's own plugin, and is not adapted in full. Run: ocp setup`,
+      `${name} was started before OCP's own plugin, and is not adapted in full. Run: ocp setup`,
     )
   return async () => {
     const guard = !host.reference && (await entry.server(input, options))["tool.execute.before"]

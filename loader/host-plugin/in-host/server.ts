@@ -10,7 +10,7 @@ import { type Split, splitExports } from "../../../runtime/process/split-exports
 import { showToasts } from "../../../runtime/report/reporter.ts"
 import { reservers } from "./late-hooks.ts"
 import { takeOverEarlyFiles } from "./listed-early.ts"
-import { missedPlugins } from "./relist.ts"
+import { isLeftUnlisted, missedPlugins } from "./relist.ts"
 import { guarded, hostPlugin } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
 
@@ -28,7 +28,7 @@ const served = shared("resident.served.1", () => new WeakSet<object>())
 
 const server: Plugin = (input) => serve(input)
 
-/** Called by the standby file, after the listed plugins. It takes over where a newer list has hidden the host plugin. */
+/** Called by the standby file, after the listed plugins. It takes over where the host plugin is hidden or unlisted. */
 async function standIn(input: PluginInput): Promise<Hooks> {
   const missed = !served.has(input.client) && guarded(() => missedPlugins(input.directory))
   return missed ? serve(input, missed) : {}
@@ -56,9 +56,14 @@ async function setup(context: Context): Promise<unknown> {
   return guarded(async () => (await import("./on-2x.ts")).start(context))
 }
 
+/** Called by the folder that `ocp install --project` gives OpenCode 2.x in place of an entry. */
+async function setupUnlisted(context: Context): Promise<unknown> {
+  return guarded(() => isLeftUnlisted(context.location.directory)) ? setup(context) : undefined
+}
+
 /** What the standby file exports on a classic host. */
 function splitStandby(): Split | undefined {
   return hostPlugin.host.pluginApi === "classic" ? splitExports([standIn, ...reservers()], {}) : undefined
 }
 
-export default { id: "ocp", server, setup, standIn, splitStandby }
+export default { id: "ocp", server, setup, standIn, setupUnlisted, splitStandby }
