@@ -1,11 +1,13 @@
 import { expect, test } from "vitest"
 import { opencode, supportedHosts } from "../../profiles/index.ts"
+import { mcpServer, textItem } from "../support/mcp.ts"
 import { classicHosts, hostInSandbox } from "../support/sandbox.ts"
 import { fixture, publishPlugin } from "./support.ts"
 
 test.for(supportedHosts)("a 2.x plugin has the same effects on $name", async (profile) => {
   const { box, host } = await hostInSandbox(profile)
-  box.write({ "secret.txt": "SECRET", "new.txt": "NEW", "mcp.mjs": fixture("mcp-server.mjs") })
+  const pong = { content: [textItem("pong hunter2")] }
+  box.write({ "secret.txt": "SECRET", "new.txt": "NEW", "mcp.mjs": mcpServer({ ping: pong, drop: pong }) })
   box.env.TOUR_HIDDEN = "hidden"
   publishPlugin(box, "tour", fixture("tour.js"))
   const options = { greeting: "hello", modelURL: box.model.url, mcpCommand: [process.execPath, box.path("mcp.mjs")] }

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs"
 import { expect, test } from "vitest"
 import { opencode2 } from "../../profiles/index.ts"
 import { recordFolder } from "../../runtime/report/load-record.ts"
+import { mcpServer, textItem } from "../support/mcp.ts"
 import { until } from "../support/sandbox.ts"
 import { answerTo, api, fixture, hostWith, seen, setOptions } from "./support.ts"
 
@@ -10,7 +11,7 @@ test("what a config hook adds takes effect, under the user's own rules", async (
     ["settings"],
     { service: true },
     {
-      "mcp.js": fixture("mcp"),
+      "mcp.js": mcpServer({ find: { content: [textItem("NOTE-FOUND")] } }),
       "provider.js": fixture("provider"),
       "skills/brew/SKILL.md": "---\nname: brew\ndescription: >\n  Brews tea\n---\nSKILL-BODY",
       "rules/one.md": "RULE-TEXT",

@@ -3,9 +3,8 @@ import { describe, expect, test } from "vitest"
 import { kilo, mimo, opencode, opencode2 } from "../../profiles/index.ts"
 import { seen } from "../classic-on-2x/support.ts"
 import { until } from "../support/sandbox.ts"
-import { connect, expectNoSecrets, isTitle, requestWhere, serveWith } from "./support.ts"
+import { connect, expectNoSecrets, isTitle, PIXEL, requestWhere, serveWith } from "./support.ts"
 
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 const files = {
   "AGENTS.md": "Deploy with SYSTEM-SECRET-rules.\n",
   // Kilo quotes the first 500 characters of a result for a title, which ends inside this secret.

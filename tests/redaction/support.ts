@@ -1,13 +1,30 @@
 import { readFileSync } from "node:fs"
 import { expect } from "vitest"
+import { mcpServer, textItem } from "../support/mcp.ts"
 import { hostInSandbox, until } from "../support/sandbox.ts"
 
-export const fixture = (name) => readFileSync(new URL(`fixtures/${name}.js`, import.meta.url), "utf8")
+export const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+const MCP_RESULTS = {
+  mixed: {
+    content: [
+      textItem("MCP-SECRET-text"),
+      { type: "image", mimeType: "image/png", data: PIXEL },
+      { type: "resource", resource: { uri: "note://1", mimeType: "text/plain", text: "MCP-SECRET-resource" } },
+    ],
+  },
+  repeated: { content: [textItem('{"key":"MCP-SECRET-repeated"}')], structuredContent: { key: "MCP-SECRET-repeated" } },
+  summed: { content: [textItem("One key.")], structuredContent: { key: "MCP-SECRET-summed" } },
+  bare: { content: [], structuredContent: { key: "MCP-SECRET-bare" } },
+  failing: { content: [textItem("NO-SUCH-NOTE")], isError: true },
+  refusing: { content: [textItem("Bad key MCP-SECRET-error")], isError: true },
+}
+
+const fixture = (name) => readFileSync(new URL(`fixtures/${name}.js`, import.meta.url), "utf8")
 
 /** A serving host with a fixture plugin installed by OCP, and the MCP server `own` in the user's config. */
 export async function serveWith(profile, name, { files = {}, config = {}, dependencies = {} } = {}) {
   const { box, host } = await hostInSandbox(profile, { config })
-  box.write({ "server.mjs": fixture("server"), ...files })
+  box.write({ "server.mjs": mcpServer(MCP_RESULTS), ...files })
   host.configure({ mcp: { own: { type: "local", command: ["node", box.path("server.mjs")] } } })
   box.registry.publish({ name, dependencies, files: { "index.js": fixture(name) } })
   await host.install(name)
