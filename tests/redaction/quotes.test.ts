@@ -14,6 +14,10 @@ describe("a quote loses what the plugin removed", () => {
     ["cut off inside it", `use ${KEY.slice(0, 11)}\nNext`, "use <key>\nNext"],
     ["cut off with an ellipsis", `use ${KEY.slice(0, 11)}… and`, "use <key>… and"],
     ["starting inside it", `Recent:\n${KEY.slice(6)} here`, "Recent:\n<key> here"],
+    ["cut off after its first character", "1. use g\nNext", "1. use <key>\nNext"],
+    ["cut off after its seventh", `use ${KEY.slice(0, 7)}...`, "use <key>..."],
+    ["starting at its last characters", "…c55 here", "…<key> here"],
+    ["but not a like start after other words", "install gh\nmisuse g\n55 there", "install gh\nmisuse g\n55 there"],
     ["inside JSON text", `{"a":"x\\n${KEY}"}`, '{"a":"x\\n<key>"}'],
   ])("%s", ([, quote, expected]) => {
     expect(redact(quote, `use ${KEY} here`, "use <key> here")).toBe(expected)
@@ -45,9 +49,11 @@ describe("a quote loses what the plugin removed", () => {
       )
       const before = pieces.join("")
       const after = before.replace(/zq\d+zq/g, ["", "<hidden>", "the key"][random(3)])
-      const quote = `Title this:\n${before.slice(0, random(before.length * 2)).trim()}\nThanks`
+      const at = random(before.length)
+      const kept = [before, before.slice(0, at), before.slice(at)][random(3)]
+      const quote = `Title this:\n${kept.trim()}\nThanks`
       const redacted = redact(quote, before, after)
-      expect(redacted, JSON.stringify({ before, after })).not.toMatch(/zq\d{6}/)
+      expect(redacted, JSON.stringify({ before, after })).not.toMatch(/[zq\d]/)
       expect(redacted).toMatch(/^Title this:\n.*\nThanks$/s)
     }
   })
