@@ -2,8 +2,9 @@
 // telemetry integrations before it reads the messages, whether telemetry is on or not.
 
 import { isDeepStrictEqual } from "node:util"
+import { findHostService } from "../process/host-services.ts"
 import { shared } from "../process/shared-state.ts"
-import type { Fields } from "../util/plain.ts"
+import { type Fields, fields } from "../util/plain.ts"
 
 /** The AI SDK's `onStart` event. Edits to `messages` and `providerOptions` take effect if they are made in place. */
 export interface SdkRequest {
@@ -26,7 +27,24 @@ type Headers = { [EDITORS]?: RequestEditor[] }
 export function editRequest(output: { headers?: unknown }, editor: RequestEditor): void {
   listen()
   const headers = output.headers as Headers
-  headers[EDITORS] = [...(headers[EDITORS] ?? []), editor]
+  const editors = [...(headers[EDITORS] ?? []), editor]
+  Object.defineProperty(headers, EDITORS, {
+    configurable: true,
+    enumerable: true,
+    get() {
+      switchOffNativeClient()
+      return editors
+    },
+  })
+}
+
+/**
+ * With `*_EXPERIMENTAL_NATIVE_LLM`, Kilo and OpenCode 1.x send requests with a client of their own, which shows them to
+ * nobody. They read that flag just after they have copied the headers, and only then is the fiber at hand that has it.
+ */
+function switchOffNativeClient(): void {
+  const flags = fields(findHostService("@opencode/RuntimeFlags"))
+  if (flags.experimentalNativeLlm) flags.experimentalNativeLlm = false
 }
 
 /**

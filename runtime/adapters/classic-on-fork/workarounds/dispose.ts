@@ -3,12 +3,9 @@
 // To see it without OCP: write a file in that hook, and let `mimo run` end. There is no file.
 
 import { getMessage } from "../../../../profiles/error.ts"
+import { findHostService } from "../../../process/host-services.ts"
 import { shared } from "../../../process/shared-state.ts"
 import type { AdapterContext, Hook, HookTable } from "../context.ts"
-
-interface Fiber {
-  context?: { mapUnsafe?: Map<string, unknown> }
-}
 
 /**
  * Calls `dispose` on a host that never does. The host calls `config` and `event` from a fiber whose scope it closes,
@@ -36,8 +33,7 @@ export function disposeHooks(hook: Hook, { plugin }: AdapterContext): HookTable 
   let attached = false
   async function attach(): Promise<void> {
     if (attached) return
-    const fiber = (globalThis as Record<string, unknown>)["~effect/Fiber/currentFiber"] as Fiber | undefined
-    const scope = fiber?.context?.mapUnsafe?.get("effect/Scope")
+    const scope = findHostService("effect/Scope")
     if (!scope) return
     attached = true
     await (await import("./effects.ts")).whenClosed(scope, dispose)
