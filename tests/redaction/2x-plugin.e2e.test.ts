@@ -5,6 +5,7 @@ import { expectNoSecrets, isTitle, requestWhere, serveWith } from "./support.ts"
 test.for(classicHosts)("what a 2.x plugin removes reaches no model on $name", async (profile) => {
   const { box, host, create, prompt, compact } = await serveWith(profile, "redactor-2x", {
     dependencies: { "@opencode/plugin": "^2.3.0" },
+    nativeClient: true,
     files: { "AGENTS.md": "Deploy with SYSTEM-SECRET-rules.\n", "keys.txt": "RESULT-SECRET-shell\n" },
   })
   box.model.script("to look around", [
@@ -18,11 +19,13 @@ test.for(classicHosts)("what a 2.x plugin removes reaches no model on $name", as
   expect.soft(step.text).toMatch(/<hidden typed>.*<hidden shell>.*<hidden error>/s)
 
   const title = await requestWhere(box, isTitle)
-  expect.soft(title.system).toContain(`TITLE-HOOK for ${id} on mock`)
+  expect.soft(title.system).toContain(`TITLE-HOOK for ${id} on opencode-mock`)
   expect.soft(title.text).toContain("Use <hidden typed> to look around")
 
   await prompt(id, "go on")
+  box.model.override = () => "Keep HISTORY-SECRET-summary safe."
   await compact(id)
-  expect.soft(box.model.requests.at(-1).text).toMatch(/summar/i)
+  await compact(id)
+  expect.soft(box.model.requests.at(-1).text).toContain("Keep <hidden summary> safe.")
   expectNoSecrets(box)
 })

@@ -15,17 +15,26 @@ const MCP_RESULTS = {
   repeated: { content: [textItem('{"key":"MCP-SECRET-repeated"}')], structuredContent: { key: "MCP-SECRET-repeated" } },
   summed: { content: [textItem("One key.")], structuredContent: { key: "MCP-SECRET-summed" } },
   bare: { content: [], structuredContent: { key: "MCP-SECRET-bare" } },
-  failing: { content: [textItem("NO-SUCH-NOTE")], isError: true },
-  refusing: { content: [textItem("Bad key MCP-SECRET-error")], isError: true },
+  refusing: { content: [textItem("Bad key OUTPUT-SECRET-error")], isError: true },
 }
 
 const fixture = (name) => readFileSync(new URL(`fixtures/${name}.js`, import.meta.url), "utf8")
 
 /** A serving host with a fixture plugin installed by OCP, and the MCP server `own` in the user's config. */
-export async function serveWith(profile, name, { files = {}, config = {}, dependencies = {} } = {}) {
+export async function serveWith(
+  profile,
+  name,
+  { files = {}, config = {}, dependencies = {}, env = {}, nativeClient = false } = {},
+) {
   const { box, host } = await hostInSandbox(profile, { config })
   box.write({ "server.mjs": mcpServer(MCP_RESULTS), ...files })
   host.configure({ mcp: { own: { type: "local", command: ["node", box.path("server.mjs")] } } })
+  Object.assign(box.env, env)
+  // Kilo and OpenCode 1.x have an experimental model client, for providers whose id begins with `opencode`.
+  if (nativeClient) {
+    Object.assign(box.env, { KILO_EXPERIMENTAL_NATIVE_LLM: "true", OPENCODE_EXPERIMENTAL_NATIVE_LLM: "true" })
+    host.configure({ model: "opencode-mock/m", provider: { "opencode-mock": box.model.config().provider.mock } })
+  }
   box.registry.publish({ name, dependencies, files: { "index.js": fixture(name) } })
   await host.install(name)
   return { box, host, ...(await connect(host)) }

@@ -4,6 +4,9 @@ import type { ClassicMessage } from "../../../convert/messages.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest } from "../../../opencode2/context.ts"
 import { mergeHooks } from "../../../plugin/merge-hooks.ts"
+import { EditLog, type LoggedMessage } from "../../../redaction/edit-log.ts"
+import { editRequest } from "../../../redaction/model-requests.ts"
+import { redactPriorSummary } from "../../../redaction/prior-summary.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
@@ -124,7 +127,23 @@ function conversationHooks(adapter: AdapterContext): Hooks {
       report.problem("compaction-result", "it supplies its own summary; this host asks the model anyway")
   }
 
+  /** OpenCode 2.x shows `compaction` the previous summary. Here that takes a call of its own, of which removals count. */
+  async function showSummary(log: EditLog, messages: LoggedMessage[]): Promise<void> {
+    const history = messages as unknown as ClassicMessage[]
+    const request = { user: history[0]?.info as UserMessage, history, agent: "compaction", system: [] }
+    const runHook = async (): Promise<void> => (await run("session.compaction", request)).commit()
+    await log.record("history", () => messages, runHook)
+  }
+
   const shared: Hooks = {
+    async "chat.headers"({ sessionID, agent }, output) {
+      if (agent !== "compaction" || !registry.has("session.compaction")) return
+      const log = new EditLog()
+      const transformer = { log, transform: (messages: LoggedMessage[]) => showSummary(log, messages) }
+      editRequest(output, (request, original) =>
+        redactPriorSummary(transformer, adapter.input.client, sessionID, request, original),
+      )
+    },
     async "experimental.session.compacting"({ sessionID }) {
       compacting.add(sessionID)
       systemEdits.delete(sessionID)

@@ -16,6 +16,7 @@ import {
   titledSession,
   toClassicModel,
 } from "../../../redaction/model-requests.ts"
+import { redactPriorSummary } from "../../../redaction/prior-summary.ts"
 import {
   catchUp,
   listQuotes,
@@ -38,6 +39,11 @@ const PROMPT_HOOKS = ["chat.message", "command.execute.before"]
 const SUGGESTION = "You predict the single most likely next message"
 const DRAFT = "You rewrite draft user prompts"
 const MEMORY = /^```kilo-memory-v1 .*?^```$/ms
+/** What Kilo has stored of earlier sessions, in a request that writes its project memory. */
+const STORED_MEMORY =
+  /^## (?:existing_memory|previous_digest)\n.*?(?=^## (?:latest_assistant|max_characters)$|$(?!.))/ms
+/** How Kilo's second try at a compaction begins, when the provider has refused the first as too large. */
+const SECOND_TRY = "The previous compaction request exceeded"
 /** After a rebuild from a checkpoint, MiMo lists the latest tool calls, with their arguments and errors. */
 const ACTIVITY = /(?<=^# Recent activity\n).*/ms
 /** A request that names no session is taken to quote one of the latest few, if that was active this recently. */
@@ -57,6 +63,8 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
   const memories = new Recent<string, Fields[]>(16)
   /** By session and actor: the first text of each MiMo subagent's own messages. */
   const openings = new Recent<string, string>(256)
+  /** A draft must name a model, and a request's body has no provider. */
+  let latestModel: Fields | undefined
 
   const transform: Hook = async (input, output) => {
     const messages = output.messages as LoggedMessage[]
@@ -132,6 +140,15 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
     })
   }
 
+  /** Kilo transforms the turns for a compaction, but sends them as stored when it tries again or in chunks. */
+  async function redactCompaction(request: SdkRequest, original: Fields[], sessionID: string): Promise<void> {
+    const { messages } = request
+    await redactPriorSummary(transformer, client, sessionID, request, original)
+    const [first, ...others] = listQuotes(original)
+    const isAsStored = others.length || first?.startsWith(SECOND_TRY)
+    if (isAsStored) refill(messages, redactMessages(messages, log.redactor(sessionID)))
+  }
+
   async function redactHooked(
     request: SdkRequest,
     original: Fields[],
@@ -139,9 +156,11 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
   ): Promise<void> {
     const { messages } = request
     const id = String(sessionID)
+    latestModel = toClassicModel(request)
     const opening = openings.get(`${id} ${fields(message).agentID}`)
     if (opening) return redactInherited(request, original, opening)
     if (agent === "title" && titledSession(id) !== id) return redactTitle(request, original, titledSession(id))
+    if (own && agent === "compaction" && stepped.has(id)) return redactCompaction(request, original, id)
     if (stepped.has(id)) return redactMemory(request)
     // Kilo makes up a session for the handover from a plan, and for the names of commits, branches and worktrees.
     if (!messages.some(({ role }) => role === "assistant")) return void (await redactDraft(messages, request))
@@ -162,12 +181,17 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
     }
   }
 
+  async function redactBody(body: Fields, original: Fields): Promise<Fields> {
+    const edited = redactMessages(body, await createRedactor(original, recentSessions()))
+    const stored = listQuotes(edited).flatMap((quote) => STORED_MEMORY.exec(quote) ?? [])
+    if (!own || !stored.length || !latestModel) return edited
+    return redactMessages(edited, await redactorForDraft(transformer, stored, latestModel))
+  }
+
   const plugins = adapter.common("side-requests", () => ({ count: 0 }))
   const key = `${directory} ${plugins.count++}`
   editUnhookedRequests(key, redactUnhooked)
-  editRequestBodies(key, async (body, original) =>
-    redactMessages(body, await createRedactor(original, recentSessions())),
-  )
+  editRequestBodies(key, redactBody)
 
   const promptHook =
     (name: string): Hook =>
