@@ -88,6 +88,7 @@ export const mimo: HostProfile = {
     invitesRelativePaths: true,
     takesAssignedArguments: true,
     unhookedScriptTool: "exec",
+    unhookedWorkflowTool: "workflow",
     directoryHeader: "x-mimocode-directory",
     maxCallsPerResponse: 16,
   },

@@ -172,6 +172,8 @@ export interface Quirks {
   backgroundSkipsShellEnv?: { tool: string; variable: string }
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
+  /** A tool that runs workflows, whose use of files skips the tool hooks. */
+  unhookedWorkflowTool?: string
   /** The header that tells the server which project a request is for. */
   directoryHeader?: string
   /** Past this many tool calls in one response, only the first runs. */

@@ -1,4 +1,4 @@
-import { edits, reads, writes } from "./equivalents.ts"
+import { edits, reads } from "./equivalents.ts"
 import type { ExtraTool } from "./types.ts"
 
 const MEMORY = { harmless: "It reads only MiMo's own notes and past conversations." }
@@ -35,14 +35,9 @@ export const MIMO_TOOLS: Record<string, ExtraTool> = {
       { ...reads("dir"), within: "operation" },
     ],
   },
-  // A workflow's sandbox can call no tool, so no prelude can reach the hooks from it.
   workflow: {
-    equivalents: [
-      reads("workspace"),
-      writes("workspace"),
-      { ...reads("script"), form: { literalsOf: "readFile" } },
-      { ...writes("script"), form: { literalsOf: "writeFile" } },
-    ],
+    script: "OCP replaces its file functions with ones that pass the hooks, and its agents' calls pass them anyway.",
+    harmlessArguments: { workspace: "Hooks see each path that the script opens in it." },
   },
   memory: MEMORY,
   history: MEMORY,

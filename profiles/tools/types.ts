@@ -22,7 +22,7 @@ export interface Equivalent {
   /** The values that other keys must have. */
   when?: Record<string, string[]>
   /** The first key is not passed on as it is. */
-  form?: "address" | "repository" | { command: string } | { literalsOf: string }
+  form?: "address" | "repository" | { command: string }
   /** The keys are in the result's metadata, because the tool picks what it opens. A refusal withholds the result. */
   fromResult?: true
   /** The first key names a process, and hooks see the call that started it. This is its id in that call's metadata. */

@@ -38,8 +38,7 @@ export function toEquivalentCalls(equivalent: Equivalent, args: unknown): Equiva
       const read = form ? () => FORMS[form](current()) : current
       return call(read, (edited) => Object.assign(holder, { [key]: edited }))
     }
-    if ("command" in form) return call(() => `${form.command} ${shellWord(current())}`)
-    return listLiterals(form.literalsOf, value).map((literal) => call(() => literal))
+    return call(() => `${form.command} ${shellWord(current())}`)
   })
 }
 
@@ -94,10 +93,4 @@ function toRepositoryAddress(given: string): string {
 
 function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
-}
-
-/** The texts that a script passes first to the function `name`. */
-function listLiterals(name: string, script: string): string[] {
-  const calls = script.matchAll(new RegExp(`\\b${name}\\s*\\(\\s*(["'\`])(.+?)\\1`, "g"))
-  return [...calls].map((match) => match[2] as string)
 }

@@ -146,7 +146,7 @@ describe.for(supportedHosts)("the tools of $name", (profile) => {
         ...Object.keys(OPENCODE_TOOLS[shared] ?? {}).map((key) => profile.toolArguments?.[shared]?.[key] ?? key),
         ...(entry.equivalents ?? []).flatMap(({ keys }) => Object.values(keys)),
         ...Object.keys(entry.harmlessArguments ?? {}),
-        ...(entry.script ? ["code"] : []),
+        ...(entry.script ? ["code", "script"] : []),
       ]
       return [...keys].filter((key) => SUSPECT.test(key) && !known.includes(key)).map((key) => `${name}.${key}`)
     })

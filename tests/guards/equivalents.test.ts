@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest"
-import { kilo, mimo, opencode2 } from "../../profiles/index.ts"
+import { kilo, opencode2 } from "../../profiles/index.ts"
 import { parseCommands, printCommands } from "../../runtime/adapters/classic-on-fork/hooks/scripts/shell-words.ts"
 import { withEquivalents } from "../../runtime/guards/extra-tools.ts"
 
@@ -34,15 +34,6 @@ test.for([
   [kilo, "repo_clone", { repository: "git@forge.test:a/b" }, fetchOf("https://forge.test/a/b")],
   [kilo, "background_process", { action: "list", command: "ignored" }, []],
   [kilo, "agent_manager", { tasks: null }, []],
-  [
-    mimo,
-    "workflow",
-    { script: `await readFile(".env"); await writeFile( 'out', text)` },
-    [
-      ["read", { filePath: ".env" }],
-      ["write", { filePath: "out", content: "" }],
-    ],
-  ],
 ])("%$: a call amounts to the OpenCode calls that do the same", async ([host, tool, args, expected]) => {
   expect((await call(host, tool, args)).equivalents).toEqual(expected)
 })

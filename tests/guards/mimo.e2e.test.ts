@@ -1,7 +1,8 @@
+import { json } from "node:stream/consumers"
 import { expect, test } from "vitest"
 import { mimo } from "../../profiles/index.ts"
-import { hostInSandbox } from "../support/sandbox.ts"
-import { patchOf, play, publishGuards, publishNativeGuard } from "./support.ts"
+import { hostInSandbox, until } from "../support/sandbox.ts"
+import { patchOf, play, playServed, publishGuards, publishNativeGuard } from "./support.ts"
 
 const NOTEBOOK = JSON.stringify({ cells: [], nbformat: 4, nbformat_minor: 5, metadata: {} })
 const SKILL = "---\nname: private-skill\ndescription: Zebra grooming\n---\nSKILL TEXT"
@@ -124,4 +125,86 @@ test("guards hold for every call of a script, whatever else the script does", as
   expect(Object.values(told).join()).not.toContain("SECRET")
   const made = ["private.md", "for-2x.md", "decoy.md", "real.md"].filter((file) => box.read(file) !== undefined)
   expect(made).toEqual(["real.md"])
+})
+
+const workflowOf = (body) => `export const meta = { name: "w", description: "d" }\n${body}`
+
+test("guards hold for a workflow's files, however it starts, and for child sessions and code search", async () => {
+  const { box, host } = await hostInSandbox(mimo, { config: { permission: { "*": "allow" } } })
+  await box.exec(["git", "init"])
+  const attempt = `try { return await readFile(args) } catch (error) { return String(error) }`
+  box.write({
+    "private.txt": "SECRET",
+    "password.txt": "hunter2",
+    "keys/a": "SECRET",
+    "docs/real.txt": "TEXT",
+    ".mimocode/workflows/saved.js": workflowOf(attempt),
+  })
+  Object.assign(box.env, { MIMOCODE_EXPERIMENTAL_WORKFLOW_TOOL: "1", MIMOCODE_ENABLE_EXA: "1" })
+  const run = (body, more = {}) => ({ tool: "workflow", args: { operation: "run", script: workflowOf(body), ...more } })
+  const { classic, v2 } = publishGuards(box)
+
+  host.configure({ plugin: [classic] })
+  const copy = run(`await writeFile("copy.txt", await readFile("pri" + "vate.txt").catch(String))`)
+  const bare = await play(host, { copy })
+  expect(box.read("copy.txt")).toBe("SECRET")
+
+  await host.install(classic, v2)
+  const server = await host.serve({ env: { MIMOCODE_EXPERIMENTAL_ORCHESTRATOR: "1" } })
+  await server.request("POST", `/workflows/${/run_id: (\S+)/.exec(bare.copy)[1]}/resume`)
+  await until(() => box.read("copy.txt").includes("REFUSED read"))
+
+  const searches = []
+  box.network.route("https://mcp.exa.ai/", async (request, response) => {
+    searches.push((await json(request)).params.arguments.query)
+    response.end(`data: ${JSON.stringify({ result: { content: [{ type: "text", text: "FOUND" }] } })}\n\n`)
+  })
+  const told = await playServed(box, (text) => server.prompt(text, { agent: "build" }), {
+    computed: run(`return readFile(["pri", "vate.txt"].join(""))`),
+    written: run(`await writeFile("pri" + "vate.md", "text")`),
+    for2x: run(`await writeFile("for-" + "2x.md", "text")`),
+    listed: run(`return glob("pri" + "vate*")`),
+    folder: run(`return readFile("a")`, { workspace: box.path("keys") }),
+    children: run(`return Promise.all([
+      workflow("saved", "private.txt"),
+      workflow("saved", "a", { workspace: "keys" }),
+      workflow("saved", "decoy.txt", { workspace: "docs" }),
+    ])`),
+    allowed: run(`await writeFile("new/decoy.md", "text")
+      return [await readFile("password.txt"), await readFile("absent.txt") ?? "none", await glob("docs/*")]`),
+    outside: run(`return readFile("../password.txt")`, { workspace: box.path("docs") }),
+    search: { tool: "codesearch", args: { query: "private" } },
+    searchEdited: { tool: "codesearch", args: { query: "decoy" } },
+  })
+
+  expect(told).toMatchObject({
+    computed: expect.stringContaining("REFUSED read"),
+    written: expect.stringContaining("REFUSED write"),
+    for2x: expect.stringContaining("REFUSED by 2.x write"),
+    listed: expect.stringContaining("REFUSED glob"),
+    folder: expect.stringContaining("REFUSED folder"),
+    children: expect.stringContaining(`["REFUSED read","REFUSED folder","TEXT SAW read ${box.path("docs/real.txt")}"]`),
+    allowed: expect.stringContaining(
+      `["[hidden] SAW read ${box.path("password.txt")}","none",["docs/real.txt SAW glob`,
+    ),
+    outside: expect.stringContaining("escapes"),
+    search: expect.stringContaining("REFUSED websearch"),
+    searchEdited: "FOUND SAW websearch real",
+  })
+  expect(searches).toEqual(["real"])
+  const made = ["private.md", "for-2x.md", "new/decoy.md", "new/real.md"].filter((file) => box.read(file) !== undefined)
+  expect(made).toEqual(["new/real.md"])
+
+  const create = (task, more = {}) => ({ tool: "session", args: { operation: { action: "create", task, ...more } } })
+  const ordered = await playServed(box, (text) => server.prompt(text, { agent: "orchestrator" }), {
+    task: create("private"),
+    folder: create("a job", { dir: box.path("private") }),
+    edited: create("the decoy job"),
+  })
+  expect(ordered).toMatchObject({
+    task: expect.stringContaining("REFUSED task"),
+    folder: expect.stringContaining("REFUSED read"),
+    edited: expect.stringContaining("SAW task the real job"),
+  })
+  await until(() => box.model.requests.some(({ text, results }) => text.includes("the real job") && !results.length))
 })

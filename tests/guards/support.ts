@@ -41,9 +41,23 @@ const GUARD_2X = `import { Plugin } from "@opencode/plugin"
 
 export const patchOf = (header) => `*** Begin Patch\n${header}\n+text\n*** End Patch`
 
+/** What the model was told of each call, by the same keys. `output` explains a conversation that ended early. */
+function toAnswers(calls, results, output) {
+  if (results.length !== Object.keys(calls).length) throw new Error(`The run ended early:\n${output}`)
+  return Object.fromEntries(Object.keys(calls).map((key, at) => [key, results[at].output]))
+}
+
+/** Like `play`, on a host that is serving. `prompt` sends a text, and waits for the answer. */
+export async function playServed(box, prompt, calls) {
+  const text = `go through ${Object.keys(calls).join(" ")}`
+  box.model.script(text, Object.values(calls))
+  await prompt(text)
+  const { results } = box.model.requests.findLast((request) => request.isAgent && request.text.includes(text))
+  return toAnswers(calls, results, JSON.stringify(results))
+}
+
 /** Plays the calls in one conversation, and gives what the model was told of each, by the same keys. */
 export async function play(host, calls, options = {}) {
   const { results, output } = await host.run("go through the list", { script: Object.values(calls), ...options })
-  if (results.length !== Object.keys(calls).length) throw new Error(`The run ended early:\n${output}`)
-  return Object.fromEntries(Object.keys(calls).map((key, at) => [key, results[at].output]))
+  return toAnswers(calls, results, output)
 }

@@ -10,6 +10,7 @@ import type { AdapterContext } from "../../context.ts"
 import { toHostCall } from "./calls.ts"
 import { type Gate, openGate } from "./gate.ts"
 import { IN_SCRIPT, withPrelude } from "./prelude.ts"
+import { guardWorkflows } from "./workflows.ts"
 
 /** What the plugins of a project share. */
 interface Scripts {
@@ -27,11 +28,14 @@ interface Scripts {
  * passes each call through a gate. Every plugin sees the script as the model wrote it.
  */
 export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterContext): CallHooks {
-  const script = adapter.plugin.host.quirks.unhookedScriptTool
+  const { unhookedScriptTool: script, unhookedWorkflowTool: workflow } = adapter.plugin.host.quirks
   if (!script || (!before && !after)) return { before, after }
   const scripts = adapter.common("scripts", (): Scripts => ({ before: [], after: [], guarded: new WeakMap() }))
   if (before) scripts.before.push(before)
   if (after) scripts.after.push(after)
+  const addWorkflowSession =
+    workflow &&
+    guardWorkflows({ input: adapter.input, runHooks: (request, run) => runHooks(request, run, scripts, adapter) })
 
   const isScript = ({ tool }: Fields): boolean => tool === script && !adapter.names.pluginTools.has(script)
   function withoutPrelude(args: unknown): unknown {
@@ -42,6 +46,7 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
 
   return {
     async before(input, output) {
+      if (addWorkflowSession && input.tool === workflow) addWorkflowSession(String(input.sessionID))
       if (!isScript(input)) return before?.(input, output)
       output.args = withoutPrelude(output.args)
       await before?.(input, output)
@@ -73,8 +78,9 @@ async function runHooks(request: Fields, script: Fields, scripts: Scripts, adapt
     if (output.cancel) throw new Error(String(output.cancelReason ?? "Tool call cancelled by hook"))
     return { args: call.back(fields(output.args)) }
   }
-  // A file is read again here, because the sandbox runs out of memory when it encodes a large one.
-  const text = request.file === "read" ? await readFile(String(call.back(call.args).filePath), "utf8") : ""
+  // The prelude sends no file's text, because the sandbox runs out of memory when it encodes a large one.
+  const isUnsent = request.file === "read" && !("output" in fields(request.result))
+  const text = isUnsent ? await readFile(String(call.back(call.args).filePath), "utf8") : ""
   const result: Fields = { title: "", output: text, metadata: {}, ...fields(request.result) }
   const [untouched, { output }] = [JSON.stringify(result), result]
   for (const hook of scripts.after) await hook({ ...input, args: call.args }, result)

@@ -1,0 +1,168 @@
+// Host: MiMo Code 0.1.15 (quirk `unhookedWorkflowTool`)
+// Behaviour: A workflow's `readFile`, `writeFile` and `glob` skip the tool hooks.
+// To see it without OCP: throw in `tool.execute.before` for `read`, and run a workflow that returns `readFile(".env")`.
+// The model gets the file.
+//
+// A prelude would miss the built-in, saved and resumed workflows, whose text passes no hook. But MiMo starts every run
+// alike: it opens the run's journal with `Bun.file`, and later copies the run's functions into a new sandbox with
+// `Object.entries`. There OCP puts checked functions in their place, out of the script's reach.
+
+import { Hash } from "node:crypto"
+import path from "node:path"
+import type { PluginInput } from "@opencode-ai/plugin"
+import { getTransport } from "../../../../plugin/client-transport.ts"
+import { wrap } from "../../../../process/per-project/wrap.ts"
+import { shared } from "../../../../process/shared-state.ts"
+import { type Fields, fields } from "../../../../util/plain.ts"
+import { Recent } from "../../../../util/recent.ts"
+
+/** A project that has a plugin with a tool hook. */
+interface Project {
+  input: PluginInput
+  /** Answers the same requests as an `exec` script's gate. `run` has the `sessionID` and `callID` for the hooks. */
+  runHooks(request: Fields, run: Fields): Promise<Fields>
+}
+
+interface Workflows {
+  /** By their folder. */
+  projects: Map<string, Project>
+  /** The folder of each session that has used a workflow, the latest last. */
+  sessions: Map<string, string>
+}
+
+/** Those of a run's functions that OCP replaces or calls. */
+interface RunFunctions {
+  readFile(file: unknown): Promise<string | null>
+  writeFile(file: unknown, text: unknown): Promise<void>
+  glob(pattern: unknown): Promise<string[]>
+  exists(file: unknown): Promise<boolean>
+  workflow(name: unknown): Promise<unknown>
+}
+
+const JOURNAL = /[\\/]wf_[\w-]+\.jsonl$/
+/** MiMo names a child run by hashing the parent's id, followed by a digest and a count. */
+const CHILD_SEED = /^(wf_[\w-]+)[\da-f]{64}:\d+$/
+
+/** Has the project's hooks check its workflows. Returns the function to tell of each session that calls the tool. */
+export function guardWorkflows(project: Project): (sessionID: string) => void {
+  const { projects, sessions } = shared("classic.1.workflows", interceptRuns)
+  projects.set(project.input.directory, project)
+  return (sessionID) => void sessions.set(sessionID, project.input.directory)
+}
+
+/** Runs once in a process. `Object.entries` stays as it is until the first workflow starts. */
+function interceptRuns(): Workflows {
+  const workflows: Workflows = { projects: new Map(), sessions: new Recent(1024) }
+  let hasRun = false
+  wrap((globalThis as { Bun?: object }).Bun, "file", {
+    apply(file, self, args) {
+      if (!hasRun && typeof args[0] === "string" && JOURNAL.test(args[0])) {
+        hasRun = true
+        interceptEntries(workflows)
+      }
+      return Reflect.apply(file, self, args)
+    },
+  })
+  return workflows
+}
+
+function interceptEntries(workflows: Workflows): void {
+  const { entries } = Object
+  const has = (found: [string, unknown][], name: string): boolean =>
+    found.some(([key, value]) => key === name && typeof value === "function")
+  Object.entries = (object: object) => {
+    const found = entries(object)
+    const isRun = has(found, "workflow") && has(found, "agent") && has(found, "readFile")
+    return isRun ? entries({ ...object, ...withHooks(object as RunFunctions, workflows) }) : found
+  }
+}
+
+function withHooks(own: RunFunctions, workflows: Workflows): Partial<RunFunctions> {
+  let found: Promise<Run> | undefined
+  let serial = 0
+
+  /** Passes one call through the hooks, and gives the text that they leave of its result. */
+  async function pass(describe: (root: string) => Fields, act: (args: Fields) => Promise<string | null>) {
+    found ??= findRun(own, workflows)
+    const { root, ask } = await found
+    const request: Fields = { ...describe(root), id: ++serial }
+    const args = fields((await ask(request)).args ?? request.args)
+    const output = await act(args)
+    if (output === null) return null
+    const { result = { output } } = await ask({ ...request, args, result: { output } })
+    return String(fields(result).output)
+  }
+
+  return {
+    readFile: (file) =>
+      pass(
+        (root) => ({ file: "read", args: { filePath: path.resolve(root, String(file)) } }),
+        ({ filePath }) => own.readFile(filePath),
+      ),
+    async writeFile(file, text) {
+      await pass(
+        (root) => ({ file: "write", args: { filePath: path.resolve(root, String(file)), content: String(text) } }),
+        ({ filePath, content }) => own.writeFile(filePath, content).then(() => ""),
+      )
+    },
+    async glob(pattern) {
+      const lines = await pass(
+        (root) => ({ tool: "glob", args: { pattern: String(pattern), path: root } }),
+        async (args) => (await own.glob(args.pattern)).join("\n"),
+      )
+      return lines ? lines.split("\n") : []
+    },
+  }
+}
+
+interface Run {
+  /** The folder that its paths start from. */
+  root: string
+  ask(request: Fields): Promise<Fields>
+}
+
+/** MiMo keeps a run's folder and id in closures. Two calls that change nothing make it show them. */
+async function findRun(own: RunFunctions, workflows: Workflows): Promise<Run> {
+  const [root] = listFirstArguments(path, "resolve", () => own.exists("."))
+  const hashed = listFirstArguments(Hash.prototype, "update", () => own.workflow(""))
+  const runID = hashed.map((text) => CHILD_SEED.exec(text)?.[1]).find(Boolean)
+  if (!root || !runID) throw new Error("Plugin guards cannot check this workflow's files, so they are refused.")
+
+  for await (const [sessionID, project] of listSessions(root, workflows)) {
+    const query = { url: "/workflows", query: { sessionID }, throwOnError: true }
+    const runs = (await getTransport(project.input.client)?.get(query))?.data as Fields[]
+    if (!runs.some((run) => run.runID === runID)) continue
+    workflows.sessions.set(sessionID, project.input.directory)
+    return { root, ask: (request) => project.runHooks(request, { sessionID, callID: runID }) }
+  }
+  // The run is that of a project without tool hooks, in the same server.
+  return { root, ask: async () => ({}) }
+}
+
+/** The sessions that a run may belong to. One that the user resumes follows no tool call, and works in the worktree. */
+async function* listSessions(root: string, { projects, sessions }: Workflows): AsyncIterable<[string, Project]> {
+  for (const [sessionID, folder] of [...sessions].reverse()) yield [sessionID, projects.get(folder) as Project]
+  for (const project of projects.values()) {
+    if (project.input.worktree !== root) continue
+    const { data } = await project.input.client.session.list({ throwOnError: true })
+    for (const { id } of data) yield [id, project]
+  }
+}
+
+/** The first argument of each call to a method that `start` makes before it returns. Its outcome is dropped. */
+function listFirstArguments(holder: object, name: string, start: () => Promise<unknown>): string[] {
+  const original = Reflect.get(holder, name)
+  const seen: string[] = []
+  wrap(holder, name, {
+    apply(method, self, args) {
+      seen.push(String(args[0]))
+      return Reflect.apply(method, self, args)
+    },
+  })
+  try {
+    start().catch(() => {})
+  } finally {
+    Reflect.set(holder, name, original)
+  }
+  return seen
+}
