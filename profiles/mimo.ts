@@ -58,7 +58,7 @@ export const mimo: HostProfile = {
     lsp: { filePath: "file_path" },
   },
   extraTools: MIMO_TOOLS,
-  operations: { envelope: "operation", spawn: ["run", "spawn"], read: ["list", "get"] },
+  operations: { envelope: "operation", spawn: ["run", "spawn"], read: ["list", "get"], sessionTool: "session" },
   agents: {
     builtins: [
       "build",

@@ -132,6 +132,8 @@ export interface Operations {
   spawn: string[]
   /** The tracker's actions that change nothing; OCP emits the first. */
   read: string[]
+  /** The tool that starts child sessions, which takes operations too. */
+  sessionTool?: string
 }
 
 /** Ways in which a host departs from OpenCode 1.x. A quirk that is absent costs nothing at run time. */

@@ -2,6 +2,7 @@ import { edits, fetches, reads, runs, writes } from "./equivalents.ts"
 import type { ExtraTool } from "./types.ts"
 
 const STARTED = { tool: "bash", keys: { command: "id" }, process: "processID" }
+const PLAN: ExtraTool = { equivalents: [{ ...reads("path"), paths: "fromWorktree" }] }
 
 const MEMORY = { harmless: "It uses only Kilo's own notes and past conversations." }
 const BOARD = { harmless: "It passes notes between the agents of one session." }
@@ -28,13 +29,17 @@ export const KILO_TOOLS: Record<string, ExtraTool> = {
     ],
   },
   notebook_execute: { equivalents: [reads("path"), runs("jupyter execute", "path")] },
-  generate_image: { equivalents: [reads("image"), writes("path")] },
+  // The file's extension follows the format that the image comes in, which is not known beforehand.
+  generate_image: {
+    equivalents: [reads("image"), { ...writes("path"), form: "png" }, { ...writes("path"), form: "jpeg" }],
+  },
   send_file: { equivalents: [reads("path")] },
-  open_plan: { equivalents: [reads("path")] },
+  open_plan: PLAN,
   // OpenCode has this tool too, without the path.
-  plan_exit: { equivalents: [reads("path")] },
+  plan_exit: PLAN,
   semantic_search: { equivalents: [{ tool: "grep", keys: { pattern: "query", path: "path" } }] },
-  browser_open: { equivalents: [fetches("url")] },
+  // Like `webfetch`, it takes only a whole URL.
+  browser_open: { equivalents: [{ ...fetches("url"), form: undefined }] },
   repo_clone: { equivalents: [{ ...fetches("repository"), form: "repository" }] },
   repo_overview: {
     equivalents: [reads("path")],

@@ -1,6 +1,12 @@
 import { edits, reads } from "./equivalents.ts"
 import type { ExtraTool } from "./types.ts"
 
+const CHILD_SESSION = {
+  tool: "task",
+  keys: { prompt: "task", description: "title", subagent_type: "mode" },
+  defaults: { description: "", subagent_type: "build" },
+}
+
 const MEMORY = { harmless: "It reads only MiMo's own notes and past conversations." }
 
 export const MIMO_TOOLS: Record<string, ExtraTool> = {
@@ -25,14 +31,11 @@ export const MIMO_TOOLS: Record<string, ExtraTool> = {
   skill_search: { equivalents: [{ tool: "skill", keys: { name: "loadedSkillID" }, fromResult: true }] },
   session: {
     equivalents: [
-      {
-        tool: "task",
-        within: "operation",
-        when: { action: ["create"] },
-        keys: { prompt: "task", description: "title", subagent_type: "mode" },
-        defaults: { description: "", subagent_type: "build" },
-      },
+      { ...CHILD_SESSION, within: "operation", when: { action: ["create"] } },
       { ...reads("dir"), within: "operation" },
+      // In the shell style, MiMo also takes an operation's keys by themselves.
+      CHILD_SESSION,
+      reads("dir"),
     ],
   },
   workflow: {

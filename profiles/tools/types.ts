@@ -17,12 +17,14 @@ export interface Equivalent {
   keys: Record<string, string>
   /** Arguments that OpenCode requires and that the host's call may lack. */
   defaults?: Record<string, string>
-  /** The argument, an object or a list of objects, that holds the keys. */
+  /** The argument that holds the keys: an object, a list of objects, or the JSON text of either. */
   within?: string
   /** The values that other keys must have. */
   when?: Record<string, string[]>
   /** The first key is not passed on as it is. */
-  form?: "address" | "repository" | { command: string }
+  form?: "address" | "repository" | "trimmed" | "png" | "jpeg" | { command: string }
+  /** The tool reads a path otherwise than the host's `read` does: from the worktree, or with `~` as a folder's name. */
+  paths?: "fromWorktree" | "withoutHome"
   /** The keys are in the result's metadata, because the tool picks what it opens. A refusal withholds the result. */
   fromResult?: true
   /** The first key names a process, and hooks see the call that started it. This is its id in that call's metadata. */

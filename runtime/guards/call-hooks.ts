@@ -8,7 +8,10 @@ export interface CallHooks {
   after?: Hook
 }
 
-/** Marks a hook's input for a call that stands for another. The host knows neither its name nor its `callID`. */
+/**
+ * Marks a hook's input for a call that stands for another, and holds its `Equivalent`. The host knows neither its name
+ * nor its `callID`.
+ */
 export const EQUIVALENT = Symbol.for("ocp.classic.1.equivalent")
 
 /** Changes a call's arguments for as long as a hook runs. It returns the undoing, which gets them as the hook left them. */

@@ -15,7 +15,7 @@ export interface EquivalentCall {
 export function toEquivalentCalls(equivalent: Equivalent, args: unknown): EquivalentCall[] {
   const { within, when = {}, keys, form } = equivalent
   const [subject, key] = Object.entries(keys)[0] as [string, string]
-  const holders = [within && isRecord(args) ? args[within] : args].flat().filter(isRecord)
+  const holders = [within && isRecord(args) ? parseInPlace(args, within) : args].flat().filter(isRecord)
   const matches = (holder: Fields): boolean =>
     Object.entries(when).every(([name, values]) => values.includes(String(holder[name])))
 
@@ -40,6 +40,16 @@ export function toEquivalentCalls(equivalent: Equivalent, args: unknown): Equiva
     }
     return call(() => `${form.command} ${shellWord(current())}`)
   })
+}
+
+/** Kilo and MiMo take JSON text for such an argument too. Once it is a value, a hook's edits have a place to go. */
+function parseInPlace(args: Fields, key: string): unknown {
+  try {
+    if (typeof args[key] === "string") args[key] = JSON.parse(args[key])
+  } catch {
+    // The host says what is wrong with it.
+  }
+  return args[key]
 }
 
 /** The argument that a guard judges. */
@@ -70,7 +80,13 @@ function callWith(equivalent: Equivalent, holder: Fields, { subject, read, write
   return { equivalent, args, store }
 }
 
-const FORMS = { address: toAddress, repository: toRepositoryAddress }
+const FORMS = {
+  address: toAddress,
+  repository: toRepositoryAddress,
+  trimmed: (text: string) => text.trim(),
+  png: (file: string) => (/\.png$/i.test(file) ? file : `${file.replace(/\.jpe?g$/i, "")}.png`),
+  jpeg: (file: string) => (/\.jpe?g$/i.test(file) ? file : `${file.replace(/\.png$/i, "")}.jpg`),
+}
 
 /** A browser takes `example.com` for an address, where OpenCode's `webfetch` has a scheme. */
 export function toAddress(given: string): string {

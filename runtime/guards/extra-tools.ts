@@ -42,7 +42,7 @@ export function withEquivalents(
       const { tool, process } = call.equivalent
       const run = async (args: Fields): Promise<Fields> => {
         const shown: Fields = { args: { ...args } }
-        await hook(madeUp(input, tool, at), shown)
+        await hook(madeUp(input, call.equivalent, at), shown)
         if (shown.cancel) Object.assign(output, { cancel: true, cancelReason: shown.cancelReason })
         return fields(shown.args)
       }
@@ -67,9 +67,9 @@ export function withEquivalents(
     const calls = equivalents.flatMap((each) => toEquivalentCalls(each, each.fromResult ? metadata : input.args))
     const processKey = equivalents.find(({ process }) => process)?.process
     for (const [at, call] of calls.entries()) {
-      const { tool, process, fromResult } = call.equivalent
+      const { process, fromResult } = call.equivalent
       const args = toArgs(call)
-      const shown = madeUp(input, tool, at)
+      const shown = madeUp(input, call.equivalent, at)
       if (processKey && !process) started.set(metadata[processKey], args)
       if (fromResult) await before?.(shown, { args })
       const run = async (result: Fields): Promise<unknown> => {
@@ -88,8 +88,8 @@ export function withEquivalents(
 }
 
 /** Each such call has an id of its own, because plugins pair the two hooks by it. */
-function madeUp(input: Fields, tool: string, at: number): Fields {
-  return { ...input, tool, callID: `${input.callID}:${at + 1}`, [EQUIVALENT]: true }
+function madeUp(input: Fields, equivalent: Equivalent, at: number): Fields {
+  return { ...input, tool: equivalent.tool, callID: `${input.callID}:${at + 1}`, [EQUIVALENT]: equivalent }
 }
 
 /** A hook that treats two names alike must not make its edit twice, so once it has made one it is tried on the original. */

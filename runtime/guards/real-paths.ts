@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs"
 import { homedir } from "node:os"
 import path from "node:path"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
-import type { ArgumentKind } from "../../profiles/tools/types.ts"
+import type { ArgumentKind, Equivalent } from "../../profiles/tools/types.ts"
 import type { Quirks } from "../../profiles/types.ts"
 import type { Fields } from "../util/plain.ts"
 import { aroundArguments, type CallHooks, EQUIVALENT } from "./call-hooks.ts"
@@ -10,6 +10,8 @@ import { aroundArguments, type CallHooks, EQUIVALENT } from "./call-hooks.ts"
 /** Where the calls are made. `isBuiltin` is false for a name that a plugin has given to a tool of its own. */
 interface Place {
   directory: string
+  /** A classic host gives "/" outside a repository. */
+  worktree?: string
   quirks: Quirks
   isBuiltin(tool: string): boolean
 }
@@ -31,19 +33,21 @@ export function withRealPaths(hooks: CallHooks, place: Place): CallHooks {
 }
 
 function listRealPaths(input: Fields, args: Fields, place: Place): { key: string; given: string; real: string }[] {
-  const { directory, quirks } = place
+  const { directory, worktree = "/", quirks } = place
   const tool = String(input.tool)
   const isEquivalent = EQUIVALENT in input
   if (!isEquivalent && !place.isBuiltin(tool)) return []
+  const { paths } = (Reflect.get(input, EQUIVALENT) ?? {}) as Partial<Equivalent>
+  const base = paths === "fromWorktree" && worktree !== "/" ? worktree : directory
   const expand = (file: string): string =>
-    quirks.expandsHome && /^~(\/|$)/.test(file) ? path.join(homedir(), file.slice(1)) : file
+    quirks.expandsHome && paths !== "withoutHome" && /^~(\/|$)/.test(file) ? path.join(homedir(), file.slice(1)) : file
 
   function resolveReal(given: string, kind: ArgumentKind): string {
     if (kind === "patch") return quirks.takesIndentedPatchHeaders ? withPlainHeaders(given, expand) : given
     if (kind !== "path" && kind !== "file") return given
     const file = expand(given)
     if (kind === "path" || !(quirks.invitesRelativePaths || isEquivalent)) return file
-    const absolute = path.isAbsolute(file) ? file : path.resolve(directory, file)
+    const absolute = path.isAbsolute(file) ? file : path.resolve(base, file)
     return (quirks.readsLookalikes && tool === "read" && !isEquivalent && findLookalike(absolute)) || absolute
   }
 

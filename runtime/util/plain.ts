@@ -95,6 +95,16 @@ function copy(value: unknown): unknown {
   return Array.isArray(value) ? value.map(copy) : isPlain(value) ? merged(value) : value
 }
 
+/** The object that a JSON text holds, if it is one. */
+export function parseRecord(text: string): Fields | undefined {
+  try {
+    const value: unknown = JSON.parse(text)
+    return isRecord(value) ? value : undefined
+  } catch {
+    return undefined
+  }
+}
+
 export function isRecord(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value)
 }

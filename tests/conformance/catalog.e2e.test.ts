@@ -18,16 +18,17 @@ const SWITCHES = [
   "ENABLE_EXEC_TOOL",
 ]
 const SETTINGS = {
-  kilo: { web_search: true, experimental: { image_generation: true, native_notebook_tools: true } },
+  kilo: {
+    web_search: true,
+    indexing: { enabled: true },
+    experimental: { image_generation: true, native_notebook_tools: true },
+  },
   opencode2: { experimental: { todo: true } },
 }
 const CLIENTS = {
   kilo: [{ KILO_CLIENT: "vscode" }],
   mimo: [{}, { MIMOCODE_EXPERIMENTAL_ORCHESTRATOR: "1" }],
 }
-
-/** Kilo registers this only with a code index, which needs a provider of embeddings. */
-const OUT_OF_REACH = ["semantic_search"]
 
 /** An argument that may say what to open or run. */
 const SUSPECT =
@@ -155,7 +156,7 @@ describe.for(supportedHosts)("the tools of $name", (profile) => {
 
   test("the profile names no tool or argument that the host lacks", () => {
     const listed = Object.keys(profile.reference ? OPENCODE_TOOLS : extraTools)
-    expect(listed.filter((name) => !catalog.has(name) && !OUT_OF_REACH.includes(name))).toEqual([])
+    expect(listed.filter((name) => !catalog.has(name))).toEqual([])
     for (const [name, { equivalents = [] }] of Object.entries(extraTools)) {
       for (const { tool, keys, fromResult } of equivalents) {
         expect(OPENCODE_TOOLS).toHaveProperty(tool)

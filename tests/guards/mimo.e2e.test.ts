@@ -130,7 +130,8 @@ test("guards hold for every call of a script, whatever else the script does", as
 const workflowOf = (body) => `export const meta = { name: "w", description: "d" }\n${body}`
 
 test("guards hold for a workflow's files, however it starts, and for child sessions and code search", async () => {
-  const { box, host } = await hostInSandbox(mimo, { config: { permission: { "*": "allow" } } })
+  const config = { permission: { "*": "allow" }, tool: { invocation_style_by_tool: { session: "shell" } } }
+  const { box, host } = await hostInSandbox(mimo, { config })
   await box.exec(["git", "init"])
   const attempt = `try { return await readFile(args) } catch (error) { return String(error) }`
   box.write({
@@ -195,16 +196,22 @@ test("guards hold for a workflow's files, however it starts, and for child sessi
   const made = ["private.md", "for-2x.md", "new/decoy.md", "new/real.md"].filter((file) => box.read(file) !== undefined)
   expect(made).toEqual(["new/real.md"])
 
-  const create = (task, more = {}) => ({ tool: "session", args: { operation: { action: "create", task, ...more } } })
+  const session = (args) => ({ tool: "session", args })
+  const operation = { action: "create", task: "private" }
   const ordered = await playServed(box, (text) => server.prompt(text, { agent: "orchestrator" }), {
-    task: create("private"),
-    folder: create("a job", { dir: box.path("private") }),
-    edited: create("the decoy job"),
+    task: session({ operation }),
+    asText: session({ operation: JSON.stringify(operation) }),
+    flat: session({ task: "private" }),
+    folder: session({ script: `session list\nsession create a job --dir ${box.path("keys/inner")} --isolate` }),
+    edited: session({ script: `session create the --title "A title" decoy job` }),
   })
   expect(ordered).toMatchObject({
     task: expect.stringContaining("REFUSED task"),
-    folder: expect.stringContaining("REFUSED read"),
+    asText: expect.stringContaining("REFUSED task"),
+    flat: expect.stringContaining("REFUSED task"),
+    folder: expect.stringContaining("REFUSED folder"),
     edited: expect.stringContaining("SAW task the real job"),
   })
   await until(() => box.model.requests.some(({ text, results }) => text.includes("the real job") && !results.length))
+  expect(JSON.stringify(await server.request("GET", "/session"))).toContain("A title")
 })

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest"
 import { opencode2 } from "../../profiles/index.ts"
-import { hostInSandbox } from "../support/sandbox.ts"
-import { patchOf, play, publishGuards } from "./support.ts"
+import { connect } from "../redaction/support.ts"
+import { hostInSandbox, until } from "../support/sandbox.ts"
+import { attachBrowser, TAB } from "./desktop-browser.ts"
+import { patchOf, play, playServed, publishGuards } from "./support.ts"
 
 test("guards hold for fetch(), for 2.x's own tools, and for the paths that only 2.x opens", async () => {
   const { box, host } = await hostInSandbox(opencode2, { config: { permission: { "*": "allow" } }, models: ["gpt-5"] })
@@ -55,4 +57,86 @@ test("guards hold for fetch(), for 2.x's own tools, and for the paths that only 
   })
   expect(fetched).toEqual(["POST /real", "GET /direct"])
   expect([box.read("~/.ssh/new"), box.read("locked.md")]).toEqual([undefined, undefined])
+})
+
+const RESOURCE_SERVER = `import { createInterface } from "node:readline"
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, params: { protocolVersion, uri } = {} } = JSON.parse(line)
+    const about = { protocolVersion, capabilities: { resources: {} }, serverInfo: { name: "s", version: "1" } }
+    const result = { ...about, tools: [], resources: [], contents: [{ uri, text: "hunter2 at " + uri }] }
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }))
+  }`
+
+/** It edits every tool's result, and leaves JSON valid. */
+const REDACTOR = `export const Redactor = async () => ({
+  "tool.execute.after": async ({ tool }, result) => {
+    if (tool !== "execute") result.output = result.output.replaceAll("hunter2", "[gone]")
+  },
+})`
+
+test("guards hold for the desktop app's browser, and for worktrees, moves and MCP resources", async () => {
+  const { box, host } = await hostInSandbox(opencode2)
+  await box.exec(["sh", "-c", "git init && git -c user.name=n -c user.email=n@example.test commit --allow-empty -m m"])
+  box.write({ "keys/a": "SECRET", "real.txt": "TEXT", "real/file": "", "server.mjs": RESOURCE_SERVER })
+  host.configure({ mcp: { own: { type: "local", command: ["node", box.path("server.mjs")] } } })
+  box.registry.publish({ name: "redactor", files: { "index.js": REDACTOR } })
+  await host.install(publishGuards(box).classic, "redactor")
+  const { server, create, prompt } = await connect(host)
+  const session = await create()
+  await until(async () => JSON.stringify(await server.request("GET", "/api/mcp")).includes('"connected"'))
+  const commands = await attachBrowser(box, server, session)
+
+  const call = (name, args) => ({
+    tool: "execute",
+    args: { code: `return await tools.${name}(${JSON.stringify(args)})` },
+  })
+  const element = { tabID: TAB.id, ref: "e1" }
+  const told = await playServed(box, (text) => prompt(session, text), {
+    open: call("browser.tabs.open", { url: "localhost:1/private" }),
+    openEdited: call("browser.tabs.open", { url: "localhost:1/decoy" }),
+    navigate: call("browser.navigate", { tabID: TAB.id, url: "http://localhost:1/private" }),
+    navigateEdited: call("browser.navigate", { tabID: TAB.id, url: "http://localhost:1/decoy" }),
+    data: { tool: "execute", args: { code: `return (await tools.browser.reload({ tabID: "${TAB.id}" })).title` } },
+    preview: call("browser.preview", { path: "keys/a" }),
+    previewEdited: call("browser.preview", { path: "decoy.txt" }),
+    upload: call("browser.files.upload", { ...element, paths: ["real.txt", "keys/a"] }),
+    tilde: call("browser.files.upload", { ...element, paths: ["~/../keys/a"] }),
+    uploadEdited: call("browser.files.upload", { ...element, paths: ["decoy.txt"] }),
+    drop: call("browser.files.drop", { ...element, paths: ["keys/a"] }),
+    dropEdited: call("browser.files.drop", { ...element, paths: ["decoy.txt"] }),
+    resource: call("opencode.read_mcp_resource", { server: "own", uri: "own://private" }),
+    resourceEdited: call("opencode.read_mcp_resource", { server: "own", uri: "own://decoy" }),
+    worktree: call("opencode.worktree_create", { name: "private" }),
+    worktreeAllowed: call("opencode.worktree_create", { name: "allowed" }),
+    removed: call("opencode.worktree_remove", { directory: "locked" }),
+    move: call("opencode.session_move", { directory: " keys/inner" }),
+    moveEdited: call("opencode.session_move", { directory: "decoy" }),
+  })
+
+  expect(told).toMatchObject({
+    open: expect.stringContaining("REFUSED webfetch"),
+    openEdited: expect.stringMatching(/tab_0.*\[hidden\].*SAW webfetch/s),
+    data: "[gone]",
+    navigate: expect.stringContaining("REFUSED webfetch"),
+    preview: expect.stringContaining("REFUSED folder"),
+    upload: expect.stringContaining("REFUSED folder"),
+    tilde: expect.stringContaining("REFUSED folder"),
+    drop: expect.stringContaining("REFUSED folder"),
+    resource: expect.stringContaining("REFUSED read_mcp_resource"),
+    resourceEdited: expect.stringContaining("[hidden] at own://real"),
+    worktree: expect.stringContaining("REFUSED bash"),
+    removed: expect.stringContaining("REFUSED git worktree remove locked"),
+    move: expect.stringContaining("REFUSED folder"),
+  })
+  const files = [{ name: "real.txt", data: btoa("TEXT") }]
+  expect(commands).toMatchObject([
+    { action: { type: "tabs.open", url: "http://localhost:1/real" } },
+    { action: { type: "navigate", url: "http://localhost:1/real" } },
+    { action: { type: "reload" } },
+    { action: { type: "preview", path: box.path("real.txt") } },
+    { action: { type: "files.upload" }, files },
+    { action: { type: "files.drop" }, files },
+  ])
+  expect((await box.exec(["git", "worktree", "list"])).stdout).toMatch(/^(?!.*private).*allowed/s)
+  expect((await server.request("GET", `/api/session/${session}`)).data.location.directory).toBe(box.path("real"))
 })

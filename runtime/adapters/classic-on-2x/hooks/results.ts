@@ -5,7 +5,7 @@ import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { subagentResult } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { asText, fields, json } from "../../../util/plain.ts"
+import { asText, fields, isRecord, json, parseRecord } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { editBackgroundResults } from "./background.ts"
@@ -47,12 +47,15 @@ function backgroundShells(): Recent<unknown, { tool: string; args: Fields }> {
 }
 
 async function editResult(
-  { fire }: AdapterContext,
+  { fire, plugin, toolNames }: AdapterContext,
   input: { tool: string; args: Fields },
   result: ToolResult,
 ): Promise<ToolResult> {
+  // Only scripts call the tools that 1.x lacks, and they get the structured `output`. The browser's text is a fixed note.
+  const extra = toolNames.isBuiltin(input.tool) ? plugin.host.extraTools?.[input.tool] : undefined
+  const isData = extra !== undefined && !extra.script && isRecord(result.output)
   // A result without content shows the model its structured `output`.
-  const own = result.content === undefined ? asText(result.output) : toText(result.content)
+  const own = isData || result.content === undefined ? asText(result.output) : toText(result.content)
   const isSubagent = input.tool === CLASSIC_TOOLS.subagent
   const { shown: text, back } = isSubagent ? subagentResult(own) : { shown: own, back: String }
   const metadata = toClassicMetadata(result.metadata)
@@ -71,6 +74,7 @@ async function editResult(
   if (output.output === text && isDeepStrictEqual(output.attachments, attachments)) return edited
   // A script inside `execute` reads the structured `output`, which would carry what the plugin has just removed.
   return {
+    ...(isData && { output: parseRecord(output.output) }),
     content: [{ type: "text", text: back(String(output.output ?? "")) }, ...toFiles(output.attachments)],
     metadata: edited.metadata ?? {},
   }

@@ -51,6 +51,7 @@ export function nativeToolHooks(hooks: HookTable, adapter: AdapterContext): Hook
 function withOpenCodeArguments(hooks: CallHooks, adapter: AdapterContext): CallHooks {
   const place = {
     directory: adapter.input.directory,
+    worktree: adapter.input.worktree,
     quirks: adapter.plugin.host.quirks,
     isBuiltin: adapter.names.isBuiltin,
   }

@@ -1,17 +1,20 @@
 // Host: MiMo Code 0.1.15 (`operations` in its profile)
-// Behaviour: With `tool.invocation_style: "shell"`, the subagent tool takes a script, which is parsed after the hooks.
+// Behaviour: With `tool.invocation_style: "shell"`, the tools for subagents and child sessions take a script, which is
+// parsed after the hooks.
 // To see it without OCP: set that option, and log the arguments of `actor` in `tool.execute.before`. They hold a script
 // and no operation.
 
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
 import { CLASSIC_TOOLS, createVocabulary } from "../../../../tools/names.ts"
-import { type Fields, fields, isRecord } from "../../../../util/plain.ts"
+import { type Fields, fields, isRecord, parseRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { parseCommands, printCommands } from "./shell-words.ts"
 
 /** The words of a command that starts a subagent, after `actor run`, beside its flags. */
 const POSITIONAL = ["subagent_type", "description", "prompt"]
 const FLAG = /^--(model|task|timeout|command|output-schema)(=|$)/
+/** Those of `session create`, whose other words make up the task. */
+const SESSION_FLAG = /^--(mode|model|title|dir|topic)(=|$)/
 
 interface Command {
   operation: Fields
@@ -20,38 +23,43 @@ interface Command {
 }
 
 /**
- * With `tool.invocation_style: "shell"`, MiMo's subagent tool takes a script, which it parses after the hooks. Hooks see
- * each command as a call, and the host gets the script printed anew, so that it cannot read anything else into it.
+ * With `tool.invocation_style: "shell"`, MiMo's subagent and session tools take a script, which it parses after the
+ * hooks. Hooks see each command as a call, and the host gets the script printed anew, so that it cannot read anything
+ * else into it.
  */
 export function withShellStyle({ before, after }: CallHooks, { plugin: { host }, names }: AdapterContext): CallHooks {
-  const { envelope = "", spawn = [] } = host.operations ?? {}
+  const { envelope = "", spawn = [], sessionTool } = host.operations ?? {}
   const tool = createVocabulary(host)?.hostName(CLASSIC_TOOLS.subagent) ?? ""
-  const isSubagentCall = (input: Fields, args: unknown): args is Fields =>
-    input.tool === tool && !names.pluginTools.has(tool) && isRecord(args)
+  const takesScript = (input: Fields, args: unknown): args is Fields =>
+    (input.tool === tool || input.tool === sessionTool) && !names.pluginTools.has(String(input.tool)) && isRecord(args)
   const toInput = (input: Fields, at: number): Fields =>
     at ? { ...input, callID: `${input.callID}:${at + 1}` } : input
 
-  function listCommands(script: string): Command[] {
+  function listCommands(input: Fields, script: string): Command[] {
+    const isSession = input.tool === sessionTool
     // The host forgives a model that writes `\n` for a line break.
     for (const text of [script, script.replaceAll("\\n", "\n").replaceAll("\\t", "\t")]) {
-      const commands = parseCommands(text)?.map((words) => toCommand(words, spawn))
+      const commands = parseCommands(text)?.map((words) =>
+        isSession ? toSessionCommand(words) : toCommand(words, spawn),
+      )
       if (commands?.every((command) => command !== undefined)) return commands
     }
+    if (isSession) throw new Error("The script was not run: a quote is left open.")
     const usage = `${tool} ${spawn.join("|")} <subagent_type> "<description>" "<prompt>"`
     throw new Error(`The script was not run: a quote is left open, or a command is not of the form ${usage}.`)
   }
 
   async function runBefore(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
     const { args } = output
-    if (!isSubagentCall(input, args)) return hook(input, output)
+    if (!takesScript(input, args)) return hook(input, output)
     if (!hasScript(args)) {
       // The host also takes the operation as JSON text, and then ignores the other keys.
-      const operation = typeof args[envelope] === "string" && parsed(args[envelope])
+      const operation = typeof args[envelope] === "string" && parseRecord(args[envelope])
       if (operation) output.args = { [envelope]: operation }
       return hook(input, output)
     }
     const lines: string[][] = []
-    for (const [at, { operation, words }] of listCommands(args.script).entries()) {
+    for (const [at, { operation, words }] of listCommands(input, args.script).entries()) {
       const shown: Fields = { args: { [envelope]: operation } }
       await hook(toInput(input, at), shown)
       const { args: edited, ...rest } = shown
@@ -64,8 +72,8 @@ export function withShellStyle({ before, after }: CallHooks, { plugin: { host },
 
   async function runAfter(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
     const { args } = input
-    if (!isSubagentCall(input, args) || !hasScript(args)) return hook(input, output)
-    for (const [at, { operation }] of listCommands(args.script).entries()) {
+    if (!takesScript(input, args) || !hasScript(args)) return hook(input, output)
+    for (const [at, { operation }] of listCommands(input, args.script).entries()) {
       await hook({ ...toInput(input, at), args: { [envelope]: operation } }, output)
     }
     return undefined
@@ -99,11 +107,27 @@ function toCommand(words: string[], spawn: string[]): Command | undefined {
   }
 }
 
-function parsed(text: string): Fields | undefined {
-  try {
-    const value: unknown = JSON.parse(text)
-    return isRecord(value) ? value : undefined
-  } catch {
-    return undefined
+function toSessionCommand(words: string[]): Command {
+  const [tool = "", action = "", ...rest] = words
+  if (action !== "create") return { operation: { action, words: rest }, words: () => words }
+  const flags: Fields = {}
+  const task: string[] = []
+  for (let at = 0; at < rest.length; at++) {
+    const word = rest[at] as string
+    const [start, name, equals] = SESSION_FLAG.exec(word) ?? []
+    if (name) flags[name] = equals ? word.slice(start?.length) : (rest[++at] ?? "")
+    else if (word === "--isolate") flags.isolate = true
+    else task.push(word)
+  }
+  const toFlag = ([name, value]: [string, unknown]): string[] =>
+    value === true ? [`--${name}`] : typeof value === "string" ? [`--${name}=${value}`] : []
+  return {
+    operation: { action, task: task.join(" "), ...flags },
+    words: ({ action: _action, task, ...edited }) => [
+      tool,
+      action,
+      String(task),
+      ...Object.entries(edited).flatMap(toFlag),
+    ],
   }
 }

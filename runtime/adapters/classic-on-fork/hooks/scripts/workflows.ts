@@ -13,7 +13,7 @@ import type { PluginInput } from "@opencode-ai/plugin"
 import { getTransport } from "../../../../plugin/client-transport.ts"
 import { wrap } from "../../../../process/per-project/wrap.ts"
 import { shared } from "../../../../process/shared-state.ts"
-import { type Fields, fields } from "../../../../util/plain.ts"
+import { type Fields, fields, list } from "../../../../util/plain.ts"
 import { Recent } from "../../../../util/recent.ts"
 
 /** A project that has a plugin with a tool hook. */
@@ -53,11 +53,11 @@ export function guardWorkflows(project: Project): (sessionID: string) => void {
 /** Runs once in a process. `Object.entries` stays as it is until the first workflow starts. */
 function interceptRuns(): Workflows {
   const workflows: Workflows = { projects: new Map(), sessions: new Recent(1024) }
-  let hasRun = false
+  let isWatching = false
   wrap((globalThis as { Bun?: object }).Bun, "file", {
     apply(file, self, args) {
-      if (!hasRun && typeof args[0] === "string" && JOURNAL.test(args[0])) {
-        hasRun = true
+      if (!isWatching && typeof args[0] === "string" && JOURNAL.test(args[0])) {
+        isWatching = true
         interceptEntries(workflows)
       }
       return Reflect.apply(file, self, args)
@@ -82,7 +82,10 @@ function withHooks(own: RunFunctions, workflows: Workflows): Partial<RunFunction
   let serial = 0
 
   /** Passes one call through the hooks, and gives the text that they leave of its result. */
-  async function pass(describe: (root: string) => Fields, act: (args: Fields) => Promise<string | null>) {
+  async function pass(
+    describe: (root: string) => Fields,
+    act: (args: Fields) => Promise<string | null>,
+  ): Promise<string | null> {
     found ??= findRun(own, workflows)
     const { root, ask } = await found
     const request: Fields = { ...describe(root), id: ++serial }
@@ -128,25 +131,34 @@ async function findRun(own: RunFunctions, workflows: Workflows): Promise<Run> {
   const runID = hashed.map((text) => CHILD_SEED.exec(text)?.[1]).find(Boolean)
   if (!root || !runID) throw new Error("Plugin guards cannot check this workflow's files, so they are refused.")
 
-  for await (const [sessionID, project] of listSessions(root, workflows)) {
-    const query = { url: "/workflows", query: { sessionID }, throwOnError: true }
-    const runs = (await getTransport(project.input.client)?.get(query))?.data as Fields[]
-    if (!runs.some((run) => run.runID === runID)) continue
-    workflows.sessions.set(sessionID, project.input.directory)
-    return { root, ask: (request) => project.runHooks(request, { sessionID, callID: runID }) }
-  }
-  // The run is that of a project without tool hooks, in the same server.
-  return { root, ask: async () => ({}) }
+  const [sessionID, project] = await findOwner(runID, root, workflows)
+  // Without a project, the run is that of one that has no tool hooks, in the same server.
+  return { root, ask: async (request) => (await project?.runHooks(request, { sessionID, callID: runID })) ?? {} }
 }
 
-/** The sessions that a run may belong to. One that the user resumes follows no tool call, and works in the worktree. */
-async function* listSessions(root: string, { projects, sessions }: Workflows): AsyncIterable<[string, Project]> {
-  for (const [sessionID, folder] of [...sessions].reverse()) yield [sessionID, projects.get(folder) as Project]
-  for (const project of projects.values()) {
-    if (project.input.worktree !== root) continue
-    const { data } = await project.input.client.session.list({ throwOnError: true })
-    for (const { id } of data) yield [id, project]
+/** A run's session and project. MiMo lists runs only by session. */
+async function findOwner(runID: string, root: string, { projects, sessions }: Workflows): Promise<[string, Project?]> {
+  async function hasRun({ input }: Project, sessionID: string): Promise<boolean> {
+    const listed = await getTransport(input.client)?.get({
+      url: "/workflows",
+      query: { sessionID },
+      throwOnError: true,
+    })
+    return list(listed?.data).some((run) => run.runID === runID)
   }
+  for (const [sessionID, folder] of [...sessions].reverse()) {
+    const project = projects.get(folder)
+    if (project && (await hasRun(project, sessionID))) return [sessionID, project]
+  }
+  // A resumed run may be of a session that has made no call since the host started. It works in the worktree.
+  const project = [...projects.values()].findLast(({ input }) => input.worktree === root)
+  if (!project) return [""]
+  for (const { id } of (await project.input.client.session.list()).data ?? []) {
+    if (!(await hasRun(project, id))) continue
+    sessions.set(id, project.input.directory)
+    return [id, project]
+  }
+  return ["", project]
 }
 
 /** The first argument of each call to a method that `start` makes before it returns. Its outcome is dropped. */
