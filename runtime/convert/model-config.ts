@@ -3,11 +3,11 @@
 import type { Model, ProviderConfig } from "@opencode-ai/sdk/v2"
 import { toNpmName, toPackageSetting } from "../opencode2/aisdk.ts"
 import type { ModelInfo, ProviderInfo, RequestOverrides } from "../opencode2/context.ts"
-import type { Fields } from "../util/plain.ts"
 import {
   amount,
   count,
   defined,
+  type Fields,
   fields,
   flag,
   isLive,

@@ -4,8 +4,7 @@ import type { ToolAttachment } from "@opencode-ai/plugin"
 import type { Content, ToolResult } from "../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../tools/names.ts"
 import { toSubagentResult } from "../tools/result-texts.ts"
-import type { Fields } from "../util/plain.ts"
-import { asText, list, text, type Unchecked } from "../util/plain.ts"
+import { asText, type Fields, list, text, type Unchecked } from "../util/plain.ts"
 
 /** What a classic tool returns, and what its stored state holds. */
 export interface ClassicResult {

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
-import type { Fields } from "../util/plain.ts"
-import { fields, list } from "../util/plain.ts"
+import { type Fields, fields, list } from "../util/plain.ts"
 import { Recent } from "../util/recent.ts"
 import { applyCuts, type Cut, findCuts, REMOVED } from "./cuts.ts"
 

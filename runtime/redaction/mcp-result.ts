@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
-import type { Fields } from "../util/plain.ts"
-import { list, text } from "../util/plain.ts"
+import { type Fields, list, text } from "../util/plain.ts"
 
 /** What `tool.execute.after` is given for an MCP tool: the server's own result. */
 export interface McpResult extends Fields {

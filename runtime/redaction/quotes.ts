@@ -2,8 +2,7 @@
 // plugin has made already. A transform may keep state, so it is called again only for text that no step sends.
 
 import { randomUUID } from "node:crypto"
-import type { Fields } from "../util/plain.ts"
-import { fields, isRecord } from "../util/plain.ts"
+import { type Fields, fields, isRecord } from "../util/plain.ts"
 import { REMOVED, squeeze } from "./cuts.ts"
 import { type EditLog, type LoggedMessage, listTexts, type Redactor } from "./edit-log.ts"
 

@@ -1,8 +1,7 @@
 // Two requests cannot be edited inside the AI SDK, so they are edited on their way through `fetch`.
 
 import { shared } from "../process/shared-state.ts"
-import type { Fields } from "../util/plain.ts"
-import { fields } from "../util/plain.ts"
+import { type Fields, fields } from "../util/plain.ts"
 
 /** `original` is the body before any plugin's editor. */
 type BodyEditor = (body: Fields, original: Fields) => Promise<Fields>

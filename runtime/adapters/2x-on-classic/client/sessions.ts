@@ -1,6 +1,5 @@
 import type { Session } from "@opencode-ai/sdk/v2"
-import type { ClassicMessage } from "../../../convert/messages.ts"
-import { toV2Messages } from "../../../convert/messages.ts"
+import { type ClassicMessage, toV2Messages } from "../../../convert/messages.ts"
 import { toClassicRule } from "../../../convert/permissions.ts"
 import { toV2Session } from "../../../convert/sessions.ts"
 import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"

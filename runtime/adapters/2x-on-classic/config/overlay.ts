@@ -1,6 +1,5 @@
 import { shared } from "../../../process/shared-state.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields as fieldsOf, isPlain, isRecord } from "../../../util/plain.ts"
+import { type Fields, fields as fieldsOf, isPlain, isRecord } from "../../../util/plain.ts"
 
 /** For each object of a config, the values that 2.x plugins have put there. */
 const fromPlugins = shared("v2-on-classic.filled.1", () => new WeakMap<object, Fields>())

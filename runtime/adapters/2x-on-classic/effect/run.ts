@@ -2,8 +2,7 @@ import type { Effect as Effects } from "effect"
 import type { Context, Registration } from "../../../opencode2/context.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
 import type { Definition } from "../../../plugin/read-module.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord } from "../../../util/plain.ts"
 import { importEffect } from "./import.ts"
 
 type Task = Effects.Effect<unknown, unknown>

@@ -11,8 +11,7 @@ import {
   toClassicModel,
 } from "../../../redaction/model-requests.ts"
 import { refill } from "../../../util/in-place.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { list, text } from "../../../util/plain.ts"
+import { type Fields, list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { listTexts, toParts } from "./system-edit.ts"

@@ -1,8 +1,7 @@
 import type { ToolDefinition } from "@opencode-ai/plugin"
 import { optional, unknown } from "zod/mini"
 import type { PluginContext } from "../../../plugin/context.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { isRecord, isZod } from "../../../util/plain.ts"
+import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
 import { type EffectPackage, importEffect } from "../effect/import.ts"
 
 type Issue = { message: string; path?: readonly unknown[] }

@@ -3,8 +3,7 @@ import { setTimeout as delay } from "node:timers/promises"
 import { readLogins } from "../../../config/auth-file.ts"
 import { isKey, toClassicAuth, toV2Credential } from "../../../convert/credentials.ts"
 import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields, textFields } from "../../../util/plain.ts"
+import { type Fields, fields, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The id that the host gives the OAuth records which it imports from a classic `auth.json`. */

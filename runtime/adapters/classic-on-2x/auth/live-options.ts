@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto"
 import { routeThroughAisdk } from "../../../opencode2/aisdk.ts"
 import { shared } from "../../../process/shared-state.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { isLive, text } from "../../../util/plain.ts"
+import { type Fields, isLive, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 

@@ -1,8 +1,7 @@
 import type { AuthHook } from "@opencode-ai/plugin"
 import { toV2Credential } from "../../../convert/credentials.ts"
 import type { Authorization, FormField, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { defined, fields, text, textFields } from "../../../util/plain.ts"
+import { defined, type Fields, fields, text, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
 

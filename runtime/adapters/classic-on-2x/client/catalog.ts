@@ -1,7 +1,6 @@
 import { locateFolders } from "../../../../profiles/folders.ts"
 import { toClassicAgent } from "../../../convert/agents.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { count, defined, fields, text } from "../../../util/plain.ts"
+import { count, defined, type Fields, fields, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { classicProviders } from "../shapes/models.ts"
 import { classicProject } from "../shapes/project.ts"

@@ -1,5 +1,4 @@
-import type { Fields } from "../../../util/plain.ts"
-import { fields, json, text } from "../../../util/plain.ts"
+import { type Fields, fields, json, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { CATALOG } from "./catalog.ts"
 import { PROMPTS } from "./prompts.ts"

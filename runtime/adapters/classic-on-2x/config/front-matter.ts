@@ -1,6 +1,5 @@
 import { parseDocument } from "yaml"
-import type { Fields } from "../../../util/plain.ts"
-import { fields } from "../../../util/plain.ts"
+import { type Fields, fields } from "../../../util/plain.ts"
 
 /** Gives what can be read. The hosts are lenient too, since people leave colons in a description unquoted. */
 export function readFrontMatter(source: string): Fields {

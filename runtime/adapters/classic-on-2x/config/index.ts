@@ -1,7 +1,6 @@
 import { changes, merged } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
-import type { Edit } from "./read.ts"
-import { currentConfig, ownConfig } from "./read.ts"
+import { currentConfig, type Edit, ownConfig } from "./read.ts"
 
 type Serve = (adapter: AdapterContext, edit: Edit) => Promise<void>
 

@@ -2,8 +2,7 @@ import { readdir, readFile } from "node:fs/promises"
 import path from "node:path"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { scannedFolders } from "../../../config/layers.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { defined } from "../../../util/plain.ts"
+import { defined, type Fields } from "../../../util/plain.ts"
 import { classicAgent } from "./user-config.ts"
 
 export interface Document {

@@ -1,5 +1,4 @@
-import type { Fields } from "../../../util/plain.ts"
-import { fields, merged } from "../../../util/plain.ts"
+import { type Fields, fields, merged } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { markdownConfig } from "./markdown.ts"
 import { userConfig } from "./user-config.ts"

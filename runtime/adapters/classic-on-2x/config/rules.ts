@@ -2,8 +2,7 @@ import { type Complain, toV2Rules, translateRule, UNASKED } from "../../../conve
 import type { Rule, Tool } from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { list } from "../../../util/plain.ts"
+import { type Fields, list } from "../../../util/plain.ts"
 
 /** The rule that decides a call, if any does. */
 export function decisive(rules: Rule[], action: string, resource: string): Rule | undefined {

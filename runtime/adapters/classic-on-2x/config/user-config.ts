@@ -3,8 +3,7 @@ import { configLayers } from "../../../config/layers.ts"
 import { toClassicAction } from "../../../convert/permissions.ts"
 import { toNpmName } from "../../../opencode2/aisdk.ts"
 import { covers } from "../../../opencode2/names.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { defined, fields, isRecord, list, merged, records, text, texts } from "../../../util/plain.ts"
+import { defined, type Fields, fields, isRecord, list, merged, records, text, texts } from "../../../util/plain.ts"
 
 /** The user's config files, merged and in 1.x spelling, whichever spelling they use. */
 export function userConfig(host: HostProfile, directory: string): Fields {

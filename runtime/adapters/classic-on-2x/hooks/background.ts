@@ -3,8 +3,7 @@
 import type { ModelRequest, StoredMessage } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/background-results.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields } from "../../../util/plain.ts"
+import { type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 

@@ -4,8 +4,7 @@ import { isDeepStrictEqual } from "node:util"
 import type { Content, Tool, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { editMcpResult, type McpResult, mcpText, parseContent } from "../../../redaction/mcp-result.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields, json, list, text } from "../../../util/plain.ts"
+import { type Fields, fields, json, list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** For `adapter.once`. Gives the tool with this id, if an MCP server provides it. */

@@ -6,8 +6,7 @@ import type { CallHooks } from "../../../guards/call-hooks.ts"
 import { toAddress } from "../../../guards/equivalents.ts"
 import type { PermissionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields } from "../../../util/plain.ts"
+import { type Fields, fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** One `fetch()` that the host has asked about. All classic plugins of a project work on the same record. */

@@ -1,7 +1,6 @@
 import { $ZodObject } from "zod/v4/core"
 import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields, isRecord, isZod, json } from "../../../util/plain.ts"
+import { type Fields, fields, isRecord, isZod, json } from "../../../util/plain.ts"
 
 interface Verdict {
   value?: unknown

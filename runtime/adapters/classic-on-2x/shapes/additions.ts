@@ -1,8 +1,7 @@
 import { readAdditions } from "../../../convert/additions.ts"
 import type { ModelRequest, Prompt, RequestPart } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { text } from "../../../util/plain.ts"
+import { type Fields, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** For some providers the host joins a message's texts with nothing between them. */

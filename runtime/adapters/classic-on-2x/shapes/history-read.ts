@@ -11,8 +11,7 @@ import type {
   StoredMessage,
   ToolOutcome,
 } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { asText, fields } from "../../../util/plain.ts"
+import { asText, type Fields, fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { finder } from "./finder.ts"
 import type { Message, Part } from "./messages.ts"

@@ -6,8 +6,7 @@
 
 import path from "node:path"
 import { shared } from "../../../process/shared-state.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields } from "../../../util/plain.ts"
+import { type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext, Hook, HookTable } from "../context.ts"
 import { BEFORE } from "../hooks/calls.ts"

@@ -4,8 +4,7 @@
 // AGENTS.md.
 
 import { editRequest, editSystem } from "../../../redaction/model-requests.ts"
-import type { Fields } from "../../../util/plain.ts"
-import { fields, texts } from "../../../util/plain.ts"
+import { type Fields, fields, texts } from "../../../util/plain.ts"
 import type { HookTable } from "../context.ts"
 
 const SYSTEM = "experimental.chat.system.transform"
