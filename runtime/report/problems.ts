@@ -14,7 +14,7 @@ const warning = (text: string, fix: Fix = "switch-off"): ProblemKind => ({ sever
 const note = (text: string): ProblemKind => ({ severity: "note", text })
 
 /** What the runtime reports, by the part of the code before any colon. */
-const PROBLEMS: Record<string, ProblemKind> = {
+const PROBLEMS = {
   // Loading
   "load-failed": error("The plugin did not load."),
   "export-failed": warning("One of the plugin's exported functions threw at start."),
@@ -28,6 +28,8 @@ const PROBLEMS: Record<string, ProblemKind> = {
   "not-adapted": error("A plugin could not be adapted, so its guards may not hold.", "set-up"),
   "listed-early": warning("A plugin was started before OCP's own.", "set-up"),
   "brought-folder-gone": warning("A folder that `--from` brought is gone.", "set-up"),
+  "one-auth": warning("Too many plugins that the host skips have an auth hook."),
+  "one-provider": warning("Too many plugins that the host skips have a provider hook."),
   "no-host": warning("OCP does not recognise the program that it runs in.", "set-up"),
   "patch-failed": warning(
     "A patch of the process that OCP relies on does not work on this release of the host.",
@@ -78,6 +80,8 @@ const PROBLEMS: Record<string, ProblemKind> = {
   reload: warning("A change to the config came after the host had read it."),
   "path-refused": warning("The host refuses a path that the plugin adds."),
   "skill-update": warning("The plugin cannot edit one of the host's skills."),
+  "config-unsupported": warning("The host has no such setting."),
+  "permission-rule": warning("One of the plugin's permission rules cannot hold as written."),
   "catalog-absent": warning("The plugin sees only a part of the model catalog."),
 
   // Providers and logins
@@ -90,6 +94,7 @@ const PROBLEMS: Record<string, ProblemKind> = {
   "login-status": warning("The plugin reports trouble with a login."),
   "token-unsaved": warning("A renewed token could not be saved."),
   "second-loader": warning("The plugin's setup failed in the host's second loader."),
+  "promise-v2-trial": warning("One of the plugin's hooks failed on a model, which runs without them."),
   "promise-v2-slow-setup": warning("The host did not wait for the plugin's setup."),
   "promise-v2-skipped": warning("A model runs without one of the plugin's hooks."),
   "promise-v2-no-model": warning("The plugin's hooks apply to no model."),
@@ -98,8 +103,15 @@ const PROBLEMS: Record<string, ProblemKind> = {
   "promise-v2-left-to-host": note("The host runs the plugin's setup a second time."),
 }
 
-/** Splits a code such as `hook-off:permission.ask`. One from another build of OCP may have no `kind`. */
+/** A name from the table, and after a colon what it concerns, as in `hook-off:permission.ask`. */
+export type ProblemCode = keyof typeof PROBLEMS | `${keyof typeof PROBLEMS}:${string}`
+
+/** Splits a code. One from another build of OCP may have no `kind`. */
 export function readCode(code: string): { name: string; subject: string; kind?: ProblemKind } {
   const [name = "", ...rest] = code.split(":")
-  return { name, subject: rest.join(":"), kind: Object.hasOwn(PROBLEMS, name) ? PROBLEMS[name] : undefined }
+  return {
+    name,
+    subject: rest.join(":"),
+    kind: Object.hasOwn(PROBLEMS, name) ? PROBLEMS[name as keyof typeof PROBLEMS] : undefined,
+  }
 }

@@ -5,6 +5,7 @@ import type { HostProfile } from "../../profiles/types.ts"
 import { fields } from "../util/plain.ts"
 import { hideSecrets } from "./hide-secrets.ts"
 import { currentStart, type LoadRecord, type Problem, writeRecord } from "./load-record.ts"
+import type { ProblemCode } from "./problems.ts"
 import { readStack } from "./stack.ts"
 import { trace, traceSwallowed } from "./trace.ts"
 
@@ -17,12 +18,12 @@ export type Toast = (text: string) => unknown
 /** The one way in which the runtime speaks: to the user now, and to `ocp doctor` later. */
 export interface Reporter {
   /**
-   * Names something that cannot be served, once for each code; problems.ts lists the codes. The message must hold no
+   * Names something that cannot be served, once for each code. The message must hold no
    * prompt, argument or secret. Of `error`, only the stack is kept.
    */
-  problem(code: string, message: string, error?: unknown): void
+  problem(code: ProblemCode, message: string, error?: unknown): void
   /** Records a problem for `ocp doctor` without interrupting the user. */
-  note(code: string, message: string, error?: unknown): void
+  note(code: ProblemCode, message: string, error?: unknown): void
   /** The plugin is running, with these hooks. */
   loaded(hooks: string[]): void
   /** An error with `fix: "set-up"` says that something only has to be installed. */

@@ -42,6 +42,11 @@ export function traceSwallowed(during: string, error: unknown): void {
   trace("swallowed", { during, error })
 }
 
+/** The same as a handler: `await work.catch(swallow("showing a toast"))`. */
+export function swallow(during: string): (error: unknown) => undefined {
+  return (error) => void traceSwallowed(during, error)
+}
+
 export function trace(event: string, details: Fields): void {
   if (!isTracing) return
   try {

@@ -1,5 +1,6 @@
 import { OcpError } from "../../../profiles/error.ts"
 import type * as V2 from "../../opencode2/context.ts"
+import type { ProblemCode } from "../../report/problems.ts"
 import type { Reporter } from "../../report/reporter.ts"
 
 /** The hooks that classic hooks can carry, by domain and name. */
@@ -87,7 +88,7 @@ export function createRegistry(report: Reporter): Registry {
     }
   }
 
-  function unserved(code: string, message: string, refuse: boolean): V2.Registration {
+  function unserved(code: ProblemCode, message: string, refuse: boolean): V2.Registration {
     report.problem(code, message)
     if (refuse) throw new OcpError("OCP_HOOK_UNSERVED", message, "Run this plugin on OpenCode 2.x.")
     return { dispose: async () => {} }
