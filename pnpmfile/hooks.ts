@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs"
 import path from "node:path"
 import { readText } from "../loader/fs/files.ts"
 import { isFacade } from "../loader/package/assets.ts"
-import { remembering } from "../loader/package/imports.ts"
+import { memoize } from "../loader/package/imports.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
 import { build, embeddedAssets } from "../loader/project/embedded.ts"
@@ -36,7 +36,7 @@ export interface OwnHooks {
 /** pnpm 9 to 11 load a pnpmfile into their own process. pnpm 12 is native, and kills the Node that it starts for one. */
 const seesExit = process.argv.length > 1
 
-const membersAt = remembering(listMembers)
+const membersAt = memoize(listMembers)
 
 export function createHooks(root: string): OwnHooks {
   /** The members that name the API themselves, by folder, with their manifests as the user wrote them. */

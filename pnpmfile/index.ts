@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { isInside } from "../loader/fs/files.ts"
-import { remembering } from "../loader/package/imports.ts"
+import { memoize } from "../loader/package/imports.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
 import { embeddedAssets } from "../loader/project/embedded.ts"
 import { upFrom } from "../loader/project/folder.ts"
@@ -26,7 +26,7 @@ export interface Options {
   root?: string
 }
 
-const hooksAt = remembering(createHooks)
+const hooksAt = memoize(createHooks)
 
 /** OCP's hooks, for a pnpmfile that has none of its own. */
 export const hooks: OwnHooks = {

@@ -25,7 +25,7 @@ export function isUnfinished(host: HostProfile, { root }: Tree, env: Env): boole
 }
 
 /** The folders that a failed install leaves. MiMo takes one for the plugin from then on, and never tries again. */
-export function emptyFolders(host: HostProfile, env: Env): string[] {
+export function findEmptyFolders(host: HostProfile, env: Env): string[] {
   const holdsNoFile = (folder: string): boolean =>
     !!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && listChildren(folder).every(holdsNoFile)
   const top = listChildren(locateCache(host, env)).filter((folder) => !isDraft(path.basename(folder)))

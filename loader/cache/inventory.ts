@@ -3,7 +3,7 @@ import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer, Place } from "../../runtime/config/layers.ts"
 import { type Listed, listPlugins } from "../config/plugin-list.ts"
 import { readManifest, readMarker } from "../package/manifest.ts"
-import { installedTree } from "./layout.ts"
+import { findInstalledTree } from "./layout.ts"
 
 /** A listed plugin, and how it stands on disk. */
 export interface Item {
@@ -20,7 +20,7 @@ export function takeInventory(host: HostProfile, layers: Layer[], { env }: Place
   return listPlugins(host, layers).map((entry): Item => {
     if (entry.isFile) return { entry, status: existsSync(entry.id) ? "file" : "not installed", path: entry.id }
     try {
-      const path = installedTree(host, entry.spec, "plugin", env)?.package
+      const path = findInstalledTree(host, entry.spec, "plugin", env)?.package
       const manifest = path && readManifest(path)
       if (!manifest) return { entry, status: "not installed" }
       const marker = readMarker(manifest)

@@ -28,7 +28,7 @@ export function locateCache(host: HostProfile, env: Env, paths: typeof path = pa
 }
 
 /** The folder in which the host looks for a spec. Under the numbered layout, the trees are one level further down. */
-export function specFolder(host: HostProfile, spec: string, role: Role, env: Env, paths: typeof path = path): string {
+export function locateSpec(host: HostProfile, spec: string, role: Role, env: Env, paths: typeof path = path): string {
   const numbered = host.cache.layout === "numbered"
   let name = splitSpec(spec).name === spec && (numbered || role === "plugin") ? `${spec}@latest` : spec
   if (numbered && isGit(spec)) name = gitFolder(spec)
@@ -42,8 +42,8 @@ export function specFolder(host: HostProfile, spec: string, role: Role, env: Env
 }
 
 /** The tree that the host would load a spec from, if it is there. */
-export function installedTree(host: HostProfile, spec: string, role: Role, env: Env): Tree | undefined {
-  return findTree(locateRoot(host, specFolder(host, spec, role, env)), splitSpec(spec).name)
+export function findInstalledTree(host: HostProfile, spec: string, role: Role, env: Env): Tree | undefined {
+  return findTree(locateRoot(host, locateSpec(host, spec, role, env)), splitSpec(spec).name)
 }
 
 /** Where the current tree of a spec's folder is, or would be. */

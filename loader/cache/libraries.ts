@@ -5,7 +5,7 @@ import path from "node:path"
 import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { type Place, scannedFolders } from "../../runtime/config/layers.ts"
-import { compatFolders } from "../config/plugin-files.ts"
+import { listCompatFolders } from "../config/plugin-files.ts"
 import { isFacade } from "../package/assets.ts"
 import { readManifest } from "../package/manifest.ts"
 import { findTree } from "./layout.ts"
@@ -13,7 +13,7 @@ import type { Wanted } from "./trees.ts"
 
 export function listNeededLibraries(host: HostProfile, place: Place): Wanted[] {
   const own = host.pluginApi === "2.x" ? scannedFolders(host, place).map(({ folder }) => folder) : []
-  return [...own, ...compatFolders(host, place)].flatMap(listLibraries)
+  return [...own, ...listCompatFolders(host, place)].flatMap(listLibraries)
 }
 
 /** What a folder declares and does not hold itself. */

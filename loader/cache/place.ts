@@ -6,7 +6,15 @@ import { splitSpec } from "../../runtime/config/spec.ts"
 import { attempt, nameDraft, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "../fs/files.ts"
 import type { OnFailure } from "../fs/rollback.ts"
 import { readManifest, readMarker } from "../package/manifest.ts"
-import { highestNumber, installedTree, locateCache, locateRoot, type Role, specFolder, type Tree } from "./layout.ts"
+import {
+  findInstalledTree,
+  highestNumber,
+  locateCache,
+  locateRoot,
+  locateSpec,
+  type Role,
+  type Tree,
+} from "./layout.ts"
 import type { Staged } from "./staged.ts"
 import type { Wanted } from "./trees.ts"
 
@@ -42,7 +50,7 @@ export function place(
   backupDir: string,
   env: Env,
 ): () => void {
-  const root = nextRoot(host, specFolder(host, spec, role, env))
+  const root = nextRoot(host, locateSpec(host, spec, role, env))
   const old = existsSync(root) ? nameDraft(backupDir) : undefined
   mkdirSync(path.dirname(root), { recursive: true })
   if (old) renameSync(root, old)
@@ -68,7 +76,7 @@ export function nextRoot(host: HostProfile, folder: string): string {
 export function replacedTrees(order: Wanted & { host: HostProfile }, name: string, env: Env): Tree[] {
   const { host, spec, role } = order
   const roles: Role[] = hasSecondTree(host, order) ? [role, "provider"] : [role]
-  const roots = roles.map((each) => locateRoot(host, specFolder(host, spec, each, env)))
+  const roots = roles.map((each) => locateRoot(host, locateSpec(host, spec, each, env)))
   const trees = roots.map((root) => ({ root, package: path.join(root, "node_modules", name) }))
   return trees.filter((tree) => existsSync(tree.root) && !isLinked(tree))
 }
@@ -84,9 +92,9 @@ function hasSecondTree(host: HostProfile, { spec, role }: Wanted): boolean {
 
 /** Saves a host's second loader from downloading a plugin again, and from running a second copy of it. */
 export function linkSecondTree(host: HostProfile, { spec, role }: Wanted, env: Env, onFailure: OnFailure): void {
-  const first = installedTree(host, spec, role, env)
+  const first = findInstalledTree(host, spec, role, env)
   if (!first || !hasSecondTree(host, { spec, role })) return
-  const second = specFolder(host, spec, "provider", env)
+  const second = locateSpec(host, spec, "provider", env)
   const link = path.join(second, "node_modules", spec)
   if (existsSync(link) && lstatSync(link).isSymbolicLink()) return
 

@@ -11,12 +11,12 @@ import { readManifest, readMarker } from "../package/manifest.ts"
 import { isForHosts } from "../package/recognize.ts"
 import {
   allTrees,
+  findInstalledTree,
   highestNumber,
-  installedTree,
   LIBRARIES,
   locateCache,
+  locateSpec,
   type Role,
-  specFolder,
   type Tree,
 } from "./layout.ts"
 
@@ -32,7 +32,7 @@ export interface Adaptable extends Tree {
 }
 
 /** The packages that a host's configs name. `live` is its config in memory, to which plugins may have added providers. */
-export function wantedBy(host: HostProfile, layers: Layer[], live: Fields[] = []): Wanted[] {
+export function listWanted(host: HostProfile, layers: Layer[], live: Fields[] = []): Wanted[] {
   const plugins = listPlugins(host, layers).filter((entry) => !entry.isFile && !isIgnored(host, entry.spec))
   const providers = listProviders([...layers.map((layer) => layer.value), ...live])
   return [
@@ -42,11 +42,11 @@ export function wantedBy(host: HostProfile, layers: Layer[], live: Fields[] = []
 }
 
 /** The installed trees of what a host is configured to load. */
-export function wantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
+export function findWantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
   const trees = wanted.flatMap(({ spec, role }) => {
     // The second loader installs a plugin where a provider of that name would be.
     const roles: Role[] = role === "plugin" && host.cache.secondTree ? [role, "provider"] : [role]
-    const found = roles.flatMap((each) => attempt(() => installedTree(host, spec, each, env)) ?? [])
+    const found = roles.flatMap((each) => attempt(() => findInstalledTree(host, spec, each, env)) ?? [])
     return found.map((tree) => ({ ...findOwner(tree, locateCache(host, env)), provider: role === "provider" }))
   })
   return distinct(trees)
@@ -56,10 +56,10 @@ export function wantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adap
  * Those, the ones that OpenCode 2.x has not moved into place yet, and the plugins of other projects. Language servers
  * and formatters share the cache, and are left alone.
  */
-export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
+export function findAdaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
   const cache = locateCache(host, env)
   const roles = new Map(
-    wanted.flatMap(({ spec, role }) => attempt(() => [[specFolder(host, spec, role, env), role] as const]) ?? []),
+    wanted.flatMap(({ spec, role }) => attempt(() => [[locateSpec(host, spec, role, env), role] as const]) ?? []),
   )
   const others = allTrees(cache).flatMap((tree) => {
     const folder = path.relative(cache, tree.root).replaceAll("\\", "/")
@@ -72,7 +72,7 @@ export function adaptableTrees(host: HostProfile, wanted: Wanted[], env: Env): A
       !folder.startsWith(LIBRARIES) && !isSuperseded && (role || isPluginFolder || saysSoItself(tree.package))
     return counts ? [{ ...findOwner(tree, cache), provider: role === "provider" }] : []
   })
-  return distinct([...others, ...wantedTrees(host, wanted, env)])
+  return distinct([...others, ...findWantedTrees(host, wanted, env)])
 }
 
 function saysSoItself(folder: string): boolean {

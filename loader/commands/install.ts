@@ -4,14 +4,14 @@ import { pathToFileURL } from "node:url"
 import type { HostProfile } from "../../profiles/types.ts"
 import { projectRoot } from "../../runtime/config/layers.ts"
 import { isPath, splitSpec } from "../../runtime/config/spec.ts"
-import { installedTree } from "../cache/layout.ts"
+import { findInstalledTree } from "../cache/layout.ts"
 import { listLibraries } from "../cache/libraries.ts"
 import type { Wanted } from "../cache/trees.ts"
 import type { Change } from "../config/change.ts"
 import type { ConfigEditor } from "../config/editor.ts"
 import type { Brought } from "../config/host-plugin-state.ts"
 import { findListed, listRequest, type Request } from "../config/list-request.ts"
-import { compatFolders } from "../config/plugin-files.ts"
+import { listCompatFolders } from "../config/plugin-files.ts"
 import { toPluginId, unredacted } from "../config/plugin-list.ts"
 import { hasTuiHalf, toTuiProfile } from "../config/tui-half.ts"
 import { attempt, isInside } from "../fs/files.ts"
@@ -107,7 +107,7 @@ function listTuiHalves(
     const entry = findListed(request, editor, host)
     if (!tui || !entry || entry.isFile) return []
     const { spec } = entry
-    const installed = installedTree(host, spec, "plugin", job.env)
+    const installed = findInstalledTree(host, spec, "plugin", job.env)
     const manifest = trees?.manifestOf(spec) ?? (installed && attempt(() => readManifest(installed.package)))
     if (!hasTuiHalf(manifest)) return []
     const { scope } = request
@@ -129,12 +129,12 @@ function planInstalls(
   const entries = requests.flatMap((request) => findListed(request, editor, host) ?? [])
   const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
   const folders = options.from
-    ? [...broughtTo(host, job, options).map(({ folder }) => folder), ...compatFolders(host, job)]
+    ? [...broughtTo(host, job, options).map(({ folder }) => folder), ...listCompatFolders(host, job)]
     : []
   const wanted = new Map([...plugins, ...folders.flatMap(listLibraries)].map((each) => [each.role + each.spec, each]))
   return [...wanted.values()].flatMap(({ spec, role }): InstallRequest[] => {
     const fresh = splitSpec(spec).source.startsWith("file:")
-    if (!fresh && installedTree(host, spec, role, job.env)) return []
+    if (!fresh && findInstalledTree(host, spec, role, job.env)) return []
     const providerShim = chooseProviderShim(host, job, options.providerShim)
     return [{ host, spec, role, fresh, providerShim, onBehalf: role === "library" }]
   })

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs"
 import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { redact } from "../../runtime/util/redact.ts"
-import { locateCache, specFolder } from "../cache/layout.ts"
+import { locateCache, locateSpec } from "../cache/layout.ts"
 import { discard } from "../cache/place.ts"
-import { wantedBy } from "../cache/trees.ts"
+import { listWanted } from "../cache/trees.ts"
 import type { Change } from "../config/change.ts"
 import { ConfigEditor } from "../config/editor.ts"
 import { isHostPlugin, type Listed, toPluginId, unredacted } from "../config/plugin-list.ts"
@@ -21,7 +21,7 @@ export async function removePlugins(names: string[], job: Job): Promise<void> {
   const found = job.hosts.map((host) => ({
     host,
     entries: listEntries(before, host),
-    wanted: wantedBy(host, before.layers(host)),
+    wanted: listWanted(host, before.layers(host)),
   }))
   assertListed(
     ids,
@@ -49,7 +49,7 @@ export async function removePlugins(names: string[], job: Job): Promise<void> {
 }
 
 function removeTrees(host: HostProfile, spec: string, job: Job): void {
-  const [first, second] = [specFolder(host, spec, "plugin", job.env), specFolder(host, spec, "provider", job.env)]
+  const [first, second] = [locateSpec(host, spec, "plugin", job.env), locateSpec(host, spec, "provider", job.env)]
   if (existsSync(first)) job.changed({ host, action: "removed", subject: spec, path: first })
   if (!job.dryRun) for (const folder of [second, first]) discard(folder, locateCache(host, job.env))
 }

@@ -3,11 +3,11 @@ import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers } from "../../runtime/config/layers.ts"
-import { emptyFolders, isUnfinished, removeEmpty } from "../cache/host-locks.ts"
-import { allTrees, findTree, getPackageName, installedTree, locateCache, type Tree } from "../cache/layout.ts"
+import { findEmptyFolders, isUnfinished, removeEmpty } from "../cache/host-locks.ts"
+import { allTrees, findInstalledTree, findTree, getPackageName, locateCache, type Tree } from "../cache/layout.ts"
 import { listNeededLibraries } from "../cache/libraries.ts"
 import { unshareFiles } from "../cache/own-files.ts"
-import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../cache/trees.ts"
+import { type Adaptable, findAdaptableTrees, listWanted, type Wanted } from "../cache/trees.ts"
 import { attempt, sweepDrafts } from "../fs/files.ts"
 import { apply, readContents, unapplyIfGuessed } from "../package/apply.ts"
 import { readManifest, type Settings } from "../package/manifest.ts"
@@ -43,9 +43,9 @@ export async function setUp(job: Job, options: SetupOptions = {}): Promise<void>
 function planInstalls(host: HostProfile, job: Job, options: SetupOptions): InstallRequest[] {
   const providerShim = chooseProviderShim(host, job, options.providerShim)
   const ifMissing = (order: InstallRequest): InstallRequest | undefined =>
-    installedTree(host, order.spec, order.role, job.env) ? undefined : order
+    findInstalledTree(host, order.spec, order.role, job.env) ? undefined : order
   const { select = ifMissing } = options
-  return [...wantedBy(host, configLayers(host, job)), ...libraries(host, job)].flatMap((wanted) => {
+  return [...listWanted(host, configLayers(host, job)), ...libraries(host, job)].flatMap((wanted) => {
     try {
       return select({ ...wanted, host, providerShim, onBehalf: true }) ?? []
     } catch (error) {
@@ -67,11 +67,11 @@ function libraries(host: HostProfile, job: Job): Wanted[] {
 /** Adapts the trees that the host installed itself, and those of an older OCP. */
 export function adaptInstalled(host: HostProfile, job: Job, providerShim?: boolean): void {
   if (!job.dryRun) sweepDrafts(locateCache(host, job.env))
-  for (const folder of emptyFolders(host, job.env)) {
+  for (const folder of findEmptyFolders(host, job.env)) {
     if (!job.dryRun) removeEmpty(folder)
     job.changed({ host, action: "removed", subject: "the folder of a failed install", path: folder })
   }
-  const trees = adaptableTrees(host, wantedBy(host, configLayers(host, job)), job.env)
+  const trees = findAdaptableTrees(host, listWanted(host, configLayers(host, job)), job.env)
   adaptEach(trees, job, { hint: host.id, providerShim: chooseProviderShim(host, job, providerShim) }, host)
 }
 

@@ -5,7 +5,7 @@ import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { compare } from "../cache/compare-trees.ts"
 import { hostInstallEnded } from "../cache/host-locks.ts"
-import { installedTree, locateCache, specFolder } from "../cache/layout.ts"
+import { findInstalledTree, locateCache, locateSpec } from "../cache/layout.ts"
 import { carryOwnFiles, SET_ASIDE } from "../cache/own-files.ts"
 import { linkSecondTree, nextRoot, place, replacedTrees, stampCache, writeReceipt } from "../cache/place.ts"
 import type { Staged } from "../cache/staged.ts"
@@ -63,7 +63,7 @@ export async function stageTrees(
       const roots = group.map(({ host }) => path.join(nameDraft(getStagingDir(host)), "tree"))
       const [first = "", ...copies] = roots
       const staged = await (await job.installer()).stage(spec, first, { latest: group.some((order) => order.latest) })
-      for (const { host, role } of group) await hostInstallEnded(host, specFolder(host, spec, role, job.env), job.env)
+      for (const { host, role } of group) await hostInstallEnded(host, locateSpec(host, spec, role, job.env), job.env)
       for (const copy of copies) cloneFolder(first, copy)
       for (const [index, order] of group.entries())
         ready.push(finish({ order, root: roots[index] as string, staged }, job))
@@ -105,7 +105,7 @@ function openStagingDir(host: HostProfile, { env, dryRun }: Job): string {
 
 function finish(ready: Ready, { assets, env }: Job): Ready {
   const { order, root, staged } = ready
-  assertWritable(specFolder(order.host, order.spec, order.role, env))
+  assertWritable(locateSpec(order.host, order.spec, order.role, env))
   const settings = { hint: order.host.id, providerShim: order.providerShim, provider: order.role === "provider" }
   const options = { ...settings, tree: root, inspected: staged.inspected }
   if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), assets, options)
@@ -115,8 +115,8 @@ function finish(ready: Ready, { assets, env }: Job): Ready {
 
 function deliver({ order, root, staged }: Ready, backupDir: string, job: Job, onFailure: OnFailure): void {
   const { host, spec, role } = order
-  const folder = specFolder(host, spec, role, job.env)
-  const installed = installedTree(host, spec, role, job.env)
+  const folder = locateSpec(host, spec, role, job.env)
+  const installed = findInstalledTree(host, spec, role, job.env)
   // Undefined also for a tree whose manifest is damaged.
   const before = installed && attempt(() => readManifest(installed.package)?.version ?? "")
   // Another command, or the host, may have installed it in the meantime.

@@ -28,7 +28,7 @@ export function guessMade(host: HostProfile, layers: Layer[]): MadeIn {
 }
 
 /** What is needed so that OCP's list neither is hidden nor hides one. */
-export function nextMerge(host: HostProfile, layers: Layer[], made: MadeIn): Merge | undefined {
+export function planMerge(host: HostProfile, layers: Layer[], made: MadeIn): Merge | undefined {
   const lists = layers.filter(({ scope, value }) => scope === "global" && Array.isArray(value.plugin))
   const entries = listAllEntries(host, lists).filter(({ key }) => key === "plugin")
   const [weaker, winner] = [lists.at(-2)?.file, lists.at(-1)?.file]
@@ -49,7 +49,7 @@ export function nextMerge(host: HostProfile, layers: Layer[], made: MadeIn): Mer
 
 /** Carries out every merge, and keeps `made` true. Returns the entries that were copied, with the file that they went to. */
 export function mergeLists(host: HostProfile, editor: ConfigEditor, made: MadeIn): { entry: Listed; file: string }[] {
-  const merge = nextMerge(host, editor.layers(host), made)
+  const merge = planMerge(host, editor.layers(host), made)
   if (!merge) return []
   const { from, isMove } = merge
   const into = merge.into ?? editor.newListFile(host)

@@ -13,25 +13,25 @@ export const STANDBY_FILE: string = path.join("plugin", "ocp-standby.js")
 const RELATIVE_PATH = /(?<=["'])\.\.?\/[^"'\n]*(?=["'])/g
 
 /** The `{plugin,plugins}/*.{ts,js}` or `{tool,tools}/*.{ts,js}` of the folders that the host scans. */
-export function ownFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
+export function listScannedFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
   return scannedFolders(host, place).flatMap(({ folder }) => listScripts(folder, kind))
 }
 
 /** The folders whose files only the host plugin loads: those that `--from` brought, then the project's `.opencode`. */
-export function compatFolders(host: HostProfile, place: Place): string[] {
+export function listCompatFolders(host: HostProfile, place: Place): string[] {
   const dots = host.paths.compatProjectDirs
   const inProject = dots ? scannedFolders(host, place, dots).filter(({ scope }) => scope === "project") : []
-  return [...new Set([...broughtFolders(host, place), ...inProject.map(({ folder }) => folder)])]
+  return [...new Set([...listBroughtFolders(host, place), ...inProject.map(({ folder }) => folder)])]
 }
 
 /** The files that OpenCode 1.x would load here and this host does not. Where the host has its own copy, that one wins. */
-export function skippedFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
-  const compat = compatFolders(host, place).flatMap((folder) => listScripts(folder, kind))
+export function listSkippedFiles(host: HostProfile, place: Place, kind: LocalKind): string[] {
+  const compat = listCompatFolders(host, place).flatMap((folder) => listScripts(folder, kind))
   if (kind === "tool" && !host.capabilities.localToolScan)
-    return host.capabilities.scansDotOpencode ? [...compat, ...ownFiles(host, place, kind)] : compat
+    return host.capabilities.scansDotOpencode ? [...compat, ...listScannedFiles(host, place, kind)] : compat
   if (!compat.length) return []
 
-  const brought = broughtFolders(host, place)
+  const brought = listBroughtFolders(host, place)
   const own = scannedFolders(host, place).flatMap(({ scope, folder }) =>
     listScripts(folder, kind).map((file) => ({
       file,
@@ -69,7 +69,7 @@ export function listScripts(folder: string, kind: LocalKind): string[] {
 }
 
 /** Those that `ocp install --from` has brought for this project. */
-export function broughtFolders(host: HostProfile, { cwd, env }: Place): string[] {
+export function listBroughtFolders(host: HostProfile, { cwd, env }: Place): string[] {
   const { brought = [] } = readState(locateHostPlugin(host, env)) ?? {}
   const here = brought.filter(({ project }) => !project || project === cwd || isInside(project, cwd))
   return here.map(({ folder }) => folder)

@@ -1,7 +1,7 @@
 // The commands that findings end in.
 
 import { HIDDEN, redact } from "../../runtime/util/redact.ts"
-import { specFolder } from "../cache/layout.ts"
+import { locateSpec } from "../cache/layout.ts"
 import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
 import type { HostCheck, PluginReport } from "./types.ts"
 
@@ -34,7 +34,7 @@ export function reinstall(hostCheck: HostCheck, report: PluginReport): string {
 }
 
 export function locateCacheFolder({ host, env }: HostCheck, { name, spec = name, role }: PluginReport): string {
-  return specFolder(host, spec, role === "provider" ? role : "plugin", env)
+  return locateSpec(host, spec, role === "provider" ? role : "plugin", env)
 }
 
 /** Has the host load its plugins and exit, without a call to a model. A running service would keep the old code. */

@@ -3,8 +3,8 @@ import path from "node:path"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
 import { type Item, takeInventory } from "../cache/inventory.ts"
-import { installedTree } from "../cache/layout.ts"
-import { ownFiles, skippedFiles } from "../config/plugin-files.ts"
+import { findInstalledTree } from "../cache/layout.ts"
+import { listScannedFiles, listSkippedFiles } from "../config/plugin-files.ts"
 import { isIgnored, listProviders, toPluginId } from "../config/plugin-list.ts"
 import { attempt, isInside } from "../fs/files.ts"
 import { ENTRY_FOLDER, readManifest, readMarker } from "../package/manifest.ts"
@@ -30,7 +30,7 @@ export function providerSubjects({ host, env, cwd, assets }: HostCheck, layers: 
   return listProviders(layers.map(({ value }) => value)).map((spec) => {
     const named = { name: toPluginId(spec, cwd), role: "provider", spec } as const
     try {
-      const folder = installedTree(host, spec, "provider", env)?.package
+      const folder = findInstalledTree(host, spec, "provider", env)?.package
       const manifest = folder && readManifest(folder)
       if (!manifest) return toSubject({ ...named, files: "not installed" }, false)
       const build = readMarker(manifest)?.build
@@ -52,8 +52,11 @@ export function droppedSubjects(hostCheck: HostCheck, listed: Subject[]): Subjec
       .filter((file) => seen.size < seen.add(realpathSync(file)).size)
       .map((file) => toSubject({ name: file, role, path: file, files: "file" }, isInside(config, file)))
   return [
-    ...subjects("plugin", [...ownFiles(host, hostCheck, "plugin"), ...skippedFiles(host, hostCheck, "plugin")]),
-    ...subjects("tool", skippedFiles(host, hostCheck, "tool")),
+    ...subjects("plugin", [
+      ...listScannedFiles(host, hostCheck, "plugin"),
+      ...listSkippedFiles(host, hostCheck, "plugin"),
+    ]),
+    ...subjects("tool", listSkippedFiles(host, hostCheck, "tool")),
   ]
 }
 

@@ -22,7 +22,7 @@ const LOOSE_IMPORT = /^[ \t]*(?:import|export)\s(?!type\s)(?:[^"';]{0,2000}\sfro
 
 /** Learns what a package imports and exports without running any of it. */
 export function createScan(read: Read): Scan {
-  const lexed = remembering((file) => lex(read(file) ?? ""))
+  const lexed = memoize((file) => lex(read(file) ?? ""))
 
   /** `start` and every script of the package that `next` leads to. */
   function reachable(start: string[], next: (module: Lexed) => string[]): string[] {
@@ -52,7 +52,7 @@ export function createScan(read: Read): Scan {
 }
 
 /** Probing for a file and lexing it both read it, and a bundled plugin runs to megabytes. */
-export function remembering<T>(compute: (file: string) => T): (file: string) => T {
+export function memoize<T>(compute: (file: string) => T): (file: string) => T {
   const known = new Map<string, T>()
   return (file) => (known.has(file) ? known : known.set(file, compute(file))).get(file) as T
 }

@@ -3,7 +3,7 @@ import { toPackageName } from "../../runtime/config/spec.ts"
 import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
 import { type EntryPoints, findEntryPoints, type Read } from "./entry-points.ts"
-import { createScan, remembering } from "./imports.ts"
+import { createScan, memoize } from "./imports.ts"
 import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
 
 /** What a package's files say about it, as it was published. */
@@ -32,7 +32,7 @@ const IMPLICIT_DEPENDENCIES_2X = {
 
 /** Runs none of the package's code. `label` is how errors name its package.json. */
 export function inspectPackage(readFile: Read, label = "package.json"): PackageInfo {
-  const read = remembering(readFile)
+  const read = memoize(readFile)
   const current = read("package.json") ?? ""
   const original = readMarker(parseManifest(current, label))?.original ?? current
   const manifest = parseManifest(original, label)

@@ -6,7 +6,7 @@ import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { toPackageName } from "../../runtime/config/spec.ts"
 import { attempt } from "../fs/files.ts"
 import { findEntryPoints, type Read } from "./entry-points.ts"
-import { createScan, remembering } from "./imports.ts"
+import { createScan, memoize } from "./imports.ts"
 import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
 
 const APIS = supportedHosts.map((host) => host.nativePlugin)
@@ -61,7 +61,7 @@ export function bringsApi(manifest: Manifest): boolean {
 
 /** Whether both the manifest and the code of a package, as it was published, show a plugin or a provider. */
 export function isForHosts(readFile: Read): boolean {
-  const read = remembering(readFile)
+  const read = memoize(readFile)
   const current = parseManifest(read("package.json") ?? "{}", "package.json")
   const manifest = parseManifest(readMarker(current)?.original ?? JSON.stringify(current), "package.json")
   const points = (isPlugin(manifest) || isProvider(manifest)) && attempt(() => findEntryPoints(manifest, read))

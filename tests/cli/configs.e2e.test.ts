@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs"
 import { expect, test } from "vitest"
-import { skippedFiles } from "../../loader/config/plugin-files.ts"
+import { listSkippedFiles } from "../../loader/config/plugin-files.ts"
 import { kilo, mimo } from "../../profiles/index.ts"
 import { sandbox } from "../support/sandbox.ts"
 import { guard, listIn, snapshot } from "./support.ts"
@@ -158,7 +158,7 @@ test("--from keeps a variable in a spec, and refuses one that would cost a Kilo 
 test("files brought with --project stay in that project, and undo lets go of them", async () => {
   const box = await withGuard()
   box.write({ "~/.config/opencode/plugins/guard.js": "" })
-  const filesAt = (cwd) => skippedFiles(mimo, { cwd: box.path(cwd), env: box.env }, "plugin")
+  const filesAt = (cwd) => listSkippedFiles(mimo, { cwd: box.path(cwd), env: box.env }, "plugin")
   await box.ocp(["install", "--from", "opencode", "--project", ...MIMO])
   expect([filesAt("src"), filesAt("../other")]).toEqual([[box.path("~/.config/opencode/plugins/guard.js")], []])
   await box.ocp(["undo", ...MIMO])
@@ -179,7 +179,7 @@ test("a namesake in another project folder hides a file only if it is a copy, im
       [`${folder}/same/index.js`]: "same",
     })
   }
-  expect(skippedFiles(kilo, { cwd: box.path("app"), env: box.env }, "plugin")).toEqual(
+  expect(listSkippedFiles(kilo, { cwd: box.path("app"), env: box.env }, "plugin")).toEqual(
     ["other", "shim"].map((stem) => box.path(`.opencode/plugins/${stem}.js`)),
   )
 })

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
-import { specFolder } from "../../loader/cache/layout.ts"
+import { locateSpec } from "../../loader/cache/layout.ts"
 import { quotePath } from "../../loader/doctor/fixes.ts"
 import { mimo, opencode2 } from "../../profiles/index.ts"
 import { redact } from "../../runtime/util/redact.ts"
@@ -30,7 +30,7 @@ test.for([
   const spec = `a@${url}`
   const env = { HOME: "/home/me", USERPROFILE: "C:\\Users\\me" }
   const folders = [mimo, opencode2].flatMap((host) =>
-    [path.posix, path.win32].map((paths) => specFolder(host, spec, "plugin", env, paths)),
+    [path.posix, path.win32].map((paths) => locateSpec(host, spec, "plugin", env, paths)),
   )
   for (const text of [spec, encodeURIComponent(spec), ...folders, `open '${folders[0]}/node_modules/a' failed`]) {
     expect(redact(text)).not.toContain("HUSH")
@@ -76,7 +76,7 @@ test("no command prints a password, its JSON parses, and what it prints can be t
   expect(await run(["install", url.replace("1.0.0", "9.0.0"), ...HOSTS])).toMatchObject({ code: 1 })
   expect(await run([url])).toMatchObject({ code: 2 })
 
-  const folder = specFolder(mimo, `guard@${url}`, "plugin", box.env)
+  const folder = locateSpec(mimo, `guard@${url}`, "plugin", box.env)
   box.write({ [CONFIG]: { plugin: [`guard@${url}`, url] }, [`${folder}/node_modules/guard/package.json`]: "{" })
   for (const command of ["list", "doctor"]) await run([command, ...HOSTS])
   JSON.parse((await run(["doctor", "--json", ...HOSTS])).stdout)

@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process"
 import { existsSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { expect, test } from "vitest"
 import { packInline } from "../../conformance/packages.ts"
-import { installedTree } from "../../loader/cache/layout.ts"
+import { findInstalledTree } from "../../loader/cache/layout.ts"
 import { kilo, mimo, opencode, opencode2 } from "../../profiles/index.ts"
 import { hostInSandbox, sandbox } from "../support/sandbox.ts"
 import { API, guard, guardSource, listIn, snapshot } from "./support.ts"
 
 const MIMO = ["--host", "mimo"]
-const folderOf = (box, profile, spec) => installedTree(profile, spec, "plugin", box.env)?.package
+const folderOf = (box, profile, spec) => findInstalledTree(profile, spec, "plugin", box.env)?.package
 
 /** It counts its starts in a file of its own, and notes them in one that it was published with. */
 function counter(version, files = {}) {

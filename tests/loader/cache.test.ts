@@ -2,13 +2,13 @@ import path from "node:path"
 import fc from "fast-check"
 import npa from "npm-package-arg"
 import { expect, test } from "vitest"
-import { locateCache, specFolder } from "../../loader/cache/layout.ts"
+import { locateCache, locateSpec } from "../../loader/cache/layout.ts"
 import { kilo, mimo, opencode2, supportedHosts } from "../../profiles/index.ts"
 import { isGit, splitSpec } from "../../runtime/config/spec.ts"
 
 const env = { HOME: "/h", USERPROFILE: "C:\\Users\\u" }
 const folder = (host, spec, role = "plugin", paths = path.posix) =>
-  paths.relative(locateCache(host, env, paths), specFolder(host, spec, role, env, paths))
+  paths.relative(locateCache(host, env, paths), locateSpec(host, spec, role, env, paths))
 
 test.for([
   [mimo, "foo", "foo@latest"],

@@ -2,10 +2,10 @@ import { existsSync, realpathSync } from "node:fs"
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { createPluginContext, entered, type Origin, type PluginContext } from "../../../runtime/plugin/context.ts"
 import type { Fields } from "../../../runtime/util/plain.ts"
-import { emptyFolders, removeEmpty } from "../../cache/host-locks.ts"
-import { installedTree } from "../../cache/layout.ts"
+import { findEmptyFolders, removeEmpty } from "../../cache/host-locks.ts"
+import { findInstalledTree } from "../../cache/layout.ts"
 import { readState } from "../../config/host-plugin-state.ts"
-import { broughtFolders, ownFiles, skippedFiles } from "../../config/plugin-files.ts"
+import { listBroughtFolders, listScannedFiles, listSkippedFiles } from "../../config/plugin-files.ts"
 import { isHostPlugin, isIgnored, type Listed, listAllEntries, listPlugins } from "../../config/plugin-list.ts"
 import { hostPlugin } from "./self.ts"
 
@@ -59,7 +59,7 @@ export function findUnadapted(
       return []
     }
   })
-  for (const folder of broughtFolders(host, place).filter((each) => !existsSync(each))) {
+  for (const folder of listBroughtFolders(host, place).filter((each) => !existsSync(each))) {
     const message = `${folder} is gone, and so are the plugins and tools that were brought from it. Put it back, or run: ocp setup`
     hostPlugin.plugin.report.problem("brought-folder-gone", message)
   }
@@ -68,8 +68,8 @@ export function findUnadapted(
     (file: string): Unadapted => ({ name: file, target: file, kind, isPackage: false, isEarly: !!missed })
   const all = [
     ...listed,
-    ...ownFiles(host, place, "plugin").map(local("dropped")),
-    ...skippedFiles(host, place, "plugin").map(local("skipped")),
+    ...listScannedFiles(host, place, "plugin").map(local("dropped")),
+    ...listSkippedFiles(host, place, "plugin").map(local("skipped")),
   ]
 
   const known = new Set(entered())
@@ -102,10 +102,10 @@ function findTarget({ id, spec, key, isFile }: Listed, isInstalling: boolean): s
   const { host } = hostPlugin
   if (isFile && existsSync(id)) return id
   if (isFile) throw new Error("there is no such file")
-  const tree = installedTree(host, spec, "plugin", process.env)
+  const tree = findInstalledTree(host, spec, "plugin", process.env)
   // On OpenCode 2.x a word under `plugins` may also be the id of a plugin to switch on.
   if (tree || isInstalling || (key === "plugins" && host.pluginApi === "2.x")) return tree?.package
   // MiMo would take the empty folder of a failed install for the plugin, and never try again.
-  for (const folder of emptyFolders(host, process.env)) removeEmpty(folder)
+  for (const folder of findEmptyFolders(host, process.env)) removeEmpty(folder)
   throw Object.assign(new Error(`it is not installed. Run: ocp install ${spec}`), { fix: "set-up" })
 }

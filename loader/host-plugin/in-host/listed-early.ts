@@ -7,7 +7,7 @@ import { shared } from "../../../runtime/process/shared-state.ts"
 import { intercept } from "../../../runtime/process/swap-exports.ts"
 import { isRecord } from "../../../runtime/util/plain.ts"
 import { readState } from "../../config/host-plugin-state.ts"
-import { ownFiles } from "../../config/plugin-files.ts"
+import { listScannedFiles } from "../../config/plugin-files.ts"
 import { isHostPlugin, type Listed, listAllEntries, listPlugins } from "../../config/plugin-list.ts"
 import { attempt } from "../../fs/files.ts"
 import { readManifest, readMarker } from "../../package/manifest.ts"
@@ -35,7 +35,7 @@ function listEarlyFiles(): string[] {
   const toFiles = (listed: Listed[]): string[] => listed.filter(({ isFile }) => isFile).map(({ id }) => id)
   if (own >= 0) return toFiles(entries.slice(0, own))
   // Without an entry, the standby has imported the host plugin, and any other plugin may come earlier.
-  return [...toFiles(listPlugins(host, layers)), ...ownFiles(host, place, "plugin")]
+  return [...toFiles(listPlugins(host, layers)), ...listScannedFiles(host, place, "plugin")]
 }
 
 export function wasTakenOverEarly(name: string, { project }: PluginInput): boolean {

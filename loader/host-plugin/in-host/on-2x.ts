@@ -4,8 +4,8 @@ import { showNotices } from "../../../runtime/opencode2/notices.ts"
 import { createSlots } from "../../../runtime/opencode2/slots.ts"
 import { listBrokenPatches } from "../../../runtime/process/per-project/index.ts"
 import { PROJECT_OPTION } from "../../../runtime/process/project-cwd.ts"
-import { wantedBy, wantedTrees } from "../../cache/trees.ts"
-import { skippedFiles } from "../../config/plugin-files.ts"
+import { findWantedTrees, listWanted } from "../../cache/trees.ts"
+import { listSkippedFiles } from "../../config/plugin-files.ts"
 import { adaptFilePlugin, leaveToHost } from "./file-plugins/import.ts"
 import { adaptToolFile } from "./file-plugins/tools.ts"
 import { findUnadapted, reportMissing, type Unadapted } from "./find-unadapted.ts"
@@ -24,7 +24,8 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   showNotices(context, plugin)
   seen.projects.set(directory, {})
   const layers = readLayers(directory)
-  for (const folder of adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))) seen.adaptedLate.add(folder)
+  for (const folder of adaptTrees(findWantedTrees(host, listWanted(host, layers), process.env)))
+    seen.adaptedLate.add(folder)
   if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
     await (await import("../../../runtime/adapters/provider/redirect.ts")).adoptFileProviders(context, plugin)
   }
@@ -38,7 +39,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
       reported.add(each.name)
       showNotices(context, reportMissing(each))
     }
-    const tools = skippedFiles(host, { cwd: directory, env: process.env }, "tool")
+    const tools = listSkippedFiles(host, { cwd: directory, env: process.env }, "tool")
     // A package that was adapted in time and has not come in yet is still being installed, or is switched off.
     const plugins = found.filter(({ isPackage, target }) => !isPackage || seen.adaptedLate.has(target))
     return [...plugins.map(toPlugin), ...tools.map((file) => ({ name: file, target: file, adapt: adaptToolFile }))]

@@ -1,8 +1,8 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { adoptConfiguredProviders } from "../../../runtime/load/supervise.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
-import { wantedBy, wantedTrees } from "../../cache/trees.ts"
-import { skippedFiles } from "../../config/plugin-files.ts"
+import { findWantedTrees, listWanted } from "../../cache/trees.ts"
+import { listSkippedFiles } from "../../config/plugin-files.ts"
 import { findUnadapted, reportMissing } from "./find-unadapted.ts"
 import { readMendedLayers } from "./relist.ts"
 import { guarded, hostPlugin } from "./self.ts"
@@ -15,12 +15,12 @@ export async function start(input: PluginInput, missed?: string[]): Promise<Hook
   const layers = readMendedLayers(input.directory)
   const { found, missing } = findUnadapted(input.directory, layers, { missed })
   for (const each of missing) showToasts(reportMissing(each).report, input)
-  const toolFiles = skippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
+  const toolFiles = listSkippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
   const runSkipped =
     found.length || toolFiles.length
       ? await (await import("./run-skipped.ts")).adaptInMemory(found, toolFiles, input)
       : undefined
-  adaptTrees(wantedTrees(host, wantedBy(host, layers), process.env))
+  adaptTrees(findWantedTrees(host, listWanted(host, layers), process.env))
 
   const hooks: Hooks = {
     // The host runs this after every plugin function, and looks up the other hooks only when it needs them.

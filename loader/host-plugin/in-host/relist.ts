@@ -2,7 +2,7 @@
 
 import type { Layer } from "../../../runtime/config/layers.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
-import { nextMerge } from "../../config/global-lists.ts"
+import { planMerge } from "../../config/global-lists.ts"
 import { locateHostPlugin, readState } from "../../config/host-plugin-state.ts"
 import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
 import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
@@ -15,7 +15,7 @@ export function readMendedLayers(directory: string): Layer[] {
   const { host } = hostPlugin
   const layers = readLayers(directory)
   const made = readState(locateHostPlugin(host, process.env))?.made ?? {}
-  if (!host.config.lastListWins || !nextMerge(host, layers, made)?.into) return layers
+  if (!host.config.lastListWins || !planMerge(host, layers, made)?.into) return layers
   const entries = listAllEntries(host, layers).filter(isHostPlugin)
   const copied = guarded(() => worker().stayListed(host)) ?? []
   if (entries.every(({ hidden }) => hidden)) atStart.missed ??= copied

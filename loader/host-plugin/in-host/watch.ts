@@ -5,7 +5,7 @@ import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Fields } from "../../../runtime/util/plain.ts"
 import { isUnfinished } from "../../cache/host-locks.ts"
 import { getPackageName } from "../../cache/layout.ts"
-import { type Adaptable, adaptableTrees, type Wanted, wantedBy } from "../../cache/trees.ts"
+import { type Adaptable, findAdaptableTrees, listWanted, type Wanted } from "../../cache/trees.ts"
 import { readState } from "../../config/host-plugin-state.ts"
 import { attempt } from "../../fs/files.ts"
 import { isCurrent, readManifest } from "../../package/manifest.ts"
@@ -42,12 +42,12 @@ export function watchInstalls(): void {
     process.on("exit", () => state.installed && state.atExit())
     return state
   })
-  watcher.afterInstall = () => guarded(() => adaptTrees(adaptableTrees(host, wantedHere(), process.env)))
+  watcher.afterInstall = () => guarded(() => adaptTrees(findAdaptableTrees(host, wantedHere(), process.env)))
   // `<host> plugin <spec>` may write a list to a file that hides the one with the host plugin in it.
   watcher.atExit = () => host.config.lastListWins && guarded(() => worker().stayListed(host))
   // OpenCode 2.x imports its plugins one by one, so there is still time for those that are installed already.
   if (host.pluginApi !== "2.x") return
-  for (const folder of adaptTrees(adaptableTrees(host, wantedHere(), process.env))) seen.adaptedLate.add(folder)
+  for (const folder of adaptTrees(findAdaptableTrees(host, wantedHere(), process.env))) seen.adaptedLate.add(folder)
 }
 
 /** Returns the packages that needed it. */
@@ -74,7 +74,7 @@ export function adaptTrees(trees: Adaptable[]): string[] {
 
 function wantedHere(): Wanted[] {
   const projects = new Map([[process.cwd(), {}], ...seen.projects])
-  const listed = [...projects].flatMap(([folder, live]) => wantedBy(hostPlugin.host, readLayers(folder), [live]))
+  const listed = [...projects].flatMap(([folder, live]) => listWanted(hostPlugin.host, readLayers(folder), [live]))
   // `<host> plugin <spec>` installs first and lists afterwards.
   const command = process.argv.findIndex((word) => word === "plugin" || word === "plug")
   const typed =

@@ -10,7 +10,7 @@ import { apply, inspectFolder } from "../../package/apply.ts"
 import { type Assets, readAssets } from "../../package/assets.ts"
 import { findDialect } from "../../package/dialect.ts"
 import { toExportsMap } from "../../package/entry-points.ts"
-import { createScan, remembering } from "../../package/imports.ts"
+import { createScan, memoize } from "../../package/imports.ts"
 import { inspectPackage } from "../../package/inspect.ts"
 import type { Manifest, Settings } from "../../package/manifest.ts"
 import { toOrigin } from "../../package/origin.ts"
@@ -32,7 +32,7 @@ export interface FilePlugin {
   hasClassicEntry: boolean
 }
 
-const readAssetsOnce: (folder: string) => Assets = remembering(readAssets)
+const readAssetsOnce: (folder: string) => Assets = memoize(readAssets)
 
 export function adapt(tree: Tree, assets: string, settings: Settings): void {
   apply(tree.package, readAssetsOnce(assets), { ...settings, tree: tree.root })
@@ -44,7 +44,7 @@ export function describe(target: string, name: string, settings: Settings): File
   const inspected = statSync(real).isDirectory() ? inspectAnyFolder(real) : undefined
   const file = inspected ? path.join(real, inspected.points.plugin) : real
   const disk = path.parse(file).root
-  const scan = createScan(remembering((each) => readText(disk + each)))
+  const scan = createScan(memoize((each) => readText(disk + each)))
   const start = path.relative(disk, file).replaceAll("\\", "/")
   const imports = scan.imports([start])
 

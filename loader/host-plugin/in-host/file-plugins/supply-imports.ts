@@ -7,7 +7,7 @@ import { opencode, supportedHosts } from "../../../../profiles/index.ts"
 import { toPackageName } from "../../../../runtime/config/spec.ts"
 import { shared } from "../../../../runtime/process/shared-state.ts"
 import { removeTuiResolver } from "../../../../runtime/process/tui-resolver.ts"
-import { installedTree } from "../../../cache/layout.ts"
+import { findInstalledTree } from "../../../cache/layout.ts"
 import { readDeclared } from "../../../cache/libraries.ts"
 import { attempt } from "../../../fs/files.ts"
 import { FACADE_MANIFEST, FACADES } from "../../../package/assets.ts"
@@ -64,7 +64,7 @@ function register(redirects: Redirects): void {
 function findLibrary(specifier: string, { root }: FilePlugin): string | undefined {
   const spec = readDeclared(path.dirname(root)).get(toPackageName(specifier))
   if (!spec) return undefined
-  const tree = installedTree(hostPlugin.host, spec, "library", process.env)
+  const tree = findInstalledTree(hostPlugin.host, spec, "library", process.env)
   if (!tree && !findFacade(specifier))
     throw Object.assign(new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`), {
       fix: "set-up",
