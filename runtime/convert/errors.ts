@@ -11,3 +11,8 @@ export function toClassicError({ type, message, status }: Failure): MessageAbort
   if (!status) return { name: "UnknownError", data: { message } }
   return { name: "APIError", data: { message, statusCode: status, isRetryable: status === 429 || status >= 500 } }
 }
+
+/** A classic host keeps only the text of a failed call. */
+export function toToolFailure(message: string): Failure {
+  return { type: "tool.execution", message }
+}

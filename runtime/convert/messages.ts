@@ -36,7 +36,7 @@ export interface Project {
 
 type Stored<Type> = V2.StoredMessage & { type: Type }
 
-export type Step = Omit<Stored<"assistant">, "type" | "content">
+export type Step = Omit<Stored<"assistant">, "type" | "content" | "snapshot">
 
 /** The items of `session.context`: the messages from the last finished compaction on. */
 export function toV2Messages(history: ClassicMessage[], names: V2Names): V2.StoredMessage[] {
@@ -60,8 +60,9 @@ export function toV2Messages(history: ClassicMessage[], names: V2Names): V2.Stor
       return texts.length ? { id, time, type: "synthetic", text: joined(texts) } : []
     }
     if (info.summary) {
-      const status = info.error ? "failed" : info.finish ? "completed" : "running"
-      return { id, time, type: "compaction", status, reason: "auto", summary: joined(texts) }
+      const compaction = { id, time, type: "compaction", reason: "auto", summary: joined(texts) } as const
+      if (info.error) return { ...compaction, status: "failed", error: toV2Error(info.error) }
+      return { ...compaction, status: info.finish ? "completed" : "running" }
     }
     const content = parts.flatMap((part): Stored<"assistant">["content"] => {
       if (part.type === "tool") return [toV2Call(part, names, time.created)]
@@ -76,7 +77,7 @@ export function toV2Messages(history: ClassicMessage[], names: V2Names): V2.Stor
       agent,
       model: toV2ModelRef(info),
       content,
-      finish,
+      finish: finish as Step["finish"],
       ...usage,
       error: error && toV2Error(error),
     }
@@ -189,14 +190,16 @@ function assistantParts(
 export function compactionMessages(
   project: Project,
   sessionID: string,
-  { id, time, reason, summary }: Stored<"compaction">,
+  compaction: Stored<"compaction">,
   { agent, model }: Selection,
 ): [ClassicMessage, ClassicMessage] {
+  const { id, time, reason } = compaction
+  const summary = "summary" in compaction ? compaction.summary : ""
   const request = userInfo(sessionID, `${id.slice(0, -1)}-`, time.created, { agent, model })
-  const step = { id, time: { completed: time.created, ...time }, agent: "compaction", model, finish: "stop" }
+  const step = { id, time: { completed: time.created, ...time }, agent: "compaction", model, finish: "stop" as const }
   const answer = { ...assistantInfo(project, sessionID, request.id, step), summary: true }
   return [
     { info: request, parts: [createPart(request, "compaction", "", { auto: reason === "auto" })] },
-    { info: answer, parts: [createPart(answer, "text", 0, { text: summary ?? "" })] },
+    { info: answer, parts: [createPart(answer, "text", 0, { text: summary })] },
   ]
 }

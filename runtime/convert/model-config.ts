@@ -2,7 +2,7 @@
 
 import type { Model, ProviderConfig } from "@opencode-ai/sdk/v2"
 import { toNpmName, toPackageSetting } from "../opencode2/aisdk.ts"
-import type { ModelInfo, ProviderInfo, RequestOverrides } from "../opencode2/context.ts"
+import type { ModelInfo, ProviderInfo } from "../opencode2/context.ts"
 import {
   amount,
   count,
@@ -21,6 +21,7 @@ import {
 } from "../util/plain.ts"
 import { MODALITIES } from "./models.ts"
 
+type RequestOverrides = Pick<ProviderInfo, "settings" | "headers" | "body">
 type ModelConfig = NonNullable<ProviderConfig["models"]>[string]
 
 /** The options that the AI SDK's OpenAI-compatible client reads itself. It sends any other in the request's body. */

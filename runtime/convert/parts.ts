@@ -5,6 +5,7 @@ import type * as Classic from "@opencode-ai/sdk/v2"
 import type * as V2 from "../opencode2/context.ts"
 import type { Fields } from "../util/plain.ts"
 import { readAdditions } from "./additions.ts"
+import { toToolFailure } from "./errors.ts"
 import { toClassicMetadata, toContent, toText, toTitle } from "./results.ts"
 
 /** How a call on 2.x is named and what its arguments are on 1.x. */
@@ -76,7 +77,7 @@ export function toClassicFile({ uri, name, mime }: { uri: string; name?: string;
 /** A file in a model request. */
 export function toV2Media({ url, mime: mediaType, filename }: FileFields): V2.MediaPart {
   const header = `data:${mediaType};base64,`
-  const source: V2.MediaSource = url.startsWith(header)
+  const source: V2.MediaPart["media"]["source"] = url.startsWith(header)
     ? { type: "base64", data: url.slice(header.length), mediaType }
     : { type: "url", url, mediaType }
   return { type: "media", media: { mediaType, source }, filename }
@@ -105,7 +106,7 @@ export function toV2Call(
   if (state.status === "running") return { ...call, state: { status: "running", input, metadata }, time }
   const outcome =
     state.status === "error"
-      ? { status: state.status, error: { type: "tool.execution", message: state.error } }
+      ? { status: state.status, error: toToolFailure(state.error) }
       : { status: state.status, content: toContent(state) }
   return { ...call, state: { ...outcome, input, metadata }, time: { ...time, completed: state.time.end } }
 }

@@ -37,7 +37,7 @@ export function toClassicRule({ action, resource, effect }: V2.Rule): Classic.Pe
 export function toV2PermissionRequest(request: Classic.PermissionRequest): V2.PermissionRequest {
   const { id, sessionID, permission, patterns: resources, always: save, metadata, tool } = request
   const source = tool && { type: "tool" as const, messageID: tool.messageID, id: tool.callID }
-  return { id, sessionID, action: toV2Action(permission), resources, save, metadata: metadata as V2.Metadata, source }
+  return { id, sessionID, action: toV2Action(permission), resources, save, metadata, source }
 }
 
 export function toClassicPermissionRequest(request: V2.PermissionRequest): Classic.PermissionRequest {

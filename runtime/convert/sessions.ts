@@ -13,7 +13,7 @@ export function toV2Session(session: Classic.Session): V2.SessionInfo {
     model,
     title,
     time,
-    metadata: metadata as V2.Metadata | undefined,
+    metadata,
     cost: session.cost ?? 0,
     tokens: toTokens(session.tokens),
     permissions: permission?.map(toV2Rule),

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
-import type { RpcDefinition } from "../opencode2/context.ts"
 import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "../opencode2/notice-channel.ts"
 import { traceSwallowed } from "../report/trace.ts"
 
@@ -13,7 +12,7 @@ interface TuiContext {
   location?: Place
   ui: { toast: { show(toast: Toast): void } }
   client: {
-    rpc(definition: RpcDefinition): {
+    rpc(definition: typeof NOTICES): {
       take(request: TakeRequest, options: { location?: Place }): Promise<Toast[]>
       events: { on(name: string, listener: (event: { location?: Place }) => unknown): () => void }
     }

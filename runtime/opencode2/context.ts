@@ -1,70 +1,54 @@
-import type { Fields } from "../util/plain.ts"
-import type {
-  AgentEditor,
-  CommandEditor,
-  IntegrationEditor,
-  McpEditor,
-  ModelEditor,
-  ProviderEditor,
-  SkillEditor,
-  Tool,
-  ToolEditor,
-} from "./editors.ts"
-import type { AisdkHooks, Delivery, PermissionHooks, SessionHooks, ShellHooks, ToolHooks } from "./hooks.ts"
-import type {
-  AgentInfo,
-  Connection,
-  Credential,
-  HostEvent,
-  ModelInfo,
-  ModelRef,
-  PermissionRequest,
-  Prompt,
-  ProviderInfo,
-  Rule,
-  SessionInfo,
-  SkillInfo,
-  StoredMessage,
-} from "./records.ts"
+// The API of OpenCode 2.x, from its published types and under short names.
 
-export type { Fields } from "../util/plain.ts"
-export type * from "./editors.ts"
-export type * from "./hooks.ts"
-export type * from "./records.ts"
+import type * as Ai from "@opencode/ai/effect"
+import type * as Client from "@opencode/client"
+import type * as Api from "@opencode/plugin"
+import type { AISDKHooks } from "@opencode/plugin/promise/aisdk"
+import type * as Integration from "@opencode/plugin/promise/integration"
+import type * as Permission from "@opencode/plugin/promise/permission"
+import type { Hooks, Registration } from "@opencode/plugin/promise/registration"
+import type * as Session from "@opencode/plugin/promise/session"
+import type * as Shell from "@opencode/plugin/promise/shell"
+import type { ToolDomain } from "@opencode/plugin/promise/tool"
+import type { Schema } from "effect"
+import type { Brand } from "effect/Brand"
 
-/** What OpenCode 2.x gives a plugin's `setup`, once for each project, as far as OCP uses or serves it. */
-export interface Context {
-  app: { name: string; version: string; channel: string }
-  options: Fields
-  location: Location
-  agent: Catalog<AgentInfo, AgentEditor> & { get(input: { agentID: string }): Promise<Located<AgentInfo>> }
-  aisdk: { hook: Hook<AisdkHooks> }
-  command: Catalog<{ name: string; description?: string }, CommandEditor>
-  event: { subscribe(options?: { types?: string[]; signal?: AbortSignal }): AsyncIterable<HostEvent> }
-  integration: IntegrationDomain & { oauth: LoginAttempts }
-  mcp: Catalog<{ name: string; status: { status: string; error?: string } }, McpEditor>
-  model: Catalog<ModelInfo, ModelEditor> & { default(): Promise<Located<ModelInfo | null | undefined>> }
-  permission: PermissionDomain
-  provider: Catalog<ProviderInfo, ProviderEditor> & {
-    get(input: { providerID: string }): Promise<Located<ProviderInfo>>
-  }
-  rpc: { register(definition: RpcDefinition, handlers: Fields): Promise<RpcRegistration> }
-  session: SessionDomain
-  shell: { hook: Hook<ShellHooks> }
-  skill: Catalog<SkillInfo, SkillEditor>
-  storage: StorageDomain
-  tool: Editable<ToolEditor> & { list(): Promise<(Tool & { id: string })[]>; hook: Hook<ToolHooks> }
-}
+/**
+ * A published type as OCP handles it, which is as plain data: it keeps its members, but loses its brands, `readonly`
+ * and the methods of its classes, and JSON is `unknown`.
+ */
+type Plain<T> = [Client.JsonValue] extends [T] ? unknown : PlainMember<T>
+// biome-ignore format: a table
+type PlainMember<T> =
+  T extends Brand<infer _Name> ? (T extends string ? string : number) :
+  T extends string | Request | Response | AbortSignal | Uint8Array ? T :
+  T extends Error ? Error :
+  T extends Schema.Top ? unknown :
+  T extends Ai.Message ? RequestMessage :
+  T extends Ai.Media.Asset ? Plain<Pick<T, "mediaType" | "source">> :
+  T extends Promise<infer Value> ? Promise<Plain<Value>> :
+  T extends ReadonlyMap<string, infer Value> ? ReadonlyMap<string, Plain<Value>> :
+  T extends (...args: infer Args) => infer Result ? (...args: { [At in keyof Args]: Plain<Args[At]> }) => Plain<Result> :
+  T extends readonly [string, infer Value] ? [string, Plain<Value>] :
+  T extends readonly (infer Item)[] ? Plain<Item>[] :
+  T extends Client.ToolFileContent ? Omit<T, "name"> & { name?: string } :
+  T extends object ? { -readonly [Key in keyof T]: Plain<T[Key]> } :
+  T
 
-export interface Location {
-  directory: string
-  workspaceID?: string
-  project: { id: string; directory: string; canonical: string }
-}
+/** What a plugin's `setup` is given, once for each project. */
+export type Context = { [Name in keyof Api.Plugin.Context]: Domain<Name> }
+type Domain<Name extends keyof Api.Plugin.Context> = Name extends keyof HooksByDomain
+  ? Plain<Omit<Api.Plugin.Context[Name], "hook">> & { hook: Hook<HooksByDomain[Name]> }
+  : Name extends "event" | "rpc"
+    ? Api.Plugin.Context[Name]
+    : Plain<Api.Plugin.Context[Name]>
 
-export interface Registration {
-  dispose(): Promise<void>
-}
+export type { Registration }
+export type Location = Context["location"]
+export type InSession = { sessionID: string }
+export type Located<Data> = { location: Client.LocationPublicRef; data: Data }
+
+// Hooks
 
 /** A name that the host does not know is accepted and never fires. */
 export type Hook<Events> = <Name extends keyof Events>(
@@ -73,100 +57,73 @@ export type Hook<Events> = <Name extends keyof Events>(
   options?: { providerID?: string },
 ) => Promise<Registration>
 
-export interface Located<Data> {
-  location: { directory: string }
-  data: Data
+export interface HooksByDomain {
+  aisdk: { [Name in keyof AISDKHooks]: Plain<Omit<AISDKHooks[Name], "language">> & { language?: unknown } }
+  permission: Plain<Permission.PermissionHooks>
+  session: Plain<Session.SessionHooks>
+  shell: Plain<Shell.ShellHooks>
+  tool: ToolDomain["hook"] extends Hooks<infer Events> ? Plain<Events> : never
 }
+export type AisdkHooks = HooksByDomain["aisdk"]
+export type PermissionHooks = HooksByDomain["permission"]
+export type SessionHooks = HooksByDomain["session"]
+export type ToolHooks = HooksByDomain["tool"]
+export type ModelRequest = Plain<Session.SessionRequest>
+export type AgentRequest = SessionHooks["context"]
+
+// Editors. A `transform` callback is synchronous, and is replayed on each rebuild. If it throws, the host disables the plugin.
 
 export interface Editable<Editor> {
   transform(callback: (editor: Editor) => void): Promise<Registration>
   reload(): Promise<void>
 }
+export type Editor<Name extends keyof Context> = Context[Name] extends Editable<infer Found> ? Found : never
 
-export interface Catalog<Item, Editor> extends Editable<Editor> {
-  list(): Promise<Located<Item[]>>
-}
+export type Tool = Omit<ReturnType<Editor<"tool">["list"]>[number], "id">
+export type ToolContext = Parameters<Tool["execute"]>[1]
+export type ToolResult = Awaited<ReturnType<Tool["execute"]>>
+export type Command = Parameters<Editor<"command">["add"]>[0]
+export type McpConfig = Parameters<Editor<"mcp">["set"]>[1]
+export type ProviderRecord = ReturnType<Editor<"provider">["list"]>[number]
+export type MethodRegistration = Plain<Integration.IntegrationMethodRegistration>
+export type OAuthRegistration = Plain<Integration.IntegrationOAuthMethodRegistration>
+export type Authorization = Plain<Integration.IntegrationOAuthAuthorization>
 
-export interface InSession {
-  sessionID: string
-}
+// Records
 
-export interface Admission extends InSession {
-  id?: string
-  metadata?: Fields
-  delivery?: Delivery
-  /** False leaves the text queued without starting a turn. */
-  resume?: boolean
-}
+export interface AgentInfo extends Plain<Api.Agent.Info> {}
+export interface ModelInfo extends Plain<Api.Model.Info> {}
+export type ModelRef = Client.ModelRef
+export interface ProviderInfo extends Plain<Api.Provider.Info> {}
+export interface SessionInfo extends Plain<Client.SessionInfo> {}
+export type SkillInfo = Client.SkillInfo
+export type PermissionRequest = Plain<Client.PermissionRequest>
+export type Effect = Client.PermissionEffect
+/** The last rule that matches a call decides it. */
+export type Rule = Client.PermissionRule
+export type Tokens = Client.TokenUsageInfo
+export type Failure = Client.SessionStructuredError
+export type Connection = Client.ConnectionInfo
+export type Credential = Plain<Api.Credential.Value>
+export type OAuthCredential = Plain<Api.Credential.OAuth>
+export type LoginMethod = MethodRegistration["method"]
+export type FormField = NonNullable<OAuthRegistration["method"]["form"]>[number]
+export type Prompt = SessionHooks["prompt"]["prompt"]
+export type Content = Exclude<NonNullable<ToolResult["content"]>, string>[number]
 
-export interface SessionDomain {
-  hook: Hook<SessionHooks>
-  list(query?: {
-    directory?: string
-    project?: string
-    parentID?: string | null
-    search?: string
-    limit?: number
-    order?: "asc" | "desc"
-    cursor?: string
-  }): Promise<{ data: SessionInfo[]; cursor: { previous?: string | null; next?: string | null } }>
-  create(input?: Partial<Omit<SessionInfo, "projectID" | "cost" | "tokens" | "outcome" | "time">>): Promise<SessionInfo>
-  get(input: InSession): Promise<SessionInfo>
-  update(input: InSession & { title?: string; metadata?: Fields; permissions?: Rule[] }): Promise<unknown>
-  remove(input: InSession): Promise<void>
-  switchAgent(input: InSession & { agent: string }): Promise<void>
-  switchModel(input: InSession & { model: ModelRef }): Promise<void>
-  /** Resolves once the prompt is queued. Awaited inside `setup`, it hangs. */
-  prompt(input: Admission & Prompt): Promise<{ id: string }>
-  synthetic(input: Admission & { text: string; description?: string }): Promise<{ id: string }>
-  command(input: InSession & Prompt & { name: string; delivery?: Delivery }): Promise<unknown>
-  compact(input: InSession): Promise<unknown>
-  interrupt(input: InSession): Promise<unknown>
-  wait(input: InSession): Promise<void>
-  /** The messages since the last compaction. */
-  context(input: InSession): Promise<StoredMessage[]>
-}
+/** One item of `session.context`. */
+export type StoredMessage = Plain<Client.SessionMessageInfo>
+export type StoredToolCall = Plain<Client.SessionMessageAssistantTool>
+export type StoredFile = Client.PromptFileAttachment
 
-export interface IntegrationDomain extends Catalog<{ id: string; name: string }, IntegrationEditor> {
-  connect: { key(input: { integrationID: string; key: string; answer?: Fields }): Promise<unknown> }
-  connection: {
-    active(integrationID: string): Promise<Connection | undefined>
-    /** Refreshes an OAuth credential that is about to expire. */
-    resolve(connection: Connection): Promise<Credential | undefined>
-  }
+/** One message of a model request. A call and its result are in separate messages. */
+export interface RequestMessage extends Plain<Omit<Session.SessionRequestMessage, "content">> {
+  content: RequestPart[]
 }
+export type RequestPart = Plain<Ai.ContentPart>
+export type MediaPart = RequestPart & { type: "media" }
+export type ToolOutcome = (RequestPart & { type: "tool-result" })["result"]
 
-export interface LoginAttempts {
-  connect(input: { integrationID: string; methodID: string }): Promise<Located<{ attemptID: string }>>
-  status(input: { integrationID: string; attemptID: string }): Promise<Located<{ status: string; message?: string }>>
-}
-
-export interface PermissionDomain {
-  hook: Hook<PermissionHooks>
-  list(input: InSession): Promise<PermissionRequest[]>
-  reply(input: InSession & { requestID: string; decision: "once" | "always" | "reject" }): Promise<void>
-  /** Asks the user where the rules say so, and rejects on a refusal. */
-  assert(input: Omit<PermissionRequest, "id"> & { agent?: string }): Promise<void>
-}
-
-/** JSON values, kept for each plugin id. */
-export interface StorageDomain {
-  get(key: string): Promise<unknown>
-  set(key: string, value: unknown): Promise<void>
-  remove(key: string): Promise<void>
-  scan(query: {
-    prefix: string
-    after?: string
-    limit?: number
-  }): Promise<{ entries: { key: string; value: unknown }[]; next?: string }>
-}
-
-export interface RpcDefinition {
-  id: string
-  methods: Record<string, { input: unknown; output: unknown }>
-  events: Record<string, { schema: unknown }>
-}
-
-export interface RpcRegistration extends Registration {
-  events: { emit(name: string, data: Fields): Promise<void> }
-}
+/** A subscriber gets the events of every project, and not all of them carry a `location`. */
+export type HostEvent = Exclude<Client.V2Event, Client.V2EventRpc | Client.V2EventServerConnected>
+export type EventData = { [Event in HostEvent as Event["type"]]: Plain<Event["data"]> }

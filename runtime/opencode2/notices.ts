@@ -1,8 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises"
+import type { RpcRegistration } from "@opencode/plugin/promise/rpc"
 import type { PluginContext } from "../plugin/context.ts"
 import { shared } from "../process/shared-state.ts"
 import { Recent } from "../util/recent.ts"
-import type { Context, RpcRegistration } from "./context.ts"
+import type { Context } from "./context.ts"
 import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "./notice-channel.ts"
 
 const MAX_WAITING = 32
@@ -58,9 +59,9 @@ export function showNotices(context: Context, { name, report }: PluginContext): 
 
 function openChannel(context: Context): { queue: NoticeQueue; announce(): Promise<void> } {
   const queue = getQueue(context.location.directory)
-  let channel: Promise<RpcRegistration> | undefined
+  let channel: Promise<RpcRegistration<typeof NOTICES>> | undefined
   async function announce(): Promise<void> {
-    channel ??= context.rpc.register(NOTICES, { take: async (request: TakeRequest) => take(queue, request) })
+    channel ??= context.rpc.register(NOTICES, { take: async (request) => take(queue, request as TakeRequest) })
     await (await channel).events.emit("waiting", {})
   }
   return { queue, announce }

@@ -4,6 +4,7 @@
 
 import { getMessage } from "../../profiles/error.ts"
 import type { Reporter } from "../report/reporter.ts"
+import type { Fields } from "../util/plain.ts"
 import type { Context, Editable, Hook, Registration } from "./context.ts"
 
 type Callback = (event: unknown) => unknown
@@ -125,7 +126,7 @@ function replaceRegistration(
   context: Context,
   replace: (name: string, domain: Domain) => Required<Pick<Domain, "hook" | "transform">>,
 ): Context {
-  const domains = Object.entries(context).map(([name, domain]) => {
+  const domains = Object.entries(context as unknown as Record<string, Domain & Fields>).map(([name, domain]) => {
     const ways = Object.entries(replace(name, domain)).filter(([way]) => typeof domain?.[way] === "function")
     return [name, ways.length ? { ...domain, ...Object.fromEntries(ways) } : domain]
   })

@@ -12,7 +12,7 @@ import type { AdapterContext } from "./context.ts"
 import type { Events } from "./events/index.ts"
 import type { Gaps } from "./gaps.ts"
 import type { Tools } from "./hooks/tools.ts"
-import type { Editors } from "./registry.ts"
+import type { Transformed } from "./registry.ts"
 
 interface Parts {
   gaps: Gaps
@@ -32,7 +32,7 @@ export function createContext(
   const catalogs = createCatalogs(adapter)
   const hook = (domain: string) => (name: string, callback: () => unknown, scope?: { providerID?: string }) =>
     registry.hook(`${domain}.${name}`, callback, scope?.providerID)
-  const editable = (domain: keyof Editors): Editable<never> => ({
+  const editable = (domain: Transformed): Editable<never> => ({
     transform: (callback) => registry.transform(domain, callback),
     reload: () => registry.reload(domain),
   })

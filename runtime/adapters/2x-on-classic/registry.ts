@@ -4,44 +4,27 @@ import type { ProblemCode } from "../../report/problems.ts"
 import type { Reporter } from "../../report/reporter.ts"
 
 /** The hooks that classic hooks can carry, by domain and name. */
-export interface Served {
-  "tool.execute.before": V2.ToolHooks["execute.before"]
-  "tool.execute.after": V2.ToolHooks["execute.after"]
-  "session.prompt": V2.SessionHooks["prompt"]
-  "session.context": V2.SessionHooks["context"]
-  "session.compaction": V2.SessionHooks["compaction"]
-  "session.title": V2.SessionHooks["title"]
-  "session.model.request": V2.SessionHooks["model.request"]
-  "session.experimental.idle": { sessionID: string; background: never[] }
-  "shell.create.before": V2.ShellHooks["create.before"]
-  "aisdk.sdk": V2.AisdkHooks["sdk"]
-  "aisdk.language": V2.AisdkHooks["language"]
-}
+const SERVED = [
+  "tool.execute.before",
+  "tool.execute.after",
+  "session.prompt",
+  "session.context",
+  "session.compaction",
+  "session.title",
+  "session.model.request",
+  "session.experimental.idle",
+  "shell.create.before",
+  "aisdk.sdk",
+  "aisdk.language",
+] as const
 
-export interface Editors {
-  tool: V2.ToolEditor
-  agent: V2.AgentEditor
-  command: V2.CommandEditor
-  integration: V2.IntegrationEditor
-  mcp: V2.McpEditor
-  model: V2.ModelEditor
-  provider: V2.ProviderEditor
-  skill: V2.SkillEditor
-}
+type Served = (typeof SERVED)[number]
+type Event<Name> = Name extends `${infer Domain extends keyof V2.HooksByDomain}.${infer Hook}`
+  ? V2.HooksByDomain[Domain][Hook & keyof V2.HooksByDomain[Domain]]
+  : never
 
-const SERVED: Record<keyof Served, true> = {
-  "tool.execute.before": true,
-  "tool.execute.after": true,
-  "session.prompt": true,
-  "session.context": true,
-  "session.compaction": true,
-  "session.title": true,
-  "session.model.request": true,
-  "session.experimental.idle": true,
-  "shell.create.before": true,
-  "aisdk.sdk": true,
-  "aisdk.language": true,
-}
+/** The domains whose transforms are served. */
+export type Transformed = "agent" | "command" | "integration" | "mcp" | "model" | "provider" | "skill" | "tool"
 
 /** Hooks that see what is sent to a provider. A plugin that redacts or signs there must not believe that it does. */
 const ON_THE_WIRE = /^session\.(http|experimental\.ws)\./
@@ -56,13 +39,13 @@ interface Entry {
 /** The callbacks that one plugin has registered, in order. */
 export interface Registry {
   hook(name: string, callback: Callback, providerID?: string): Promise<V2.Registration>
-  transform(domain: keyof Editors, callback: Callback): Promise<V2.Registration>
-  has(name: keyof Served | keyof Editors): boolean
-  run<Name extends keyof Served>(name: Name, event: Served[Name]): Promise<void>
-  replay<Domain extends keyof Editors>(domain: Domain, editor: Editors[Domain]): void
+  transform(domain: Transformed, callback: Callback): Promise<V2.Registration>
+  has(name: Served | Transformed): boolean
+  run<Name extends Served>(name: Name, event: Event<Name>): Promise<void>
+  replay<Domain extends Transformed>(domain: Domain, editor: V2.Editor<Domain>): void
   /** Says that a domain's transforms may now give another result. */
-  reload(domain: keyof Editors): Promise<void>
-  onReload(domain: keyof Editors, listener: () => unknown): void
+  reload(domain: Transformed): Promise<void>
+  onReload(domain: Transformed, listener: () => unknown): void
   /** After this, a name that has had no callback has no classic hook either. */
   seal(): void
   /** The plugin is stopping, so what its cleanup disposes of is no change to report. */
@@ -99,7 +82,7 @@ export function createRegistry(report: Reporter): Registry {
 
   return {
     async hook(name, callback, providerID) {
-      if (!Object.hasOwn(SERVED, name)) {
+      if (!SERVED.includes(name as Served)) {
         const message = `its ${name} hook has no counterpart here, so it never runs`
         return unserved(`hook-unsupported:${name}`, message, ON_THE_WIRE.test(name))
       }
@@ -112,7 +95,8 @@ export function createRegistry(report: Reporter): Registry {
     has: (name) => entries.has(name),
     async run(name, event) {
       for (const { callback, providerID } of entries.get(name) ?? []) {
-        if (!providerID || !("model" in event) || event.model.providerID === providerID) await callback(event as never)
+        const { model } = event as { model?: V2.ModelRef }
+        if (!providerID || !model || model.providerID === providerID) await callback(event as never)
       }
     },
     replay(domain, editor) {

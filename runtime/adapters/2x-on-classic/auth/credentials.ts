@@ -1,6 +1,6 @@
 import type { Auth } from "@opencode-ai/sdk/v2"
 import { readLogins } from "../../../config/auth-file.ts"
-import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import type { Credential, MethodRegistration, OAuthCredential, OAuthRegistration } from "../../../opencode2/context.ts"
 import { createStorage } from "../client/storage.ts"
 import type { AdapterContext } from "../context.ts"
 
@@ -25,8 +25,8 @@ export function createCredentials({ plugin, id, input, host, report }: AdapterCo
   const keepExtras: Credentials["keepExtras"] = (providerID, { methodID, metadata }) =>
     extras.set(providerID, { methodID, metadata } satisfies Extras)
 
-  async function renew(providerID: string, old: OAuthCredential, method: MethodRegistration): Promise<OAuthCredential> {
-    const credential = await (method.refresh as NonNullable<typeof method.refresh>)(old)
+  async function renew(providerID: string, renewal: Promise<OAuthCredential>): Promise<OAuthCredential> {
+    const credential = await renewal
     const { access, refresh, expires } = credential
     await keepExtras(providerID, credential)
     // Sent even during `setup`, when it cannot be awaited: the old refresh token may be spent.
@@ -47,18 +47,29 @@ export function createCredentials({ plugin, id, input, host, report }: AdapterCo
       if (auth?.type === "api") return { type: "key", key: auth.key, metadata: auth.metadata }
       if (auth?.type !== "oauth") return undefined
       const kept = (await extras.get(providerID)) as Extras | undefined
-      const oauth = methods.flatMap((each) => (each.method.type === "oauth" ? { ...each, id: each.method.id } : []))
-      const method = oauth.find((each) => each.id === kept?.methodID) ?? oauth[0]
+      const oauth = methods.filter(isOAuth)
+      const method = oauth.find((each) => each.method.id === kept?.methodID) ?? oauth[0]
       const { access, refresh, expires } = auth
-      const credential = { type: "oauth" as const, methodID: method?.id ?? "", ...kept, access, refresh, expires }
+      const credential = {
+        type: "oauth" as const,
+        methodID: method?.method.id ?? "",
+        ...kept,
+        access,
+        refresh,
+        expires,
+      }
       if (!method?.refresh || expires > Date.now() + REFRESH_MARGIN_MS) return credential
       const of = `${access} ${expires}`
       if (renewals.get(providerID)?.of !== of) {
-        const result = renew(providerID, credential, method)
+        const result = renew(providerID, method.refresh(credential))
         renewals.set(providerID, { of, result })
         result.catch(() => renewals.delete(providerID))
       }
       return renewals.get(providerID)?.result
     },
   }
+}
+
+export function isOAuth(registration: MethodRegistration): registration is OAuthRegistration {
+  return registration.method.type === "oauth"
 }

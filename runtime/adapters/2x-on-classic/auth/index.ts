@@ -1,20 +1,20 @@
 import type { AuthHook, AuthOAuthResult, Hooks } from "@opencode-ai/plugin"
 import type { Auth } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
-import type { Connection, IntegrationDomain, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
+import { toAnswer, toQuestions } from "../../../convert/login-forms.ts"
+import type { Connection, Context, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
 import { editProviders } from "../config/provider-editors.ts"
 import type { AdapterContext } from "../context.ts"
-import { createCredentials } from "./credentials.ts"
+import { createCredentials, isOAuth } from "./credentials.ts"
 import { editIntegrations, type Integration } from "./integration-editor.ts"
-import { toAnswer, toPrompts } from "./login-forms.ts"
 
+type Domain = Context["integration"]
 type Method = AuthHook["methods"][number]
 type LoginResult = Awaited<ReturnType<Extract<AuthOAuthResult, { method: "auto" }>["callback"]>>
 
 /** The `integration` domain. A classic host keeps one credential for each provider, and one `auth` hook a plugin. */
 export interface Logins {
-  domain: Omit<IntegrationDomain, "transform" | "reload"> & Fields
+  domain: Pick<Domain, "list" | "get" | "connection"> & { connect: Pick<Domain["connect"], "key"> }
   hooks(): Hooks
 }
 
@@ -30,14 +30,13 @@ export function createLogins(adapter: AdapterContext): Logins {
 
   async function active(id: string): Promise<Connection | undefined> {
     const auth = credentials.stored(toProvider(id))
-    if (auth)
-      return { type: "credential", id, label: "default", method: auth.type === "oauth" ? "oauth" : "key" } as Connection
+    if (auth) return { type: "credential", id, label: "default", method: auth.type === "oauth" ? "oauth" : "key" }
     const names = listMethods(id).flatMap(({ method }) => (method.type === "env" ? method.names : []))
     const name = names.find((each) => process.env[each])
     return name ? { type: "env", name } : undefined
   }
 
-  async function toInfo({ id, name, methods }: Integration): Promise<Fields & { id: string; name: string }> {
+  async function toInfo({ id, name, methods }: Integration): Promise<Awaited<ReturnType<Domain["get"]>>["data"]> {
     const connection = await active(id)
     return { id, name, methods: methods.map(({ method }) => method), connections: connection ? [connection] : [] }
   }
@@ -45,7 +44,7 @@ export function createLogins(adapter: AdapterContext): Logins {
   const location = { directory: input.directory }
   const domain: Logins["domain"] = {
     list: async () => ({ location, data: await Promise.all([...editIntegrations(registry).values()].map(toInfo)) }),
-    get: async ({ integrationID: id }: { integrationID: string }) => ({
+    get: async ({ integrationID: id }) => ({
       location,
       data: await toInfo(editIntegrations(registry).get(id) ?? { id, name: id, methods: [] }),
     }),
@@ -65,16 +64,18 @@ export function createLogins(adapter: AdapterContext): Logins {
         const providerID = toProvider(connection.id)
         return credentials.resolve(providerID, credentials.stored(providerID), listMethods(connection.id))
       },
-      async status({ integrationID, status }: { integrationID: string; status?: { message: string } }) {
+      async status({ integrationID, status }) {
         if (status) report.problem(`login-status:${integrationID}`, `${integrationID}: ${status.message}`)
       },
-    } as IntegrationDomain["connection"],
+    },
   }
 
-  function toClassicMethod(provider: string, { method, authorize }: MethodRegistration): Method | [] {
+  function toClassicMethod(provider: string, registration: MethodRegistration): Method | [] {
+    const { method } = registration
     if (method.type === "env") return []
-    if (method.type === "key") return { type: "api", label: method.label ?? "API key", prompts: toPrompts(method.form) }
-    if (method.type !== "oauth" || !authorize) {
+    if (method.type === "key")
+      return { type: "api", label: method.label ?? "API key", prompts: toQuestions(method.form) }
+    if (method.type !== "oauth" || !isOAuth(registration)) {
       report.problem(`login-unsupported:${method.type}`, `its "${method.label}" login has no counterpart here`)
       return []
     }
@@ -91,9 +92,9 @@ export function createLogins(adapter: AdapterContext): Logins {
     return {
       type: "oauth",
       label: method.label,
-      prompts: toPrompts(method.form),
+      prompts: toQuestions(method.form),
       async authorize(inputs = {}) {
-        const flow = await authorize(toAnswer(method.form, inputs))
+        const flow = await registration.authorize(toAnswer(method.form, inputs))
         const { url, instructions } = flow
         if (flow.mode === "code")
           return { url, instructions, method: "code", callback: (code) => finish(() => flow.callback(code)) }
@@ -121,7 +122,7 @@ export function createLogins(adapter: AdapterContext): Logins {
 
   function hooks(): Hooks {
     const asksUser = ({ methods }: Integration): boolean => methods.some(({ method }) => method.type !== "env")
-    const hasOAuth = ({ methods }: Integration): number => Number(methods.some(({ method }) => method.type === "oauth"))
+    const hasOAuth = ({ methods }: Integration): number => Number(methods.some(isOAuth))
     const [first, ...rest] = [...editIntegrations(registry).values()]
       .filter(asksUser)
       .sort((a, b) => hasOAuth(b) - hasOAuth(a))

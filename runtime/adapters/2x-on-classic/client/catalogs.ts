@@ -1,3 +1,4 @@
+import type * as Client from "@opencode/client"
 import type * as Classic from "@opencode-ai/sdk/v2"
 import { toV2Agent } from "../../../convert/agents.ts"
 import { toV2Model, toV2Provider } from "../../../convert/models.ts"
@@ -36,12 +37,12 @@ export function createCatalogs(adapter: AdapterContext): Catalogs {
     (await connected()).providers.flatMap((provider) => Object.values(provider.models).map(toV2Model)),
   )
 
-  async function defaultModel(): Promise<V2.Located<V2.ModelInfo | undefined>> {
+  async function defaultModel(): Promise<V2.Located<V2.ModelInfo | null>> {
     const { data } = await models()
-    if (!data.length) return located(undefined)
+    if (!data.length) return located(null)
     const { model } = await host.call<Classic.Config>((client) => client.config.get())
     const chosen = model ?? Object.entries((await connected()).default)[0]?.join("/")
-    return located(data.find(({ providerID, id }) => `${providerID}/${id}` === chosen))
+    return located(data.find(({ providerID, id }) => `${providerID}/${id}` === chosen) ?? null)
   }
 
   return {
@@ -57,7 +58,7 @@ export function createCatalogs(adapter: AdapterContext): Catalogs {
     mcp: {
       list: lister("mcp", async () => {
         const servers = await host.call<Record<string, Classic.McpStatus>>((client) => client.mcp.status())
-        return Object.entries(servers).map(([name, status]) => ({ name, status }))
+        return Object.entries(servers).map(([name, status]) => ({ name, status: status as Client.McpServer["status"] }))
       }),
     },
     skill: {

@@ -2,11 +2,11 @@ import path from "node:path"
 import type { PermissionRequest as ClassicRequest } from "@opencode-ai/sdk/v2"
 import { OcpError } from "../../../../profiles/error.ts"
 import { toClassicAction, toV2PermissionRequest } from "../../../convert/permissions.ts"
-import type { InSession, PermissionDomain, PermissionRequest } from "../../../opencode2/context.ts"
+import type { Context, InSession, PermissionRequest } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 import type { Tools } from "../hooks/tools.ts"
 
-type Permissions = Omit<PermissionDomain, "hook"> & {
+type Permissions = Omit<Context["permission"], "hook"> & {
   get(input: InSession & { requestID: string }): Promise<PermissionRequest>
 }
 

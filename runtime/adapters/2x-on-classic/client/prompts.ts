@@ -5,10 +5,12 @@ import type { UserMessage } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
 import type { ClassicMessage } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
-import type { Admission, InSession, ModelRef, Prompt, SessionDomain } from "../../../opencode2/context.ts"
+import type { Context, InSession, ModelRef, Prompt } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 
+type Domain = Context["session"]
+type Admission = Pick<Parameters<Domain["prompt"]>[0], "sessionID" | "id" | "delivery" | "resume">
 type PartInput = TextPartInput | FilePartInput | AgentPartInput
 
 export interface Selection {
@@ -23,7 +25,9 @@ interface Captured {
 
 /** The session methods that make a session work. A classic session has no agent or model of its own; a prompt does. */
 export interface Prompts {
-  domain: Pick<SessionDomain, "prompt" | "synthetic" | "command" | "compact" | "wait" | "switchAgent" | "switchModel">
+  domain: Pick<Domain, "prompt" | "synthetic" | "command" | "wait" | "switchAgent" | "switchModel"> & {
+    compact(input: InSession): Promise<void>
+  }
   /** What was chosen for the session's next prompt. */
   selections: Map<string, Selection>
   takeSelection(sessionID: string): Selection
@@ -92,15 +96,15 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     else queue(id, () => post(false))
   }
 
-  async function admit(type: string, input: Admission, payload: object, parts: PartInput[]): Promise<{ id: string }> {
-    const { sessionID, id = `msg_${randomUUID()}`, delivery = "steer", resume = true } = input
+  async function admit<const Item>(input: Admission, item: Item, parts: PartInput[]) {
+    const { sessionID, id, delivery, resume } = input
     const captured = captures.get(sessionID)
     if (captured) {
       captured.parts.push(...parts)
-      captured.startsTurn ||= resume
+      captured.startsTurn ||= resume !== false
     } else await send(input, parts)
-    const item = { id, sessionID, type, payload, delivery, time: { created: Date.now() } }
-    return item
+    const time = { created: Date.now() }
+    return { id: id ?? `msg_${randomUUID()}`, sessionID, ...item, delivery: delivery ?? "steer", time }
   }
 
   async function wait({ sessionID }: InSession): Promise<void> {
@@ -117,9 +121,12 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     void selections.set(sessionID, { ...selections.get(sessionID), ...choice })
 
   const domain: Prompts["domain"] = {
-    prompt: (input) => admit("user", input, { text: input.text, files: input.files }, toParts(input)),
+    prompt: (input) =>
+      admit(input, { type: "user", payload: { text: input.text, files: input.files as never } }, toParts(input)),
     synthetic: ({ text, description, ...input }) =>
-      admit("synthetic", input, { text, description }, [{ type: "text", text, synthetic: true }]),
+      admit(input, { type: "synthetic", payload: { text, description: description ?? undefined } }, [
+        { type: "text", text, synthetic: true },
+      ]),
     async command({ sessionID: id, name, text = "" }) {
       const { agent, model } = await current(id)
       const body = { command: name, arguments: text, agent, model: model && `${model.providerID}/${model.id}` }

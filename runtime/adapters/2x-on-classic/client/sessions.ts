@@ -2,11 +2,11 @@ import type { Session } from "@opencode-ai/sdk/v2"
 import { type ClassicMessage, toV2Messages } from "../../../convert/messages.ts"
 import { toClassicRule } from "../../../convert/permissions.ts"
 import { toV2Session } from "../../../convert/sessions.ts"
-import type { SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
+import type { Context, SessionInfo } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 import type { Prompts } from "./prompts.ts"
 
-type Sessions = Pick<SessionDomain, "list" | "create" | "get" | "update" | "remove" | "interrupt" | "context">
+type Sessions = Pick<Context["session"], "list" | "create" | "get" | "update" | "remove" | "interrupt" | "context">
 type Query = NonNullable<Parameters<Sessions["list"]>[0]> & { offset?: number }
 
 const DEFAULT_PAGE = 50
@@ -37,8 +37,13 @@ export function createSessions({ host, names }: AdapterContext, { selections }: 
       return { data: matches.slice(offset, end).map(toInfo), cursor: end < matches.length ? { next } : {} }
     },
     async create({ parentID, title, metadata, permissions, agent, model, location } = {}) {
-      const body = { parentID, title, metadata, permission: permissions?.map(toClassicRule) }
-      const session = await host.call<Session>((client) => client.session.create({ body, query: location }))
+      const body = {
+        parentID: parentID ?? undefined,
+        title: title ?? undefined,
+        metadata,
+        permission: permissions?.map(toClassicRule),
+      }
+      const session = await host.call<Session>((client) => client.session.create({ body, query: { ...location } }))
       if (agent || model) selections.set(session.id, { ...(agent && { agent }), ...(model && { model }) })
       return toInfo(session)
     },

@@ -4,7 +4,7 @@ import path from "node:path"
 import { OcpError } from "../../../../profiles/error.ts"
 import { locateFolders } from "../../../../profiles/folders.ts"
 import type { HostProfile } from "../../../../profiles/types.ts"
-import type { StorageDomain } from "../../../opencode2/context.ts"
+import type { Context } from "../../../opencode2/context.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 
 interface Stored {
@@ -18,7 +18,7 @@ const MAX_HEX = 160
 const DEFAULT_PAGE = 100
 
 /** One file a key, each replaced whole, so that two running hosts never lose each other's writes. */
-export function createStorage(host: HostProfile, pluginID: string, area = "plugin"): StorageDomain {
+export function createStorage(host: HostProfile, pluginID: string, area = "plugin"): Context["storage"] {
   const folder = path.join(locateFolders(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
   const toFile = (key: string): string => path.join(folder, toName(key))
   let last: Promise<unknown> = Promise.resolve()

@@ -2,7 +2,7 @@ import type { Hooks } from "@opencode-ai/plugin"
 import type { Config } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
 import type { AdapterContext } from "../context.ts"
-import type { Editors } from "../registry.ts"
+import type { Transformed } from "../registry.ts"
 import { applyAgents } from "./agents.ts"
 import { applyMcp } from "./mcp.ts"
 import { applyProviders } from "./providers.ts"
@@ -10,7 +10,7 @@ import { applySkills } from "./skills.ts"
 
 type Apply = (adapter: AdapterContext, config: Config) => void
 
-const SECTIONS: [(keyof Editors)[], Apply][] = [
+const SECTIONS: [Transformed[], Apply][] = [
   [["agent"], applyAgents],
   [["mcp"], applyMcp],
   [["provider", "model", "integration"], applyProviders],
@@ -23,7 +23,7 @@ export function configHooks(adapter: AdapterContext): Hooks {
   const used = SECTIONS.filter(([domains]) => domains.some(registry.has))
   if (!used.length) return {}
 
-  function applySection(domains: (keyof Editors)[], apply: Apply, config: Config): void {
+  function applySection(domains: Transformed[], apply: Apply, config: Config): void {
     const effect = (): string => {
       const blank: Config = {}
       apply(adapter, blank)

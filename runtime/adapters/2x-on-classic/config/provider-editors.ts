@@ -1,7 +1,7 @@
 import type { Config } from "@opencode-ai/sdk/v2"
 import { parseModel } from "../../../convert/models.ts"
 import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaults.ts"
-import type { ModelEditor, ModelInfo, ProviderEditor, ProviderInfo } from "../../../opencode2/context.ts"
+import type { Editor, ModelInfo, ProviderInfo } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 import { getEntry } from "./overlay.ts"
 
@@ -48,7 +48,7 @@ export function editProviders({ registry, report }: AdapterContext, config: Conf
     })
   }
 
-  const models: Pick<ModelEditor, "update" | "remove"> = {
+  const models: Pick<Editor<"model">, "update" | "remove"> = {
     update(providerID, id, edit) {
       const draft = getDraft(providerID)
       draft.removedModels.delete(id)
@@ -60,7 +60,7 @@ export function editProviders({ registry, report }: AdapterContext, config: Conf
       getDraft(providerID).removedModels.add(id)
     },
   }
-  const reading: Pick<ProviderEditor, "list" | "get"> = {
+  const reading: Pick<Editor<"provider">, "list" | "get"> = {
     list() {
       withoutCatalog()
       return [...providers.values()]

@@ -1,9 +1,8 @@
 import { Readable } from "node:stream"
 import type { Hooks } from "@opencode-ai/plugin"
 import { getMessage } from "../../../../profiles/error.ts"
-import type { Context, HostEvent } from "../../../opencode2/context.ts"
+import type { Context, EventData, InSession } from "../../../opencode2/context.ts"
 import { parseStream } from "../../../util/event-stream.ts"
-import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { type ClassicEvent, createEventTranslator, SERVED_EVENTS } from "./translator.ts"
@@ -32,8 +31,8 @@ export function createEvents({ registry, names, report, host, input }: AdapterCo
   const working = new Recent<string, true>(512)
   let count = 0
 
-  function emit(type: string, data: Fields): void {
-    let event: HostEvent | undefined
+  function emit(type: keyof EventData, data: object): void {
+    let event: object | undefined
     for (const { types, backlog } of subscribers) {
       if (types && !types.has(type)) continue
       event ??= {
@@ -46,7 +45,7 @@ export function createEvents({ registry, names, report, host, input }: AdapterCo
       if (backlog.readableLength < MAX_BACKLOG) backlog.push(event)
       else report.problem("events-dropped", "it has stopped reading its events, so new ones are dropped")
     }
-    const sessionID = data.sessionID as string
+    const { sessionID } = data as InSession
     if (type === "session.step.started") working.set(sessionID, true)
     // A run that only compacted did no model work, and 2.x does not call the hook after one.
     else if (type.startsWith("session.execution.") && working.delete(sessionID) && type.endsWith(".succeeded")) {

@@ -1,17 +1,16 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
-import { toV2Error } from "../../../convert/errors.ts"
+import { toToolFailure, toV2Error } from "../../../convert/errors.ts"
 import { toCost } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
 import { toV2PermissionRequest } from "../../../convert/permissions.ts"
 import { toContent } from "../../../convert/results.ts"
 import { toTokens, toV2Session } from "../../../convert/sessions.ts"
-import type { Failure } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
+import type { EventData, Failure } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { Names } from "../shapes/names.ts"
 
 export type ClassicEvent = Classic.Event
-export type Emit = (type: string, data: Fields) => void
+export type Emit = <Type extends keyof EventData>(type: Type, data: EventData[Type]) => void
 
 /** A classic host resends a whole record at each change, and 2.x names the change. This is what was last seen. */
 interface SessionState {
@@ -81,21 +80,15 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
     }
     if (!step || !info.time.completed) return
     steps.set(id, "ended")
-    const ended = {
-      cost: toCost(info, step.finishes),
-      tokens: toTokens(info.tokens),
-      ...(info.error && { error: toV2Error(info.error) }),
-    }
-    const outcome = info.error ? "failed" : "ended"
-    if (!step.isCompaction) emit(`session.step.${outcome}`, { ...about, finish: info.finish, ...ended })
-    else
-      emit(`session.compaction.${outcome}`, {
-        sessionID,
-        reason: "auto",
-        model: toV2ModelRef(info),
-        text: step.summary,
-        ...ended,
-      })
+    const usage = { cost: toCost(info, step.finishes), tokens: toTokens(info.tokens) }
+    const error = info.error && toV2Error(info.error)
+    const compaction = { sessionID, reason: "auto" as const, model: toV2ModelRef(info), text: step.summary, ...usage }
+    // A classic host passes on whatever reason the provider gave.
+    const ended = { ...about, finish: info.finish as never, ...usage }
+    if (step.isCompaction && error) emit("session.compaction.failed", { ...compaction, error })
+    else if (step.isCompaction) emit("session.compaction.ended", compaction)
+    else if (error) emit("session.step.failed", { ...ended, error })
+    else emit("session.step.ended", ended)
   }
 
   function partChanged(part: Classic.Part): void {
@@ -120,8 +113,9 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       callChanged({ ...about, id: part.callID }, part, phase)
     } else if (part.type === "text" || part.type === "reasoning") {
       seen.phase = part.time?.end ? "ended" : "started"
-      if (!phase) emit(`session.${type}.started`, { ...about, ordinal })
-      if (part.time?.end && phase !== "ended") emit(`session.${type}.ended`, { ...about, ordinal, text: part.text })
+      if (!phase) emit(`session.${part.type}.started`, { ...about, ordinal })
+      if (part.time?.end && phase !== "ended")
+        emit(`session.${part.type}.ended`, { ...about, ordinal, text: part.text })
     }
   }
 
@@ -129,12 +123,16 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
     const { prompt } = getState(sessionID)
     if (prompt?.id !== inboxID || prompt.isAnnounced) return
     prompt.isAnnounced = true
-    const item = { type: synthetic ? "synthetic" : "user", payload: { text }, delivery: "steer" }
+    const item = { type: synthetic ? "synthetic" : "user", payload: { text }, delivery: "steer" } as const
     emit("session.inbox.enqueued", { sessionID, inboxID, item })
     emit("session.inbox.delivered", { sessionID, inboxID })
   }
 
-  function callChanged(about: Fields, { tool, state }: Classic.ToolPart, phase: string | undefined): void {
+  function callChanged(
+    about: Omit<EventData["session.tool.input.started"], "name">,
+    { tool, state }: Classic.ToolPart,
+    phase: string | undefined,
+  ): void {
     if (!phase) emit("session.tool.input.started", { ...about, name: names.id(tool) })
     if (state.status === "pending" || phase === "completed" || phase === "error") return
     const { metadata } = state
@@ -143,18 +141,14 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
     if (state.status === "completed") {
       emit("session.tool.success", { ...about, content: toContent(state), metadata, executed: false })
     } else if (state.status === "error") {
-      emit("session.tool.failed", {
-        ...about,
-        error: { type: "tool.execution", message: state.error },
-        executed: false,
-      })
+      emit("session.tool.failed", { ...about, error: toToolFailure(state.error), executed: false })
     } else if (metadata) emit("session.tool.progress", { ...about, metadata })
   }
 
   function grew({ sessionID, messageID, partID, delta }: Classic.EventMessagePartDelta["properties"]): void {
     const step = steps.get(messageID)
     const part = step === "ended" ? undefined : step?.parts.get(partID)
-    if (part)
+    if (part?.type === "text" || part?.type === "reasoning")
       emit(`session.${part.type}.delta`, { sessionID, assistantMessageID: messageID, ordinal: part.ordinal, delta })
   }
 
@@ -170,7 +164,7 @@ export function createEventTranslator(names: Names, emit: Emit): (event: Classic
       emit(type, { sessionID: properties.info.id })
     } else if (type === "session.error" && properties.sessionID && properties.error) {
       getState(properties.sessionID).error = toV2Error(properties.error)
-    } else if (type === "permission.asked") emit(type, { ...toV2PermissionRequest(properties) })
+    } else if (type === "permission.asked") emit(type, toV2PermissionRequest(properties))
     else if (type === "permission.replied") emit(type, properties)
   }
 }

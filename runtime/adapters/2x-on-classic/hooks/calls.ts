@@ -3,7 +3,7 @@ import type { Hooks } from "@opencode-ai/plugin"
 import type { Message, ToolPart } from "@opencode-ai/sdk/v2"
 import type { ClassicMessage } from "../../../convert/messages.ts"
 import { type ClassicResult, toClassicResult, toV2Result } from "../../../convert/results.ts"
-import type { Content, ToolCall, ToolResult } from "../../../opencode2/context.ts"
+import type { Content, ToolContext, ToolResult } from "../../../opencode2/context.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -11,7 +11,7 @@ import type { AdapterContext } from "../context.ts"
 import type { ClassicEvent } from "../events/translator.ts"
 import { createFailedCalls } from "./failed-calls.ts"
 
-type Step = Pick<ToolCall, "agent" | "messageID">
+type Step = Pick<ToolContext, "agent" | "messageID">
 
 /** On an MCP tool, a classic host passes the server's own result to `tool.execute.after`. */
 interface McpResult {

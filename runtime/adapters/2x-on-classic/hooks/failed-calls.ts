@@ -3,11 +3,11 @@ import type { ToolPart } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
 import type { ClassicMessage } from "../../../convert/messages.ts"
 import { ToolError } from "../../../facades/plugin2/lib/tool-error.ts"
-import type { ToolCall } from "../../../opencode2/context.ts"
+import type { ToolContext } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 
-type Step = Pick<ToolCall, "agent" | "messageID">
+type Step = Pick<ToolContext, "agent" | "messageID">
 
 export interface FailedCalls {
   /** Runs `execute.after` for a call that failed, once, and gives the error that the hook has left. */

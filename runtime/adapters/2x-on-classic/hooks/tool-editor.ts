@@ -1,4 +1,4 @@
-import type { Tool, ToolEditor } from "../../../opencode2/context.ts"
+import type { Editor, Tool } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import type { Registry } from "../registry.ts"
 
@@ -18,7 +18,7 @@ export function editTools(registry: Registry, given: Listed[]): Edited {
     edited.reachesHostTools ||= !tools.has(id)
     return tools.get(id)
   }
-  const editor: ToolEditor = {
+  const editor: Editor<"tool"> = {
     list() {
       edited.reachesHostTools = true
       return [...tools.values()]

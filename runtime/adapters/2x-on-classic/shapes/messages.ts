@@ -124,13 +124,13 @@ function take(results: Result[], id: string): ToolOutcome | undefined {
 }
 
 function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): Part | undefined {
-  if (part.type === "tool-result") return undefined
   const source = part[SOURCE]
   if (part.type === "media") {
     const file = toClassicMedia(part)
     if (source?.type === "file" && source.url === file.url) return source
     return { ...ids(), type: "file", ...file }
   }
+  if (part.type !== "text" && part.type !== "reasoning") return undefined
   const { type, text } = part
   if (source?.type === type) return source.text === text ? source : { ...source, text }
   // A deep copy has lost its source, and reasoning is refused by some providers without the signature kept there.

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
 import { readLogins } from "../../../config/auth-file.ts"
 import { isKey, toClassicAuth, toV2Credential } from "../../../convert/credentials.ts"
-import type { Credential, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import type { Credential, OAuthCredential, OAuthRegistration } from "../../../opencode2/context.ts"
 import { type Fields, fields, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
@@ -85,8 +85,8 @@ export async function adoptClassicLogin(adapter: AdapterContext, providerID: str
 /** The host takes a key only through a method whose form fits the key's metadata. */
 async function addKey({ context }: AdapterContext, integrationID: string, auth: Fields): Promise<void> {
   const answer = textFields(auth.metadata)
-  const form = Object.keys(answer).map((key) => ({ key, type: "string" }))
-  const method = { type: "key", ...(form.length && { form }) } as const
+  const form = Object.keys(answer).map((key) => ({ key, type: "string" as const }))
+  const method = { type: "key" as const, ...(form.length && { form }) }
   const registration = await context.integration.transform((editor) => editor.method.update({ integrationID, method }))
   await context.integration.connect.key({ integrationID, key: String(auth.key), answer }).finally(registration.dispose)
 }
@@ -99,7 +99,7 @@ async function addTokens(
 ): Promise<void> {
   const { integration } = context
   const method = { type: "oauth", id: "ocp-import", label: "Import" } as const
-  const authorize: MethodRegistration["authorize"] = async () => ({
+  const authorize: OAuthRegistration["authorize"] = async () => ({
     mode: "auto",
     url: "",
     instructions: "",
@@ -111,9 +111,10 @@ async function addTokens(
   try {
     const { attemptID } = (await integration.oauth.connect({ integrationID, methodID: method.id })).data
     for (;;) {
-      const { status, message } = (await integration.oauth.status({ integrationID, attemptID })).data
-      if (status === "complete") return
-      if (status !== "pending") throw new Error(message ?? "the host did not store the credential")
+      const { data } = await integration.oauth.status({ integrationID, attemptID })
+      if (data.status === "complete") return
+      if (data.status === "failed") throw new Error(data.message)
+      if (data.status !== "pending") throw new Error("the host did not store the credential")
       await delay(10)
     }
   } finally {

@@ -98,8 +98,8 @@ function interruptions({ context, signal }: AdapterContext): (sessionID: string)
   const turns = new Recent<string, AbortController>(256)
   async function watch(): Promise<void> {
     for await (const { data } of context.event.subscribe({ types: ["session.execution.interrupted"], signal })) {
-      turns.get(String(data.sessionID))?.abort()
-      turns.delete(String(data.sessionID))
+      turns.get(data.sessionID)?.abort()
+      turns.delete(data.sessionID)
     }
   }
   watch().catch(() => {})

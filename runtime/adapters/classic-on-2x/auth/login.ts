@@ -1,12 +1,12 @@
 import type { AuthHook } from "@opencode-ai/plugin"
 import { toV2Credential } from "../../../convert/credentials.ts"
-import type { Authorization, FormField, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
-import { defined, type Fields, fields, text, textFields } from "../../../util/plain.ts"
+import { type Question, toField } from "../../../convert/login-forms.ts"
+import type { Authorization, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import { type Fields, fields, text, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
 
 type Method = AuthHook["methods"][number]
-type Question = NonNullable<Method["prompts"]>[number]
 
 /** Offers the plugin's methods in the host's own login. */
 export async function serveLogin(adapter: AdapterContext, { provider, methods = [] }: AuthHook): Promise<void> {
@@ -63,15 +63,6 @@ function toRegistration(
     // A classic plugin renews its own tokens. This is the host's one offer to store them.
     refresh: (credential) => renewed(adapter, integrationID, credential),
   }
-}
-
-/** A question with a `condition` function is always put, and may be left empty. */
-function toField(question: Question): FormField {
-  const { key, message: title, when, condition } = question
-  const common = { key, type: "string", title, when: when && [when] }
-  if (question.type === "text") return defined({ ...common, placeholder: question.placeholder })
-  const options = question.options.map(({ label, value, hint }) => defined({ label, value, description: hint }))
-  return defined({ ...common, options, required: !condition })
 }
 
 function check(question: Question, inputs: Record<string, string>): void {

@@ -1,7 +1,7 @@
 import { toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
-import type { Metadata, SessionDomain, SessionInfo } from "../../../opencode2/context.ts"
+import type { Context, SessionInfo } from "../../../opencode2/context.ts"
 import { count, type Fields, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
@@ -42,7 +42,7 @@ export const SESSIONS = {
       title: text(body.title),
       agent: text(body.agent),
       model: readModelRef(body.model),
-      metadata: body.metadata ? (json(body.metadata) as Metadata) : undefined,
+      metadata: body.metadata ? json(body.metadata) : undefined,
       permissions: sessionRules(adapter.plugin, body.permission),
       location: body.parentID ? undefined : { directory: text(query.directory) ?? adapter.directory },
     })
@@ -129,7 +129,11 @@ async function getSession(adapter: AdapterContext, { id }: Input): Promise<Field
   return toClassicSession(await adapter.context.session.get({ sessionID: id }), adapter.context.app.version)
 }
 
-async function listSessions({ context }: AdapterContext, filter: Parameters<SessionDomain["list"]>[0], limit: number) {
+async function listSessions(
+  { context }: AdapterContext,
+  filter: Parameters<Context["session"]["list"]>[0],
+  limit: number,
+) {
   const sessions: SessionInfo[] = []
   let page = await context.session.list({ ...filter, limit: Math.min(limit, PAGE) })
   sessions.push(...page.data)

@@ -1,6 +1,6 @@
 import { readAgentConfig, readSampling } from "../../../convert/agents.ts"
 import { parseModel } from "../../../convert/models.ts"
-import type { AgentEditor, Rule } from "../../../opencode2/context.ts"
+import type { Editor, Rule } from "../../../opencode2/context.ts"
 import { defined, type Fields, fields, merged, text, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
@@ -34,7 +34,7 @@ export async function serveAgents(adapter: AdapterContext, edit: Edit): Promise<
   await serveSampling(adapter, agents, edit.user)
 }
 
-function editAgent(editor: AgentEditor, id: string, config: Fields): void {
+function editAgent(editor: Editor<"agent">, id: string, config: Fields): void {
   const settings = readAgentConfig(config)
   if (!editor.get(id)) settings.mode ??= "all"
   editor.update(id, (agent) => {
@@ -55,6 +55,6 @@ async function serveSampling(adapter: AdapterContext, agents: Map<string, Fields
     request.options = { ...request.options, ...options }
     if (temperature === undefined) return
     const { model } = await adapter.once(modelFinder)(request.model)
-    if (fields(model.capabilities).temperature !== false) request.options.temperature = temperature
+    if (fields(model.capabilities).temperature !== false) request.options.temperature = Number(temperature)
   })
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os"
 import { isDeepStrictEqual } from "node:util"
 import { toV2Rules } from "../../../convert/permissions.ts"
-import type { AgentEditor, Effect, Rule } from "../../../opencode2/context.ts"
+import type { Editor, Effect, Rule } from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
@@ -55,7 +55,7 @@ function inHome(rule: Rule): Rule {
   return { ...rule, resource: rule.resource.replace(/^(?:~|\$HOME)(?=\/|$)/, homedir) }
 }
 
-export function addRules(editor: AgentEditor, permissions: Permissions): void {
+export function addRules(editor: Editor<"agent">, permissions: Permissions): void {
   const { plugin, reached } = permissions
   reached.clear()
   for (const { id } of editor.list()) {

@@ -1,7 +1,7 @@
 import { applyModel, applyOptions } from "../../../convert/model-config.ts"
 import { parseModel } from "../../../convert/models.ts"
 import { toNpmName, toPackageSetting } from "../../../opencode2/aisdk.ts"
-import type { ModelInfo, ProviderEditor } from "../../../opencode2/context.ts"
+import type { Editor, ModelInfo } from "../../../opencode2/context.ts"
 import { type Fields, fields, isLive, records, text, texts } from "../../../util/plain.ts"
 import { serveLiveOptions } from "../auth/live-options.ts"
 import type { AdapterContext } from "../context.ts"
@@ -48,7 +48,7 @@ export async function serveProviders(adapter: AdapterContext, { user, after, cha
 }
 
 /** `config` is what the plugin changed, and `whole` the entry that came of it. */
-function editProvider(editor: ProviderEditor, id: string, config: Fields, whole: Fields): void {
+function editProvider(editor: Editor<"provider">, id: string, config: Fields, whole: Fields): void {
   const known = editor.get(id)?.provider.package
   const npm = text(whole.npm) ?? toNpmName(known)
   editor.update(id, (provider) => {

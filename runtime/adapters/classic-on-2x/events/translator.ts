@@ -2,16 +2,16 @@ import type { QuestionInfo, SessionStatus } from "@opencode-ai/sdk/v2"
 import { toClassicError } from "../../../convert/errors.ts"
 import { toClassicPermissionRequest } from "../../../convert/permissions.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
-import type { Failure, FormField, HostEvent, PermissionRequest, SessionInfo } from "../../../opencode2/context.ts"
-import { type Fields, json, text } from "../../../util/plain.ts"
+import type { EventData, Failure, HostEvent, InSession, SessionInfo } from "../../../opencode2/context.ts"
+import { json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { messageEvents } from "./messages.ts"
-import type { ClassicEvent, ClassicEvents, Handlers, InSession } from "./types.ts"
+import type { ClassicEvent, Handlers } from "./types.ts"
 
 export interface Translator {
   /** The host's events that have a classic form. */
-  types: string[]
+  types: (keyof EventData)[]
   translate(event: HostEvent): Promise<ClassicEvent[]>
   /** The `session.created` of a session that has not had one, and has not run yet. */
   introduce(sessionID: string): Promise<ClassicEvent[]>
@@ -55,8 +55,8 @@ export function createTranslator(adapter: AdapterContext): Translator {
     "session.renamed": updated,
     "session.moved": updated,
     "session.usage.updated": updated,
-    "session.deleted": ({ sessionID }: InSession) => sessionEvent("session.deleted", sessionID),
-    "session.execution.failed": ({ sessionID, error }: InSession<{ error: Failure }>) => {
+    "session.deleted": ({ sessionID }) => sessionEvent("session.deleted", sessionID),
+    "session.execution.failed": ({ sessionID, error }) => {
       const events = ended(sessionID, error)
       // A classic host has the last word on a turn that failed outside a step, such as for want of its model.
       return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1)]
@@ -68,17 +68,17 @@ export function createTranslator(adapter: AdapterContext): Translator {
   /** A subscriber hears every project, and the events that end a turn do not say which they are from. */
   async function isOurs({ location, data }: HostEvent): Promise<boolean> {
     if (location) return location.directory === directory
-    const sessionID = text(data.sessionID)
+    const sessionID = "sessionID" in data && data.sessionID
     if (!sessionID) return false
     return (sessions.get(sessionID) ?? (await lookUp(sessionID)))?.location.directory === directory
   }
 
   return {
-    types: Object.keys(handlers),
+    types: Object.keys(handlers) as Translator["types"],
     async translate(event) {
-      if (event.type === "session.moved") sessions.delete(String(event.data.sessionID))
+      if (event.type === "session.moved") sessions.delete(event.data.sessionID)
       if (!(await isOurs(event))) return []
-      if (event.type === "session.step.failed") failedSteps.set(String(event.data.sessionID), true)
+      if (event.type === "session.step.failed") failedSteps.set(event.data.sessionID, true)
       const events = (await handlers[event.type]?.(event.data as never, event.created)) ?? []
       // As JSON, an event has no undefined keys and shares nothing with the next one.
       return events.map((each, index) => json({ id: `${event.id}${index}`, ...each }) as ClassicEvent)
@@ -104,31 +104,29 @@ function ended(sessionID: string, error?: Failure): ClassicEvent[] {
   ]
 }
 
-const as =
-  <Type extends keyof ClassicEvents>(type: Type) =>
-  (properties: ClassicEvents[Type]["properties"]) => [{ type, properties } as ClassicEvent]
-
 const PLAIN_EVENTS: Handlers = {
-  "session.execution.started": ({ sessionID }: InSession) => [status(sessionID, { type: "busy" })],
-  "session.execution.succeeded": ({ sessionID }: InSession) => ended(sessionID),
-  "session.execution.interrupted": ({ sessionID }: InSession) =>
+  "session.execution.started": ({ sessionID }) => [status(sessionID, { type: "busy" })],
+  "session.execution.succeeded": ({ sessionID }) => ended(sessionID),
+  "session.execution.interrupted": ({ sessionID }) =>
     ended(sessionID, { type: "aborted", message: "The operation was aborted." }),
-  "session.retry.scheduled": (retry: InSession<{ attempt: number; at: number; error: Failure }>) => [
-    status(retry.sessionID, { type: "retry", attempt: retry.attempt, message: retry.error.message, next: retry.at }),
+  "session.retry.scheduled": ({ sessionID, attempt, error, at }) => [
+    status(sessionID, { type: "retry", attempt, message: error.message, next: at }),
   ],
-  "session.compaction.ended": ({ sessionID }: InSession) => as("session.compacted")({ sessionID }),
-  "permission.asked": (request: PermissionRequest) =>
-    request.action.startsWith("ocp.") ? [] : as("permission.asked")(toClassicPermissionRequest(request)),
-  "permission.replied": as("permission.replied"),
-  "form.created": ({ form }: { form: InSession<{ id: string; metadata?: Fields; fields?: FormField[] }> }) => {
-    if (form.metadata?.kind !== "question") return []
-    const questions = (form.fields ?? []).map(({ title, description, options = [] }) => ({
+  "session.compaction.ended": ({ sessionID }) => [{ type: "session.compacted", properties: { sessionID } }],
+  "permission.asked": (request) =>
+    request.action.startsWith("ocp.")
+      ? []
+      : [{ type: "permission.asked", properties: toClassicPermissionRequest(request) }],
+  "permission.replied": (properties) => [{ type: "permission.replied", properties }],
+  "form.created": ({ form: { id, sessionID, metadata, fields } }) => {
+    if (metadata?.kind !== "question") return []
+    const questions = fields.map(({ title, description, ...field }) => ({
       header: title,
       question: description ?? title,
-      options,
+      options: ("options" in field && field.options) || [],
     })) as QuestionInfo[]
-    return as("question.asked")({ id: form.id, sessionID: form.sessionID, questions })
+    return [{ type: "question.asked", properties: { id, sessionID, questions } }]
   },
-  "filesystem.changed": as("file.watcher.updated"),
-  "vcs.branch.updated": as("vcs.branch.updated"),
+  "filesystem.changed": (properties) => [{ type: "file.watcher.updated", properties }],
+  "vcs.branch.updated": (properties) => [{ type: "vcs.branch.updated", properties }],
 }

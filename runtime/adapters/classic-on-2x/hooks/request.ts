@@ -1,7 +1,7 @@
-import { userInfo } from "../../../convert/messages.ts"
+import { type Selection, userInfo } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
-import type { AgentRequest, ModelCall, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
+import type { AgentRequest, InSession, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { amount, type Fields, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
@@ -77,7 +77,7 @@ async function chatHeaders(adapter: AdapterContext, call: SessionHooks["model.re
   call.headers = { ...Object.fromEntries(kept), ...headers }
 }
 
-async function chatInput(adapter: AdapterContext, call: Omit<ModelCall, "kind">, messageID = ""): Promise<Fields> {
+async function chatInput(adapter: AdapterContext, call: InSession & Selection, messageID = ""): Promise<Fields> {
   const { sessionID, agent } = call
   const { provider, model } = await adapter.once(modelFinder)(call.model)
   // The types promise `provider.info`, and the classic hosts pass the provider itself.

@@ -1,6 +1,6 @@
 import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDefinition } from "@opencode-ai/plugin"
 import { EDIT_TOOLS, toV2Action } from "../../../convert/permissions.ts"
-import type { Content, Metadata, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
+import type { Content, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
 import { createVocabulary } from "../../../tools/names.ts"
@@ -61,7 +61,9 @@ function toTool(adapter: AdapterContext, name: string, definition: ToolDefinitio
     input: toSchema(shape),
     options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : toV2Action(name) },
     execute: (input, call) =>
-      adapter.run(async () => toResult(await definition.execute(await parse(input), createContext(adapter, call)))),
+      adapter.run(async () =>
+        toResult(await definition.execute(await parse(fields(input)), createContext(adapter, call))),
+      ),
   }
 }
 
@@ -89,7 +91,7 @@ function createContext(
         action: toV2Action(permission),
         resources: patterns,
         save: always ?? [],
-        metadata: json(metadata) as Metadata,
+        metadata: json(metadata),
         source: { type: "tool", messageID, id },
       }),
   }

@@ -72,7 +72,9 @@ function toContent({ plugin }: AdapterContext, part: Part, source: RequestPart |
     if (part.ignored) return undefined
     if (source?.type === part.type && source.text === part.text) return source
     const words = text(part.text)
-    return words ? { ...(source?.type === part.type && source), type: part.type, text: words } : undefined
+    return words
+      ? ({ ...(source?.type === part.type && source), type: part.type, text: words } as RequestPart)
+      : undefined
   }
   if (!source) plugin.report.problem("history-file", "a file that it adds to the history does not reach the model")
   return source?.type === "text" || source?.type === "tool-call" ? undefined : source

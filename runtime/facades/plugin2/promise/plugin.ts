@@ -1,14 +1,3 @@
-import type { Context } from "../../../opencode2/context.ts"
+import type { Plugin } from "@opencode/plugin"
 
-export type { Context }
-
-export type Cleanup = () => Promise<void> | void
-
-export interface Plugin {
-  readonly id: string
-  readonly setup: (context: Context) => unknown
-}
-
-export function define(plugin: Plugin): Plugin {
-  return plugin
-}
+export const define: typeof Plugin.define = (plugin) => plugin

@@ -1,1 +1,0 @@
-export type { AgentRequest as SessionContext, SessionDomain, SessionHooks } from "../../../opencode2/context.ts"
