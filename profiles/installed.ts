@@ -46,7 +46,7 @@ export async function findPrograms(hosts: HostProfile[], env: Env, versionOf: Ve
   })
 }
 
-/** The hosts that a command may write to. With none, or with a named one at tier T0, it throws the doctor text. */
+/** The hosts that a command may write to. With none, or with a named one that runs no plugins, it throws the reason. */
 export function servable(hosts: FoundHost[]): HostProfile[] {
   const served = hosts.filter(({ profile }) => profile.pluginApi !== "none")
   const refused = hosts.find((host) => !served.includes(host) && (!served.length || host.source === "flag"))

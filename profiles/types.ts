@@ -10,6 +10,7 @@ export interface HostProfile {
   name: string
   /** The protocol version that OCP serves here, or "none". */
   ocpVersion: string
+  /** The protocol's level of support: no plugin runs at T0, and classic and Promise v2 plugins run at T3. */
   tier: "T0" | "T3"
   /** The host that the others are measured against, on which classic plugins need no adapter. */
   reference?: boolean

@@ -58,7 +58,11 @@ test("folders name a host only when they name just one", () => {
     source: "config",
   })
   const several = detect({ ...options, env: machine({ folders: [".config/kilo", ".config/mimocode"] }) })
-  expect(several).toMatchObject({ id: "unknown", supported: false, message: expect.stringContaining("T0") })
+  expect(several).toMatchObject({
+    id: "unknown",
+    supported: false,
+    message: expect.stringContaining("no plugin can run"),
+  })
 })
 
 test("a command finds every host, and refuses when none can run plugins", async () => {

@@ -106,5 +106,5 @@ test("v2/effect works where the host can run it, and elsewhere names the way for
 
 test("inside ZCode, Promise v2 is refused with the doctor's text", () => {
   vi.stubEnv("OPENCODE_COMPAT_HOST", "zcode")
-  for (const use of [wirePromiseV2, () => define({})]) expect(use).toThrow("tier T0")
+  for (const use of [wirePromiseV2, () => define({})]) expect(use).toThrow("ZCode runs no OpenCode plugin")
 })
