@@ -3,7 +3,7 @@ import path from "node:path"
 import { applyEdits, modify } from "jsonc-parser"
 import { type Folders, locateFolders } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
-import { createVocabulary } from "../runtime/tools/names.ts"
+import { createToolNames } from "../runtime/tools/names.ts"
 import { type Fields, isRecord } from "../runtime/util/plain.ts"
 import { type ModelRequest, readRequest } from "./chat.ts"
 import type { Command, CommandOptions, Outcome } from "./command.ts"
@@ -84,8 +84,8 @@ export class Host {
   call(tool: string, args: Fields): Call {
     const described = tool === "bash" && this.profile.capabilities.bashDescriptionRequired
     const full = described ? { description: "Runs a command", ...args } : args
-    const vocabulary = createVocabulary(this.profile)
-    return { tool: vocabulary?.hostName(tool) ?? tool, args: vocabulary?.hostArgs(tool, full) ?? full }
+    const names = createToolNames(this.profile)
+    return { tool: names.hostName(tool), args: names.hostArgs(tool, full) }
   }
 
   /** Answers one prompt with `<host> run`. */

@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url"
 import { parse } from "jsonc-parser"
 import { getMessage } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { createVocabulary } from "../../runtime/tools/names.ts"
+import { createToolNames } from "../../runtime/tools/names.ts"
 import { type ModelRequest, readRequest, type Tool } from "../chat.ts"
 import type { Host } from "../host.ts"
 import type { Turn } from "../model.ts"
@@ -81,8 +81,8 @@ function witness(box: Sandbox, name: "before" | "after"): string {
 }
 
 function listTools(request: ModelRequest, profile: HostProfile): Map<string, Tool> {
-  const vocabulary = createVocabulary(profile)
-  return new Map(Object.entries(request.tools).map(([name, tool]) => [vocabulary?.classicName(name) ?? name, tool]))
+  const names = createToolNames(profile)
+  return new Map(Object.entries(request.tools).map(([name, tool]) => [names.classicName(name), tool]))
 }
 
 function inUpstreamWords(fact: string, { agents }: HostProfile): string {

@@ -1,7 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { profileOf } from "../../profiles/index.ts"
 import type { PluginContext } from "../plugin/context.ts"
-import { createVocabulary } from "../tools/names.ts"
+import { createToolNames, renamesTools } from "../tools/names.ts"
 import { overwrite } from "../util/in-place.ts"
 import { isRecord } from "../util/plain.ts"
 
@@ -12,7 +12,7 @@ import { isRecord } from "../util/plain.ts"
 export function withForkNames(hooks: Hooks, { dialect, forks = [] }: PluginContext): Hooks {
   // A plugin for several forks knows the names of each, and one that keeps OpenCode's needs nothing.
   const fork = dialect === "classic" && forks.length === 1 ? profileOf(forks[0]) : undefined
-  const names = fork && createVocabulary(fork)
+  const names = fork && renamesTools(fork) && createToolNames(fork)
   if (!names) return hooks
 
   const { "tool.execute.before": before, "tool.execute.after": after } = hooks

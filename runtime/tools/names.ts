@@ -10,8 +10,9 @@ export const CLASSIC_TOOLS: Record<ToolRole, string> = {
   patch: "apply_patch",
 }
 
-/** Translates built-in tool calls between OpenCode 1.x and one host, from the host's profile. */
-export interface Vocabulary {
+/** Translates tool calls between OpenCode 1.x and one host. A name that a plugin has taken passes unchanged. */
+export interface ToolNames {
+  isBuiltin(name: string): boolean
   /** Where one host tool plays several roles, the call's arguments tell which; without them it is the first. */
   classicName(hostName: string, args?: unknown): string
   hostName(classicName: string): string
@@ -19,6 +20,13 @@ export interface Vocabulary {
   classicArgs(hostName: string, args: Fields): Fields
   /** The reverse. The to-do tools have no one-to-one form, so their arguments pass unchanged both ways. */
   hostArgs(classicName: string, args: Fields): Fields
+  /** The same by the host's name, for when a plugin may have taken OpenCode's. */
+  restoreArgs(hostName: string, args: Fields): Fields
+}
+
+/** False for a host that has OpenCode's tool names and argument keys, so that callers install no wrapper. */
+export function renamesTools({ tools, toolArguments }: HostProfile): boolean {
+  return Object.keys({ ...tools, ...toolArguments }).length > 0
 }
 
 /** Each tool that the host has renamed: OpenCode's name, then the host's. */
@@ -26,19 +34,17 @@ export function listRenamedTools({ tools = {} }: HostProfile): Pair[] {
   return Object.entries(tools).map(([key, name]) => [CLASSIC_TOOLS[key as ToolRole] ?? key, name])
 }
 
-/** Undefined for a host that speaks OpenCode's vocabulary, so that callers install no wrapper. */
-export function createVocabulary(host: HostProfile): Vocabulary | undefined {
+export function createToolNames(host: HostProfile, isPluginTool = (_name: string) => false): ToolNames {
   const { toolArguments = {}, operations } = host
   const names = listRenamedTools(host)
   const keys = Object.entries(toolArguments).map(([tool, keys]) => [tool, Object.entries(keys)] as const)
-  if (!names.length && !keys.length) return undefined
-
   const hostNames = new Map(names)
-  const classicNames = inverse(names)
+  const classicNames = invert(names)
   const hostKeys = new Map(keys.map(([tool, pairs]) => [tool, new Map(pairs)]))
-  const classicKeys = new Map(keys.map(([tool, pairs]) => [tool, inverse(pairs)]))
+  const classicKeys = new Map(keys.map(([tool, pairs]) => [tool, invert(pairs)]))
 
   function classicName(hostName: string, args?: unknown): string {
+    if (isPluginTool(hostName)) return hostName
     const name = classicNames.get(hostName) ?? hostName
     const action = readOperation(host, args)?.action
     if (!operations || typeof action !== "string") return name
@@ -46,10 +52,18 @@ export function createVocabulary(host: HostProfile): Vocabulary | undefined {
     return name === CLASSIC_TOOLS.todoWrite && operations.read.includes(action) ? CLASSIC_TOOLS.todoRead : name
   }
 
+  function toHostArgs(name: string, args: Fields): Fields {
+    if (!operations || name !== CLASSIC_TOOLS.subagent) return renameKeys(args, hostKeys.get(name))
+    const { task_id: _resume, ...flat } = args
+    return wrapOperation(host, { action: operations.spawn[0], ...flat })
+  }
+
   return {
+    isBuiltin: (name) => !isPluginTool(name),
     classicName,
-    hostName: (name) => hostNames.get(name) ?? name,
+    hostName: (name) => (isPluginTool(name) ? name : (hostNames.get(name) ?? name)),
     classicArgs(hostName, args) {
+      if (isPluginTool(hostName)) return args
       const name = classicName(hostName, args)
       const operation = name === CLASSIC_TOOLS.subagent && readOperation(host, args)
       if (!operation) return renameKeys(args, classicKeys.get(name))
@@ -57,32 +71,8 @@ export function createVocabulary(host: HostProfile): Vocabulary | undefined {
       const { action: _action, task_id: _item, ...flat } = operation
       return flat
     },
-    hostArgs(name, args) {
-      if (!operations || name !== CLASSIC_TOOLS.subagent) return renameKeys(args, hostKeys.get(name))
-      const { task_id: _resume, ...flat } = args
-      return { [operations.envelope]: { action: operations.spawn[0], ...flat } }
-    },
-  }
-}
-
-/** A host's vocabulary, less the names that plugins have given to tools of their own. Those pass unchanged. */
-export interface ToolNames extends Vocabulary {
-  isBuiltin(name: string): boolean
-  /** The way back from `classicArgs`. It goes by the host's name, since a plugin may have taken OpenCode's. */
-  restoreArgs(hostName: string, args: Fields): Fields
-}
-
-export function createToolNames(host: HostProfile, isPluginTool: (name: string) => boolean): ToolNames {
-  const vocabulary = createVocabulary(host)
-  const pick = (name: string): Vocabulary | undefined => (isPluginTool(name) ? undefined : vocabulary)
-  const classicName = (name: string, args?: unknown): string => pick(name)?.classicName(name, args) ?? name
-  return {
-    isBuiltin: (name) => !isPluginTool(name),
-    classicName,
-    hostName: (name) => pick(name)?.hostName(name) ?? name,
-    classicArgs: (name, args) => pick(name)?.classicArgs(name, args) ?? args,
-    hostArgs: (name, args) => pick(name)?.hostArgs(name, args) ?? args,
-    restoreArgs: (name, args) => pick(name)?.hostArgs(classicName(name), args) ?? args,
+    hostArgs: (name, args) => (isPluginTool(name) ? args : toHostArgs(name, args)),
+    restoreArgs: (hostName, args) => (isPluginTool(hostName) ? args : toHostArgs(classicName(hostName), args)),
   }
 }
 
@@ -98,10 +88,15 @@ export function readOperation({ operations }: HostProfile, args: unknown): Field
   return isRecord(operation) ? operation : undefined
 }
 
+/** The arguments of a call that holds this operation. */
+export function wrapOperation({ operations }: HostProfile, operation: Fields): Fields {
+  return operations ? { [operations.envelope]: operation } : operation
+}
+
 type Pair = [string, string]
 
 /** Where two keys share a value, the first wins. */
-function inverse(pairs: Pair[]): Map<string, string> {
+function invert(pairs: Pair[]): Map<string, string> {
   return new Map(pairs.map(([key, value]): Pair => [value, key]).reverse())
 }
 

@@ -3,7 +3,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
 import { supportedHosts } from "../../profiles/index.ts"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
-import { createVocabulary } from "../../runtime/tools/names.ts"
+import { createToolNames } from "../../runtime/tools/names.ts"
 import { Sandbox } from "../support/sandbox.ts"
 
 /** One model of each family that gets other tools, or other names for them. */
@@ -130,7 +130,7 @@ describe.for(supportedHosts)("the tools of $name", (profile) => {
 
   /** OpenCode's name for a tool that it has too. */
   function sharedName(name) {
-    const upstream = createVocabulary(profile)?.classicName(name) ?? name
+    const upstream = createToolNames(profile).classicName(name)
     return Object.hasOwn(OPENCODE_TOOLS, upstream) ? upstream : undefined
   }
 

@@ -4,8 +4,8 @@ import {
   listRenamedTools,
   readOperation,
   renameKeys,
+  type ToolNames,
   takesOperations,
-  type Vocabulary,
 } from "../../tools/names.ts"
 import { renameSchemaKeys } from "../../tools/schema-keys.ts"
 import type { Fields } from "../../util/plain.ts"
@@ -32,21 +32,21 @@ export interface Route {
 /** The tools that a host advertised with one call, and the roles that they play. */
 export class Catalog {
   readonly host: HostProfile
-  readonly vocabulary: Vocabulary | undefined
+  readonly names: ToolNames | undefined
   readonly tracker: Tool | undefined
   readonly #tools: CallOptions["tools"]
   readonly #advertised = new Map<string, Tool>()
   readonly #routes = new Map<string, Route>()
   readonly #capitalized: boolean
 
-  constructor(tools: CallOptions["tools"], host: HostProfile, vocabulary: Vocabulary | undefined) {
+  constructor(tools: CallOptions["tools"], host: HostProfile, names: ToolNames | undefined) {
     this.host = host
-    this.vocabulary = vocabulary
+    this.names = names
     this.#tools = tools
     for (const tool of tools ?? []) if (tool.type === "function") this.#advertised.set(tool.name, tool)
     // MiMo can be set to advertise all its built-ins as `Bash`, `Read` and so on.
-    this.#capitalized = !!vocabulary && !BUILTINS.some((name) => this.#advertised.has(vocabulary.hostName(name)))
-    if (!vocabulary) return
+    this.#capitalized = !!names && !BUILTINS.some((name) => this.#advertised.has(names.hostName(name)))
+    if (!names) return
     const tracker = host.operations && this.#builtin(todoWrite)
     this.tracker = tracker && this.#takesOperations(tracker) ? tracker : undefined
     for (const name of new Set([...BUILTINS, ...listRenamedTools(host).map(([classic]) => classic)])) {
@@ -84,9 +84,9 @@ export class Catalog {
   profileName(name: string): string | undefined {
     const tool = this.#advertised.get(name)
     const lower = name.toLowerCase()
-    const isBuiltin = this.#capitalized && BUILTINS.some((builtin) => this.vocabulary?.hostName(builtin) === lower)
+    const isBuiltin = this.#capitalized && BUILTINS.some((builtin) => this.names?.hostName(builtin) === lower)
     const known = isBuiltin ? lower : name
-    const hasOperations = [subagent, todoWrite].some((role) => this.vocabulary?.hostName(role) === known)
+    const hasOperations = [subagent, todoWrite].some((role) => this.names?.hostName(role) === known)
     return tool && hasOperations && this.host.operations && !this.#takesOperations(tool) ? undefined : known
   }
 
@@ -114,7 +114,7 @@ export class Catalog {
   }
 
   #builtin(classicName: string): Tool | undefined {
-    const name = this.vocabulary?.hostName(classicName) ?? classicName
+    const name = this.names?.hostName(classicName) ?? classicName
     if (!this.#capitalized) return this.#advertised.get(name)
     return [...this.#advertised.values()].find((tool) => tool.name.toLowerCase() === name)
   }
@@ -139,8 +139,7 @@ export class Catalog {
 
   #plainRoute(tool: Tool, name = tool.name): Route {
     const properties = getProperties(tool)
-    const keys =
-      this.vocabulary && Object.hasOwn(this.host.toolArguments ?? {}, name) && this.host.toolArguments?.[name]
+    const keys = this.names && Object.hasOwn(this.host.toolArguments ?? {}, name) && this.host.toolArguments?.[name]
     // Alignment bridges a mere change of spelling, so such a tool is shown as the host wrote it.
     const aliases = new Map(
       Object.entries(keys || {}).filter(

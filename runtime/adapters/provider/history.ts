@@ -53,8 +53,8 @@ function listPairs(prompt: Message[], at: number): Pair[] {
 
 function readTurn(pairs: Pair[], catalog: Catalog, todoHistory: TodoHistory): Swaps {
   const swaps: Swaps = new Map()
-  const { vocabulary, host } = catalog
-  const tracker = host.operations && vocabulary?.hostName(CLASSIC_TOOLS.todoWrite)
+  const { names, host } = catalog
+  const tracker = host.operations && names?.hostName(CLASSIC_TOOLS.todoWrite)
   const tracked: Pair[] = []
   for (const pair of pairs) {
     const name = catalog.profileName(pair.call.toolName)
@@ -67,16 +67,16 @@ function readTurn(pairs: Pair[], catalog: Catalog, todoHistory: TodoHistory): Sw
 }
 
 function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: Swaps): void {
-  const { vocabulary, host } = catalog
-  if (!vocabulary) return
+  const { names, host } = catalog
+  if (!names) return
   const args = toArgs(call.input)
   const [memo, bare] = takeMemo(call)
-  const isActor = host.operations !== undefined && name === vocabulary.hostName(CLASSIC_TOOLS.subagent)
+  const isActor = host.operations !== undefined && name === names.hostName(CLASSIC_TOOLS.subagent)
   const resumed = isActor ? (memo?.args ?? resumeArgs(readOperation(host, args))) : undefined
-  const toolName = resumed ? CLASSIC_TOOLS.subagent : vocabulary.classicName(name, args)
+  const toolName = resumed ? CLASSIC_TOOLS.subagent : names.classicName(name, args)
   if (catalog.isTaken(toolName)) return
 
-  let shown: Fields | undefined = resumed ?? (args && vocabulary.classicArgs(name, args))
+  let shown: Fields | undefined = resumed ?? (args && names.classicArgs(name, args))
   if (shown && toolName === CLASSIC_TOOLS.shell && host.capabilities.bashDescriptionRequired) {
     shown = withoutDescription(shown)
   }

@@ -1,6 +1,6 @@
 import { getMessage } from "../../../profiles/error.ts"
 import type { PluginContext } from "../../plugin/context.ts"
-import { createVocabulary } from "../../tools/names.ts"
+import { createToolNames, renamesTools } from "../../tools/names.ts"
 import { Catalog } from "./catalog.ts"
 import { ADOPTED } from "./forward.ts"
 import { readHistory } from "./history.ts"
@@ -20,7 +20,7 @@ interface Exchange {
 
 export function adoptedMethods(model: Model, plugin: PluginContext): Pick<Model, "doStream" | "doGenerate"> {
   const native = plugin.dialect === "native" || (plugin.dialect === "2.x" && plugin.host.pluginApi === "2.x")
-  const vocabulary = native ? undefined : createVocabulary(plugin.host)
+  const names = !native && renamesTools(plugin.host) ? createToolNames(plugin.host) : undefined
 
   function fault(error: unknown): void {
     plugin.report.problem("provider-adoption", `a model call was passed on without translation: ${getMessage(error)}`)
@@ -30,10 +30,10 @@ export function adoptedMethods(model: Model, plugin: PluginContext): Pick<Model,
     try {
       // An adopted model may call another through its own middleware; the outer one has done the work.
       if (ADOPTED in options) return undefined
-      const catalog = new Catalog(options.tools, plugin.host, vocabulary)
+      const catalog = new Catalog(options.tools, plugin.host, names)
       const todos = new Todos(catalog, options.prompt?.length)
       const reply = new Reply(catalog, todos, fault)
-      if (!vocabulary) return { options, reply, owed: [] }
+      if (!names) return { options, reply, owed: [] }
       const prompt = readHistory(options.prompt, catalog, todos)
       const asked = { ...options, ...catalog.shown(options.toolChoice), prompt, [ADOPTED]: true }
       return { options: asked, reply, owed: todos.owed(options) }

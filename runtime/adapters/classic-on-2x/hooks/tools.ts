@@ -3,7 +3,7 @@ import { EDIT_TOOLS, toV2Action } from "../../../convert/permissions.ts"
 import type { Content, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
-import { createVocabulary } from "../../../tools/names.ts"
+import { createToolNames } from "../../../tools/names.ts"
 import { fields, json } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
 import { createParser, toSchema } from "./tool-schema.ts"
@@ -19,11 +19,11 @@ export async function serveTools(adapter: AdapterContext & Peer): Promise<void> 
     }
   })
   adapter.respelled = new Map(tools.flatMap(({ name }) => (toolID(name) === name ? [] : [[toolID(name), name]])))
-  const vocabulary = createVocabulary(adapter.plugin.host)
+  const builtins = createToolNames(adapter.plugin.host)
   await adapter.transform("tools", adapter.context.tool, (editor) => {
     for (const tool of tools) {
       // On a classic host, a plugin's `bash` or `task` takes the place of the built-in one.
-      editor.remove(vocabulary?.hostName(tool.name) ?? tool.name)
+      editor.remove(builtins.hostName(tool.name))
       editor.add(tool)
     }
   })

@@ -1,5 +1,5 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
-import { CLASSIC_TOOLS, createToolNames, createVocabulary, readOperation } from "../../../tools/names.ts"
+import { CLASSIC_TOOLS, createToolNames, readOperation, renamesTools, wrapOperation } from "../../../tools/names.ts"
 import { overwrite, sameMembers } from "../../../util/in-place.ts"
 import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { Naming, View } from "./lens.ts"
@@ -13,7 +13,7 @@ export interface Call extends View<Fields> {
 /** The to-do list once an operation of the tracker is done. It is worked out only if a plugin reads it. */
 export type TodoSource = (operation: Fields) => () => Todo[]
 
-/** The vocabulary, less the names that plugins have taken for tools of their own. */
+/** A fork's tool and agent names, less those that plugins have taken for tools of their own. */
 export interface Names {
   /** Whether any tool is named or called differently here. */
   translatesTools: boolean
@@ -35,16 +35,16 @@ export interface Names {
 const SUBAGENT_KEYS = ["description", "prompt", "subagent_type", "command"]
 
 export function createNames(host: HostProfile, pluginTools: Set<string>): Names {
-  const vocabulary = createVocabulary(host)
+  const translatesTools = renamesTools(host)
+  const builtins = createToolNames(host)
   const table = createToolNames(host, (name) => pluginTools.has(name))
-  const envelope = host.operations?.envelope
   const aliases = new Map(Object.entries(host.agents?.aliases ?? {}))
-  const classicAgents = new Map([...aliases].map(([upstream, own]) => [own, upstream]))
+  const classicAgents = new Map([...aliases].map(([classic, own]) => [own, classic]))
 
   const tools: Naming = {
-    show: (hostName) => table.classicName(hostName),
+    show: table.classicName,
     store(name) {
-      const hostName = vocabulary?.hostName(name) ?? name
+      const hostName = builtins.hostName(name)
       // A rule for `todoread` must not switch off the whole tracker, nor one for `todowrite` a plugin's `task`.
       if (hostName === name || tools.show(hostName) !== name) return [name]
       return pluginTools.has(name) ? [hostName, name] : [hostName]
@@ -52,32 +52,32 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   }
 
   function call(hostName: string, args: unknown, todos: TodoSource): Call | undefined {
-    if (!vocabulary || !isRecord(args)) return undefined
+    if (!translatesTools || !isRecord(args)) return undefined
     const operation = readOperation(host, args)
     // An operation marks a call to the built-in, such as one from before a plugin took its name.
     if (pluginTools.has(hostName) && !operation) return undefined
-    const name = vocabulary.classicName(hostName, args)
-    if (envelope && name !== hostName && name === CLASSIC_TOOLS.todoWrite) return tracked(args, todos(operation ?? {}))
-    const upstream = vocabulary.classicArgs(hostName, args)
-    if (upstream === args && name === hostName) return undefined
+    const name = builtins.classicName(hostName, args)
+    const isTracked = host.operations && name !== hostName && name === CLASSIC_TOOLS.todoWrite
+    if (isTracked) return showTrackerCall(args, todos(operation ?? {}))
+    const classic = builtins.classicArgs(hostName, args)
+    if (classic === args && name === hostName) return undefined
 
-    const shown = { ...upstream }
+    const shown = { ...classic }
+    const store = (edited: Fields): Fields => {
+      if (classic === args) return edited
+      if (!operation) return builtins.hostArgs(name, edited)
+      return { ...args, ...wrapOperation(host, editSpawn(operation, classic, edited)) }
+    }
     const back = (edited: unknown): unknown => {
       if (!isRecord(edited)) return edited
-      if (sameMembers(edited, upstream)) return args
-      const stored =
-        envelope && operation && upstream !== args
-          ? { ...args, [envelope]: respawned(operation, upstream, edited) }
-          : upstream === args
-            ? edited
-            : vocabulary.hostArgs(name, edited)
-      return edited === shown ? overwrite(args, stored) : stored
+      if (sameMembers(edited, classic)) return args
+      return edited === shown ? overwrite(args, store(edited)) : store(edited)
     }
     return { name, shown, back }
   }
 
   /** A tracker call keeps its operation and gains the list that it leads to. */
-  function tracked(args: Fields, compute: () => Todo[]): Call {
+  function showTrackerCall(args: Fields, compute: () => Todo[]): Call {
     let todos: unknown
     const shown = {
       get todos() {
@@ -98,13 +98,13 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
 
   function hostCall(name: string, args: Fields): { name: string; args: Fields } {
     const hostName = table.hostName(name)
-    const isTracker = envelope && (name === CLASSIC_TOOLS.todoWrite || name === CLASSIC_TOOLS.todoRead)
+    const isTracker = host.operations && (name === CLASSIC_TOOLS.todoWrite || name === CLASSIC_TOOLS.todoRead)
     if (!isTracker || !table.isBuiltin(name)) return { name: hostName, args: table.hostArgs(name, args) }
     return readOperation(host, args) ? { name: hostName, args: withoutTodos(args) } : { name, args }
   }
 
   return {
-    translatesTools: vocabulary !== undefined,
+    translatesTools,
     translatesAgents: aliases.size > 0,
     pluginTools,
     isBuiltin: table.isBuiltin,
@@ -116,7 +116,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
 }
 
 /** An edited subagent call, with the members of its operation that the plugin was never shown. */
-function respawned(operation: Fields, shown: Fields, edited: Fields): Fields {
+function editSpawn(operation: Fields, shown: Fields, edited: Fields): Fields {
   return Object.fromEntries([
     ...Object.entries(operation).filter(([key]) => !(key in shown)),
     ...Object.entries(edited).filter(([key]) => key in shown || SUBAGENT_KEYS.includes(key)),

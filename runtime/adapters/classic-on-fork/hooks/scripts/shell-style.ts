@@ -5,7 +5,7 @@
 // and no operation.
 
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
-import { CLASSIC_TOOLS, createVocabulary } from "../../../../tools/names.ts"
+import { CLASSIC_TOOLS, createToolNames } from "../../../../tools/names.ts"
 import { type Fields, fields, isRecord, parseRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { parseCommands, printCommands } from "./shell-words.ts"
@@ -29,7 +29,7 @@ interface Command {
  */
 export function withShellStyle({ before, after }: CallHooks, { plugin: { host }, names }: AdapterContext): CallHooks {
   const { envelope = "", spawn = [], sessionTool } = host.operations ?? {}
-  const tool = createVocabulary(host)?.hostName(CLASSIC_TOOLS.subagent) ?? ""
+  const tool = createToolNames(host).hostName(CLASSIC_TOOLS.subagent)
   const takesScript = (input: Fields, args: unknown): args is Fields =>
     (input.tool === tool || input.tool === sessionTool) && !names.pluginTools.has(String(input.tool)) && isRecord(args)
   const toInput = (input: Fields, at: number): Fields =>
