@@ -1,3 +1,4 @@
+import { sharedSymbol } from "../process/shared-state.ts"
 import { type Fields, isRecord } from "../util/plain.ts"
 
 export type Hook = (input: Fields, output: Fields) => Promise<unknown>
@@ -12,7 +13,7 @@ export interface CallHooks {
  * Marks a hook's input for a call that stands for another, and holds its `Equivalent`. The host knows neither its name
  * nor its `callID`.
  */
-export const EQUIVALENT = Symbol.for("ocp.classic.1.equivalent")
+export const EQUIVALENT = sharedSymbol("equivalent.1")
 
 /** Changes a call's arguments for as long as a hook runs. It returns the undoing, which gets them as the hook left them. */
 type Change = (input: Fields, args: Fields) => (edited: Fields) => void

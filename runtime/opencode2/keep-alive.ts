@@ -17,7 +17,7 @@ interface KeptPlugin {
   leave(): Promise<void>
 }
 
-const getKeepers = (): Map<string, Keeper> => shared("v2.lodgings.2", () => new Map())
+const getKeepers = (): Map<string, Keeper> => shared("v2.keep-alive.1", () => new Map())
 
 /** Called by the host plugin's `setup`. It returns its own cleanup. */
 export function offerKeepAlive(directory: string, slots: Slots): () => Promise<void> {

@@ -48,7 +48,7 @@ const REASONS = {
 
 /** The real folders of the packages that this process has imported through their entry. */
 export function entered(): Set<string> {
-  return shared("entered", () => new Set())
+  return shared("entered.1", () => new Set())
 }
 
 export function createPluginContext(origin: Origin, root: string): PluginContext {

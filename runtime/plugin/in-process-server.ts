@@ -17,7 +17,7 @@ interface ClientConfig {
 
 /** By project directory. */
 export function getInProcessServers(): Map<string, InProcessServer> {
-  return shared("classic.1.entrances", () => new Map())
+  return shared("classic.servers.1", () => new Map())
 }
 
 /** The config for a client that a plugin builds itself. One that is aimed at the host goes in as the plugin's own does. */

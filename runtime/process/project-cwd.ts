@@ -4,7 +4,7 @@
 
 import { AsyncLocalStorage } from "node:async_hooks"
 import { isPlain } from "../util/plain.ts"
-import { shared } from "./shared-state.ts"
+import { shared, sharedSymbol } from "./shared-state.ts"
 
 export interface Project {
   /** The project's folder, until one of its plugins calls `process.chdir`. */
@@ -31,11 +31,11 @@ export interface Owner {
 export type Run = <T>(action: () => T) => T
 
 /** The option that tells an adapted provider its project's folder. The host gives a factory nothing but its options. */
-export const PROJECT_OPTION: unique symbol = Symbol.for("ocp.project")
+export const PROJECT_OPTION = sharedSymbol("project.1")
 
 declare const Bun: { ModuleGraph?: { current?: object } }
 
-const state = shared("v2.workplace.2", () => ({
+const state = shared("v2.project-scopes.1", () => ({
   scope: new AsyncLocalStorage<Scope>(),
   asHost: AsyncLocalStorage.snapshot(),
   projects: new Map<string, { project: Project; scope: Scope }>(),

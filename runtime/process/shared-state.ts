@@ -1,63 +1,119 @@
-/**
- * Every key that OCP has on `globalThis`. Each install tree has its own copy of the runtime, so several builds meet in
- * one host. A change to the shape of a value therefore takes a new number; a key without one has the first release's shape.
- */
-export type SharedKey =
-  // Any host
-  | "start" // names this start of the host in load records
-  | "entered" // the packages that were imported through their entry
-  | "host-evidence.1" // whether the host has called `setup` as OpenCode 2.x does
-  | "providers" // the loaders behind generated provider modules
-  | "providers.subjects"
-  | "promise-v2.projects.2"
-  | `promise-v2.1.meeting.${string}` // by plugin: the handshake with the second loader of OpenCode 1.x
-  // OCP's own plugin
-  | "resident.seen" // the open projects, and the packages that were adapted late
-  | "resident.watcher.1" // the listener for the host's installs
-  | "resident.served.1" // the projects that one copy has taken on
-  | "resident.hidden.1" // the plugins that a newer list hid at this start
-  | "resident.late-hooks.1"
-  | "resident.listed-early.1"
-  | "resident.imported.1" // how each plugin file stood when it was imported
-  | "resident.redirects.1" // the imports that OCP supplies to plugin files
-  | "resident.unhooked" // whether the TUI's resolver has been removed
-  // Kilo, MiMo and OpenCode 1.x
-  | `classic.1.${string}` // what the adapted plugins of a fork have in common
-  | "sdk-integration.1" // the editors of model requests, inside the AI SDK
-  | "request-body-editors.1" // those inside `fetch`
-  | "v2-on-classic.filled.1" // the config values that 2.x plugins have set
-  // OpenCode 2.x: a folder and an environment for each project
-  | "v2.process-patches.1"
-  | "v2.workplace.2"
-  | "v2.environment.1"
-  | "v2.scratch-project.1"
-  | "v2.evaluated-for.1"
-  | "v2.seen-trees.1"
-  | `v2.unshared.1 ${string}`
-  // OpenCode 2.x: plugins that leave a mark on `globalThis`, or rename their own config entry
-  | "v2.marks"
-  | "v2.hidden-marks.1"
-  | "v2.starts.1"
-  | "v2.lodgings.2"
-  // OpenCode 2.x: what the classic plugins of a project have in common
-  | `v2.peers.1 ${string}`
-  | `v2.notices.1 ${string}`
-  | "v2.diverted.1" // requests that a login's own `fetch` will send
-  | "v2.script-fetches.1"
-  // OpenCode 2.x: objects of the host's that the first plugin has dealt with
-  | "v2.system-parts"
-  | "v2.expanded"
-  | "v2.background-requests.1"
-  | "v2.shells.1"
+// Each install tree has its own copy of the runtime, so several builds of OCP meet in one host. All that they share is
+// named here, with a version. A change to the shape or meaning of a value takes a new one.
 
-/** State that all copies of the runtime in one process share. The first to ask for it creates it. */
-export function shared<T>(key: SharedKey, create: () => T): T {
-  const registry = globalThis as Record<symbol, unknown>
-  const symbol = Symbol.for(`ocp.${key}`)
-  registry[symbol] ??= create()
-  return registry[symbol] as T
+import type { AsyncLocalStorage } from "node:async_hooks"
+
+/** What OCP keeps on `globalThis`. An `object` has its type in the file that asks for it, which this one may not import. */
+interface SharedState {
+  // Any host
+  "start.1": string // names this start of the host in load records
+  "entered.1": Set<string> // the packages that were imported through their entry
+  "host-evidence.1": { calledAs2x?: true }
+  "providers.1": Map<string, () => Promise<unknown>> // the loaders behind generated provider modules
+  "provider-subjects.1": Map<string, string>
+  "promise-v2.projects.2": Map<string, object>
+  [plugin: `promise-v2.handshake.1 ${string}`]: object // with the second loader of OpenCode 1.x and Kilo
+
+  // OCP's own plugin
+  "host-plugin.seen.1": object // the open projects, and the packages that were adapted late
+  "host-plugin.watcher.1": object // the listener for the host's installs
+  "host-plugin.served.1": WeakSet<object> // the projects that one copy serves
+  "host-plugin.hidden.1": { missed?: string[]; isUnlisted?: boolean }
+  "host-plugin.late-hooks.1": WeakMap<object, object[]>
+  "host-plugin.listed-early.1": Map<string, WeakSet<object>>
+  "host-plugin.imported.1": Map<string, string> // how each plugin file stood when it was imported
+  "host-plugin.scripts.1": object // the plugin files whose imports OCP supplies
+  "tui-resolver-removed.1": true
+
+  // Kilo, MiMo and OpenCode 1.x
+  "classic.servers.1": Map<string, object>
+  "classic.disposers.1": Set<() => Promise<void>>
+  "classic.async-prompts.1": number[]
+  "classic.script-gates.1": Map<string, object>
+  "classic.workflows.1": object
+  "classic.background-starts.1": object
+  "classic.sdk-integration.1": object // the editors of model requests, inside the AI SDK
+  "classic.body-editors.1": object // those inside `fetch`
+  "classic.filled-config.1": WeakMap<object, object> // the config values that 2.x plugins have set
+
+  // OpenCode 2.x: a folder and an environment for each project
+  "v2.process-patches.1": true
+  "v2.project-scopes.1": object
+  "v2.environment.1": Map<string, object>
+  "v2.scratch-project.1": object
+  "v2.evaluated-for.1": WeakMap<object, object | undefined>
+  "v2.seen-trees.1": Set<string>
+  [folder: `v2.unshared.1 ${string}`]: Set<string>
+
+  // OpenCode 2.x: plugins that leave a mark on `globalThis`, or rename their own config entry
+  "v2.marks.1": Set<PropertyKey>
+  "v2.hidden-marks.1": AsyncLocalStorage<Map<PropertyKey, unknown>>
+  "v2.starts.1": Map<string, Promise<boolean>>
+  "v2.keep-alive.1": Map<string, object>
+
+  // OpenCode 2.x: what the classic plugins of a project have in common
+  [project: `v2.peers.1 ${string}`]: Set<object>
+  [project: `v2.notices.1 ${string}`]: object
+  "v2.diverted.1": Map<string, object> // requests that a login's own `fetch` will send
+  "v2.script-fetches.1": object
+
+  // OpenCode 2.x: objects of the host's that the first plugin has dealt with
+  "v2.system-parts.1": WeakSet<object>
+  "v2.expanded.1": WeakSet<object>
+  "v2.background-requests.1": WeakSet<object>
+  "v2.shells.1": WeakSet<object>
 }
 
-export function isShared(key: SharedKey): boolean {
-  return Symbol.for(`ocp.${key}`) in globalThis
+/** What the adapted plugins of a fork have in common, for each project. */
+export type ProjectKey =
+  | "classic.tools.1"
+  | "classic.held.1"
+  | "classic.held-by.1"
+  | "classic.claimed-messages.1"
+  | "classic.scripts.1"
+  | "classic.background-results.1"
+  | "classic.side-requests.1"
+
+/** The symbols that one build puts on an object for another to read. */
+type Mark = "adopted.1" | "project.1" | "request-editors.1" | "equivalent.1" | "in-script.1" | "extras.1"
+
+type State = SharedState & Record<ProjectKey, WeakMap<object, unknown>>
+
+/** The first release has the same values under these names, and its trees may be in the process. */
+const FIRST_RELEASE_NAMES: Partial<Record<keyof State | Mark, string>> = {
+  "start.1": "start",
+  "entered.1": "entered",
+  "providers.1": "providers",
+  "provider-subjects.1": "providers.subjects",
+  "adopted.1": "adopted",
+  "host-plugin.seen.1": "resident.seen",
+  "tui-resolver-removed.1": "resident.unhooked",
+  "classic.servers.1": "classic.1.entrances",
+  "classic.disposers.1": "classic.1.disposers",
+  "classic.async-prompts.1": "classic.1.async-prompts",
+  "classic.tools.1": "classic.1.tools",
+  "classic.held.1": "classic.1.held",
+  "classic.held-by.1": "classic.1.held-by",
+  "classic.claimed-messages.1": "classic.1.claimed-messages",
+  "in-script.1": "classic.1.in-script",
+  "extras.1": "classic.1.extras",
+  "v2.marks.1": "v2.marks",
+  "v2.system-parts.1": "v2.system-parts",
+  "v2.expanded.1": "v2.expanded",
+}
+
+/** State that all copies of the runtime in one process share. The first to ask for it creates it. */
+export function shared<Key extends keyof State, Value>(key: Key, create: () => Value & State[Key]): Value {
+  const registry = globalThis as Record<symbol, unknown>
+  const symbol = sharedSymbol(key)
+  registry[symbol] ??= create()
+  return registry[symbol] as Value
+}
+
+export function isShared(key: keyof State): boolean {
+  return sharedSymbol(key) in globalThis
+}
+
+export function sharedSymbol(key: keyof State | Mark): symbol {
+  return Symbol.for(`ocp.${FIRST_RELEASE_NAMES[key] ?? key}`)
 }

@@ -35,7 +35,7 @@ export async function importPlugin<T>(load: () => Promise<T>): Promise<T> {
  */
 export function removeTuiResolver(): boolean {
   const isThere = Symbol.for("opentui.solid.runtime-plugin-support") in globalThis
-  if (isThere) shared("resident.unhooked", () => Bun.plugin.clearAll() ?? true)
+  if (isThere) shared("tui-resolver-removed.1", () => Bun.plugin.clearAll() ?? true)
   return isThere
 }
 

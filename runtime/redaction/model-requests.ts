@@ -3,7 +3,7 @@
 
 import { isDeepStrictEqual } from "node:util"
 import { findHostService } from "../process/host-services.ts"
-import { shared } from "../process/shared-state.ts"
+import { shared, sharedSymbol } from "../process/shared-state.ts"
 import { type Fields, fields } from "../util/plain.ts"
 
 /** The AI SDK's `onStart` event. Edits to `messages` and `providerOptions` take effect if they are made in place. */
@@ -20,7 +20,7 @@ export interface SdkRequest {
 export type RequestEditor = (request: SdkRequest, original: Fields[]) => Promise<void>
 
 /** Hosts copy the headers of `chat.headers` by a spread, which takes this along to the request that they belong to. */
-const EDITORS = Symbol.for("ocp.request-editors.1")
+const EDITORS = sharedSymbol("request-editors.1")
 type Headers = { [EDITORS]?: RequestEditor[] }
 
 /** Call this in `chat.headers`, with its output, to edit that very request just before it is sent. */
@@ -90,7 +90,7 @@ export function countToolCalls(): number {
 }
 
 function listen(): { unhooked: Map<string, RequestEditor>; toolCalls: number } {
-  return shared("sdk-integration.1", () => {
+  return shared("classic.sdk-integration.1", () => {
     const state = { unhooked: new Map<string, RequestEditor>(), toolCalls: 0 }
     const sdk = globalThis as { AI_SDK_TELEMETRY_INTEGRATIONS?: object[] }
     sdk.AI_SDK_TELEMETRY_INTEGRATIONS ??= []

@@ -16,7 +16,7 @@ const OPENINGS = [
 
 /** An editor takes the place of the one that had its key when the project was last opened. A throw stops the request. */
 export function editRequestBodies(key: string, editor: BodyEditor): void {
-  shared("request-body-editors.1", interceptFetch).set(key, editor)
+  shared("classic.body-editors.1", interceptFetch).set(key, editor)
 }
 
 function interceptFetch(): Map<string, BodyEditor> {

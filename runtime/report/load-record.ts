@@ -41,7 +41,7 @@ export function recordFile(host: HostProfile, plugin: string, env?: Env): string
 }
 
 export function currentStart(): string {
-  return shared("start", () => `${new Date().toISOString()} ${process.pid}`)
+  return shared("start.1", () => `${new Date().toISOString()} ${process.pid}`)
 }
 
 export function writeRecord(host: HostProfile, record: LoadRecord): void {

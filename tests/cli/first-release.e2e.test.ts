@@ -1,9 +1,11 @@
 import { execFileSync } from "node:child_process"
-import { symlinkSync, unlinkSync } from "node:fs"
+import { readFileSync, rmSync, symlinkSync, unlinkSync } from "node:fs"
 import path from "node:path"
 import { beforeAll, expect, test } from "vitest"
 import { builtFile, cached } from "../../conformance/places.ts"
 import { supportedHosts } from "../../profiles/index.ts"
+import { recordFile } from "../../runtime/report/load-record.ts"
+import { plain } from "../host-plugin/support.ts"
 import { hostInSandbox } from "../support/sandbox.ts"
 import { allRefused, guard, guardSource, hostTree, listIn, readSecrets, snapshot } from "./support.ts"
 
@@ -38,13 +40,32 @@ async function openHost(profile, options) {
 const readField = (json, field) =>
   Object.fromEntries(JSON.parse(json).hosts[0].plugins.map((plugin) => [path.parse(plugin.name).name, plugin[field]]))
 
+/** A guard that notes, at each of its starts, which build of the runtime has called it. */
+const witness = (name, log) => ({
+  name,
+  version: "1.0.0",
+  files: {
+    "guard.js": plain(name),
+    "index.js": `import { appendFileSync } from "node:fs"
+      import { Guard } from "./guard.js"
+      export default () => {
+        appendFileSync(${JSON.stringify(log)}, "${name} " + /runtime-(\\w+)/.exec(new Error().stack)?.[1] + "\\n")
+        return Guard()
+      }`,
+  },
+})
+
+const readBuild = (program) => JSON.parse(readFileSync(path.join(program, "../kit/kit.json"), "utf8")).build
+
 test.for(supportedHosts)(
   "guards that the first release installed on $name hold through an upgrade",
   async (profile) => {
     const { box, host, first, current } = await openHost(profile)
     const guards = ["kept", "moved", "single", "local"]
     const listStatuses = async () => readField(await current(["list", "--json"]), "status")
-    for (const name of ["kept", "moved", "local"]) box.registry.publish(guard(name))
+    const starts = box.path("~/starts")
+    for (const name of ["moved", "local"]) box.registry.publish(guard(name))
+    box.registry.publish(witness("kept", starts))
     box.write({ "single.ts": guardSource("single") })
     await first(["install", "kept", "moved", "./single.ts"])
     await first(["install", "local", "--project"])
@@ -65,13 +86,28 @@ test.for(supportedHosts)(
     await first(["setup", "--dir", path.resolve(local, "../..")])
     expect(await listStatuses()).toMatchObject({ kept: "adapted", local: "outdated" })
 
-    const upgraded = await readSecrets(host, guards)
-    expect(upgraded.verdicts).toEqual(allRefused(guards))
+    // OCP's own plugin adapts no tree outside the host's cache, so this one runs on the first release beside the others.
+    const entries = listIn(box, host.configFile)
+    box.write({ ...hostTree("~/elsewhere", witness("old", starts)), [starts]: "" })
+    await first(["setup", "--dir", box.path("~/elsewhere")])
+    host.configure({ plugin: [...entries, box.path("~/elsewhere/node_modules/old")] })
+
+    const upgraded = await readSecrets(host, [...guards, "old"])
+    expect(upgraded.verdicts).toEqual(allRefused([...guards, "old"]))
+    // The builds know of each other: the old tree is not run again, and all records are of one start.
+    expect(box.read(starts).trim().split("\n").sort()).toEqual([
+      `kept ${readBuild(builtFile("cli.cjs"))}`,
+      `old ${readBuild(firstProgram)}`,
+    ])
+    const readStart = (name) => JSON.parse(box.read(recordFile(profile, name, box.env))).start
+    expect(readStart("old")).toBe(readStart("kept"))
+    host.configure({ plugin: entries })
     expect(upgraded.tools.moved_tool.description).toContain("v1.1.0")
     expect(await listStatuses()).toMatchObject({ local: "adapted" })
 
     await current(["undo"])
     expect(listIn(box, host.configFile)).toEqual(userEntries)
+    rmSync(box.path("~/elsewhere"), { recursive: true })
     const left = Object.keys({ ...snapshot(box.home), ...snapshot(box.project) })
     expect(left.filter((file) => /\.ocp|ocp-standby|state\/ocp/.test(file))).toEqual([])
   },

@@ -11,7 +11,7 @@ const SINGLE_HOOKS = ["auth", "provider"] as const
 const RESERVED = 8
 
 /** By the client of the project that they were handed out for. */
-const reserved = shared("resident.late-hooks.1", () => new WeakMap<object, Hooks[]>())
+const reserved = shared("host-plugin.late-hooks.1", () => new WeakMap<object, Hooks[]>())
 
 /** Plugin functions for the standby, each of which gives the host one empty object. */
 export function reservers(): Plugin[] {

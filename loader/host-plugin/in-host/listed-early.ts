@@ -15,7 +15,7 @@ import { adaptFilePlugin, canImport } from "./file-plugins/import.ts"
 import { hostPlugin, isOnBun, readLayers, worker } from "./self.ts"
 
 /** By path, the projects in which the host has run that plugin through OCP. */
-const served = shared("resident.listed-early.1", () => new Map<string, WeakSet<object>>())
+const served = shared("host-plugin.listed-early.1", () => new Map<string, WeakSet<object>>())
 
 export async function takeOverEarlyFiles(): Promise<void> {
   const { host } = hostPlugin

@@ -8,7 +8,7 @@ import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
 import { guarded, hostPlugin, readLayers, worker } from "./self.ts"
 
 /** A host keeps the global config that it read at its start, so this holds for each project that it opens. */
-const atStart = shared("resident.hidden.1", (): { missed?: string[]; isUnlisted?: boolean } => ({}))
+const atStart = shared("host-plugin.hidden.1", (): { missed?: string[]; isUnlisted?: boolean } => ({}))
 
 /** The host's configs, with their lists merged if they needed it. */
 export function readMendedLayers(directory: string): Layer[] {

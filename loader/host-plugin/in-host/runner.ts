@@ -60,7 +60,7 @@ export function createRunner(slots: Slots, directory: string): Runner {
     const watched = [plugin.target, ...filePlugin.scripts]
     const now: Running = { watched, stamp: takeStamp(watched, plugin.options) }
     // Another project may have imported an earlier text.
-    const [imported, text] = [shared("resident.imported.1", () => new Map<string, string>()), takeStamp(watched)]
+    const [imported, text] = [shared("host-plugin.imported.1", () => new Map<string, string>()), takeStamp(watched)]
     if (old || (imported.get(filePlugin.file) ?? text) !== text) forgetFilePlugin(filePlugin)
     imported.set(filePlugin.file, text)
     const adapted = await workIn(directory)(() => plugin.adapt(filePlugin))

@@ -24,7 +24,7 @@ guarded(watchInstalls)
 await guarded(takeOverEarlyFiles)
 
 // Two configs may each list a host plugin. A classic host makes one client each time it opens a project.
-const served = shared("resident.served.1", () => new WeakSet<object>())
+const served = shared("host-plugin.served.1", () => new WeakSet<object>())
 
 const server: Plugin = (input) => serve(input)
 

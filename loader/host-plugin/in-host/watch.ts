@@ -25,14 +25,14 @@ interface Watcher {
   atExit(): unknown
 }
 
-export const seen: Seen = shared("resident.seen", () => ({ projects: new Map(), adaptedLate: new Set() }))
+export const seen = shared("host-plugin.seen.1", (): Seen => ({ projects: new Map(), adaptedLate: new Set() }))
 
 /** Adapts each tree that the host installs from now on, between the install's end and the import. */
 export function watchInstalls(): void {
   const { host } = hostPlugin
   if (host.pluginApi === "none") return
   // A service evaluates the host plugin again for each project and after an upgrade. The last to start is the one that acts.
-  const watcher = shared("resident.watcher.1", () => {
+  const watcher = shared("host-plugin.watcher.1", () => {
     const state: Watcher = { installed: false, afterInstall() {}, atExit() {} }
     process.on("time", (level: string, name: string) => {
       if (level !== "end" || name !== "reify") return

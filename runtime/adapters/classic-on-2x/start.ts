@@ -15,7 +15,7 @@ const globals = globalThis as Record<PropertyKey, unknown>
  * so as not to be loaded twice; on a service that would leave every project but the first without their guards.
  */
 export async function startPlugin(adapter: AdapterContext, index: number, start: () => Promise<Hooks>): Promise<Hooks> {
-  const marks = shared("v2.marks", () => new Set<PropertyKey>())
+  const marks = shared("v2.marks.1", () => new Set<PropertyKey>())
   const starts = shared("v2.starts.1", () => new Map<string, Promise<boolean>>())
   const { name, root, report } = adapter.plugin
   const id = `${root} ${name} ${index}`

@@ -1,6 +1,6 @@
 import type { PluginInput } from "@opencode-ai/plugin"
 import type { PluginContext } from "../../plugin/context.ts"
-import { shared } from "../../process/shared-state.ts"
+import { type ProjectKey, shared } from "../../process/shared-state.ts"
 import type { Fields } from "../../util/plain.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
@@ -22,19 +22,19 @@ export interface AdapterContext {
   shapes: Shapes
   todoLists: TodoLists
   /** Something that all adapted plugins of this project share, whichever copy of the runtime serves them. */
-  common<T>(key: string, create: () => T): T
+  common<T>(key: ProjectKey, create: () => T): T
 }
 
 export function createAdapterContext(plugin: PluginContext, input: PluginInput): AdapterContext {
   // A host makes one client each time it opens a project, and gives it to every plugin.
-  const common = <T>(key: string, create: () => T): T => {
-    const projects = shared(`classic.1.${key}`, () => new WeakMap<object, T>())
+  const common = <T>(key: ProjectKey, create: () => T): T => {
+    const projects = shared(key, () => new WeakMap<object, T>())
     if (!projects.has(input.client)) projects.set(input.client, create())
     return projects.get(input.client) as T
   }
   const names = createNames(
     plugin.host,
-    common("tools", () => new Set<string>()),
+    common("classic.tools.1", () => new Set<string>()),
   )
   return { plugin, input, names, shapes: createShapes(names), todoLists: createTodoLists(input), common }
 }

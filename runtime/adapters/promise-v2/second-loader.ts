@@ -71,5 +71,5 @@ export function leavingDomainsToHost(promisePlugin: PromiseV2Plugin, plugin: Plu
 }
 
 function getHandshake({ name }: PluginContext): LoaderHandshake {
-  return shared(`promise-v2.1.meeting.${name}`, () => ({ isNeeded: false, waiting: [] }))
+  return shared(`promise-v2.handshake.1 ${name}`, () => ({ isNeeded: false, waiting: [] }))
 }

@@ -1,5 +1,7 @@
+import { sharedSymbol } from "../../process/shared-state.ts"
+
 /** Marks what OCP has adopted, for every copy of the runtime. */
-export const ADOPTED = Symbol.for("ocp.adopted")
+export const ADOPTED = sharedSymbol("adopted.1")
 
 type Callable = (...args: unknown[]) => unknown
 

@@ -3,14 +3,14 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
 import type { HostProfile } from "../../../profiles/types.ts"
-import { shared } from "../../process/shared-state.ts"
+import { shared, sharedSymbol } from "../../process/shared-state.ts"
 import { recordFolder } from "../../report/load-record.ts"
 import { writeWhole } from "../../util/write-whole.ts"
 
 const FORMAT = 1
 
-const loaders = shared("providers", () => new Map<string, () => Promise<unknown>>())
-const subjects = shared("providers.subjects", () => new Map<string, string>())
+const loaders = shared("providers.1", () => new Map<string, () => Promise<unknown>>())
+const subjects = shared("provider-subjects.1", () => new Map<string, string>())
 
 /**
  * The URL of a provider module whose factory is what `load` gives. A host takes a provider only from a file, so a
@@ -33,7 +33,7 @@ export function readSubject(npm: string): string {
 
 function printSource(key: string): string {
   return `// OCP provider stand-in, format ${FORMAT}. It is written again when it is missing.
-const load = globalThis[Symbol.for("ocp.providers")]?.get("${key}")
+const load = globalThis[Symbol.for("${sharedSymbol("providers.1").description}")]?.get("${key}")
 if (!load) throw new Error("This file is OCP's own. Name the provider's package or file in your config instead.")
 export const create = await load()
 `

@@ -22,7 +22,7 @@ export function patchProcess(): void {
     patchCommands(env)
     patchListeners()
     patchWorkers()
-    return true
+    return true as const
   })
 }
 

@@ -38,7 +38,7 @@ export function supplyImports(filePlugin: FilePlugin): boolean {
   )
   if (!supplied.size) return false
 
-  const redirects = shared("resident.redirects.1", (): Redirects => ({ scripts: new Map() }))
+  const redirects = shared("host-plugin.scripts.1", (): Redirects => ({ scripts: new Map() }))
   for (const script of filePlugin.scripts) {
     const findTarget = (specifier: string): string | undefined => {
       const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(script)))

@@ -2,7 +2,7 @@ import { shared } from "../../../process/shared-state.ts"
 import { type Fields, fields as fieldsOf, isPlain, isRecord } from "../../../util/plain.ts"
 
 /** For each object of a config, the values that 2.x plugins have put there. */
-const fromPlugins = shared("v2-on-classic.filled.1", () => new WeakMap<object, Fields>())
+const fromPlugins = shared("classic.filled-config.1", () => new WeakMap<object, Fields>())
 
 /**
  * Sets values at any depth, except the user's: 2.x runs its plugins in order, and applies the user's config last.

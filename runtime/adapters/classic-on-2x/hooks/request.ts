@@ -28,7 +28,7 @@ export async function serveRequestHooks(adapter: AdapterContext): Promise<void> 
 
 /** A classic plugin finds the host's whole prompt in one string, and each plugin's addition in another. */
 async function transformSystem(adapter: AdapterContext, request: ModelRequest): Promise<void> {
-  const added = shared("v2.system-parts", () => new WeakSet<SystemPart>())
+  const added = shared("v2.system-parts.1", () => new WeakSet<SystemPart>())
   // The host reports a change to an instruction file in the history. On OpenCode 1.x it is part of the system prompt.
   const notices = request.messages.filter(isNotice).flatMap(({ content }) => content as SystemPart[])
   if (notices.length) {

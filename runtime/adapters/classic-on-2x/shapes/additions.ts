@@ -38,7 +38,7 @@ export async function serveAdditions({ context }: AdapterContext): Promise<void>
 
 /** Puts the stored additions into a request, once, whichever plugin comes to it first. */
 export function expandAdditions(request: ModelRequest): void {
-  const expanded = shared("v2.expanded", () => new WeakSet<ModelRequest>())
+  const expanded = shared("v2.expanded.1", () => new WeakSet<ModelRequest>())
   if (expanded.has(request)) return
   expanded.add(request)
   const asPart = (text: string): RequestPart => ({ type: "text", text })

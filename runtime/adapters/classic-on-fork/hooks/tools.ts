@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks"
+import { sharedSymbol } from "../../../process/shared-state.ts"
 import { type Fields, isRecord } from "../../../util/plain.ts"
 import { type AdapterContext, type Hook, newId } from "../context.ts"
 
@@ -12,7 +13,7 @@ export interface Tool {
 export const runningTool = new AsyncLocalStorage<{ context?: Fields }>()
 
 /** Carries a result's title and attachments through MiMo, which keeps only its output and metadata. */
-const EXTRAS = Symbol.for("ocp.classic.1.extras")
+const EXTRAS = sharedSymbol("extras.1")
 
 /** A plugin's tools, advertised and run as on OpenCode. */
 export async function adaptTools(tools: Record<string, Tool>, adapter: AdapterContext): Promise<Record<string, Tool>> {

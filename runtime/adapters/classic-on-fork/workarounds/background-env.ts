@@ -25,7 +25,7 @@ export function backgroundEnvHooks(hook: Hook, { plugin, input: { directory }, n
     async [BEFORE]({ tool: called, sessionID, callID }, output) {
       const args = fields(output.args)
       if (!tool || !variable || called !== tool || args.action !== "start" || !names.isBuiltin(tool)) return
-      const starts = shared("classic.1.background-starts", () => interceptSpawn(variable))
+      const starts = shared("classic.background-starts.1", () => interceptSpawn(variable))
       const cwd = (): string => path.resolve(directory, String(args.workdir ?? ""))
       const start = starts.get(args) ?? { cwd, output: { env: {} } }
       starts.set(args, start)

@@ -12,7 +12,7 @@ import type { AdapterContext, Hook, HookTable } from "../context.ts"
  * and waits for, when it disposes of the project. The end of the process is the last resort, and waits for nothing.
  */
 export function disposeHooks(hook: Hook, { plugin }: AdapterContext): HookTable {
-  const waiting = shared("classic.1.disposers", () => {
+  const waiting = shared("classic.disposers.1", () => {
     const all = new Set<() => Promise<void>>()
     process.once("exit", () => {
       for (const each of all) void each()

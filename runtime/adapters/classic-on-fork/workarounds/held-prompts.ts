@@ -22,7 +22,7 @@ export async function sendAndHold(prompt: Prompt, adapter: AdapterContext): Prom
 
 /** Shows the model those prompts in the running turn. The project's first plugin does it for all. */
 export function heldPromptHooks(adapter: AdapterContext): HookTable {
-  if (adapter.common("held-by", () => adapter) !== adapter) return {}
+  if (adapter.common("classic.held-by.1", () => adapter) !== adapter) return {}
   const held = getHeld(adapter)
   return {
     async [TRANSFORM](_input, output) {
@@ -44,5 +44,5 @@ export function heldPromptHooks(adapter: AdapterContext): HookTable {
 
 /** By session. */
 function getHeld(adapter: AdapterContext): Map<string, Message[]> {
-  return adapter.common("held", () => new Recent(512))
+  return adapter.common("classic.held.1", () => new Recent(512))
 }

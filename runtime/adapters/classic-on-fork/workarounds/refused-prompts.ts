@@ -41,14 +41,14 @@ function findActor({ request }: Prompt): unknown {
 }
 
 function takeAsyncTurn(): boolean {
-  const sent = shared("classic.1.async-prompts", (): number[] => [])
+  const sent = shared("classic.async-prompts.1", (): number[] => [])
   while ((sent[0] ?? Number.POSITIVE_INFINITY) < Date.now() - 60_000) sent.shift()
   return sent.length < ASYNC_PER_MINUTE && sent.push(Date.now()) > 0
 }
 
 /** Waits for the message, so that the next step reads it. Of prompts that are sent together, each waits for one. */
 async function stored(prompt: Prompt, earlier: Message[], adapter: AdapterContext): Promise<Message | undefined> {
-  const claimed = adapter.common("claimed-messages", () => new Recent<string, true>(1024))
+  const claimed = adapter.common("classic.claimed-messages.1", () => new Recent<string, true>(1024))
   const known = new Set(earlier.map(({ info }) => info.id))
   let last: Message | undefined
   for (let waited = 0, pause = 2; waited < PATIENCE; waited += pause, pause = Math.min(2 * pause, PAUSE)) {

@@ -32,7 +32,7 @@ export function backgroundResultsEditor(
   adapter: AdapterContext,
   log: EditLog,
 ): (messages: LoggedMessage[]) => Promise<void> {
-  const { hooks, edited, done } = adapter.common("background-results", () => ({
+  const { hooks, edited, done } = adapter.common("classic.background-results.1", () => ({
     hooks: [] as Hook[],
     /** By part id. */
     edited: new Recent<unknown, string>(1024),

@@ -187,7 +187,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
     return redactMessages(edited, await redactorForDraft(transformer, stored, latestModel))
   }
 
-  const plugins = adapter.common("side-requests", () => ({ count: 0 }))
+  const plugins = adapter.common("classic.side-requests.1", () => ({ count: 0 }))
   const key = `${directory} ${plugins.count++}`
   editUnhookedRequests(key, redactUnhooked)
   editRequestBodies(key, redactBody)

@@ -22,7 +22,7 @@ export interface Gate {
 }
 
 export function openGate(answer: Answer): Gate {
-  const gates = shared("classic.1.gates", interceptReads)
+  const gates = shared("classic.script-gates.1", interceptReads)
   const id = randomUUID()
   gates.set(id, answer)
   return { path: path.join(tmpdir(), FOLDER + id, path.sep), close: () => void gates.delete(id) }

@@ -1,5 +1,7 @@
+import { sharedSymbol } from "../../../../process/shared-state.ts"
+
 /** Marks a hook's input for a call of a script. Its `callID` is made up, so the host's own hooks know it by another. */
-export const IN_SCRIPT = Symbol.for("ocp.classic.1.in-script")
+export const IN_SCRIPT = sharedSymbol("in-script.1")
 
 interface Plan {
   /** Reading a path that starts like this, and ends in a request, runs the hooks. */

@@ -45,7 +45,7 @@ const CHILD_SEED = /^(wf_[\w-]+)[\da-f]{64}:\d+$/
 
 /** Has the project's hooks check its workflows. Returns the function to tell of each session that calls the tool. */
 export function guardWorkflows(project: Project): (sessionID: string) => void {
-  const { projects, sessions } = shared("classic.1.workflows", interceptRuns)
+  const { projects, sessions } = shared("classic.workflows.1", interceptRuns)
   projects.set(project.input.directory, project)
   return (sessionID) => void sessions.set(sessionID, project.input.directory)
 }
