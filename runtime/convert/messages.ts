@@ -109,7 +109,7 @@ export function toClassicMessages(
       messages.push(...compactionMessages(project, sessionID, item, selection))
     } else if (item.type === "user" || item.type === "synthetic") {
       const info = userInfo(sessionID, item.id, item.time.created, selection)
-      messages.push({ info, parts: userParts(info, toPrompt(item), item.metadata, item.type === "synthetic") })
+      messages.push({ info, parts: userParts(info, readStoredPrompt(item), item.metadata, item.type === "synthetic") })
       parentID = item.id
     }
   }
@@ -162,7 +162,7 @@ export function assistantInfo(
   return info
 }
 
-export function toPrompt({ text, ...item }: Omit<Stored<"user">, "id" | "type" | "time">): V2.Prompt {
+export function readStoredPrompt({ text, ...item }: Omit<Stored<"user">, "id" | "type" | "time">): V2.Prompt {
   const files = item.files?.map(({ source, mime, data, name }) => ({
     uri: source.type === "uri" ? source.uri : `data:${mime};base64,${data}`,
     name,

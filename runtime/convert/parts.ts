@@ -8,16 +8,20 @@ import { readAdditions } from "./additions.ts"
 import { toToolFailure } from "./errors.ts"
 import { toClassicMetadata, toContent, toText, toTitle } from "./results.ts"
 
-/** How a call on 2.x is named and what its arguments are on 1.x. */
+/** How a call on 2.x is named and what its arguments are on 1.x, and the way back. */
 export interface ClassicNames {
   classicName(id: string): string
   classicArgs(id: string, input: unknown): Fields
+  hostName(classicName: string): string
+  hostArgs(id: string, args: Fields): Fields
 }
 
-/** The reverse. */
+/** The same for a call on 1.x, and the way back. */
 export interface V2Names {
   id(classicName: string): string
   input(classicName: string, args: Fields): Fields
+  classicName(id: string): string
+  classicArgs(classicName: string, input: unknown): Fields
 }
 
 type MessageIDs = Pick<Classic.Message, "id" | "sessionID">

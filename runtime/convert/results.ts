@@ -1,10 +1,10 @@
 // The result of a tool call.
 
 import type { ToolAttachment } from "@opencode-ai/plugin"
-import type { Content, ToolResult } from "../opencode2/context.ts"
+import type { Content, ToolOutcome, ToolResult } from "../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../tools/names.ts"
 import { toSubagentResult } from "../tools/result-texts.ts"
-import { asText, type Fields, list, text, type Unchecked } from "../util/plain.ts"
+import { asText, type Fields, fields, list, text, type Unchecked } from "../util/plain.ts"
 
 /** What a classic tool returns, and what its stored state holds. */
 export interface ClassicResult {
@@ -40,6 +40,12 @@ export function toText(content: ToolResult["content"] = ""): string {
   return content.flatMap((item) => (item.type === "text" ? [item.text] : [])).join("\n")
 }
 
+/** The text of a result or an error in a model request. */
+export function toOutcomeText({ type, value }: ToolOutcome): string {
+  if (type === "content") return toText(value)
+  return asText(type === "error" ? (fields(fields(value).error).message ?? value) : value)
+}
+
 export function toFiles(attachments: unknown): Content[] {
   return list(attachments).map(({ url, mime, filename }: Unchecked<ToolAttachment>) => ({
     type: "file",
@@ -64,4 +70,19 @@ export function toClassicMetadata(metadata: Fields = {}): Fields {
 /** 2.x keeps no title for a call. This is the one that a classic host would give it. */
 export function toTitle(args: Fields, metadata: Fields): string {
   return text(metadata.title ?? args.description ?? args.filePath ?? args.command ?? args.pattern ?? args.url) ?? ""
+}
+
+/** An item of an MCP server's result, which a classic host passes to `tool.execute.after` as it is. */
+export function toMcpItem(item: Content): Fields {
+  if (item.type === "text") return { type: "text", text: item.text }
+  const [mimeType, data] = [item.mime, item.uri.slice(item.uri.indexOf(",") + 1)]
+  if (mimeType.startsWith("image/")) return { type: "image", mimeType, data }
+  return { type: "resource", resource: { uri: item.name ?? "", mimeType, blob: data } }
+}
+
+export function fromMcpItem(item: Fields): Content[] {
+  const { text: words, mimeType, data, blob = data } = item.type === "resource" ? fields(item.resource) : item
+  if (typeof words === "string") return [{ type: "text", text: words }]
+  const mime = text(mimeType) ?? "application/octet-stream"
+  return blob ? [{ type: "file", mime, uri: `data:${mime};base64,${blob}` }] : []
 }

@@ -122,7 +122,9 @@ export interface RequestMessage extends Plain<Omit<Session.SessionRequestMessage
 }
 export type RequestPart = Plain<Ai.ContentPart>
 export type MediaPart = RequestPart & { type: "media" }
-export type ToolOutcome = (RequestPart & { type: "tool-result" })["result"]
+export type CallPart = RequestPart & { type: "tool-call" }
+export type ResultPart = RequestPart & { type: "tool-result" }
+export type ToolOutcome = ResultPart["result"]
 
 /** A subscriber gets the events of every project, and not all of them carry a `location`. */
 export type HostEvent = Exclude<Client.V2Event, Client.V2EventRpc | Client.V2EventServerConnected>

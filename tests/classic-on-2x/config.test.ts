@@ -5,9 +5,9 @@ import fc from "fast-check"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { opencode2 } from "../../profiles/index.ts"
 import { expand } from "../../runtime/adapters/classic-on-2x/config/commands.ts"
-import { markdownConfig } from "../../runtime/adapters/classic-on-2x/config/markdown.ts"
+import { readMarkdownConfig } from "../../runtime/adapters/classic-on-2x/config/markdown.ts"
+import { readConfigFiles } from "../../runtime/adapters/classic-on-2x/config/read.ts"
 import { decisive, withheldTools } from "../../runtime/adapters/classic-on-2x/config/rules.ts"
-import { userConfig } from "../../runtime/adapters/classic-on-2x/config/user-config.ts"
 import { toV2Rules } from "../../runtime/convert/permissions.ts"
 import { covers } from "../../runtime/opencode2/names.ts"
 import { guestOf } from "./stand-in.ts"
@@ -96,7 +96,7 @@ test("a config in 2.x spelling is shown in 1.x's", () => {
       mcp: { servers: { s: { type: "remote", url: "u", disabled: true } } },
     },
   })
-  const config = userConfig(opencode2, folder)
+  const config = readConfigFiles(opencode2, folder)
   expect(config.permission).toEqual({ "*": "ask", bash: { "rm *": "deny" } })
   expect(config).toMatchObject({
     plugin: ["a", ["b", { n: 1 }]],
@@ -111,7 +111,7 @@ test("Markdown agents are read as people save them", async () => {
     ".opencode/agents/team/a.md": "\uFEFF---\r\ndescription: Use: often\r\nmode: subagent\r\n---\r\nBody\r\n",
     ".opencode/command/c.md": "No front matter",
   })
-  expect(await markdownConfig(opencode2, folder)).toEqual({
+  expect(await readMarkdownConfig(opencode2, folder)).toEqual({
     agent: { "team/a": { description: "Use: often", mode: "subagent", prompt: "Body" } },
     command: { c: { template: "No front matter" } },
   })

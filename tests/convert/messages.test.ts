@@ -1,17 +1,14 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
+import { applyRequestMessages, toRequestMessages } from "../../runtime/adapters/2x-on-classic/shapes/messages.ts"
+import { readHistory } from "../../runtime/adapters/classic-on-2x/shapes/history-read.ts"
+import { writeHistory } from "../../runtime/adapters/classic-on-2x/shapes/history-write.ts"
 import { toClassicMessages, toV2Messages } from "../../runtime/convert/messages.ts"
 import { toClassicMedia, toV2Media } from "../../runtime/convert/parts.ts"
-import { forAll, modelRef, record, tokens, whole, word, words } from "./support.ts"
+import { toPartInputs, toV2Prompt } from "../../runtime/convert/prompts.ts"
+import { forAll, modelRef, names, project, record, tokens, whole, word, words } from "./support.ts"
 
 const constant = fc.constant
-const same = (value) => value
-const project = {
-  directory: "/a",
-  worktree: "/a",
-  toolNames: { classicName: same, classicArgs: (_id, input) => input },
-}
-const names = { id: same, input: (_name, args) => args }
 
 test("stored messages come back as they were", () => {
   const time = constant({ created: 1 })
@@ -67,4 +64,38 @@ test("a file in a request has the shape of 2.x, and comes back as it was", () =>
   const file = { mime: mediaType, url: "data:image/png;base64,AA==" }
   expect(toV2Media(file).media).toEqual({ mediaType, source: { type: "base64", data: "AA==", mediaType } })
   expect(toClassicMedia({ media: { mediaType, source: { type: "bytes", data: new Uint8Array(1) } } })).toEqual(file)
+})
+
+test("the messages of a request come back as they were, by either way round", () => {
+  const said = record({ type: constant("text"), text: word })
+  const turn = record({
+    prompt: said,
+    answer: said,
+    calls: fc.array(record({ name: word, input: words, output: word })),
+  })
+  forAll(fc.array(turn, { maxLength: 3 }), modelRef, (turns, model) => {
+    const messages = turns.flatMap(({ prompt, answer, calls }, at) => [
+      { id: `msg_${at}a`, role: "user", content: [prompt] },
+      {
+        id: `msg_${at}b`,
+        role: "assistant",
+        content: [answer, ...calls.map(({ name, input }, id) => ({ type: "tool-call", id: `${id}`, name, input }))],
+      },
+      ...calls.map(({ name, output: value }, id) => ({
+        role: "tool",
+        content: [{ type: "tool-result", id: `${id}`, name, result: { type: "text", value } }],
+      })),
+    ])
+    const history = readHistory(project, { sessionID: "ses", agent: "build", model, messages }, [])
+    expect(JSON.parse(JSON.stringify(toRequestMessages(history.messages, names)))).toEqual(messages)
+    expect(applyRequestMessages(structuredClone(messages), history.messages, names)).toEqual(history.messages)
+    expect(writeHistory(project.toolNames, history, structuredClone(history.messages))).toEqual(messages)
+  })
+})
+
+test("a prompt comes back as it was", () => {
+  const file = record({ uri: fc.constantFrom("file:///a.png", "data:text/plain,a") }, { name: word })
+  forAll(record({ text: word, files: fc.array(file), agents: fc.array(record({ name: word })) }), (prompt) => {
+    expect(toV2Prompt(toPartInputs(prompt))).toEqual(prompt)
+  })
 })

@@ -3,6 +3,7 @@ import { expect, test } from "vitest"
 import { readAgentConfig, toAgentConfig, toClassicAgent, toV2Agent } from "../../runtime/convert/agents.ts"
 import { toClassicAuth, toV2Credential } from "../../runtime/convert/credentials.ts"
 import { toClassicError, toV2Error } from "../../runtime/convert/errors.ts"
+import { toField, toQuestions } from "../../runtime/convert/login-forms.ts"
 import { toClassicServer, toV2Server } from "../../runtime/convert/mcp.ts"
 import { applyModel, toModelConfig } from "../../runtime/convert/model-config.ts"
 import {
@@ -24,7 +25,7 @@ import {
   toV2Rule,
   toV2Rules,
 } from "../../runtime/convert/permissions.ts"
-import { toClassicResult, toV2Result } from "../../runtime/convert/results.ts"
+import { fromMcpItem, toClassicResult, toMcpItem, toV2Result } from "../../runtime/convert/results.ts"
 import { toClassicSession, toV2Session } from "../../runtime/convert/sessions.ts"
 import { defaultModel } from "../../runtime/facades/plugin2/lib/defaults.ts"
 import { covers } from "../../runtime/opencode2/names.ts"
@@ -170,4 +171,24 @@ test("a login comes back as it was, whether it holds tokens or a key", () => {
     record({ type: constant("api"), key: word, metadata: words }),
   )
   forAll(login, (given) => void expect(toClassicAuth(toV2Credential(given, "oauth"))).toStrictEqual(given))
+})
+
+test("the questions of a login come back as they were", () => {
+  const when = record({ key: word, op: fc.constantFrom("eq", "neq"), value: word })
+  const question = fc.oneof(
+    record({ type: constant("text"), key: word, message: word }, { placeholder: word, when }),
+    record(
+      { type: constant("select"), key: word, message: word, options: fc.array(record({ label: word, value: word })) },
+      { when },
+    ),
+  )
+  forAll(fc.array(question), (given) => void expect(toQuestions(given.map(toField))).toEqual(given))
+})
+
+test("an item of an MCP result comes back as it was", () => {
+  const item = fc.oneof(
+    record({ type: constant("text"), text: word }),
+    record({ type: constant("image"), mimeType: constant("image/png"), data: word }),
+  )
+  forAll(item, (given) => void expect(fromMcpItem(given).map(toMcpItem)).toEqual([given]))
 })

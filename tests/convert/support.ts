@@ -23,3 +23,9 @@ export const rule = record({
 })
 
 export const forAll = (...parts) => fc.assert(fc.property(...parts), { seed: 7, numRuns: 200 })
+
+const same = (name) => name
+const keep = (_name, args) => args
+/** Tool names that are alike on both sides. */
+export const names = { id: same, input: keep, classicName: same, classicArgs: keep, hostName: same, hostArgs: keep }
+export const project = { directory: "/a", worktree: "/a", toolNames: names }

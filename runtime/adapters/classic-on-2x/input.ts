@@ -4,7 +4,7 @@ import type { AdapterContext } from "./context.ts"
 import { classicProject } from "./shapes/project.ts"
 
 interface BunShell {
-  Shell: new () => (...toolNames: unknown[]) => unknown
+  Shell: new () => (...args: unknown[]) => unknown
   escape: unknown
   braces: unknown
 }
@@ -30,5 +30,5 @@ function createShell({ run }: AdapterContext): unknown {
   const $ = (globalThis as { Bun?: { $: BunShell } }).Bun?.$
   if (!$) return undefined
   const shell = Object.assign(new $.Shell(), { escape: $.escape, braces: $.braces })
-  return new Proxy(shell, { apply: (command, _self, toolNames) => run(() => command(...toolNames)) })
+  return new Proxy(shell, { apply: (command, _self, args) => run(() => command(...args)) })
 }

@@ -1,18 +1,16 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
-import type { AgentPartInput, FilePartInput, TextPartInput } from "@opencode-ai/sdk"
 import type { UserMessage } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
 import type { ClassicMessage } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
-import type { Context, InSession, ModelRef, Prompt } from "../../../opencode2/context.ts"
+import { type PartInput, toPartInputs } from "../../../convert/prompts.ts"
+import type { Context, InSession, ModelRef } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 
 type Domain = Context["session"]
 type Admission = Pick<Parameters<Domain["prompt"]>[0], "sessionID" | "id" | "delivery" | "resume">
-type PartInput = TextPartInput | FilePartInput | AgentPartInput
-
 export interface Selection {
   agent?: string
   model?: ModelRef
@@ -122,7 +120,7 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
 
   const domain: Prompts["domain"] = {
     prompt: (input) =>
-      admit(input, { type: "user", payload: { text: input.text, files: input.files as never } }, toParts(input)),
+      admit(input, { type: "user", payload: { text: input.text, files: input.files as never } }, toPartInputs(input)),
     synthetic: ({ text, description, ...input }) =>
       admit(input, { type: "synthetic", payload: { text, description: description ?? undefined } }, [
         { type: "text", text, synthetic: true },
@@ -155,24 +153,4 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
   }
 
   return { domain, selections, takeSelection, capture }
-}
-
-const MEDIA_TYPES: Record<string, string> = {
-  gif: "image/gif",
-  jpeg: "image/jpeg",
-  jpg: "image/jpeg",
-  pdf: "application/pdf",
-  png: "image/png",
-  webp: "image/webp",
-}
-
-/** 2.x works out a file's type itself. A classic host wants it said, and reads "text/plain" as the read tool would. */
-function toParts({ text, files = [], agents = [] }: Prompt): PartInput[] {
-  const guessType = (uri: string): string =>
-    /^data:([^;,]+)/.exec(uri)?.[1] ?? MEDIA_TYPES[uri.slice(uri.lastIndexOf(".") + 1).toLowerCase()] ?? "text/plain"
-  return [
-    { type: "text", text },
-    ...files.map(({ uri, name }): PartInput => ({ type: "file", url: uri, filename: name, mime: guessType(uri) })),
-    ...agents.map(({ name }): PartInput => ({ type: "agent", name })),
-  ]
 }

@@ -1,15 +1,16 @@
+// The events of OpenCode 1.x as those of 2.x.
+
 import type * as Classic from "@opencode-ai/sdk/v2"
 import { toToolFailure, toV2Error } from "../../../convert/errors.ts"
 import { toCost } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
+import type { V2Names } from "../../../convert/parts.ts"
 import { toV2PermissionRequest } from "../../../convert/permissions.ts"
 import { toContent } from "../../../convert/results.ts"
 import { toTokens, toV2Session } from "../../../convert/sessions.ts"
 import type { EventData, Failure } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Names } from "../shapes/names.ts"
 
-export type ClassicEvent = Classic.Event
 export type Emit = <Type extends keyof EventData>(type: Type, data: EventData[Type]) => void
 
 /** A classic host resends a whole record at each change, and 2.x names the change. This is what was last seen. */
@@ -30,7 +31,7 @@ interface StepState {
 }
 
 /** Returns a function that emits the 2.x events for one classic event. */
-export function createEventTranslator(names: Names, emit: Emit): (event: ClassicEvent) => void {
+export function createEventTranslator(names: V2Names, emit: Emit): (event: Classic.Event) => void {
   const sessions = new Recent<string, SessionState>(512)
   const steps = new Recent<string, StepState | "ended">(512)
 

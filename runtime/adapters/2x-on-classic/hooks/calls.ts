@@ -1,22 +1,23 @@
 import { isDeepStrictEqual } from "node:util"
 import type { Hooks } from "@opencode-ai/plugin"
-import type { Message, ToolPart } from "@opencode-ai/sdk/v2"
+import type { Event, Message, ToolPart } from "@opencode-ai/sdk/v2"
 import type { ClassicMessage } from "../../../convert/messages.ts"
-import { type ClassicResult, toClassicResult, toV2Result } from "../../../convert/results.ts"
-import type { Content, ToolContext, ToolResult } from "../../../opencode2/context.ts"
+import {
+  type ClassicResult,
+  fromMcpItem,
+  toClassicResult,
+  toContent,
+  toMcpItem,
+  toV2Result,
+} from "../../../convert/results.ts"
+import type { ToolContext } from "../../../opencode2/context.ts"
 import { overwrite } from "../../../util/in-place.ts"
-import type { Fields } from "../../../util/plain.ts"
+import { type Fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import type { ClassicEvent } from "../events/translator.ts"
 import { createFailedCalls } from "./failed-calls.ts"
 
 type Step = Pick<ToolContext, "agent" | "messageID">
-
-/** On an MCP tool, a classic host passes the server's own result to `tool.execute.after`. */
-interface McpResult {
-  content: { type: string; text?: string; data?: string; mimeType?: string; resource?: { text?: string } }[]
-}
 
 /** The tool hooks `execute.before` and `execute.after`. */
 export function toolHooks(adapter: AdapterContext): Hooks {
@@ -52,15 +53,16 @@ export function toolHooks(adapter: AdapterContext): Hooks {
   const after: Hooks["tool.execute.after"] = async ({ tool: name, sessionID, callID: id, args }, output) => {
     if (!output) return
     const { agent, messageID } = stepOfCall(sessionID, id) ?? (await storedStep(sessionID))
-    const isMcp = typeof output.output !== "string"
-    const result = isMcp ? { content: mcpContent(output as unknown as McpResult) } : toV2Result(name, output)
+    // For an MCP tool, a classic host passes the server's own result.
+    const mcp = typeof output.output === "string" ? undefined : (output as Fields)
+    const result = mcp ? { content: list(mcp.content).flatMap(fromMcpItem) } : toV2Result(name, output)
     const shown = toClassicResult(result)
     const [tool, input] = [names.id(name), names.input(name, args)]
     const event = { tool, sessionID, agent, messageID, id, input, status: "completed" as const, result }
     await registry.run("tool.execute.after", event)
-    const edited = toClassicResult(event.result as ToolResult)
-    if (isMcp) writeMcp(output as unknown as McpResult, shown, edited)
-    else write(output, shown, edited)
+    const edited = toClassicResult(event.result)
+    if (!mcp) write(output, shown, edited)
+    else if (!isDeepStrictEqual(toContent(edited), toContent(shown))) mcp.content = toContent(edited).map(toMcpItem)
   }
 
   const failed = createFailedCalls(adapter)
@@ -83,7 +85,7 @@ export function toolHooks(adapter: AdapterContext): Hooks {
     ...(hasBefore && { "tool.execute.before": before }),
     ...(hasAfter && { "tool.execute.after": after, ...failed.hooks }),
     async event(input) {
-      const { type, properties } = input.event as unknown as ClassicEvent
+      const { type, properties } = input.event as unknown as Event
       if (type === "message.updated") stepChanged(properties.info)
       else if (type === "message.part.updated" && properties.part.type === "tool") await callChanged(properties.part)
     },
@@ -100,22 +102,4 @@ function write(output: ClassicResult, shown: ClassicResult, edited: ClassicResul
   output.attachments = edited.attachments?.flatMap((file, index) =>
     stored[index] ? { ...stored[index], ...file } : [],
   )
-}
-
-function mcpContent({ content = [] }: McpResult): Content[] {
-  return content.map(({ text, resource, data, mimeType: mime = "" }) =>
-    data
-      ? { type: "file", mime, uri: `data:${mime};base64,${data}` }
-      : { type: "text", text: text ?? resource?.text ?? "" },
-  )
-}
-
-function writeMcp(output: McpResult, shown: ClassicResult, edited: ClassicResult): void {
-  if (edited.output === shown.output && isDeepStrictEqual(edited.attachments, shown.attachments)) return
-  const images = (edited.attachments ?? []).map(({ mime, url }): Fields & { type: string } => ({
-    type: "image",
-    mimeType: mime,
-    data: url.slice(url.indexOf(",") + 1),
-  }))
-  output.content = [{ type: "text", text: edited.output }, ...images]
 }

@@ -1,9 +1,9 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Part } from "@opencode-ai/sdk"
+import { toV2Prompt } from "../../../convert/prompts.ts"
 import type { Command } from "../../../opencode2/context.ts"
 import type { Prompts } from "../client/prompts.ts"
 import type { AdapterContext } from "../context.ts"
-import { toPrompt } from "./prompt.ts"
 
 /** A host runs the shell snippets in what it puts into a template. With this placeholder it puts in nothing. */
 const EMPTY_TEMPLATE = "$9999"
@@ -39,7 +39,7 @@ export function commandHooks({ registry, report }: AdapterContext, prompts: Prom
       if (!listed.has(name)) return
       const command = commands.get(name)
       if (!command) throw new Error(`The /${name} command is no longer available.`)
-      const prompt = { ...toPrompt(parts), text }
+      const prompt = { ...toV2Prompt(parts), text }
       const sent = await prompts.capture(sessionID, () => command.execute({ sessionID, prompt, delivery: "steer" }))
       // A classic command always starts a turn, so the model has to be told when there is nothing to do.
       const idle = { type: "text", synthetic: true, text: `The /${name} command has run. Reply only "Done."` }

@@ -1,3 +1,7 @@
+// Host: OpenCode 1.x, Kilo and MiMo Code, every release
+// Behaviour: The host calls no hook for a failed call, and has stored its error by the time that an event tells of it.
+// To see it without OCP: log in `tool.execute.after`, and have the model read a missing file. Nothing is logged.
+
 import type { Hooks } from "@opencode-ai/plugin"
 import type { ToolPart } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
@@ -16,7 +20,6 @@ export interface FailedCalls {
   hooks: Hooks
 }
 
-/** A classic host calls no hook for a failed call, and has stored its error by the time that an event tells of it. */
 export function createFailedCalls({ registry, names, report }: AdapterContext): FailedCalls {
   const errors = new Recent<string, Promise<string>>(4096)
 

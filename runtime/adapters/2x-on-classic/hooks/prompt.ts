@@ -1,5 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
-import type { Part, TextPart } from "@opencode-ai/sdk"
+import type { Part } from "@opencode-ai/sdk"
+import { isTyped, toV2Prompt } from "../../../convert/prompts.ts"
 import type { Prompt } from "../../../opencode2/context.ts"
 import type { Prompts } from "../client/prompts.ts"
 import type { AdapterContext } from "../context.ts"
@@ -31,8 +32,8 @@ export function promptHooks({ registry, report }: AdapterContext, prompts: Promp
   return {
     async "chat.message"({ sessionID }, { message, parts }) {
       if (registry.has("session.prompt") && !parts.every(isSynthetic)) {
-        const before = toPrompt(parts)
-        const event = { sessionID, messageID: message.id, prompt: toPrompt(parts), delivery: "steer" as const }
+        const before = toV2Prompt(parts)
+        const event = { sessionID, messageID: message.id, prompt: toV2Prompt(parts), delivery: "steer" as const }
         await registry.run("session.prompt", event)
         write(parts, before, event.prompt)
       }
@@ -42,19 +43,6 @@ export function promptHooks({ registry, report }: AdapterContext, prompts: Promp
         Object.assign(message, { model: { providerID: model.providerID, modelID: model.id, variant: model.variant } })
     },
   }
-}
-
-export function toPrompt(parts: Part[]): Prompt {
-  const texts = parts.filter(isTyped).map((part) => part.text)
-  return {
-    text: texts.join("\n"),
-    files: parts.flatMap((part) => (part.type === "file" ? { uri: part.url, name: part.filename } : [])),
-    agents: parts.flatMap((part) => (part.type === "agent" ? { name: part.name } : [])),
-  }
-}
-
-function isTyped(part: Part): part is TextPart {
-  return part.type === "text" && !part.synthetic && !part.ignored
 }
 
 function isSynthetic(part: Part | undefined): boolean {

@@ -1,11 +1,13 @@
+// Host: OpenCode 1.x, Kilo and MiMo Code, every release
+// Behaviour: A 2.x request event is due when the host shows its messages, but the host shows its system prompt only
+// afterwards. So the plugin edits the previous step's, and its edit is carried over.
+// To see it without OCP: log in both `experimental.chat.*.transform` hooks. That for the messages comes first.
+
 import type { AgentRequest } from "../../../opencode2/context.ts"
 
 type SystemPart = AgentRequest["system"][number]
 
-/**
- * The `system` of a 2.x request event. The event is due when a classic host shows its messages, and the host shows its
- * system prompt only afterwards. So the plugin edits the previous step's, and its edit is carried over.
- */
+/** The `system` of a 2.x request event. */
 export interface SystemEdit {
   parts: SystemPart[]
   /** The host's prompt with the edit made, or undefined where the edit rests on text that turned out to differ. */

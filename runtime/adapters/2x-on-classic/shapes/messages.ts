@@ -1,23 +1,21 @@
 // A classic history as the messages of a 2.x model request, and back.
 
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
+import { toToolFailure } from "../../../convert/errors.ts"
 import type { ClassicMessage } from "../../../convert/messages.ts"
-import { toClassicMedia, toV2Media } from "../../../convert/parts.ts"
-import { toClassicResult, toContent } from "../../../convert/results.ts"
+import { toClassicMedia, toV2Media, type V2Names } from "../../../convert/parts.ts"
+import { toAttachments, toContent, toOutcomeText } from "../../../convert/results.ts"
 import { toTokens } from "../../../convert/sessions.ts"
-import type { RequestMessage, RequestPart, ToolOutcome } from "../../../opencode2/context.ts"
+import type { RequestMessage, RequestPart, ResultPart, ToolOutcome } from "../../../opencode2/context.ts"
 import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
-import { asText, isRecord } from "../../../util/plain.ts"
-import type { Names } from "./names.ts"
 
 /** The classic part that a 2.x part was made from. A spread keeps it, and JSON does not show it. */
 const SOURCE = Symbol("source")
 type Traced = RequestPart & { [SOURCE]?: Part }
-type Result = Extract<RequestPart, { type: "tool-result" }>
 type Call = Extract<Traced, { type: "tool-call" }>
 
-export function toRequestMessages(history: ClassicMessage[], names: Names): RequestMessage[] {
+export function toRequestMessages(history: ClassicMessage[], names: V2Names): RequestMessage[] {
   const messages: RequestMessage[] = []
   for (const { info, parts } of history) {
     if (isUnsent(info)) continue
@@ -46,7 +44,7 @@ export function toRequestMessages(history: ClassicMessage[], names: Names): Requ
 export function applyRequestMessages(
   messages: RequestMessage[],
   history: ClassicMessage[],
-  names: Names,
+  names: V2Names,
 ): ClassicMessage[] {
   const sources = new Map<string | undefined, { message: ClassicMessage; before: ClassicMessage[] }>()
   let unseen: ClassicMessage[] = []
@@ -99,7 +97,7 @@ function isUnsent(info: Message): boolean {
 function toOutcome({ state }: ToolPart): ToolOutcome {
   if (state.status !== "completed") {
     const message = state.status === "error" ? state.error : INTERRUPTED
-    return { type: "error", value: { error: { type: "tool.execution", message }, content: [] } }
+    return { type: "error", value: { error: toToolFailure(message), content: [] } }
   }
   if (state.time.compacted) return { type: "text", value: CLEARED }
   return state.attachments?.length
@@ -108,8 +106,8 @@ function toOutcome({ state }: ToolPart): ToolOutcome {
 }
 
 /** Call ids can repeat from step to step, so a call's result is looked for only up to the next assistant message. */
-function resultsAfter(messages: RequestMessage[], index: number): Result[] {
-  const results: Result[] = []
+function resultsAfter(messages: RequestMessage[], index: number): ResultPart[] {
+  const results: ResultPart[] = []
   for (let at = index; at < messages.length && (at === index || messages[at]?.role !== "assistant"); at++) {
     for (const part of messages[at]?.content ?? []) {
       if (part.type === "tool-result") results.push(part)
@@ -118,7 +116,7 @@ function resultsAfter(messages: RequestMessage[], index: number): Result[] {
   return results
 }
 
-function take(results: Result[], id: string): ToolOutcome | undefined {
+function take(results: ResultPart[], id: string): ToolOutcome | undefined {
   const at = results.findIndex((result) => result.id === id)
   return at < 0 ? undefined : results.splice(at, 1)[0]?.result
 }
@@ -146,17 +144,17 @@ function toolPart(
   result: ToolOutcome | undefined,
   ids: () => Ids,
   known: Part[],
-  names: Names,
+  names: V2Names,
 ): Part | undefined {
   if (!result) return undefined
   const found = call[SOURCE] ?? known.find((part) => part.type === "tool" && part.callID === call.id)
   const source = found?.type === "tool" ? found : undefined
   const tool = source && names.id(source.tool) === call.name ? source.tool : names.classicName(call.name)
   const input = names.classicArgs(tool, call.input)
-  const text = textOfOutcome(result)
+  const text = toOutcomeText(result)
   if (source && result.type !== "content") {
     const before = toOutcome(source)
-    if (before.type === result.type && textOfOutcome(before) === text) {
+    if (before.type === result.type && toOutcomeText(before) === text) {
       const isSame = tool === source.tool && call.id === source.callID && sameMembers(input, source.state.input)
       return isSame ? source : { ...source, tool, callID: call.id, state: { ...source.state, input } }
     }
@@ -164,15 +162,10 @@ function toolPart(
   const base = { ...(source ?? ids()), type: "tool" as const, callID: call.id, tool }
   const time = { start: 0, end: 0 }
   if (result.type === "error") return { ...base, state: { status: "error", input, error: text, time } }
-  const files = result.type === "content" ? toClassicResult({ content: result.value }).attachments : undefined
+  const files = result.type === "content" ? toAttachments(result.value) : undefined
   const attachments = files?.map((file) => ({ ...ids(), ...file }))
   const kept = source?.state.status === "completed" ? source.state : { title: "", metadata: {} }
   return { ...base, state: { ...kept, status: "completed", input, output: text, attachments, time } }
-}
-
-function textOfOutcome({ type, value }: ToolOutcome): string {
-  if (type === "content") return toClassicResult({ content: value }).output
-  return asText(type === "error" && isRecord(value) && isRecord(value.error) ? value.error.message : value)
 }
 
 /** Puts `shown` in the places of the parts that were shown, so that step markers stay between the same parts. */

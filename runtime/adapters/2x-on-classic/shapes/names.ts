@@ -1,15 +1,12 @@
 import { opencode2 } from "../../../../profiles/opencode2.ts"
+import type { V2Names } from "../../../convert/parts.ts"
 import { createToolNames } from "../../../tools/names.ts"
-import { type Fields, fields, isRecord } from "../../../util/plain.ts"
+import { fields, isRecord } from "../../../util/plain.ts"
 
 /** Tool names and arguments between classic hooks and the plugin. The plugin's own tools keep theirs. */
-export interface Names {
+export interface Names extends V2Names {
   /** Declares a tool of the plugin's, and returns its classic name. With a built-in's name, it replaces the built-in. */
   own(id: string): string
-  id(classicName: string): string
-  input(classicName: string, args: Fields): Fields
-  classicName(id: string): string
-  classicArgs(classicName: string, input: unknown): Fields
 }
 
 export function createNames(): Names {

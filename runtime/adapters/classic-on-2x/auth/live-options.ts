@@ -1,3 +1,7 @@
+// Host: OpenCode 2.x
+// Behaviour: A provider's settings hold only JSON, and the host's own clients take no `fetch`.
+// To see it without OCP: put a function into `settings` in `provider.transform`. The next turn fails.
+
 import { randomUUID } from "node:crypto"
 import { routeThroughAisdk } from "../../../opencode2/aisdk.ts"
 import { shared } from "../../../process/shared-state.ts"

@@ -1,12 +1,13 @@
+import type { Part } from "@opencode-ai/sdk/v2"
 import type { Additions } from "../../../convert/additions.ts"
-import { userInfo } from "../../../convert/messages.ts"
+import { type ClassicMessage, userInfo } from "../../../convert/messages.ts"
 import { parseModel, readModelRef } from "../../../convert/models.ts"
 import { partIDs } from "../../../convert/parts.ts"
+import { joinTexts, listSpoken, toPromptAttachments } from "../../../convert/prompts.ts"
 import { type Fields, fields, list, text } from "../../../util/plain.ts"
 import { withheldTools } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
-import { joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
-import type { Message } from "../shapes/messages.ts"
+import { serveAdditions } from "../shapes/additions.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import { type Input, refusal } from "./routes.ts"
 import { awaited, queued, readMessages } from "./sessions.ts"
@@ -35,17 +36,17 @@ export const PROMPTS = {
 }
 
 /** Queues a classic prompt, and gives it back as a message. */
-async function submit(adapter: AdapterContext, sessionID: string, body: Fields): Promise<Message> {
+async function submit(adapter: AdapterContext, sessionID: string, body: Fields): Promise<ClassicMessage> {
   if (!Array.isArray(body.parts)) throw refusal(400, "a prompt needs body.parts")
   const { session } = adapter.context
   const parts = list(body.parts)
-  const spoken = spokenParts(parts)
+  const spoken = listSpoken(parts)
   const attachments = toPromptAttachments(parts)
   let id = `msg_unsent${Date.now()}`
 
   // An ignored part is for the user's eyes only, and the host has no such message.
   const aside = parts.flatMap(({ ignored, text: words }) => (ignored && text(words) ? [{ text: String(words) }] : []))
-  if (aside.length) await adapter.toast({ message: joined(aside), variant: "info", duration: 10_000 })
+  if (aside.length) await adapter.toast({ message: joinTexts(aside), variant: "info", duration: 10_000 })
 
   if (spoken.length || attachments.files?.length || !body.noReply) {
     await select(adapter, sessionID, { agent: text(body.agent), model: readModelRef(body.model, body.variant) })
@@ -53,17 +54,13 @@ async function submit(adapter: AdapterContext, sessionID: string, body: Fields):
     const [system, messageID] = [text(body.system), text(body.messageID)]
     if (system) await adapter.once(serveAdditions)
     const ocp: Additions = { format: 1, synthetic: spoken.every((each) => each.synthetic), system, unnamed: !messageID }
-    const prompt = { sessionID, id: messageID, text: joined(spoken), ...attachments, metadata: { ocp } }
+    const prompt = { sessionID, id: messageID, text: joinTexts(spoken), ...attachments, metadata: { ocp } }
     id = (await session.prompt({ ...prompt, resume: !body.noReply })).id
   }
   const info = userInfo(sessionID, id, Date.now(), await readSelection(adapter, sessionID))
   const message = {
     info,
-    parts: parts.map((each, index) => ({
-      ...each,
-      ...partIDs(info, String(each.type), index),
-      type: String(each.type),
-    })),
+    parts: parts.map((each, at) => ({ ...each, ...partIDs(info, String(each.type), at) }) as Part),
   }
   const waiting = adapter.once(queued)
   if (!body.noReply) waiting.delete(sessionID)
@@ -78,7 +75,7 @@ async function withhold({ context, plugin }: AdapterContext, sessionID: string, 
   await context.session.update({ sessionID, permissions })
 }
 
-async function readReply(adapter: AdapterContext, sessionID: string): Promise<Message> {
+async function readReply(adapter: AdapterContext, sessionID: string): Promise<ClassicMessage> {
   const { session } = adapter.context
   await session.wait({ sessionID })
   const last = (await readMessages(adapter, sessionID)).at(-1)

@@ -1,4 +1,4 @@
-import { toClassicMessages } from "../../../convert/messages.ts"
+import { type ClassicMessage, toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
 import type { Context, SessionInfo } from "../../../opencode2/context.ts"
@@ -6,7 +6,6 @@ import { count, type Fields, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
-import type { Message } from "../shapes/messages.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
 import { type Input, refusal } from "./routes.ts"
@@ -110,11 +109,11 @@ export function awaited(): Set<string> {
 }
 
 /** For `adapter.once`: the plugin's `noReply` prompts, which the host keeps out of a session until its next step. */
-export function queued(): Recent<string, { at: number; message: Message }[]> {
+export function queued(): Recent<string, { at: number; message: ClassicMessage }[]> {
   return new Recent(256)
 }
 
-export async function readMessages(adapter: AdapterContext, sessionID: string): Promise<Message[]> {
+export async function readMessages(adapter: AdapterContext, sessionID: string): Promise<ClassicMessage[]> {
   const stored = await adapter.context.session.context({ sessionID })
   const messages = toClassicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   const latest = stored.at(-1)?.time.created ?? 0

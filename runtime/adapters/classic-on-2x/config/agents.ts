@@ -1,10 +1,11 @@
 import { readAgentConfig, readSampling } from "../../../convert/agents.ts"
 import { parseModel } from "../../../convert/models.ts"
 import type { Editor, Rule } from "../../../opencode2/context.ts"
-import { defined, type Fields, fields, merged, text, texts } from "../../../util/plain.ts"
+import { defined, type Fields, fields, text, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { modelFinder } from "../shapes/models.ts"
-import { addRules, collectPermissions, upholdRules } from "./permissions.ts"
+import { serveSampling } from "../workarounds/agent-sampling.ts"
+import { upholdRules } from "../workarounds/user-rules-last.ts"
+import { addRules, collectPermissions } from "./permissions.ts"
 import type { Edit } from "./read.ts"
 import { listAgents } from "./user-config.ts"
 
@@ -41,20 +42,5 @@ function editAgent(editor: Editor<"agent">, id: string, config: Fields): void {
     Object.assign(agent, settings)
     const { temperature, topP: top_p } = readSampling(config)
     Object.assign(agent.request.body, defined({ temperature, top_p }))
-  })
-}
-
-/** The host stores an agent's `request` and does not send it, so these settings go into each request here. */
-async function serveSampling(adapter: AdapterContext, agents: Map<string, Fields>, user: Fields): Promise<void> {
-  const own = new Map(listAgents(user))
-  const tuned = [...agents].filter(([, config]) => Object.keys(readSampling(config)).length)
-  if (!tuned.length) return
-  const settings = new Map(tuned.map(([id, config]) => [id, readSampling(merged(config, own.get(id)))]))
-  await adapter.context.session.hook("context", async (request) => {
-    const { temperature, ...options } = settings.get(request.agent) ?? {}
-    request.options = { ...request.options, ...options }
-    if (temperature === undefined) return
-    const { model } = await adapter.once(modelFinder)(request.model)
-    if (fields(model.capabilities).temperature !== false) request.options.temperature = Number(temperature)
   })
 }

@@ -3,10 +3,10 @@ import { getMessage } from "../../../../profiles/error.ts"
 import type { Selection } from "../../../convert/messages.ts"
 import { parseModel } from "../../../convert/models.ts"
 import { toClassicFile } from "../../../convert/parts.ts"
+import { joinTexts, listSpoken, toPromptAttachments } from "../../../convert/prompts.ts"
 import type { Command, Prompt } from "../../../opencode2/context.ts"
 import { type Fields, fields, flag, list, records, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { joined, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import type { Edit } from "./read.ts"
 
@@ -42,7 +42,7 @@ async function execute(
   const prompt = {
     ...call.prompt,
     files: toPromptAttachments(parts, call.prompt).files,
-    text: joined(spokenParts(parts)),
+    text: joinTexts(listSpoken(parts)),
   }
   if (!prompt.text && !prompt.files?.length) return
 
@@ -71,7 +71,7 @@ async function delegate(
     await context.session.wait({ sessionID })
     const last = (await context.session.context({ sessionID })).findLast((item) => item.type === "assistant")
     const said = last?.content.flatMap((item) => (item.type === "text" ? [item] : [])) ?? []
-    return last?.error?.message ?? joined(said)
+    return last?.error?.message ?? joinTexts(said)
   }
   const report = (result: string) =>
     context.session.synthetic({
@@ -87,10 +87,10 @@ async function delegate(
 
 /** A shell snippet gets the user's words as parameters, never as code. The highest `$n` takes the words that remain. */
 export async function expand(template: string, input: string, cwd: string): Promise<string> {
-  const toolNames = (input.match(WORD) ?? []).map((word) => word.replace(/^["']|["']$/g, ""))
+  const words = (input.match(WORD) ?? []).map((word) => word.replace(/^["']|["']$/g, ""))
   const slots = [...template.matchAll(SLOT)].map(([, slot]) => Number(slot) || 0)
   const last = Math.max(0, ...slots)
-  const values = last ? [...toolNames.slice(0, last - 1), toolNames.slice(last - 1).join(" ")] : toolNames
+  const values = last ? [...words.slice(0, last - 1), words.slice(last - 1).join(" ")] : words
   const fill = (piece: string): string =>
     piece.replace(SLOT, (_match, slot: string) => (slot === "ARGUMENTS" ? input : (values[Number(slot) - 1] ?? "")))
   const shell = (code: string): Promise<string> =>

@@ -3,7 +3,7 @@ import path from "node:path"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { scannedFolders } from "../../../config/layers.ts"
 import { defined, type Fields } from "../../../util/plain.ts"
-import { classicAgent } from "./user-config.ts"
+import { toClassicAgentEntry } from "./user-config.ts"
 
 export interface Document {
   file: string
@@ -14,7 +14,7 @@ export interface Document {
 }
 
 /** The agents and commands that the user keeps as Markdown files. */
-export async function markdownConfig(host: HostProfile, cwd: string): Promise<Fields> {
+export async function readMarkdownConfig(host: HostProfile, cwd: string): Promise<Fields> {
   const folders = scannedFolders(host, { cwd, env: process.env }).map(({ folder }) => folder)
   async function section(kind: string, entry: (document: Document) => Fields): Promise<Fields> {
     const searched = folders.flatMap((folder) => [kind, `${kind}s`].map((name) => path.join(folder, name)))
@@ -22,7 +22,7 @@ export async function markdownConfig(host: HostProfile, cwd: string): Promise<Fi
     return Object.fromEntries(documents.flat().map((document) => [document.name, defined(entry(document))]))
   }
   return {
-    agent: await section("agent", ({ data, body }) => ({ ...classicAgent(data), prompt: body })),
+    agent: await section("agent", ({ data, body }) => ({ ...toClassicAgentEntry(data), prompt: body })),
     command: await section("command", ({ data, body }) => ({ ...data, template: body })),
   }
 }

@@ -1,11 +1,13 @@
+import type { HostProfile } from "../../../../profiles/types.ts"
+import { configLayers } from "../../../config/layers.ts"
 import { type Fields, fields, merged } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { markdownConfig } from "./markdown.ts"
-import { userConfig } from "./user-config.ts"
+import { readMarkdownConfig } from "./markdown.ts"
+import { toClassicConfig } from "./user-config.ts"
 
 /** The user's config as a classic host would have it, with the agents and commands of Markdown files. */
 export async function ownConfig({ plugin, directory }: AdapterContext): Promise<Fields> {
-  return merged(userConfig(plugin.host, directory), await markdownConfig(plugin.host, directory))
+  return merged(readConfigFiles(plugin.host, directory), await readMarkdownConfig(plugin.host, directory))
 }
 
 /** The config after the `config` hooks that have run. It is read afresh, since a service outlives the user's edits. */
@@ -25,4 +27,18 @@ export interface Edit {
   before: Fields
   after: Fields
   changed: Fields
+}
+
+/** The user's config files, merged and in 1.x spelling. */
+export function readConfigFiles(host: HostProfile, directory: string): Fields {
+  let config: Fields = { agent: {}, mode: {}, command: {}, plugin: [] }
+  // The host skips a file that it cannot read, and tells the user itself.
+  for (const { value } of configLayers(host, { cwd: directory, env: process.env }, () => {})) {
+    const layer = toClassicConfig(value)
+    const joined = ["plugin", "instructions"].flatMap((key) =>
+      Array.isArray(layer[key]) ? [[key, [...new Set([config[key] ?? [], layer[key]].flat())]]] : [],
+    )
+    config = merged(config, { ...layer, ...Object.fromEntries(joined) })
+  }
+  return config
 }

@@ -1,35 +1,21 @@
-import type { HostProfile } from "../../../../profiles/types.ts"
-import { configLayers } from "../../../config/layers.ts"
+// A config file in 1.x spelling, whichever spelling it uses.
+
 import { toClassicAction } from "../../../convert/permissions.ts"
 import { toNpmName } from "../../../opencode2/aisdk.ts"
 import { covers } from "../../../opencode2/names.ts"
-import { defined, type Fields, fields, isRecord, list, merged, records, text, texts } from "../../../util/plain.ts"
+import { defined, type Fields, fields, isRecord, list, records, text, texts } from "../../../util/plain.ts"
 
-/** The user's config files, merged and in 1.x spelling, whichever spelling they use. */
-export function userConfig(host: HostProfile, directory: string): Fields {
-  let config: Fields = { agent: {}, mode: {}, command: {}, plugin: [] }
-  // The host skips a file that it cannot read, and tells the user itself.
-  for (const { value } of configLayers(host, { cwd: directory, env: process.env }, () => {})) {
-    const layer = classicLayer(value)
-    const joined = ["plugin", "instructions"].flatMap((key) =>
-      Array.isArray(layer[key]) ? [[key, [...new Set([config[key] ?? [], layer[key]].flat())]]] : [],
-    )
-    config = merged(config, { ...layer, ...Object.fromEntries(joined) })
-  }
-  return config
-}
-
-function classicLayer({ plugins, agents, commands, providers, skills, ...layer }: Fields): Fields {
+export function toClassicConfig({ plugins, agents, commands, providers, skills, ...layer }: Fields): Fields {
   const { servers, timeout: _timeout, ...mcp } = fields(layer.mcp)
   const added = [plugins ?? []].flat().map((entry) => (isRecord(entry) ? [entry.package, entry.options ?? {}] : entry))
   return defined({
     ...withPermission(layer),
     plugin: [layer.plugin ?? [], added].flat(),
-    model: modelText(layer.model),
+    model: toModelName(layer.model),
     skills: Array.isArray(skills) ? { paths: texts(skills) } : skills,
-    agent: section(layer.agent, agents, classicAgent),
+    agent: section(layer.agent, agents, toClassicAgentEntry),
     command: section(layer.command, commands, ({ subagent, ...command }) => ({ subtask: subagent, ...command })),
-    provider: section(layer.provider, providers, classicProvider),
+    provider: section(layer.provider, providers, toClassicProviderEntry),
     mcp: section(layer.mcp && mcp, servers, ({ disabled, ...server }) => ({ enabled: !disabled, ...server })),
   })
 }
@@ -40,7 +26,7 @@ function section(classic: unknown, v2: unknown, convert: (entry: Fields) => Fiel
   return Object.fromEntries([...records(classic), ...records(v2)].map(([id, entry]) => [id, defined(convert(entry))]))
 }
 
-export function classicAgent({ system, disabled, request, ...agent }: Fields): Fields {
+export function toClassicAgentEntry({ system, disabled, request, ...agent }: Fields): Fields {
   const { temperature, top_p } = fields(fields(request).body)
   return {
     prompt: system,
@@ -48,17 +34,17 @@ export function classicAgent({ system, disabled, request, ...agent }: Fields): F
     temperature,
     top_p,
     ...withPermission(agent),
-    model: modelText(agent.model),
+    model: toModelName(agent.model),
   }
 }
 
-function classicProvider({ package: setting, settings, ...provider }: Fields): Fields {
+function toClassicProviderEntry({ package: setting, settings, ...provider }: Fields): Fields {
   const model = ({ modelID, settings, ...rest }: Fields): Fields => ({ id: modelID, options: settings, ...rest })
   const npm = setting === undefined ? undefined : toNpmName(text(setting))
   return { npm, options: settings, ...provider, models: section(provider.models, undefined, model) }
 }
 
-function modelText(model: unknown): string | undefined {
+function toModelName(model: unknown): string | undefined {
   return isRecord(model) ? `${model.providerID}/${model.model}` : text(model)?.replace(/#.*/, "")
 }
 

@@ -2,8 +2,8 @@ import { setTimeout as delay } from "node:timers/promises"
 import { getMessage } from "../../../../profiles/error.ts"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
+import type { ClassicEvent } from "./messages.ts"
 import { createTranslator, type Translator } from "./translator.ts"
-import type { ClassicEvent } from "./types.ts"
 
 /** The longest that anything waits for a handler. */
 const PATIENCE = 2_000

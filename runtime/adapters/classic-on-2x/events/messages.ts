@@ -1,14 +1,29 @@
+// The events of OpenCode 2.x as those of 1.x.
+
 import path from "node:path"
-import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
-import { assistantInfo, type Step, toPrompt, userInfo } from "../../../convert/messages.ts"
+import type { Event, Message, Part, QuestionInfo, SessionStatus, ToolPart } from "@opencode-ai/sdk/v2"
+import { toClassicError } from "../../../convert/errors.ts"
+import {
+  assistantInfo,
+  type Project,
+  readStoredPrompt,
+  type Selection,
+  type Step,
+  userInfo,
+} from "../../../convert/messages.ts"
 import { createPart, finishPart, partIDs, toClassicCall, userParts } from "../../../convert/parts.ts"
-import type { EventData, StoredToolCall } from "../../../opencode2/context.ts"
+import { toClassicPermissionRequest } from "../../../convert/permissions.ts"
+import type { EventData, Failure, StoredToolCall } from "../../../opencode2/context.ts"
 import { type Fields, list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { AdapterContext } from "../context.ts"
-import { readSelection } from "../shapes/sessions.ts"
 import { classicTodos } from "../shapes/todos.ts"
-import type { ClassicEvent, Handlers } from "./types.ts"
+
+/** An event of OpenCode 1.x. It gets its `id` as it is delivered. */
+export type ClassicEvent = { [Each in Event as Each["type"]]: Omit<Each, "id"> & { id?: string } }[Event["type"]]
+
+export type Handlers = {
+  [Type in keyof EventData]?: (data: EventData[Type], at: number) => ClassicEvent[] | Promise<ClassicEvent[]>
+}
 
 type InStep = Pick<EventData["session.step.started"], "sessionID" | "assistantMessageID">
 
@@ -16,7 +31,10 @@ type InStep = Pick<EventData["session.step.started"], "sessionID" | "assistantMe
 const OPEN_STEPS = 256
 
 /** The host reports changes; classic events carry whole messages and parts, so each open step is kept here. */
-export function messageEvents(adapter: AdapterContext): Handlers {
+export function createMessageHandlers(
+  project: Project,
+  readSelection: (sessionID: string) => Promise<Selection>,
+): Handlers {
   const prompts = new Recent<string, string>(OPEN_STEPS)
   const steps = new Recent<string, { step: Step; calls: Map<string, StoredToolCall> }>(OPEN_STEPS)
   const toInfo = ({ sessionID, assistantMessageID: id }: InStep) => ({ id, sessionID })
@@ -27,15 +45,15 @@ export function messageEvents(adapter: AdapterContext): Handlers {
   ): Promise<ClassicEvent[]> {
     if (item.type !== "user" && item.type !== "synthetic") return []
     prompts.set(sessionID, inboxID)
-    const info = userInfo(sessionID, inboxID, at, await readSelection(adapter, sessionID))
-    const parts = userParts(info, toPrompt(item.payload), item.payload.metadata, item.type === "synthetic")
+    const info = userInfo(sessionID, inboxID, at, await readSelection(sessionID))
+    const parts = userParts(info, readStoredPrompt(item.payload), item.payload.metadata, item.type === "synthetic")
     return [messageUpdated(info), ...parts.map(partUpdated)]
   }
 
   function stepStarted(data: EventData["session.step.started"], at: number): ClassicEvent[] {
     const step = { id: data.assistantMessageID, agent: data.agent, model: data.model, time: { created: at } }
     steps.set(step.id, { step, calls: new Map() })
-    const info = assistantInfo(adapter, data.sessionID, prompts.get(data.sessionID) ?? "", step)
+    const info = assistantInfo(project, data.sessionID, prompts.get(data.sessionID) ?? "", step)
     return [messageUpdated(info), partUpdated(createPart(info, "step-start", "", {}))]
   }
 
@@ -44,7 +62,7 @@ export function messageEvents(adapter: AdapterContext): Handlers {
     if (!step) return []
     steps.delete(step.id)
     const time = { created: step.time.created, completed: at }
-    const info = assistantInfo(adapter, data.sessionID, prompts.get(data.sessionID) ?? "", { ...step, ...data, time })
+    const info = assistantInfo(project, data.sessionID, prompts.get(data.sessionID) ?? "", { ...step, ...data, time })
     return [...(data.finish ? [partUpdated(finishPart(info))] : []), messageUpdated(info)]
   }
 
@@ -55,8 +73,8 @@ export function messageEvents(adapter: AdapterContext): Handlers {
     const call = steps.get(data.assistantMessageID)?.calls.get(data.id)
     if (!call) return []
     Object.assign(call, change(call, call.state.status === "streaming" ? {} : call.state.input))
-    const made = toClassicCall(call, adapter.toolNames, toInfo(data))
-    return [partUpdated(made), ...(call.state.status === "completed" ? listEffects(adapter, made) : [])]
+    const made = toClassicCall(call, project.toolNames, toInfo(data))
+    return [partUpdated(made), ...(call.state.status === "completed" ? listEffects(project, made) : [])]
   }
 
   const started =
@@ -113,7 +131,7 @@ export function messageEvents(adapter: AdapterContext): Handlers {
 }
 
 /** What a classic host announces after a call, and 2.x does not. */
-function listEffects({ directory }: AdapterContext, { tool, state, sessionID }: ToolPart): ClassicEvent[] {
+function listEffects({ directory }: Project, { tool, state, sessionID }: ToolPart): ClassicEvent[] {
   const { input, metadata } = state as { input: Fields; metadata: Fields }
   if (tool === "todowrite") return [{ type: "todo.updated", properties: { sessionID, todos: classicTodos(input) } }]
   if (tool !== "edit" && tool !== "write" && tool !== "apply_patch") return []
@@ -127,4 +145,45 @@ function messageUpdated(info: Message): ClassicEvent {
 
 function partUpdated(part: Part): ClassicEvent {
   return { type: "message.part.updated", properties: { sessionID: part.sessionID, part, time: Date.now() } }
+}
+
+const changeStatus = (sessionID: string, status: SessionStatus): ClassicEvent => ({
+  type: "session.status",
+  properties: { sessionID, status },
+})
+
+export function endTurn(sessionID: string, error?: Failure): ClassicEvent[] {
+  return [
+    ...(error ? [{ type: "session.error" as const, properties: { sessionID, error: toClassicError(error) } }] : []),
+    changeStatus(sessionID, { type: "idle" }),
+    { type: "session.idle", properties: { sessionID } },
+  ]
+}
+
+/** The events that mean the same whatever came before them. */
+export const PLAIN_HANDLERS: Handlers = {
+  "session.execution.started": ({ sessionID }) => [changeStatus(sessionID, { type: "busy" })],
+  "session.execution.succeeded": ({ sessionID }) => endTurn(sessionID),
+  "session.execution.interrupted": ({ sessionID }) =>
+    endTurn(sessionID, { type: "aborted", message: "The operation was aborted." }),
+  "session.retry.scheduled": ({ sessionID, attempt, error, at }) => [
+    changeStatus(sessionID, { type: "retry", attempt, message: error.message, next: at }),
+  ],
+  "session.compaction.ended": ({ sessionID }) => [{ type: "session.compacted", properties: { sessionID } }],
+  "permission.asked": (request) =>
+    request.action.startsWith("ocp.")
+      ? []
+      : [{ type: "permission.asked", properties: toClassicPermissionRequest(request) }],
+  "permission.replied": (properties) => [{ type: "permission.replied", properties }],
+  "form.created": ({ form: { id, sessionID, metadata, fields } }) => {
+    if (metadata?.kind !== "question") return []
+    const questions = fields.map(({ title, description, ...field }) => ({
+      header: title,
+      question: description ?? title,
+      options: ("options" in field && field.options) || [],
+    })) as QuestionInfo[]
+    return [{ type: "question.asked", properties: { id, sessionID, questions } }]
+  },
+  "filesystem.changed": (properties) => [{ type: "file.watcher.updated", properties }],
+  "vcs.branch.updated": (properties) => [{ type: "vcs.branch.updated", properties }],
 }

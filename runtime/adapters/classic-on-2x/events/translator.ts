@@ -1,13 +1,10 @@
-import type { QuestionInfo, SessionStatus } from "@opencode-ai/sdk/v2"
-import { toClassicError } from "../../../convert/errors.ts"
-import { toClassicPermissionRequest } from "../../../convert/permissions.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
-import type { EventData, Failure, HostEvent, InSession, SessionInfo } from "../../../opencode2/context.ts"
+import type { EventData, HostEvent, InSession, SessionInfo } from "../../../opencode2/context.ts"
 import { json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { messageEvents } from "./messages.ts"
-import type { ClassicEvent, Handlers } from "./types.ts"
+import { readSelection } from "../shapes/sessions.ts"
+import { type ClassicEvent, createMessageHandlers, endTurn, type Handlers, PLAIN_HANDLERS } from "./messages.ts"
 
 export interface Translator {
   /** The host's events that have a classic form. */
@@ -57,12 +54,12 @@ export function createTranslator(adapter: AdapterContext): Translator {
     "session.usage.updated": updated,
     "session.deleted": ({ sessionID }) => sessionEvent("session.deleted", sessionID),
     "session.execution.failed": ({ sessionID, error }) => {
-      const events = ended(sessionID, error)
+      const events = endTurn(sessionID, error)
       // A classic host has the last word on a turn that failed outside a step, such as for want of its model.
       return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1)]
     },
-    ...PLAIN_EVENTS,
-    ...messageEvents(adapter),
+    ...PLAIN_HANDLERS,
+    ...createMessageHandlers(adapter, (sessionID) => readSelection(adapter, sessionID)),
   }
 
   /** A subscriber hears every project, and the events that end a turn do not say which they are from. */
@@ -89,44 +86,4 @@ export function createTranslator(adapter: AdapterContext): Translator {
       return session && !session.time.busy && !session.outcome ? created({ sessionID }) : []
     },
   }
-}
-
-const status = (sessionID: string, status: SessionStatus): ClassicEvent => ({
-  type: "session.status",
-  properties: { sessionID, status },
-})
-
-function ended(sessionID: string, error?: Failure): ClassicEvent[] {
-  return [
-    ...(error ? [{ type: "session.error" as const, properties: { sessionID, error: toClassicError(error) } }] : []),
-    status(sessionID, { type: "idle" }),
-    { type: "session.idle", properties: { sessionID } },
-  ]
-}
-
-const PLAIN_EVENTS: Handlers = {
-  "session.execution.started": ({ sessionID }) => [status(sessionID, { type: "busy" })],
-  "session.execution.succeeded": ({ sessionID }) => ended(sessionID),
-  "session.execution.interrupted": ({ sessionID }) =>
-    ended(sessionID, { type: "aborted", message: "The operation was aborted." }),
-  "session.retry.scheduled": ({ sessionID, attempt, error, at }) => [
-    status(sessionID, { type: "retry", attempt, message: error.message, next: at }),
-  ],
-  "session.compaction.ended": ({ sessionID }) => [{ type: "session.compacted", properties: { sessionID } }],
-  "permission.asked": (request) =>
-    request.action.startsWith("ocp.")
-      ? []
-      : [{ type: "permission.asked", properties: toClassicPermissionRequest(request) }],
-  "permission.replied": (properties) => [{ type: "permission.replied", properties }],
-  "form.created": ({ form: { id, sessionID, metadata, fields } }) => {
-    if (metadata?.kind !== "question") return []
-    const questions = fields.map(({ title, description, ...field }) => ({
-      header: title,
-      question: description ?? title,
-      options: ("options" in field && field.options) || [],
-    })) as QuestionInfo[]
-    return [{ type: "question.asked", properties: { id, sessionID, questions } }]
-  },
-  "filesystem.changed": (properties) => [{ type: "file.watcher.updated", properties }],
-  "vcs.branch.updated": (properties) => [{ type: "vcs.branch.updated", properties }],
 }

@@ -1,4 +1,6 @@
-// The shells and subagents that OpenCode 2.x runs in the background report in a synthetic message.
+// Host: OpenCode 2.x
+// Behaviour: Shells and subagents that run in the background report in a synthetic message, which passes no tool hook.
+// To see it without OCP: replace a word in `execute.after`, and have a background shell print it. The model gets the word.
 
 import type { ModelRequest, StoredMessage } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"

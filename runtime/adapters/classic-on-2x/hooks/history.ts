@@ -1,4 +1,4 @@
-import { toClassicMessages, userInfo } from "../../../convert/messages.ts"
+import { type ClassicMessage, toClassicMessages, userInfo } from "../../../convert/messages.ts"
 import { createPart } from "../../../convert/parts.ts"
 import type { AgentRequest, ModelRequest } from "../../../opencode2/context.ts"
 import { EditLog } from "../../../redaction/edit-log.ts"
@@ -8,7 +8,6 @@ import { expandAdditions } from "../shapes/additions.ts"
 import { showEmbeddedCalls } from "../shapes/embedded-calls.ts"
 import { readHistory } from "../shapes/history-read.ts"
 import { writeHistory } from "../shapes/history-write.ts"
-import type { Message } from "../shapes/messages.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { editBackgroundResults } from "./background.ts"
 
@@ -17,7 +16,7 @@ export async function serveHistory(adapter: AdapterContext): Promise<void> {
   const { session } = adapter.context
   const log = new EditLog()
 
-  async function transform(messages: Message[]): Promise<Message[]> {
+  async function transform(messages: ClassicMessage[]): Promise<ClassicMessage[]> {
     const output = { messages }
     await log.record(
       "history",
@@ -27,7 +26,7 @@ export async function serveHistory(adapter: AdapterContext): Promise<void> {
     return output.messages
   }
 
-  async function read(sessionID: string): Promise<Message[]> {
+  async function read(sessionID: string): Promise<ClassicMessage[]> {
     const stored = await session.context({ sessionID })
     return toClassicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   }
@@ -37,7 +36,9 @@ export async function serveHistory(adapter: AdapterContext): Promise<void> {
     await editBackgroundResults(adapter, request)
     const history = readHistory(adapter, request, await session.context({ sessionID: request.sessionID }))
     const { messages, restore } = showEmbeddedCalls(adapter, history.messages)
-    request.messages = writeHistory(adapter, history, restore(await transform(messages)))
+    request.messages = writeHistory(adapter.toolNames, history, restore(await transform(messages)), () =>
+      adapter.plugin.report.problem("history-file", "a file that it adds to the history does not reach the model"),
+    )
   }
 
   for (const name of ["context", "compaction", "generate"] as const) await session.hook(name, transformRequest)
@@ -48,7 +49,7 @@ export async function serveHistory(adapter: AdapterContext): Promise<void> {
  * The host asks for a title while the first step is prepared, and quotes the prompt as it is stored. As on OpenCode 1.x,
  * the title gets what that step's transform has left, so the plugin is not called for it.
  */
-async function redactTitle(transformer: Transformer<Message>, request: ModelRequest): Promise<void> {
+async function redactTitle(transformer: Transformer<ClassicMessage>, request: ModelRequest): Promise<void> {
   const { sessionID, model } = request
   const { log, read, transform } = transformer
   const history = await read(sessionID)

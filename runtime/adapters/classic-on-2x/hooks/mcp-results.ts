@@ -1,10 +1,11 @@
 // `tool.execute.after` for an MCP tool. OpenCode 1.x passes the server's own result, which 2.x has already converted.
 
 import { isDeepStrictEqual } from "node:util"
+import { fromMcpItem, toMcpItem } from "../../../convert/results.ts"
 import type { Content, Tool, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { editMcpResult, type McpResult, mcpText, parseContent } from "../../../redaction/mcp-result.ts"
-import { type Fields, fields, json, list, text } from "../../../util/plain.ts"
+import { fields, json, list } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** For `adapter.once`. Gives the tool with this id, if an MCP server provides it. */
@@ -34,7 +35,7 @@ export async function editMcpToolResult(
   await (tool.options?.codemode === false ? runHook(edited) : editMcpResult(edited, runHook))
   if (isDeepStrictEqual(edited, shown)) return result
   return {
-    content: list(edited.content).flatMap(toContent),
+    content: list(edited.content).flatMap(fromMcpItem),
     output: edited.structuredContent ?? toOutput(edited),
     metadata: json({ ...result.metadata, ...fields(edited.metadata) }),
   }
@@ -52,18 +53,4 @@ function toMcpResult(tool: Tool, { content = [], output }: ToolResult): McpResul
 function toOutput(result: McpResult): unknown {
   const whole = mcpText(result)
   return (/^[[{]/.test(whole) && parseContent(result)) || whole || null
-}
-
-function toMcpItem(item: Content): Fields {
-  if (item.type === "text") return { type: "text", text: item.text }
-  const [mimeType, data] = [item.mime, item.uri.slice(item.uri.indexOf(",") + 1)]
-  if (mimeType.startsWith("image/")) return { type: "image", mimeType, data }
-  return { type: "resource", resource: { uri: item.name ?? "", mimeType, blob: data } }
-}
-
-function toContent(item: Fields): Content[] {
-  const { text: toolNames, mimeType, data, blob = data } = item.type === "resource" ? fields(item.resource) : item
-  if (text(toolNames) !== undefined) return [{ type: "text", text: String(toolNames) }]
-  const mime = text(mimeType) ?? "application/octet-stream"
-  return blob ? [{ type: "file", mime, uri: `data:${mime};base64,${blob}` }] : []
 }

@@ -3,12 +3,12 @@ import { type Additions, readAdditions } from "../../../convert/additions.ts"
 import { userInfo } from "../../../convert/messages.ts"
 import { getVariant, readModelRef } from "../../../convert/models.ts"
 import { userParts } from "../../../convert/parts.ts"
+import { joinTexts, listSpoken, toPromptAttachments } from "../../../convert/prompts.ts"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { joined, serveAdditions, spokenParts, toPromptAttachments } from "../shapes/additions.ts"
+import { serveAdditions } from "../shapes/additions.ts"
 import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.ts"
-import type { Part } from "../shapes/messages.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 
 export async function servePrompt(adapter: AdapterContext): Promise<void> {
@@ -22,8 +22,11 @@ async function chatMessage(adapter: AdapterContext, event: SessionHooks["prompt"
   const { system, unnamed } = readAdditions(metadata)
   const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
   const attached = await readAttachedTexts(message, prompt)
-  const own: Part[] = userParts(message, prompt, metadata)
-  const offered = { message, parts: own.flatMap((part) => [attached.get(part.url) ?? [], part].flat()) }
+  const own = userParts(message, prompt, metadata)
+  const offered = {
+    message,
+    parts: own.flatMap((part) => [(part.type === "file" && attached.get(part.url)) || [], part].flat()),
+  }
   const output = structuredClone(offered)
   const model = { providerID: selection.model.providerID, modelID: selection.model.id }
   // A classic host passes only an id that the sender chose, and plugins tell their own prompts by its absence.
@@ -38,14 +41,14 @@ async function chatMessage(adapter: AdapterContext, event: SessionHooks["prompt"
   if (isDeepStrictEqual(output, offered)) return
 
   const parts = withAttachedTexts(list(output.parts), attached)
-  const spoken = spokenParts(parts)
+  const spoken = listSpoken(parts)
   const first = spoken.findIndex(({ synthetic }) => !synthetic)
   const hidden = (some: typeof spoken): string[] => some.flatMap((part) => (part.synthetic ? [part.text] : []))
   const around = { before: hidden(spoken.slice(0, first)), after: hidden(spoken.slice(first)) }
   const additions: Additions = { format: 1, ...(unnamed && { unnamed }), ...(first < 0 ? { synthetic: true } : around) }
   if (text(output.message.system)) additions.system = output.message.system
   const shown = first < 0 ? spoken : spoken.filter(({ synthetic }) => !synthetic)
-  event.prompt = { ...prompt, ...toPromptAttachments(parts, prompt), text: joined(shown) }
+  event.prompt = { ...prompt, ...toPromptAttachments(parts, prompt), text: joinTexts(shown) }
   event.metadata = { ...metadata, ocp: additions }
 
   const chosen: Record<string, unknown> = output.message

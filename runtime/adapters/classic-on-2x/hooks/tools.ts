@@ -1,11 +1,13 @@
 import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDefinition } from "@opencode-ai/plugin"
 import { EDIT_TOOLS, toV2Action } from "../../../convert/permissions.ts"
-import type { Content, Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
+import { toContent } from "../../../convert/results.ts"
+import type { Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
 import { createToolNames } from "../../../tools/names.ts"
 import { fields, json } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
+import { keepTools } from "../workarounds/taken-names.ts"
 import { createParser, toSchema } from "./tool-schema.ts"
 
 /** Adds the plugin's tools under their own names, for the model to call directly. */
@@ -28,27 +30,6 @@ export async function serveTools(adapter: AdapterContext & Peer): Promise<void> 
     }
   })
   await keepTools(adapter, tools)
-}
-
-/** The host takes some names for tools of its own after the plugins have had their turn. */
-async function keepTools(adapter: AdapterContext, tools: Tool[]): Promise<void> {
-  const { session, tool: catalog } = adapter.context
-  // `browser_click` is also the id of `click` in the namespace `browser`.
-  const exposed = tools.filter(({ name }) => toolID(name).includes("_"))
-  if (exposed.length) {
-    await session.hook("prompt", async () => {
-      const taken = new Set((await catalog.list()).flatMap(({ id, options }) => (options?.namespace ? id : [])))
-      const lost = exposed.filter(({ name }) => taken.has(toolID(name)))
-      if (lost.length) await adapter.transform("tools", catalog, (editor) => lost.map((tool) => editor.add(tool)))
-    })
-  }
-  // The host hides its own `patch` from most models, by name. An agent that may not edit has no edit tool left.
-  const patch = tools.find(({ name }) => name === adapter.plugin.host.tools?.patch)
-  if (!patch) return
-  await session.hook("context", (request) => {
-    if (!EDIT_TOOLS.some((name) => request.tools[name])) return
-    request.tools[patch.name] ??= { description: patch.description, input: json(patch.input) }
-  })
 }
 
 function toTool(adapter: AdapterContext, name: string, definition: ToolDefinition): Tool {
@@ -99,10 +80,7 @@ function createContext(
 
 function toResult(result: ClassicResult | undefined): ToolResult {
   if (typeof result !== "object" || result === null) return { content: String(result ?? "") }
-  const { title, output, metadata, attachments = [] } = result
-  const files = attachments.map(
-    ({ url, mime, filename }): Content => ({ type: "file", uri: url, mime, ...(filename && { name: filename }) }),
-  )
+  const { title, output, metadata, attachments } = result
   const text = typeof output === "string" ? output : JSON.stringify(output ?? result)
-  return { content: [{ type: "text", text }, ...files], metadata: json({ ...metadata, title }) }
+  return { content: toContent({ output: text, attachments }), metadata: json({ ...metadata, title }) }
 }

@@ -1,20 +1,22 @@
-// OpenCode 1.x reads an attached text file before `chat.message`, which finds its text in a synthetic part and may edit
-// it. OpenCode 2.x reads it after its `prompt` hook, so it is read here for the plugin.
+// Host: OpenCode 2.x
+// Behaviour: The host reads an attached text file after its `prompt` hook. OpenCode 1.x reads it before `chat.message`,
+// which finds its text in a synthetic part and may edit it.
+// To see it without OCP: attach a file with `run -f`. The `prompt` hook gets only its URI.
 
 import { isUtf8 } from "node:buffer"
 import { readFile, stat } from "node:fs/promises"
 import { basename } from "node:path"
+import type { Message, TextPart } from "@opencode-ai/sdk/v2"
 import { partIDs } from "../../../convert/parts.ts"
 import type { Prompt } from "../../../opencode2/context.ts"
 import type { Fields } from "../../../util/plain.ts"
-import type { Info, Part } from "./messages.ts"
 
 /** The host refuses a larger attachment. */
 const MOST_BYTES = 20 * 1024 * 1024
 
 /** By the file's URI: a part with its text. A file that is no text, or that the host will fail to read, has none. */
-export async function readAttachedTexts(info: Info, { files = [] }: Prompt): Promise<Map<unknown, Part>> {
-  const parts = new Map<unknown, Part>()
+export async function readAttachedTexts(info: Message, { files = [] }: Prompt): Promise<Map<unknown, TextPart>> {
+  const parts = new Map<unknown, TextPart>()
   for (const [index, { uri }] of files.entries()) {
     const text = await readText(uri).catch(() => undefined)
     if (text) parts.set(uri, { ...partIDs(info, "attached", index), type: "text", text, synthetic: true })
@@ -23,7 +25,7 @@ export async function readAttachedTexts(info: Info, { files = [] }: Prompt): Pro
 }
 
 /** Takes those parts out again. A file whose text was edited is replaced by one that holds the new text. */
-export function withAttachedTexts(parts: Fields[], attached: Map<unknown, Part>): Fields[] {
+export function withAttachedTexts(parts: Fields[], attached: Map<unknown, TextPart>): Fields[] {
   const ids = new Set<unknown>([...attached.values()].map(({ id }) => id))
   return parts.flatMap<Fields>((each) => {
     if (ids.has(each.id)) return []

@@ -1,15 +1,17 @@
-// OpenCode 2.x writes some tool results into the text of a message, where OpenCode 1.x has a tool part. A plugin that
-// edits only tool parts would miss them, so it is shown them as tool parts too.
+// Host: OpenCode 2.x
+// Behaviour: The host writes some tool results into the text of a message, where OpenCode 1.x has a tool part. A plugin
+// that edits only tool parts would miss them, so it is shown them as tool parts too.
+// To see it without OCP: run a command of your own in the TUI. The `context` hook finds its output in a user's text.
 
-import { assistantInfo } from "../../../convert/messages.ts"
-import { readModelRef } from "../../../convert/models.ts"
+import type { Message, Part } from "@opencode-ai/sdk/v2"
+import { assistantInfo, type ClassicMessage } from "../../../convert/messages.ts"
+import { toV2ModelRef } from "../../../convert/models.ts"
 import { createPart } from "../../../convert/parts.ts"
 import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
 import { listTexts } from "../../../redaction/edit-log.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
-import { type Fields, fields } from "../../../util/plain.ts"
+import { type Fields, parseRecord } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import type { Info, Message, Part } from "./messages.ts"
 
 interface Call {
   tool: string
@@ -31,11 +33,11 @@ const TRANSCRIBED_CALL =
  * Adds an assistant message with those calls beside each such message. `restore` takes them out of the edited history
  * again, and removes from each text what the plugin removed from its calls.
  */
-export function showEmbeddedCalls(adapter: AdapterContext, history: Message[]) {
+export function showEmbeddedCalls(adapter: AdapterContext, history: ClassicMessage[]) {
   const added: { holder: string; id: string; before: Map<string, string[]> }[] = []
   const messages = history.flatMap((message) => {
     const { info, parts } = message
-    const text = info.role === "user" || info.summary ? parts.find(({ type }) => type === "text")?.text : undefined
+    const text = info.role === "user" || info.summary ? parts.find((part) => part.type === "text")?.text : undefined
     const calls = typeof text === "string" ? (info.summary ? transcribedCalls(adapter, text) : shellCalls(text)) : []
     if (!calls.length) return message
     const shown = callsMessage(adapter, info, calls)
@@ -45,7 +47,7 @@ export function showEmbeddedCalls(adapter: AdapterContext, history: Message[]) {
     return info.summary ? [message, shown] : [shown, message]
   })
 
-  function restore(edited: Message[]): Message[] {
+  function restore(edited: ClassicMessage[]): ClassicMessage[] {
     for (const { holder, id, before } of added) {
       const toParts = (messageID: string): Part[] => edited.find(({ info }) => info.id === messageID)?.parts ?? []
       const cuts = [...before].flatMap(([partID, texts]) => {
@@ -53,7 +55,7 @@ export function showEmbeddedCalls(adapter: AdapterContext, history: Message[]) {
         return texts.flatMap((text, at) => findCuts(text, after[at] ?? ""))
       })
       for (const each of toParts(holder)) {
-        if (typeof each.text !== "string") continue
+        if (each.type !== "text" || typeof each.text !== "string") continue
         const start = Math.max(0, each.text.indexOf(TRANSCRIPT))
         each.text = each.text.slice(0, start) + applyCuts(each.text.slice(start), cuts)
       }
@@ -71,24 +73,16 @@ function shellCalls(text: string): Call[] {
 function transcribedCalls({ toolNames }: AdapterContext, summary: string): Call[] {
   return [...summary.matchAll(TRANSCRIBED_CALL)].map(([, name = "", json = "", output = ""]) => ({
     tool: toolNames.classicName(name),
-    input: toolNames.classicArgs(name, parseArguments(json)),
+    // The transcript is plain text, so a result may hold a line that only looks like a call.
+    input: toolNames.classicArgs(name, parseRecord(json)),
     output,
   }))
 }
 
-/** The transcript is plain text, so a result may hold a line that only looks like a call. */
-function parseArguments(json: string): unknown {
-  try {
-    return JSON.parse(json)
-  } catch {
-    return {}
-  }
-}
-
-function callsMessage(adapter: AdapterContext, holder: Info, calls: Call[]): Message {
-  const created = Number(fields(holder.time).created)
-  const model = readModelRef(holder.model ?? holder) ?? { providerID: "", id: "" }
-  const step = { id: `${holder.id}_calls`, time: { created, completed: created }, agent: String(holder.agent), model }
+function callsMessage(adapter: AdapterContext, holder: Message, calls: Call[]): ClassicMessage {
+  const created = holder.time.created
+  const model = toV2ModelRef(holder.role === "user" ? holder.model : holder)
+  const step = { id: `${holder.id}_calls`, time: { created, completed: created }, agent: holder.agent, model }
   const info = assistantInfo(adapter, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
   const time = { start: created, end: created }
   const parts = calls.map(({ tool, input, output }, at) => {

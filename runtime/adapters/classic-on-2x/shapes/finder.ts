@@ -2,7 +2,7 @@
 const LOOKAHEAD = 8
 
 /** Finds an item's position by id, or -1. Ids mostly come in order, so the index is built only once they do not. */
-export function finder(items: { id: string }[]): (id: string | undefined) => number {
+export function createFinder(items: { id: string }[]): (id: string | undefined) => number {
   let positions: Map<string, number> | undefined
   let last = -1
   return (id) => {

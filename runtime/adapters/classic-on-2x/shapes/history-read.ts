@@ -1,23 +1,28 @@
-import type { Message as Info } from "@opencode-ai/sdk/v2"
+// The messages of a 2.x model request as a classic history. from-classic.ts writes a plugin's edits back.
+
+import type { Message as Info, Part, ToolPart } from "@opencode-ai/sdk/v2"
 import { readAdditions } from "../../../convert/additions.ts"
-import { assistantInfo, compactionMessages, listSelections, userInfo } from "../../../convert/messages.ts"
-import { createPart, finishPart, partID, toClassicMedia } from "../../../convert/parts.ts"
-import { toAttachments, toClassicMetadata, toText, toTitle } from "../../../convert/results.ts"
+import {
+  assistantInfo,
+  type ClassicMessage,
+  compactionMessages,
+  listSelections,
+  type Project,
+  userInfo,
+} from "../../../convert/messages.ts"
+import { createPart, finishPart, toClassicMedia } from "../../../convert/parts.ts"
+import { toAttachments, toClassicMetadata, toOutcomeText, toTitle } from "../../../convert/results.ts"
 import type {
   AgentRequest,
+  CallPart,
   MediaPart,
   RequestMessage,
   RequestPart,
+  ResultPart,
   StoredMessage,
-  ToolOutcome,
 } from "../../../opencode2/context.ts"
-import { asText, type Fields, fields } from "../../../util/plain.ts"
-import type { AdapterContext } from "../context.ts"
-import { finder } from "./finder.ts"
-import type { Message, Part } from "./messages.ts"
-
-export type Call = RequestPart & { type: "tool-call" }
-export type Result = RequestPart & { type: "tool-result" }
+import type { Fields } from "../../../util/plain.ts"
+import { createFinder } from "./finder.ts"
 
 /** Where a classic part came from. It is found again by id, since plugins copy what they edit. */
 export interface Source {
@@ -28,11 +33,11 @@ export interface Source {
     /** The name, arguments and result as the plugin was shown them. */
     tool: string
     input: Fields
-    output: string | undefined
+    output?: string
     state: Fields
-    result: Result | undefined
+    result?: ResultPart
     /** The message that holds the result, which is the call's own for a tool that the provider ran. */
-    holder: RequestMessage | undefined
+    holder?: RequestMessage
   }
 }
 
@@ -44,7 +49,7 @@ export interface Origin {
 }
 
 export interface History {
-  messages: Message[]
+  messages: ClassicMessage[]
   origins: Origin[]
   /** The messages that have no classic form, such as a change of reasoning effort, and where they stood. */
   unseen: Pick<Origin, "message" | "index">[]
@@ -54,10 +59,10 @@ export interface History {
  * A request's messages in classic shape. The content is the request's, as earlier plugins left it; times, costs and
  * the like come from the stored messages. This runs before every step, on the whole conversation.
  */
-export function readHistory(adapter: AdapterContext, request: AgentRequest, stored: StoredMessage[]): History {
+export function readHistory(project: Project, request: AgentRequest, stored: StoredMessage[]): History {
   const { sessionID } = request
   const history: History = { messages: [], origins: [], unseen: [] }
-  const positionOf = finder(stored)
+  const positionOf = createFinder(stored)
   const selections = listSelections(stored, request)
   let step: Source[] = []
   let parentID = ""
@@ -76,7 +81,7 @@ export function readHistory(adapter: AdapterContext, request: AgentRequest, stor
     created = item?.time.created ?? created
     let info: Info
     if (item?.type === "compaction") {
-      const [asked, summary] = compactionMessages(adapter, sessionID, item, selection)
+      const [asked, summary] = compactionMessages(project, sessionID, item, selection)
       history.messages.push(asked)
       info = summary.info
     } else if (message.role !== "assistant") {
@@ -85,7 +90,7 @@ export function readHistory(adapter: AdapterContext, request: AgentRequest, stor
     } else {
       const { agent, model } = selection
       info = assistantInfo(
-        adapter,
+        project,
         sessionID,
         parentID,
         item?.type === "assistant" ? item : { id, time: { created }, agent, model },
@@ -94,7 +99,7 @@ export function readHistory(adapter: AdapterContext, request: AgentRequest, stor
     const sources: Source[] = []
     if (message.role === "assistant") step = sources
     history.origins.push({ id, message, index, sources })
-    history.messages.push({ info, parts: toParts(adapter, info, message, item, sources) })
+    history.messages.push({ info, parts: toParts(project, info, message, item, sources) })
   })
   return history
 }
@@ -105,16 +110,15 @@ export function isNotice({ role, content }: RequestMessage): boolean {
 }
 
 function toParts(
-  adapter: AdapterContext,
+  project: Project,
   info: Info,
   message: RequestMessage,
   item: StoredMessage | undefined,
   sources: Source[],
 ) {
   const { content } = message
-  const { id: messageID, sessionID } = info
   const isStep = message.role === "assistant"
-  const parts: Part[] = isStep ? [{ id: partID(info, "step-start", ""), sessionID, messageID, type: "step-start" }] : []
+  const parts: Part[] = isStep ? [createPart(info, "step-start", "", {})] : []
   const {
     synthetic = item?.type === "synthetic" || message.role === "system",
     before,
@@ -122,14 +126,15 @@ function toParts(
   } = readAdditions(message.metadata)
   let [texts, thoughts] = [0, 0]
   content.forEach((each, position) => {
-    if (each.type === "tool-call") parts.push(toolPart(adapter, info, each, item, sources))
+    if (each.type === "tool-call") parts.push(toolPart(project, info, each, item, sources))
     else if (each.type === "text" || each.type === "reasoning") {
-      const id = partID(info, each.type, each.type === "text" ? texts++ : thoughts++)
-      const made: Part = { id, sessionID, messageID, type: each.type, text: each.text }
+      const made = createPart(info, each.type as "text", each.type === "text" ? texts++ : thoughts++, {
+        text: each.text,
+      })
       const added = position < (before?.length ?? 0) || position >= content.length - (after?.length ?? 0)
       if (synthetic || added) made.synthetic = true
       parts.push(made)
-      sources.push({ id, part: each })
+      sources.push({ id: made.id, part: each })
     } else if (!settle(sources, each, message)) {
       const made = createPart(info, "file", position, toClassicMedia(each as MediaPart))
       parts.push(made)
@@ -141,26 +146,23 @@ function toParts(
 }
 
 function toolPart(
-  { toolNames }: AdapterContext,
+  { toolNames }: Project,
   info: Info,
-  call: Call,
+  call: CallPart,
   item: StoredMessage | undefined,
   sources: Source[],
-): Part {
+): ToolPart {
   const steps = item?.type === "assistant" ? item.content : []
   const found = steps.find((each) => each.type === "tool" && each.id === call.id)
   const kept = found?.type === "tool" ? found : undefined
-  const [id, tool] = [partID(info, "tool", call.id), toolNames.classicName(call.name)]
+  const tool = toolNames.classicName(call.name)
   const input = toolNames.classicArgs(call.name, call.input)
   const metadata = toClassicMetadata(kept?.state.status === "streaming" ? undefined : kept?.state.metadata)
   const time = { start: kept?.time.created ?? 0, end: kept?.time.completed ?? 0 }
-  const state = { status: "running", input: { ...input }, metadata, time, title: toTitle(input, metadata) }
-  sources.push({
-    id,
-    part: call,
-    call: { tool, input, state, output: undefined, result: undefined, holder: undefined },
-  })
-  return { id, sessionID: info.sessionID, messageID: info.id, type: "tool", callID: call.id, tool, state }
+  const state = { status: "running" as const, input: { ...input }, metadata, time, title: toTitle(input, metadata) }
+  const part = createPart(info, "tool", call.id, { callID: call.id, tool, state })
+  sources.push({ id: part.id, part: call, call: { tool, input, state } })
+  return part
 }
 
 /** Completes the call of this step that a result belongs to. */
@@ -171,17 +173,10 @@ function settle(step: Source[], result: RequestPart, holder: RequestMessage): bo
   const failed = result.result.type === "error"
   call.result = result
   call.holder = holder
-  call.output = toOutput(result.result)
+  call.output = toOutcomeText(result.result)
   call.state.status = failed ? "error" : "completed"
   call.state[failed ? "error" : "output"] = call.output
   const attachments = result.result.type === "content" && toAttachments(result.result.value)
   if (attachments) call.state.attachments = attachments
   return true
-}
-
-function toOutput(outcome: ToolOutcome): string {
-  if (outcome.type === "content") return toText(outcome.value)
-  const value =
-    outcome.type === "error" ? (fields(fields(outcome.value).error).message ?? outcome.value) : outcome.value
-  return asText(value)
 }

@@ -1,25 +1,30 @@
 import { isDeepStrictEqual } from "node:util"
+import type { Part, ToolPart } from "@opencode-ai/sdk/v2"
+import type { ClassicMessage } from "../../../convert/messages.ts"
+import type { ClassicNames } from "../../../convert/parts.ts"
+import { GAP } from "../../../convert/prompts.ts"
 import { toAttachments, toFiles } from "../../../convert/results.ts"
-import type { RequestMessage, RequestPart, ToolOutcome } from "../../../opencode2/context.ts"
+import type { CallPart, RequestMessage, RequestPart, ResultPart, ToolOutcome } from "../../../opencode2/context.ts"
 import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
 import { sameMembers } from "../../../util/in-place.ts"
 import { type Fields, fields, text } from "../../../util/plain.ts"
-import type { AdapterContext } from "../context.ts"
-import { GAP } from "./additions.ts"
-import { finder } from "./finder.ts"
-import type { Call, History, Origin, Result, Source } from "./history-read.ts"
-import type { Message, Part } from "./messages.ts"
+import { createFinder } from "./finder.ts"
+import type { History, Origin, Source } from "./history-read.ts"
 
 const SENT = new Set(["text", "reasoning", "tool", "file"])
 
-/** The request's messages after a plugin's edits. What it left alone stays the host's own object. */
+/**
+ * The request's messages after a plugin's edits. What it left alone stays the host's own object. It may have left
+ * anything in `messages`, so their fields are checked as they are read.
+ */
 export function writeHistory(
-  adapter: AdapterContext,
+  names: ClassicNames,
   { origins, unseen }: History,
-  messages: Message[],
+  messages: ClassicMessage[],
+  onFileDropped: () => void,
 ): RequestMessage[] {
   const written: RequestMessage[] = []
-  const positionOf = finder(origins)
+  const positionOf = createFinder(origins)
   let everySource: Map<string, Source> | undefined
   let next = 0
 
@@ -44,13 +49,14 @@ export function writeHistory(
     for (const part of parts) {
       if (!SENT.has(part.type)) continue
       const source = findSource(part, origin, content.length)
-      const made = part.type === "tool" ? toCall(adapter, part, source) : toContent(adapter, part, source?.part)
+      const made = part.type === "tool" ? toCall(names, part, source) : toContent(part, source?.part)
+      if (part.type === "file" && !source) onFileDropped()
       if (!made) continue
       const apart = made.type === "text" && (!source || lastWasNew) && content.at(-1)?.type === "text"
       content.push(apart ? { ...made, text: GAP + made.text } : made)
       lastWasNew = !source
       if (made.type !== "tool-call") continue
-      const result = toResult(made, fields(part.state), source?.call)
+      const result = toResult(made, fields(fields(part).state), source?.call)
       const holder = source?.call?.holder
       if (holder?.role === "assistant") content.push(result)
       else
@@ -67,29 +73,28 @@ export function writeHistory(
   return written
 }
 
-function toContent({ plugin }: AdapterContext, part: Part, source: RequestPart | undefined): RequestPart | undefined {
+function toContent(part: Part, source: RequestPart | undefined): RequestPart | undefined {
   if (part.type === "text" || part.type === "reasoning") {
-    if (part.ignored) return undefined
+    if (fields(part).ignored) return undefined
     if (source?.type === part.type && source.text === part.text) return source
     const words = text(part.text)
     return words
       ? ({ ...(source?.type === part.type && source), type: part.type, text: words } as RequestPart)
       : undefined
   }
-  if (!source) plugin.report.problem("history-file", "a file that it adds to the history does not reach the model")
   return source?.type === "text" || source?.type === "tool-call" ? undefined : source
 }
 
-function toCall({ toolNames }: AdapterContext, part: Part, source: Source | undefined): Call {
+function toCall(names: ClassicNames, part: ToolPart, source: Source | undefined): CallPart {
   const old = source?.part.type === "tool-call" ? source.part : undefined
   const args = fields(fields(part.state).input)
   const shown = source?.call?.tool === part.tool ? source?.call : undefined
   if (old && shown && old.id === part.callID && sameMembers(shown.input, args)) return old
-  const name = old && shown ? old.name : toolNames.hostName(String(part.tool))
-  return { ...old, type: "tool-call", id: String(part.callID), name, input: toolNames.hostArgs(name, args) }
+  const name = old && shown ? old.name : names.hostName(String(part.tool))
+  return { ...old, type: "tool-call", id: String(part.callID), name, input: names.hostArgs(name, args) }
 }
 
-function toResult({ id, name }: Call, state: Fields, shown: Source["call"]): Result {
+function toResult({ id, name }: CallPart, state: Fields, shown: Source["call"]): ResultPart {
   const failed = state.status !== "completed"
   const cleared = fields(state.time).compacted
   const output = String((failed ? (state.error ?? INTERRUPTED) : cleared ? CLEARED : state.output) ?? "")

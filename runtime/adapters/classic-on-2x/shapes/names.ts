@@ -1,14 +1,12 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { HostProfile } from "../../../../profiles/types.ts"
+import type { ClassicNames } from "../../../convert/parts.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import * as table from "../../../tools/names.ts"
-import { type Fields, fields } from "../../../util/plain.ts"
+import { fields } from "../../../util/plain.ts"
 
 /** The table of tool names on 2.x, which respells a plugin's tool whose name is no valid id. */
-export interface ToolNames extends Pick<table.ToolNames, "isBuiltin" | "classicName" | "hostName"> {
-  classicArgs(hostName: string, input: unknown): Fields
-  hostArgs(hostName: string, args: Fields): Fields
-}
+export type ToolNames = ClassicNames & Pick<table.ToolNames, "isBuiltin">
 
 export function createToolNames(
   host: HostProfile,

@@ -1,0 +1,69 @@
+// A prompt as it is sent: a list of parts on 1.x, and one text with attachments on 2.x.
+
+import type { AgentPartInput, FilePartInput, Part, TextPart, TextPartInput } from "@opencode-ai/sdk"
+import type { Prompt } from "../opencode2/context.ts"
+import { type Fields, text } from "../util/plain.ts"
+
+export type PartInput = TextPartInput | FilePartInput | AgentPartInput
+
+const MEDIA_TYPES: Record<string, string> = {
+  gif: "image/gif",
+  jpeg: "image/jpeg",
+  jpg: "image/jpeg",
+  pdf: "application/pdf",
+  png: "image/png",
+  webp: "image/webp",
+}
+
+/** 2.x works out a file's type itself. A classic host wants it said, and reads "text/plain" as the read tool would. */
+export function toPartInputs({ text, files = [], agents = [] }: Prompt): PartInput[] {
+  const guessType = (uri: string): string =>
+    /^data:([^;,]+)/.exec(uri)?.[1] ?? MEDIA_TYPES[uri.slice(uri.lastIndexOf(".") + 1).toLowerCase()] ?? "text/plain"
+  return [
+    { type: "text", text },
+    ...files.map(({ uri, name }): PartInput => ({ type: "file", url: uri, filename: name, mime: guessType(uri) })),
+    ...agents.map(({ name }): PartInput => ({ type: "agent", name })),
+  ]
+}
+
+/** The reverse, for the parts that a classic host has stored. Only what the user typed counts as text. */
+export function toV2Prompt(parts: Part[]): Prompt {
+  return {
+    text: parts
+      .filter(isTyped)
+      .map(({ text }) => text)
+      .join("\n"),
+    ...toPromptAttachments(parts),
+  }
+}
+
+export function isTyped(part: Part): part is TextPart {
+  return part.type === "text" && !part.synthetic && !part.ignored
+}
+
+/** For some providers, 2.x joins a message's texts with nothing between them. */
+export const GAP = "\n\n"
+
+/** The text parts that are meant for the model. A subtask becomes a request for that agent. */
+export function listSpoken(parts: Fields[]): { text: string; synthetic: boolean }[] {
+  return parts.flatMap((part) => {
+    const words = text(part.type === "text" ? part.text : part.type === "subtask" ? part.prompt : undefined)
+    return words && !part.ignored ? [{ text: words, synthetic: part.synthetic === true }] : []
+  })
+}
+
+export function joinTexts(parts: { text: string }[]): string {
+  return parts.map((part) => part.text).join(GAP)
+}
+
+/** The files and agents among classic parts. Those that `original` has already keep what else the host knows of them. */
+export function toPromptAttachments(parts: Fields[], original?: Prompt): Pick<Prompt, "files" | "agents"> {
+  const files = parts
+    .filter(({ type, url }) => type === "file" && typeof url === "string")
+    .map(({ url, filename }) => ({ uri: String(url), ...(text(filename) && { name: String(filename) }) }))
+    .map((file) => original?.files?.find(({ uri }) => uri === file.uri) ?? file)
+  const agents = parts
+    .flatMap((part) => text(part.type === "agent" ? part.name : part.type === "subtask" ? part.agent : undefined) ?? [])
+    .map((name) => original?.agents?.find((agent) => agent.name === name) ?? { name })
+  return { files, agents }
+}

@@ -1,0 +1,53 @@
+import fc from "fast-check"
+import { expect, test } from "vitest"
+import { createEventTranslator } from "../../runtime/adapters/2x-on-classic/events/translator.ts"
+import { createMessageHandlers, PLAIN_HANDLERS } from "../../runtime/adapters/classic-on-2x/events/messages.ts"
+import { modelRef, names, project, record, tokens, whole, word, words } from "./support.ts"
+
+const sessionID = "ses"
+const text = record({ type: fc.constantFrom("text", "reasoning"), text: word })
+const call = record({ type: fc.constant("tool"), name: word, input: words, output: word, fails: fc.boolean() })
+const step = record({ agent: word, model: modelRef, cost: whole, tokens, content: fc.array(fc.oneof(text, call)) })
+
+/** The events that OpenCode 2.x sends for a turn of these steps. */
+function* playTurn(steps) {
+  yield ["session.execution.started", { sessionID }]
+  for (const [at, { agent, model, cost, tokens, content }] of steps.entries()) {
+    const about = { sessionID, assistantMessageID: `msg_${at}` }
+    const counts = { text: 0, reasoning: 0 }
+    yield [
+      "session.step.started",
+      { ...about, agent, model: { providerID: model.providerID, id: model.id }, started: 1 },
+    ]
+    for (const [place, { type, text, name, input, output, fails }] of content.entries()) {
+      if (type === "tool") {
+        const ofCall = { ...about, id: `call_${place}` }
+        yield ["session.tool.input.started", { ...ofCall, name }]
+        yield ["session.tool.called", { ...ofCall, input, executed: false }]
+        const ended = { ...ofCall, executed: false }
+        if (fails) yield ["session.tool.failed", { ...ended, error: { type: "tool.execution", message: output } }]
+        else yield ["session.tool.success", { ...ended, content: [{ type: "text", text: output }], metadata: {} }]
+      } else {
+        const ofText = { ...about, ordinal: counts[type]++ }
+        yield [`session.${type}.started`, ofText]
+        yield [`session.${type}.delta`, { ...ofText, delta: text }]
+        yield [`session.${type}.ended`, { ...ofText, text }]
+      }
+    }
+    yield ["session.step.ended", { ...about, finish: "stop", cost, tokens }]
+  }
+  yield ["session.execution.succeeded", { sessionID }]
+}
+
+test("the events of a turn come back as they were, apart from progress", () => {
+  const property = fc.property(fc.array(step, { maxLength: 3 }), (steps) => {
+    const handlers = { ...PLAIN_HANDLERS, ...createMessageHandlers(project, undefined) }
+    const back = []
+    const translate = createEventTranslator(names, (type, data) => back.push([type, data]))
+    const sent = [...playTurn(steps)]
+    for (const [type, data] of sent) handlers[type](data, 1).forEach(translate)
+    // A running call on 1.x always has metadata, which 2.x reports as progress.
+    expect(back.filter(([type]) => type !== "session.tool.progress")).toEqual(sent)
+  })
+  fc.assert(property, { seed: 7 })
+})
