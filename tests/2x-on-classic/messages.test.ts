@@ -1,7 +1,7 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { applyRequestMessages, toRequestMessages } from "../../runtime/adapters/2x-on-classic/shapes/messages.ts"
 import { createNames } from "../../runtime/adapters/2x-on-classic/shapes/names.ts"
+import { applyRequestMessages, toRequestMessages } from "../../runtime/convert/history/as-2x.ts"
 import { assistant, call, user } from "./support.ts"
 
 const names = createNames()

@@ -1,7 +1,7 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { createEventTranslator } from "../../runtime/adapters/2x-on-classic/events/translator.ts"
-import { createMessageHandlers, PLAIN_HANDLERS } from "../../runtime/adapters/classic-on-2x/events/messages.ts"
+import { createEventTranslator } from "../../runtime/convert/events/to-2x.ts"
+import { createMessageHandlers, PLAIN_HANDLERS } from "../../runtime/convert/events/to-classic.ts"
 import { modelRef, names, project, record, tokens, whole, word, words } from "./support.ts"
 
 const sessionID = "ses"

@@ -2,11 +2,11 @@ import { Readable } from "node:stream"
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Event as ClassicEvent } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
+import { createEventTranslator, SERVED_EVENTS } from "../../../convert/events/to-2x.ts"
 import type { Context, EventData, InSession } from "../../../opencode2/context.ts"
 import { parseStream } from "../../../util/event-stream.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { createEventTranslator, SERVED_EVENTS } from "./translator.ts"
 
 /** A subscriber that has stopped reading loses the events past this many, so that it cannot fill the memory. */
 const MAX_BACKLOG = 10_000

@@ -15,7 +15,7 @@ import { overwrite } from "../../../util/in-place.ts"
 import { type Fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { createFailedCalls } from "./failed-calls.ts"
+import { createFailedCalls } from "../workarounds/failed-calls.ts"
 
 type Step = Pick<ToolContext, "agent" | "messageID">
 

@@ -1,10 +1,10 @@
 import type { UserMessage } from "@opencode-ai/sdk/v2"
+import { applyRequestMessages, toRequestMessages } from "../../../convert/history/as-2x.ts"
 import type { ClassicMessage } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
 import type { AgentRequest, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import { refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { applyRequestMessages, toRequestMessages } from "../shapes/messages.ts"
 import type { Names } from "../shapes/names.ts"
 
 /** The host's tools as far as they have been seen, by classic name. */

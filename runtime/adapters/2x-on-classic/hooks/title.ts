@@ -14,7 +14,7 @@ import { refill } from "../../../util/in-place.ts"
 import { type Fields, list, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { listTexts, toParts } from "./system-edit.ts"
+import { listTexts, toParts } from "../workarounds/system-edit.ts"
 
 /** The session hook `title`. No classic hook holds that request, so it is edited just before it is sent. */
 export function titleHooks({ id, registry, input }: AdapterContext): Hooks {

@@ -7,8 +7,8 @@ import type { ProviderRecord } from "../../../opencode2/context.ts"
 import { amount, changes, type Fields, fields, merged, records } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { classicProviders } from "../shapes/models.ts"
+import { serveLiveOptions } from "../workarounds/live-options.ts"
 import { currentLogin, type Login } from "./credentials.ts"
-import { serveLiveOptions } from "./live-options.ts"
 
 type Source = Pick<AuthHook, "loader"> & Pick<ProviderHook, "models">
 

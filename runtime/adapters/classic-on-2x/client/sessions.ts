@@ -1,13 +1,13 @@
 import { type ClassicMessage, toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
+import { classicTodos } from "../../../convert/todos.ts"
 import type { Context, SessionInfo } from "../../../opencode2/context.ts"
 import { count, type Fields, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
 import { readSelection } from "../shapes/sessions.ts"
-import { classicTodos } from "../shapes/todos.ts"
 import { type Input, refusal } from "./routes.ts"
 
 /** A classic server lists this many sessions unless it is given a limit. */

@@ -1,4 +1,5 @@
 import { readAgentConfig, readSampling } from "../../../convert/agents.ts"
+import { listAgents } from "../../../convert/config.ts"
 import { parseModel } from "../../../convert/models.ts"
 import type { Editor, Rule } from "../../../opencode2/context.ts"
 import { defined, type Fields, fields, text, texts } from "../../../util/plain.ts"
@@ -7,7 +8,6 @@ import { serveSampling } from "../workarounds/agent-sampling.ts"
 import { upholdRules } from "../workarounds/user-rules-last.ts"
 import { addRules, collectPermissions } from "./permissions.ts"
 import type { Edit } from "./read.ts"
-import { listAgents } from "./user-config.ts"
 
 export async function serveAgents(adapter: AdapterContext, edit: Edit): Promise<void> {
   const { changed, before } = edit

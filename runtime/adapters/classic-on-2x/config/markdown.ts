@@ -2,8 +2,8 @@ import { readdir, readFile } from "node:fs/promises"
 import path from "node:path"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { scannedFolders } from "../../../config/layers.ts"
+import { toClassicAgentEntry } from "../../../convert/config.ts"
 import { defined, type Fields } from "../../../util/plain.ts"
-import { toClassicAgentEntry } from "./user-config.ts"
 
 export interface Document {
   file: string

@@ -1,11 +1,11 @@
 import { homedir } from "node:os"
+import { listAgents } from "../../../convert/config.ts"
 import { toV2Rules } from "../../../convert/permissions.ts"
 import type { Editor, Rule } from "../../../opencode2/context.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import type { Edit } from "./read.ts"
 import { complainer } from "./rules.ts"
-import { listAgents } from "./user-config.ts"
 
 interface Scoped {
   global: Rule[]

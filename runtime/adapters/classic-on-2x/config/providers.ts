@@ -3,8 +3,8 @@ import { parseModel } from "../../../convert/models.ts"
 import { toNpmName, toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type { Editor, ModelInfo } from "../../../opencode2/context.ts"
 import { type Fields, fields, isLive, records, text, texts } from "../../../util/plain.ts"
-import { serveLiveOptions } from "../auth/live-options.ts"
 import type { AdapterContext } from "../context.ts"
+import { serveLiveOptions } from "../workarounds/live-options.ts"
 import type { Edit } from "./read.ts"
 
 export async function serveProviders(adapter: AdapterContext, { user, after, changed }: Edit): Promise<void> {

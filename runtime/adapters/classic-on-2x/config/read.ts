@@ -1,9 +1,9 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { configLayers } from "../../../config/layers.ts"
+import { toClassicConfig } from "../../../convert/config.ts"
 import { type Fields, fields, merged } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { readMarkdownConfig } from "./markdown.ts"
-import { toClassicConfig } from "./user-config.ts"
 
 /** The user's config as a classic host would have it, with the agents and commands of Markdown files. */
 export async function ownConfig({ plugin, directory }: AdapterContext): Promise<Fields> {

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { getMessage } from "../../../../profiles/error.ts"
+import type { ClassicEvent } from "../../../convert/events/to-classic.ts"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import type { ClassicEvent } from "./messages.ts"
 import { createTranslator, type Translator } from "./translator.ts"
 
 /** The longest that anything waits for a handler. */

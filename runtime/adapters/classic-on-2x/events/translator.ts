@@ -1,10 +1,16 @@
+import {
+  type ClassicEvent,
+  createMessageHandlers,
+  endTurn,
+  type Handlers,
+  PLAIN_HANDLERS,
+} from "../../../convert/events/to-classic.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
 import type { EventData, HostEvent, InSession, SessionInfo } from "../../../opencode2/context.ts"
 import { json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { readSelection } from "../shapes/sessions.ts"
-import { type ClassicEvent, createMessageHandlers, endTurn, type Handlers, PLAIN_HANDLERS } from "./messages.ts"
 
 export interface Translator {
   /** The host's events that have a classic form. */

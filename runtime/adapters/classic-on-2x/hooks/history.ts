@@ -1,3 +1,5 @@
+import { readHistory } from "../../../convert/history/as-classic.ts"
+import { writeHistory } from "../../../convert/history/from-classic.ts"
 import { type ClassicMessage, toClassicMessages, userInfo } from "../../../convert/messages.ts"
 import { createPart } from "../../../convert/parts.ts"
 import type { AgentRequest, ModelRequest } from "../../../opencode2/context.ts"
@@ -5,11 +7,9 @@ import { EditLog } from "../../../redaction/edit-log.ts"
 import { catchUp, listQuotes, redactMessages, type Transformer } from "../../../redaction/quotes.ts"
 import type { AdapterContext } from "../context.ts"
 import { expandAdditions } from "../shapes/additions.ts"
-import { showEmbeddedCalls } from "../shapes/embedded-calls.ts"
-import { readHistory } from "../shapes/history-read.ts"
-import { writeHistory } from "../shapes/history-write.ts"
 import { readSelection } from "../shapes/sessions.ts"
-import { editBackgroundResults } from "./background.ts"
+import { editBackgroundResults } from "../workarounds/background-results.ts"
+import { showEmbeddedCalls } from "../workarounds/embedded-calls.ts"
 
 /** Serves `experimental.chat.messages.transform` for every kind of request. */
 export async function serveHistory(adapter: AdapterContext): Promise<void> {

@@ -8,8 +8,8 @@ import type { SessionHooks } from "../../../opencode2/context.ts"
 import { list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { serveAdditions } from "../shapes/additions.ts"
-import { readAttachedTexts, withAttachedTexts } from "../shapes/attached-texts.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
+import { readAttachedTexts, withAttachedTexts } from "../workarounds/attached-texts.ts"
 
 export async function servePrompt(adapter: AdapterContext): Promise<void> {
   await adapter.once(serveAdditions)

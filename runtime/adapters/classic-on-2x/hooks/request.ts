@@ -1,3 +1,4 @@
+import { isNotice } from "../../../convert/history/as-classic.ts"
 import { type Selection, userInfo } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
@@ -6,7 +7,6 @@ import { shared } from "../../../process/shared-state.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { amount, type Fields, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { isNotice } from "../shapes/history-read.ts"
 import { modelFinder } from "../shapes/models.ts"
 import { readSelection } from "../shapes/sessions.ts"
 

@@ -7,7 +7,7 @@ import { sameMembers } from "../../../util/in-place.ts"
 import { asText, type Fields, fields, isRecord, json, parseRecord } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
-import { editBackgroundResults } from "./background.ts"
+import { editBackgroundResults } from "../workarounds/background-results.ts"
 import { editMcpToolResult, mcpToolFinder } from "./mcp-results.ts"
 
 /** Serves `tool.execute.after`. */

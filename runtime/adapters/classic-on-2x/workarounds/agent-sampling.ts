@@ -3,8 +3,8 @@
 // To see it without OCP: set `request.body.temperature` in `agent.transform`. The model's request has no temperature.
 
 import { readSampling } from "../../../convert/agents.ts"
+import { listAgents } from "../../../convert/config.ts"
 import { type Fields, fields, merged } from "../../../util/plain.ts"
-import { listAgents } from "../config/user-config.ts"
 import type { AdapterContext } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
 

@@ -1,6 +1,6 @@
 import type { Todo } from "@opencode-ai/sdk/v2"
-import { PRIORITY } from "../../../tools/todo-statuses.ts"
-import { type Fields, list } from "../../../util/plain.ts"
+import { PRIORITY } from "../tools/todo-statuses.ts"
+import { type Fields, list } from "../util/plain.ts"
 
 /** The list that a `todowrite` call set. The host's items have no id or priority. */
 export function classicTodos(input: Fields): Todo[] {

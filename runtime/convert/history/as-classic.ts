@@ -1,17 +1,6 @@
 // The messages of a 2.x model request as a classic history. from-classic.ts writes a plugin's edits back.
 
 import type { Message as Info, Part, ToolPart } from "@opencode-ai/sdk/v2"
-import { readAdditions } from "../../../convert/additions.ts"
-import {
-  assistantInfo,
-  type ClassicMessage,
-  compactionMessages,
-  listSelections,
-  type Project,
-  userInfo,
-} from "../../../convert/messages.ts"
-import { createPart, finishPart, toClassicMedia } from "../../../convert/parts.ts"
-import { toAttachments, toClassicMetadata, toOutcomeText, toTitle } from "../../../convert/results.ts"
 import type {
   AgentRequest,
   CallPart,
@@ -20,8 +9,19 @@ import type {
   RequestPart,
   ResultPart,
   StoredMessage,
-} from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
+} from "../../opencode2/context.ts"
+import type { Fields } from "../../util/plain.ts"
+import { readAdditions } from "../additions.ts"
+import {
+  assistantInfo,
+  type ClassicMessage,
+  compactionMessages,
+  listSelections,
+  type Project,
+  userInfo,
+} from "../messages.ts"
+import { createPart, finishPart, toClassicMedia } from "../parts.ts"
+import { toAttachments, toClassicMetadata, toOutcomeText, toTitle } from "../results.ts"
 import { createFinder } from "./finder.ts"
 
 /** Where a classic part came from. It is found again by id, since plugins copy what they edit. */

@@ -2,21 +2,14 @@
 
 import path from "node:path"
 import type { Event, Message, Part, QuestionInfo, SessionStatus, ToolPart } from "@opencode-ai/sdk/v2"
-import { toClassicError } from "../../../convert/errors.ts"
-import {
-  assistantInfo,
-  type Project,
-  readStoredPrompt,
-  type Selection,
-  type Step,
-  userInfo,
-} from "../../../convert/messages.ts"
-import { createPart, finishPart, partIDs, toClassicCall, userParts } from "../../../convert/parts.ts"
-import { toClassicPermissionRequest } from "../../../convert/permissions.ts"
-import type { EventData, Failure, StoredToolCall } from "../../../opencode2/context.ts"
-import { type Fields, list, text } from "../../../util/plain.ts"
-import { Recent } from "../../../util/recent.ts"
-import { classicTodos } from "../shapes/todos.ts"
+import type { EventData, Failure, StoredToolCall } from "../../opencode2/context.ts"
+import { type Fields, list, text } from "../../util/plain.ts"
+import { Recent } from "../../util/recent.ts"
+import { toClassicError } from "../errors.ts"
+import { assistantInfo, type Project, readStoredPrompt, type Selection, type Step, userInfo } from "../messages.ts"
+import { createPart, finishPart, partIDs, toClassicCall, userParts } from "../parts.ts"
+import { toClassicPermissionRequest } from "../permissions.ts"
+import { classicTodos } from "../todos.ts"
 
 /** An event of OpenCode 1.x. It gets its `id` as it is delivered. */
 export type ClassicEvent = { [Each in Event as Each["type"]]: Omit<Each, "id"> & { id?: string } }[Event["type"]]

@@ -1,14 +1,14 @@
 // A classic history as the messages of a 2.x model request, and back.
 
 import type { Message, Part, ToolPart } from "@opencode-ai/sdk/v2"
-import { toToolFailure } from "../../../convert/errors.ts"
-import type { ClassicMessage } from "../../../convert/messages.ts"
-import { toClassicMedia, toV2Media, type V2Names } from "../../../convert/parts.ts"
-import { toAttachments, toContent, toOutcomeText } from "../../../convert/results.ts"
-import { toTokens } from "../../../convert/sessions.ts"
-import type { RequestMessage, RequestPart, ResultPart, ToolOutcome } from "../../../opencode2/context.ts"
-import { CLEARED, INTERRUPTED } from "../../../tools/result-texts.ts"
-import { sameMembers } from "../../../util/in-place.ts"
+import type { RequestMessage, RequestPart, ResultPart, ToolOutcome } from "../../opencode2/context.ts"
+import { CLEARED, INTERRUPTED } from "../../tools/result-texts.ts"
+import { sameMembers } from "../../util/in-place.ts"
+import { toToolFailure } from "../errors.ts"
+import type { ClassicMessage } from "../messages.ts"
+import { toClassicMedia, toV2Media, type V2Names } from "../parts.ts"
+import { toAttachments, toContent, toOutcomeText } from "../results.ts"
+import { toTokens } from "../sessions.ts"
 
 /** The classic part that a 2.x part was made from. A spread keeps it, and JSON does not show it. */
 const SOURCE = Symbol("source")

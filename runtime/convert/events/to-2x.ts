@@ -1,15 +1,15 @@
 // The events of OpenCode 1.x as those of 2.x.
 
 import type * as Classic from "@opencode-ai/sdk/v2"
-import { toToolFailure, toV2Error } from "../../../convert/errors.ts"
-import { toCost } from "../../../convert/messages.ts"
-import { toV2ModelRef } from "../../../convert/models.ts"
-import type { V2Names } from "../../../convert/parts.ts"
-import { toV2PermissionRequest } from "../../../convert/permissions.ts"
-import { toContent } from "../../../convert/results.ts"
-import { toTokens, toV2Session } from "../../../convert/sessions.ts"
-import type { EventData, Failure } from "../../../opencode2/context.ts"
-import { Recent } from "../../../util/recent.ts"
+import type { EventData, Failure } from "../../opencode2/context.ts"
+import { Recent } from "../../util/recent.ts"
+import { toToolFailure, toV2Error } from "../errors.ts"
+import { toCost } from "../messages.ts"
+import { toV2ModelRef } from "../models.ts"
+import type { V2Names } from "../parts.ts"
+import { toV2PermissionRequest } from "../permissions.ts"
+import { toContent } from "../results.ts"
+import { toTokens, toV2Session } from "../sessions.ts"
 
 export type Emit = <Type extends keyof EventData>(type: Type, data: EventData[Type]) => void
 

@@ -1,9 +1,9 @@
 // A config file in 1.x spelling, whichever spelling it uses.
 
-import { toClassicAction } from "../../../convert/permissions.ts"
-import { toNpmName } from "../../../opencode2/aisdk.ts"
-import { covers } from "../../../opencode2/names.ts"
-import { defined, type Fields, fields, isRecord, list, records, text, texts } from "../../../util/plain.ts"
+import { toNpmName } from "../opencode2/aisdk.ts"
+import { covers } from "../opencode2/names.ts"
+import { defined, type Fields, fields, isRecord, list, records, text, texts } from "../util/plain.ts"
+import { toClassicAction } from "./permissions.ts"
 
 export function toClassicConfig({ plugins, agents, commands, providers, skills, ...layer }: Fields): Fields {
   const { servers, timeout: _timeout, ...mcp } = fields(layer.mcp)
