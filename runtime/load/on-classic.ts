@@ -1,5 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
-import { adaptClassic, guardNative } from "../adapters/classic-on-fork/index.ts"
+import { adaptClassic } from "../adapters/classic-on-fork/index.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import type { Definition, PluginModule } from "../plugin/read-module.ts"
 import { showToasts } from "../report/reporter.ts"
@@ -9,9 +9,7 @@ import { supervised } from "./supervise.ts"
 export function createServers(module: PluginModule | undefined, plugin: PluginContext): Plugin[] {
   const { servers = [], definition } = module ?? {}
   const own = servers.length ? servers : definition ? [bridged(definition, plugin)] : []
-  const adapted = supervised(own, plugin).map((server) =>
-    plugin.dialect === "native" ? guardNative(server, plugin) : adaptClassic(server, plugin),
-  )
+  const adapted = supervised(own, plugin).map((server) => adaptClassic(server, plugin))
   return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
     showToasts(plugin.report, input)
     return server(input, options)

@@ -6,7 +6,7 @@ import { isInHostScope, mimo, profileOf, unknown } from "../../profiles/index.ts
 import { family } from "../../profiles/opencode.ts"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
 import { refusal } from "../../profiles/unsupported.ts"
-import { guardNative } from "../../runtime/adapters/classic-on-fork/index.ts"
+import { adaptClassic } from "../../runtime/adapters/classic-on-fork/index.ts"
 import { message, project, toolPart } from "../classic-on-fork/stand-in.ts"
 import { adopt, call, drain, FINISH, pluginOn, streamOf, text, tool } from "../provider/support.ts"
 
@@ -72,10 +72,10 @@ test("a guard holds on a fork that only adds a tool", async () => {
 })
 
 test("a guard that was written for the fork is shown equivalents under the fork's names", async () => {
-  const hooks = await guardNative(
-    async () => guard("view", "file"),
-    pluginOn(acme),
-  )({ client: {}, directory: "/project" })
+  const hooks = await adaptClassic(async () => guard("view", "file"), { ...pluginOn(acme), dialect: "native" })({
+    client: {},
+    directory: "/project",
+  })
   await expect(before(hooks, "view_pdf", { document: "/project/.env" })).rejects.toThrow("refused")
 })
 

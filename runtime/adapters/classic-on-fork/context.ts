@@ -1,16 +1,18 @@
 import type { PluginInput } from "@opencode-ai/plugin"
+import type { Hook } from "../../guards/call-hooks.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { type ProjectKey, shared } from "../../process/shared-state.ts"
-import type { Fields } from "../../util/plain.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
-import { createTodoLists, type TodoLists } from "./shapes/todos.ts"
+import { TodoLists } from "./shapes/todos.ts"
 
+export const BEFORE = "tool.execute.before"
+export const AFTER = "tool.execute.after"
 export const TRANSFORM = "experimental.chat.messages.transform"
 
-export type Hook = (input: Fields, output: Fields) => Promise<unknown>
+export type { Hook }
 
-/** A hooks object, without the types that hold only on OpenCode. */
+/** Hooks as they are called with a fork's own records, for which OpenCode's types do not hold. */
 export type HookTable = Record<string, Hook | undefined>
 
 /** What every part of the adapter is given: one plugin function, in one project of one host. */
@@ -32,11 +34,9 @@ export function createAdapterContext(plugin: PluginContext, input: PluginInput):
     if (!projects.has(input.client)) projects.set(input.client, create())
     return projects.get(input.client) as T
   }
-  const names = createNames(
-    plugin.host,
-    common("classic.tools.1", () => new Set<string>()),
-  )
-  return { plugin, input, names, shapes: createShapes(names), todoLists: createTodoLists(input), common }
+  const pluginTools = common("classic.tools.1", () => new Set<string>())
+  const names = createNames(plugin.host, pluginTools)
+  return { plugin, input, names, shapes: createShapes(names), todoLists: new TodoLists(input.client), common }
 }
 
 let issued = 0

@@ -3,7 +3,7 @@ import { getInProcessServers } from "../../../plugin/in-process-server.ts"
 import { parseStream } from "../../../util/event-stream.ts"
 import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { translating } from "./routes.ts"
+import { createTranslatingFetch } from "./routes.ts"
 
 const METHODS = ["connect", "delete", "get", "head", "options", "patch", "post", "put", "request", "trace"]
 
@@ -15,7 +15,7 @@ export function adaptClient(adapter: AdapterContext): Client {
   const { client } = adapter.input
   const host = getTransport(client)
   if (!host) return client
-  const translated = translating((request) => (host.getConfig().fetch ?? fetch)(request), adapter)
+  const translated = createTranslatingFetch((request) => (host.getConfig().fetch ?? fetch)(request), adapter)
   let send: Send = (...call) => translated(new Request(...call))
 
   const own: Transport & Fields = {
@@ -31,7 +31,7 @@ export function adaptClient(adapter: AdapterContext): Client {
 
   for (const name of METHODS) {
     const method = own[name] as (options: Fields) => unknown
-    const sse = async (options: Fields): Promise<Fields> => ({ stream: events(own, options) })
+    const sse = async (options: Fields): Promise<Fields> => ({ stream: subscribe(own, options) })
     own[name] = Object.assign((options: Fields) => method({ fetch: send, ...options }), { sse })
   }
   const { baseUrl, headers } = host.getConfig()
@@ -44,15 +44,14 @@ export function adaptClient(adapter: AdapterContext): Client {
 }
 
 /** The SDK's own subscription goes around `fetch`, to an address at which nothing listens unless the host serves. */
-async function* events(transport: Transport, options: Fields & { signal?: AbortSignal }): AsyncGenerator<Fields> {
+async function* subscribe(transport: Transport, options: Fields & { signal?: AbortSignal }): AsyncGenerator<Fields> {
   const { fetch: send = fetch, ...config } = transport.getConfig()
   const { signal } = options
   const response = await send(new Request(transport.buildUrl({ ...config, ...options }), { headers: config.headers }))
   if (!response.ok || !response.body) throw new Error(`SSE failed: ${response.status} ${response.statusText}`)
+  const events = parseStream(response.body).pipeThrough(new TransformStream<Fields, Fields>(), { signal })
   try {
-    for await (const data of parseStream(response.body).pipeThrough(new TransformStream<Fields, Fields>(), {
-      signal,
-    })) {
+    for await (const data of events) {
       if (typeof options.onSseEvent === "function") options.onSseEvent({ data })
       yield data
     }

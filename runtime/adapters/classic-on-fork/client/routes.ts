@@ -7,6 +7,7 @@ import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { type Lens, list, plain } from "../shapes/lens.ts"
 import { sendAndHold } from "../workarounds/held-prompts.ts"
+import type { Prompt } from "../workarounds/prompt.ts"
 import { sendPastRefusal } from "../workarounds/refused-prompts.ts"
 import { storeRefresh } from "../workarounds/token-refresh.ts"
 
@@ -15,7 +16,7 @@ const SESSION = /^\/session\/[^/]+$/
 const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
 
 /** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
-export function translating(send: Send, adapter: AdapterContext): Send {
+export function createTranslatingFetch(send: Send, adapter: AdapterContext): Send {
   const routes = listRoutes(adapter)
   const { host } = adapter.plugin
   const { quirks } = host
@@ -26,8 +27,9 @@ export function translating(send: Send, adapter: AdapterContext): Send {
     const body = lens(undefined).back(JSON.parse(text))
     if (!isRecord(body)) return send(request)
     if (PROMPT.test(path)) {
-      if (quirks.noReply === "refused") return sendPastRefusal({ send, request, body }, adapter)
-      if (quirks.noReply === "held" && body.noReply === true) return sendAndHold({ send, request, body }, adapter)
+      const prompt = { send, request, body } as Prompt
+      if (quirks.noReply === "refused") return sendPastRefusal(prompt, adapter)
+      if (quirks.noReply === "held" && prompt.body.noReply === true) return sendAndHold(prompt, adapter)
     }
     const provider = quirks.reloadsOnLogin && LOGIN.exec(path)?.[1]
     if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)

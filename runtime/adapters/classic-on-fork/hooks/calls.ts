@@ -4,17 +4,15 @@ import { withRealPaths } from "../../../guards/real-paths.ts"
 import { CLASSIC_TOOLS, takesOperations } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
-import type { AdapterContext, Hook, HookTable } from "../context.ts"
+import { type AdapterContext, AFTER, BEFORE, type Hook, type HookTable } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import type { Call } from "../shapes/names.ts"
 import { chooseResultLens } from "../shapes/subagent-result.ts"
-import { todosAfter } from "../shapes/todos.ts"
+import { type Todo, todosAfter } from "../shapes/todos.ts"
 import { withHostKeys } from "./host-keys.ts"
 import { withScriptCalls } from "./scripts/index.ts"
 import { withShellStyle } from "./scripts/shell-style.ts"
 
-export const BEFORE = "tool.execute.before"
-export const AFTER = "tool.execute.after"
 const DEFINITION = "tool.definition"
 
 /** Shows the tool hooks OpenCode's tool names and argument keys. Between hooks, everything is in the host's form. */
@@ -49,12 +47,8 @@ export function nativeToolHooks(hooks: HookTable, adapter: AdapterContext): Hook
 }
 
 function withOpenCodeArguments(hooks: CallHooks, adapter: AdapterContext): CallHooks {
-  const place = {
-    directory: adapter.input.directory,
-    worktree: adapter.input.worktree,
-    quirks: adapter.plugin.host.quirks,
-    isBuiltin: adapter.names.isBuiltin,
-  }
+  const { directory, worktree } = adapter.input
+  const place = { directory, worktree, quirks: adapter.plugin.host.quirks, isBuiltin: adapter.names.isBuiltin }
   return withHostKeys(withRealPaths(hooks, place), adapter)
 }
 
@@ -120,16 +114,12 @@ async function settleTodos({ shown }: Call, { sessionID }: Fields, { todoLists }
   Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
 }
 
-function toCall(
-  { names, todoLists }: AdapterContext,
-  input: Fields,
-  args: unknown,
-  result?: unknown,
-): Call | undefined {
-  return names.call(
+function toCall(adapter: AdapterContext, input: Fields, args: unknown, result?: unknown): Call | undefined {
+  const before = (): Todo[] => adapter.todoLists.known(String(input.sessionID))
+  return adapter.names.call(
     String(input.tool),
     args,
-    (operation) => () => todosAfter(todoLists.known(String(input.sessionID)), [{ operation, result }]),
+    (operation) => () => todosAfter(before(), [{ operation, result }]),
   )
 }
 
@@ -150,9 +140,9 @@ function definitionHook(hook: Hook, adapter: AdapterContext): Hook {
     if (!isZod(parameters) || (output.parameters === parameters && output.jsonSchema === jsonSchema)) return
 
     const wanted = output.jsonSchema === jsonSchema ? output.parameters : output.jsonSchema
-    const { advertised } = await import("../workarounds/tool-schema.ts")
+    const { toPortableSchema } = await import("../workarounds/tool-schema.ts")
     const keys = adapter.names.pluginTools.has(hostName) ? undefined : host.toolArguments?.[toolID]
-    const schema = isOperation ? undefined : advertised(wanted, keys)
+    const schema = isOperation ? undefined : toPortableSchema(wanted, keys)
     output.parameters = schema ?? parameters
     if (!schema) report.problem(`parameters-kept:${toolID}`, `its change to the parameters of ${toolID} was dropped`)
   }

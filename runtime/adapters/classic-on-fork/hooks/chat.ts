@@ -1,3 +1,4 @@
+import type { Hooks } from "@opencode-ai/plugin"
 import { overwrite, refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../context.ts"
@@ -5,22 +6,19 @@ import { structuredContentHooks } from "../workarounds/results.ts"
 import { sideRequestHooks } from "../workarounds/side-requests.ts"
 import { systemHooks } from "../workarounds/system.ts"
 
-export { TRANSFORM }
-
 /** Hooks whose input names an agent or holds a message. */
 const READERS = ["chat.message", "chat.params", "chat.headers", "experimental.compaction.autocontinue"]
 /** Hooks whose output holds a message or its parts. */
 const WRITERS = ["chat.message", "command.execute.before"]
 
-/** The plugin's hooks, with those that edit a conversation translated and extended to all that the host sends a model. */
-export function chatHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
+/** Translates the hooks that edit a conversation, and extends them to all that the host sends a model. */
+export function adaptChatHooks(hooks: Hooks & HookTable, adapter: AdapterContext): void {
   const { quirks } = adapter.plugin.host
   const { translatesTools, translatesAgents } = adapter.names
-  const adapted = { ...hooks, ...((translatesTools || translatesAgents) && translatedHooks(hooks, adapter)) }
-  if (quirks.cachesSystemPrompt) Object.assign(adapted, systemHooks(adapted))
-  if (quirks.sideRequestsSkipTransform) Object.assign(adapted, sideRequestHooks({ ...adapted }, adapter))
-  if (quirks.showsStructuredContent) Object.assign(adapted, structuredContentHooks(adapted))
-  return adapted
+  if (translatesTools || translatesAgents) Object.assign(hooks, translatedHooks(hooks, adapter))
+  if (quirks.cachesSystemPrompt) Object.assign(hooks, systemHooks(hooks))
+  if (quirks.sideRequestsSkipTransform) Object.assign(hooks, sideRequestHooks({ ...hooks }, adapter))
+  if (quirks.showsStructuredContent) Object.assign(hooks, structuredContentHooks(hooks))
 }
 
 /** Translates the config and the messages that hooks are given, and what they leave there. */

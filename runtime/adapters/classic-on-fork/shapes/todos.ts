@@ -1,19 +1,13 @@
 // For MiMo, whose tracker takes the place of OpenCode's to-do list.
 
-import type { PluginInput } from "@opencode-ai/plugin"
-import { getTransport } from "../../../plugin/client-transport.ts"
+import type { Todo as ClassicTodo } from "@opencode-ai/sdk"
+import { type Client, getTransport } from "../../../plugin/client-transport.ts"
 import { createdId, PRIORITY, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
 import { Tracker } from "../../../tools/tracker.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 
-/** An entry of OpenCode's to-do list. */
-export interface Todo {
-  id: string
-  content: string
-  status: Status
-  priority: string
-}
+export type Todo = ClassicTodo & { status: Status }
 
 /** An operation of the host's tracker, with its result text once it has one. */
 export interface Step {
@@ -22,26 +16,29 @@ export interface Step {
 }
 
 /** The tracker as a to-do list for each session. */
-export interface TodoLists {
-  read(sessionID: string): Promise<Todo[]>
-  /** The list as it was last read. */
-  known(sessionID: string): Todo[]
-  forget(sessionID: string): void
-}
+export class TodoLists {
+  readonly #client: Client
+  readonly #lists = new Recent<string, Todo[]>(512)
 
-export function createTodoLists(input: PluginInput): TodoLists {
-  const lists = new Recent<string, Todo[]>(512)
-  const known = (sessionID: string): Todo[] => lists.get(sessionID) ?? []
-  return {
-    known,
-    forget: (sessionID) => void lists.delete(sessionID),
-    async read(sessionID) {
-      const answer = await getTransport(input.client)
-        ?.get({ url: "/session/{id}/task", path: { id: sessionID } })
-        .catch(() => undefined)
-      if (Array.isArray(answer?.data)) lists.set(sessionID, answer.data.map(toTodo))
-      return known(sessionID)
-    },
+  constructor(client: Client) {
+    this.#client = client
+  }
+
+  async read(sessionID: string): Promise<Todo[]> {
+    const answer = await getTransport(this.#client)
+      ?.get({ url: "/session/{id}/task", path: { id: sessionID } })
+      .catch(() => undefined)
+    if (Array.isArray(answer?.data)) this.#lists.set(sessionID, answer.data.map(toTodo))
+    return this.known(sessionID)
+  }
+
+  /** The list as it was last read. */
+  known(sessionID: string): Todo[] {
+    return this.#lists.get(sessionID) ?? []
+  }
+
+  forget(sessionID: string): void {
+    this.#lists.delete(sessionID)
   }
 }
 

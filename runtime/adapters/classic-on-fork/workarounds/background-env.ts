@@ -8,8 +8,7 @@ import path from "node:path"
 import { shared } from "../../../process/shared-state.ts"
 import { type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { AdapterContext, Hook, HookTable } from "../context.ts"
-import { BEFORE } from "../hooks/calls.ts"
+import { type AdapterContext, BEFORE, type Hook, type HookTable } from "../context.ts"
 
 interface Start {
   /** Asked when the process is spawned, since a later plugin may change `workdir`. */

@@ -2,10 +2,10 @@
 // Behaviour: A `noReply` prompt that is sent during a turn is stored, but hidden from the model until the next turn.
 // To see it without OCP: send one from `tool.execute.after`. The turn's next request to the model lacks its text.
 
+import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../../util/recent.ts"
-import type { AdapterContext, HookTable } from "../context.ts"
-import { TRANSFORM } from "../hooks/chat.ts"
-import { accepted, call, type Message, type Prompt } from "./prompt.ts"
+import { type AdapterContext, TRANSFORM } from "../context.ts"
+import { accept, call, type Message, type Prompt } from "./prompt.ts"
 
 /** Sends a `noReply` prompt to a host that stores it but hides it from the model until the next turn. */
 export async function sendAndHold(prompt: Prompt, adapter: AdapterContext): Promise<Response> {
@@ -17,17 +17,16 @@ export async function sendAndHold(prompt: Prompt, adapter: AdapterContext): Prom
   const others = held.get(message.info.sessionID) ?? []
   held.set(message.info.sessionID, others)
   others.push(message)
-  return accepted(prompt, message)
+  return accept(prompt, message)
 }
 
 /** Shows the model those prompts in the running turn. The project's first plugin does it for all. */
-export function heldPromptHooks(adapter: AdapterContext): HookTable {
+export function heldPromptHooks(adapter: AdapterContext): Hooks {
   if (adapter.common("classic.held-by.1", () => adapter) !== adapter) return {}
   const held = getHeld(adapter)
   return {
-    async [TRANSFORM](_input, output) {
+    async [TRANSFORM](_input, { messages }) {
       if (!held.size) return
-      const messages = output.messages as Message[]
       const asked = messages.findLast(({ info }) => info.role === "user")?.info
       if (!asked) return
       // Once a later message is being answered, the host shows the earlier ones itself.

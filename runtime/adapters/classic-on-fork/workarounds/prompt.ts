@@ -1,19 +1,17 @@
 // What held-prompts.ts (Kilo) and refused-prompts.ts (MiMo) share.
 
+import type { SessionMessageResponse, SessionPromptData } from "@opencode-ai/sdk"
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
-import type { Fields } from "../../../util/plain.ts"
 
 /** A plugin's prompt on its way to the host, with its body in the host's names. */
 export interface Prompt {
   send: Send
   request: Request
-  body: Fields
+  /** On MiMo, `agentID` names the subagent that the prompt is for. */
+  body: NonNullable<SessionPromptData["body"]> & { agentID?: string }
 }
 
-export interface Message {
-  info: { id: string; role: string; sessionID: string }
-  parts: Fields[]
-}
+export type Message = SessionMessageResponse
 
 /** Calls a route that is given relative to the prompt's own, for the same project. */
 export function call({ send, request }: Prompt, method: string, route: string, body?: unknown): Promise<Response> {
@@ -27,6 +25,6 @@ export function isAsync({ request }: Prompt): boolean {
 }
 
 /** What the route that the plugin called answers when it succeeds. */
-export function accepted(prompt: Prompt, message: Message): Response {
+export function accept(prompt: Prompt, message: Message): Response {
   return isAsync(prompt) ? new Response(null, { status: 204 }) : Response.json(message)
 }

@@ -3,39 +3,58 @@
 // To see it without OCP: call `client.session.prompt` from `tool.execute.after`. It fails, and the model never gets the
 // text.
 
+import { AsyncLocalStorage } from "node:async_hooks"
 import { setTimeout as sleep } from "node:timers/promises"
+import type { ToolContext } from "@opencode-ai/plugin"
+import type { Part, SessionStatusResponse } from "@opencode-ai/sdk"
 import { shared } from "../../../process/shared-state.ts"
-import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { type AdapterContext, newId } from "../context.ts"
-import { runningTool } from "../hooks/tools.ts"
-import { accepted, call, isAsync, type Message, type Prompt } from "./prompt.ts"
+import { accept, call, isAsync, type Message, type Prompt } from "./prompt.ts"
 
 /** The host takes 20 asynchronous prompts a minute. The rest are left for the user, whose prompts count too. */
 const ASYNC_PER_MINUTE = 12
-/** In milliseconds: how long the host may take to store a message or to start on it, and the longest pause. */
-const PATIENCE = 15_000
-const PAUSE = 250
+/** How long the host may take to store a message or to start on it. */
+const TIMEOUT_MS = 15_000
+const POLL_MS = 250
 const RECENT_MESSAGES = 50
+
+type ActorContext = ToolContext & { actorID?: string }
+
+/** The context of the plugin tool that is running. Work that outlives the tool finds none. */
+const runningTool = new AsyncLocalStorage<{ context?: ActorContext }>()
+
+/** Runs a plugin's tool so that its `noReply` prompts go to the subagent that called it. */
+export async function asActor<T>(context: ActorContext, execute: () => Promise<T>): Promise<T> {
+  if (!context.actorID) return execute()
+  const running: { context?: ActorContext } = { context }
+  try {
+    return await runningTool.run(running, execute)
+  } finally {
+    running.context = undefined
+  }
+}
 
 /** Sends a prompt to a host that refuses one while its session is busy, except on the asynchronous route. */
 export async function sendPastRefusal(given: Prompt, adapter: AdapterContext): Promise<Response> {
   const silent = given.body.noReply === true
   const prompt = silent ? { ...given, body: { agentID: findActor(given), ...given.body } } : given
   const response = await call(prompt, "POST", silent || !isAsync(prompt) ? "message" : "prompt_async", prompt.body)
-  if (response.ok && silent) return accepted(prompt, await response.json())
+  if (response.ok && silent) return accept(prompt, await response.json())
   if (response.status !== 409) return response
 
-  const earlier = await userMessages(prompt)
+  const earlier = await readUserMessages(prompt)
   const queued = takeAsyncTurn() && (await call(prompt, "POST", "prompt_async", prompt.body)).ok
-  const message = queued ? await stored(prompt, earlier, adapter) : silent && (await append(prompt, earlier.at(-1)))
-  if (message) return accepted(prompt, silent ? message : await replyTo(prompt, message))
+  const message = queued
+    ? await waitUntilStored(prompt, earlier, adapter)
+    : silent && (await append(prompt, earlier.at(-1)))
+  if (message) return accept(prompt, silent ? message : await waitForReply(prompt, message))
   adapter.plugin.report.problem("prompt-refused", "a prompt was refused because its session was busy")
   return response
 }
 
 /** A subagent shares its parent's session, and reads only the messages that are marked as its own. */
-function findActor({ request }: Prompt): unknown {
+function findActor({ request }: Prompt): string | undefined {
   const context = runningTool.getStore()?.context
   return context && request.url.includes(`/${context.sessionID}/`) ? context.actorID : undefined
 }
@@ -47,14 +66,18 @@ function takeAsyncTurn(): boolean {
 }
 
 /** Waits for the message, so that the next step reads it. Of prompts that are sent together, each waits for one. */
-async function stored(prompt: Prompt, earlier: Message[], adapter: AdapterContext): Promise<Message | undefined> {
+async function waitUntilStored(
+  prompt: Prompt,
+  earlier: Message[],
+  adapter: AdapterContext,
+): Promise<Message | undefined> {
   const claimed = adapter.common("classic.claimed-messages.1", () => new Recent<string, true>(1024))
   const known = new Set(earlier.map(({ info }) => info.id))
   let last: Message | undefined
-  for (let waited = 0, pause = 2; waited < PATIENCE; waited += pause, pause = Math.min(2 * pause, PAUSE)) {
+  for (let waited = 0, pause = 2; waited < TIMEOUT_MS; waited += pause, pause = Math.min(2 * pause, POLL_MS)) {
     await sleep(pause)
     const id = last?.info.id
-    const message = (await userMessages(prompt)).find(({ info }) =>
+    const message = (await readUserMessages(prompt)).find(({ info }) =>
       id ? info.id === id : !known.has(info.id) && !claimed.has(info.id),
     )
     if (!message) continue
@@ -70,34 +93,34 @@ async function stored(prompt: Prompt, earlier: Message[], adapter: AdapterContex
 async function append(prompt: Prompt, message: Message | undefined): Promise<Message | undefined> {
   if (!message) return undefined
   const { id: messageID, sessionID } = message.info
-  const parts = (prompt.body.parts as Fields[]).map((part) => ({ ...part, id: newId("prt"), sessionID, messageID }))
+  const parts = prompt.body.parts.map((part) => ({ ...part, id: newId("prt"), sessionID, messageID }))
   for (const part of parts) {
     if (!(await call(prompt, "PATCH", `message/${messageID}/part/${part.id}`, part)).ok) return undefined
   }
-  return { info: message.info, parts }
+  return { info: message.info, parts: parts as Part[] }
 }
 
 /** The last message of the turn that the prompt has joined. */
-async function replyTo(prompt: Prompt, asked: Message): Promise<Message> {
-  for (let idle = 0; idle < PATIENCE; ) {
-    await sleep(PAUSE)
-    const statuses = (await (await call(prompt, "GET", "../status")).json()) as Record<string, Fields | undefined>
+async function waitForReply(prompt: Prompt, asked: Message): Promise<Message> {
+  for (let idle = 0; idle < TIMEOUT_MS; ) {
+    await sleep(POLL_MS)
+    const statuses: SessionStatusResponse = await (await call(prompt, "GET", "../status")).json()
     if ((statuses[asked.info.sessionID]?.type ?? "idle") !== "idle") continue
-    const [last] = await messages(prompt, 1)
+    const [last] = await readMessages(prompt, 1)
     if (last?.info.role === "assistant") return last
-    idle += PAUSE
+    idle += POLL_MS
   }
   return asked
 }
 
-async function userMessages(prompt: Prompt, limit = RECENT_MESSAGES): Promise<Message[]> {
-  const users = (await messages(prompt, limit)).filter(({ info }) => info.role === "user")
-  return users.length || !limit ? users : userMessages(prompt, 0)
+async function readUserMessages(prompt: Prompt, limit = RECENT_MESSAGES): Promise<Message[]> {
+  const users = (await readMessages(prompt, limit)).filter(({ info }) => info.role === "user")
+  return users.length || !limit ? users : readUserMessages(prompt, 0)
 }
 
 /** The newest messages, or all for a limit of 0. */
-async function messages(prompt: Prompt, limit: number): Promise<Message[]> {
-  const query = new URLSearchParams({ limit: String(limit), agent_id: String(prompt.body.agentID ?? "main") })
+async function readMessages(prompt: Prompt, limit: number): Promise<Message[]> {
+  const query = new URLSearchParams({ limit: String(limit), agent_id: prompt.body.agentID ?? "main" })
   const response = await call(prompt, "GET", `message?${query}`)
   return response.ok ? response.json() : []
 }

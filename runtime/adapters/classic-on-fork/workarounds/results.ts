@@ -8,9 +8,7 @@ import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/
 import type { EditLog, LoggedMessage } from "../../../redaction/edit-log.ts"
 import { editMcpResult, type McpResult } from "../../../redaction/mcp-result.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { AdapterContext, Hook, HookTable } from "../context.ts"
-
-const AFTER = "tool.execute.after"
+import { type AdapterContext, AFTER, type Hook, type HookTable } from "../context.ts"
 
 /** Lets the hook edit the `structuredContent` of an MCP result, which MiMo adds to the text. */
 export function structuredContentHooks({ [AFTER]: after }: HookTable): HookTable {

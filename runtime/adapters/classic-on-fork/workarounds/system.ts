@@ -3,17 +3,15 @@
 // To see it without OCP: log `output.system` in that hook over two prompts. It is logged once, without the text of
 // AGENTS.md.
 
+import type { Hooks } from "@opencode-ai/plugin"
+import type { Model } from "@opencode-ai/sdk"
 import { editRequest, editSystem } from "../../../redaction/model-requests.ts"
-import { type Fields, fields, texts } from "../../../util/plain.ts"
-import type { HookTable } from "../context.ts"
+import { texts } from "../../../util/plain.ts"
 
 const SYSTEM = "experimental.chat.system.transform"
 
-/**
- * MiMo calls this hook once a conversation, and adds instruction files such as AGENTS.md afterwards. It is called for
- * each request instead, with the whole system prompt, as on OpenCode 1.x.
- */
-export function systemHooks({ [SYSTEM]: transform, "chat.headers": headers }: HookTable): HookTable {
+/** Calls the hook for each request instead, with the whole system prompt, as OpenCode 1.x does. */
+export function systemHooks({ [SYSTEM]: transform, "chat.headers": headers }: Hooks): Hooks {
   if (!transform) return {}
   return {
     [SYSTEM]: async (input, output) => (isEditedLater(input) ? undefined : transform(input, output)),
@@ -33,6 +31,6 @@ export function systemHooks({ [SYSTEM]: transform, "chat.headers": headers }: Ho
 }
 
 /** A request for a new agent has no session, and GitLab's workflow models get their prompt outside the request. */
-function isEditedLater({ sessionID, model }: Fields): boolean {
-  return Boolean(sessionID) && !String(fields(fields(model).api).id).startsWith("duo-workflow")
+function isEditedLater({ sessionID, model }: { sessionID?: string; model: Model }): boolean {
+  return Boolean(sessionID) && !model?.api?.id?.startsWith("duo-workflow")
 }

@@ -3,9 +3,10 @@
 // To see it without OCP: call `client.auth.set` from a plugin during a turn. The turn is aborted.
 
 import { realpathSync } from "node:fs"
+import type { OAuth } from "@opencode-ai/sdk/v2"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { authFile, readLogins } from "../../../config/auth-file.ts"
-import { isRecord } from "../../../util/plain.ts"
+import { fields, type Unchecked } from "../../../util/plain.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 
 /**
@@ -27,8 +28,8 @@ export function storeRefresh(host: HostProfile, provider: string, login: unknown
 
 /** The host drops a stored record that fails these checks. */
 function isToken(login: unknown): boolean {
-  if (!isRecord(login) || login.type !== "oauth") return false
-  const { access, refresh, expires, accountId = "", enterpriseUrl = "" } = login
+  const { type, access, refresh, expires, accountId = "", enterpriseUrl = "" }: Unchecked<OAuth> = fields(login)
+  if (type !== "oauth") return false
   const texts = [access, refresh, accountId, enterpriseUrl]
   return texts.every((text) => typeof text === "string") && Number.isSafeInteger(expires) && Number(expires) >= 0
 }

@@ -3,6 +3,7 @@
 // descriptions in a plugin's copy.
 // To see it without OCP: give an argument of a plugin's tool a `.describe()`. The request to the model lacks that text.
 
+import type { ToolDefinition } from "@opencode-ai/plugin"
 import { type $ZodType, $ZodUnknown } from "zod/v4/core"
 import { renameKeys } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
@@ -10,28 +11,25 @@ import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
 import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
 
 /** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
-export function portableArguments(args: Fields = {}): Fields {
+export function portableArguments(args: Fields = {}): ToolDefinition["args"] {
   return Object.fromEntries(
     Object.entries(args).flatMap(([key, schema]) => {
       const json = toJson(schema)
       if (!json) return []
-      if (!isZod(schema)) return [[key, standIn(json, false)]]
+      if (!isZod(schema)) return [[key, standIn(json)]]
       // A reference is relative to the root of the schema, so only the host can write one.
-      if (JSON.stringify(json).includes('"$ref":')) return [[key, schema]]
+      if (JSON.stringify(json).includes('"$ref":')) return [[key, schema as $ZodType]]
       return [[key, standIn(json, (schema as $ZodType)._zod.optin !== undefined)]]
     }),
   )
 }
 
 /** A Zod schema that advertises these parameters under the host's keys; undefined if they are not JSON Schema or Zod. */
-export function advertised(parameters: unknown, keys: Record<string, string> = {}): $ZodType | undefined {
+export function toPortableSchema(parameters: unknown, keys: Record<string, string> = {}): $ZodType | undefined {
   const json = toJson(parameters)
   if (json?.type !== "object") return undefined
-  const hostKeys = new Map(Object.entries(keys))
-  return standIn(
-    renameSchemaKeys(json, (args) => renameKeys(args, hostKeys)),
-    false,
-  )
+  const renamed = renameSchemaKeys(json, (args) => renameKeys(args, new Map(Object.entries(keys))))
+  return standIn(renamed)
 }
 
 function toJson(schema: unknown): Fields | undefined {
@@ -39,7 +37,7 @@ function toJson(schema: unknown): Fields | undefined {
 }
 
 /** Accepts anything, as OpenCode does with the arguments of a plugin's tool, and advertises `json`. */
-function standIn(json: Fields, optional: boolean): $ZodType {
+function standIn(json: Fields, optional = false): $ZodType {
   const schema = new $ZodUnknown({ type: "unknown" })
   const text = JSON.stringify(json)
   Object.assign(schema._zod, { toJSONSchema: () => JSON.parse(text) }, optional && { optout: "optional" })
