@@ -72,11 +72,11 @@ test("right arguments are never parsed or printed, and a schema is read once for
     JSON.stringify({ content: 'a"b\n'.repeat(250_000), rows: Array(count).fill({ file_path: "x" }) }, null, 1)
   const [few, many] = [rows(1), rows(1000)]
   aligned(few, schema)
-  const [before, parse] = [reads, vi.spyOn(JSON, "parse")]
+  const [readsForOne, parse] = [reads, vi.spyOn(JSON, "parse")]
   const same = aligned(many, schema) === many
   const parsed = parse.mock.calls.length
   parse.mockRestore()
-  expect({ same, parsed, reads }).toEqual({ same: true, parsed: 0, reads: before })
+  expect({ same, parsed, reads }).toEqual({ same: true, parsed: 0, reads: 2 * readsForOne })
 })
 
 test("text in a value stays, and an escaped key is matched by its name", () => {

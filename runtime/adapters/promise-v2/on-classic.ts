@@ -8,7 +8,7 @@ import { splitSpec } from "../../config/spec.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { shared } from "../../process/shared-state.ts"
 import { adoptModel, findFactory } from "../provider/index.ts"
-import { readSubject, standIn } from "../provider/stand-in.ts"
+import { findOriginal, writeStandIn } from "../provider/stand-in.ts"
 import type { Model } from "../provider/types.ts"
 import { createPromiseV2Host } from "./host.ts"
 import { resolveWith } from "./resolve.ts"
@@ -67,7 +67,7 @@ async function join(config: Config, directory: string, host: PromiseV2Host, plug
 function getProject(config: Config): Project {
   const models = Object.entries(config.provider ?? {}).flatMap(([providerID, provider]) =>
     Object.entries(provider?.models ?? {}).map(([modelID, model]): ProviderRequest => {
-      const name = readSubject(model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE)
+      const name = findOriginal(model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE)
       const api = { id: model?.id ?? modelID, type: "aisdk", package: name, url: provider.api } as const
       const known = { api, name: model?.name ?? modelID, ...(model?.limit && { limit: model.limit }) }
       return { providerID, modelID, package: name, options: provider.options, model: known }
@@ -92,7 +92,7 @@ function reroute(
   const create = ({ [ROUTE]: project, ...options }: Options) => ({
     languageModel: () => routedModel(projects.get(String(project)), { providerID, modelID }, options),
   })
-  const npm = standIn(plugin.host, `promise-v2.2 ${providerID}/${modelID}`, async () => create)
+  const npm = writeStandIn(plugin.host, `promise-v2.2 ${providerID}/${modelID}`, async () => create)
   const models = { ...provider?.models, [modelID]: { ...model, provider: { ...model?.provider, npm } } }
   const options = { ...provider?.options, [ROUTE]: directory }
   config.provider = { ...config.provider, [providerID]: { ...provider, models, options } }

@@ -1,16 +1,9 @@
-import type { HostProfile, Operations } from "../../../profiles/types.ts"
-import {
-  CLASSIC_TOOLS,
-  listRenamedTools,
-  readOperation,
-  renameKeys,
-  type ToolNames,
-  takesOperations,
-} from "../../tools/names.ts"
+import type { HostProfile } from "../../../profiles/types.ts"
+import { CLASSIC_TOOLS, listRenamedTools, renameKeys, type ToolNames, takesOperations } from "../../tools/names.ts"
 import { renameSchemaKeys } from "../../tools/schema-keys.ts"
-import type { Fields } from "../../util/plain.ts"
-import { asRecord, fold, SchemaDocument, type Shape, toShape } from "./arguments/shape.ts"
-import { subagentTool } from "./subagent.ts"
+import { type Fields, fields } from "../../util/plain.ts"
+import { fold, type Shape, toShape } from "./arguments/shape.ts"
+import { describeSubagentTool } from "./subagent.ts"
 import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"
 import type { CallOptions, Tool } from "./types.ts"
 
@@ -96,23 +89,6 @@ export class Catalog {
     return holder !== undefined && holder !== this.#builtin(name) && holder !== this.tracker
   }
 
-  enveloped(operation: Fields): Fields {
-    return { [(this.host.operations as Operations).envelope]: operation }
-  }
-
-  /** The arguments of one of a tool's actions, or undefined if it lacks that action. A loose schema lacks none. */
-  action(tool: Tool, action: string): Fields | undefined {
-    const schema = asRecord(tool.inputSchema)
-    const forms = new SchemaDocument(schema)
-      .branches([readOperation(this.host, schema.properties)])
-      .map((branch) => asRecord(branch.properties))
-    const listActions = (form: Fields): unknown[] =>
-      [asRecord(form.action).const ?? asRecord(form.action).enum ?? []].flat()
-    return forms.some((form) => listActions(form).length)
-      ? forms.find((form) => listActions(form).includes(action))
-      : {}
-  }
-
   #builtin(classicName: string): Tool | undefined {
     const name = this.names?.hostName(classicName) ?? classicName
     if (!this.#capitalized) return this.#advertised.get(name)
@@ -128,21 +104,18 @@ export class Catalog {
   #roleRoute(name: string, tool: Tool): Route | undefined {
     if (!takesOperations(this.host, name)) return this.#plainRoute(tool, name)
     if (!this.#takesOperations(tool)) return undefined
-    const [kind, shown] =
-      name === subagent
-        ? (["subagent", subagentTool(tool, this)] as const)
-        : name === todoWrite
-          ? (["todoWrite", TODO_WRITE] as const)
-          : (["todoRead", TODO_READ] as const)
+    const shown =
+      name === subagent ? describeSubagentTool(tool, this.host) : name === todoWrite ? TODO_WRITE : TODO_READ
+    const kind = name === subagent ? "subagent" : name === todoWrite ? "todoWrite" : "todoRead"
     return { kind, tool, shown: { ...tool, ...shown }, shape: () => toShape(shown.inputSchema) }
   }
 
   #plainRoute(tool: Tool, name = tool.name): Route {
     const properties = getProperties(tool)
-    const keys = this.names && Object.hasOwn(this.host.toolArguments ?? {}, name) && this.host.toolArguments?.[name]
+    const keys = this.names && this.host.toolArguments?.[name]
     // Alignment bridges a mere change of spelling, so such a tool is shown as the host wrote it.
     const aliases = new Map(
-      Object.entries(keys || {}).filter(
+      Object.entries(keys ?? {}).filter(
         ([from, to]) => fold(from) !== fold(to) && to in properties && !(from in properties),
       ),
     )
@@ -159,12 +132,13 @@ export class Catalog {
 }
 
 function getProperties(tool: Tool): Fields {
-  return asRecord(tool.inputSchema?.properties)
+  return fields(tool.inputSchema?.properties)
 }
 
 function withKeys(tool: Tool, aliases: Map<string, string>): Tool {
-  const upstream = new Map([...aliases].map(([from, to]) => [to, from]))
+  const classicKeys = new Map([...aliases].map(([from, to]) => [to, from]))
   // A key such as `sessionID` is no English word, so the description can only mean the key.
-  const description = tool.description?.replace(/\b[a-z]+[A-Z]\w*/g, (key) => upstream.get(key) ?? key)
-  return { ...tool, description, inputSchema: renameSchemaKeys(tool.inputSchema, (args) => renameKeys(args, upstream)) }
+  const description = tool.description?.replace(/\b[a-z]+[A-Z]\w*/g, (key) => classicKeys.get(key) ?? key)
+  const inputSchema = renameSchemaKeys(tool.inputSchema, (args) => renameKeys(args, classicKeys))
+  return { ...tool, description, inputSchema }
 }

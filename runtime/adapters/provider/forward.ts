@@ -5,7 +5,7 @@ export const ADOPTED = sharedSymbol("adopted.1")
 
 type Callable = (...args: unknown[]) => unknown
 
-export interface Forwarding {
+interface Forwarding {
   /** Members that replace the original's. */
   members?: Record<string | symbol, unknown>
   /** Given what the original, or one of its methods, returns. */

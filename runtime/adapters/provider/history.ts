@@ -3,7 +3,7 @@ import type { Fields } from "../../util/plain.ts"
 import { keepForm, toArgs } from "./arguments/align.ts"
 import { withoutDescription } from "./arguments/description.ts"
 import type { Catalog } from "./catalog.ts"
-import { resumeArgs, subagentOutput } from "./subagent.ts"
+import { toResumeArgs, toTaskOutput } from "./subagent.ts"
 import { type Pair, type Swaps, TodoHistory } from "./todos/history.ts"
 import type { Todos } from "./todos/index.ts"
 import { takeMemo, withoutMemo } from "./todos/memo.ts"
@@ -22,32 +22,34 @@ export function readHistory(prompt: Message[], catalog: Catalog, todos: Todos): 
     if (message.role === "user" && catalog.host.operations && isSummary(message)) todos.tracker.stale = true
     // Ids are unique only within a turn.
     if (message.role === "assistant") swaps = readTurn(listPairs(prompt, at), catalog, todoHistory)
-    if (typeof message.content === "string" || !message.content.some((part) => swaps.has(part))) {
+    const parts = listParts(message)
+    if (!parts.some((part) => swaps.has(part))) {
       shown.push(message)
       continue
     }
     changed = true
-    const content = message.content.flatMap((part): unknown => (swaps.has(part) ? (swaps.get(part) ?? []) : part))
+    const content = parts.flatMap((part): unknown => (swaps.has(part) ? (swaps.get(part) ?? []) : part))
     if (content.length) shown.push({ ...message, content } as Message)
   }
   return changed ? shown : prompt
 }
 
-function isSummary({ content }: Message): boolean {
-  return Array.isArray(content) && content.some((part) => part.type === "text" && SUMMARY.test(part.text))
+function listParts(message: Message | undefined): Exclude<Message["content"], string>[number][] {
+  return Array.isArray(message?.content) ? message.content : []
+}
+
+function isSummary(message: Message): boolean {
+  return listParts(message).some((part) => part.type === "text" && SUMMARY.test(part.text))
 }
 
 function listPairs(prompt: Message[], at: number): Pair[] {
-  const toParts = ({ content }: Message): { type: string }[] => (typeof content === "string" ? [] : content)
   const toKey = (part: PastCall | PastResult): string => `${part.toolName} ${part.toolCallId}`
   const results = new Map<string, PastResult>()
   for (let next = at + 1; next < prompt.length && prompt[next]?.role !== "assistant"; next++) {
-    for (const part of toParts(prompt[next] as Message) as PastResult[]) {
-      if (part.type === "tool-result") results.set(toKey(part), part)
-    }
+    for (const part of listParts(prompt[next])) if (part.type === "tool-result") results.set(toKey(part), part)
   }
-  return (toParts(prompt[at] as Message) as PastCall[])
-    .filter((part) => part.type === "tool-call" && !part.providerExecuted)
+  return listParts(prompt[at])
+    .filter((part): part is PastCall => part.type === "tool-call" && !part.providerExecuted)
     .map((call) => ({ call, result: results.get(toKey(call)) }))
 }
 
@@ -72,7 +74,7 @@ function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: 
   const args = toArgs(call.input)
   const [memo, bare] = takeMemo(call)
   const isActor = host.operations !== undefined && name === names.hostName(CLASSIC_TOOLS.subagent)
-  const resumed = isActor ? (memo?.args ?? resumeArgs(readOperation(host, args))) : undefined
+  const resumed = isActor ? (memo?.args ?? toResumeArgs(readOperation(host, args))) : undefined
   const toolName = resumed ? CLASSIC_TOOLS.subagent : names.classicName(name, args)
   if (catalog.isTaken(toolName)) return
 
@@ -83,7 +85,6 @@ function restate({ call, result }: Pair, name: string, catalog: Catalog, swaps: 
   if (toolName === call.toolName && shown === args) return
   swaps.set(call, { ...bare, toolName, input: shown && shown !== args ? keepForm(call.input, shown) : call.input })
   if (!result || toolName === result.toolName) return
-  const output =
-    toolName === CLASSIC_TOOLS.subagent && shown ? subagentOutput(result.output, shown, catalog) : result.output
+  const output = toolName === CLASSIC_TOOLS.subagent && shown ? toTaskOutput(result.output, shown, host) : result.output
   swaps.set(result, { ...withoutMemo(result), toolName, output })
 }

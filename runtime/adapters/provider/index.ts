@@ -2,7 +2,7 @@ import type { PluginContext } from "../../plugin/context.ts"
 import type { Namespace } from "../../plugin/read-module.ts"
 import { ADOPTED, forward, hasMethod, whenSettled } from "./forward.ts"
 import { followingOptions } from "./in-project.ts"
-import { adoptedMethods } from "./model.ts"
+import { wrapMethods } from "./model.ts"
 import type { Model } from "./types.ts"
 
 /** The provider factory that a host would take from this module, with its models adopted. */
@@ -23,7 +23,7 @@ export function findFactory(exports: Namespace): unknown {
 /** Whatever has `doStream` is adopted, once. Any other value comes back as it is. */
 export function adoptModel<T>(model: T, plugin: PluginContext): T {
   if (!adopts(plugin) || !hasMethod(model, "doStream") || isAdopted(model)) return model
-  return forward(model, { members: adoptedMethods(model as unknown as Model, plugin) })
+  return forward(model, { members: wrapMethods(model as unknown as Model, plugin) })
 }
 
 /** Adopts the models that a provider gives, by a call or by any of its methods. */

@@ -18,7 +18,7 @@ interface Exchange {
   owed: Call[]
 }
 
-export function adoptedMethods(model: Model, plugin: PluginContext): Pick<Model, "doStream" | "doGenerate"> {
+export function wrapMethods(model: Model, plugin: PluginContext): Pick<Model, "doStream" | "doGenerate"> {
   const native = plugin.dialect === "native" || (plugin.dialect === "2.x" && plugin.host.pluginApi === "2.x")
   const names = !native && renamesTools(plugin.host) ? createToolNames(plugin.host) : undefined
 

@@ -8,7 +8,7 @@ import { patchProcess } from "../../process/per-project/index.ts"
 import { codeOwner, getProject, workIn } from "../../process/project-cwd.ts"
 import { inProject } from "./in-project.ts"
 import { adaptProvider, adoptModel, adopts } from "./index.ts"
-import { readSubject, standIn } from "./stand-in.ts"
+import { findOriginal, writeStandIn } from "./stand-in.ts"
 
 /** Points each provider that a classic config names by file at an adopted module. Runs after a plugin's `config` hook. */
 export async function redirectProviders(config: Config, plugin: PluginContext): Promise<void> {
@@ -20,9 +20,9 @@ export async function redirectProviders(config: Config, plugin: PluginContext): 
 
 /** What to tell a host in place of a provider's `npm`. Anything but a file URL stays: a package has its own entry. */
 export function redirected(npm: string, plugin: PluginContext): string {
-  if (!adopts(plugin) || !npm.startsWith("file://") || readSubject(npm) !== npm) return npm
+  if (!adopts(plugin) || !npm.startsWith("file://") || findOriginal(npm) !== npm) return npm
   try {
-    return standIn(plugin.host, npm, async () => adaptProvider(await import(npm), findOwner(npm, plugin)))
+    return writeStandIn(plugin.host, npm, async () => adaptProvider(await import(npm), findOwner(npm, plugin)))
   } catch (error) {
     plugin.report.problem("provider-redirect", `a provider file runs without translation: ${getMessage(error)}`)
     return npm

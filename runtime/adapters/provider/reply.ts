@@ -1,8 +1,9 @@
 import { readOperation } from "../../tools/names.ts"
+import { defined } from "../../util/plain.ts"
 import { align, toArgs } from "./arguments/align.ts"
 import { withDescription } from "./arguments/description.ts"
 import type { Catalog, Route } from "./catalog.ts"
-import { subagentCall } from "./subagent.ts"
+import { toSubagentCall } from "./subagent.ts"
 import type { Todos } from "./todos/index.ts"
 import { readTodos } from "./todos/snapshot.ts"
 import type { Call, Content, Part } from "./types.ts"
@@ -35,15 +36,9 @@ export class Reply {
     return adopted.length === content.length && adopted.every((part, at) => part === content[at]) ? content : adopted
   }
 
-  /** Whether a stream part is of the common kinds that need no work. */
-  ignores(part: Part): boolean {
-    const type = part?.type
-    return type === "text-delta" || type === "reasoning-delta"
-  }
-
   /** The parts that the host is to get now for this one. */
   push(part: Part): Part[] {
-    try {
+    return this.#safely(() => {
       switch (part.type) {
         case "tool-input-start":
           return this.#start(part)
@@ -60,22 +55,19 @@ export class Reply {
         default:
           return [part]
       }
-    } catch (error) {
-      this.#fault(error)
-      return [part]
-    }
+    }, [part])
   }
 
   /** The parts that were waiting for the end of the response. */
   release(): Part[] {
     const held = this.#held
     this.#held = []
-    return held.length ? this.#announced(this.#adopt(held), held) : held
+    return held.length ? this.#announce(this.#adopt(held), held) : held
   }
 
   /** The deltas of a call that is restated in another form would show the host arguments that it never gets. */
   #start(part: Start): Part[] {
-    const route = this.#routeOf(part)
+    const route = this.#findRoute(part)
     const passes = !route || route.kind === "plain"
     this.#started.set(part.id, passes)
     if (!passes) return []
@@ -84,14 +76,14 @@ export class Reply {
 
   #inOrder(part: Part): Part[] {
     const first = part.type === "tool-call" && this.#isWrite(part) ? this.#todos.firstCall(part) : undefined
-    if (!first && !this.#held.length) return this.#announced(this.#adopt([part]), [part])
+    if (!first && !this.#held.length) return this.#announce(this.#adopt([part]), [part])
     this.#held.push(part)
     // A host lists calls in the order of their starts.
     if (first) this.#started.set(first.toolCallId, true)
     return [...(first ? [toStart(first)] : []), ...(this.#held.length > MAX_HELD ? this.release() : [])]
   }
 
-  #announced(parts: Part[], sources: Part[]): Part[] {
+  #announce(parts: Part[], sources: Part[]): Part[] {
     const { streamToolCallEnsure } = this.#catalog.host.capabilities
     const announced = parts.flatMap((part) => {
       if (part.type !== "tool-call") return part
@@ -120,23 +112,16 @@ export class Reply {
   }
 
   #isWrite(call: Call): boolean {
-    const route = this.#routeOf(call)
+    const route = this.#findRoute(call)
     return route?.kind === "todoWrite" && readTodos(call.input) !== undefined
   }
 
   #call(call: Call): Call {
-    const route = this.#routeOf(call)
+    const route = this.#findRoute(call)
     if (!route) return call
     if (route.kind === "todoRead") return this.#todos.read(call)
-    if (route.kind === "todoWrite") return refusal(call, 'The arguments must be {"todos": [{"content", "status"}]}.')
-    if (route.kind !== "plain") {
-      // A host's own instructions can lead a model to call the tracker in its own form, which no spawn has.
-      if (readOperation(this.#catalog.host, toArgs(call.input)) && this.#catalog.tracker?.name === call.toolName)
-        return call
-      const spawn =
-        route.kind === "subagent" ? subagentCall(call, route, this.#catalog) : "Subagents are not available here."
-      return typeof spawn === "string" ? refusal(call, spawn) : spawn
-    }
+    if (route.kind === "todoWrite") return refuse(call, 'The arguments must be {"todos": [{"content", "status"}]}.')
+    if (route.kind !== "plain") return this.#spawn(call, route)
     const aligned = align(call.input, route.shape())
     const input = route.needsDescription ? withDescription(aligned) : aligned
     return input === call.input && route.tool.name === call.toolName
@@ -144,7 +129,16 @@ export class Reply {
       : { ...call, toolName: route.tool.name, input }
   }
 
-  #routeOf({ toolName, providerExecuted }: Call | Start): Route | undefined {
+  #spawn(call: Call, { kind, tool, shape }: Route): Call {
+    const { host, tracker } = this.#catalog
+    // MiMo's own instructions can lead a model to call the tracker in its own form, which no spawn has.
+    if (readOperation(host, toArgs(call.input)) && tracker?.name === call.toolName) return call
+    if (kind === "noSubagent") return refuse(call, "Subagents are not available here.")
+    const spawn = toSubagentCall({ ...call, input: align(call.input, shape()) }, tool, host)
+    return typeof spawn === "string" ? refuse(call, spawn) : spawn
+  }
+
+  #findRoute({ toolName, providerExecuted }: Call | Start): Route | undefined {
     return providerExecuted ? undefined : this.#catalog.route(toolName)
   }
 
@@ -159,11 +153,10 @@ export class Reply {
 }
 
 export function toStart({ toolCallId: id, toolName, providerExecuted, dynamic }: Call): Start {
-  const flags = Object.entries({ providerExecuted, dynamic }).filter(([, value]) => value !== undefined)
-  return { type: "tool-input-start", id, toolName, ...Object.fromEntries(flags) }
+  return defined({ type: "tool-input-start", id, toolName, providerExecuted, dynamic })
 }
 
 /** Classic hosts answer a call that they cannot run through this tool, whose result is the error. */
-function refusal(call: Call, error: string): Call {
+function refuse(call: Call, error: string): Call {
   return { ...call, toolName: "invalid", input: JSON.stringify({ tool: call.toolName, error }) }
 }

@@ -10,25 +10,25 @@ import { writeWhole } from "../../util/write-whole.ts"
 const FORMAT = 1
 
 const loaders = shared("providers.1", () => new Map<string, () => Promise<unknown>>())
-const subjects = shared("provider-subjects.1", () => new Map<string, string>())
+const originals = shared("provider-subjects.1", () => new Map<string, string>())
 
 /**
  * The URL of a provider module whose factory is what `load` gives. A host takes a provider only from a file, so a
  * small one is written to OCP's state folder. It holds nothing but a key; the first `load` given for a key stays.
  */
-export function standIn(host: HostProfile, subject: string, load: () => Promise<unknown>): string {
-  const key = createHash("sha256").update(`${FORMAT} ${subject}`).digest("hex").slice(0, 16)
+export function writeStandIn(host: HostProfile, original: string, load: () => Promise<unknown>): string {
+  const key = createHash("sha256").update(`${FORMAT} ${original}`).digest("hex").slice(0, 16)
   if (!loaders.has(key)) loaders.set(key, load)
   const file = path.join(recordFolder(host), "providers", `ocp-provider-${key}.mjs`)
   if (!existsSync(file)) writeWhole(file, printSource(key))
   const { href } = pathToFileURL(file)
-  subjects.set(href, subject)
+  originals.set(href, original)
   return href
 }
 
 /** What a stand-in stands for. Any other provider stands for itself. */
-export function readSubject(npm: string): string {
-  return subjects.get(npm) ?? npm
+export function findOriginal(npm: string): string {
+  return originals.get(npm) ?? npm
 }
 
 function printSource(key: string): string {

@@ -20,7 +20,6 @@ export function rewriteStream(source: ReadableStream<Part>, reply: Reply): Reada
         failure = { error }
       }
       if (cancelled) return
-      if (next && !next.done && reply.ignores(next.value)) return controller.enqueue(next.value)
       const parts = next && !next.done ? reply.push(next.value) : reply.release()
       for (const part of parts) controller.enqueue(part)
       if (next?.done) return controller.close()

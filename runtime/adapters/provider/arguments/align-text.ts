@@ -1,5 +1,5 @@
 import { createScanner } from "jsonc-parser"
-import { contested, MAX_DEPTH, type Shape, type Slot } from "./shape.ts"
+import { findContested, MAX_DEPTH, type Shape, type Slot } from "./shape.ts"
 
 /** A key's place in the text, with its quotes, and its new name. */
 interface Edit {
@@ -59,7 +59,7 @@ function findEdits(text: string, root: Shape): Edit[] {
       members.push({ slot, edit, inner: readValue(next(), slot.value, depth + 1) })
     }
     const slots = members.map(({ slot }) => slot)
-    const rivals = contested(slots)
+    const rivals = findContested(slots)
     repeatsKey ||= rivals.size > 0 && new Set(slots.map(({ key }) => key)).size < slots.length
     return members.flatMap(({ slot: { key, name }, edit, inner }) => {
       if (key === name) return inner

@@ -1,6 +1,6 @@
-import { type Fields, isRecord } from "../../../util/plain.ts"
+import { type Fields, isRecord, parseRecord } from "../../../util/plain.ts"
 import { alignText } from "./align-text.ts"
-import { contested, MAX_DEPTH, type Shape } from "./shape.ts"
+import { findContested, MAX_DEPTH, type Shape } from "./shape.ts"
 
 /** A call's arguments, as JSON text or as a value, under the schema's keys. The same input where nothing changes. */
 export function align<T>(input: T, shape: Shape | undefined): T {
@@ -10,12 +10,7 @@ export function align<T>(input: T, shape: Shape | undefined): T {
 
 /** The arguments of a call, which providers give as JSON text and prompts hold as an object. */
 export function toArgs(input: unknown): Fields | undefined {
-  try {
-    const args: unknown = typeof input === "string" ? JSON.parse(input) : input
-    return isRecord(args) ? args : undefined
-  } catch {
-    return undefined
-  }
+  return typeof input === "string" ? parseRecord(input) : isRecord(input) ? input : undefined
 }
 
 /** `args` in the form that `input` has. */
@@ -31,7 +26,7 @@ function alignValue(value: unknown, shape: Shape | undefined, depth: number): un
   }
   if (!isRecord(value)) return value
   const slots = Object.keys(value).map((key) => shape.slot(key))
-  const rivals = contested(slots)
+  const rivals = findContested(slots)
   let changed = false
   const entries = slots.map(({ key, name, value: inner }) => {
     if (key !== name && rivals.has(name)) return [key, value[key]]

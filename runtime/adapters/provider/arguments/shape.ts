@@ -1,11 +1,11 @@
 import { unescape as unescapeUrl } from "node:querystring"
-import { type Fields, isRecord } from "../../../util/plain.ts"
+import { type Fields, fields, isRecord } from "../../../util/plain.ts"
 
 /** Keys below this many levels of objects and arrays are left as they are. */
 export const MAX_DEPTH = 256
 /** A longer key is data, and is not matched against names or patterns. */
 const MAX_KEY = 256
-const MAX_REMEMBERED = 256
+const STRUCTURE = ["properties", "patternProperties", "additionalProperties", "items", "prefixItems"]
 
 /** What a schema says of one key, as it was sent. */
 export interface Slot {
@@ -15,24 +15,27 @@ export interface Slot {
   value: Shape | undefined
 }
 
-/** All that a JSON Schema says of one position in the input, with its references followed and its branches pooled. */
+/**
+ * All that a JSON Schema says of one position in the input, with its references followed and its branches pooled. The
+ * shapes below it are made as the input reaches them, so a schema that refers to itself costs no more than the input.
+ */
 export class Shape {
+  readonly #root: Fields
   readonly #nodes: Fields[]
-  readonly #document: SchemaDocument
-  readonly #slots = new Map<string, Slot>()
-  readonly #items: (Shape | undefined)[] = []
-  readonly #tupleLength: number
+  readonly #aliases: Map<string, string>
   readonly #declared: Set<string>
   /** Null where two names fold alike. */
   readonly #folded = new Map<string, string | null>()
-  readonly #aliases: Map<string, string>
+  readonly #slots = new Map<string, Slot>()
+  readonly #items = new Map<number, Shape | undefined>()
+  readonly #tupleLength: number
 
-  constructor(nodes: Fields[], document: SchemaDocument, aliases = new Map<string, string>()) {
+  constructor(root: Fields, nodes: Fields[], aliases = new Map<string, string>()) {
+    this.#root = root
     this.#nodes = nodes
-    this.#document = document
     this.#aliases = aliases
     this.#tupleLength = nodes.reduce((longest, node) => Math.max(longest, getTuple(node).length), 0)
-    this.#declared = new Set(nodes.flatMap((node) => Object.keys(asRecord(node.properties))))
+    this.#declared = new Set(nodes.flatMap((node) => Object.keys(fields(node.properties))))
     for (const name of [...this.#declared, ...aliases.keys()]) {
       const folded = fold(name)
       const target = aliases.get(name) ?? name
@@ -45,19 +48,16 @@ export class Shape {
     const known = this.#slots.get(key)
     if (known) return known
     const name = this.#spell(key)
-    const value = this.#document.shapeOf(this.#nodes.flatMap((node) => listValues(node, name)))
-    const slot = { key, name, value }
-    if (this.#slots.size < MAX_REMEMBERED || this.#declared.has(key)) this.#slots.set(key, slot)
+    const slot = { key, name, value: this.#descend((node) => listValues(node, name)) }
+    this.#slots.set(key, slot)
     return slot
   }
 
   item(index: number): Shape | undefined {
     const position = Math.min(index, this.#tupleLength)
-    while (this.#items.length <= position) {
-      const next = this.#items.length
-      this.#items.push(this.#document.shapeOf(this.#nodes.map((node) => getTuple(node)[next] ?? getRest(node))))
-    }
-    return this.#items[position]
+    const pick = (node: Fields): unknown => getTuple(node)[position] ?? getRest(node)
+    if (!this.#items.has(position)) this.#items.set(position, this.#descend(pick))
+    return this.#items.get(position)
   }
 
   #spell(key: string): string {
@@ -65,19 +65,18 @@ export class Shape {
     const name = this.#aliases.get(key) ?? this.#folded.get(fold(key))
     return name && !this.#nodes.some((node) => listMapValues(node, key).length) ? name : key
   }
-}
 
-const prepared = new WeakMap<object, Shape | undefined>()
+  /** Undefined where the schemas name no key at any depth, so that the value can be skipped. */
+  #descend(pick: (node: Fields) => unknown): Shape | undefined {
+    const nodes = listBranches(this.#root, this.#nodes.flatMap(pick))
+    const hasKeys = nodes.some((node) => STRUCTURE.some((word) => typeof node[word] === "object"))
+    return hasKeys ? new Shape(this.#root, nodes) : undefined
+  }
+}
 
 /** `aliases` gives top-level keys another name outright. It comes from a host's profile, never from a guess. */
 export function toShape(schema: unknown, aliases?: Map<string, string>): Shape | undefined {
-  if (!isRecord(schema)) return undefined
-  if (aliases?.size) {
-    const document = new SchemaDocument(schema)
-    return new Shape(document.branches([schema]), document, aliases)
-  }
-  if (!prepared.has(schema)) prepared.set(schema, new SchemaDocument(schema).shapeOf([schema]))
-  return prepared.get(schema)
+  return isRecord(schema) ? new Shape(schema, listBranches(schema, [schema]), aliases) : undefined
 }
 
 /** Two keys are spellings of one name when they differ only in separators and case. */
@@ -86,66 +85,39 @@ export function fold(key: string): string {
 }
 
 /** The names that more than one of an object's keys would take. None of those keys is renamed. */
-export function contested(slots: Slot[]): Set<string> {
+export function findContested(slots: Slot[]): Set<string> {
   const seen = new Set<string>()
   return new Set(slots.map((slot) => slot.name).filter((name) => seen.size === seen.add(name).size))
 }
 
-export function asRecord(value: unknown): Fields {
-  return isRecord(value) ? value : {}
+/** These schemas of `root`, and all that they refer to or are composed of. Each is visited once, which ends loops. */
+export function listBranches(root: Fields, schemas: unknown[]): Fields[] {
+  const nodes = new Set(schemas.filter(isRecord))
+  for (const node of nodes) {
+    const parts = [follow(root, node.$ref), node.allOf, node.anyOf, node.oneOf, node.then, node.else].flat()
+    for (const part of parts) if (isRecord(part)) nodes.add(part)
+  }
+  return [...nodes]
 }
 
-/** One tool's schema. Shapes are made as the input reaches them, and once for each set of schema nodes. */
-export class SchemaDocument {
-  readonly #root: Fields
-  readonly #ids = new Map<Fields, number>()
-  readonly #shapes = new Map<string, Shape>()
-
-  constructor(root: Fields) {
-    this.#root = root
-  }
-
-  /** Undefined where the schemas name no key at any depth, so that the value can be skipped. */
-  shapeOf(schemas: unknown[]): Shape | undefined {
-    const nodes = this.branches(schemas).filter((node) => STRUCTURE.some((word) => typeof node[word] === "object"))
-    if (!nodes.length) return undefined
-    for (const node of nodes) if (!this.#ids.has(node)) this.#ids.set(node, this.#ids.size)
-    const id = nodes.map((node) => this.#ids.get(node)).join()
-    if (!this.#shapes.has(id)) this.#shapes.set(id, new Shape(nodes, this))
-    return this.#shapes.get(id)
-  }
-
-  /** These schemas and all that they refer to or are composed of. Each is visited once, which ends loops. */
-  branches(schemas: unknown[]): Fields[] {
-    const nodes = new Set(schemas.filter(isRecord))
-    for (const node of nodes) {
-      const parts = [this.#follow(node.$ref), node.allOf, node.anyOf, node.oneOf, node.then, node.else].flat()
-      for (const part of parts) if (isRecord(part)) nodes.add(part)
-    }
-    return [...nodes]
-  }
-
-  #follow(reference: unknown): unknown {
-    if (typeof reference !== "string" || !/^#(\/|$)/.test(reference)) return undefined
-    const steps = unescapeUrl(reference).split("/").slice(1)
-    return steps
-      .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"))
-      .reduce<unknown>((at, step) => Object.getOwnPropertyDescriptor(at ?? {}, step)?.value, this.#root)
-  }
+function follow(root: Fields, reference: unknown): unknown {
+  if (typeof reference !== "string" || !/^#(\/|$)/.test(reference)) return undefined
+  const steps = unescapeUrl(reference).split("/").slice(1)
+  return steps
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"))
+    .reduce<unknown>((at, step) => Object.getOwnPropertyDescriptor(at ?? {}, step)?.value, root)
 }
-
-const STRUCTURE = ["properties", "patternProperties", "additionalProperties", "items", "prefixItems"]
 
 function listValues(node: Fields, name: string): unknown[] {
-  const properties = asRecord(node.properties)
+  const properties = fields(node.properties)
   return Object.hasOwn(properties, name) ? [properties[name]] : listMapValues(node, name)
 }
 
 /** The schemas that take this key as a map's entry. An `additionalProperties` that allows anything makes no map. */
 function listMapValues(node: Fields, key: string): unknown[] {
-  const patterns = Object.entries(asRecord(node.patternProperties)).filter(([pattern]) => matches(pattern, key))
+  const patterns = Object.entries(fields(node.patternProperties)).filter(([pattern]) => matches(pattern, key))
   if (patterns.length) return patterns.map(([, schema]) => schema)
-  return Object.keys(asRecord(node.additionalProperties)).length ? [node.additionalProperties] : []
+  return Object.keys(fields(node.additionalProperties)).length ? [node.additionalProperties] : []
 }
 
 function matches(pattern: string, key: string): boolean {

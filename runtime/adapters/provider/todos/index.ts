@@ -2,8 +2,8 @@
 
 import { Tracker } from "../../../tools/tracker.ts"
 import type { Fields } from "../../../util/plain.ts"
-import { keepForm } from "../arguments/align.ts"
 import type { Catalog } from "../catalog.ts"
+import { findAction, toOperationCall } from "../operations.ts"
 import type { Call, CallOptions, Tool } from "../types.ts"
 import { MAX_FAN_OUT, type Member, memberId, nameGroup } from "./fan-out.ts"
 import { withMemo } from "./memo.ts"
@@ -11,7 +11,7 @@ import { planTodos } from "./plan.ts"
 import { readTodos, type Todo } from "./snapshot.ts"
 
 /** A snapshot whose operations did not all fit in the responses so far. `next` is the first that was not sent. */
-export interface Unfinished {
+interface Unfinished {
   todos: Todo[]
   next: Member
 }
@@ -30,12 +30,12 @@ export class Todos {
   }
 
   read(call: Call): Call {
-    return this.#carrying(call, call.toolCallId, this.#listing())
+    return this.#toCall(call, call.toolCallId, this.#listOperation())
   }
 
   /** The name and id of the first call that `write` will give. */
   firstCall(call: Call): Call {
-    return this.#carrying(call, memberId(this.#first(call)), {})
+    return this.#toCall(call, memberId(this.#firstMember(call)), {})
   }
 
   /** At most `room` operations, and at least one call: a read, if need be, so that the provider gets a result. */
@@ -44,12 +44,12 @@ export class Todos {
     const plan = this.tracker.stale ? [] : this.#plan(todos)
     const batch = takeBatch(plan, room)
     const unfinished = room > 0 && (this.tracker.stale || batch.length < plan.length)
-    const [first = this.#listing(), ...rest] = batch
-    const member = this.#first(call)
+    const [first = this.#listOperation(), ...rest] = batch
+    const member = this.#firstMember(call)
     const memo = { id: call.toolCallId, args: { todos }, ...(unfinished && { unfinished }) }
     return [
-      withMemo(this.#carrying(call, memberId(member), first), memo),
-      ...this.#calls(rest, { ...member, index: 1 }),
+      withMemo(this.#toCall(call, memberId(member), first), memo),
+      ...this.#toCalls(rest, { ...member, index: 1 }),
     ]
   }
 
@@ -59,39 +59,34 @@ export class Todos {
     if (!this.unfinished || !this.#catalog.tracker || !free || prompt.at(-1)?.role !== "tool") return []
     const { todos, next } = this.unfinished
     const room = Math.min(this.#catalog.host.quirks.maxCallsPerResponse ?? MAX_FAN_OUT, MAX_FAN_OUT - next.index)
-    return this.#calls(takeBatch(this.#plan(todos), room), next)
+    return this.#toCalls(takeBatch(this.#plan(todos), room), next)
   }
 
   #plan(todos: Todo[]): Fields[] {
-    const supported = new Map<string, boolean>()
-    return planTodos(this.tracker, todos, (action) => {
-      if (!supported.has(action)) supported.set(action, this.#catalog.action(this.#tool, action) !== undefined)
-      return supported.get(action) === true
-    })
+    return planTodos(this.tracker, todos, (action) => this.#findAction(action) !== undefined)
   }
 
   /** Without `include_terminal` the tracker hides finished items. */
-  #listing(): Fields {
+  #listOperation(): Fields {
     const action = this.#catalog.host.operations?.read[0] ?? ""
-    return { action, ...(this.#catalog.action(this.#tool, action)?.include_terminal ? { include_terminal: true } : {}) }
+    return { action, ...(this.#findAction(action)?.include_terminal ? { include_terminal: true } : {}) }
   }
 
-  #first({ toolCallId: id }: Call): Member {
+  #firstMember({ toolCallId: id }: Call): Member {
     return { group: nameGroup(id, this.#turn), index: 0, id }
   }
 
-  #calls(operations: Fields[], first: Member): Call[] {
+  #toCalls(operations: Fields[], first: Member): Call[] {
     const blank: Call = { type: "tool-call", toolCallId: "", toolName: "", input: "" }
-    return operations.map((each, at) => this.#carrying(blank, memberId({ ...first, index: first.index + at }), each))
+    return operations.map((each, at) => this.#toCall(blank, memberId({ ...first, index: first.index + at }), each))
   }
 
-  #carrying(call: Call, toolCallId: string, operation: Fields): Call {
-    const input = keepForm(call.input, this.#catalog.enveloped(operation))
-    return { ...call, toolCallId, toolName: this.#tool.name, input }
+  #toCall(call: Call, toolCallId: string, operation: Fields): Call {
+    return toOperationCall({ ...call, toolCallId }, this.#catalog.tracker as Tool, this.#catalog.host, operation)
   }
 
-  get #tool(): Tool {
-    return this.#catalog.tracker as Tool
+  #findAction(action: string): Fields | undefined {
+    return findAction(this.#catalog.host, this.#catalog.tracker as Tool, action)
   }
 }
 

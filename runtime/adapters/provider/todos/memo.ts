@@ -7,7 +7,7 @@ import type { Call, PastCall } from "../types.ts"
  * What a provider's call held that the host's form of it cannot. It travels as the call's provider metadata, which a
  * host stores with the conversation and hands back, for as long as the model stays the same.
  */
-export interface Memo {
+interface Memo {
   format: 1
   id: string
   args: Fields

@@ -23,14 +23,14 @@ export function planTodos(tracker: Tracker, todos: Todo[], supports: (action: st
   const steps = [
     ...wanted.map((todo) => {
       const item = pairs.get(todo)
-      return item ? moves(item, todo.status) : [{ action: "create", summary: todo.content }]
+      return item ? planMoves(item, todo.status) : [{ action: "create", summary: todo.content }]
     }),
-    ...removed.map((item) => moves(item, "cancelled")),
+    ...removed.map((item) => planMoves(item, "cancelled")),
   ]
   return steps.filter((step) => step.every(({ action }) => supports(action as string))).flat()
 }
 
-function moves({ id, status }: Item, to: unknown): Fields[] {
+function planMoves({ id, status }: Item, to: unknown): Fields[] {
   if (!id || status === to || !Object.hasOwn(MOVES, to as string)) return []
   // `start` leaves a finished item as it is.
   const route: Status[] = to === "in_progress" && isFinished(status) ? ["pending", to] : [to as Status]
