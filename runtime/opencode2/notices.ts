@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises"
 import type { RpcRegistration } from "@opencode/plugin/promise/rpc"
 import type { PluginContext } from "../plugin/context.ts"
 import { shared } from "../process/shared-state.ts"
+import { swallow } from "../report/trace.ts"
 import { Recent } from "../util/recent.ts"
 import type { Context } from "./context.ts"
 import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "./notice-channel.ts"
@@ -104,6 +105,7 @@ async function warnWithoutTui(context: Context, queue: NoticeQueue, announce: ()
     if ((await context.session.get({ sessionID })).parentID || (await isTuiOpen())) return
     const resources = [...queue.warnings.keys()]
     if (!resources.length) return
+    // `opencode run` answers with a refusal.
     const replied = context.permission.assert({ sessionID, action: ACTION, resources }).catch(() => {})
     await Promise.race([replied, delay(2_000, undefined, { ref: false })])
     for (const { id, action } of await context.permission.list({ sessionID })) {
@@ -118,7 +120,7 @@ async function warnWithoutTui(context: Context, queue: NoticeQueue, announce: ()
     context.session.hook("context", ({ sessionID }) => {
       if (queue.warnedSessions.has(sessionID)) return
       queue.warnedSessions.set(sessionID, true)
-      return warn(sessionID).catch(() => {})
+      return warn(sessionID).catch(swallow("raising a warning"))
     }),
   ])
 }

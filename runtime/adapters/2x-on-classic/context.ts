@@ -5,7 +5,7 @@ import { createHostCalls, type HostCalls } from "./client/transport.ts"
 import { createRegistry, type Registry } from "./registry.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 
-/** One 2.x plugin in one project of a classic host: what every part of the bridge is given. */
+/** One 2.x plugin in one project of a classic host: what every part of the adapter is given. */
 export interface AdapterContext {
   id: string
   plugin: PluginContext

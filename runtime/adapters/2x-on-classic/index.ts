@@ -3,6 +3,7 @@ import { getMessage } from "../../../profiles/error.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
 import type { Definition } from "../../plugin/read-module.ts"
+import { swallow } from "../../report/trace.ts"
 import { createLogins } from "./auth/index.ts"
 import { createPrompts } from "./client/prompts.ts"
 import { configHooks } from "./config/index.ts"
@@ -59,7 +60,7 @@ export function serveV2(definition: Definition, plugin: PluginContext): Plugin {
         cleanup ? { dispose } : {},
       ])
     } catch (error) {
-      await dispose().catch(() => {})
+      await dispose().catch(swallow("cleaning up after a failed setup"))
       const absent = gaps.touched()
       if (!absent.length || !(error instanceof TypeError)) throw error
       throw new Error(`it needs ${absent.join(" and ")}, which only OpenCode 2.x has (${getMessage(error)})`, {

@@ -1,12 +1,20 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { getMessage } from "../../../profiles/error.ts"
-import type { Context, Editable } from "../../opencode2/context.ts"
+import type { Context, Editable, EventData } from "../../opencode2/context.ts"
 import { createToasts, type ShowToast } from "../../opencode2/notices.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
+import { swallow } from "../../report/trace.ts"
 import type { Fields } from "../../util/plain.ts"
 import { createToolNames, type ToolNames } from "./shapes/names.ts"
+
+/** The names in a hook's input and output. The published types give their values as the SDK's outdated first records. */
+export type HookArguments<Name extends keyof Hooks> = Named<
+  Parameters<Extract<Hooks[Name], (...args: never) => unknown>>
+>
+type Named<Args> = { [At in keyof Args]: Members<Args[At]> }
+type Members<Arg> = { [Key in keyof Arg]: unknown }
 
 /** One classic plugin in one project of OpenCode 2.x. */
 export interface AdapterContext {
@@ -25,10 +33,12 @@ export interface AdapterContext {
   /** Runs the plugin's code in its project. */
   run<T>(action: () => T): T
   /** Calls one of the plugin's hooks, if it has it. */
-  fire(hook: keyof Hooks, input?: object, output?: object): Promise<void>
+  fire<Name extends keyof Hooks>(hook: Name, ...args: HookArguments<Name>): Promise<void>
   /** Registers an edit that cannot throw, since the host would answer by disabling the whole plugin. */
   transform<Editor>(what: string, domain: Editable<Editor>, edit: (editor: Editor) => void): Promise<void>
-  /** Gives what `create` made the first time that it was asked for this bridge. */
+  /** Hears one kind of the host's events, of every project, until the plugin is unloaded. */
+  listen<Type extends keyof EventData>(type: Type, listener: (data: EventData[Type]) => unknown): void
+  /** Gives what `create` made the first time that it was asked for this plugin and project. */
   once<T>(create: (adapter: AdapterContext) => T): T
   fault(what: string, error: unknown): void
   /** Cleanups run last to first. */
@@ -63,9 +73,9 @@ export function createAdapterContext(context: Context, plugin: PluginContext): A
     toast: createToasts(context),
     signal: life.signal,
     run,
-    async fire(name, input, output) {
+    async fire(name, ...args) {
       const hook: unknown = adapter.hooks[name]
-      if (typeof hook === "function") await run(() => hook.call(adapter.hooks, input, output))
+      if (typeof hook === "function") await run(() => hook.apply(adapter.hooks, args))
     },
     async transform(what, domain, edit) {
       await domain.transform((editor) => {
@@ -75,6 +85,13 @@ export function createAdapterContext(context: Context, plugin: PluginContext): A
           adapter.fault(what, error)
         }
       })
+    },
+    listen(type, listener) {
+      async function follow(): Promise<void> {
+        const events = adapter.context.event.subscribe({ types: [type], signal: life.signal })
+        for await (const { data } of events) await listener(data as never)
+      }
+      follow().catch(swallow(`waiting for ${type}`))
     },
     once(create) {
       if (!made.has(create)) made.set(create, create(adapter))

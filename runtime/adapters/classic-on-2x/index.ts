@@ -2,6 +2,7 @@ import type { Hooks, Plugin } from "@opencode-ai/plugin"
 import type { Context } from "../../opencode2/context.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
+import { swallow } from "../../report/trace.ts"
 import { type AdapterContext, createAdapterContext, type Peer } from "./context.ts"
 import { serveCallHooks } from "./hooks/calls.ts"
 import { pluginInput } from "./input.ts"
@@ -76,6 +77,6 @@ async function serve(adapter: AdapterContext & Peer, started: Hooks[]): Promise<
     const message = `its ${hook} hook never runs, since this host has nothing like it`
     plugin.report.problem(`hook-unsupported:${hook}`, message)
     const event = { type: "ocp.hook.unsupported", properties: { hook, host: plugin.host.id, message } }
-    void adapter.fire("event", { event }).catch(() => {})
+    void adapter.fire("event", { event }).catch(swallow("announcing an unsupported hook"))
   }
 }

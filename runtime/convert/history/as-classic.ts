@@ -22,7 +22,6 @@ import {
 } from "../messages.ts"
 import { createPart, finishPart, toClassicMedia } from "../parts.ts"
 import { toAttachments, toClassicMetadata, toOutcomeText, toTitle } from "../results.ts"
-import { createFinder } from "./finder.ts"
 
 /** Where a classic part came from. It is found again by id, since plugins copy what they edit. */
 export interface Source {
@@ -41,18 +40,18 @@ export interface Source {
   }
 }
 
-export interface Origin {
-  id: string
+interface Origin {
   message: RequestMessage
   index: number
-  sources: Source[]
 }
 
 export interface History {
   messages: ClassicMessage[]
-  origins: Origin[]
+  /** By the id of the classic message or part that was made from it. */
+  origins: Map<string, Origin>
+  sources: Map<string, Source>
   /** The messages that have no classic form, such as a change of reasoning effort, and where they stood. */
-  unseen: Pick<Origin, "message" | "index">[]
+  unseen: Origin[]
 }
 
 /**
@@ -61,8 +60,8 @@ export interface History {
  */
 export function readHistory(project: Project, request: AgentRequest, stored: StoredMessage[]): History {
   const { sessionID } = request
-  const history: History = { messages: [], origins: [], unseen: [] }
-  const positionOf = createFinder(stored)
+  const history: History = { messages: [], origins: new Map(), sources: new Map(), unseen: [] }
+  const positions = new Map<string | undefined, number>(stored.map(({ id }, position) => [id, position]))
   const selections = listSelections(stored, request)
   let step: Source[] = []
   let parentID = ""
@@ -74,9 +73,8 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
       if (!paired) history.unseen.push({ message, index })
       return
     }
-    const position = positionOf(message.id)
-    const item = position < 0 ? undefined : stored[position]
-    const selection = (item && selections[position]) ?? request
+    const position = positions.get(message.id) ?? stored.length
+    const [item, selection = request] = [stored[position], selections[position]]
     const id = message.id ?? `msg_request${index}`
     created = item?.time.created ?? created
     let info: Info
@@ -98,8 +96,9 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
     }
     const sources: Source[] = []
     if (message.role === "assistant") step = sources
-    history.origins.push({ id, message, index, sources })
+    history.origins.set(id, { message, index })
     history.messages.push({ info, parts: toParts(project, info, message, item, sources) })
+    for (const source of sources) history.sources.set(source.id, source)
   })
   return history
 }

@@ -8,8 +8,7 @@ import type { ClassicMessage } from "../messages.ts"
 import type { ClassicNames } from "../parts.ts"
 import { GAP } from "../prompts.ts"
 import { toAttachments, toFiles } from "../results.ts"
-import type { History, Origin, Source } from "./as-classic.ts"
-import { createFinder } from "./finder.ts"
+import type { History, Source } from "./as-classic.ts"
 
 const SENT = new Set(["text", "reasoning", "tool", "file"])
 
@@ -19,36 +18,26 @@ const SENT = new Set(["text", "reasoning", "tool", "file"])
  */
 export function writeHistory(
   names: ClassicNames,
-  { origins, unseen }: History,
+  { origins, sources, unseen }: History,
   messages: ClassicMessage[],
   onFileDropped: () => void,
 ): RequestMessage[] {
   const written: RequestMessage[] = []
-  const positionOf = createFinder(origins)
-  let everySource: Map<string, Source> | undefined
   let next = 0
 
   function catchUp(index: number): void {
     for (let item = unseen[next]; item && item.index < index; item = unseen[++next]) written.push(item.message)
   }
 
-  /** A part is nearly always where it was, so the index of all of them is built only for one that is not. */
-  function findSource({ id }: Part, origin: Origin | undefined, position: number): Source | undefined {
-    const usual = origin?.sources[position]
-    if (usual?.id === id) return usual
-    everySource ??= new Map(origins.flatMap(({ sources }) => sources.map((each) => [each.id, each])))
-    return everySource.get(id)
-  }
-
   for (const { info, parts } of messages) {
-    const origin = origins[positionOf(info.id)]
+    const origin = origins.get(info.id)
     if (origin) catchUp(origin.index)
     const content: RequestPart[] = []
     const results: RequestMessage[] = []
     let lastWasNew = false
     for (const part of parts) {
       if (!SENT.has(part.type)) continue
-      const source = findSource(part, origin, content.length)
+      const source = sources.get(part.id)
       const made = part.type === "tool" ? toCall(names, part, source) : toContent(part, source?.part)
       if (part.type === "file" && !source) onFileDropped()
       if (!made) continue

@@ -5,6 +5,7 @@ import { OcpError } from "../../../../profiles/error.ts"
 import { locateFolders } from "../../../../profiles/folders.ts"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import type { Context } from "../../../opencode2/context.ts"
+import { createQueue } from "../../../util/queue.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 
 interface Stored {
@@ -21,14 +22,8 @@ const DEFAULT_PAGE = 100
 export function createStorage(host: HostProfile, pluginID: string, area = "plugin"): Context["storage"] {
   const folder = path.join(locateFolders(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
   const toFile = (key: string): string => path.join(folder, toName(key))
-  let last: Promise<unknown> = Promise.resolve()
-
   /** Calls take effect in the order in which they were made, awaited or not. */
-  function inOrder<T>(action: () => T | Promise<T>): Promise<T> {
-    const result = last.then(action)
-    last = result.catch(() => {})
-    return result
-  }
+  const inOrder = createQueue()
 
   async function keysUnder(prefix: string): Promise<string[]> {
     const start = hex(prefix).slice(0, MAX_HEX)

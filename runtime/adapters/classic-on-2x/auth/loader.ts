@@ -4,7 +4,9 @@ import { applyModel, applyOptions } from "../../../convert/model-config.ts"
 import { toClassicProvider } from "../../../convert/models.ts"
 import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ProviderRecord } from "../../../opencode2/context.ts"
+import { swallow } from "../../../report/trace.ts"
 import { amount, changes, type Fields, fields, merged, records } from "../../../util/plain.ts"
+import { createQueue } from "../../../util/queue.ts"
 import type { AdapterContext } from "../context.ts"
 import { classicProviders } from "../shapes/models.ts"
 import { serveLiveOptions } from "../workarounds/live-options.ts"
@@ -30,7 +32,7 @@ export async function serveLoader(adapter: AdapterContext, providerID: string, s
   const { context } = adapter
   let record: ProviderRecord | undefined
   let loaded: Loaded | undefined
-  let queue: Promise<unknown> = Promise.resolve()
+  const inTurn = createQueue()
 
   await adapter.transform("auth loader", context.provider, (editor) => {
     record = editor.get(providerID)
@@ -69,20 +71,10 @@ export async function serveLoader(adapter: AdapterContext, providerID: string, s
     return login
   }
 
-  function refresh(): Promise<Login | undefined> {
-    const done = queue.then(update)
-    queue = done.catch(() => {})
-    return done
-  }
-
-  async function watch(): Promise<void> {
-    for await (const { data } of context.event.subscribe({ types: ["credential.switched"], signal: adapter.signal })) {
-      if (data.integrationID === providerID) await refresh().catch(() => {})
-    }
-  }
-
-  watch().catch(() => {})
-  await context.session.hook("prompt", () => refresh().catch(() => {}))
+  const refresh = (): Promise<Login | undefined> => inTurn(update)
+  const tryToRefresh = (): Promise<unknown> => refresh().catch(swallow("reading a login"))
+  adapter.listen("credential.switched", ({ integrationID }) => integrationID === providerID && tryToRefresh())
+  await context.session.hook("prompt", tryToRefresh)
   await refresh()
   if (!source.loader) return
   await serveLiveOptions(adapter, providerID, async () => {

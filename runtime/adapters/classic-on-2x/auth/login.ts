@@ -2,6 +2,7 @@ import type { AuthHook } from "@opencode-ai/plugin"
 import { toV2Credential } from "../../../convert/credentials.ts"
 import { type Question, toField } from "../../../convert/login-forms.ts"
 import type { Authorization, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import { swallow } from "../../../report/trace.ts"
 import { type Fields, fields, text, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
@@ -52,7 +53,7 @@ function toRegistration(
     }
     const callback = finish(flow.callback(), inputs)
     // The host may give the attempt up before it has looked at this.
-    callback.catch(() => {})
+    callback.catch(swallow("finishing a login"))
     return { ...shown, mode: "auto", callback }
   }
 

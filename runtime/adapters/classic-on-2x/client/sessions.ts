@@ -1,9 +1,10 @@
+import type { Session } from "@opencode-ai/sdk/v2"
 import { type ClassicMessage, toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
 import { classicTodos } from "../../../convert/todos.ts"
 import type { Context, SessionInfo } from "../../../opencode2/context.ts"
-import { count, type Fields, json, text } from "../../../util/plain.ts"
+import { count, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { sessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
@@ -31,7 +32,7 @@ export const SESSIONS = {
   /** Like a classic server's, it lists only the sessions that are not idle. */
   async "session.status"(adapter: AdapterContext) {
     const sessions = await listSessions(adapter, { directory: adapter.directory }, PAGE)
-    const busy = sessions.filter(({ time }) => (time.busy ?? 0) > (time.idle ?? 0)).map(({ id }) => id)
+    const busy = sessions.filter(isBusy).map(({ id }) => id)
     return Object.fromEntries([...busy, ...adapter.once(awaited)].map((id) => [id, { type: "busy" }]))
   },
 
@@ -68,9 +69,9 @@ export const SESSIONS = {
   /** It does not wait for a session that is at work, since the caller may be one of that session's own tools. */
   async "session.summarize"(adapter: AdapterContext, { id: sessionID }: Input) {
     const { session } = adapter.context
-    const { time } = await session.get({ sessionID })
+    const wasBusy = isBusy(await session.get({ sessionID }))
     await session.compact({ sessionID })
-    if ((time.busy ?? 0) <= (time.idle ?? 0)) await session.wait({ sessionID })
+    if (!wasBusy) await session.wait({ sessionID })
     return true
   },
 
@@ -124,8 +125,8 @@ export async function readMessages(adapter: AdapterContext, sessionID: string): 
   ]
 }
 
-async function getSession(adapter: AdapterContext, { id }: Input): Promise<Fields> {
-  return toClassicSession(await adapter.context.session.get({ sessionID: id }), adapter.context.app.version)
+async function getSession({ context }: AdapterContext, { id }: Input): Promise<Session> {
+  return toClassicSession(await context.session.get({ sessionID: id }), context.app.version)
 }
 
 async function listSessions(
@@ -141,4 +142,8 @@ async function listSessions(
     sessions.push(...page.data)
   }
   return sessions.slice(0, limit)
+}
+
+function isBusy({ time }: SessionInfo): boolean {
+  return (time.busy ?? 0) > (time.idle ?? 0)
 }

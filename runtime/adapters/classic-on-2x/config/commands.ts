@@ -5,6 +5,7 @@ import { parseModel } from "../../../convert/models.ts"
 import { toClassicFile } from "../../../convert/parts.ts"
 import { joinTexts, listSpoken, toPromptAttachments } from "../../../convert/prompts.ts"
 import type { Command, Prompt } from "../../../opencode2/context.ts"
+import { swallow } from "../../../report/trace.ts"
 import { type Fields, fields, flag, list, records, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
@@ -79,10 +80,7 @@ async function delegate(
       description: title,
       text: `<subagent sessionID="${sessionID}">\n${result}\n</subagent>`,
     })
-  answer()
-    .catch(getMessage)
-    .then(report)
-    .catch(() => {})
+  answer().catch(getMessage).then(report).catch(swallow("handing a subtask's answer to its parent"))
 }
 
 /** A shell snippet gets the user's words as parameters, never as code. The highest `$n` takes the words that remain. */

@@ -1,4 +1,5 @@
 import { parseDocument } from "yaml"
+import { traceSwallowed } from "../../../report/trace.ts"
 import { type Fields, fields } from "../../../util/plain.ts"
 
 /** Gives what can be read. The hosts are lenient too, since people leave colons in a description unquoted. */
@@ -9,7 +10,8 @@ export function readFrontMatter(source: string): Fields {
   )
   try {
     return fields(parseDocument(quoted, { logLevel: "silent" }).toJS())
-  } catch {
+  } catch (error) {
+    traceSwallowed("reading front matter", error)
     return {}
   }
 }

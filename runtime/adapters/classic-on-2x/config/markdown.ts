@@ -3,6 +3,7 @@ import path from "node:path"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { scannedFolders } from "../../../config/layers.ts"
 import { toClassicAgentEntry } from "../../../convert/config.ts"
+import { swallow } from "../../../report/trace.ts"
 import { defined, type Fields } from "../../../util/plain.ts"
 
 export interface Document {
@@ -32,7 +33,7 @@ export async function readDocuments(folder: string, wanted: (file: string) => bo
   const files = (await readdir(folder, { recursive: true }).catch(() => [])).filter(wanted).sort()
   const documents = files.map(async (relative): Promise<Document[]> => {
     const file = path.join(folder, relative)
-    const source = await readFile(file, "utf8").catch(() => undefined)
+    const source = await readFile(file, "utf8").catch(swallow("reading a Markdown file"))
     if (source === undefined) return []
     const [, head, body = source] = /^\uFEFF?---\r?\n(.*?)\r?\n---(.*)/s.exec(source) ?? []
     const data = head ? (await import("./front-matter.ts")).readFrontMatter(head) : {}

@@ -5,11 +5,11 @@ import { fields, list, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The host's first prompt waits for this. */
-const PATIENCE = 4_000
+const TIMEOUT_MS = 4_000
 
 /** Fetches the skills that `<url>/index.json` lists into a folder that lasts as long as the plugin is loaded. */
 export async function downloadSkills(adapter: AdapterContext, url: string): Promise<string> {
-  const signal = AbortSignal.timeout(PATIENCE)
+  const signal = AbortSignal.timeout(TIMEOUT_MS)
   async function get(relative: string): Promise<Response> {
     const response = await fetch(new URL(relative, url.replace(/\/?$/, "/")), { signal })
     if (!response.ok) throw new Error(`${relative} gave HTTP ${response.status}`)

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises"
 import { homedir } from "node:os"
 import path from "node:path"
 import type { SkillInfo } from "../../../opencode2/context.ts"
+import { swallow } from "../../../report/trace.ts"
 import { defined, fields, text, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { readDocuments } from "./markdown.ts"
@@ -41,8 +42,8 @@ export async function serveInstructions(adapter: AdapterContext, { before, after
     }
   })
   await adapter.context.session.hook("context", async (request) => {
-    const found = await Promise.all(sources.flatMap((source) => source()).map((each) => each.catch(() => "")))
-    for (const text of found.filter(Boolean)) request.system.push({ type: "text", text })
+    const reads = sources.flatMap((source) => source()).map((each) => each.catch(swallow("reading instructions")))
+    for (const text of await Promise.all(reads)) if (text) request.system.push({ type: "text", text })
   })
 }
 

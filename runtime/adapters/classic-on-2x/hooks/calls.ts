@@ -16,12 +16,7 @@ export async function serveCallHooks(adapter: AdapterContext): Promise<void> {
   const { context, hooks } = adapter
   const { before, after } = pickCallHooks(adapter)
   if (before) await context.tool.hook("execute.before", (call) => runBefore(before, adapter, call))
-  if (after) {
-    const fire: AdapterContext["fire"] = async (name, input, output) => {
-      await (name === "tool.execute.after" ? after(fields(input), fields(output)) : adapter.fire(name, input, output))
-    }
-    await serveResults({ ...adapter, fire })
-  }
+  if (after) await serveResults(adapter, after)
   if (before || after) await serveScriptFetch(adapter, { before, after })
   if (hooks["permission.ask"]) await servePermissionAsk(adapter)
   await serveShellEnv(adapter)
@@ -44,7 +39,7 @@ async function serveShellEnv(adapter: AdapterContext): Promise<void> {
 /** The plugin's two tool hooks, shown the paths that the host opens and the OpenCode calls that its other tools amount to. */
 function pickCallHooks({ hooks, fire, plugin, directory, toolNames }: AdapterContext): CallHooks {
   const pickHook = (name: "tool.execute.before" | "tool.execute.after"): Hook | undefined =>
-    hooks[name] && ((input, output) => fire(name, input, output))
+    hooks[name] && ((input, output) => fire(name, input as never, output as never))
   const own = { before: pickHook("tool.execute.before"), after: pickHook("tool.execute.after") }
   const { isBuiltin } = toolNames
   return withEquivalents(withRealPaths(own, { directory, quirks: plugin.host.quirks, isBuiltin }), plugin, isBuiltin)

@@ -5,8 +5,8 @@ import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest, InSession, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
-import { amount, type Fields, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
-import type { AdapterContext } from "../context.ts"
+import { amount, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
+import type { AdapterContext, HookArguments } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
 import { readSelection } from "../shapes/sessions.ts"
 
@@ -55,16 +55,12 @@ async function transformSystem(adapter: AdapterContext, request: ModelRequest): 
 }
 
 async function chatParams(adapter: AdapterContext, request: ModelRequest & { agent?: string }): Promise<void> {
-  const options = { ...request.options }
-  const output: Fields = { options }
-  for (const [classic, key] of GENERATION_KEYS) {
-    output[classic] = options[key]
-    delete options[key]
-  }
+  const { temperature, topP, topK, maxTokens: maxOutputTokens, ...options } = request.options
+  const output = { temperature, topP, topK, maxOutputTokens, options }
   const prompt = request.messages.findLast(({ role }) => role === "user")
   const input = await chatInput(adapter, { agent: "title", ...request }, prompt?.id)
   await adapter.fire("chat.params", input, output)
-  const settings = GENERATION_KEYS.map(([classic, key]) => [key, amount(output[classic])])
+  const settings = GENERATION_KEYS.map(([classic, key]) => [key, amount(fields(output)[classic])])
   request.options = json({ ...fields(output.options), ...Object.fromEntries(settings) })
 }
 
@@ -77,7 +73,11 @@ async function chatHeaders(adapter: AdapterContext, call: SessionHooks["model.re
   call.headers = { ...Object.fromEntries(kept), ...headers }
 }
 
-async function chatInput(adapter: AdapterContext, call: InSession & Selection, messageID = ""): Promise<Fields> {
+async function chatInput(
+  adapter: AdapterContext,
+  call: InSession & Selection,
+  messageID = "",
+): Promise<HookArguments<"chat.params">[0]> {
   const { sessionID, agent } = call
   const { provider, model } = await adapter.once(modelFinder)(call.model)
   // The types promise `provider.info`, and the classic hosts pass the provider itself.

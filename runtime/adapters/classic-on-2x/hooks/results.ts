@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
 import { toAttachments, toClassicMetadata, toFiles, toText, toTitle } from "../../../convert/results.ts"
+import type { Hook } from "../../../guards/call-hooks.ts"
 import type { ToolHooks, ToolResult } from "../../../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { subagentResult } from "../../../tools/result-texts.ts"
@@ -11,23 +12,23 @@ import { editBackgroundResults } from "../workarounds/background-results.ts"
 import { editMcpToolResult, mcpToolFinder } from "./mcp-results.ts"
 
 /** Serves `tool.execute.after`. */
-export async function serveResults(adapter: AdapterContext): Promise<void> {
+export async function serveResults(adapter: AdapterContext, hook: Hook): Promise<void> {
   const { tool, session } = adapter.context
-  await tool.hook("execute.after", (call) => after(adapter, call))
+  await tool.hook("execute.after", (call) => after(adapter, hook, call))
   for (const name of ["context", "compaction", "generate"] as const) {
     await session.hook(name, (request) => editBackgroundResults(adapter, request))
   }
 }
 
 /** As on OpenCode 1.x, the hook is not called for a call that failed, nor for an MCP result with `isError`. */
-async function after(adapter: AdapterContext, call: ToolHooks["execute.after"]): Promise<void> {
+async function after(adapter: AdapterContext, hook: Hook, call: ToolHooks["execute.after"]): Promise<void> {
   if (call.status !== "completed") return
-  const { toolNames, fire } = adapter
+  const { toolNames } = adapter
   const tool = toolNames.classicName(call.tool)
   const input = { tool, sessionID: call.sessionID, callID: call.id, args: toolNames.classicArgs(call.tool, call.input) }
   const mcpTool = await adapter.once(mcpToolFinder)(call.tool)
   if (mcpTool) {
-    call.result = await editMcpToolResult(mcpTool, call.result, (result) => fire("tool.execute.after", input, result))
+    call.result = await editMcpToolResult(mcpTool, call.result, async (result) => hook(input, result))
     return
   }
 
@@ -36,8 +37,8 @@ async function after(adapter: AdapterContext, call: ToolHooks["execute.after"]):
   const file = tool === CLASSIC_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(toText(call.result.content))?.[1]
   if (file) shells.set(file, input)
   const shell = shells.get(input.args.filePath ?? input.args.path)
-  if (shell) call.result = await editResult(adapter, shell, call.result)
-  call.result = await editResult(adapter, input, call.result)
+  if (shell) call.result = await editResult(adapter, hook, shell, call.result)
+  call.result = await editResult(adapter, hook, input, call.result)
 }
 
 /** By output file: the hook's input for the call that started each one. */
@@ -46,7 +47,8 @@ function backgroundShells(): Recent<unknown, { tool: string; args: Fields }> {
 }
 
 async function editResult(
-  { fire, plugin, toolNames }: AdapterContext,
+  { plugin, toolNames }: AdapterContext,
+  hook: Hook,
   input: { tool: string; args: Fields },
   result: ToolResult,
 ): Promise<ToolResult> {
@@ -66,7 +68,7 @@ async function editResult(
     metadata: { ...metadata },
     ...(attachments && { attachments: structuredClone(attachments) }),
   }
-  await fire("tool.execute.after", input, output)
+  await hook(input, output)
 
   const keepsMetadata = sameMembers(fields(output.metadata), metadata) && output.title === title
   const edited = keepsMetadata ? result : { ...result, metadata: json({ ...output.metadata, title: output.title }) }

@@ -4,6 +4,7 @@ import { toContent } from "../../../convert/results.ts"
 import type { Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
 import { toolID } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
+import { swallow } from "../../../report/trace.ts"
 import { createToolNames } from "../../../tools/names.ts"
 import { fields, json } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
@@ -64,7 +65,8 @@ function createContext(
     get abort() {
       return call.signal
     },
-    metadata: ({ title, metadata }) => void asHost(() => call.progress(json({ ...metadata, title }))).catch(() => {}),
+    metadata: ({ title, metadata }) =>
+      void asHost(() => call.progress(json({ ...metadata, title }))).catch(swallow("showing a tool's progress")),
     ask: ({ permission, patterns, always, metadata }) =>
       context.permission.assert({
         sessionID,

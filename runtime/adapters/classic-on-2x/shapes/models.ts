@@ -1,7 +1,6 @@
-import type { Provider } from "@opencode-ai/sdk/v2"
+import type { Model, Provider } from "@opencode-ai/sdk/v2"
 import { toClassicProvider } from "../../../convert/models.ts"
 import type { ModelRef } from "../../../opencode2/context.ts"
-import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The providers that can be used now, in classic shape. */
@@ -12,7 +11,7 @@ export async function classicProviders({ context }: AdapterContext, only?: strin
     .map((provider) => toClassicProvider(provider, models.data))
 }
 
-export type FindModel = (model: ModelRef) => Promise<{ provider: Provider; model: Fields }>
+export type FindModel = (model: ModelRef) => Promise<{ provider: Provider; model: Model }>
 
 /** For `adapter.once`. The host replays a transform whenever its catalog changes, which is when to look again. */
 export function modelFinder(adapter: AdapterContext): FindModel {
@@ -24,6 +23,6 @@ export function modelFinder(adapter: AdapterContext): FindModel {
     const [provider = toClassicProvider({ id: providerID }, [])] = await listed
     known.set(providerID, listed)
     const unlisted = { id, providerID, name: id, api: { id }, capabilities: {}, limit: { context: 0, output: 0 } }
-    return { provider, model: provider.models[id] ?? unlisted }
+    return { provider, model: provider.models[id] ?? (unlisted as Model) }
   }
 }

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
-import type { Fields } from "../../../util/plain.ts"
+import type { Project } from "@opencode-ai/sdk/v2"
 import type { AdapterContext } from "../context.ts"
 
-export function classicProject({ context, worktree }: AdapterContext): Fields {
+export function classicProject({ context, worktree }: AdapterContext): Project {
   const vcs = existsSync(path.join(worktree, ".git")) ? "git" : undefined
   return { id: context.location.project.id, worktree, vcs, sandboxes: [], time: { created: 0, updated: 0 } }
 }

@@ -4,7 +4,7 @@
 
 import { readSampling } from "../../../convert/agents.ts"
 import { listAgents } from "../../../convert/config.ts"
-import { type Fields, fields, merged } from "../../../util/plain.ts"
+import { type Fields, merged } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { modelFinder } from "../shapes/models.ts"
 
@@ -18,6 +18,6 @@ export async function serveSampling(adapter: AdapterContext, agents: Map<string,
     request.options = { ...request.options, ...options }
     if (temperature === undefined) return
     const { model } = await adapter.once(modelFinder)(request.model)
-    if (fields(model.capabilities).temperature !== false) request.options.temperature = Number(temperature)
+    if (model.capabilities.temperature !== false) request.options.temperature = Number(temperature)
   })
 }

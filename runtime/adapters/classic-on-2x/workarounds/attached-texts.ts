@@ -9,6 +9,7 @@ import { basename } from "node:path"
 import type { Message, TextPart } from "@opencode-ai/sdk/v2"
 import { partIDs } from "../../../convert/parts.ts"
 import type { Prompt } from "../../../opencode2/context.ts"
+import { swallow } from "../../../report/trace.ts"
 import type { Fields } from "../../../util/plain.ts"
 
 /** The host refuses a larger attachment. */
@@ -18,7 +19,7 @@ const MOST_BYTES = 20 * 1024 * 1024
 export async function readAttachedTexts(info: Message, { files = [] }: Prompt): Promise<Map<unknown, TextPart>> {
   const parts = new Map<unknown, TextPart>()
   for (const [index, { uri }] of files.entries()) {
-    const text = await readText(uri).catch(() => undefined)
+    const text = await readText(uri).catch(swallow("reading an attachment"))
     if (text) parts.set(uri, { ...partIDs(info, "attached", index), type: "text", text, synthetic: true })
   }
   return parts

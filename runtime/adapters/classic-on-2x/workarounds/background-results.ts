@@ -24,7 +24,7 @@ export async function editBackgroundResults(adapter: AdapterContext, request: Mo
   done.add(request)
   const edited = adapter.once(editedReports)
   const runHooks = async (input: Fields, output: Fields): Promise<void> => {
-    for (const { fire } of peers) await fire("tool.execute.after", input, output)
+    for (const { fire } of peers) await fire("tool.execute.after", input as never, output as never)
   }
 
   async function edit(report: string): Promise<string> {
@@ -48,7 +48,7 @@ export async function editBackgroundResults(adapter: AdapterContext, request: Mo
   }
 }
 
-/** By the report as it is stored. A reload makes new bridges, so a plugin that is added then gets the earlier reports too. */
+/** By the report as it is stored. A reload makes new adapters, so a plugin that is added then gets the earlier reports too. */
 function editedReports(): Recent<string, string> {
   return new Recent(1024)
 }

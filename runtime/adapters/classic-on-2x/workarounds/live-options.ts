@@ -98,15 +98,12 @@ function withKey(original: Headers, sent: string | undefined, apiKey: string | u
 }
 
 /** For `adapter.once`. The hooks are given no signal, so a session's requests are aborted when its turn is. */
-function interruptions({ context, signal }: AdapterContext): (sessionID: string) => AbortSignal {
+function interruptions({ listen }: AdapterContext): (sessionID: string) => AbortSignal {
   const turns = new Recent<string, AbortController>(256)
-  async function watch(): Promise<void> {
-    for await (const { data } of context.event.subscribe({ types: ["session.execution.interrupted"], signal })) {
-      turns.get(data.sessionID)?.abort()
-      turns.delete(data.sessionID)
-    }
-  }
-  watch().catch(() => {})
+  listen("session.execution.interrupted", ({ sessionID }) => {
+    turns.get(sessionID)?.abort()
+    turns.delete(sessionID)
+  })
   return (sessionID) => {
     const turn = turns.get(sessionID) ?? new AbortController()
     turns.set(sessionID, turn)
