@@ -1,4 +1,4 @@
-// What the bridge adds when a 2.x plugin runs on classic hooks.
+// What the adapter adds when a 2.x plugin runs on classic hooks.
 
 import { setImmediate } from "node:timers/promises"
 import { opencode } from "../profiles/index.ts"
@@ -24,13 +24,13 @@ const stepEvent = (id, sessionID, completed) => ({
 
 async function toolCalls() {
   const schema = { type: "object", properties: { text: { type: "string" } }, required: ["text"] }
-  const bridged = await serve(async (ctx) => {
+  const adapt = await serve(async (ctx) => {
     const execute = async ({ text }) => ({ content: text })
     await ctx.tool.transform((tools) => tools.add({ name: "echo", description: "", input: schema, execute }))
     await ctx.tool.hook("execute.before", () => {})
     await ctx.tool.hook("execute.after", () => {})
   })
-  await bridged.event(stepEvent("m", "s"))
+  await adapt.event(stepEvent("m", "s"))
   const native = {
     tool: { echo: { execute: async ({ text }) => ({ output: text }) } },
     "tool.execute.before": async () => {},
@@ -45,7 +45,7 @@ async function toolCalls() {
       }
     },
   })
-  const [ours, theirs] = await race([side(bridged), side(native)])
+  const [ours, theirs] = await race([side(adapt), side(native)])
   const added = ((ours - theirs) * 1000) / CALLS
   row(
     `2.x plugin on classic hooks: added to a tool call (${engine})`,
@@ -112,7 +112,7 @@ async function unusedHooks() {
   )
 }
 
-/** Every event opens a step of a new session, and none ends: the worst case for what the bridge remembers. */
+/** Every event opens a step of a new session, and none ends: the worst case for what the adapter remembers. */
 async function memory() {
   const hooks = await serve(async (ctx) => {
     await ctx.tool.hook("execute.before", () => {})

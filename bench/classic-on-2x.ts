@@ -1,7 +1,7 @@
-// What the bridge for classic plugins on OpenCode 2.x adds, apart from the host's own work.
+// What the adapter for classic plugins on OpenCode 2.x adds, apart from the host's own work.
 
 import { z } from "zod"
-import { bridged, conversation, endlessEvents } from "../tests/classic-on-2x/stand-in.ts"
+import { adapt, conversation, endlessEvents } from "../tests/classic-on-2x/stand-in.ts"
 import { againOnBun, engine, liveHeap } from "../tests/support/engine.ts"
 import { race, row, type Side } from "./measure.ts"
 
@@ -22,7 +22,7 @@ async function toolCall(): Promise<void> {
   const calls = 500
   const guard = async (path: unknown) => void (path === ".env")
   const execute = async () => "done"
-  const { callbacks, tools, close } = await bridged({
+  const { callbacks, tools, close } = await adapt({
     tool: { own: { description: "", args: { name: z.string(), times: z.number().default(1) }, execute } },
     "tool.execute.before": (_input, { args }) => guard(args.filePath),
     "tool.execute.after": async () => {},
@@ -55,7 +55,7 @@ async function history(): Promise<void> {
   const sides = []
   for (const turns of [500, 5_000, 20_000]) {
     const { stored, request } = conversation(turns)
-    const { callbacks, close } = await bridged({ "experimental.chat.messages.transform": async () => {} }, { stored })
+    const { callbacks, close } = await adapt({ "experimental.chat.messages.transform": async () => {} }, { stored })
     await close()
     sides.push({ run: () => callbacks.context(request()) })
   }
@@ -75,7 +75,7 @@ async function history(): Promise<void> {
 }
 
 async function unused(): Promise<void> {
-  const { registered, close } = await bridged({ tool: {} })
+  const { registered, close } = await adapt({ tool: {} })
   await close()
   const others = registered.filter((what) => what !== "tool transform")
   row(`2.x: hooks and subscriptions of a plugin that has only tools (${engine})`, others.length, "", { atMost: 0 })
@@ -95,7 +95,7 @@ async function memory(): Promise<void> {
   }
   await new Promise<void>((resolve) => {
     heard = resolve
-    void bridged({ event: async () => {} }, { events })
+    void adapt({ event: async () => {} }, { events })
   })
   row(`2.x: heap growth over 100,000 events (${engine})`, Math.max(0, heaps[1] - heaps[0]) / 1e6, " MB", { atMost: 1 })
 }

@@ -6,12 +6,12 @@ import { toClassicError, toV2Error } from "./errors.ts"
 import { toClassicModelRef, toV2ModelRef } from "./models.ts"
 import {
   type ClassicNames,
+  createFinishPart,
   createPart,
-  finishPart,
+  createUserParts,
   toClassicCall,
   toV2Call,
   toV2File,
-  userParts,
   type V2Names,
 } from "./parts.ts"
 import { toTokens } from "./sessions.ts"
@@ -103,13 +103,16 @@ export function toClassicMessages(
   for (const [index, item] of stored.entries()) {
     const selection = selections[index] ?? current
     if (item.type === "assistant") {
-      const info = assistantInfo(project, sessionID, parentID, item)
-      messages.push({ info, parts: assistantParts(project, info, item) })
+      const info = createAssistantInfo(project, sessionID, parentID, item)
+      messages.push({ info, parts: createAssistantParts(project, info, item) })
     } else if (item.type === "compaction" && item.status === "completed") {
-      messages.push(...compactionMessages(project, sessionID, item, selection))
+      messages.push(...createCompactionMessages(project, sessionID, item, selection))
     } else if (item.type === "user" || item.type === "synthetic") {
-      const info = userInfo(sessionID, item.id, item.time.created, selection)
-      messages.push({ info, parts: userParts(info, readStoredPrompt(item), item.metadata, item.type === "synthetic") })
+      const info = createUserInfo(sessionID, item.id, item.time.created, selection)
+      messages.push({
+        info,
+        parts: createUserParts(info, readStoredPrompt(item), item.metadata, item.type === "synthetic"),
+      })
       parentID = item.id
     }
   }
@@ -128,7 +131,7 @@ export function listSelections(stored: V2.StoredMessage[], current: Selection): 
   return selections
 }
 
-export function userInfo(
+export function createUserInfo(
   sessionID: string,
   id: string,
   created: number,
@@ -137,7 +140,7 @@ export function userInfo(
   return { id, sessionID, role: "user", time: { created }, agent, model: toClassicModelRef(model) }
 }
 
-export function assistantInfo(
+export function createAssistantInfo(
   { directory, worktree }: Project,
   sessionID: string,
   parentID: string,
@@ -171,7 +174,7 @@ export function readStoredPrompt({ text, ...item }: Omit<Stored<"user">, "id" | 
   return { text, files, agents: item.agents }
 }
 
-function assistantParts(
+function createAssistantParts(
   { toolNames }: Project,
   info: Classic.AssistantMessage,
   step: Stored<"assistant">,
@@ -183,11 +186,11 @@ function assistantParts(
       ? toClassicCall(item, toolNames, info)
       : createPart(info, item.type, counts[item.type]++, { text: item.text, time }),
   )
-  return [createPart(info, "step-start", "", {}), ...content, ...(step.finish ? [finishPart(info)] : [])]
+  return [createPart(info, "step-start", "", {}), ...content, ...(step.finish ? [createFinishPart(info)] : [])]
 }
 
 /** A classic host stores a compaction as a request and the summary that answers it. */
-export function compactionMessages(
+export function createCompactionMessages(
   project: Project,
   sessionID: string,
   compaction: Stored<"compaction">,
@@ -195,9 +198,9 @@ export function compactionMessages(
 ): [ClassicMessage, ClassicMessage] {
   const { id, time, reason } = compaction
   const summary = "summary" in compaction ? compaction.summary : ""
-  const request = userInfo(sessionID, `${id.slice(0, -1)}-`, time.created, { agent, model })
+  const request = createUserInfo(sessionID, `${id.slice(0, -1)}-`, time.created, { agent, model })
   const step = { id, time: { completed: time.created, ...time }, agent: "compaction", model, finish: "stop" as const }
-  const answer = { ...assistantInfo(project, sessionID, request.id, step), summary: true }
+  const answer = { ...createAssistantInfo(project, sessionID, request.id, step), summary: true }
   return [
     { info: request, parts: [createPart(request, "compaction", "", { auto: reason === "auto" })] },
     { info: answer, parts: [createPart(answer, "text", 0, { text: summary })] },

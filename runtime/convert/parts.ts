@@ -53,7 +53,12 @@ export function partIDs(info: MessageIDs, type: string, key: string | number): P
   return { id: partID(info, type, key), sessionID: info.sessionID, messageID: info.id }
 }
 
-export function userParts(info: MessageIDs, prompt: V2.Prompt, metadata?: Fields, synthetic = false): Classic.Part[] {
+export function createUserParts(
+  info: MessageIDs,
+  prompt: V2.Prompt,
+  metadata?: Fields,
+  synthetic = false,
+): Classic.Part[] {
   const { before = [], after = [], ...added } = readAdditions(metadata)
   const own = { text: prompt.text, ...((synthetic || added.synthetic) && { synthetic: true }) }
   const hidden = (text: string): typeof own => ({ text, synthetic: true })
@@ -64,7 +69,7 @@ export function userParts(info: MessageIDs, prompt: V2.Prompt, metadata?: Fields
   ]
 }
 
-export function finishPart(info: Classic.AssistantMessage): Classic.StepFinishPart {
+export function createFinishPart(info: Classic.AssistantMessage): Classic.StepFinishPart {
   const { finish: reason = "", cost, tokens } = info
   return createPart(info, "step-finish", "", { reason, cost, tokens })
 }

@@ -103,7 +103,7 @@ export function toV2Rules({ tools, permission: setting }: Fields, complain: Comp
   const { mcp, edit } = fields(setting)
   const fromSetting = listRules(setting).flatMap(({ permission, pattern, action }) => {
     // Under `mcp` the keys are servers, whose tools the host calls `<server>_<tool>`.
-    if (permission === "mcp" && isRecord(mcp)) return mcpRules(pattern, action, complain)
+    if (permission === "mcp" && isRecord(mcp)) return toMcpRules(pattern, action, complain)
     if (permission !== "write") return translateRule(permission, pattern, action, complain)
     // Neither host asks for `write`. A denial can stand as one of `edit`; anything else could loosen that.
     if (action === "deny" && !edit) return translateRule("edit", pattern, action, complain)
@@ -113,7 +113,7 @@ export function toV2Rules({ tools, permission: setting }: Fields, complain: Comp
   return [...fromTools, ...fromSetting]
 }
 
-function mcpRules(server: string, value: unknown, complain: Complain): V2.Rule[] {
+function toMcpRules(server: string, value: unknown, complain: Complain): V2.Rule[] {
   const prefix = server.replace(/[^\w*?-]/g, "_")
   if (server === "*") {
     complain("mcp.*", "has no effect, since the host cannot name all MCP tools at once")

@@ -3,7 +3,7 @@ import { PRIORITY } from "../tools/todo-statuses.ts"
 import { type Fields, list } from "../util/plain.ts"
 
 /** The list that a `todowrite` call set. The host's items have no id or priority. */
-export function classicTodos(input: Fields): Todo[] {
+export function toClassicTodos(input: Fields): Todo[] {
   return list(input.todos).map((todo, index) => ({
     id: String(index + 1),
     priority: PRIORITY,

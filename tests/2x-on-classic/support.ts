@@ -12,7 +12,7 @@ export function publishPlugin(box, name: string, source: string) {
   box.registry.publish({ name, dependencies: { "@opencode/plugin": "^2.3.0" }, files: { "index.js": source } })
 }
 
-/** Runs a 2.x plugin through the bridge in this process, in a scratch home, and returns its classic hooks. */
+/** Runs a 2.x plugin through the adapter in this process, in a scratch home, and returns its classic hooks. */
 export async function serve(plugin, { client = {}, options = {}, host = opencode, root = import.meta.dirname } = {}) {
   const home = mkdtempSync(path.join(tmpdir(), "ocp-v2-"))
   for (const kind of ["DATA", "CACHE"]) vi.stubEnv(`XDG_${kind}_HOME`, path.join(home, kind))

@@ -7,10 +7,10 @@ import { opencode2 } from "../../profiles/index.ts"
 import { expand } from "../../runtime/adapters/classic-on-2x/config/commands.ts"
 import { readMarkdownConfig } from "../../runtime/adapters/classic-on-2x/config/markdown.ts"
 import { readConfigFiles } from "../../runtime/adapters/classic-on-2x/config/read.ts"
-import { decisive, withheldTools } from "../../runtime/adapters/classic-on-2x/config/rules.ts"
+import { findDecidingRule, toWithholdingRules } from "../../runtime/adapters/classic-on-2x/config/rules.ts"
 import { toV2Rules } from "../../runtime/convert/permissions.ts"
 import { covers } from "../../runtime/opencode2/names.ts"
-import { guestOf } from "./stand-in.ts"
+import { createPlugin } from "./stand-in.ts"
 
 function project(files) {
   const folder = mkdtempSync(path.join(tmpdir(), "ocp-test-"))
@@ -49,8 +49,8 @@ test("no classic rule set is looser on 2.x than it was on 1.x", () => {
     )
     for (const [was, is] of calls) {
       for (const resource of ["git push", "a"]) {
-        const now = decisive(toV2Rules({ permission }), is, resource)
-        expect(rank(now?.effect)).toBeGreaterThanOrEqual(rank(decisive(classic, was, resource)?.effect))
+        const now = findDecidingRule(toV2Rules({ permission }), is, resource)
+        expect(rank(now?.effect)).toBeGreaterThanOrEqual(rank(findDecidingRule(classic, was, resource)?.effect))
       }
     }
   })
@@ -70,7 +70,8 @@ test("a rule that the host cannot express is named", () => {
 
 test("a prompt's tool switches only ever withhold", () => {
   const known = [{ id: "read" }, { id: "shell" }, { id: "write", options: { permission: "edit" } }]
-  const withheld = (tools) => withheldTools(guestOf(), tools, known).map(({ action, effect }) => `${effect} ${action}`)
+  const withheld = (tools) =>
+    toWithholdingRules(createPlugin(), tools, known).map(({ action, effect }) => `${effect} ${action}`)
   expect(withheld({ task: false, bash: true })).toEqual(["deny subagent"])
   expect(withheld({ "*": false, read: true })).toEqual(["deny shell", "deny edit"])
 })

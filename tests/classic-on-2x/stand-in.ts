@@ -1,4 +1,4 @@
-// A stand-in for the 2.x context, for the bridge's own logic. What the host really does is tested end to end.
+// A stand-in for the 2.x context, for the adapter's own logic. What the host really does is tested end to end.
 
 import { opencode2 } from "../../profiles/index.ts"
 import { setupClassic } from "../../runtime/adapters/classic-on-2x/index.ts"
@@ -6,14 +6,14 @@ import { setupClassic } from "../../runtime/adapters/classic-on-2x/index.ts"
 export const directory = process.cwd()
 const model = { providerID: "p", id: "m" }
 
-export function guestOf(problems = []) {
+export function createPlugin(problems = []) {
   const tell = (code) => void problems.push(code)
   const report = { problem: tell, note: tell, loaded() {}, failed: tell, showWith() {} }
   return { name: "plugin", root: directory, dialect: "classic", providerShim: true, host: opencode2, report }
 }
 
-/** `registered` names all that the bridge has asked the host for. `events` is what a subscriber hears. */
-export async function bridged(hooks, { stored = [], events = async function* () {} } = {}) {
+/** `registered` names all that the adapter has asked the host for. `events` is what a subscriber hears. */
+export async function adapt(hooks, { stored = [], events = async function* () {} } = {}) {
   const registered = []
   const callbacks = {}
   const tools = {}
@@ -38,7 +38,7 @@ export async function bridged(hooks, { stored = [], events = async function* () 
     event: { subscribe: () => registered.push("event subscribe") && events() },
   }
   const problems = []
-  const close = await setupClassic([async () => hooks], guestOf(problems), context)
+  const close = await setupClassic([async () => hooks], createPlugin(problems), context)
   return { registered, callbacks, tools, problems, close }
 }
 

@@ -6,17 +6,17 @@ import type { Definition } from "../../plugin/read-module.ts"
 import { swallow } from "../../report/trace.ts"
 import { createLogins } from "./auth/index.ts"
 import { createPrompts } from "./client/prompts.ts"
-import { configHooks } from "./config/index.ts"
+import { createConfigHooks } from "./config/index.ts"
 import { createAdapterContext } from "./context.ts"
 import { createEvents } from "./events/index.ts"
 import { createGaps } from "./gaps.ts"
-import { aisdkHooks } from "./hooks/aisdk.ts"
-import { toolHooks } from "./hooks/calls.ts"
-import { commandHooks } from "./hooks/commands.ts"
-import { headerHooks } from "./hooks/headers.ts"
-import { promptHooks } from "./hooks/prompt.ts"
-import { requestHooks } from "./hooks/request.ts"
-import { shellHooks } from "./hooks/shell.ts"
+import { createAisdkHooks } from "./hooks/aisdk.ts"
+import { createToolHooks } from "./hooks/calls.ts"
+import { createCommandHooks } from "./hooks/commands.ts"
+import { createHeaderHooks } from "./hooks/headers.ts"
+import { createPromptHooks } from "./hooks/prompt.ts"
+import { createRequestHooks } from "./hooks/request.ts"
+import { createShellHooks } from "./hooks/shell.ts"
 import { createTools } from "./hooks/tools.ts"
 import { createContext } from "./input.ts"
 
@@ -47,14 +47,14 @@ export function serveV2(definition: Definition, plugin: PluginContext): Plugin {
       adapter.start()
       return mergeHooks([
         await tools.hooks(),
-        toolHooks(adapter),
-        requestHooks(adapter),
-        headerHooks(adapter),
-        promptHooks(adapter, prompts),
-        shellHooks(adapter),
-        commandHooks(adapter, prompts),
-        configHooks(adapter),
-        await aisdkHooks(adapter),
+        createToolHooks(adapter),
+        createRequestHooks(adapter),
+        createHeaderHooks(adapter),
+        createPromptHooks(adapter, prompts),
+        createShellHooks(adapter),
+        createCommandHooks(adapter, prompts),
+        createConfigHooks(adapter),
+        await createAisdkHooks(adapter),
         logins.hooks(),
         events.hooks(),
         cleanup ? { dispose } : {},

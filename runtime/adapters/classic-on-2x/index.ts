@@ -5,7 +5,7 @@ import { mergeHooks } from "../../plugin/merge-hooks.ts"
 import { swallow } from "../../report/trace.ts"
 import { type AdapterContext, createAdapterContext, type Peer } from "./context.ts"
 import { serveCallHooks } from "./hooks/calls.ts"
-import { pluginInput } from "./input.ts"
+import { createPluginInput } from "./input.ts"
 import { listedPackages, moveIfUnlisted, startPlugin } from "./start.ts"
 
 const REQUEST_HOOKS = [
@@ -24,7 +24,7 @@ export async function setupClassic(
   context: unknown,
 ): Promise<() => Promise<void>> {
   const adapter = createAdapterContext(context as Context, plugin)
-  const input = pluginInput(adapter)
+  const input = createPluginInput(adapter)
   const { ocp: _ours, ...options } = adapter.context.options ?? {}
   const listed = listedPackages(adapter)
   const started: Hooks[] = []

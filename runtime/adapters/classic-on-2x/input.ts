@@ -1,7 +1,7 @@
 import type { PluginInput } from "@opencode-ai/plugin"
 import { createClient, SERVER_URL } from "./client/index.ts"
 import type { AdapterContext } from "./context.ts"
-import { classicProject } from "./shapes/project.ts"
+import { readProject } from "./shapes/project.ts"
 
 interface BunShell {
   Shell: new () => (...args: unknown[]) => unknown
@@ -9,11 +9,11 @@ interface BunShell {
   braces: unknown
 }
 
-export function pluginInput(adapter: AdapterContext): PluginInput {
+export function createPluginInput(adapter: AdapterContext): PluginInput {
   const { plugin, directory, worktree } = adapter
   const input = {
     client: createClient(adapter),
-    project: classicProject(adapter),
+    project: readProject(adapter),
     directory,
     worktree,
     serverUrl: new URL(SERVER_URL),

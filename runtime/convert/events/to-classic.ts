@@ -6,10 +6,17 @@ import type { EventData, Failure, StoredToolCall } from "../../opencode2/context
 import { type Fields, list, text } from "../../util/plain.ts"
 import { Recent } from "../../util/recent.ts"
 import { toClassicError } from "../errors.ts"
-import { assistantInfo, type Project, readStoredPrompt, type Selection, type Step, userInfo } from "../messages.ts"
-import { createPart, finishPart, partIDs, toClassicCall, userParts } from "../parts.ts"
+import {
+  createAssistantInfo,
+  createUserInfo,
+  type Project,
+  readStoredPrompt,
+  type Selection,
+  type Step,
+} from "../messages.ts"
+import { createFinishPart, createPart, createUserParts, partIDs, toClassicCall } from "../parts.ts"
 import { toClassicPermissionRequest } from "../permissions.ts"
-import { classicTodos } from "../todos.ts"
+import { toClassicTodos } from "../todos.ts"
 
 /** An event of OpenCode 1.x. It gets its `id` as it is delivered. */
 export type ClassicEvent = { [Each in Event as Each["type"]]: Omit<Each, "id"> & { id?: string } }[Event["type"]]
@@ -38,15 +45,20 @@ export function createMessageHandlers(
   ): Promise<ClassicEvent[]> {
     if (item.type !== "user" && item.type !== "synthetic") return []
     prompts.set(sessionID, inboxID)
-    const info = userInfo(sessionID, inboxID, at, await readSelection(sessionID))
-    const parts = userParts(info, readStoredPrompt(item.payload), item.payload.metadata, item.type === "synthetic")
+    const info = createUserInfo(sessionID, inboxID, at, await readSelection(sessionID))
+    const parts = createUserParts(
+      info,
+      readStoredPrompt(item.payload),
+      item.payload.metadata,
+      item.type === "synthetic",
+    )
     return [messageUpdated(info), ...parts.map(partUpdated)]
   }
 
   function stepStarted(data: EventData["session.step.started"], at: number): ClassicEvent[] {
     const step = { id: data.assistantMessageID, agent: data.agent, model: data.model, time: { created: at } }
     steps.set(step.id, { step, calls: new Map() })
-    const info = assistantInfo(project, data.sessionID, prompts.get(data.sessionID) ?? "", step)
+    const info = createAssistantInfo(project, data.sessionID, prompts.get(data.sessionID) ?? "", step)
     return [messageUpdated(info), partUpdated(createPart(info, "step-start", "", {}))]
   }
 
@@ -55,8 +67,12 @@ export function createMessageHandlers(
     if (!step) return []
     steps.delete(step.id)
     const time = { created: step.time.created, completed: at }
-    const info = assistantInfo(project, data.sessionID, prompts.get(data.sessionID) ?? "", { ...step, ...data, time })
-    return [...(data.finish ? [partUpdated(finishPart(info))] : []), messageUpdated(info)]
+    const info = createAssistantInfo(project, data.sessionID, prompts.get(data.sessionID) ?? "", {
+      ...step,
+      ...data,
+      time,
+    })
+    return [...(data.finish ? [partUpdated(createFinishPart(info))] : []), messageUpdated(info)]
   }
 
   function called(
@@ -126,7 +142,7 @@ export function createMessageHandlers(
 /** What a classic host announces after a call, and 2.x does not. */
 function listEffects({ directory }: Project, { tool, state, sessionID }: ToolPart): ClassicEvent[] {
   const { input, metadata } = state as { input: Fields; metadata: Fields }
-  if (tool === "todowrite") return [{ type: "todo.updated", properties: { sessionID, todos: classicTodos(input) } }]
+  if (tool === "todowrite") return [{ type: "todo.updated", properties: { sessionID, todos: toClassicTodos(input) } }]
   if (tool !== "edit" && tool !== "write" && tool !== "apply_patch") return []
   const files = input.filePath ? [input.filePath] : list(metadata.files).map(({ file }) => file)
   return files.map((file) => ({ type: "file.edited", properties: { file: path.resolve(directory, text(file) ?? "") } }))

@@ -61,7 +61,7 @@ export function applyRequestMessages(
     if (role === "tool") continue
     const source = sources.get(id)
     sources.delete(id)
-    const info = source?.message.info ?? newInfo(role, index, history)
+    const info = source?.message.info ?? createInfo(role, index, history)
     const known = source?.message.parts ?? []
     const given = typeof content === "string" ? [{ type: "text" as const, text: content }] : (content as Traced[])
     const results = role === "assistant" ? resultsAfter(messages, index) : []
@@ -70,8 +70,8 @@ export function applyRequestMessages(
       const ids = (): Ids => ({ id: `prt_ocp${index}_${at}`, sessionID: info.sessionID, messageID: info.id })
       const made =
         part.type === "tool-call"
-          ? toolPart(part, take(results, part.id), ids, known, names)
-          : plainPart(part, ids, known)
+          ? toToolPart(part, take(results, part.id), ids, known, names)
+          : toPlainPart(part, ids, known)
       if (made) parts.push(made)
     })
     for (const message of source?.before ?? []) rebuilt.push(message)
@@ -121,7 +121,7 @@ function take(results: ResultPart[], id: string): ToolOutcome | undefined {
   return at < 0 ? undefined : results.splice(at, 1)[0]?.result
 }
 
-function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): Part | undefined {
+function toPlainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): Part | undefined {
   const source = part[SOURCE]
   if (part.type === "media") {
     const file = toClassicMedia(part)
@@ -139,7 +139,7 @@ function plainPart(part: Exclude<Traced, Call>, ids: () => Ids, known: Part[]): 
 }
 
 /** A classic part holds a call and its result together, so a call whose result was removed goes too. */
-function toolPart(
+function toToolPart(
   call: Call,
   result: ToolOutcome | undefined,
   ids: () => Ids,
@@ -182,7 +182,7 @@ function withParts(info: Message, known: Part[], shown: Part[]): ClassicMessage 
 }
 
 /** A classic history has no system role, so such a message is the user's. */
-function newInfo(role: RequestMessage["role"], mark: number, history: ClassicMessage[]): Message {
+function createInfo(role: RequestMessage["role"], mark: number, history: ClassicMessage[]): Message {
   const user = history.findLast(({ info }) => info.role === "user")?.info as Extract<Message, { role: "user" }>
   const id = `${user?.id ?? "msg_"}_ocp${mark}`
   if (role !== "assistant") return { ...user, role: "user", id, summary: undefined }

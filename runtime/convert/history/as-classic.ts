@@ -13,14 +13,14 @@ import type {
 import type { Fields } from "../../util/plain.ts"
 import { readAdditions } from "../additions.ts"
 import {
-  assistantInfo,
   type ClassicMessage,
-  compactionMessages,
+  createAssistantInfo,
+  createCompactionMessages,
+  createUserInfo,
   listSelections,
   type Project,
-  userInfo,
 } from "../messages.ts"
-import { createPart, finishPart, toClassicMedia } from "../parts.ts"
+import { createFinishPart, createPart, toClassicMedia } from "../parts.ts"
 import { toAttachments, toClassicMetadata, toOutcomeText, toTitle } from "../results.ts"
 
 /** Where a classic part came from. It is found again by id, since plugins copy what they edit. */
@@ -79,15 +79,15 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
     created = item?.time.created ?? created
     let info: Info
     if (item?.type === "compaction") {
-      const [asked, summary] = compactionMessages(project, sessionID, item, selection)
+      const [asked, summary] = createCompactionMessages(project, sessionID, item, selection)
       history.messages.push(asked)
       info = summary.info
     } else if (message.role !== "assistant") {
-      info = userInfo(sessionID, id, created, selection)
+      info = createUserInfo(sessionID, id, created, selection)
       if (message.role === "user") parentID = id
     } else {
       const { agent, model } = selection
-      info = assistantInfo(
+      info = createAssistantInfo(
         project,
         sessionID,
         parentID,
@@ -125,7 +125,7 @@ function toParts(
   } = readAdditions(message.metadata)
   let [texts, thoughts] = [0, 0]
   content.forEach((each, position) => {
-    if (each.type === "tool-call") parts.push(toolPart(project, info, each, item, sources))
+    if (each.type === "tool-call") parts.push(toToolPart(project, info, each, item, sources))
     else if (each.type === "text" || each.type === "reasoning") {
       const made = createPart(info, each.type as "text", each.type === "text" ? texts++ : thoughts++, {
         text: each.text,
@@ -140,11 +140,11 @@ function toParts(
       sources.push({ id: made.id, part: each })
     }
   })
-  if (isStep && info.role === "assistant" && info.finish) parts.push(finishPart(info))
+  if (isStep && info.role === "assistant" && info.finish) parts.push(createFinishPart(info))
   return parts
 }
 
-function toolPart(
+function toToolPart(
   { toolNames }: Project,
   info: Info,
   call: CallPart,

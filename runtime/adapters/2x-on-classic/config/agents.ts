@@ -40,14 +40,15 @@ export function applyAgents({ registry, report }: AdapterContext, config: Config
   for (const [id, agent] of agents) {
     const before = existing.get(id)
     const fields = pruned(changes(before ? toAgentConfig(before) : {}, toAgentConfig(agent)))
-    const rules = addedRules(agent.permissions).map(toClassicRule)
+    const rules = listAddedRules(agent.permissions).map(toClassicRule)
     if (Object.keys(agent.request.headers).length) {
       report.problem("agent-headers", `the request headers of its ${id} agent are not sent by this host`)
     }
     if (!rules.length && !Object.keys(fields).length) continue
     underlay(config, { agent: { [id]: fields } })
     const entry = config.agent?.[id] as AgentConfig
-    if (rules.length) entry.permission = toSetting([...rules, ...usersRules(config), ...listRules(entry.permission)])
+    if (rules.length)
+      entry.permission = toSetting([...rules, ...listUsersRules(config), ...listRules(entry.permission)])
   }
 }
 
@@ -55,7 +56,7 @@ export function applyAgents({ registry, report }: AdapterContext, config: Config
  * A classic host puts an agent's rules after the global ones, so these are repeated to stay in charge. A blanket
  * "allow" is not, unless it lifts an earlier rule: a host may have written it, and it must not undo a plugin's "deny".
  */
-function usersRules(config: Config): PermissionRule[] {
+function listUsersRules(config: Config): PermissionRule[] {
   const rules = listRules(config.permission)
   const overlap = (one: string, other: string): boolean => covers(one, other) || covers(other, one)
   return rules.filter(
@@ -73,7 +74,7 @@ function toAgent(id: string, config: Config): AgentInfo {
 }
 
 /** The rules past those that every agent starts with. Where the plugin dropped these, 2.x asks about the rest. */
-function addedRules(rules: Rule[]): Rule[] {
+function listAddedRules(rules: Rule[]): Rule[] {
   const initial = defaultAgent("").permissions
   if (isDeepStrictEqual(rules.slice(0, initial.length), initial)) return rules.slice(initial.length)
   // Allowing everything again would undo the limits of a built-in agent such as `plan`.

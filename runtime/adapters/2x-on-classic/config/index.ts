@@ -18,7 +18,7 @@ const SECTIONS: [Transformed[], Apply][] = [
 ]
 
 /** The transforms that a classic host takes as config, which it reads once. */
-export function configHooks(adapter: AdapterContext): Hooks {
+export function createConfigHooks(adapter: AdapterContext): Hooks {
   const { registry, report } = adapter
   const used = SECTIONS.filter(([domains]) => domains.some(registry.has))
   if (!used.length) return {}

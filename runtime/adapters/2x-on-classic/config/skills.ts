@@ -28,7 +28,7 @@ export function applySkills({ registry, report, plugin }: AdapterContext, config
   const cache = path.join(locateFolders(plugin.host).cache, "ocp", "skills-1")
   const { confinesAddedPaths } = plugin.host.quirks
   for (const text of [...skills.values()].map(toText)) {
-    const source = writeSkill(cache, confinesAddedPaths ? inert(text) : text)
+    const source = writeSkill(cache, confinesAddedPaths ? makeInert(text) : text)
     config.skills = { ...config.skills, paths: [source, ...(config.skills?.paths ?? [])] }
     if (confinesAddedPaths) underlay(config, { skill_path_origins: { [source]: { trusted: true, source } } })
   }
@@ -47,7 +47,7 @@ function toText({ id, name, description = name, path: source, content }: SkillIn
  * A host that reads a skill outside the project only when it is trusted also fills in `{env:…}` and `{file:…}` there,
  * and runs its shell snippets. The text may come from a project's files, so a word joiner keeps these as text.
  */
-function inert(text: string): string {
+function makeInert(text: string): string {
   return text.replace(/\{(?=(?:env|file):)|!(?=`)/g, "$&\u2060")
 }
 

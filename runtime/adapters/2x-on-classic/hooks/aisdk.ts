@@ -6,7 +6,7 @@ import type { ModelInfo, PromiseV2Context } from "../../promise-v2/types.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The `aisdk` hooks. They are those of Promise v2 with another record of the model, so its adapter carries them. */
-export async function aisdkHooks({ id, registry, plugin, input }: AdapterContext): Promise<Hooks> {
+export async function createAisdkHooks({ id, registry, plugin, input }: AdapterContext): Promise<Hooks> {
   if (!registry.has("aisdk.sdk") && !registry.has("aisdk.language")) return {}
   async function setup({ aisdk }: PromiseV2Context): Promise<void> {
     await aisdk.sdk(async (event) => {

@@ -20,7 +20,7 @@ import { createFailedCalls } from "../workarounds/failed-calls.ts"
 type Step = Pick<ToolContext, "agent" | "messageID">
 
 /** The tool hooks `execute.before` and `execute.after`. */
-export function toolHooks(adapter: AdapterContext): Hooks {
+export function createToolHooks(adapter: AdapterContext): Hooks {
   const { registry, names, report, host } = adapter
   const [hasBefore, hasAfter] = [registry.has("tool.execute.before"), registry.has("tool.execute.after")]
   if (!hasBefore && !hasAfter) return {}

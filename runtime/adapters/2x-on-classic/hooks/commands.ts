@@ -9,7 +9,7 @@ import type { AdapterContext } from "../context.ts"
 const EMPTY_TEMPLATE = "$9999"
 
 /** A 2.x command is code. Here it is an entry in the config, whose prompt is replaced by what the code sends. */
-export function commandHooks({ registry, report }: AdapterContext, prompts: Prompts): Hooks {
+export function createCommandHooks({ registry, report }: AdapterContext, prompts: Prompts): Hooks {
   if (!registry.has("command")) return {}
   const listed = new Set<string>()
   let commands = replay()

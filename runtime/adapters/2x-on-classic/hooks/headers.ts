@@ -6,7 +6,7 @@ import type { Fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The session hook `model.request`. */
-export function headerHooks({ registry, report }: AdapterContext): Hooks {
+export function createHeaderHooks({ registry, report }: AdapterContext): Hooks {
   if (!registry.has("session.model.request")) return {}
   return {
     async "chat.headers"({ sessionID, agent, model, provider }, { headers }) {

@@ -6,7 +6,7 @@ import type { Prompts } from "../client/prompts.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The session hook `prompt`, and the switch of agent or model that it or a command asked for. */
-export function promptHooks({ registry, report }: AdapterContext, prompts: Prompts): Hooks {
+export function createPromptHooks({ registry, report }: AdapterContext, prompts: Prompts): Hooks {
   if (!registry.has("session.prompt") && !registry.has("command")) return {}
 
   function write(parts: Part[], before: Prompt, after: Prompt): void {

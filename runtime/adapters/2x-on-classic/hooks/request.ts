@@ -12,8 +12,8 @@ import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { createSystemEdit, listTexts, toParts } from "../workarounds/system-edit.ts"
 import { createRequestEvent, type Definitions, type Request, type RequestEvent } from "./request-event.ts"
-import { titleHooks } from "./title.ts"
-import { withholdingHooks } from "./withholding.ts"
+import { createTitleHooks } from "./title.ts"
+import { createWithholdingHooks } from "./withholding.ts"
 
 /** What a `context` event decided, kept for the classic hooks that follow it in the same step. */
 interface Step {
@@ -33,12 +33,12 @@ type RequestHook = "session.context" | "session.compaction"
 const TITLE_PROMPT = "You are a title generator"
 
 /** The session hooks that hold a model request. */
-export function requestHooks(adapter: AdapterContext): Hooks {
-  return mergeHooks([conversationHooks(adapter), titleHooks(adapter)])
+export function createRequestHooks(adapter: AdapterContext): Hooks {
+  return mergeHooks([createConversationHooks(adapter), createTitleHooks(adapter)])
 }
 
 /** `context` and `compaction` are one event each, which a classic host spreads over four hooks. */
-function conversationHooks(adapter: AdapterContext): Hooks {
+function createConversationHooks(adapter: AdapterContext): Hooks {
   const { registry, names, report } = adapter
   if (!registry.has("session.context") && !registry.has("session.compaction")) return {}
   const compacting = new Set<string>()
@@ -186,5 +186,5 @@ function conversationHooks(adapter: AdapterContext): Hooks {
     },
   }
   const listed = (sessionID: string, agent: string): Iterable<string> => findStep(sessionID, agent)?.removed ?? []
-  return mergeHooks([shared, perStep, withholdingHooks(adapter, { listed, refuses })])
+  return mergeHooks([shared, perStep, createWithholdingHooks(adapter, { listed, refuses })])
 }

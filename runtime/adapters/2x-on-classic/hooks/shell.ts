@@ -16,7 +16,7 @@ interface ShellArgs {
 }
 
 /** The shell hook `create.before`. It can read the command, refuse it by throwing, and edit the environment. */
-export function shellHooks({ registry, report, input: { directory } }: AdapterContext): Hooks {
+export function createShellHooks({ registry, report, input: { directory } }: AdapterContext): Hooks {
   if (!registry.has("shell.create.before")) return {}
   /** The whole output is kept, since a later plugin may assign other arguments. */
   const calls = new Recent<string, { args: ShellArgs }>(512)

@@ -17,7 +17,7 @@ import type { AdapterContext } from "../context.ts"
 import { listTexts, toParts } from "../workarounds/system-edit.ts"
 
 /** The session hook `title`. No classic hook holds that request, so it is edited just before it is sent. */
-export function titleHooks({ id, registry, input }: AdapterContext): Hooks {
+export function createTitleHooks({ id, registry, input }: AdapterContext): Hooks {
   if (!registry.has("session.title")) return {}
 
   async function editTitle(request: SdkRequest, sessionID: string, model: ModelRef): Promise<void> {

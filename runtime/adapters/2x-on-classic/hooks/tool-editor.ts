@@ -41,7 +41,7 @@ export function editTools(registry: Registry, given: Listed[]): Edited {
 }
 
 /** One of the host's tools as a plugin sees it. A classic host lets no plugin run it. */
-export function hostTool(id: string, description: string, input: unknown): Listed {
+export function createHostTool(id: string, description: string, input: unknown): Listed {
   const execute = (): Promise<never> => Promise.reject(new Error(`A plugin cannot run the ${id} tool on this host.`))
   return { id, name: id, description, input: structuredClone(input) ?? { type: "object" }, execute }
 }

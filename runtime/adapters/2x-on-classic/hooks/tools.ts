@@ -5,9 +5,9 @@ import { mergeHooks } from "../../../plugin/merge-hooks.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isWhollyDenied } from "../client/catalogs.ts"
 import type { AdapterContext } from "../context.ts"
-import { editTools, hostTool, type Listed } from "./tool-editor.ts"
+import { createHostTool, editTools, type Listed } from "./tool-editor.ts"
 import type { ToolInput } from "./tool-schema.ts"
-import { withholdingHooks } from "./withholding.ts"
+import { createWithholdingHooks } from "./withholding.ts"
 
 export type RunningCall = ClassicContext & { callID?: string }
 
@@ -37,7 +37,7 @@ export function createTools(adapter: AdapterContext): Tools {
         report.problem(`tool-unsupported:${id}`, `its ${id} tool is off: ${getMessage(error)}`)
       }
     }
-    const edits = hostToolEdits(adapter, (id) => tools.has(id))
+    const edits = createHostToolEdits(adapter, (id) => tools.has(id))
     registry.onReload("tool", () => {
       own = editTools(registry, []).tools
       edits.forget()
@@ -71,7 +71,9 @@ export function createTools(adapter: AdapterContext): Tools {
 
   async function list(): Promise<Listed[]> {
     const known = (await host.ready()) ? await host.call<string[]>((client) => client.tool.ids()) : []
-    const given = known.filter((name) => name !== "invalid").map((name) => hostTool(names.id(name), "", undefined))
+    const given = known
+      .filter((name) => name !== "invalid")
+      .map((name) => createHostTool(names.id(name), "", undefined))
     return [...editTools(registry, given).tools.values()]
   }
 
@@ -79,14 +81,17 @@ export function createTools(adapter: AdapterContext): Tools {
 }
 
 /** A classic host shows its tools one at a time, so the transforms are replayed for each, once for each description. */
-function hostToolEdits(adapter: AdapterContext, isOwn: (id: string) => boolean): { hooks: Hooks; forget(): void } {
+function createHostToolEdits(
+  adapter: AdapterContext,
+  isOwn: (id: string) => boolean,
+): { hooks: Hooks; forget(): void } {
   const { registry, names, report } = adapter
   const descriptions = new Map<string, { from: string; to: string }>()
   const removed = new Set<string>()
 
   function edit(name: string, description: string, schema: unknown): string {
     const id = names.id(name)
-    const given = hostTool(id, description, schema)
+    const given = createHostTool(id, description, schema)
     const { execute, input } = given
     const before = JSON.stringify(input)
     const tool = editTools(registry, [given]).tools.get(id)
@@ -112,6 +117,9 @@ function hostToolEdits(adapter: AdapterContext, isOwn: (id: string) => boolean):
     return removed.has(name)
   }
 
-  const withholding = withholdingHooks(adapter, { listed: () => removed, refuses: (_session, name) => isRemoved(name) })
+  const withholding = createWithholdingHooks(adapter, {
+    listed: () => removed,
+    refuses: (_session, name) => isRemoved(name),
+  })
   return { hooks: { "tool.definition": definition, ...withholding }, forget: () => descriptions.clear() }
 }

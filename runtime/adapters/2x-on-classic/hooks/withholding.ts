@@ -8,7 +8,7 @@ export interface Withheld {
 }
 
 /** Leaves tools out of a request, and refuses a call that is made to one all the same. */
-export function withholdingHooks({ names }: AdapterContext, withheld: Withheld): Hooks {
+export function createWithholdingHooks({ names }: AdapterContext, withheld: Withheld): Hooks {
   return {
     // The host filters its catalog by this message's `tools` after the hook, and does not store the change.
     async "chat.params"({ sessionID, agent, message }) {

@@ -29,18 +29,18 @@ export interface Login {
   sent: string
 }
 
-export async function currentLogin(adapter: AdapterContext, providerID: string): Promise<Login | undefined> {
+export async function readLogin(adapter: AdapterContext, providerID: string): Promise<Login | undefined> {
   const { connection } = adapter.context.integration
   const active = await connection.active(providerID)
   const stored = active?.type === "credential" ? await connection.resolve(active) : undefined
-  const credential = await renewed(adapter, providerID, stored)
+  const credential = await findRenewed(adapter, providerID, stored)
   if (active?.type !== "credential" || !credential || credential.type === "external") return undefined
   const sent = stored?.type === "oauth" ? stored.access : stored?.type === "key" ? stored.key : ""
   return { connection: active.id, auth: toClassicAuth(credential), sent }
 }
 
 /** The credential with its renewal, if it has one. A renewal of any other credential is stale, and is deleted. */
-export async function renewed<Stored extends Credential | undefined>(
+export async function findRenewed<Stored extends Credential | undefined>(
   { context }: AdapterContext,
   providerID: string,
   stored: Stored,

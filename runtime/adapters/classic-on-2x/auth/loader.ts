@@ -8,9 +8,9 @@ import { swallow } from "../../../report/trace.ts"
 import { amount, changes, type Fields, fields, merged, records } from "../../../util/plain.ts"
 import { createQueue } from "../../../util/queue.ts"
 import type { AdapterContext } from "../context.ts"
-import { classicProviders } from "../shapes/models.ts"
+import { listProviders } from "../shapes/models.ts"
 import { serveLiveOptions } from "../workarounds/live-options.ts"
-import { currentLogin, type Login } from "./credentials.ts"
+import { type Login, readLogin } from "./credentials.ts"
 
 type Source = Pick<AuthHook, "loader"> & Pick<ProviderHook, "models">
 
@@ -51,12 +51,12 @@ export async function serveLoader(adapter: AdapterContext, providerID: string, s
   })
 
   async function offered(): Promise<Provider> {
-    const [usable] = await classicProviders(adapter, providerID)
+    const [usable] = await listProviders(adapter, providerID)
     return usable ?? toClassicProvider(record?.provider ?? { id: providerID }, [...(record?.models.values() ?? [])])
   }
 
   async function update(): Promise<Login | undefined> {
-    const login = await currentLogin(adapter, providerID)
+    const login = await readLogin(adapter, providerID)
     if (loaded && !isStale(loaded, login)) return login
     const previous = loaded
     loaded = undefined
@@ -97,7 +97,7 @@ async function load(
   login: Login | undefined,
 ): Promise<Loaded> {
   const provider = merged(offered)
-  const auth = async () => (await currentLogin(adapter, offered.id))?.auth as never
+  const auth = async () => (await readLogin(adapter, offered.id))?.auth as never
   const listed = await adapter.run(() => source.models?.(provider as never, { auth: login?.auth as never }))
   const options = fields(await adapter.run(() => source.loader?.(auth, provider as never)))
   const models = fields(listed ?? provider.models)

@@ -5,7 +5,7 @@ import type { Authorization, MethodRegistration, OAuthCredential } from "../../.
 import { swallow } from "../../../report/trace.ts"
 import { type Fields, fields, text, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { FIRST_METHOD, renewed, saveAuth } from "./credentials.ts"
+import { FIRST_METHOD, findRenewed, saveAuth } from "./credentials.ts"
 
 type Method = AuthHook["methods"][number]
 
@@ -62,7 +62,7 @@ function toRegistration(
     method: { type: "oauth", id, label, ...form },
     authorize: (answer) => adapter.run(() => authorize(answer)),
     // A classic plugin renews its own tokens. This is the host's one offer to store them.
-    refresh: (credential) => renewed(adapter, integrationID, credential),
+    refresh: (credential) => findRenewed(adapter, integrationID, credential),
   }
 }
 

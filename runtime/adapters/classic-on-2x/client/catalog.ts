@@ -2,10 +2,10 @@ import { locateFolders } from "../../../../profiles/folders.ts"
 import { toClassicAgent } from "../../../convert/agents.ts"
 import { count, defined, type Fields, fields, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { classicProviders } from "../shapes/models.ts"
-import { classicProject } from "../shapes/project.ts"
+import { listProviders } from "../shapes/models.ts"
+import { readProject } from "../shapes/project.ts"
 import { writeLog } from "./log.ts"
-import { type Input, refusal } from "./routes.ts"
+import { createRefusal, type Input } from "./routes.ts"
 
 const VARIANTS = ["info", "success", "warning", "error"] as const
 
@@ -27,29 +27,30 @@ export const CATALOG = {
   "app.log": ({ plugin }: AdapterContext, { body }: Input) => writeLog(plugin, body),
 
   async "auth.set"(adapter: AdapterContext, { id, body }: Input) {
-    if (body.type !== "oauth" && body.type !== "api") throw refusal(400, 'a credential has the type "oauth" or "api"')
+    if (body.type !== "oauth" && body.type !== "api")
+      throw createRefusal(400, 'a credential has the type "oauth" or "api"')
     await (await import("../auth/credentials.ts")).saveAuth(adapter, id, body)
     return true
   },
 
   async "command.list"(adapter: AdapterContext) {
-    const { command } = await currentConfig(adapter)
+    const { command } = await readCurrentConfig(adapter)
     const { data } = await adapter.context.command.list()
     return data.map((each) => ({ template: "", hints: [], ...fields(fields(command)[each.name]), ...each }))
   },
 
-  "config.get": currentConfig,
+  "config.get": readCurrentConfig,
 
   async "config.providers"(adapter: AdapterContext) {
-    const { all, default: defaults } = await providerList(adapter)
+    const { all, default: defaults } = await listProviderCatalog(adapter)
     return { providers: all, default: defaults }
   },
 
-  "provider.list": providerList,
+  "provider.list": listProviderCatalog,
 
   async "event.subscribe"(adapter: AdapterContext, { signal }: Input) {
-    const { classicEvents } = await import("../events/index.ts")
-    return classicEvents(adapter, signal ? AbortSignal.any([signal, adapter.signal]) : adapter.signal)
+    const { streamClassicEvents } = await import("../events/index.ts")
+    return streamClassicEvents(adapter, signal ? AbortSignal.any([signal, adapter.signal]) : adapter.signal)
   },
 
   "mcp.status": async ({ context }: AdapterContext) =>
@@ -60,26 +61,26 @@ export const CATALOG = {
     return { home, state, config, worktree, directory }
   },
 
-  "project.current": classicProject,
+  "project.current": readProject,
 
   "tool.ids": async ({ context, toolNames }: AdapterContext) =>
     (await context.tool.list()).map(({ id }) => toolNames.classicName(id)),
 
   async "tui.showToast"({ toast }: AdapterContext, { body }: Input) {
     const message = text(body.message)
-    if (message === undefined) throw refusal(400, "a toast needs body.message")
+    if (message === undefined) throw createRefusal(400, "a toast needs body.message")
     const variant = VARIANTS.find((known) => known === body.variant) ?? "info"
     await toast(defined({ title: text(body.title), message, variant, duration: count(body.duration) }))
     return true
   },
 }
 
-async function currentConfig(adapter: AdapterContext): Promise<Fields> {
-  return (await import("../config/read.ts")).currentConfig(adapter)
+async function readCurrentConfig(adapter: AdapterContext): Promise<Fields> {
+  return (await import("../config/read.ts")).readCurrentConfig(adapter)
 }
 
-async function providerList(adapter: AdapterContext) {
-  const all = await classicProviders(adapter)
+async function listProviderCatalog(adapter: AdapterContext) {
+  const all = await listProviders(adapter)
   const defaults = all.flatMap(({ id, models }) =>
     Object.keys(models)
       .slice(0, 1)

@@ -1,16 +1,16 @@
 import type { Part } from "@opencode-ai/sdk/v2"
 import type { Additions } from "../../../convert/additions.ts"
-import { type ClassicMessage, userInfo } from "../../../convert/messages.ts"
+import { type ClassicMessage, createUserInfo } from "../../../convert/messages.ts"
 import { parseModel, readModelRef } from "../../../convert/models.ts"
 import { partIDs } from "../../../convert/parts.ts"
 import { joinTexts, listSpoken, toPromptAttachments } from "../../../convert/prompts.ts"
 import { type Fields, fields, list, text } from "../../../util/plain.ts"
-import { withheldTools } from "../config/rules.ts"
+import { toWithholdingRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
 import { serveAdditions } from "../shapes/additions.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
-import { type Input, refusal } from "./routes.ts"
-import { awaited, queued, readMessages } from "./sessions.ts"
+import { createRefusal, type Input } from "./routes.ts"
+import { createAwaitedSet, createQueuedPrompts, readMessages } from "./sessions.ts"
 
 const MAX_QUEUED = 64
 
@@ -23,7 +23,7 @@ export const PROMPTS = {
   async "session.promptAsync"(adapter: AdapterContext, { id: sessionID, body }: Input) {
     await submit(adapter, sessionID, body)
     if (body.noReply) return
-    const busy = adapter.once(awaited).add(sessionID)
+    const busy = adapter.once(createAwaitedSet).add(sessionID)
     const forget = () => busy.delete(sessionID)
     adapter.context.session.wait({ sessionID }).then(forget, forget)
   },
@@ -37,7 +37,7 @@ export const PROMPTS = {
 
 /** Queues a classic prompt, and gives it back as a message. */
 async function submit(adapter: AdapterContext, sessionID: string, body: Fields): Promise<ClassicMessage> {
-  if (!Array.isArray(body.parts)) throw refusal(400, "a prompt needs body.parts")
+  if (!Array.isArray(body.parts)) throw createRefusal(400, "a prompt needs body.parts")
   const { session } = adapter.context
   const parts = list(body.parts)
   const spoken = listSpoken(parts)
@@ -57,12 +57,12 @@ async function submit(adapter: AdapterContext, sessionID: string, body: Fields):
     const prompt = { sessionID, id: messageID, text: joinTexts(spoken), ...attachments, metadata: { ocp } }
     id = (await session.prompt({ ...prompt, resume: !body.noReply })).id
   }
-  const info = userInfo(sessionID, id, Date.now(), await readSelection(adapter, sessionID))
+  const info = createUserInfo(sessionID, id, Date.now(), await readSelection(adapter, sessionID))
   const message = {
     info,
     parts: parts.map((each, at) => ({ ...each, ...partIDs(info, String(each.type), at) }) as Part),
   }
-  const waiting = adapter.once(queued)
+  const waiting = adapter.once(createQueuedPrompts)
   if (!body.noReply) waiting.delete(sessionID)
   else if (spoken.length)
     waiting.set(sessionID, [...(waiting.get(sessionID) ?? []).slice(-MAX_QUEUED), { at: Date.now(), message }])
@@ -71,7 +71,7 @@ async function submit(adapter: AdapterContext, sessionID: string, body: Fields):
 
 /** As on a classic host, a prompt's `tools` take the place of the session's rules. */
 async function withhold({ context, plugin }: AdapterContext, sessionID: string, tools: Fields): Promise<void> {
-  const permissions = withheldTools(plugin, tools, await context.tool.list())
+  const permissions = toWithholdingRules(plugin, tools, await context.tool.list())
   await context.session.update({ sessionID, permissions })
 }
 

@@ -56,6 +56,6 @@ export interface Input {
 }
 
 /** A failure with the status that a classic server gives it. */
-export function refusal(status: 400 | 404, message: string): Error {
+export function createRefusal(status: 400 | 404, message: string): Error {
   return Object.assign(new Error(message), { status })
 }

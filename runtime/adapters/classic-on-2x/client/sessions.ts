@@ -2,14 +2,14 @@ import type { Session } from "@opencode-ai/sdk/v2"
 import { type ClassicMessage, toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
-import { classicTodos } from "../../../convert/todos.ts"
+import { toClassicTodos } from "../../../convert/todos.ts"
 import type { Context, SessionInfo } from "../../../opencode2/context.ts"
 import { count, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import { sessionRules } from "../config/rules.ts"
+import { toSessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
 import { readSelection } from "../shapes/sessions.ts"
-import { type Input, refusal } from "./routes.ts"
+import { createRefusal, type Input } from "./routes.ts"
 
 /** A classic server lists this many sessions unless it is given a limit. */
 const PAGE = 100
@@ -33,7 +33,7 @@ export const SESSIONS = {
   async "session.status"(adapter: AdapterContext) {
     const sessions = await listSessions(adapter, { directory: adapter.directory }, PAGE)
     const busy = sessions.filter(isBusy).map(({ id }) => id)
-    return Object.fromEntries([...busy, ...adapter.once(awaited)].map((id) => [id, { type: "busy" }]))
+    return Object.fromEntries([...busy, ...adapter.once(createAwaitedSet)].map((id) => [id, { type: "busy" }]))
   },
 
   async "session.create"(adapter: AdapterContext, { body, query }: Input) {
@@ -43,7 +43,7 @@ export const SESSIONS = {
       agent: text(body.agent),
       model: readModelRef(body.model),
       metadata: body.metadata ? json(body.metadata) : undefined,
-      permissions: sessionRules(adapter.plugin, body.permission),
+      permissions: toSessionRules(adapter.plugin, body.permission),
       location: body.parentID ? undefined : { directory: text(query.directory) ?? adapter.directory },
     })
     return toClassicSession(session, adapter.context.app.version)
@@ -51,7 +51,7 @@ export const SESSIONS = {
 
   async "session.update"(adapter: AdapterContext, input: Input) {
     const { id: sessionID, body } = input
-    const permissions = sessionRules(adapter.plugin, body.permission)
+    const permissions = toSessionRules(adapter.plugin, body.permission)
     await adapter.context.session.update({ sessionID, title: text(body.title), permissions })
     return getSession(adapter, input)
   },
@@ -81,7 +81,7 @@ export const SESSIONS = {
 
   async "session.message"(adapter: AdapterContext, { id, path }: Input) {
     const message = (await readMessages(adapter, id)).find(({ info }) => info.id === path.messageID)
-    if (!message) throw refusal(404, `Message not found: ${path.messageID}`)
+    if (!message) throw createRefusal(404, `Message not found: ${path.messageID}`)
     return message
   },
 
@@ -94,7 +94,7 @@ export const SESSIONS = {
           ? [call.state.input]
           : [],
       )
-    return classicTodos(lists.at(-1) ?? {})
+    return toClassicTodos(lists.at(-1) ?? {})
   },
 
   async postSessionIdPermissionsPermissionId({ context }: AdapterContext, { id, path, body }: Input) {
@@ -105,12 +105,12 @@ export const SESSIONS = {
 }
 
 /** For `adapter.once`: the sessions that this plugin has prompted, from before the host marks them busy until they end. */
-export function awaited(): Set<string> {
+export function createAwaitedSet(): Set<string> {
   return new Set()
 }
 
 /** For `adapter.once`: the plugin's `noReply` prompts, which the host keeps out of a session until its next step. */
-export function queued(): Recent<string, { at: number; message: ClassicMessage }[]> {
+export function createQueuedPrompts(): Recent<string, { at: number; message: ClassicMessage }[]> {
   return new Recent(256)
 }
 
@@ -118,7 +118,7 @@ export async function readMessages(adapter: AdapterContext, sessionID: string): 
   const stored = await adapter.context.session.context({ sessionID })
   const messages = toClassicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   const latest = stored.at(-1)?.time.created ?? 0
-  const waiting = (adapter.once(queued).get(sessionID) ?? []).filter(({ at }) => at >= latest)
+  const waiting = (adapter.once(createQueuedPrompts).get(sessionID) ?? []).filter(({ at }) => at >= latest)
   return [
     ...messages,
     ...waiting.flatMap(({ message }) => (stored.some(({ id }) => id === message.info.id) ? [] : message)),

@@ -2,7 +2,7 @@ import { type Fields, fields, json, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { CATALOG } from "./catalog.ts"
 import { PROMPTS } from "./prompts.ts"
-import { type Call, type Input, ROUTES, type RouteName, refusal } from "./routes.ts"
+import { type Call, createRefusal, type Input, ROUTES, type RouteName } from "./routes.ts"
 import { SESSIONS } from "./sessions.ts"
 
 type Outcome = { status: number; data?: unknown; error?: Fields }
@@ -52,11 +52,11 @@ async function handle(adapter: AdapterContext, name: RouteName | undefined, call
   try {
     if (!name) {
       adapter.plugin.report.problem("client-route", "it called a route of the classic server that this host lacks")
-      throw refusal(404, `${adapter.plugin.host.name} has no such route`)
+      throw createRefusal(404, `${adapter.plugin.host.name} has no such route`)
     }
     const path = fields(call.path)
     const id = text(path.id ?? path.sessionID) ?? ""
-    if (!id && ROUTES[name].includes("{id}")) throw refusal(400, `${name} needs path.id`)
+    if (!id && ROUTES[name].includes("{id}")) throw createRefusal(400, `${name} needs path.id`)
     const input = { id, path, query: fields(call.query), body: fields(call.body), signal: call.signal }
     const data = await HANDLERS[name](adapter, input)
     if (data === undefined) return { status: 204, data: {} }

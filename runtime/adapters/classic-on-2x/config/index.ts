@@ -1,6 +1,6 @@
 import { changes, merged } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
-import { currentConfig, type Edit, ownConfig } from "./read.ts"
+import { type Edit, readCurrentConfig, readUserConfig } from "./read.ts"
 
 type Serve = (adapter: AdapterContext, edit: Edit) => Promise<void>
 
@@ -27,8 +27,8 @@ const SAFEGUARDS = ["share", "shell"]
 
 /** Lets the plugin edit a classic config, and replays the difference. The host applies the user's config last. */
 export async function serveConfig(adapter: AdapterContext & Peer): Promise<void> {
-  const user = await ownConfig(adapter)
-  const before = await currentConfig(adapter, user)
+  const user = await readUserConfig(adapter)
+  const before = await readCurrentConfig(adapter, user)
   const after = merged(before)
   // A classic host keeps what a hook changed before it threw.
   await adapter.fire("config", after).catch((error: unknown) => adapter.fault("config hook", error))

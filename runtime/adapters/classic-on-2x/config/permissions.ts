@@ -5,7 +5,7 @@ import type { Editor, Rule } from "../../../opencode2/context.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
 import type { Fields } from "../../../util/plain.ts"
 import type { Edit } from "./read.ts"
-import { complainer } from "./rules.ts"
+import { createComplain } from "./rules.ts"
 
 interface Scoped {
   global: Rule[]
@@ -26,7 +26,7 @@ const PATH_ACTIONS = ["read", "edit", "external_directory"]
 export function collectPermissions(pluginContext: PluginContext, { user, before, after, changed }: Edit): Permissions {
   const [old, edits] = [new Map(listAgents(before)), new Map(listAgents(changed))]
   function added(was: Fields, now: Fields, edit: Fields): Rule[] {
-    toV2Rules(edit, complainer(pluginContext))
+    toV2Rules(edit, createComplain(pluginContext))
     const known = new Set(toV2Rules(was).map((rule) => JSON.stringify(rule)))
     const all = toV2Rules(now)
     // An old rule that follows a new one still outranks it, so it comes along.

@@ -6,13 +6,13 @@ import type { AdapterContext } from "../context.ts"
 import { readMarkdownConfig } from "./markdown.ts"
 
 /** The user's config as a classic host would have it, with the agents and commands of Markdown files. */
-export async function ownConfig({ plugin, directory }: AdapterContext): Promise<Fields> {
+export async function readUserConfig({ plugin, directory }: AdapterContext): Promise<Fields> {
   return merged(readConfigFiles(plugin.host, directory), await readMarkdownConfig(plugin.host, directory))
 }
 
 /** The config after the `config` hooks that have run. It is read afresh, since a service outlives the user's edits. */
-export async function currentConfig(adapter: AdapterContext, own?: Fields): Promise<Fields> {
-  const user = own ?? (await ownConfig(adapter))
+export async function readCurrentConfig(adapter: AdapterContext, own?: Fields): Promise<Fields> {
+  const user = own ?? (await readUserConfig(adapter))
   let config = merged(user)
   for (const { configChanges } of adapter.peers) if (configChanges) config = merged(config, configChanges)
   // Plugins that enforce the permissions themselves must find the user's rules in charge, as the host has them.

@@ -5,11 +5,11 @@ import type { PluginContext } from "../../../plugin/context.ts"
 import { type Fields, list } from "../../../util/plain.ts"
 
 /** The rule that decides a call, if any does. */
-export function decisive(rules: Rule[], action: string, resource: string): Rule | undefined {
+export function findDecidingRule(rules: Rule[], action: string, resource: string): Rule | undefined {
   return rules.findLast((rule) => covers(rule.action, action) && covers(rule.resource, resource))
 }
 
-export function complainer({ report }: PluginContext): Complain {
+export function createComplain({ report }: PluginContext): Complain {
   return (rule, outcome) => {
     // A check that the host never makes is nothing that the user could act on.
     const tell = UNASKED.includes(rule) ? report.note : report.problem
@@ -18,22 +18,22 @@ export function complainer({ report }: PluginContext): Complain {
 }
 
 /** A classic session's list of `{ permission, pattern, action }`. */
-export function sessionRules(plugin: PluginContext, rules: unknown): Rule[] | undefined {
+export function toSessionRules(plugin: PluginContext, rules: unknown): Rule[] | undefined {
   if (!Array.isArray(rules)) return undefined
   return list(rules).flatMap(({ permission, pattern = "*", action }) =>
-    translateRule(String(permission), String(pattern), action, complainer(plugin)),
+    translateRule(String(permission), String(pattern), action, createComplain(plugin)),
   )
 }
 
 /** The tools that a prompt switches off. Switching one on grants nothing, since a session's rules outrank the user's. */
-export function withheldTools(plugin: PluginContext, tools: Fields, known: (Tool & { id: string })[]): Rule[] {
-  const rules = toV2Rules({ tools }, complainer(plugin))
+export function toWithholdingRules(plugin: PluginContext, tools: Fields, known: (Tool & { id: string })[]): Rule[] {
+  const rules = toV2Rules({ tools }, createComplain(plugin))
   const allowed = rules.filter(({ effect }) => effect === "allow").map(({ action }) => action)
   const actions = [...new Set(known.map(({ id, options }) => options?.permission ?? id))]
   return rules
     .flatMap(({ action }) =>
       allowed.some((kept) => covers(action, kept)) ? actions.filter((each) => covers(action, each)) : action,
     )
-    .filter((action) => decisive(rules, action, "*")?.effect === "deny")
+    .filter((action) => findDecidingRule(rules, action, "*")?.effect === "deny")
     .map((action) => ({ action, resource: "*", effect: "deny" }))
 }

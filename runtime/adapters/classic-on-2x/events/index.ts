@@ -22,7 +22,7 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
   }
 
   async function listen(): Promise<void> {
-    for await (const event of classicEvents(adapter, adapter.signal, translator)) paced.deliver(event)
+    for await (const event of streamClassicEvents(adapter, adapter.signal, translator)) paced.deliver(event)
   }
   listen().catch((error: unknown) => adapter.signal.aborted || adapter.fault("event hook", error))
 
@@ -37,7 +37,7 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
 }
 
 /** This project's events, in classic shape. */
-export async function* classicEvents(
+export async function* streamClassicEvents(
   adapter: AdapterContext,
   signal: AbortSignal,
   translator: Translator = createTranslator(adapter),

@@ -1,6 +1,6 @@
 import { readHistory } from "../../../convert/history/as-classic.ts"
 import { writeHistory } from "../../../convert/history/from-classic.ts"
-import { type ClassicMessage, toClassicMessages, userInfo } from "../../../convert/messages.ts"
+import { type ClassicMessage, createUserInfo, toClassicMessages } from "../../../convert/messages.ts"
 import { createPart } from "../../../convert/parts.ts"
 import type { AgentRequest, ModelRequest } from "../../../opencode2/context.ts"
 import { EditLog } from "../../../redaction/edit-log.ts"
@@ -55,7 +55,7 @@ async function redactTitle(transformer: Transformer<ClassicMessage>, request: Mo
   const history = await read(sessionID)
   if (history.some(({ info }) => info.summary)) {
     // Every title quotes the session's first prompt, which the compaction has taken out of the history.
-    const info = userInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
+    const info = createUserInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
     const parts = listQuotes(request.messages).map((text, at) => createPart(info, "text", at, { text }))
     await transform([...history, { info, parts }])
   } else await catchUp(transformer, sessionID)

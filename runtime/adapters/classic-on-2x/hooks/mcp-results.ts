@@ -9,7 +9,7 @@ import { fields, json, list } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** For `adapter.once`. Gives the tool with this id, if an MCP server provides it. */
-export function mcpToolFinder({ context }: AdapterContext): (id: string) => Promise<Tool | undefined> {
+export function createMcpToolFinder({ context }: AdapterContext): (id: string) => Promise<Tool | undefined> {
   const known = new Map<string, Tool | undefined>()
   return async (id) => {
     // The id of an MCP tool is `<server>_<tool>`.

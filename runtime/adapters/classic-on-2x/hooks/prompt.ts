@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util"
 import { type Additions, readAdditions } from "../../../convert/additions.ts"
-import { userInfo } from "../../../convert/messages.ts"
+import { createUserInfo } from "../../../convert/messages.ts"
 import { getVariant, readModelRef } from "../../../convert/models.ts"
-import { userParts } from "../../../convert/parts.ts"
+import { createUserParts } from "../../../convert/parts.ts"
 import { joinTexts, listSpoken, toPromptAttachments } from "../../../convert/prompts.ts"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { list, text } from "../../../util/plain.ts"
@@ -13,16 +13,16 @@ import { readAttachedTexts, withAttachedTexts } from "../workarounds/attached-te
 
 export async function servePrompt(adapter: AdapterContext): Promise<void> {
   await adapter.once(serveAdditions)
-  await adapter.context.session.hook("prompt", (event) => chatMessage(adapter, event))
+  await adapter.context.session.hook("prompt", (event) => runChatMessage(adapter, event))
 }
 
-async function chatMessage(adapter: AdapterContext, event: SessionHooks["prompt"]): Promise<void> {
+async function runChatMessage(adapter: AdapterContext, event: SessionHooks["prompt"]): Promise<void> {
   const { sessionID, messageID, prompt, metadata } = event
   const selection = await readSelection(adapter, sessionID)
   const { system, unnamed } = readAdditions(metadata)
-  const message = { ...userInfo(sessionID, messageID, Date.now(), selection), system }
+  const message = { ...createUserInfo(sessionID, messageID, Date.now(), selection), system }
   const attached = await readAttachedTexts(message, prompt)
-  const own = userParts(message, prompt, metadata)
+  const own = createUserParts(message, prompt, metadata)
   const offered = {
     message,
     parts: own.flatMap((part) => [(part.type === "file" && attached.get(part.url)) || [], part].flat()),

@@ -1,5 +1,5 @@
 import { isNotice } from "../../../convert/history/as-classic.ts"
-import { type Selection, userInfo } from "../../../convert/messages.ts"
+import { createUserInfo, type Selection } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest, InSession, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
@@ -7,7 +7,7 @@ import { shared } from "../../../process/shared-state.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
 import { amount, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
 import type { AdapterContext, HookArguments } from "../context.ts"
-import { modelFinder } from "../shapes/models.ts"
+import { createModelFinder } from "../shapes/models.ts"
 import { readSelection } from "../shapes/sessions.ts"
 
 type SystemPart = ModelRequest["system"][number]
@@ -18,10 +18,10 @@ export async function serveRequestHooks(adapter: AdapterContext): Promise<void> 
   const { hook } = adapter.context.session
   for (const name of ["context", "compaction", "generate", "title"] as const) {
     if (hooks["experimental.chat.system.transform"]) await hook(name, (request) => transformSystem(adapter, request))
-    if (hooks["chat.params"]) await hook(name, (request) => chatParams(adapter, request))
+    if (hooks["chat.params"]) await hook(name, (request) => runChatParams(adapter, request))
     if (hooks["tool.definition"] && name !== "title") await hook(name, (request) => defineTools(adapter, request))
   }
-  if (hooks["chat.headers"]) await hook("model.request", (call) => chatHeaders(adapter, call))
+  if (hooks["chat.headers"]) await hook("model.request", (call) => runChatHeaders(adapter, call))
   if (hooks["experimental.session.compacting"]) await hook("compaction", (request) => compacting(adapter, request))
   if (hooks["experimental.provider.small_model"]) await serveSmallModel(adapter)
 }
@@ -43,7 +43,7 @@ async function transformSystem(adapter: AdapterContext, request: ModelRequest): 
   }
   const system = groups.map((group) => group.map((part) => part.text).join("\n"))
   const output = { system: [...system] }
-  const { model } = await adapter.once(modelFinder)(request.model)
+  const { model } = await adapter.once(createModelFinder)(request.model)
   await adapter.fire("experimental.chat.system.transform", { sessionID: request.sessionID, model }, output)
   request.system = (texts(output.system) ?? system).filter(Boolean).flatMap((text) => {
     const kept = groups[system.indexOf(text)]
@@ -54,34 +54,34 @@ async function transformSystem(adapter: AdapterContext, request: ModelRequest): 
   })
 }
 
-async function chatParams(adapter: AdapterContext, request: ModelRequest & { agent?: string }): Promise<void> {
+async function runChatParams(adapter: AdapterContext, request: ModelRequest & { agent?: string }): Promise<void> {
   const { temperature, topP, topK, maxTokens: maxOutputTokens, ...options } = request.options
   const output = { temperature, topP, topK, maxOutputTokens, options }
   const prompt = request.messages.findLast(({ role }) => role === "user")
-  const input = await chatInput(adapter, { agent: "title", ...request }, prompt?.id)
+  const input = await createChatInput(adapter, { agent: "title", ...request }, prompt?.id)
   await adapter.fire("chat.params", input, output)
   const settings = GENERATION_KEYS.map(([classic, key]) => [key, amount(fields(output)[classic])])
   request.options = json({ ...fields(output.options), ...Object.fromEntries(settings) })
 }
 
-async function chatHeaders(adapter: AdapterContext, call: SessionHooks["model.request"]): Promise<void> {
+async function runChatHeaders(adapter: AdapterContext, call: SessionHooks["model.request"]): Promise<void> {
   const output = { headers: {} }
-  await adapter.fire("chat.headers", await chatInput(adapter, call), output)
+  await adapter.fire("chat.headers", await createChatInput(adapter, call), output)
   const headers = textFields(output.headers)
   const replaced = new Set(Object.keys(headers).map((name) => name.toLowerCase()))
   const kept = Object.entries(call.headers).filter(([name]) => !replaced.has(name.toLowerCase()))
   call.headers = { ...Object.fromEntries(kept), ...headers }
 }
 
-async function chatInput(
+async function createChatInput(
   adapter: AdapterContext,
   call: InSession & Selection,
   messageID = "",
 ): Promise<HookArguments<"chat.params">[0]> {
   const { sessionID, agent } = call
-  const { provider, model } = await adapter.once(modelFinder)(call.model)
+  const { provider, model } = await adapter.once(createModelFinder)(call.model)
   // The types promise `provider.info`, and the classic hosts pass the provider itself.
-  const message = userInfo(sessionID, messageID, Date.now(), call)
+  const message = createUserInfo(sessionID, messageID, Date.now(), call)
   return { sessionID, agent, model, provider: { ...provider, info: provider }, message }
 }
 
@@ -92,7 +92,7 @@ async function defineTools({ toolNames, fire }: AdapterContext, request: AgentRe
     await fire("tool.definition", { toolID: toolNames.classicName(name) }, output)
     tool.description = text(output.description) ?? tool.description
     let schema = fields(output.jsonSchema ?? output.parameters)
-    if (isZod(schema)) schema = (await import("./tool-schema.ts")).zodSchema(schema)
+    if (isZod(schema)) schema = (await import("./tool-schema.ts")).fromZod(schema)
     if (schema.type === "object") tool.input = renameSchemaKeys(schema, (keys) => toolNames.hostArgs(name, keys))
   }
 }
@@ -113,7 +113,7 @@ async function serveSmallModel(adapter: AdapterContext): Promise<void> {
     if (small && agents.get("title")) agents.update("title", (title) => Object.assign(title, { model: small }))
   })
   await session.hook("prompt", async ({ sessionID }) => {
-    const { provider } = await adapter.once(modelFinder)((await readSelection(adapter, sessionID)).model)
+    const { provider } = await adapter.once(createModelFinder)((await readSelection(adapter, sessionID)).model)
     const output = { model: undefined }
     await adapter.fire("experimental.provider.small_model", { provider }, output)
     const chosen = readModelRef(output.model)

@@ -9,7 +9,7 @@ import { asText, type Fields, fields, isRecord, json, parseRecord } from "../../
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { editBackgroundResults } from "../workarounds/background-results.ts"
-import { editMcpToolResult, mcpToolFinder } from "./mcp-results.ts"
+import { createMcpToolFinder, editMcpToolResult } from "./mcp-results.ts"
 
 /** Serves `tool.execute.after`. */
 export async function serveResults(adapter: AdapterContext, hook: Hook): Promise<void> {
@@ -26,14 +26,14 @@ async function after(adapter: AdapterContext, hook: Hook, call: ToolHooks["execu
   const { toolNames } = adapter
   const tool = toolNames.classicName(call.tool)
   const input = { tool, sessionID: call.sessionID, callID: call.id, args: toolNames.classicArgs(call.tool, call.input) }
-  const mcpTool = await adapter.once(mcpToolFinder)(call.tool)
+  const mcpTool = await adapter.once(createMcpToolFinder)(call.tool)
   if (mcpTool) {
     call.result = await editMcpToolResult(mcpTool, call.result, async (result) => hook(input, result))
     return
   }
 
   // The host tells the model to read a background shell's output from a file. What it finds there is the shell's.
-  const shells = adapter.once(backgroundShells)
+  const shells = adapter.once(createBackgroundShells)
   const file = tool === CLASSIC_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(toText(call.result.content))?.[1]
   if (file) shells.set(file, input)
   const shell = shells.get(input.args.filePath ?? input.args.path)
@@ -42,7 +42,7 @@ async function after(adapter: AdapterContext, hook: Hook, call: ToolHooks["execu
 }
 
 /** By output file: the hook's input for the call that started each one. */
-function backgroundShells(): Recent<unknown, { tool: string; args: Fields }> {
+function createBackgroundShells(): Recent<unknown, { tool: string; args: Fields }> {
   return new Recent(256)
 }
 

@@ -13,19 +13,19 @@ interface Checked {
 
 /** A tool's `args` as JSON Schema. Like a classic host, it takes a shape of zod 4 schemas or of JSON Schemas. */
 export function toSchema(shape: Fields): Fields {
-  if (Object.values(shape).every(isZod)) return zodSchema(new $ZodObject({ type: "object", shape: shape as never }))
-  const entries = Object.entries(shape).map(([key, value]) => [key, fieldSchema(value)])
+  if (Object.values(shape).every(isZod)) return fromZod(new $ZodObject({ type: "object", shape: shape as never }))
+  const entries = Object.entries(shape).map(([key, value]) => [key, toFieldSchema(value)])
   const optional = (value: unknown): boolean => (value as { isOptional?(): boolean }).isOptional?.() === true
   const required = Object.keys(shape).filter((key) => !optional(shape[key]))
   return { type: "object", properties: Object.fromEntries(entries), required }
 }
 
-export function zodSchema(schema: unknown): Fields {
+export function fromZod(schema: unknown): Fields {
   return json(jsonSchemaOfZod(schema))
 }
 
-function fieldSchema(value: unknown): Fields {
-  if (isZod(value)) return zodSchema(value)
+function toFieldSchema(value: unknown): Fields {
+  if (isZod(value)) return fromZod(value)
   // Any other library's schema has no portable form, but still checks the argument when the tool is called.
   return json(isChecked(value) ? { description: fields(value).description } : value)
 }

@@ -4,7 +4,7 @@ import type { ModelRef } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The providers that can be used now, in classic shape. */
-export async function classicProviders({ context }: AdapterContext, only?: string): Promise<Provider[]> {
+export async function listProviders({ context }: AdapterContext, only?: string): Promise<Provider[]> {
   const [providers, models] = await Promise.all([context.provider.list(), context.model.list()])
   return providers.data
     .filter(({ id }) => only === undefined || id === only)
@@ -14,12 +14,12 @@ export async function classicProviders({ context }: AdapterContext, only?: strin
 export type FindModel = (model: ModelRef) => Promise<{ provider: Provider; model: Model }>
 
 /** For `adapter.once`. The host replays a transform whenever its catalog changes, which is when to look again. */
-export function modelFinder(adapter: AdapterContext): FindModel {
+export function createModelFinder(adapter: AdapterContext): FindModel {
   const known = new Map<string, Promise<Provider[]>>()
   const watching = adapter.transform("model lookup", adapter.context.model, () => known.clear())
   return async ({ providerID, id }) => {
     await watching
-    const listed = known.get(providerID) ?? classicProviders(adapter, providerID)
+    const listed = known.get(providerID) ?? listProviders(adapter, providerID)
     const [provider = toClassicProvider({ id: providerID }, [])] = await listed
     known.set(providerID, listed)
     const unlisted = { id, providerID, name: id, api: { id }, capabilities: {}, limit: { context: 0, output: 0 } }

@@ -6,7 +6,7 @@ import { readSampling } from "../../../convert/agents.ts"
 import { listAgents } from "../../../convert/config.ts"
 import { type Fields, merged } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { modelFinder } from "../shapes/models.ts"
+import { createModelFinder } from "../shapes/models.ts"
 
 export async function serveSampling(adapter: AdapterContext, agents: Map<string, Fields>, user: Fields): Promise<void> {
   const own = new Map(listAgents(user))
@@ -17,7 +17,7 @@ export async function serveSampling(adapter: AdapterContext, agents: Map<string,
     const { temperature, ...options } = settings.get(request.agent) ?? {}
     request.options = { ...request.options, ...options }
     if (temperature === undefined) return
-    const { model } = await adapter.once(modelFinder)(request.model)
+    const { model } = await adapter.once(createModelFinder)(request.model)
     if (model.capabilities.temperature !== false) request.options.temperature = Number(temperature)
   })
 }

@@ -22,7 +22,7 @@ export async function editBackgroundResults(adapter: AdapterContext, request: Mo
   const peers = [...adapter.peers].filter(({ hooks }) => hooks["tool.execute.after"])
   if (!peers.length || done.has(request)) return
   done.add(request)
-  const edited = adapter.once(editedReports)
+  const edited = adapter.once(createEditedReports)
   const runHooks = async (input: Fields, output: Fields): Promise<void> => {
     for (const { fire } of peers) await fire("tool.execute.after", input as never, output as never)
   }
@@ -49,7 +49,7 @@ export async function editBackgroundResults(adapter: AdapterContext, request: Mo
 }
 
 /** By the report as it is stored. A reload makes new adapters, so a plugin that is added then gets the earlier reports too. */
-function editedReports(): Recent<string, string> {
+function createEditedReports(): Recent<string, string> {
   return new Recent(1024)
 }
 

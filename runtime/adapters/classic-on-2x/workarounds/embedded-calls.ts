@@ -4,7 +4,7 @@
 // To see it without OCP: run a command of your own in the TUI. The `context` hook finds its output in a user's text.
 
 import type { Message, Part } from "@opencode-ai/sdk/v2"
-import { assistantInfo, type ClassicMessage } from "../../../convert/messages.ts"
+import { type ClassicMessage, createAssistantInfo } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
 import { createPart } from "../../../convert/parts.ts"
 import { applyCuts, findCuts } from "../../../redaction/cuts.ts"
@@ -38,9 +38,10 @@ export function showEmbeddedCalls(adapter: AdapterContext, history: ClassicMessa
   const messages = history.flatMap((message) => {
     const { info, parts } = message
     const text = info.role === "user" || info.summary ? parts.find((part) => part.type === "text")?.text : undefined
-    const calls = typeof text === "string" ? (info.summary ? transcribedCalls(adapter, text) : shellCalls(text)) : []
+    const calls =
+      typeof text === "string" ? (info.summary ? findTranscribedCalls(adapter, text) : findShellCalls(text)) : []
     if (!calls.length) return message
-    const shown = callsMessage(adapter, info, calls)
+    const shown = createCallsMessage(adapter, info, calls)
     const before = new Map(shown.parts.map((each) => [each.id, listTexts(each)]))
     added.push({ holder: info.id, id: shown.info.id, before })
     // Plugins add to the last message, which has to stay a real one.
@@ -65,12 +66,12 @@ export function showEmbeddedCalls(adapter: AdapterContext, history: ClassicMessa
   return { messages, restore }
 }
 
-function shellCalls(text: string): Call[] {
+function findShellCalls(text: string): Call[] {
   const [, command, output] = SHELLS.map((pattern) => pattern.exec(text)).find(Boolean) ?? []
   return output ? [{ tool: CLASSIC_TOOLS.shell, input: { command }, output }] : []
 }
 
-function transcribedCalls({ toolNames }: AdapterContext, summary: string): Call[] {
+function findTranscribedCalls({ toolNames }: AdapterContext, summary: string): Call[] {
   return [...summary.matchAll(TRANSCRIBED_CALL)].map(([, name = "", json = "", output = ""]) => ({
     tool: toolNames.classicName(name),
     // The transcript is plain text, so a result may hold a line that only looks like a call.
@@ -79,11 +80,11 @@ function transcribedCalls({ toolNames }: AdapterContext, summary: string): Call[
   }))
 }
 
-function callsMessage(adapter: AdapterContext, holder: Message, calls: Call[]): ClassicMessage {
+function createCallsMessage(adapter: AdapterContext, holder: Message, calls: Call[]): ClassicMessage {
   const created = holder.time.created
   const model = toV2ModelRef(holder.role === "user" ? holder.model : holder)
   const step = { id: `${holder.id}_calls`, time: { created, completed: created }, agent: holder.agent, model }
-  const info = assistantInfo(adapter, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
+  const info = createAssistantInfo(adapter, holder.sessionID, holder.id, { ...step, finish: "tool-calls" })
   const time = { start: created, end: created }
   const parts = calls.map(({ tool, input, output }, at) => {
     const state = { status: "completed" as const, input, output, title: "", metadata: {}, time }

@@ -55,7 +55,7 @@ export async function serveLiveOptions(
       if (!own) return
       // Where two plugins serve one provider the later one wins, as on a classic host.
       const { url } = diverted.get(request.url) ?? request
-      const signal = adapter.once(interruptions)(sessionID)
+      const signal = adapter.once(watchInterruptions)(sessionID)
       const send: Diverted["send"] = async (to, init) => adapter.run(() => own(to, { ...init, signal }))
       diverted.set(event.request.url, { url, send })
     },
@@ -98,7 +98,7 @@ function withKey(original: Headers, sent: string | undefined, apiKey: string | u
 }
 
 /** For `adapter.once`. The hooks are given no signal, so a session's requests are aborted when its turn is. */
-function interruptions({ listen }: AdapterContext): (sessionID: string) => AbortSignal {
+function watchInterruptions({ listen }: AdapterContext): (sessionID: string) => AbortSignal {
   const turns = new Recent<string, AbortController>(256)
   listen("session.execution.interrupted", ({ sessionID }) => {
     turns.get(sessionID)?.abort()

@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util"
 import type { Effect, Rule } from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
 import { inHome, type Permissions } from "../config/permissions.ts"
-import { decisive } from "../config/rules.ts"
+import { findDecidingRule } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
 import { readSelection } from "../shapes/sessions.ts"
 
@@ -46,7 +46,7 @@ export async function upholdRules(adapter: AdapterContext, permissions: Permissi
     if (action.startsWith("ocp.")) return
     const decide = await createDecider(request.agent ?? (await readSelection(adapter, sessionID)).agent)
     for (const resource of resources) {
-      const { effect = "allow" } = decide((rule) => decisive([rule], action, resource) === rule) ?? {}
+      const { effect = "allow" } = decide((rule) => findDecidingRule([rule], action, resource) === rule) ?? {}
       if (STRICTNESS[effect] > STRICTNESS[request.effect]) request.effect = effect
     }
   })

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest"
 import { z } from "zod"
 import { z as z3 } from "zod/v3"
-import { bridged, conversation, directory } from "./stand-in.ts"
+import { adapt, conversation, directory } from "./stand-in.ts"
 
 const TRANSFORM = "experimental.chat.messages.transform"
 
 async function transformed(edit, { messages, stored, request } = conversation(2)) {
-  const { callbacks, close } = await bridged({ [TRANSFORM]: async (_input, output) => edit(output) }, { stored })
+  const { callbacks, close } = await adapt({ [TRANSFORM]: async (_input, output) => edit(output) }, { stored })
   const event = request()
   await callbacks.context(event)
   await close()
@@ -14,7 +14,7 @@ async function transformed(edit, { messages, stored, request } = conversation(2)
 }
 
 test("a plugin pays for no hook or event that it does not use", async () => {
-  const { registered, close } = await bridged({ "tool.execute.before": async () => {} })
+  const { registered, close } = await adapt({ "tool.execute.before": async () => {} })
   await close()
   expect(registered).toEqual(["tool execute.before"])
 })
@@ -64,7 +64,7 @@ test("edits to a history reach the request, with each call beside its result", a
 test("a plugin's own `task` keeps its arguments, and one tool of any schema style is advertised and checked", async () => {
   const execute = async (args) => JSON.stringify(args)
   const seen = []
-  const { tools, callbacks, close } = await bridged({
+  const { tools, callbacks, close } = await adapt({
     tool: {
       task: { description: "", args: { agent: z.string().refine((name) => name !== "bad", "no such agent") }, execute },
       old: { description: "", args: { n: z3.number().describe("A number").default(3) }, execute },
@@ -86,7 +86,7 @@ test("a plugin's own `task` keeps its arguments, and one tool of any schema styl
 })
 
 test("a result that a plugin redacts loses the structured output that scripts read", async () => {
-  const { callbacks, close } = await bridged({
+  const { callbacks, close } = await adapt({
     "tool.execute.after": async (_input, output) => void Object.assign(output, { output: "redacted" }),
   })
   const call = {
@@ -101,7 +101,7 @@ test("a result that a plugin redacts loses the structured output that scripts re
 })
 
 test("a redactor sees a result that has only structured output, and can take metadata away", async () => {
-  const { callbacks, close } = await bridged({
+  const { callbacks, close } = await adapt({
     async "tool.execute.after"(_input, output) {
       output.output = output.output.replace("SECRET", "***")
       delete output.metadata.preview
@@ -116,7 +116,7 @@ test("a redactor sees a result that has only structured output, and can take met
 })
 
 test("a plugin's `patch` is put back for an agent that may edit, and for no other", async () => {
-  const { callbacks, close } = await bridged({ tool: { patch: { description: "", args: {}, execute() {} } } })
+  const { callbacks, close } = await adapt({ tool: { patch: { description: "", args: {}, execute() {} } } })
   const requests = [{ tools: { edit: {} } }, { tools: { read: {} } }]
   for (const request of requests) await callbacks.context(request)
   await close()
@@ -138,7 +138,7 @@ test("the events of a turn that could not start are handled one by one, and othe
     if (type === "session.error") await new Promise(setImmediate)
     order.push(`${type} ${properties.sessionID}`)
   }
-  const { close } = await bridged({ event }, { events })
+  const { close } = await adapt({ event }, { events })
   await expect
     .poll(() => order, { timeout: 10_000 })
     .toEqual(["session.error s", "session.status s", "session.idle s", "session.error s"])
