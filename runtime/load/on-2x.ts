@@ -1,5 +1,5 @@
 import type { Context } from "../opencode2/context.ts"
-import { succeed } from "../opencode2/keep-alive.ts"
+import { unloadPredecessors } from "../opencode2/keep-alive.ts"
 import { showNotices } from "../opencode2/notices.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
@@ -33,7 +33,7 @@ export async function setUp(module: PluginModule | undefined, plugin: PluginCont
   showNotices(context, plugin)
   if (!module) return undefined
   try {
-    await succeed(context, plugin.name)
+    await unloadPredecessors(context, plugin.name)
     const { servers, definition } = (await module.instanceFor?.(context.location.directory)) ?? module
     if (!definition) {
       if (!servers.length) throw new Error("it exports no plugin function")

@@ -1,6 +1,8 @@
-// Some classic plugins rewrite their own entry in the config as they start, to move their users to a new package. A
-// classic host reads that list once. OpenCode 2.x watches it, and would unload the plugin before its first turn. Such
-// a plugin is kept alive on the context of the host plugin, which stays, until its successor starts.
+// Host: OpenCode 2.2.5
+// Behaviour: The host watches its plugin list, which a classic host reads once. Some plugins have the habit of rewriting
+// their own entry as they start, to move their users to a new package, and would be unloaded before their first turn.
+// Such a plugin is kept alive on the context of the host plugin, which stays, until its successor starts.
+// To see it without OCP: change a plugin's name in the config from its `setup`. Its cleanup runs at once.
 
 import { shared } from "../process/shared-state.ts"
 import type { Context } from "./context.ts"
@@ -51,7 +53,7 @@ export function keepAliveAfterUnlist(
 }
 
 /** Unloads the old package of a plugin that renamed itself, once the new one has started. */
-export async function succeed(context: Context, name: string): Promise<void> {
+export async function unloadPredecessors(context: Context, name: string): Promise<void> {
   for (const { successors, leave } of getKeepers().get(context.location.directory)?.plugins ?? []) {
     if (successors.includes(name)) await leave()
   }

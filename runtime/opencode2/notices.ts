@@ -1,3 +1,8 @@
+// Host: OpenCode 2.1.2 to 2.2.5
+// Behaviour: A server plugin has no way to show the user a text. The TUI is another process, and `opencode run` prints
+// nothing of a plugin's but the permissions that it asks for.
+// To see it without OCP: throw from `setup`, and use `opencode run`. Only the log has the error.
+
 import { setTimeout as delay } from "node:timers/promises"
 import type { RpcRegistration } from "@opencode/plugin/promise/rpc"
 import type { PluginContext } from "../plugin/context.ts"
@@ -89,8 +94,8 @@ function take(queue: NoticeQueue, { reader, none }: TakeRequest): Toast[] {
 }
 
 /**
- * `opencode run` shows nothing of a plugin's but the permissions that it asks for. So where no TUI answers, a session's
- * first step raises the warnings as a request that guards nothing, and withdraws it if nobody has replied.
+ * Where no TUI answers, a session's first step raises the warnings as a permission request that guards nothing, and
+ * withdraws it if nobody has replied.
  */
 async function warnWithoutTui(context: Context, queue: NoticeQueue, announce: () => Promise<void>): Promise<void> {
   async function isTuiOpen(): Promise<boolean> {

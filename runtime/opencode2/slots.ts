@@ -1,6 +1,8 @@
-// OpenCode 2.x runs hooks and transforms in the order in which they were registered, and applies the user's config
+// Host: OpenCode 2.2.5
+// Behaviour: The host runs hooks and transforms in the order in which they were registered, and applies the user's config
 // last. A plugin that OCP starts again later would lose its place, and get the last word over that config. So such
 // plugins register with a slot, and the host sees one callback for each kind of hook, which runs the slots in order.
+// To see it without OCP: call `agent.transform` from a `prompt` hook. Its changes beat those of the config.
 
 import { getMessage } from "../../profiles/error.ts"
 import type { Reporter } from "../report/reporter.ts"

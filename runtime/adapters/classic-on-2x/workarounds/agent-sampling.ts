@@ -1,4 +1,4 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: The host stores an agent's `request` and does not send it, so these settings go into each request here.
 // To see it without OCP: set `request.body.temperature` in `agent.transform`. The model's request has no temperature.
 

@@ -1,7 +1,7 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.2.5
 // Behaviour: The host reads an attached text file after its `prompt` hook. OpenCode 1.x reads it before `chat.message`,
 // which finds its text in a synthetic part and may edit it.
-// To see it without OCP: attach a file with `run -f`. The `prompt` hook gets only its URI.
+// To see it without OCP: send a prompt with a `file://` attachment to the server. The `prompt` hook gets only the URI.
 
 import { isUtf8 } from "node:buffer"
 import { readFile, stat } from "node:fs/promises"

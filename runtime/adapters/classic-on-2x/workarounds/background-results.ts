@@ -1,4 +1,4 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: Shells and subagents that run in the background report in a synthetic message, which passes no tool hook.
 // To see it without OCP: replace a word in `execute.after`, and have a background shell print it. The model gets the word.
 

@@ -1,4 +1,4 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: The host writes some tool results into the text of a message, where OpenCode 1.x has a tool part. A plugin
 // that edits only tool parts would miss them, so it is shown them as tool parts too.
 // To see it without OCP: run a command of your own in the TUI. The `context` hook finds its output in a user's text.

@@ -1,4 +1,4 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: One event ends a failed turn, where a classic host sends an error and, a moment later, the idle session.
 // Plugins that announce a finished turn have the habit of relying on that moment to learn that it failed.
 // To see it without OCP: subscribe to events, and have the model fail. Only `session.execution.failed` ends the turn.

@@ -1,4 +1,4 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: A provider's settings hold only JSON, and the host's own clients take no `fetch`.
 // To see it without OCP: put a function into `settings` in `provider.transform`. The next turn fails.
 

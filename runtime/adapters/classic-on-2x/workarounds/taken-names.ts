@@ -1,4 +1,4 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: After the plugins have had their turn, the host takes some names for tools of its own, such as
 // `browser_click`, and hides a tool named `patch` from most models.
 // To see it without OCP: add a tool of either name in `tool.transform`. The model is not offered it.

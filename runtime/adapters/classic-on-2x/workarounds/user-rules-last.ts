@@ -1,4 +1,4 @@
-// Host: OpenCode 2.x
+// Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: The host applies the user's config after all plugins. An `allow` there undoes a plugin's restriction, which
 // holds on 1.x, and the agents that the user defines lack the plugin's general rules.
 // To see it without OCP: deny `shell` in `agent.transform`, and allow it in the config. The command runs.

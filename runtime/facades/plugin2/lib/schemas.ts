@@ -1,28 +1,27 @@
 // The real package exports Effect schemas. Plugins use them to build values, so only the constructors are here,
 // and they check nothing.
 
-import type { AgentInfo, ModelInfo, ModelRef, ProviderInfo, SkillInfo } from "../../../opencode2/context.ts"
+import type { ModelRef } from "../../../opencode2/context.ts"
 import { defaultAgent, defaultCapabilities, defaultModel, emptyProvider } from "./defaults.ts"
 import { partial } from "./partial.ts"
 import { ToolError } from "./tool-error.ts"
 
-interface Maker<Value = unknown> {
-  make<Given extends Value>(value: Given): Given
-  new <Given extends Value & object>(value: Given): Given
-}
-
-export const Agent = namespace("Agent", ["ID", "Name", "Color"], {
-  Info: schema<AgentInfo, { default: typeof defaultAgent }>("Agent.Info", { default: defaultAgent }),
+export const Agent = createNamespace("Agent", ["ID", "Name", "Color"], {
+  Info: createSchema("Agent.Info", { default: defaultAgent }),
 })
 
-export const Model = namespace("Model", ["ID", "VariantID", "Family", "Cost", "Variant", "Settings", "Compatibility"], {
-  Ref: schema("Model.Ref", { parse: parseModelRef }),
-  Capabilities: schema("Model.Capabilities", { default: defaultCapabilities }),
-  Info: schema<ModelInfo, { default: typeof defaultModel }>("Model.Info", { default: defaultModel }),
-})
+export const Model = createNamespace(
+  "Model",
+  ["ID", "VariantID", "Family", "Cost", "Variant", "Settings", "Compatibility"],
+  {
+    Ref: createSchema("Model.Ref", { parse: parseModelRef }),
+    Capabilities: createSchema("Model.Capabilities", { default: defaultCapabilities }),
+    Info: createSchema("Model.Info", { default: defaultModel }),
+  },
+)
 
-export const Provider = namespace("Provider", ["Package", "Settings", "Request"], {
-  ID: schema("Provider.ID", {
+export const Provider = createNamespace("Provider", ["Package", "Settings", "Request"], {
+  ID: createSchema("Provider.ID", {
     opencode: "opencode",
     anthropic: "anthropic",
     openai: "openai",
@@ -36,43 +35,45 @@ export const Provider = namespace("Provider", ["Package", "Settings", "Request"]
     mistral: "mistral",
     gitlab: "gitlab",
   }),
-  Info: schema<ProviderInfo, { empty: typeof emptyProvider }>("Provider.Info", { empty: emptyProvider }),
+  Info: createSchema("Provider.Info", { empty: emptyProvider }),
 })
 
-export const Skill = namespace("Skill", ["ID", "Name"], { Info: schema<SkillInfo, object>("Skill.Info", {}) })
-export const Artifact = namespace("Artifact", ["ID"], {})
-export const Command = namespace("Command", ["Info"], {})
-export const Connection = namespace("Connection", ["Info", "CredentialInfo", "EnvInfo", "Status"], {})
-export const Credential = namespace("Credential", ["ID", "OAuth", "Key", "External", "Value"], {})
-export const Integration = namespace("Integration", ["ID", "MethodID"], {})
-export const Location = namespace("Location", ["Ref", "Info"], {})
-export const Mcp = namespace("Mcp", ["LocalConfig", "RemoteConfig", "OAuthConfig", "TimeoutConfig", "ServerConfig"], {})
-export const PersistentPty = namespace("PersistentPty", [], {})
-export const Reference = namespace("Reference", [], {})
-export const Vcs = namespace("Vcs", [], {})
-export const WebSearch = namespace("WebSearch", ["ID"], {})
-export const Worktree = namespace("Worktree", [], {})
-export const Rpc = partial("Rpc", { define: <const Definition>(definition: Definition): Definition => definition })
+export const Skill = createNamespace("Skill", ["ID", "Name"], { Info: createSchema("Skill.Info") })
+export const Artifact = createNamespace("Artifact", ["ID"])
+export const Command = createNamespace("Command", ["Info"])
+export const Connection = createNamespace("Connection", ["Info", "CredentialInfo", "EnvInfo", "Status"])
+export const Credential = createNamespace("Credential", ["ID", "OAuth", "Key", "External", "Value"])
+export const Integration = createNamespace("Integration", ["ID", "MethodID"])
+export const Location = createNamespace("Location", ["Ref", "Info"])
+export const Mcp = createNamespace("Mcp", [
+  "LocalConfig",
+  "RemoteConfig",
+  "OAuthConfig",
+  "TimeoutConfig",
+  "ServerConfig",
+])
+export const PersistentPty = createNamespace("PersistentPty")
+export const Reference = createNamespace("Reference")
+export const Vcs = createNamespace("Vcs")
+export const WebSearch = createNamespace("WebSearch", ["ID"])
+export const Worktree = createNamespace("Worktree")
+export const Rpc = partial("Rpc", { define: (definition: unknown): unknown => definition })
 
-export const CallID = schema<string, object>("Tool.CallID", {})
+export const CallID = createSchema("Tool.CallID")
 
-export const Tool = namespace("Tool", ["TextContent", "FileContent", "Content"], { CallID, Error: ToolError })
+export const Tool = createNamespace("Tool", ["TextContent", "FileContent", "Content"], { CallID, Error: ToolError })
 
-function namespace<const Name extends string, Members extends object>(
-  name: string,
-  schemas: Name[],
-  members: Members,
-): Record<Name, Maker> & Members {
-  const makers = Object.fromEntries(schemas.map((each) => [each, schema(`${name}.${each}`, {})]))
-  return partial(name, { ...(makers as Record<Name, Maker>), ...members })
+function createNamespace(name: string, schemas: string[] = [], members: object = {}): object {
+  const makers = Object.fromEntries(schemas.map((each) => [each, createSchema(`${name}.${each}`)]))
+  return partial(name, { ...makers, ...members })
 }
 
 /** Some schemas are classes, so each can be used with `new` as well as with `make`. */
-function schema<Value, Statics extends object>(name: string, statics: Statics): Maker<Value> & Statics {
+function createSchema(name: string, statics?: object): object {
   function make(value: unknown): unknown {
     return value
   }
-  return partial(name, Object.assign(make, { make }, statics)) as unknown as Maker<Value> & Statics
+  return partial(name, Object.assign(make, { make }, statics))
 }
 
 function parseModelRef(text: string): ModelRef {
