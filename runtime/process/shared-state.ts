@@ -9,6 +9,7 @@ interface SharedState {
   "start.1": string // names this start of the host in load records
   "entered.1": Set<string> // the packages that were imported through their entry
   "host-evidence.1": { calledAs2x?: true }
+  [name: `interceptors.1 ${string}`]: { call(args: unknown[]): unknown }
   "providers.1": Map<string, () => Promise<unknown>> // the loaders behind generated provider modules
   "provider-subjects.1": Map<string, string>
   "promise-v2.projects.2": Map<string, object>
@@ -22,7 +23,8 @@ interface SharedState {
   "host-plugin.late-hooks.1": WeakMap<object, object[]>
   "host-plugin.listed-early.1": Map<string, WeakSet<object>>
   "host-plugin.imported.1": Map<string, string> // how each plugin file stood when it was imported
-  "host-plugin.scripts.1": object // the plugin files whose imports OCP supplies
+  [filter: `loader.1 ${string}`]: true
+  "host-plugin.scripts.1": Map<string, object> // the plugin files whose imports OCP supplies
   "tui-resolver-removed.1": true
 
   // Kilo, MiMo and OpenCode 1.x

@@ -1,10 +1,10 @@
 // The classic hosts have no hook that holds a finished model request. They all make it with the AI SDK, which awaits its
-// telemetry integrations before it reads the messages, whether telemetry is on or not.
+// telemetry integrations before it reads the messages.
 
 import { isDeepStrictEqual } from "node:util"
-import { findHostService } from "../process/host-services.ts"
+import { addTelemetryIntegration, switchOffNativeClient } from "../process/ai-sdk.ts"
 import { shared, sharedSymbol } from "../process/shared-state.ts"
-import { type Fields, fields } from "../util/plain.ts"
+import type { Fields } from "../util/plain.ts"
 
 /** The AI SDK's `onStart` event. Edits to `messages` and `providerOptions` take effect if they are made in place. */
 export interface SdkRequest {
@@ -31,20 +31,12 @@ export function editRequest(output: { headers?: unknown }, editor: RequestEditor
   Object.defineProperty(headers, EDITORS, {
     configurable: true,
     enumerable: true,
+    // The hosts' experimental client shows its requests to nobody. They choose it just after they have copied the headers.
     get() {
       switchOffNativeClient()
       return editors
     },
   })
-}
-
-/**
- * With `*_EXPERIMENTAL_NATIVE_LLM`, Kilo and OpenCode 1.x send requests with a client of their own, which shows them to
- * nobody. They read that flag just after they have copied the headers, and only then is the fiber at hand that has it.
- */
-function switchOffNativeClient(): void {
-  const flags = fields(findHostService("@opencode/RuntimeFlags"))
-  if (flags.experimentalNativeLlm) flags.experimentalNativeLlm = false
 }
 
 /**
@@ -92,9 +84,7 @@ export function countToolCalls(): number {
 function listen(): { unhooked: Map<string, RequestEditor>; toolCalls: number } {
   return shared("classic.sdk-integration.1", () => {
     const state = { unhooked: new Map<string, RequestEditor>(), toolCalls: 0 }
-    const sdk = globalThis as { AI_SDK_TELEMETRY_INTEGRATIONS?: object[] }
-    sdk.AI_SDK_TELEMETRY_INTEGRATIONS ??= []
-    sdk.AI_SDK_TELEMETRY_INTEGRATIONS.push({
+    addTelemetryIntegration({
       onToolCallFinish: () => state.toolCalls++,
       async onStart(request: SdkRequest & { headers?: Headers }) {
         const editors = request.headers?.[EDITORS] ?? [...state.unhooked.values()]

@@ -1,6 +1,7 @@
 // Two requests cannot be edited inside the AI SDK, so they are edited on their way through `fetch`.
 
 import { shared } from "../process/shared-state.ts"
+import { interceptCalls } from "../process/wrap.ts"
 import { type Fields, fields } from "../util/plain.ts"
 
 /** `original` is the body before any plugin's editor. */
@@ -27,12 +28,11 @@ function interceptFetch(): Map<string, BodyEditor> {
     for (const editor of editors.values()) body = await editor(body, original)
     return JSON.stringify(body)
   }
-  globalThis.fetch = new Proxy(globalThis.fetch, {
-    apply(send, _this, [input, init]: Parameters<typeof fetch>) {
-      const json = init?.body
-      const isDue = typeof json === "string" && json[0] === "{" && OPENINGS.some((opening) => json.includes(opening))
-      return isDue ? edit(json).then((body) => send(input, { ...init, body })) : send(input, init)
-    },
+  interceptCalls("fetch", (args, send) => {
+    const [input, init] = args as Parameters<typeof fetch>
+    const json = init?.body
+    const isDue = typeof json === "string" && json[0] === "{" && OPENINGS.some((opening) => json.includes(opening))
+    return isDue ? edit(json).then((body) => send([input, { ...init, body }])) : send(args)
   })
   return editors
 }

@@ -1,7 +1,8 @@
 import path from "node:path"
 import { fields } from "../../util/plain.ts"
 import { currentProject, inheritedScope, type Project } from "../project-cwd.ts"
-import { rewriteArguments, rewritePaths, withCwd, wrap } from "./wrap.ts"
+import { wrap } from "../wrap.ts"
+import { rewriteArguments, rewritePaths, withCwd } from "./rewrite.ts"
 
 interface Shell {
   (...args: unknown[]): { cwd(folder: string): unknown; env(variables: object): unknown }

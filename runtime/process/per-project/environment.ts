@@ -3,7 +3,7 @@
 
 import { type Project, peekProject } from "../project-cwd.ts"
 import { shared } from "../shared-state.ts"
-import { rewriteArguments } from "./wrap.ts"
+import { rewriteArguments } from "./rewrite.ts"
 
 /** Undefined stands for a variable that is not set. */
 type Value = string | undefined

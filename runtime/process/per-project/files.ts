@@ -1,7 +1,7 @@
 import fs from "node:fs"
 import { promisify } from "node:util"
 import { isRecord } from "../../util/plain.ts"
-import { inProject, type Rewrite, rewriteArguments, rewritePaths, updateImports, withCwd } from "./wrap.ts"
+import { inProject, type Rewrite, rewriteArguments, rewritePaths, updateImports, withCwd } from "./rewrite.ts"
 
 declare const Bun: { Glob: { prototype: object }; Archive?: { prototype: object } }
 

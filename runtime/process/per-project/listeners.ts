@@ -4,7 +4,8 @@
 import { EventEmitter } from "node:events"
 import { isRecord } from "../../util/plain.ts"
 import { inheritedScope, runIn, type Scope } from "../project-cwd.ts"
-import { type Callable, type Rewrite, rewriteArguments, wrap } from "./wrap.ts"
+import { type Callable, wrap } from "../wrap.ts"
+import { type Rewrite, rewriteArguments } from "./rewrite.ts"
 
 /** The bound forms of each listener, by which it is found again when it is removed. */
 const forms = new WeakMap<object, Map<Scope, Callable>>()

@@ -1,7 +1,7 @@
 import threads from "node:worker_threads"
 import { fields } from "../../util/plain.ts"
 import { currentProject } from "../project-cwd.ts"
-import { inProject, type Rewrite, rewriteArguments, updateImports } from "./wrap.ts"
+import { inProject, type Rewrite, rewriteArguments, updateImports } from "./rewrite.ts"
 
 /** A worker would find its script, and then all else, from the one folder of the OpenCode 2.x service. */
 export function patchWorkers(): void {

@@ -2,7 +2,8 @@ import { realpathSync } from "node:fs"
 import path from "node:path"
 import url from "node:url"
 import { countProjects, currentProject, currentScope, inheritedScope } from "../project-cwd.ts"
-import { type Callable, inProject, rewriteArguments, rewritePaths, updateImports, wrap } from "./wrap.ts"
+import { type Callable, wrap } from "../wrap.ts"
+import { inProject, rewriteArguments, rewritePaths, updateImports } from "./rewrite.ts"
 
 declare const Bun: object
 

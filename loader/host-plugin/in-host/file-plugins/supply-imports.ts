@@ -5,8 +5,8 @@ import { readFileSync } from "node:fs"
 import path from "node:path"
 import { opencode, supportedHosts } from "../../../../profiles/index.ts"
 import { toPackageName } from "../../../../runtime/config/spec.ts"
+import { addLoader } from "../../../../runtime/process/bun-plugins.ts"
 import { shared } from "../../../../runtime/process/shared-state.ts"
-import { removeTuiResolver } from "../../../../runtime/process/tui-resolver.ts"
 import { findInstalledTree } from "../../../cache/layout.ts"
 import { readDeclared } from "../../../cache/libraries.ts"
 import { attempt } from "../../../fs/files.ts"
@@ -15,17 +15,7 @@ import { hostPlugin } from "../self.ts"
 import type { FilePlugin } from "../worker.ts"
 import { loadScript, type Scripts, SUPPLIED } from "./script-loader.ts"
 
-type OnLoad = (which: { filter: RegExp }, load: (file: { path: string }) => object) => void
-
-declare const Bun: {
-  resolveSync(specifier: string, from: string): string
-  plugin(plugin: { name: string; setup(build: { onLoad: OnLoad }): void }): void
-}
-
-interface Redirects {
-  scripts: Scripts
-  isRegistered?: true
-}
+declare const Bun: { resolveSync(specifier: string, from: string): string }
 
 /** Says whether any import of the plugin has to be supplied. Its scripts are then to be imported with `SUPPLIED`. */
 export function supplyImports(filePlugin: FilePlugin): boolean {
@@ -38,27 +28,17 @@ export function supplyImports(filePlugin: FilePlugin): boolean {
   )
   if (!supplied.size) return false
 
-  const redirects = shared("host-plugin.scripts.1", (): Redirects => ({ scripts: new Map() }))
+  const scripts = shared("host-plugin.scripts.1", (): Scripts => new Map())
   for (const script of filePlugin.scripts) {
     const findTarget = (specifier: string): string | undefined => {
       const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(script)))
       return own && filePlugin.scripts.includes(own) ? own + SUPPLIED : supplied.get(specifier)
     }
-    redirects.scripts.set(script, { findTarget })
+    scripts.set(script, { findTarget })
   }
-  register(redirects)
+  // A loader for these scripts only. A virtual module would replace other plugins' copies of the package too.
+  addLoader(/\?ocp$/, (file) => loadScript(file.path.slice(0, -SUPPLIED.length), scripts))
   return true
-}
-
-/** A loader for these scripts only. A virtual module would replace other plugins' copies of the package too. */
-function register(redirects: Redirects): void {
-  // Where the host has that resolver, another import may have taken it out since, and our loader with it.
-  if (!removeTuiResolver() && redirects.isRegistered) return
-  redirects.isRegistered = true
-
-  const load = ({ path: file }: { path: string }): object =>
-    loadScript(file.slice(0, -SUPPLIED.length), redirects.scripts)
-  Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter: /\?ocp$/ }, load) })
 }
 
 function findLibrary(specifier: string, { root }: FilePlugin): string | undefined {

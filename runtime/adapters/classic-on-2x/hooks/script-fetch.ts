@@ -6,6 +6,7 @@ import type { CallHooks } from "../../../guards/call-hooks.ts"
 import { toAddress } from "../../../guards/equivalents.ts"
 import type { PermissionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
+import { interceptCalls } from "../../../process/wrap.ts"
 import { type Fields, fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
@@ -75,16 +76,14 @@ function findFetch({ resources }: PermissionHooks["evaluate"], scriptID: string,
 /** Runs once in a process, at its first guarded `fetch()`. Any other request passes untouched. */
 function interceptFetch(): Fetches {
   const fetches: Fetches = { waiting: [], serial: 0 }
-  globalThis.fetch = new Proxy(globalThis.fetch, {
-    apply(send, self, args: [unknown, RequestInit?]) {
-      const [url, init] = args
-      const isFromScript =
-        fetches.waiting.length > 0 && String(Object.keys(init ?? {})) === "method,headers,body,signal"
-      const at = isFromScript ? fetches.waiting.findLastIndex(({ given }) => given === String(url)) : -1
-      const [call] = at < 0 ? [] : fetches.waiting.splice(at, 1)
-      if (call?.refusal !== undefined) return Promise.reject(new Error(call.refusal))
-      return call ? send(call.url, init).then((response) => edited(response, call)) : Reflect.apply(send, self, args)
-    },
+  interceptCalls("fetch", (args, send) => {
+    const [url, init] = args
+    const isFromScript = fetches.waiting.length > 0 && String(Object.keys(init ?? {})) === "method,headers,body,signal"
+    const at = isFromScript ? fetches.waiting.findLastIndex(({ given }) => given === String(url)) : -1
+    const [call] = at < 0 ? [] : fetches.waiting.splice(at, 1)
+    if (!call) return send(args)
+    if (call.refusal !== undefined) return Promise.reject(new Error(call.refusal))
+    return (send([call.url, init]) as Promise<Response>).then((response) => edited(response, call))
   })
   return fetches
 }

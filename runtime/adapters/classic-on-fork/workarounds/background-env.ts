@@ -6,6 +6,7 @@
 
 import path from "node:path"
 import { shared } from "../../../process/shared-state.ts"
+import { interceptCalls } from "../../../process/wrap.ts"
 import { type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { type AdapterContext, BEFORE, type Hook, type HookTable } from "../context.ts"
@@ -36,17 +37,14 @@ export function backgroundEnvHooks(hook: Hook, { plugin, input: { directory }, n
 /** Runs once in a process. The starts are kept, because `restart` spawns a process again. */
 function interceptSpawn(variable: string): Map<Fields, Start> {
   const starts = new Recent<Fields, Start>(256)
-  const { Bun } = globalThis as unknown as { Bun: { spawn(...args: unknown[]): unknown } }
-  Bun.spawn = new Proxy(Bun.spawn, {
-    apply(spawn, self, args) {
-      const options = fields(args[0])
-      const own = fields(options.env)
-      const isBackground = variable in own && own[variable] !== process.env[variable]
-      const start = isBackground && [...starts.values()].findLast(({ cwd }) => cwd() === options.cwd)
-      if (!start) return Reflect.apply(spawn, self, args)
-      const env = Object.entries({ ...own, ...start.output.env }).filter(([, value]) => typeof value === "string")
-      return spawn({ ...options, env: Object.fromEntries(env) })
-    },
+  interceptCalls("Bun.spawn", (args, spawn) => {
+    const options = fields(args[0])
+    const own = fields(options.env)
+    const isBackground = variable in own && own[variable] !== process.env[variable]
+    const start = isBackground && [...starts.values()].findLast(({ cwd }) => cwd() === options.cwd)
+    if (!start) return spawn(args)
+    const env = Object.entries({ ...own, ...start.output.env }).filter(([, value]) => typeof value === "string")
+    return spawn([{ ...options, env: Object.fromEntries(env) }])
   })
   return starts
 }

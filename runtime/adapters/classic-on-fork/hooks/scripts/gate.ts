@@ -6,6 +6,7 @@ import { randomUUID } from "node:crypto"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { shared } from "../../../../process/shared-state.ts"
+import { interceptCalls } from "../../../../process/wrap.ts"
 import type { Fields } from "../../../../util/plain.ts"
 import { Recent } from "../../../../util/recent.ts"
 
@@ -31,19 +32,12 @@ export function openGate(answer: Answer): Gate {
 /** Runs once in a process, before its first guarded script. The host calls no hook for a script that is aborted. */
 function interceptReads(): Map<string, Answer> {
   const gates = new Recent<string, Answer>(1024)
-  const { Bun } = globalThis as unknown as { Bun: { file(...args: unknown[]): unknown } }
-  Bun.file = new Proxy(Bun.file, {
-    apply(file, self, args) {
-      const match = typeof args[0] === "string" ? GATE_PATH.exec(args[0]) : null
-      const answer = match && gates.get(match[1] as string)
-      if (!answer) return Reflect.apply(file, self, args)
-      const request = JSON.parse(decodeURIComponent(match.input.slice(match.index + match[0].length)))
-      return {
-        size: 0,
-        exists: async () => true,
-        bytes: async () => Buffer.from(JSON.stringify(await answer(request))),
-      }
-    },
+  interceptCalls("Bun.file", (args, open) => {
+    const match = typeof args[0] === "string" ? GATE_PATH.exec(args[0]) : null
+    const answer = match && gates.get(match[1] as string)
+    if (!answer) return open(args)
+    const request = JSON.parse(decodeURIComponent(match.input.slice(match.index + match[0].length)))
+    return { size: 0, exists: async () => true, bytes: async () => Buffer.from(JSON.stringify(await answer(request))) }
   })
   return gates
 }

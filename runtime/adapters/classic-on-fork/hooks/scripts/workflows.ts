@@ -11,8 +11,8 @@ import { Hash } from "node:crypto"
 import path from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
 import { getTransport } from "../../../../plugin/client-transport.ts"
-import { wrap } from "../../../../process/per-project/wrap.ts"
 import { shared } from "../../../../process/shared-state.ts"
+import { interceptCalls, listFirstArguments } from "../../../../process/wrap.ts"
 import { type Fields, fields, list } from "../../../../util/plain.ts"
 import { Recent } from "../../../../util/recent.ts"
 
@@ -54,27 +54,25 @@ export function guardWorkflows(project: Project): (sessionID: string) => void {
 function interceptRuns(): Workflows {
   const workflows: Workflows = { projects: new Map(), sessions: new Recent(1024) }
   let isWatching = false
-  wrap((globalThis as { Bun?: object }).Bun, "file", {
-    apply(file, self, args) {
-      if (!isWatching && typeof args[0] === "string" && JOURNAL.test(args[0])) {
-        isWatching = true
-        interceptEntries(workflows)
-      }
-      return Reflect.apply(file, self, args)
-    },
+  interceptCalls("Bun.file", (args, open) => {
+    if (!isWatching && typeof args[0] === "string" && JOURNAL.test(args[0])) {
+      isWatching = true
+      interceptEntries(workflows)
+    }
+    return open(args)
   })
   return workflows
 }
 
 function interceptEntries(workflows: Workflows): void {
-  const { entries } = Object
   const has = (found: [string, unknown][], name: string): boolean =>
     found.some(([key, value]) => key === name && typeof value === "function")
-  Object.entries = (object: object) => {
-    const found = entries(object)
-    const isRun = has(found, "workflow") && has(found, "agent") && has(found, "readFile")
-    return isRun ? entries({ ...object, ...withHooks(object as RunFunctions, workflows) }) : found
-  }
+  interceptCalls("Object.entries", (args, listEntries) => {
+    const found = listEntries(args) as [string, unknown][]
+    if (!has(found, "workflow") || !has(found, "agent") || !has(found, "readFile")) return found
+    const own = args[0] as RunFunctions
+    return listEntries([{ ...own, ...withHooks(own, workflows) }])
+  })
 }
 
 function withHooks(own: RunFunctions, workflows: Workflows): Partial<RunFunctions> {
@@ -124,10 +122,10 @@ interface Run {
   ask(request: Fields): Promise<Fields>
 }
 
-/** MiMo keeps a run's folder and id in closures. Two calls that change nothing make it show them. */
+/** MiMo keeps a run's folder and id in closures. Two calls that change nothing make it show them, even by failing. */
 async function findRun(own: RunFunctions, workflows: Workflows): Promise<Run> {
-  const [root] = listFirstArguments(path, "resolve", () => own.exists("."))
-  const hashed = listFirstArguments(Hash.prototype, "update", () => own.workflow(""))
+  const [root] = listFirstArguments(path, "resolve", () => own.exists(".").catch(() => {}))
+  const hashed = listFirstArguments(Hash.prototype, "update", () => own.workflow("").catch(() => {}))
   const runID = hashed.map((text) => CHILD_SEED.exec(text)?.[1]).find(Boolean)
   if (!root || !runID) throw new Error("Plugin guards cannot check this workflow's files, so they are refused.")
 
@@ -159,22 +157,4 @@ async function findOwner(runID: string, root: string, { projects, sessions }: Wo
     return [id, project]
   }
   return ["", project]
-}
-
-/** The first argument of each call to a method that `start` makes before it returns. Its outcome is dropped. */
-function listFirstArguments(holder: object, name: string, start: () => Promise<unknown>): string[] {
-  const original = Reflect.get(holder, name)
-  const seen: string[] = []
-  wrap(holder, name, {
-    apply(method, self, args) {
-      seen.push(String(args[0]))
-      return Reflect.apply(method, self, args)
-    },
-  })
-  try {
-    start().catch(() => {})
-  } finally {
-    Reflect.set(holder, name, original)
-  }
-  return seen
 }

@@ -6,7 +6,10 @@ import { createRequire } from "node:module"
 import path from "node:path"
 import { shared } from "./shared-state.ts"
 
-declare const Bun: { plugin: { clearAll(): void } }
+type Load = (file: { path: string }) => object
+type Setup = (build: { onLoad(which: { filter: RegExp }, load: Load): void }) => void
+
+declare const Bun: { plugin: { (plugin: { name: string; setup: Setup }): void; clearAll(): void } }
 
 /** A file that the host's executable tried to read, as opposed to one that the plugin's own code did. */
 const HOST_READ = /^\s*at readFileSync.*\n.*(\$bunfs|~BUN)/m
@@ -30,13 +33,16 @@ export async function importPlugin<T>(load: () => Promise<T>): Promise<T> {
 }
 
 /**
- * For a loader of OCP's: the resolver claims every file that it has seen, ahead of any later hook. Says whether the host
- * has one. Bun can only remove all of its plugins at once.
+ * Has Bun ask `load` for the files that match. The resolver claims every file that it has seen, ahead of any later hook,
+ * so it goes first. Bun can only remove all of its plugins at once.
  */
-export function removeTuiResolver(): boolean {
-  const isThere = Symbol.for("opentui.solid.runtime-plugin-support") in globalThis
-  if (isThere) shared("tui-resolver-removed.1", () => Bun.plugin.clearAll() ?? true)
-  return isThere
+export function addLoader(filter: RegExp, load: Load): void {
+  const hasResolver = Symbol.for("opentui.solid.runtime-plugin-support") in globalThis
+  if (hasResolver) shared("tui-resolver-removed.1", () => Bun.plugin.clearAll() ?? true)
+  const add = (): true => Bun.plugin({ name: "ocp-imports", setup: (build) => build.onLoad({ filter }, load) }) ?? true
+  // Where the host has that resolver, another import may have taken it out since, and this loader with it.
+  if (hasResolver) add()
+  else shared(`loader.1 ${filter.source}`, add)
 }
 
 /** Bun remembers each module whose import failed, and does not list them. The generated entry is in a dot folder. */

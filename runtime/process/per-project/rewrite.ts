@@ -1,8 +1,7 @@
 import path from "node:path"
 import { isRecord } from "../../util/plain.ts"
 import { currentProject } from "../project-cwd.ts"
-
-export type Callable = (this: unknown, ...args: unknown[]) => unknown
+import { wrap } from "../wrap.ts"
 
 /** Gives the arguments to call with. */
 export type Rewrite = (args: unknown[]) => unknown[]
@@ -32,12 +31,6 @@ export function withCwd(options: unknown): unknown {
   const given = options?.cwd || undefined
   const cwd = given === undefined ? currentProject()?.cwd : inProject(given)
   return cwd === given ? options : { ...options, cwd }
-}
-
-/** Replaces a function or class, where this Bun has it. The proxy keeps its name, its members and `instanceof`. */
-export function wrap(holder: object | undefined, name: PropertyKey, handler: ProxyHandler<Callable>): void {
-  const original: unknown = holder && Reflect.get(holder, name)
-  if (holder && typeof original === "function") Reflect.set(holder, name, new Proxy(original as Callable, handler))
 }
 
 export function rewriteArguments(holder: object | undefined, name: PropertyKey, rewrite: Rewrite): void {
