@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
+import { PATCHES } from "../runtime/process/self-check.ts"
 
 /** A folder may import from itself and from the rows before its own. */
 const ROWS = [
@@ -80,6 +81,27 @@ test("no host is compared by id or by identity outside profiles/", () => {
   )
   const offenders = sources.filter(({ folder, text }) => folder !== "profiles" && comparison.test(text))
   expect(offenders.map(({ file }) => file)).toEqual([])
+})
+
+test("only runtime/process changes the process, or names a key that builds share", () => {
+  const builtIn = String.raw`(?:globalThis|Bun|process(?:\.env)?|Object|Array|Promise|JSON|Reflect|\w+\.prototype)`
+  const patches = [
+    new RegExp(String.raw`^\s*(?:delete )?${builtIn}(?:\.\w+|\[.*\])+(?: (?:\?\?|\|\|)?= |$)`, "m"),
+    new RegExp(String.raw`\b(?:assign|set|definePropert\w+|deleteProperty|setPrototypeOf|wrap)\(\s*${builtIn}[,)]`),
+    /= globalThis as (?!\{ Bun\?:)/,
+    /\bBun\.plugin\b[.(]|\bmock\.module\(|Symbol\.for\(["`]ocp\./,
+  ]
+  const inHosts = sources.filter(({ file }) => /^(runtime|loader\/host-plugin\/in-host)\//.test(file))
+  // The prelude's text runs in the sandbox of a MiMo script.
+  const patching = inHosts.filter(
+    ({ file, text }) => !file.endsWith("/prelude.ts") && patches.some((each) => each.test(text)),
+  )
+  expect([...new Set(patching.map(({ file }) => findLayer(file)))]).toEqual(["runtime/process"])
+})
+
+test("docs/architecture.md has a row for each patch of the process", () => {
+  const [section] = /^## Process patches$.*?^## /ms.exec(readFileSync("docs/architecture.md", "utf8"))
+  expect([...section.matchAll(/^\| `(.+?)`/gm)].map(([, name]) => name).sort()).toEqual([...PATCHES].sort())
 })
 
 test("docs/errors.md lists exactly the error codes that exist", () => {

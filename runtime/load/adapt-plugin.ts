@@ -29,14 +29,14 @@ export interface Adapted {
 
 /** Imports a plugin and stands between it and the host. Each bridge is loaded only by the plugins that need it. */
 export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: Load): Promise<Adapted> {
-  bridgeEnvironment(plugin.host)
+  bridgeEnvironment(plugin)
   const on2x = plugin.host.pluginApi === "2.x"
   let module: PluginModule | undefined
   try {
     checkEngine(plugin)
     const found = on2x
       ? await (await import("./on-2x.ts")).importOn2x(plugin, load, loadOn2x)
-      : readModule(await importPlugin(load))
+      : readModule(await importPlugin(load, plugin.report))
     if (!found.servers.length && !found.definition) throw new Error("it exports no plugin function")
     module = found
   } catch (error) {

@@ -2,22 +2,32 @@ import type { Plugin } from "@opencode-ai/plugin"
 import { adaptClassic } from "../adapters/classic-on-fork/index.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import type { Definition, PluginModule } from "../plugin/read-module.ts"
+import { requestCheckHooks } from "../redaction/self-check.ts"
 import { showToasts } from "../report/reporter.ts"
 import { supervised } from "./supervise.ts"
 
 /** The functions that a classic host is given for a module. One that failed to load keeps one, to tell the user through. */
 export function createServers(module: PluginModule | undefined, plugin: PluginContext): Plugin[] {
   const { servers = [], definition } = module ?? {}
-  const own = servers.length ? servers : definition ? [bridged(definition, plugin)] : []
-  const adapted = supervised(own, plugin).map((server) => adaptClassic(server, plugin))
+  const own = servers.length || !definition ? servers : [toServer(definition, plugin)]
+  // On a fork, the adapter brings that check.
+  const adapt = plugin.host.reference && !servers.length ? withRequestCheck : adaptClassic
+  const adapted = supervised(own, plugin).map((server) => adapt(server, plugin))
   return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
     showToasts(plugin.report, input)
     return server(input, options)
   })
 }
 
+function withRequestCheck(server: Plugin, plugin: PluginContext): Plugin {
+  return async (input, options) => {
+    const hooks = await server(input, options)
+    return { ...hooks, ...requestCheckHooks(hooks, plugin) }
+  }
+}
+
 /** A `{ id, setup }` plugin as a function written for OpenCode 1.x. */
-function bridged(definition: Definition, plugin: PluginContext): Plugin {
+function toServer(definition: Definition, plugin: PluginContext): Plugin {
   // The Effect flavour of Promise v2 is run by the host's own second loader, or not at all.
   if (plugin.dialect === "promise-v2" && !definition.setup && plugin.host.capabilities.effectV2) return async () => ({})
   let server: Promise<Plugin> | undefined

@@ -4,6 +4,7 @@
 import { readdirSync } from "node:fs"
 import { createRequire } from "node:module"
 import path from "node:path"
+import { type PatchReporter, reportPatch } from "./self-check.ts"
 import { shared } from "./shared-state.ts"
 
 type Load = (file: { path: string }) => object
@@ -21,15 +22,22 @@ const PACKAGE = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/
  * removed, which is done once it has refused a plugin. It also reads the generated entry, where `load` must therefore
  * not name the plugin in a string literal.
  */
-export async function importPlugin<T>(load: () => Promise<T>): Promise<T> {
+export async function importPlugin<T>(load: () => Promise<T>, report: PatchReporter): Promise<T> {
   try {
     return await load()
   } catch (error) {
-    if (!(error instanceof Error && HOST_READ.test(error.stack ?? ""))) throw error
+    if (!isRefusal(error)) throw error
     Bun.plugin.clearAll()
-    forgetPackage(String((error as NodeJS.ErrnoException).path))
-    return load()
+    forgetPackage(String(error.path))
+    return load().catch((again: unknown) => {
+      if (isRefusal(again)) reportPatch(report, "clearAll", "the host cannot import TypeScript files by a .js name")
+      throw again
+    })
   }
+}
+
+function isRefusal(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && HOST_READ.test(error.stack ?? "")
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { Env } from "../../profiles/folders.ts"
 import { opencode } from "../../profiles/opencode.ts"
 import type { HostProfile } from "../../profiles/types.ts"
+import { type PatchReporter, reportPatch } from "./self-check.ts"
 
 export const BRIDGE_SWITCH = "OPENCODE_COMPAT_PATH_BRIDGE"
 
@@ -22,12 +23,17 @@ export const BRIDGED_KEYS: string[] = [
  * the environment, where a read finds them and no copy does: a real OpenCode that is started from this host must not
  * take the host's config and database for its own.
  */
-export function bridgeEnvironment(host: HostProfile, env: Env = process.env): void {
+export function bridgeEnvironment(
+  { host, report }: { host: HostProfile; report: PatchReporter },
+  env: Env = process.env,
+): void {
   if (!isBridgeOn(env)) return
   const missing = Object.entries(listFallbacks(host, env))
   if (!missing.length) return
   const hidden = missing.map(([name, value]) => [name, { value, writable: true }])
-  Object.setPrototypeOf(env, Object.create(Object.getPrototypeOf(env), Object.fromEntries(hidden)))
+  Reflect.setPrototypeOf(env, Object.create(Object.getPrototypeOf(env), Object.fromEntries(hidden)))
+  const isAnswered = missing.every(([name, value]) => env[name] === value)
+  if (!isAnswered) reportPatch(report, "env-bridge", "plugins find OpenCode's variables unset")
 }
 
 export function isBridgeOn(env: Env): boolean {

@@ -24,7 +24,7 @@ interface SharedState {
   "host-plugin.listed-early.1": Map<string, WeakSet<object>>
   "host-plugin.imported.1": Map<string, string> // how each plugin file stood when it was imported
   [filter: `loader.1 ${string}`]: true
-  "host-plugin.scripts.1": Map<string, object> // the plugin files whose imports OCP supplies
+  "host-plugin.script-loader.1": object // the plugin files whose imports OCP supplies
   "tui-resolver-removed.1": true
 
   // Kilo, MiMo and OpenCode 1.x

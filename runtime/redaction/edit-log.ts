@@ -95,6 +95,12 @@ export class EditLog {
     return Boolean(partID === undefined ? history?.size : history?.has(partID))
   }
 
+  /** Whether the transform has removed anything from a recent session. */
+  hasCuts(): boolean {
+    const edits = [...this.#sessions.values()].flatMap(({ history }) => [...history.values()])
+    return edits.some((edit) => listCuts(edit).length)
+  }
+
   /** The sessions in which a hook has run since that time, the latest last. */
   usedSince(time: number): string[] {
     return [...this.#sessions].flatMap(([id, { usedAt }]) => (usedAt >= time ? id : []))

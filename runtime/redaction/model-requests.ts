@@ -20,7 +20,7 @@ export interface SdkRequest {
 export type RequestEditor = (request: SdkRequest, original: Fields[]) => Promise<void>
 
 /** Hosts copy the headers of `chat.headers` by a spread, which takes this along to the request that they belong to. */
-const EDITORS = sharedSymbol("request-editors.1")
+export const EDITORS = sharedSymbol("request-editors.1")
 type Headers = { [EDITORS]?: RequestEditor[] }
 
 /** Call this in `chat.headers`, with its output, to edit that very request just before it is sent. */
@@ -81,11 +81,19 @@ export function countToolCalls(): number {
   return listen().toolCalls
 }
 
-function listen(): { unhooked: Map<string, RequestEditor>; toolCalls: number } {
+/** Whether a provider in this process has had an answer over HTTP. */
+export function hasUsedHttp(): boolean {
+  return listen().hasUsedHttp
+}
+
+function listen(): { unhooked: Map<string, RequestEditor>; toolCalls: number; hasUsedHttp: boolean } {
   return shared("classic.sdk-integration.1", () => {
-    const state = { unhooked: new Map<string, RequestEditor>(), toolCalls: 0 }
+    const state = { unhooked: new Map<string, RequestEditor>(), toolCalls: 0, hasUsedHttp: false }
     addTelemetryIntegration({
       onToolCallFinish: () => state.toolCalls++,
+      onStepFinish({ response }: { response?: Fields }) {
+        state.hasUsedHttp ||= Boolean(response?.headers)
+      },
       async onStart(request: SdkRequest & { headers?: Headers }) {
         const editors = request.headers?.[EDITORS] ?? [...state.unhooked.values()]
         delete request.headers?.[EDITORS]

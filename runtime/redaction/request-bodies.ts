@@ -3,6 +3,7 @@
 import { shared } from "../process/shared-state.ts"
 import { interceptCalls } from "../process/wrap.ts"
 import { type Fields, fields } from "../util/plain.ts"
+import { hasUsedHttp } from "./model-requests.ts"
 
 /** `original` is the body before any plugin's editor. */
 type BodyEditor = (body: Fields, original: Fields) => Promise<Fields>
@@ -15,24 +16,38 @@ const OPENINGS = [
   '"You are evaluating a stop-condition hook',
 ]
 
-/** An editor takes the place of the one that had its key when the project was last opened. A throw stops the request. */
-export function editRequestBodies(key: string, editor: BodyEditor): void {
-  shared("classic.body-editors.1", interceptFetch).set(key, editor)
+interface Bodies {
+  editors: Map<string, BodyEditor>
+  hasSeenJson: boolean
 }
 
-function interceptFetch(): Map<string, BodyEditor> {
-  const editors = new Map<string, BodyEditor>()
+const getBodies = (): Bodies => shared("classic.body-editors.1", interceptFetch)
+
+/** An editor takes the place of the one that had its key when the project was last opened. A throw stops the request. */
+export function editRequestBodies(key: string, editor: BodyEditor): void {
+  getBodies().editors.set(key, editor)
+}
+
+/** Whether providers send their requests over HTTP, and yet none has come by. Those two would not either. */
+export function isFetchBypassed(): boolean {
+  return hasUsedHttp() && !getBodies().hasSeenJson
+}
+
+function interceptFetch(): Bodies {
+  const bodies: Bodies = { editors: new Map(), hasSeenJson: false }
   async function edit(json: string): Promise<string> {
     const original = fields(JSON.parse(json))
     let body = original
-    for (const editor of editors.values()) body = await editor(body, original)
+    for (const editor of bodies.editors.values()) body = await editor(body, original)
     return JSON.stringify(body)
   }
   interceptCalls("fetch", (args, send) => {
     const [input, init] = args as Parameters<typeof fetch>
     const json = init?.body
-    const isDue = typeof json === "string" && json[0] === "{" && OPENINGS.some((opening) => json.includes(opening))
+    if (typeof json !== "string" || json[0] !== "{") return send(args)
+    bodies.hasSeenJson = true
+    const isDue = OPENINGS.some((opening) => json.includes(opening))
     return isDue ? edit(json).then((body) => send([input, { ...init, body }])) : send(args)
   })
-  return editors
+  return bodies
 }

@@ -4,7 +4,7 @@ import { bridgeEnvironment } from "../../runtime/process/env-bridge.ts"
 
 function bridged(host, variables) {
   const env = { OPENCODE_COMPAT_PATH_BRIDGE: "1", ...variables }
-  bridgeEnvironment(host, env)
+  bridgeEnvironment({ host }, env)
   return env
 }
 
@@ -33,6 +33,13 @@ test("a copy of the environment lacks a bridged value, and has one that a plugin
 test("each further plugin's call changes nothing", () => {
   const env = bridged(kilo, { KILO_DB: "/db" })
   const prototype = Object.getPrototypeOf(env)
-  bridgeEnvironment(kilo, env)
+  bridgeEnvironment({ host: kilo }, env)
   expect(Object.getPrototypeOf(env)).toBe(prototype)
+})
+
+test("an environment that cannot answer for the variables is reported", () => {
+  const codes = []
+  const env = Object.freeze({ OPENCODE_COMPAT_PATH_BRIDGE: "1", KILO_DB: "/db" })
+  bridgeEnvironment({ host: kilo, report: { problem: (code) => codes.push(code) } }, env)
+  expect(codes).toEqual(["patch-failed:env-bridge"])
 })

@@ -93,6 +93,7 @@ test("guards hold for every call of a script, whatever else the script does", as
       toJSON: exec(
         `let n = 0; Object.prototype.toJSON = function () { return n++ > 1 ? ${forged} : this }; return ${echo}`,
       ),
+      torn: exec("return ) + 1"),
       many: exec(`for (let n = 0; n < 300; n++) await files.readText("absent.txt"); return ${echo}`, {
         max_tool_calls: 1,
       }),
@@ -120,6 +121,7 @@ test("guards hold for every call of a script, whatever else the script does", as
     early: expect.stringContaining("REFUSED bash"),
     parse: returned("fine"),
     toJSON: returned("fine"),
+    torn: expect.stringContaining("Expression expected"),
     many: returned("fine"),
   })
   expect(Object.values(told).join()).not.toContain("SECRET")

@@ -1,7 +1,10 @@
-import { onTestFinished } from "vitest"
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
+import path from "node:path"
+import { expect, onTestFinished } from "vitest"
 import type { HostOptions } from "../../conformance/host.ts"
 import { Sandbox, type SandboxOptions } from "../../conformance/sandbox.ts"
 import { type HostProfile, opencode2, supportedHosts } from "../../profiles/index.ts"
+import { recordFolder } from "../../runtime/report/load-record.ts"
 
 export { until } from "../../conformance/command.ts"
 export { Sandbox }
@@ -17,8 +20,28 @@ export const hostModes: { title: string; profile: HostProfile; service?: boolean
 /** A sandbox that closes when the running test ends. In `beforeAll`, use `Sandbox.open` and close it yourself. */
 export async function sandbox(options?: SandboxOptions) {
   const box = await Sandbox.open(options)
-  onTestFinished(() => box.close())
+  onTestFinished(async () => {
+    const alarms = takePatchFailures(box)
+    await box.close()
+    expect(alarms, "patches that reported a failure").toEqual([])
+  })
   return box
+}
+
+/** The `patch-failed` codes in the hosts' load records. A test that provokes them must take them, or it fails. */
+export function takePatchFailures(box) {
+  const files = supportedHosts
+    .map((profile) => recordFolder(profile, box.env))
+    .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
+    .flatMap((folder) => readdirSync(folder, { withFileTypes: true }))
+    .filter((entry) => entry.isFile() && entry.name.endsWith(".json"))
+    .map((entry) => path.join(entry.parentPath, entry.name))
+  const codes = files.flatMap((file) => {
+    const found = readFileSync(file, "utf8").match(/patch-failed:[\w.-]+/g) ?? []
+    if (found.length) rmSync(file)
+    return found
+  })
+  return [...new Set(codes)].sort()
 }
 
 /** One host in a sandbox of its own. */

@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs"
 import type { Plugin, PluginInput } from "@opencode-ai/plugin"
 import { shared } from "../../../runtime/process/shared-state.ts"
-import { intercept } from "../../../runtime/process/swap-exports.ts"
+import { swapExports } from "../../../runtime/process/swap-exports.ts"
 import { isRecord } from "../../../runtime/util/plain.ts"
 import { readState } from "../../config/host-plugin-state.ts"
 import { listScannedFiles } from "../../config/plugin-files.ts"
@@ -54,7 +54,7 @@ async function takeOver(target: string): Promise<void> {
   // The plugin may pass its input on to an exported helper. That copy has another client, and the same `project`.
   const isNewProject = (input: unknown): boolean =>
     isRecord(input) && "client" in input && isRecord(input.project) && !projects.has(input.project)
-  const arm = (): Promise<unknown> => intercept(filePlugin.file, isNewProject, server)
+  const arm = (): Promise<unknown> => swapExports(filePlugin.file, isNewProject, server, hostPlugin.plugin.report)
   const server: Plugin = (input, options) => {
     projects.add(input.project)
     // The host calls the module's exports again for each project that it opens.

@@ -2,7 +2,7 @@ import type { Context } from "../../../runtime/opencode2/context.ts"
 import { offerKeepAlive } from "../../../runtime/opencode2/keep-alive.ts"
 import { showNotices } from "../../../runtime/opencode2/notices.ts"
 import { createSlots } from "../../../runtime/opencode2/slots.ts"
-import { listBrokenPatches } from "../../../runtime/process/per-project/index.ts"
+import { checkProjectPatches } from "../../../runtime/process/per-project/index.ts"
 import { PROJECT_OPTION } from "../../../runtime/process/project-cwd.ts"
 import { findWantedTrees, listWanted } from "../../cache/trees.ts"
 import { listSkippedFiles } from "../../config/plugin-files.ts"
@@ -52,19 +52,12 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   await refresh(true)
   const check = await context.session.hook("prompt", () => {
     void check.dispose()
-    guarded(() => checkPatches(directory))
+    guarded(() => checkProjectPatches(directory, plugin.report))
   })
   return async () => {
     await runner.sync(() => [])
     await guarded(endKeepAlive)
   }
-}
-
-/** By a project's first prompt, its classic plugins have been loaded and the process has been patched for them. */
-function checkPatches(directory: string): void {
-  const broken = listBrokenPatches(directory).join(", ")
-  const message = `${broken} cannot be made to follow the project on this release, so plugins' relative paths may miss it`
-  if (broken) hostPlugin.plugin.report.problem("patch-failed", message)
 }
 
 function toPlugin(unadapted: Unadapted): Runnable {

@@ -4,7 +4,7 @@ import { getMessage } from "../../../profiles/error.ts"
 import { locateFolders } from "../../../profiles/folders.ts"
 import { hasDeferredVariables } from "../../../runtime/config/deferred-variables.ts"
 import type { Entry } from "../../../runtime/load/adapt-plugin.ts"
-import { intercept } from "../../../runtime/process/swap-exports.ts"
+import { swapExports } from "../../../runtime/process/swap-exports.ts"
 import { adaptFilePlugin, isImported, leaveToHost } from "./file-plugins/import.ts"
 import { adaptToolFile } from "./file-plugins/tools.ts"
 import { isAtHome, type Unadapted } from "./find-unadapted.ts"
@@ -68,15 +68,17 @@ async function prepare(unadapted: Unadapted, input: PluginInput, isMoved: boolea
   const { entry, module } = await adaptFilePlugin(filePlugin)
   // The host runs what it has imported, as it is, if that is listed first or its exports cannot be swapped.
   if (imported && module?.servers.length && (unadapted.isEarly || !isOnBun)) return guardOnly(unadapted, entry, input)
+  const run: Fallback = () => entry.server(input, unadapted.options)
+  if (!imported || !module || !isOnBun) return run
+
   let moved: Hooks | undefined
   const keep: Plugin = async (...args) => {
     moved = await entry.server(...args)
     return {}
   }
   const server = isMoved ? keep : entry.server
-  const wasCalled =
-    imported && module && isOnBun ? await intercept(filePlugin.file, (given) => given === input, server) : undefined
-  return async () => (wasCalled?.() ? moved : entry.server(input, unadapted.options))
+  const wasCalled = await swapExports(filePlugin.file, (given) => given === input, server, hostPlugin.plugin.report)
+  return async () => (wasCalled() ? moved : run())
 }
 
 /** For a plugin that is running as it is. Where its guards would read the wrong names, a second copy does the guarding. */

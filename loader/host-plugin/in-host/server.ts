@@ -5,6 +5,7 @@ import { supportedHosts } from "../../../profiles/index.ts"
 import type { Context } from "../../../runtime/opencode2/context.ts"
 import { confirm2x } from "../../../runtime/plugin/context.ts"
 import { bridgeEnvironment } from "../../../runtime/process/env-bridge.ts"
+import { reportPatch } from "../../../runtime/process/self-check.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import { type Split, splitExports } from "../../../runtime/process/split-exports.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
@@ -19,7 +20,7 @@ const NO_HOST =
   "this program was not recognised, so plugins run as they are and their guards may not hold. " +
   `Set OPENCODE_COMPAT_HOST to the host that it is built on: ${BASES.slice(0, -1).join(", ")} or ${BASES.at(-1)}.`
 
-guarded(() => bridgeEnvironment(hostPlugin.host))
+guarded(() => bridgeEnvironment(hostPlugin.plugin))
 guarded(watchInstalls)
 await guarded(takeOverEarlyFiles)
 
@@ -61,9 +62,18 @@ async function setupUnlisted(context: Context): Promise<unknown> {
   return guarded(() => isLeftUnlisted(context.location.directory)) ? setup(context) : undefined
 }
 
-/** What the standby file exports on a classic host. */
+let isSplit = false
+
+/** What the standby file exports as `then` on a classic host. */
 function splitStandby(): Split | undefined {
-  return hostPlugin.host.pluginApi === "classic" ? splitExports([standIn, ...reservers()], {}) : undefined
+  isSplit = hostPlugin.host.pluginApi === "classic"
+  return isSplit ? splitExports([standIn, ...reservers()], {}) : undefined
 }
 
-export default { id: "ocp", server, setup, standIn, setupUnlisted, splitStandby }
+/** Called by the standby's default export, which a host that has taken its `then` never sees. */
+function standInUnsplit(input: PluginInput): Promise<Hooks> {
+  if (isSplit) reportPatch(hostPlugin.plugin.report, "then", "a package with several logins keeps only its last")
+  return standIn(input)
+}
+
+export default { id: "ocp", server, setup, standIn: standInUnsplit, setupUnlisted, splitStandby }

@@ -5,6 +5,7 @@
 import { realpathSync } from "node:fs"
 import { resolve } from "node:path"
 import { getProject, workIn } from "../project-cwd.ts"
+import { type PatchReporter, reportPatch } from "../self-check.ts"
 import { isShared, shared } from "../shared-state.ts"
 import { patchCommands } from "./commands.ts"
 import { patchEnvironment } from "./environment.ts"
@@ -26,16 +27,16 @@ export function patchProcess(): void {
   })
 }
 
-/** The calls that do not follow a project although they were patched, as may happen when a host moves to a newer Bun. */
-export function listBrokenPatches(directory: string): string[] {
-  if (!isShared("v2.process-patches.1")) return []
-  const probes: Record<string, () => string> = {
+/** To be called once the project's classic plugins have been loaded. A patch may miss when a host moves to a newer Bun. */
+export function checkProjectPatches(directory: string, report: PatchReporter): void {
+  if (!isShared("v2.process-patches.1")) return
+  const probes = {
     "process.cwd": () => process.cwd(),
     "node:path": () => resolve("."),
     "node:fs": () => realpathSync("."),
   }
   const folder = realpathSync(getProject(directory).cwd)
-  return Object.entries(probes).flatMap(([name, probe]) =>
-    realpathSync(workIn(directory)(probe)) === folder ? [] : name,
-  )
+  const astray = Object.entries(probes).filter(([, probe]) => realpathSync(workIn(directory)(probe)) !== folder)
+  const names = astray.map(([name]) => name).join(", ")
+  if (names) reportPatch(report, "per-project", `plugins' relative paths may miss the project (${names})`)
 }

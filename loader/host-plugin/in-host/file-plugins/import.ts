@@ -8,7 +8,7 @@ import { isRecord } from "../../../../runtime/util/plain.ts"
 import { isOnBun } from "../self.ts"
 import type { FilePlugin } from "../worker.ts"
 import { SUPPLIED } from "./script-loader.ts"
-import { supplyImports } from "./supply-imports.ts"
+import { checkLoader, supplyImports } from "./supply-imports.ts"
 
 export async function adaptFilePlugin(
   filePlugin: FilePlugin,
@@ -23,10 +23,12 @@ export function importFilePlugin(
   filePlugin: FilePlugin,
   importer: Importer = (file) => import(file),
 ): Promise<Namespace> {
-  return importer(
-    isOnBun && supplyImports(filePlugin) ? filePlugin.file + SUPPLIED : pathToFileURL(filePlugin.file).href,
-    filePlugin.scripts,
-  )
+  const { file, scripts } = filePlugin
+  if (!isOnBun || !supplyImports(filePlugin)) return importer(pathToFileURL(file).href, scripts)
+  return importer(file + SUPPLIED, scripts).catch((error: unknown) => {
+    checkLoader()
+    throw error
+  })
 }
 
 /** A file that is commented out, or holds only types or constants, is a plugin with no hooks and no failure. */

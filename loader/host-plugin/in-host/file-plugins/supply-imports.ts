@@ -6,6 +6,7 @@ import path from "node:path"
 import { opencode, supportedHosts } from "../../../../profiles/index.ts"
 import { toPackageName } from "../../../../runtime/config/spec.ts"
 import { addLoader } from "../../../../runtime/process/bun-plugins.ts"
+import { reportPatch } from "../../../../runtime/process/self-check.ts"
 import { shared } from "../../../../runtime/process/shared-state.ts"
 import { findInstalledTree } from "../../../cache/layout.ts"
 import { readDeclared } from "../../../cache/libraries.ts"
@@ -16,6 +17,8 @@ import type { FilePlugin } from "../worker.ts"
 import { loadScript, type Scripts, SUPPLIED } from "./script-loader.ts"
 
 declare const Bun: { resolveSync(specifier: string, from: string): string }
+
+const loader = shared("host-plugin.script-loader.1", () => ({ scripts: new Map() as Scripts, hasRun: false }))
 
 /** Says whether any import of the plugin has to be supplied. Its scripts are then to be imported with `SUPPLIED`. */
 export function supplyImports(filePlugin: FilePlugin): boolean {
@@ -28,17 +31,24 @@ export function supplyImports(filePlugin: FilePlugin): boolean {
   )
   if (!supplied.size) return false
 
-  const scripts = shared("host-plugin.scripts.1", (): Scripts => new Map())
   for (const script of filePlugin.scripts) {
     const findTarget = (specifier: string): string | undefined => {
       const own = specifier.startsWith(".") && attempt(() => Bun.resolveSync(specifier, path.dirname(script)))
       return own && filePlugin.scripts.includes(own) ? own + SUPPLIED : supplied.get(specifier)
     }
-    scripts.set(script, { findTarget })
+    loader.scripts.set(script, { findTarget })
   }
   // A loader for these scripts only. A virtual module would replace other plugins' copies of the package too.
-  addLoader(/\?ocp$/, (file) => loadScript(file.path.slice(0, -SUPPLIED.length), scripts))
+  addLoader(/\?ocp$/, (file) => {
+    loader.hasRun = true
+    return loadScript(file.path.slice(0, -SUPPLIED.length), loader.scripts)
+  })
   return true
+}
+
+/** To be called when the import of such a script has failed. */
+export function checkLoader(): void {
+  if (!loader.hasRun) reportPatch(hostPlugin.plugin.report, "Bun.plugin", "plugin files lack what they import")
 }
 
 function findLibrary(specifier: string, { root }: FilePlugin): string | undefined {

@@ -5,9 +5,10 @@ import { getMessage } from "../../../../profiles/error.ts"
 import type { CallHooks } from "../../../guards/call-hooks.ts"
 import { toAddress } from "../../../guards/equivalents.ts"
 import type { PermissionHooks } from "../../../opencode2/context.ts"
+import { reportPatch } from "../../../process/self-check.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { interceptCalls } from "../../../process/wrap.ts"
-import { type Fields, fields } from "../../../util/plain.ts"
+import { type Fields, fields, list } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** One `fetch()` that the host has asked about. All classic plugins of a project work on the same record. */
@@ -21,6 +22,7 @@ interface ScriptFetch {
   url: string
   /** Kept, because a later plugin can turn a denied request into an allowed one. */
   refusal?: string
+  sentBefore: number
   editResult: ((output: Fields) => Promise<unknown>)[]
 }
 
@@ -28,10 +30,15 @@ interface Fetches {
   /** Oldest first. */
   waiting: ScriptFetch[]
   serial: number
+  /** How many have reached `fetch`. */
+  sent: number
 }
 
 /** Shows each `fetch()` of a script to the tool hooks as `webfetch`. */
-export async function serveScriptFetch({ context }: AdapterContext, { before, after }: CallHooks): Promise<void> {
+export async function serveScriptFetch(
+  { context, plugin }: AdapterContext,
+  { before, after }: CallHooks,
+): Promise<void> {
   let fetches: Fetches | undefined
 
   await context.permission.hook("evaluate", async (request) => {
@@ -57,10 +64,23 @@ export async function serveScriptFetch({ context }: AdapterContext, { before, af
     if (after) call.editResult.push((result) => after({ ...input, args: { ...args, url: call.url } }, result))
   })
 
-  // A request that was turned down never reaches `fetch`.
-  await context.tool.hook("execute.after", ({ tool, id }) => {
-    if (fetches && tool === "execute") fetches.waiting = fetches.waiting.filter(({ scriptID }) => scriptID !== id)
+  // A request that was turned down, or that the script did not wait for, never reaches `fetch`.
+  await context.tool.hook("execute.after", (event) => {
+    if (!fetches || event.tool !== "execute") return
+    const { waiting, sent } = fetches
+    fetches.waiting = waiting.filter(({ scriptID }) => scriptID !== event.id)
+    const calls = list(event.status === "completed" && event.result.metadata?.toolCalls)
+    const unsent = waiting.filter(({ scriptID, sentBefore }) => scriptID === event.id && sentBefore === sent)
+    if (unsent.some(({ given }) => wasFetched(given, calls))) {
+      reportPatch(plugin.report, "fetch", "its edits miss what a script fetches")
+    }
   })
+}
+
+/** Whether the host's list of a script's calls says that each for this URL went through. */
+function wasFetched(url: string, calls: Fields[]): boolean {
+  const own = calls.filter(({ tool, input }) => tool === "fetch" && fields(input).url === url)
+  return own.length > 0 && own.every(({ status }) => status === "completed")
 }
 
 function findFetch({ resources }: PermissionHooks["evaluate"], scriptID: string, fetches: Fetches): ScriptFetch {
@@ -68,20 +88,21 @@ function findFetch({ resources }: PermissionHooks["evaluate"], scriptID: string,
   if (known) return known
   const given = String(resources[0])
   const callID = `${scriptID}:${++fetches.serial}`
-  const call = { request: resources, scriptID, callID, given, url: given, editResult: [] }
+  const call = { request: resources, scriptID, callID, given, url: given, sentBefore: fetches.sent, editResult: [] }
   fetches.waiting.push(call)
   return call
 }
 
 /** Runs once in a process, at its first guarded `fetch()`. Any other request passes untouched. */
 function interceptFetch(): Fetches {
-  const fetches: Fetches = { waiting: [], serial: 0 }
+  const fetches: Fetches = { waiting: [], serial: 0, sent: 0 }
   interceptCalls("fetch", (args, send) => {
     const [url, init] = args
     const isFromScript = fetches.waiting.length > 0 && String(Object.keys(init ?? {})) === "method,headers,body,signal"
     const at = isFromScript ? fetches.waiting.findLastIndex(({ given }) => given === String(url)) : -1
     const [call] = at < 0 ? [] : fetches.waiting.splice(at, 1)
     if (!call) return send(args)
+    fetches.sent++
     if (call.refusal !== undefined) return Promise.reject(new Error(call.refusal))
     return (send([call.url, init]) as Promise<Response>).then((response) => edited(response, call))
   })

@@ -1,4 +1,5 @@
 import type { Hooks } from "@opencode-ai/plugin"
+import { requestCheckHooks } from "../../../redaction/self-check.ts"
 import { overwrite, refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../context.ts"
@@ -19,6 +20,7 @@ export function adaptChatHooks(hooks: Hooks & HookTable, adapter: AdapterContext
   if (quirks.cachesSystemPrompt) Object.assign(hooks, systemHooks(hooks))
   if (quirks.sideRequestsSkipTransform) Object.assign(hooks, sideRequestHooks({ ...hooks }, adapter))
   if (quirks.showsStructuredContent) Object.assign(hooks, structuredContentHooks(hooks))
+  Object.assign(hooks, requestCheckHooks(hooks, adapter.plugin))
 }
 
 /** Translates the config and the messages that hooks are given, and what they leave there. */

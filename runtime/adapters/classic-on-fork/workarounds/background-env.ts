@@ -5,31 +5,41 @@
 // the first has it.
 
 import path from "node:path"
+import { reportPatch } from "../../../process/self-check.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { interceptCalls } from "../../../process/wrap.ts"
 import { type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import { type AdapterContext, BEFORE, type Hook, type HookTable } from "../context.ts"
+import { type AdapterContext, AFTER, BEFORE, type Hook, type HookTable } from "../context.ts"
 
 interface Start {
   /** Asked when the process is spawned, since a later plugin may change `workdir`. */
   cwd(): string
   /** What the `shell.env` hooks of all plugins have made. */
   output: { env: Fields }
+  wasSpawned?: true
 }
 
 /** Runs `shell.env` when the model starts a background process, and lays the result over that process's environment. */
 export function backgroundEnvHooks(hook: Hook, { plugin, input: { directory }, names }: AdapterContext): HookTable {
-  const { tool, variable } = plugin.host.quirks.backgroundSkipsShellEnv ?? {}
+  const { tool = "", variable = "" } = plugin.host.quirks.backgroundSkipsShellEnv ?? {}
+  const isStart = (called: unknown, args: Fields): boolean =>
+    called === tool && args.action === "start" && names.isBuiltin(tool)
+  const getStarts = (): Map<Fields, Start> => shared("classic.background-starts.1", () => interceptSpawn(variable))
   return {
     async [BEFORE]({ tool: called, sessionID, callID }, output) {
       const args = fields(output.args)
-      if (!tool || !variable || called !== tool || args.action !== "start" || !names.isBuiltin(tool)) return
-      const starts = shared("classic.background-starts.1", () => interceptSpawn(variable))
+      if (!isStart(called, args)) return
       const cwd = (): string => path.resolve(directory, String(args.workdir ?? ""))
-      const start = starts.get(args) ?? { cwd, output: { env: {} } }
-      starts.set(args, start)
+      const start = getStarts().get(args) ?? { cwd, output: { env: {} } }
+      getStarts().set(args, start)
       await hook({ cwd: cwd(), sessionID, callID }, start.output)
+    },
+    async [AFTER]({ tool: called, args }, result) {
+      const { processID, status } = fields(result?.metadata)
+      if (!processID || status === "failed" || !isStart(called, fields(args))) return
+      const start = getStarts().get(fields(args))
+      if (start && !start.wasSpawned) reportPatch(plugin.report, "Bun.spawn", "shell.env misses background processes")
     },
   }
 }
@@ -41,8 +51,10 @@ function interceptSpawn(variable: string): Map<Fields, Start> {
     const options = fields(args[0])
     const own = fields(options.env)
     const isBackground = variable in own && own[variable] !== process.env[variable]
-    const start = isBackground && [...starts.values()].findLast(({ cwd }) => cwd() === options.cwd)
+    const matching = isBackground ? [...starts.values()].filter(({ cwd }) => cwd() === options.cwd) : []
+    const start = matching.at(-1)
     if (!start) return spawn(args)
+    for (const each of matching) each.wasSpawned = true
     const env = Object.entries({ ...own, ...start.output.env }).filter(([, value]) => typeof value === "string")
     return spawn([{ ...options, env: Object.fromEntries(env) }])
   })

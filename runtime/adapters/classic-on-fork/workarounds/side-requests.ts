@@ -5,6 +5,7 @@
 // To see it without OCP: remove a word in `experimental.chat.messages.transform`, and use it in a first prompt. The
 // request for the title has the word.
 
+import { reportPatch } from "../../../process/self-check.ts"
 import { EditLog, type LoggedMessage, listTexts, type Redactor } from "../../../redaction/edit-log.ts"
 import {
   countToolCalls,
@@ -25,7 +26,8 @@ import {
   redactorForDraft,
   type Transformer,
 } from "../../../redaction/quotes.ts"
-import { editRequestBodies } from "../../../redaction/request-bodies.ts"
+import { editRequestBodies, isFetchBypassed } from "../../../redaction/request-bodies.ts"
+import { ANSWERED } from "../../../redaction/self-check.ts"
 import { refill } from "../../../util/in-place.ts"
 import { type Fields, fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -214,6 +216,12 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
     async "chat.headers"(input, output) {
       await hooks["chat.headers"]?.(input, output)
       editRequest(output, (request, original) => redactHooked(request, original, input))
+    },
+    async [ANSWERED](input, output) {
+      if (isFetchBypassed() && log.hasCuts()) {
+        reportPatch(adapter.plugin.report, "fetch", "text that it removes may reach the host's memory or goal checks")
+      }
+      await hooks[ANSWERED]?.(input, output)
     },
   }
 }

@@ -19,14 +19,19 @@ const GATE_PATH = new RegExp(`${FOLDER}([\\w-]{36})[\\\\/]`)
 export interface Gate {
   /** The folder, which never exists on disk, with a separator at its end. */
   path: string
+  wasUsed: boolean
   close(): void
 }
 
 export function openGate(answer: Answer): Gate {
   const gates = shared("classic.script-gates.1", interceptReads)
   const id = randomUUID()
-  gates.set(id, answer)
-  return { path: path.join(tmpdir(), FOLDER + id, path.sep), close: () => void gates.delete(id) }
+  const gate = { path: path.join(tmpdir(), FOLDER + id, path.sep), wasUsed: false, close: () => void gates.delete(id) }
+  gates.set(id, (request) => {
+    gate.wasUsed = true
+    return answer(request)
+  })
+  return gate
 }
 
 /** Runs once in a process, before its first guarded script. The host calls no hook for a script that is aborted. */

@@ -5,11 +5,12 @@
 
 import { readFile } from "node:fs/promises"
 import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
+import { reportPatch } from "../../../../process/self-check.ts"
 import { type Fields, fields, isRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { toHostCall } from "./calls.ts"
 import { type Gate, openGate } from "./gate.ts"
-import { IN_SCRIPT, withPrelude } from "./prelude.ts"
+import { IN_SCRIPT, UNCHECKED, withPrelude } from "./prelude.ts"
 import { guardWorkflows } from "./workflows.ts"
 
 /** What the plugins of a project share. */
@@ -36,9 +37,9 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
   )
   if (before) scripts.before.push(before)
   if (after) scripts.after.push(after)
-  const addWorkflowSession =
-    workflow &&
-    guardWorkflows({ input: adapter.input, runHooks: (request, run) => runHooks(request, run, scripts, adapter) })
+  const { report } = adapter.plugin
+  const answer = (request: Fields, call: Fields): Promise<Fields> => runHooks(request, call, scripts, adapter)
+  const workflows = workflow ? guardWorkflows({ input: adapter.input, runHooks: answer }, report) : undefined
 
   const isScript = ({ tool }: Fields): boolean => tool === script && !adapter.names.pluginTools.has(script)
   function withoutPrelude(args: unknown): unknown {
@@ -49,13 +50,13 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
 
   return {
     async before(input, output) {
-      if (addWorkflowSession && input.tool === workflow) addWorkflowSession(String(input.sessionID))
+      if (input.tool === workflow) workflows?.before(input)
       if (!isScript(input)) return before?.(input, output)
       output.args = withoutPrelude(output.args)
       await before?.(input, output)
       const original = output.args
       if (!isRecord(original) || typeof original.code !== "string") return undefined
-      const gate = openGate((request) => runHooks(request, input, scripts, adapter))
+      const gate = openGate((request) => answer(request, input))
       const plan = { gate: gate.path, before: scripts.before.length > 0, after: scripts.after.length > 0 }
       // A new object, because the host stores the one that it passed and shows it to the model.
       const args = { ...original, code: withPrelude(original.code, plan) }
@@ -64,8 +65,14 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
       return undefined
     },
     async after(input, output) {
-      const shown = isScript(input) ? { ...input, args: withoutPrelude(input.args) } : input
-      return after?.(shown, output)
+      if (input.tool === workflow && !adapter.names.pluginTools.has(String(workflow))) workflows?.after(input, output)
+      if (!isScript(input)) return after?.(input, output)
+      const { gate } = scripts.guarded.get(fields(input.args)) ?? {}
+      // A syntax error quotes the prelude, where no colon stands before that text.
+      if (gate && !gate.wasUsed && String(output?.output).includes(`: ${UNCHECKED}`)) {
+        reportPatch(report, "Bun.file", "the calls of a script cannot be checked, and are refused")
+      }
+      return after?.({ ...input, args: withoutPrelude(input.args) }, output)
     },
   }
 }

@@ -3,6 +3,9 @@ import { sharedSymbol } from "../../../../process/shared-state.ts"
 /** Marks a hook's input for a call of a script. Its `callID` is made up, so the host's own hooks know it by another. */
 export const IN_SCRIPT = sharedSymbol("in-script.1")
 
+/** The error of each call when the gate does not answer. */
+export const UNCHECKED = "Plugin guards cannot check this script's calls, so they are refused."
+
 interface Plan {
   /** Reading a path that starts like this, and ends in a request, runs the hooks. */
   gate: string
@@ -33,7 +36,7 @@ export function withPrelude(script: string, plan: Plan): string {
     let serial = 0;
     const ask = async (request) => {
       const answer = await read(plan.gate + encode(JSON.stringify(request)));
-      if (!answer) throw new Error("Plugin guards cannot check this script's calls, so they are refused.");
+      if (!answer) throw new Error("${UNCHECKED}");
       return JSON.parse(answer);
     };
     const pass = async (given, act) => {

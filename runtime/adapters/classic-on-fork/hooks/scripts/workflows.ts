@@ -11,6 +11,7 @@ import { Hash } from "node:crypto"
 import path from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
 import { getTransport } from "../../../../plugin/client-transport.ts"
+import { type PatchReporter, reportPatch } from "../../../../process/self-check.ts"
 import { shared } from "../../../../process/shared-state.ts"
 import { interceptCalls, listFirstArguments } from "../../../../process/wrap.ts"
 import { type Fields, fields, list } from "../../../../util/plain.ts"
@@ -28,6 +29,9 @@ interface Workflows {
   projects: Map<string, Project>
   /** The folder of each session that has used a workflow, the latest last. */
   sessions: Map<string, string>
+  /** Whether any run has been given the checked functions. */
+  hasGuardedRun?: true
+  report: PatchReporter
 }
 
 /** Those of a run's functions that OCP replaces or calls. */
@@ -43,16 +47,29 @@ const JOURNAL = /[\\/]wf_[\w-]+\.jsonl$/
 /** MiMo names a child run by hashing the parent's id, followed by a digest and a count. */
 const CHILD_SEED = /^(wf_[\w-]+)[\da-f]{64}:\d+$/
 
-/** Has the project's hooks check its workflows. Returns the function to tell of each session that calls the tool. */
-export function guardWorkflows(project: Project): (sessionID: string) => void {
-  const { projects, sessions } = shared("classic.workflows.1", interceptRuns)
-  projects.set(project.input.directory, project)
-  return (sessionID) => void sessions.set(sessionID, project.input.directory)
+/** To be told of each call to the workflow tool. */
+interface Watcher {
+  before(call: Fields): void
+  after(call: Fields, result?: Fields): void
+}
+
+/** Has the project's hooks check its workflows. */
+export function guardWorkflows(project: Project, report: PatchReporter): Watcher {
+  const workflows = shared("classic.workflows.1", () => interceptRuns(report))
+  const { directory } = project.input
+  workflows.projects.set(directory, project)
+  return {
+    before: ({ sessionID }) => void workflows.sessions.set(String(sessionID), directory),
+    after({ args }, result) {
+      const hasRun = fields(args).operation === "run" && fields(result?.metadata).status === "completed"
+      if (hasRun && !workflows.hasGuardedRun) reportPatch(report, "workflow", "its guards miss a workflow's files")
+    },
+  }
 }
 
 /** Runs once in a process. `Object.entries` stays as it is until the first workflow starts. */
-function interceptRuns(): Workflows {
-  const workflows: Workflows = { projects: new Map(), sessions: new Recent(1024) }
+function interceptRuns(report: PatchReporter): Workflows {
+  const workflows: Workflows = { projects: new Map(), sessions: new Recent(1024), report }
   let isWatching = false
   interceptCalls("Bun.file", (args, open) => {
     if (!isWatching && typeof args[0] === "string" && JOURNAL.test(args[0])) {
@@ -70,6 +87,7 @@ function interceptEntries(workflows: Workflows): void {
   interceptCalls("Object.entries", (args, listEntries) => {
     const found = listEntries(args) as [string, unknown][]
     if (!has(found, "workflow") || !has(found, "agent") || !has(found, "readFile")) return found
+    workflows.hasGuardedRun = true
     const own = args[0] as RunFunctions
     return listEntries([{ ...own, ...withHooks(own, workflows) }])
   })
@@ -127,7 +145,10 @@ async function findRun(own: RunFunctions, workflows: Workflows): Promise<Run> {
   const [root] = listFirstArguments(path, "resolve", () => own.exists(".").catch(() => {}))
   const hashed = listFirstArguments(Hash.prototype, "update", () => own.workflow("").catch(() => {}))
   const runID = hashed.map((text) => CHILD_SEED.exec(text)?.[1]).find(Boolean)
-  if (!root || !runID) throw new Error("Plugin guards cannot check this workflow's files, so they are refused.")
+  if (!root || !runID) {
+    reportPatch(workflows.report, "workflow", "a workflow's files cannot be checked, and are refused")
+    throw new Error("Plugin guards cannot check this workflow's files, so they are refused.")
+  }
 
   const [sessionID, project] = await findOwner(runID, root, workflows)
   // Without a project, the run is that of one that has no tool hooks, in the same server.
