@@ -34,7 +34,9 @@ function toServer(definition: Definition, plugin: PluginContext): Plugin {
   return async (input, options) => {
     server ??=
       plugin.dialect === "promise-v2"
-        ? import("../adapters/promise-v2/index.ts").then(({ servePromiseV2 }) => servePromiseV2(definition, plugin))
+        ? import("../adapters/promise-v2/on-classic.ts").then(({ servePromiseV2 }) =>
+            servePromiseV2(definition, plugin),
+          )
         : import("../adapters/2x-on-classic/index.ts").then(({ serveV2 }) => serveV2(definition, plugin))
     return (await server)(input, options)
   }

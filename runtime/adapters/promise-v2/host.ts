@@ -1,25 +1,21 @@
 import type { DetectOptions } from "../../../profiles/detect.ts"
 import { OcpError } from "../../../profiles/error.ts"
+import type { Fields } from "../../util/plain.ts"
 import { resolveWith } from "./resolve.ts"
 import { assertPromiseV2 } from "./support.ts"
-import type {
-  Events,
-  Hook,
-  Options,
-  PromiseV2Context,
-  PromiseV2Host,
-  PromiseV2Plugin,
-  Registration,
-  UnservedDomain,
+import {
+  type Events,
+  type PromiseV2Context,
+  type PromiseV2Host,
+  type PromiseV2Plugin,
+  type Registration,
+  UNSERVED_DOMAINS,
+  type UnservedDomains,
 } from "./types.ts"
 
-export type {
-  PromiseV2Context,
-  PromiseV2Host,
-  PromiseV2Plugin,
-  ProviderRequest,
-  ResolvedProvider,
-} from "./types.ts"
+export type { PromiseV2Context, PromiseV2Host, PromiseV2Plugin, ProviderRequest, ResolvedProvider } from "./types.ts"
+
+type Hook = (event: never) => unknown
 
 /** One run of a plugin's `setup`, with the hooks and the plugins that it added. */
 interface Scope {
@@ -36,9 +32,9 @@ export function wirePromiseV2(options?: DetectOptions): PromiseV2Host {
 
 export function createPromiseV2Host(): PromiseV2Host {
   const scopes = new Map<string, Scope>()
-  const hooks = new Set<{ name: keyof Events; hook: Hook<never>; scope: Scope }>()
+  const hooks = new Set<{ name: keyof Events; hook: Hook; scope: Scope }>()
 
-  async function register(plugin: PromiseV2Plugin, options: Options = {}, parent?: Scope): Promise<Registration> {
+  async function register(plugin: PromiseV2Plugin, options: Fields = {}, parent?: Scope): Promise<Registration> {
     assertPlugin(plugin)
     await close(scopes.get(plugin.id))
     const scope: Scope = { id: plugin.id, parent }
@@ -52,8 +48,8 @@ export function createPromiseV2Host(): PromiseV2Host {
     return { dispose: () => close(scope) }
   }
 
-  function createContext(scope: Scope, options: Options): PromiseV2Context {
-    const adding = (name: keyof Events) => async (hook: Hook<never>) => {
+  function createContext(scope: Scope, options: Fields): PromiseV2Context {
+    const adding = (name: keyof Events) => async (hook: Hook) => {
       const entry = { name, hook, scope }
       if (scopes.get(scope.id) === scope) hooks.add(entry)
       return { dispose: async () => void hooks.delete(entry) }
@@ -65,12 +61,7 @@ export function createPromiseV2Host(): PromiseV2Host {
         add: async (plugin) => void (await register(plugin, {}, scope)),
         remove: (id) => close(scopes.get(id)),
       },
-      agent: unserved("agent"),
-      catalog: unserved("catalog"),
-      command: unserved("command"),
-      integration: unserved("integration"),
-      reference: unserved("reference"),
-      skill: unserved("skill"),
+      ...(Object.fromEntries(UNSERVED_DOMAINS.map((name) => [name, createRefusingDomain(name)])) as UnservedDomains),
     }
   }
 
@@ -103,7 +94,7 @@ function assertPlugin(plugin: PromiseV2Plugin): void {
 }
 
 /** Every member of such a domain throws when it is called, so a plugin never takes it for served. */
-function unserved(domain: UnservedDomain): PromiseV2Context[UnservedDomain] {
+function createRefusingDomain(domain: string): object {
   const hint =
     "OCP serves aisdk, options and plugin. Declare the rest in the host's config, or in a classic config hook."
   const refusing = (member: string) => (): never => {
@@ -112,5 +103,5 @@ function unserved(domain: UnservedDomain): PromiseV2Context[UnservedDomain] {
   }
   const connection = { active: refusing("connection.active"), resolve: refusing("connection.resolve") }
   const members = { transform: refusing("transform"), reload: refusing("reload") }
-  return domain === "integration" ? Object.assign(members, { connection } as object) : members
+  return domain === "integration" ? { ...members, connection } : members
 }

@@ -6,15 +6,18 @@ import { getMessage, OcpError } from "../../../profiles/error.ts"
 import { locateFolders } from "../../../profiles/folders.ts"
 import { splitSpec } from "../../config/spec.ts"
 import type { PluginContext } from "../../plugin/context.ts"
+import type { Definition } from "../../plugin/read-module.ts"
 import { shared } from "../../process/shared-state.ts"
+import type { Fields } from "../../util/plain.ts"
 import { adoptModel, findFactory } from "../provider/index.ts"
 import { findOriginal, writeStandIn } from "../provider/stand-in.ts"
 import type { Model } from "../provider/types.ts"
 import { createPromiseV2Host } from "./host.ts"
 import { resolveWith } from "./resolve.ts"
+import { leaveDomainsToHost } from "./second-loader.ts"
 import { type Emitter, register } from "./time-limit.ts"
 import { chooseHooks, DEFAULT_PACKAGE, findInterests } from "./trial.ts"
-import type { Options, PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
+import type { PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** The provider option that tells the stand-in which project it serves. A host gives a factory nothing else. */
 const ROUTE = "ocpRoute"
@@ -31,26 +34,35 @@ interface Project {
 
 const projects = shared("promise-v2.projects.2", () => new Map<string, Project>())
 
+/** A Promise v2 plugin as a classic plugin function written for OpenCode 1.x. */
+export function servePromiseV2(definition: Definition, plugin: PluginContext): Plugin {
+  const promisePlugin = definition as PromiseV2Plugin
+  return serveOnClassic(plugin.host.reference ? leaveDomainsToHost(promisePlugin, plugin) : promisePlugin, plugin)
+}
+
 /** No classic host runs `aisdk` hooks for a prompt, so the models that they act on are given a provider that does. */
 export function serveOnClassic(promisePlugin: PromiseV2Plugin, plugin: PluginContext): Plugin {
   return async ({ directory }, options) => {
     const host = createPromiseV2Host()
     await register(host, promisePlugin, options, plugin.report)
-    return { config: (config) => join(config, directory, host, plugin), dispose: host.dispose }
+    return { config: (config) => claimModels(config, directory, host, plugin), dispose: host.dispose }
   }
 }
 
-async function join(config: Config, directory: string, host: PromiseV2Host, plugin: PluginContext): Promise<void> {
+async function claimModels(
+  config: Config,
+  directory: string,
+  host: PromiseV2Host,
+  plugin: PluginContext,
+): Promise<void> {
   const known = projects.get(directory)
-  const project = known?.config === config ? known : getProject(config)
+  const project = known?.config === config ? known : readProject(config)
   projects.set(directory, project)
   const interests = await findInterests(host, project.models, plugin.report)
   project.plugins.push((model) => chooseHooks(interests[project.models.indexOf(model)], host, plugin.report))
   if (host.hasHooks() && interests.every((interest) => interest === "none")) {
-    plugin.report.problem(
-      "promise-v2-no-model",
-      "serves none of the config's models; declare its provider and models there",
-    )
+    const message = "serves none of the config's models; declare its provider and models there"
+    plugin.report.problem("promise-v2-no-model", message)
   }
   for (const [at, model] of project.models.entries()) {
     if (interests[at] === "none" || interests[at] === "fails" || project.claimants.has(model)) continue
@@ -64,7 +76,7 @@ async function join(config: Config, directory: string, host: PromiseV2Host, plug
   }
 }
 
-function getProject(config: Config): Project {
+function readProject(config: Config): Project {
   const models = Object.entries(config.provider ?? {}).flatMap(([providerID, provider]) =>
     Object.entries(provider?.models ?? {}).map(([modelID, model]): ProviderRequest => {
       const name = findOriginal(model?.provider?.npm ?? provider.npm ?? DEFAULT_PACKAGE)
@@ -80,17 +92,13 @@ function getProject(config: Config): Project {
  * Only this model moves: the provider's others stay on the package that they had. Objects are replaced, not edited,
  * since a host shares those of its global config between projects, and keeps them when it reloads one.
  */
-function reroute(
-  config: Config,
-  { providerID, modelID }: ProviderRequest,
-  directory: string,
-  plugin: PluginContext,
-): void {
+function reroute(config: Config, request: ProviderRequest, directory: string, plugin: PluginContext): void {
+  const { providerID, modelID } = request
   const provider = config.provider?.[providerID]
   const model = provider?.models?.[modelID]
   // A host asks a provider for a model by its API id, which two models can share, so each gets a provider of its own.
-  const create = ({ [ROUTE]: project, ...options }: Options) => ({
-    languageModel: () => routedModel(projects.get(String(project)), { providerID, modelID }, options),
+  const create = ({ [ROUTE]: project, ...options }: Fields) => ({
+    languageModel: () => createModel(projects.get(String(project)), request, options),
   })
   const npm = writeStandIn(plugin.host, `promise-v2.2 ${providerID}/${modelID}`, async () => create)
   const models = { ...provider?.models, [modelID]: { ...model, provider: { ...model?.provider, npm } } }
@@ -98,16 +106,12 @@ function reroute(
   config.provider = { ...config.provider, [providerID]: { ...provider, models, options } }
 }
 
-function routedModel(
-  project: Project | undefined,
-  { providerID, modelID }: Pick<ProviderRequest, "providerID" | "modelID">,
-  options: Options,
-): Model {
+function createModel(project: Project | undefined, { providerID, modelID }: ProviderRequest, options: Fields): Model {
   const request = project?.models.find((each) => each.providerID === providerID && each.modelID === modelID)
   const plugin = request && project?.claimants.get(request)
   if (!project || !plugin) throw notServed(`${providerID}/${modelID}`)
   const hosts = project.plugins.map((hooksOn) => hooksOn(request))
-  return deferred(request, () => resolve(hosts, { ...request, options }, plugin))
+  return deferModel(request, () => resolve(hosts, { ...request, options }, plugin))
 }
 
 async function resolve(hosts: Emitter[], request: ProviderRequest, plugin: PluginContext): Promise<Model> {
@@ -119,7 +123,7 @@ async function resolve(hosts: Emitter[], request: ProviderRequest, plugin: Plugi
       return typeof create === "function" ? create(options) : undefined
     })
     if (!language) throw notServed(name)
-    return adoptModel(language as Model, plugin)
+    return adoptModel(language, plugin)
   } catch (error) {
     // MiMo retries a failed request without a word.
     plugin.report.problem(`promise-v2-model:${name}`, `could not provide ${name}: ${getMessage(error)}`)
@@ -128,7 +132,7 @@ async function resolve(hosts: Emitter[], request: ProviderRequest, plugin: Plugi
 }
 
 /** A host wants its model at once, and hooks are asynchronous. A failed attempt is made again by the next request. */
-function deferred({ providerID, modelID, model }: ProviderRequest, load: () => Promise<Model>): Model {
+function deferModel({ providerID, modelID, model }: ProviderRequest, load: () => Promise<Model>): Model {
   let loading: Promise<Model> | undefined
   const loaded = (): Promise<Model> => {
     loading ??= load().catch((error: unknown) => {

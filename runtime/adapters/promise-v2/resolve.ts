@@ -1,11 +1,12 @@
+import type { Fields } from "../../util/plain.ts"
 import type { Emitter } from "./time-limit.ts"
-import type { Events, ModelInfo, Options, ProviderRequest, ResolvedProvider } from "./types.ts"
+import type { Events, ModelInfo, ProviderRequest, ResolvedProvider } from "./types.ts"
 
 /** `ownSdk` loads the provider's package. It is called only where no hook has supplied a provider. */
 export async function resolveWith(
   hosts: Emitter[],
   request: ProviderRequest,
-  ownSdk?: (options: Options) => unknown,
+  ownSdk?: (options: Fields) => unknown,
 ): Promise<ResolvedProvider> {
   const model = toModel(request)
   const options = toOptions(request)
@@ -14,8 +15,7 @@ export async function resolveWith(
   const sdk = forSdk.sdk ?? (await ownSdk?.(options))
   const forLanguage: Events["language"] = { model, sdk, options }
   for (const host of hosts) await host.emit("language", forLanguage)
-  const provider = sdk as { languageModel?(id: string): ResolvedProvider["language"] } | undefined
-  return { sdk, language: forLanguage.language ?? provider?.languageModel?.(model.api.id) }
+  return { sdk, language: forLanguage.language ?? sdk?.languageModel?.(model.api.id) }
 }
 
 export function toModel({ providerID, modelID: id, package: name, model }: ProviderRequest): ModelInfo {
@@ -36,6 +36,6 @@ export function toModel({ providerID, modelID: id, package: name, model }: Provi
   }
 }
 
-export function toOptions({ providerID, options }: ProviderRequest): Options {
+export function toOptions({ providerID, options }: ProviderRequest): Fields {
   return { name: providerID, ...options }
 }

@@ -1,6 +1,7 @@
 // OpenCode 1.x walks its plugins a second time, with a v2 context of its own. Its `aisdk` hooks never see a prompt,
 // but what its other domains hold is in use: a reference reaches the system prompt. Kilo's copy of it has no effect.
 
+import type { Plugin } from "@opencode-ai/plugin/v2/promise"
 import { getMessage, type OcpError } from "../../../profiles/error.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import type { PluginModule } from "../../plugin/read-module.ts"
@@ -36,7 +37,7 @@ export async function setupInSecondLoader(
 }
 
 /** The plugin as OCP runs it on OpenCode 1.x: what it asks of another domain is left to a run in the second loader. */
-export function leavingDomainsToHost(promisePlugin: PromiseV2Plugin, plugin: PluginContext): PromiseV2Plugin {
+export function leaveDomainsToHost(promisePlugin: PromiseV2Plugin, plugin: PluginContext): PromiseV2Plugin {
   function leave(member: string): void {
     plugin.report.note("promise-v2-left-to-host", `ctx.${member} is left to the host, which runs setup again for it`)
     const handshake = getHandshake(plugin)
@@ -53,7 +54,7 @@ export function leavingDomainsToHost(promisePlugin: PromiseV2Plugin, plugin: Plu
       const members = { transform: leaving("transform", { dispose: async () => {} }), reload: leaving("reload") }
       return [domain, { ...context[domain], ...members }]
     })
-    const add = (child: PromiseV2Plugin): Promise<void> => context.plugin.add(leavingDomainsToHost(child, plugin))
+    const add = (child: Plugin): Promise<void> => context.plugin.add(leaveDomainsToHost(child, plugin) as Plugin)
     return { ...context, ...Object.fromEntries(domains), plugin: { ...context.plugin, add } }
   }
 

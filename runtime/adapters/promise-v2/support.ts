@@ -17,9 +17,6 @@ export function assertEffectV2(): void {
   const hint =
     'Port it to define({ id, setup }) from "@opencode-ai/plugin/v2/promise", or run it on OpenCode 1.x or Kilo.'
   // A host shows only an error's message, so the way forward is in it.
-  throw new OcpError(
-    "OCP_EFFECT_V2_UNSUPPORTED",
-    `@opencode-ai/plugin/v2/effect cannot run on ${host.name}. ${hint}`,
-    hint,
-  )
+  const message = `@opencode-ai/plugin/v2/effect cannot run on ${host.name}. ${hint}`
+  throw new OcpError("OCP_EFFECT_V2_UNSUPPORTED", message, hint)
 }

@@ -2,13 +2,14 @@
 
 import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
-import type { Options, PromiseV2Host, PromiseV2Plugin } from "./types.ts"
+import type { Fields } from "../../util/plain.ts"
+import type { PromiseV2Host, PromiseV2Plugin } from "./types.ts"
 
 export type Emitter = Pick<PromiseV2Host, "emit">
 
 /** How long a `setup`, or a hook at work on someone else's model, may take. */
-export const PATIENCE_MS = 20_000
-export const TOO_SLOW = `it did not return within ${PATIENCE_MS / 1000} s`
+export const TIMEOUT_MS = 20_000
+const TOO_SLOW = `it did not return within ${TIMEOUT_MS / 1000} s`
 
 /** What a promise gives, or undefined if the time is up first. */
 export async function within<T>(milliseconds: number, promise: Promise<T>): Promise<T | undefined> {
@@ -23,17 +24,17 @@ export async function within<T>(milliseconds: number, promise: Promise<T>): Prom
 export async function register(
   host: PromiseV2Host,
   plugin: PromiseV2Plugin,
-  options: Options | undefined,
+  options: Fields | undefined,
   report: Reporter,
 ): Promise<void> {
   const setup = host.register(plugin, options)
-  if (await within(PATIENCE_MS, setup)) return
+  if (await within(TIMEOUT_MS, setup)) return
   report.problem("promise-v2-slow-setup", `the host went on without the rest of its setup: ${TOO_SLOW}`)
   setup.catch((error: unknown) => report.failed(error))
 }
 
 /** A plugin's hooks for a model that is not its own. If they throw or hang, the model goes on without them. */
-export function harmless(host: Emitter, report: Reporter): Emitter {
+export function skipFailures(host: Emitter, report: Reporter): Emitter {
   return {
     async emit(name, event) {
       const { providerID, id } = event.model
@@ -41,7 +42,7 @@ export function harmless(host: Emitter, report: Reporter): Emitter {
         () => ({ cause: undefined }),
         (error) => ({ cause: getMessage(error) }),
       )
-      const { cause } = (await within(PATIENCE_MS, outcome)) ?? { cause: TOO_SLOW }
+      const { cause } = (await within(TIMEOUT_MS, outcome)) ?? { cause: TOO_SLOW }
       if (cause === undefined) return
       report.problem(`promise-v2-skipped:${providerID}`, `${providerID}/${id} runs without its ${name} hook: ${cause}`)
     },

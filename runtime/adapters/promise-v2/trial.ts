@@ -6,7 +6,7 @@ import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
 import { merged } from "../../util/plain.ts"
 import { toModel, toOptions } from "./resolve.ts"
-import { type Emitter, harmless, PATIENCE_MS, within } from "./time-limit.ts"
+import { type Emitter, skipFailures, TIMEOUT_MS, within } from "./time-limit.ts"
 import type { Events, ProviderRequest } from "./types.ts"
 
 /** What a plugin does about a model: nothing, supply it, build on the host's provider, or throw or hang to no purpose. */
@@ -48,7 +48,7 @@ export async function findInterests(host: Emitter, requests: ProviderRequest[], 
     if ((await control?.passedAtOnce) && !worksAlone(request)) return { interest: "supplies" }
     // What hangs on a stranger's model too is not at work on this one.
     const givenUp = graceOver.then(() => (control?.isPending ? undefined : trial))
-    const late = await within(PATIENCE_MS - BUSY_MS, Promise.race([trial, givenUp]))
+    const late = await within(TIMEOUT_MS - BUSY_MS, Promise.race([trial, givenUp]))
     return late ?? { interest: "fails", cause: "it did not return" }
   }
 
@@ -60,7 +60,7 @@ export async function findInterests(host: Emitter, requests: ProviderRequest[], 
 /** A plugin's hooks as they are to run when a model is used. Only the one that supplies the model can make it fail. */
 export function chooseHooks(interest: Interest | undefined, host: Emitter, report: Reporter): Emitter {
   if (interest === "fails") return { emit: async () => {} }
-  return interest === "supplies" ? host : harmless(host, report)
+  return interest === "supplies" ? host : skipFailures(host, report)
 }
 
 function startControl(host: Emitter, request: ProviderRequest): { isPending: boolean; passedAtOnce: Promise<boolean> } {

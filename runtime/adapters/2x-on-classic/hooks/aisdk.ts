@@ -10,12 +10,17 @@ export async function createAisdkHooks({ id, registry, plugin, input }: AdapterC
   if (!registry.has("aisdk.sdk") && !registry.has("aisdk.language")) return {}
   async function setup({ aisdk }: PromiseV2Context): Promise<void> {
     await aisdk.sdk(async (event) => {
-      const shown = { package: event.package, options: event.options, sdk: event.sdk, model: toModel(event.model) }
+      const shown = {
+        package: event.package,
+        options: event.options,
+        sdk: event.sdk,
+        model: toModel(event.model as ModelInfo),
+      }
       await registry.run("aisdk.sdk", shown)
       event.sdk = shown.sdk
     })
     await aisdk.language(async (event) => {
-      const shown = Object.create(event, { model: { value: toModel(event.model) } })
+      const shown = Object.create(event, { model: { value: toModel(event.model as ModelInfo) } })
       await registry.run("aisdk.language", shown)
       event.language = shown.language
     })
