@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs"
 import { locateFolders } from "./folders.ts"
 import { opencode, opencode2, profileOf, profiles, unknown } from "./index.ts"
+import { forRelease } from "./releases.ts"
 import type { HostId, HostProfile } from "./types.ts"
 import { refusal } from "./unsupported.ts"
 
@@ -17,6 +18,7 @@ export interface DetectOptions {
 
 export interface Detection {
   id: HostId
+  /** That of the running release, where the program tells its version. */
   profile: HostProfile
   source: "env" | "binary" | "pid" | "hint" | "config" | "none"
   supported: boolean
@@ -54,9 +56,10 @@ function recognizeProgram(options: DetectOptions): HostProfile | undefined {
   // The user agent is built into the executable, so it holds under any file name, such as the desktop's `opencode-cli`.
   const agent = readUserAgent(options.execArgv).split("/")
   const byAgent = all.filter((profile) => profile.paths.app === agent[0])
+  const version = runningVersion(options.execArgv)
   // Only 2.x puts a channel before its version, which also tells its development builds (0.0.0-…) from those of 1.x.
-  if (agent.length > 2 && byAgent.includes(opencode2)) return opencode2
-  if (byAgent.length) return findGeneration(byAgent, runningVersion(options.execArgv)) ?? byAgent[0]
+  const named = agent.length > 2 && byAgent.includes(opencode2) ? opencode2 : findGeneration(byAgent, version)
+  if (byAgent[0]) return forRelease(named ?? byAgent[0], version)
 
   // The desktop app of 1.x runs the server inside Electron, on Node, under a name that differs on each platform.
   if (versions.electron && env.OPENCODE_CLIENT === "desktop") return opencode

@@ -1,5 +1,5 @@
 import { family } from "./opencode.ts"
-import { KILO_TOOLS } from "./tools/kilo.ts"
+import { KILO_7_7_9_TOOLS, KILO_TOOLS } from "./tools/kilo.ts"
 import type { HostProfile } from "./types.ts"
 
 export const kilo: HostProfile = {
@@ -12,6 +12,8 @@ export const kilo: HostProfile = {
   program: {
     names: ["kilo", "kilocode"],
     version: "7.7.7",
+    // The AI SDK of 7.0.33 has no telemetry list, through which alone OCP can redact titles and other side requests.
+    oldest: "7.7.2",
     release: { package: "@kilocode/cli-{platform}", file: "bin/kilo" },
     offlineEnv: { KILO_TELEMETRY_LEVEL: "off", KILO_DISABLE_CODEBASE_INDEXING: "vscode-no-workspace" },
   },
@@ -42,4 +44,5 @@ export const kilo: HostProfile = {
     confinesAddedPaths: true,
     directoryHeader: "x-kilo-directory",
   },
+  releases: [{ from: "7.7.9", extraTools: KILO_7_7_9_TOOLS }],
 }

@@ -74,4 +74,20 @@ export const family: HostProfile = {
   quirks: {},
 }
 
-export const opencode: HostProfile = { ...family, reference: true }
+/** Each bound is the first release on the registry that was seen without the difference. */
+export const opencode: HostProfile = {
+  ...family,
+  reference: true,
+  releases: [
+    { before: "1.17.11", capabilities: { bashDescriptionRequired: true } },
+    { before: "1.17.0", hooks: hooksWithout(["permission.ask", "experimental.provider.small_model"]) },
+    {
+      before: "1.15.13",
+      quirks: { askReturnsEffect: true },
+      capabilities: { streamToolCallEnsure: false },
+      hooks: hooksWithout(["dispose", "permission.ask", "experimental.provider.small_model"]),
+    },
+    { before: "1.15.3", quirks: { dropsArgumentDescriptions: true } },
+    { before: "1.15.0", quirks: { dropsToolResultExtras: true } },
+  ],
+}

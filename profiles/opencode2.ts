@@ -2,11 +2,12 @@ import { family, hooksWithout } from "./opencode.ts"
 import { OPENCODE2_TOOLS } from "./tools/opencode2.ts"
 import type { HostProfile } from "./types.ts"
 
-export const opencode2: HostProfile = {
+export const opencode2: HostProfile & { apiLevel: string } = {
   ...family,
   id: "opencode2",
   name: "OpenCode 2.x",
   pluginApi: "2.x",
+  apiLevel: "2.2.5",
   nativePlugin: "@opencode/plugin",
   nativeSdk: "@opencode/client",
   program: {
@@ -33,4 +34,10 @@ export const opencode2: HostProfile = {
   },
   extraTools: OPENCODE2_TOOLS,
   quirks: { invitesRelativePaths: true, expandsHome: true, takesIndentedPatchHeaders: true, readsLookalikes: true },
+  releases: [
+    {
+      before: "2.2.5",
+      extraTools: { execute: { script: "The host runs the hooks for `tools`. None sees `fetch()`." } },
+    },
+  ],
 }

@@ -4,7 +4,10 @@ import type { ExtraTool } from "./tools/types.ts"
 /** A key of `profiles`, or "unknown". */
 export type HostId = string
 
-/** Everything OCP knows about one host. Other code asks these fields and never compares an id. */
+/**
+ * Everything OCP knows about one host. Other code asks these fields and never compares an id. They describe the release
+ * in `program.version`, and `releases` says how others differ.
+ */
 export interface HostProfile {
   id: HostId
   name: string
@@ -42,6 +45,20 @@ export interface HostProfile {
   quirks: Quirks
   /** Where plugins live in a background service: the file in the state folder that exists while it runs. */
   service?: string
+  /** The release whose plugin API OCP serves on other hosts. Moving the tests to a new release does not raise it. */
+  apiLevel?: string
+  /** Each range that the running release lies in is laid over the profile, in this order. */
+  releases?: ReleaseRange[]
+}
+
+/** What differs from `from` on, up to but not including `before`. A field's other members stay as they are. */
+export interface ReleaseRange {
+  from?: string
+  before?: string
+  quirks?: Quirks
+  capabilities?: Partial<Capabilities>
+  hooks?: HostProfile["hooks"]
+  extraTools?: Record<string, ExtraTool>
 }
 
 export type ToolRole = "subagent" | "todoWrite" | "todoRead" | "shell" | "patch"
@@ -120,8 +137,12 @@ export interface Capabilities {
   /** Whether `{tool,tools}/*.{ts,js}` in a scanned folder become tools. */
   localToolScan: boolean
   scansDotOpencode: boolean
-  /** False where a bare `tool-call` stream part needs a `tool-input-start` before it. */
+  /**
+   * False on MiMo 0.1.15 and OpenCode before 1.15.13, where a `tool-call` stream part needs a `tool-input-start` before
+   * it. To see it, have a provider send the call alone: the next request lacks its result.
+   */
   streamToolCallEnsure: boolean
+  /** On MiMo 0.1.15 and OpenCode before 1.17.11, `bash` refuses a call without a `description`, as its schema says. */
   bashDescriptionRequired: boolean
   marketplacePlugins?: boolean
 }
@@ -137,7 +158,10 @@ export interface Operations {
   sessionTool?: string
 }
 
-/** Ways in which a host departs from OpenCode 1.x. A quirk that is absent costs nothing at run time. */
+/**
+ * Ways in which a host departs from the pinned OpenCode 1.x. A quirk that is absent costs nothing at run time. Where
+ * none is named here, the header of the file that works around it names the releases and how to see it.
+ */
 export interface Quirks {
   /** What becomes of a `noReply` prompt that is sent during a turn. */
   noReply?: "held" | "refused"
@@ -155,13 +179,16 @@ export interface Quirks {
   showsStructuredContent?: boolean
   /** Titles and other side requests quote the conversation as stored, past `experimental.chat.messages.transform`. */
   sideRequestsSkipTransform?: boolean
-  /** Renaming a session needs the revision of its present title. */
+  /** MiMo 0.1.15 renames a session only given `expectedRevision`, so `client.session.update` with a title fails. */
   renameNeedsRevision?: boolean
   /** Skills and instructions that a `config` hook adds are read only from inside the project. */
   confinesAddedPaths?: boolean
   /** Storing a login reloads every project, which ends the running turns. */
   reloadsOnLogin?: boolean
-  /** A new object that a hook assigns to `output.args` is used. OpenCode 1.x goes on with the old one. */
+  /**
+   * MiMo 0.1.15 uses a new object that a hook assigns to `output.args`, where OpenCode 1.x goes on with the old one. To
+   * see it, assign another `command` that way in `tool.execute.before`.
+   */
   takesAssignedArguments?: boolean
   /** The model is not told to give absolute paths to `read`, `write` and `edit`, as it is on OpenCode 1.x. */
   invitesRelativePaths?: boolean
@@ -177,8 +204,11 @@ export interface Quirks {
   unhookedScriptTool?: string
   /** A tool that runs workflows, whose use of files skips the tool hooks. */
   unhookedWorkflowTool?: string
-  /** The header that tells the server which project a request is for. */
+  /**
+   * The header that names a request's project. Kilo 7.7.2 to 7.7.9 and MiMo 0.1.15 ignore `x-opencode-directory`:
+   * `GET /path` with it answers for the server's working folder.
+   */
   directoryHeader?: string
-  /** Past this many tool calls in one response, only the first runs. */
+  /** Past this many tool calls in one response, MiMo 0.1.15 runs only the first. To see it, have a model send 17. */
   maxCallsPerResponse?: number
 }

@@ -68,3 +68,13 @@ export const KILO_TOOLS: Record<string, ExtraTool> = {
   notify_user: FOR_USER,
   goal_report: FOR_USER,
 }
+
+export const KILO_7_7_9_TOOLS: Record<string, ExtraTool> = {
+  cron_create: WAKEUP,
+  cron_list: WAKEUP,
+  cron_delete: WAKEUP,
+  goal: { harmless: "A goal leads to further turns, whose calls pass the hooks." },
+  compact: { harmless: "It starts a compaction, as the user can." },
+  get_context_info: { harmless: "It counts the conversation's tokens." },
+  link_pr: { harmless: "It notes a pull request.", harmlessArguments: { url: "The call only stores it." } },
+}

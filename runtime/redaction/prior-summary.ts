@@ -7,7 +7,8 @@ import type { Fields } from "../util/plain.ts"
 import type { SdkRequest } from "./model-requests.ts"
 import { listQuotes, redactMessages, type Transformer } from "./quotes.ts"
 
-const PRIOR_SUMMARY = /<prior-summary>.*<\/prior-summary>/s
+/** Kilo 7.7.2 and OpenCode 1.14 call it `previous`. */
+const PRIOR_SUMMARY = /<(prior|previous)-summary>.*<\/\1-summary>/s
 
 /** Gives the previous summary in a compaction's request the edits of the transform. */
 export async function redactPriorSummary(

@@ -11,6 +11,10 @@ export const Probe = async ({ client }) => {
     ...Object.fromEntries(JSON.parse(process.env.PROBE_HOOKS).map((name) => [name, called(name)])),
     auth: { provider: "mock", methods: [{ type: "api", label: "Key" }], loader: called("auth", {}) },
     provider: { id: "anthropic", models: called("provider", {}) },
+    async "tool.execute.after"({ tool }, { title }) {
+      note("hook tool.execute.after")
+      if (tool === "probe") note("title", title)
+    },
     async config(config) {
       note("hook config")
       config.command = { ...config.command, greet: { template: "Greet." } }
@@ -31,7 +35,7 @@ export const Probe = async ({ client }) => {
           const asking = context.ask({ permission: "probe", patterns: ["*"], always: [], metadata: {} })
           note("askReturnsEffect", !(asking instanceof Promise))
           await asking
-          return "probed"
+          return { title: "Probed", output: "probed" }
         },
       },
     },

@@ -9,7 +9,7 @@ import { detectRunning, runningVersion } from "../../profiles/detect.ts"
 import { opencode, supportedHosts } from "../../profiles/index.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { CLASSIC_TOOLS } from "../../runtime/tools/names.ts"
-import { Sandbox, until } from "../support/sandbox.ts"
+import { addHost, atOldest, Sandbox, until } from "../support/sandbox.ts"
 
 const UPSTREAM_ARGUMENTS = {
   read: ["filePath"],
@@ -43,7 +43,7 @@ const BARE_CALL_PROVIDER = `${marking("bare-call-kept")}
   }
   export const createBare = () => ({ languageModel: (modelId) => ({ specificationVersion: "v3", provider: "bare", modelId, supportedUrls: {}, doStream }) })`
 
-describe.for(supportedHosts)("the profile of $name", (profile) => {
+describe.for([...supportedHosts, atOldest(opencode)])("the profile of $name", (profile) => {
   const isClassic = profile.pluginApi === "classic"
   // No subagent runs here.
   const extensions = profile.hooks.extensions.filter((name) => !name.startsWith("actor."))
@@ -63,7 +63,7 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
   afterAll(() => box.close())
   beforeAll(async () => {
     box = await Sandbox.open()
-    host = await box.host(profile, {
+    host = await addHost(box, profile, {
       config: {
         permission: { bash: "ask" },
         provider: { bare: { npm: pathToFileURL(box.path("bare.js")).href, models: { m: { name: "m" } } } },
@@ -132,7 +132,9 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
 
   test("names the program, its version and its folders", () => {
     const { execPath, execArgv } = notes().get("process")
-    expect(detectRunning({ env: {}, execPath, execArgv })).toMatchObject({ id: profile.id, source: "binary" })
+    const { id, quirks, capabilities, hooks } = profile
+    const detected = detectRunning({ env: {}, execPath, execArgv })
+    expect(detected).toMatchObject({ source: "binary", profile: { id, quirks, capabilities, hooks } })
     expect(runningVersion(execArgv)).toBe(profile.program.version)
     expect(host.log()).not.toBe("")
     const { folder, stamp } = profile.cache
@@ -180,6 +182,7 @@ describe.for(supportedHosts)("the profile of $name", (profile) => {
     const { askReturnsEffect = false, dropsArgumentDescriptions = false, directoryHeader } = profile.quirks
     expect(notes().get("askReturnsEffect")).toBe(askReturnsEffect)
     expect(!tools.probe.parameters.properties.word.description).toBe(dropsArgumentDescriptions)
+    if (isClassic) expect(notes().get("title")).toBe(profile.quirks.dropsToolResultExtras ? "" : "Probed")
     if (isClassic) expect(notes().get("headers")).toContain(directoryHeader ?? "x-opencode-directory")
   })
 })

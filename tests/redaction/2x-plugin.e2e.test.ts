@@ -1,8 +1,12 @@
 import { expect, test } from "vitest"
-import { classicHosts } from "../support/sandbox.ts"
+import { kilo, opencode } from "../../profiles/index.ts"
+import { atOldest, classicHosts } from "../support/sandbox.ts"
 import { expectNoSecrets, isTitle, requestWhere, serveWith } from "./support.ts"
 
-test.for(classicHosts)("what a 2.x plugin removes reaches no model on $name", async (profile) => {
+// The oldest releases quote a previous summary under another tag.
+const hosts = [...classicHosts, atOldest(opencode), atOldest(kilo)]
+
+test.for(hosts)("what a 2.x plugin removes reaches no model on $name", async (profile) => {
   const { box, host, create, prompt, compact } = await serveWith(profile, "redactor-2x", {
     dependencies: { "@opencode/plugin": "^2.3.0" },
     nativeClient: true,

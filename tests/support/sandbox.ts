@@ -2,8 +2,10 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import path from "node:path"
 import { expect, onTestFinished } from "vitest"
 import type { HostOptions } from "../../conformance/host.ts"
+import { pinnedProgram } from "../../conformance/programs.ts"
 import { Sandbox, type SandboxOptions } from "../../conformance/sandbox.ts"
 import { type HostProfile, opencode2, supportedHosts } from "../../profiles/index.ts"
+import { forRelease } from "../../profiles/releases.ts"
 import { recordFolder } from "../../runtime/report/load-record.ts"
 
 export { until } from "../../conformance/command.ts"
@@ -44,8 +46,21 @@ export function takePatchFailures(box) {
   return [...new Set(codes)].sort()
 }
 
+/** The profile of a host's oldest supported release, for `hostInSandbox` and `addHost`. */
+export function atOldest(profile: HostProfile): HostProfile {
+  const { name, program } = profile
+  const version = program.oldest
+  return { ...forRelease(profile, version), name: `${name} at ${version}`, program: { ...program, version } }
+}
+
+export async function addHost(box: Sandbox, profile: HostProfile, options?: HostOptions) {
+  const { id, program } = profile
+  if (program.version === program.oldest) box.link(id, await pinnedProgram(`${id}@oldest`))
+  return box.host(profile, options)
+}
+
 /** One host in a sandbox of its own. */
 export async function hostInSandbox(profile: HostProfile, options?: HostOptions) {
   const box = await sandbox()
-  return { box, host: await box.host(profile, options) }
+  return { box, host: await addHost(box, profile, options) }
 }

@@ -39,7 +39,7 @@ export function createContext(
 
   return gaps.watch("ctx", {
     // Plugins check the version to learn which API they were given.
-    app: { name: "cli", version: opencode2.program.version, channel: "ocp" },
+    app: { name: "cli", version: opencode2.apiLevel, channel: "ocp" },
     options,
     location: toLocation(adapter),
     agent: { ...editable("agent"), ...catalogs.agent },

@@ -1,4 +1,4 @@
-// Host: Kilo 7.7.7 (quirk `confinesAddedPaths`)
+// Host: Kilo 7.7.2 to 7.7.9 (quirk `confinesAddedPaths`)
 // Behaviour: Skills and instructions that a `config` hook adds are read only from inside the project.
 // To see it without OCP: push the path of a plugin's own file onto `config.instructions`. The system prompt lacks its
 // text.

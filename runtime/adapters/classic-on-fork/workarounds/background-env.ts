@@ -1,4 +1,4 @@
-// Host: Kilo 7.7.7 (quirk `backgroundSkipsShellEnv`)
+// Host: Kilo 7.7.2 to 7.7.9 (quirk `backgroundSkipsShellEnv`)
 // Behaviour: A background process starts without `shell.env`, so it gets the secrets that a plugin takes out of every
 // command's environment. The command cannot carry the change: the user's permission rules match it.
 // To see it without OCP: set a variable in `shell.env`, and run `env` with `bash` and with `background_process`. Only

@@ -1,4 +1,4 @@
-// Host: MiMo Code 0.1.15 (`dispose` in `hooks.missing`)
+// Host: MiMo Code 0.1.15, and OpenCode before 1.15.13 (`dispose` in `hooks.missing`)
 // Behaviour: The `dispose` hook is never called.
 // To see it without OCP: write a file in that hook, and let `mimo run` end. There is no file.
 

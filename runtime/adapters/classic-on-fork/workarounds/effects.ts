@@ -1,4 +1,4 @@
-// Host: MiMo Code 0.1.15 (quirk `askReturnsEffect`; dispose.ts uses it too)
+// Host: MiMo Code 0.1.15, and OpenCode before 1.15.13 (quirk `askReturnsEffect`; dispose.ts uses it too)
 // Behaviour: A tool's `ctx.ask()` returns an Effect and not a promise, so awaiting it checks nothing.
 // To see it without OCP: deny a permission in the config, and await `ctx.ask()` for it in a plugin's tool. The tool
 // goes on.

@@ -1,4 +1,4 @@
-// Host: Kilo 7.7.7 (quirk `noReply: "held"`)
+// Host: Kilo 7.7.2 to 7.7.9 (quirk `noReply: "held"`)
 // Behaviour: A `noReply` prompt that is sent during a turn is stored, but hidden from the model until the next turn.
 // To see it without OCP: send one from `tool.execute.after`. The turn's next request to the model lacks its text.
 

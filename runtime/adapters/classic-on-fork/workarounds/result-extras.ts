@@ -1,4 +1,4 @@
-// Host: MiMo Code 0.1.15 (quirk `dropsToolResultExtras`)
+// Host: MiMo Code 0.1.15, and OpenCode before 1.15.0 (quirk `dropsToolResultExtras`)
 // Behaviour: Of what a plugin's tool returns, only `output` and `metadata` are kept.
 // To see it without OCP: return a `title` from a tool. `tool.execute.after` gets an empty one.
 

@@ -1,4 +1,4 @@
-// Host: MiMo Code 0.1.15 (quirk `showsStructuredContent`); for subagents also Kilo 7.7.7
+// Host: MiMo Code 0.1.15 (quirk `showsStructuredContent`); for subagents also Kilo 7.7.2 to 7.7.9
 // Behaviour: The model is shown results that `tool.execute.after` has not edited: the `structuredContent` of an MCP
 // result, and the answer of a subagent that ran in the background.
 // To see it without OCP: replace a word in that hook, and have an MCP tool or a background subagent return it. The next

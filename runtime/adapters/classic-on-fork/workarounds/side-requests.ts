@@ -1,4 +1,4 @@
-// Host: Kilo 7.7.7 and MiMo Code 0.1.15 (quirk `sideRequestsSkipTransform`)
+// Host: Kilo 7.7.2 to 7.7.9 and MiMo Code 0.1.15 (quirk `sideRequestsSkipTransform`)
 // Behaviour: Beside the steps of a conversation, these hosts ask models for titles, suggestions, memory and more. Those
 // requests quote the stored conversation and pass no hook that could edit them, so the plugin's edits are applied to
 // them here.

@@ -1,4 +1,4 @@
-// Host: Kilo 7.7.7 (quirk `reloadsOnLogin`)
+// Host: Kilo 7.7.2 to 7.7.9 (quirk `reloadsOnLogin`)
 // Behaviour: Storing a login reloads every project, which ends the running turns.
 // To see it without OCP: call `client.auth.set` from a plugin during a turn. The turn is aborted.
 

@@ -1,4 +1,4 @@
-// Host: MiMo Code 0.1.15 (quirk `dropsArgumentDescriptions`)
+// Host: MiMo Code 0.1.15, and OpenCode before 1.15.3 (quirk `dropsArgumentDescriptions`)
 // Behaviour: The host turns a tool's arguments into JSON Schema with its own copy of Zod, which cannot see the
 // descriptions in a plugin's copy.
 // To see it without OCP: give an argument of a plugin's tool a `.describe()`. The request to the model lacks that text.
@@ -40,6 +40,8 @@ function toJson(schema: unknown): Fields | undefined {
 function standIn(json: Fields, optional = false): $ZodType {
   const schema = new $ZodUnknown({ type: "unknown" })
   const text = JSON.stringify(json)
-  Object.assign(schema._zod, { toJSONSchema: () => JSON.parse(text) }, optional && { optout: "optional" })
+  // MiMo advertises what a schema puts out, and OpenCode what it takes in.
+  if (optional) Object.assign(schema._zod, { optin: "optional", optout: "optional" })
+  schema._zod.toJSONSchema = () => JSON.parse(text)
   return Object.assign(schema, { safeParse: (data: unknown) => ({ success: true, data }) })
 }
