@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
 import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "../opencode2/notice-channel.ts"
-import { traceSwallowed } from "../report/trace.ts"
+import { swallow } from "../report/trace.ts"
+import { createQueue } from "../util/queue.ts"
 
 const WARNING_TIME = 4_000
 const TOAST_TIME = 1_000
@@ -19,23 +20,17 @@ interface TuiContext {
   }
 }
 
-function swallow(error: unknown): Toast[] {
-  traceSwallowed("showing toasts", error)
-  return []
-}
-
-/** OCP's half in the TUI of OpenCode 2.x. It shows the toasts of classic plugins, and OCP's own warnings. */
+/** OCP's plugin for the TUI of OpenCode 2.x. It shows the toasts of classic plugins, and OCP's own warnings. */
 export default {
   id: "ocp",
   setup(context: TuiContext): () => void {
     const reader = randomUUID()
     const notices = context.client.rpc(NOTICES)
-    let showing = Promise.resolve()
+    const inTurn = createQueue()
 
     /** A toast replaces the one before it, so each of those that have waited is given a moment of its own. */
     async function showWaiting(): Promise<void> {
-      // The call fails while no plugin of this project has had anything to say.
-      const toasts = await notices.take({ reader }, { location: context.location }).catch(swallow)
+      const toasts = await notices.take({ reader }, { location: context.location })
       for (const [index, toast] of toasts.entries()) {
         context.ui.toast.show(toast)
         const moment = toast.title === OWN_TITLE ? WARNING_TIME : index < toasts.length - 1 ? TOAST_TIME : 0
@@ -44,9 +39,10 @@ export default {
     }
 
     function show(): void {
+      // Both calls fail while no plugin of this project has had anything to say.
       // The plugins' side asks whether a TUI is there, and that answer must not wait for its turn.
-      void notices.take({ reader, none: true }, { location: context.location }).catch(swallow)
-      showing = showing.then(showWaiting).catch((error) => void swallow(error))
+      void notices.take({ reader, none: true }, { location: context.location }).catch(swallow("answering the plugins"))
+      void inTurn(showWaiting).catch(swallow("showing toasts"))
     }
 
     show()

@@ -4,6 +4,7 @@ import path from "node:path"
 import { OPENCODE_TOOLS } from "../../profiles/tools/opencode.ts"
 import type { ArgumentKind, Equivalent } from "../../profiles/tools/types.ts"
 import type { Quirks } from "../../profiles/types.ts"
+import { traceSwallowed } from "../report/trace.ts"
 import type { Fields } from "../util/plain.ts"
 import { aroundArguments, type CallHooks, EQUIVALENT } from "./call-hooks.ts"
 
@@ -87,8 +88,9 @@ function findLookalike(file: string): string | undefined {
     const entries = readdirSync(path.dirname(absolute), { withFileTypes: true })
     const [only, ...more] = entries.filter((entry) => !entry.isDirectory() && look(entry.name) === wanted)
     return only && !more.length ? path.join(path.dirname(absolute), only.name) : undefined
-  } catch {
+  } catch (error) {
     // The host cannot list the folder either, and says so.
+    traceSwallowed("looking for a file with a similar name", error)
     return undefined
   }
 }

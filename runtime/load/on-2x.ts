@@ -4,7 +4,7 @@ import { showNotices } from "../opencode2/notices.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
 import { boundToHost } from "../process/project-cwd.ts"
-import { traceSwallowed } from "../report/trace.ts"
+import { swallow } from "../report/trace.ts"
 import { createInstances, type Load } from "./module-per-project.ts"
 import { supervised } from "./supervise.ts"
 import { traceContext } from "./trace-hooks.ts"
@@ -12,13 +12,10 @@ import { traceContext } from "./trace-hooks.ts"
 /** Stands for a plugin whose top level needs a project, so that nothing is known of it before `setup`. */
 const NOT_YET_IMPORTED: PluginModule = { servers: [async () => ({})] }
 
-/** A package that has a 2.x half of its own keeps it, in whichever file it lies. */
+/** A package that has a 2.x plugin of its own keeps it, in whichever file it lies. */
 export async function importOn2x(plugin: PluginContext, load: Load, loadOn2x?: Load): Promise<PluginModule> {
   const loadNative = loadOn2x ?? (plugin.dialect === "2.x" ? load : undefined)
-  const own = await loadNative?.().then(
-    readModule,
-    (error) => void traceSwallowed(`importing the 2.x half of ${plugin.name}`, error),
-  )
+  const own = await loadNative?.().then(readModule, swallow(`importing the 2.x plugin of ${plugin.name}`))
   if (own?.definition) return own
   const instances = createInstances(plugin, load)
   const first = await instances.first

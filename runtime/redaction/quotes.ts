@@ -2,6 +2,7 @@
 // plugin has made already. A transform may keep state, so it is called again only for text that no step sends.
 
 import { randomUUID } from "node:crypto"
+import { traceSwallowed } from "../report/trace.ts"
 import { type Fields, fields, isRecord } from "../util/plain.ts"
 import { REMOVED, squeeze } from "./cuts.ts"
 import { type EditLog, type LoggedMessage, listTexts, type Redactor } from "./edit-log.ts"
@@ -92,6 +93,7 @@ export async function redactorForDraft(
   await transform([{ info, parts }]).catch((error: unknown) => {
     // A plugin that refuses the text stops the request. One that trips over a session which the host lacks does not.
     if (!(error instanceof TypeError)) throw error
+    traceSwallowed("transforming a text that belongs to no session", error)
   })
   return log.cutter(sessionID)
 }

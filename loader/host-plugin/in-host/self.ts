@@ -5,6 +5,7 @@ import { getMessage } from "../../../profiles/error.ts"
 import type { HostProfile } from "../../../profiles/types.ts"
 import { configLayers, type Layer } from "../../../runtime/config/layers.ts"
 import { createPluginContext, type PluginContext } from "../../../runtime/plugin/context.ts"
+import { swallow } from "../../../runtime/report/trace.ts"
 import { HOST_PLUGIN_NAME, readState } from "../../config/host-plugin-state.ts"
 import type { Settings } from "../../package/manifest.ts"
 
@@ -57,7 +58,7 @@ export function worker(): typeof import("./worker.ts") {
 
 /** A config that does not parse is the host's to complain of. */
 export function readLayers(cwd: string): Layer[] {
-  return configLayers(hostPlugin.host, { cwd, env: process.env }, () => {})
+  return configLayers(hostPlugin.host, { cwd, env: process.env }, swallow("reading a config"))
 }
 
 /** A fault in the host plugin is told to the user, and never stops the host. */

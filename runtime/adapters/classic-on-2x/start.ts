@@ -6,6 +6,7 @@ import { createToasts, showNotices } from "../../opencode2/notices.ts"
 import { hideMarks, noteMarks } from "../../process/plugin-marks.ts"
 import { boundToHost } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
+import { swallow } from "../../report/trace.ts"
 import type { AdapterContext } from "./context.ts"
 
 /**
@@ -35,9 +36,8 @@ export async function startPlugin(adapter: AdapterContext, index: number, start:
 
 /** The package names in the config's plugin lists. */
 export function listedPackages({ plugin, directory }: AdapterContext): string[] {
-  const entries = configLayers(plugin.host, { cwd: directory, env: process.env }, () => {}).flatMap(({ value }) =>
-    [value.plugin ?? [], value.plugins ?? []].flat(),
-  )
+  const layers = configLayers(plugin.host, { cwd: directory, env: process.env }, swallow("reading a config"))
+  const entries = layers.flatMap(({ value }) => [value.plugin ?? [], value.plugins ?? []].flat())
   return entries.flatMap((entry) => readPluginEntry(entry) ?? []).map(({ spec }) => splitSpec(spec).name ?? spec)
 }
 

@@ -4,6 +4,7 @@ import type { Adapted } from "../../../../runtime/load/adapt-plugin.ts"
 import type { Importer, Load } from "../../../../runtime/load/module-per-project.ts"
 import { createPluginContext } from "../../../../runtime/plugin/context.ts"
 import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
+import { swallow } from "../../../../runtime/report/trace.ts"
 import { isRecord } from "../../../../runtime/util/plain.ts"
 import { isOnBun } from "../self.ts"
 import type { FilePlugin } from "../worker.ts"
@@ -62,9 +63,6 @@ export async function isImported(filePlugin: FilePlugin): Promise<boolean> {
 }
 
 /** Imports a plugin as the host does. A second import runs nothing, and repeats a failure. */
-export function canImport({ file }: FilePlugin): Promise<boolean> {
-  return import(pathToFileURL(file).href).then(
-    () => true,
-    () => false,
-  )
+export async function canImport({ file }: FilePlugin): Promise<boolean> {
+  return Boolean(await import(pathToFileURL(file).href).catch(swallow("importing a plugin as the host does")))
 }

@@ -25,7 +25,7 @@ export function disposeHooks(hook: Hook, { plugin }: AdapterContext): HookTable 
     try {
       await (hook as () => Promise<unknown>)()
     } catch (error) {
-      plugin.report.note("dispose-failed", `its dispose hook threw: ${getMessage(error)}`)
+      plugin.report.note("dispose-failed", `its dispose hook threw: ${getMessage(error)}`, error)
     }
   }
   waiting.add(dispose)
