@@ -1,6 +1,7 @@
 import path from "node:path"
 import { fileURLToPath } from "node:url"
-import { adaptPlugin, type Entry, type Load } from "../load/adapt-plugin.ts"
+import { adaptPlugin, type Entry } from "../load/adapt-plugin.ts"
+import type { Load } from "../load/module-per-project.ts"
 import { createPluginContext, entered, type Origin } from "../plugin/context.ts"
 import { type Split, splitExports } from "../process/split-exports.ts"
 

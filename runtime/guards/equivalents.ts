@@ -11,26 +11,23 @@ export interface EquivalentCall {
   store(edited: Fields): boolean
 }
 
+type Write = (value: unknown) => void
+
 /** The calls that one equivalent makes of `args`. */
 export function toEquivalentCalls(equivalent: Equivalent, args: unknown): EquivalentCall[] {
   const { within, when = {}, keys, form } = equivalent
-  const [subject, key] = Object.entries(keys)[0] as [string, string]
+  const [key] = Object.values(keys) as [string]
   const holders = [within && isRecord(args) ? parseInPlace(args, within) : args].flat().filter(isRecord)
   const matches = (holder: Fields): boolean =>
     Object.entries(when).every(([name, values]) => values.includes(String(holder[name])))
 
   return holders.filter(matches).flatMap((holder) => {
-    const call = (read: () => string, write?: (value: unknown) => void): EquivalentCall =>
-      callWith(equivalent, holder, { subject, read, write })
+    const call = (read: () => string, write?: Write): EquivalentCall => createCall(equivalent, holder, read, write)
     const value = holder[key]
     if (equivalent.process) return call(() => String(value))
     if (Array.isArray(value)) {
-      return value.map((_item, at) =>
-        call(
-          () => String(value[at]),
-          (edited) => value.splice(at, 1, edited),
-        ),
-      )
+      const writeAt = (at: number) => (edited: unknown) => value.splice(at, 1, edited)
+      return value.map((_item, at) => call(() => String(value[at]), writeAt(at)))
     }
     if (typeof value !== "string" || !value) return []
     const current = (): string => String(holder[key])
@@ -52,15 +49,10 @@ function parseInPlace(args: Fields, key: string): unknown {
   return args[key]
 }
 
-/** The argument that a guard judges. */
-interface Subject {
-  subject: string
-  read(): string
-  write?: (value: unknown) => void
-}
-
-function callWith(equivalent: Equivalent, holder: Fields, { subject, read, write }: Subject): EquivalentCall {
+/** `read` and `write` are for the first of the keys, which is the argument that a guard judges. */
+function createCall(equivalent: Equivalent, holder: Fields, read: () => string, write?: Write): EquivalentCall {
   const { keys, defaults } = equivalent
+  const [subject] = Object.keys(keys) as [string]
   const others = Object.entries(keys).slice(1)
   function args(): Fields {
     const given = others.flatMap(([key, hostKey]) => (holder[hostKey] == null ? [] : [[key, holder[hostKey]]]))

@@ -17,8 +17,6 @@ export interface Entry {
   effect?: unknown
 }
 
-export type { Load }
-
 export interface Adapted {
   entry: Entry
   /** The plugin functions that `entry.server` runs, each adapted. */
@@ -27,7 +25,7 @@ export interface Adapted {
   module?: PluginModule
 }
 
-/** Imports a plugin and stands between it and the host. Each bridge is loaded only by the plugins that need it. */
+/** Imports a plugin and stands between it and the host. Each adapter is loaded only by the plugins that need it. */
 export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: Load): Promise<Adapted> {
   bridgeEnvironment(plugin)
   const on2x = plugin.host.pluginApi === "2.x"

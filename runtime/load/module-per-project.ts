@@ -25,6 +25,7 @@ import {
 import { shared } from "../process/shared-state.ts"
 import { traceSwallowed } from "../report/trace.ts"
 import { fields } from "../util/plain.ts"
+import { createQueue } from "../util/queue.ts"
 
 /** Imports a file URL or a path. `scripts` are all of the plugin's own, for a plugin that is no package. */
 export type Importer = (file: string, scripts?: string[]) => Promise<Namespace>
@@ -35,10 +36,11 @@ export type Load = (importer?: Importer) => Promise<Namespace>
 export interface Instances {
   /** The first import, which shows what kind of plugin this is. Undefined if it cannot succeed outside a project. */
   first: Promise<Namespace | undefined>
-  /** An instance of the module that no other project has, and that saw no other folder as its own. */
-  for(directory: string): Promise<Namespace>
-  /** The module as the host would have imported it, for a plugin that has turned out to be a 2.x one. */
-  forHost(): Promise<Namespace>
+  /**
+   * An instance of the module that no other project has, and that saw no other folder as its own. Without a project,
+   * it is the module as the host would have imported it.
+   */
+  for(project?: Project): Promise<Namespace>
 }
 
 interface Source {
@@ -96,14 +98,14 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
 
   // The host imports a package before it names any project. The host plugin knows the project of a file.
   const isService = process.argv.includes("--service")
-  const first = evaluate(plugin, inheritedScope()?.() ?? (isService ? UNDECIDED : getProject(realCwd())))
+  const first = evaluate(plugin, inheritedScope()?.() ?? (isService ? UNDECIDED : getProject(readRealCwd())))
   const firstModule = first.module.catch((error: unknown) => {
     if (first.project !== UNDECIDED || !first.usedCwd) throw error
     traceSwallowed("importing a plugin before its project is known", error)
     return undefined
   })
   let isTaken = false
-  let queue: Promise<unknown> = firstModule.catch(() => {})
+  const inTurn = createQueue()
 
   async function instanceFor(project: Project | undefined): Promise<Namespace> {
     const module = await firstModule
@@ -111,9 +113,9 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
     // What was in the cache already was evaluated by the host, in the real folder, or for another project.
     const wasCached = module !== undefined && !first.files.some(isOwn)
     const isNew = !isTaken && !wasCached
-    const cwd = project?.cwd ?? realCwd()
+    const cwd = project?.cwd ?? readRealCwd()
     const fits = wasCached
-      ? !project || (!owner.projects.size && cwd === realCwd())
+      ? !project || (!owner.projects.size && cwd === readRealCwd())
       : !first.usedCwd || first.project?.cwd === cwd
     const takesFirst = module && !isTaken && fits
     isTaken = true
@@ -137,13 +139,7 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
     })
   }
 
-  function inTurn(project: Project | undefined): Promise<Namespace> {
-    const module = queue.then(() => instanceFor(project))
-    queue = module.catch(() => {})
-    return module
-  }
-
-  return { first: firstModule, for: (directory) => inTurn(getProject(directory)), forHost: () => inTurn(undefined) }
+  return { first: firstModule, for: (project) => inTurn(() => instanceFor(project)) }
 }
 
 function evaluate(plugin: Source, project: Project | undefined, importer: Importer = importInContext): Evaluation {
@@ -201,11 +197,9 @@ function createGraph(ownFiles: string[], project: Project | undefined): Importer
   return (file) => graph.import(file)
 }
 
-function realCwd(): string {
-  return runIn(
-    () => undefined,
-    () => process.cwd(),
-  )
+function readRealCwd(): string {
+  const noProject: Scope = () => undefined
+  return runIn(noProject, () => process.cwd())
 }
 
 /** Where an undecided import works, so that it leaves nothing in the home folder. One that does is made again. */

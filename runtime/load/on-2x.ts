@@ -3,7 +3,7 @@ import { unloadPredecessors } from "../opencode2/keep-alive.ts"
 import { showNotices } from "../opencode2/notices.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
-import { boundToHost } from "../process/project-cwd.ts"
+import { boundToHost, getProject } from "../process/project-cwd.ts"
 import { swallow } from "../report/trace.ts"
 import { createInstances, type Load } from "./module-per-project.ts"
 import { supervised } from "./supervise.ts"
@@ -20,8 +20,8 @@ export async function importOn2x(plugin: PluginContext, load: Load, loadOn2x?: L
   const instances = createInstances(plugin, load)
   const first = await instances.first
   const module = first ? readModule(first) : NOT_YET_IMPORTED
-  if (isNative(module, plugin)) return readModule(await instances.forHost())
-  return { ...module, instanceFor: (directory) => instances.for(directory).then(readModule) }
+  if (module.definition && plugin.dialect !== "promise-v2") return readModule(await instances.for())
+  return { ...module, instanceFor: (directory) => instances.for(getProject(directory)).then(readModule) }
 }
 
 /** It never throws: the host would drop the plugin without a word, and the warning with it. */
@@ -47,8 +47,4 @@ export async function setUp(module: PluginModule | undefined, plugin: PluginCont
     plugin.report.failed(error)
     return undefined
   }
-}
-
-function isNative({ definition }: PluginModule, { dialect }: PluginContext): boolean {
-  return definition !== undefined && dialect !== "promise-v2"
 }

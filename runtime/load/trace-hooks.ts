@@ -2,10 +2,9 @@
 
 import type { Hooks } from "@opencode-ai/plugin"
 import type { PluginContext } from "../plugin/context.ts"
+import type { Callable } from "../process/wrap.ts"
 import { isTracing, trace } from "../report/trace.ts"
 import { fields } from "../util/plain.ts"
-
-type Hook = (...args: unknown[]) => unknown
 
 let calls = 0
 
@@ -29,7 +28,7 @@ export function traceContext<Context extends object>(context: Context, plugin: P
   if (!isTracing) return context
   const domains = Object.entries(context).map(([domain, api]) => {
     if (typeof fields(api).hook !== "function") return [domain, api]
-    const hook = (name: string, callback: Hook, ...rest: unknown[]): unknown =>
+    const hook = (name: string, callback: Callable, ...rest: unknown[]): unknown =>
       api.hook(name, traceCalls(`${domain}.${name}`, callback, plugin), ...rest)
     return [domain, { ...api, hook }]
   })
@@ -37,7 +36,7 @@ export function traceContext<Context extends object>(context: Context, plugin: P
 }
 
 /** A hook answers by editing its arguments, so they are written both before and after. */
-function traceCalls(hook: string, run: Hook, { name }: PluginContext, after?: () => void): Hook {
+function traceCalls(hook: string, run: Callable, { name }: PluginContext, after?: () => void): Callable {
   return (...args) => {
     const call = { plugin: name, hook, call: ++calls }
     const returned = (result: unknown): unknown => {

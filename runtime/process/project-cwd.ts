@@ -1,6 +1,6 @@
 // The background service of OpenCode 2.x runs every project in one process, whose working folder is the home folder.
 // Classic plugins expect a process of their own, started in the project. This file knows which project the running code
-// works for, and process-patches.ts makes paths and commands follow it.
+// works for, and per-project/ makes paths and commands follow it.
 
 import { AsyncLocalStorage } from "node:async_hooks"
 import { isPlain } from "../util/plain.ts"

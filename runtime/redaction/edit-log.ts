@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events"
 import { isDeepStrictEqual } from "node:util"
 import { type Fields, fields, list } from "../util/plain.ts"
 import { Recent } from "../util/recent.ts"
@@ -47,7 +48,8 @@ interface Session {
 /** What one plugin has removed from recent sessions. It is kept in memory only, since it holds the secrets. */
 export class EditLog {
   readonly #sessions = new Recent<string, Session>(32)
-  readonly #waiting = new Set<{ sessionID: string; wake(): void }>()
+  /** Emits the id of a session when a hook has run for it. */
+  readonly #recorded = new EventEmitter().setMaxListeners(0)
 
   /** Runs a hook that edits the conversation, which `read` gives as it stands, and notes what the hook changed. */
   async record(
@@ -71,22 +73,18 @@ export class EditLog {
       if (kind === "prompt") session.promptCuts.push(...listCuts(edit))
       else if (!hasSameCuts(session.history.get(old.id), edit)) session.history.set(old.id, edit)
     }
-    for (const waiter of this.#waiting) if (waiter.sessionID === sessionID) waiter.wake()
+    this.#recorded.emit(sessionID)
   }
 
   /** Waits until `isDone`, which is asked whenever a hook has run for the session. False if the time ran out. */
   async until(sessionID: string, isDone: () => boolean, timeoutMs: number): Promise<boolean> {
-    if (isDone()) return true
-    return new Promise((resolve) => {
-      const end = (done: boolean): void => {
-        clearTimeout(timer)
-        this.#waiting.delete(waiter)
-        resolve(done)
-      }
-      const waiter = { sessionID, wake: () => isDone() && end(true) }
-      const timer = setTimeout(end, timeoutMs, false).unref()
-      this.#waiting.add(waiter)
-    })
+    const signal = AbortSignal.timeout(timeoutMs)
+    try {
+      while (!isDone()) await once(this.#recorded, sessionID, { signal })
+      return true
+    } catch {
+      return false
+    }
   }
 
   /** Whether the transform has been shown this part, or without `partID`, anything of the session. */

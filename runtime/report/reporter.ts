@@ -39,16 +39,10 @@ export function createReporter(plugin: { name: string; version?: string }, host:
 
   function save(): void {
     if (host.pluginApi === "none") return
+    const { name, version } = plugin
     const at = new Date().toISOString()
     try {
-      writeRecord(host, {
-        format: 1,
-        plugin: plugin.name,
-        version: plugin.version,
-        start: currentStart(),
-        at,
-        ...state,
-      })
+      writeRecord(host, { format: 1, plugin: name, version, start: currentStart(), at, ...state })
     } catch (error) {
       // The record only serves `ocp doctor`; a read-only home must not stop a plugin.
       traceSwallowed("writing a load record", error)

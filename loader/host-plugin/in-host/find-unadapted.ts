@@ -61,7 +61,7 @@ export function findUnadapted(
   })
   for (const folder of listBroughtFolders(host, place).filter((each) => !existsSync(each))) {
     const message = `${folder} is gone, and so are the plugins and tools that were brought from it. Put it back, or run: ocp setup`
-    hostPlugin.plugin.report.problem("brought-folder-gone", message)
+    hostPlugin.report.problem("brought-folder-gone", message)
   }
   const local =
     (kind: Unadapted["kind"]) =>

@@ -32,7 +32,7 @@ export function placeHooks(plugins: Hooks[], { client }: PluginInput): Hooks {
     if (clash && groups.length < places.length) groups.push([])
     else if (clash) {
       const message = `too many plugins that the host skips have the "${clash}" hook, and one is not served. List them in its config.`
-      hostPlugin.plugin.report.problem(`one-${clash}`, message)
+      hostPlugin.report.problem(`one-${clash}`, message)
     }
     groups.at(-1)?.push(hooks)
   }

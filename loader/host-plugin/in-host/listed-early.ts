@@ -12,7 +12,7 @@ import { isHostPlugin, type Listed, listAllEntries, listPlugins } from "../../co
 import { attempt } from "../../fs/files.ts"
 import { readManifest, readMarker } from "../../package/manifest.ts"
 import { adaptFilePlugin, canImport } from "./file-plugins/import.ts"
-import { hostPlugin, isOnBun, readLayers, worker } from "./self.ts"
+import { describePlugin, hostPlugin, isOnBun, readLayers } from "./self.ts"
 
 /** By path, the projects in which the host has run that plugin through OCP. */
 const served = shared("host-plugin.listed-early.1", () => new Map<string, WeakSet<object>>())
@@ -46,7 +46,7 @@ async function takeOver(target: string): Promise<void> {
   const projects = new WeakSet<object>()
   served.set(target, projects)
   // A plugin that cannot be read or imported is reported when the host plugin starts.
-  const filePlugin = attempt(() => worker().describe(target, target, hostPlugin.settings))
+  const filePlugin = attempt(() => describePlugin(target))
   if (!filePlugin?.hasClassicEntry || !(await canImport(filePlugin))) return
   const { entry, module } = await adaptFilePlugin(filePlugin)
   if (!module?.servers.length) return
@@ -54,7 +54,7 @@ async function takeOver(target: string): Promise<void> {
   // The plugin may pass its input on to an exported helper. That copy has another client, and the same `project`.
   const isNewProject = (input: unknown): boolean =>
     isRecord(input) && "client" in input && isRecord(input.project) && !projects.has(input.project)
-  const arm = (): Promise<unknown> => swapExports(filePlugin.file, isNewProject, server, hostPlugin.plugin.report)
+  const arm = (): Promise<unknown> => swapExports(filePlugin.file, isNewProject, server, hostPlugin.report)
   const server: Plugin = (input, options) => {
     projects.add(input.project)
     // The host calls the module's exports again for each project that it opens.

@@ -4,14 +4,13 @@ import { showNotices } from "../../../runtime/opencode2/notices.ts"
 import { createSlots } from "../../../runtime/opencode2/slots.ts"
 import { checkProjectPatches } from "../../../runtime/process/per-project/index.ts"
 import { PROJECT_OPTION } from "../../../runtime/process/project-cwd.ts"
-import { findWantedTrees, listWanted } from "../../cache/trees.ts"
 import { listSkippedFiles } from "../../config/plugin-files.ts"
 import { adaptFilePlugin, leaveToHost } from "./file-plugins/import.ts"
 import { adaptToolFile } from "./file-plugins/tools.ts"
 import { findUnadapted, reportMissing, type Unadapted } from "./find-unadapted.ts"
 import { createRunner, type Runnable } from "./runner.ts"
 import { guarded, hostPlugin, readLayers } from "./self.ts"
-import { adaptTrees, seen } from "./watch.ts"
+import { adaptListed, seen } from "./watch.ts"
 
 /**
  * The host plugin's `setup`, run for each project. It runs the classic files and folders that OpenCode 2.x drops. The
@@ -24,8 +23,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
   showNotices(context, plugin)
   seen.projects.set(directory, {})
   const layers = readLayers(directory)
-  for (const folder of adaptTrees(findWantedTrees(host, listWanted(host, layers), process.env)))
-    seen.adaptedLate.add(folder)
+  for (const folder of adaptListed(layers)) seen.adaptedLate.add(folder)
   if (layers.some(({ value }) => JSON.stringify([value.provider, value.providers]).includes("file://"))) {
     await (await import("../../../runtime/adapters/provider/redirect.ts")).adoptFileProviders(context, plugin)
   }
@@ -45,9 +43,9 @@ export async function start(context: Context): Promise<() => Promise<void>> {
     return [...plugins.map(toPlugin), ...tools.map((file) => ({ name: file, target: file, adapt: adaptToolFile }))]
   }
 
-  const refresh = (isInstalling = false): unknown => guarded(() => runner.sync(() => listRunnable(isInstalling)))
+  const refresh = (isInstalling = false): unknown => guarded(() => sync(() => listRunnable(isInstalling)))
   const slots = await createSlots(context, plugin.report, refresh)
-  const runner = createRunner(slots, directory)
+  const sync = createRunner(slots, directory)
   const endKeepAlive = offerKeepAlive(directory, slots)
   await refresh(true)
   const check = await context.session.hook("prompt", () => {
@@ -55,7 +53,7 @@ export async function start(context: Context): Promise<() => Promise<void>> {
     guarded(() => checkProjectPatches(directory, plugin.report))
   })
   return async () => {
-    await runner.sync(() => [])
+    await sync(() => [])
     await guarded(endKeepAlive)
   }
 }

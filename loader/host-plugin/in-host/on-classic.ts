@@ -1,12 +1,11 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { adoptConfiguredProviders } from "../../../runtime/load/supervise.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
-import { findWantedTrees, listWanted } from "../../cache/trees.ts"
 import { listSkippedFiles } from "../../config/plugin-files.ts"
 import { findUnadapted, reportMissing } from "./find-unadapted.ts"
 import { readMendedLayers } from "./relist.ts"
 import { guarded, hostPlugin } from "./self.ts"
-import { adaptTrees, seen } from "./watch.ts"
+import { adaptListed, seen } from "./watch.ts"
 
 /** The host plugin's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
 export async function start(input: PluginInput, missed?: string[]): Promise<Hooks> {
@@ -20,15 +19,15 @@ export async function start(input: PluginInput, missed?: string[]): Promise<Hook
     found.length || toolFiles.length
       ? await (await import("./run-skipped.ts")).adaptInMemory(found, toolFiles, input)
       : undefined
-  adaptTrees(findWantedTrees(host, listWanted(host, layers), process.env))
+  adaptListed(layers)
 
   const hooks: Hooks = {
     // The host runs this after every plugin function, and looks up the other hooks only when it needs them.
     async config(config) {
       seen.projects.set(input.directory, config)
       await guarded(() => adoptConfiguredProviders(config, plugin))
-      const { config: configure, ...carried } = (await guarded(async () => runSkipped?.())) ?? {}
-      Object.assign(hooks, carried)
+      const { config: configure, ...others } = (await guarded(async () => runSkipped?.())) ?? {}
+      Object.assign(hooks, others)
       await configure?.(config)
     },
   }

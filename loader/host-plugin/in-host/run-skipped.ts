@@ -10,14 +10,15 @@ import { adaptToolFile } from "./file-plugins/tools.ts"
 import { isAtHome, type Unadapted } from "./find-unadapted.ts"
 import { placeHooks } from "./late-hooks.ts"
 import { wasTakenOverEarly } from "./listed-early.ts"
-import { hostPlugin, isOnBun, worker } from "./self.ts"
+import { describePlugin, hostPlugin, isOnBun } from "./self.ts"
 
 /** Gives a plugin's hooks, unless the host has run it itself. */
 type Fallback = () => Promise<Hooks | undefined>
 
 /**
  * Adapts, in memory, the plugins that a classic host has imported as they are. Returns the function to call once the
- * host has run its plugins: it runs those that the host skipped or could not load, and gives the hooks that are left to the host plugin.
+ * host has run its plugins: it runs those that the host skipped or could not load, and gives the hooks that are left to
+ * the host plugin.
  */
 export async function adaptInMemory(
   found: Unadapted[],
@@ -31,12 +32,11 @@ export async function adaptInMemory(
   async function tryToPrepare(unadapted: Unadapted): Promise<Fallback | undefined> {
     const { name, kind, target } = unadapted
     if (wasTakenOverEarly(name, input)) return undefined
-    return prepare(unadapted, input, hasSkipped && kind === "dropped" && target.startsWith(globalFolder)).catch(
-      (error) => {
-        const message = `${name} is not adapted, so its guards may not hold: ${getMessage(error)}`
-        return void hostPlugin.plugin.report.problem(`not-adapted:${name}`, message)
-      },
-    )
+    const isMoved = hasSkipped && kind === "dropped" && target.startsWith(globalFolder)
+    return prepare(unadapted, input, isMoved).catch((error) => {
+      const message = `${name} is not adapted, so its guards may not hold: ${getMessage(error)}`
+      return void hostPlugin.report.problem(`not-adapted:${name}`, message)
+    })
   }
   for (const unadapted of found) {
     // A file that was taken over early may yet be called after the standby, so its fate is known only at the end.
@@ -44,9 +44,7 @@ export async function adaptInMemory(
     fallbacks.push(async () => (unadapted.isEarly ? await tryToPrepare(unadapted) : prepared)?.())
   }
   for (const file of toolFiles) {
-    fallbacks.push(async () =>
-      (await adaptToolFile(worker().describe(file, file, hostPlugin.settings))).entry.server(input),
-    )
+    fallbacks.push(async () => (await adaptToolFile(describePlugin(file))).entry.server(input))
   }
 
   return async () => {
@@ -58,7 +56,7 @@ export async function adaptInMemory(
 
 /** The hooks of a plugin that `isMoved` are kept from the host, and served in order with those of the skipped plugins. */
 async function prepare(unadapted: Unadapted, input: PluginInput, isMoved: boolean): Promise<Fallback> {
-  const filePlugin = worker().describe(unadapted.target, unadapted.name, hostPlugin.settings)
+  const filePlugin = describePlugin(unadapted.target, unadapted.name)
   const imported = unadapted.kind !== "skipped" && (await isImported(filePlugin))
   // Even at home a plugin is taken over for a package's load record, for options that OCP has to fill in, and for the
   // calls that a fork keeps from its own plugins' guards.
@@ -77,20 +75,18 @@ async function prepare(unadapted: Unadapted, input: PluginInput, isMoved: boolea
     return {}
   }
   const server = isMoved ? keep : entry.server
-  const wasCalled = await swapExports(filePlugin.file, (given) => given === input, server, hostPlugin.plugin.report)
+  const wasCalled = await swapExports(filePlugin.file, (given) => given === input, server, hostPlugin.report)
   return async () => (wasCalled() ? moved : run())
 }
 
 /** For a plugin that is running as it is. Where its guards would read the wrong names, a second copy does the guarding. */
 function guardOnly({ name, options }: Unadapted, entry: Entry, input: PluginInput): Fallback {
-  const { host, plugin } = hostPlugin
-  if (!host.reference)
-    plugin.report.problem(
-      `listed-early:${name}`,
-      `${name} was started before OCP's own plugin, and is not adapted in full. Run: ocp setup`,
-    )
+  const { host, report } = hostPlugin
+  if (host.reference) return async () => undefined
+  const message = `${name} was started before OCP's own plugin, and is not adapted in full. Run: ocp setup`
+  report.problem(`listed-early:${name}`, message)
   return async () => {
-    const guard = !host.reference && (await entry.server(input, options))["tool.execute.before"]
+    const { "tool.execute.before": guard } = await entry.server(input, options)
     if (!guard) return undefined
     // Kilo has OpenCode's names, so the first copy misses only the tools that OpenCode lacks.
     const isMissed = (tool: string): boolean => !!(host.tools ?? host.toolArguments ?? host.extraTools?.[tool])

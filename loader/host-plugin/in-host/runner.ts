@@ -7,10 +7,11 @@ import type { Slot, Slots } from "../../../runtime/opencode2/slots.ts"
 import { workIn } from "../../../runtime/process/project-cwd.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Fields } from "../../../runtime/util/plain.ts"
+import { createQueue } from "../../../runtime/util/queue.ts"
 import { LIBRARIES, locateCache } from "../../cache/layout.ts"
 import { attempt } from "../../fs/files.ts"
 import { forgetFilePlugin } from "./file-plugins/import.ts"
-import { guarded, hostPlugin, worker } from "./self.ts"
+import { describePlugin, guarded, hostPlugin } from "./self.ts"
 import type { FilePlugin } from "./worker.ts"
 
 export interface Runnable {
@@ -22,11 +23,6 @@ export interface Runnable {
   adapt(filePlugin: FilePlugin): Promise<Adapted | undefined>
 }
 
-export interface Runner {
-  /** Starts what is new in the list, starts again what has changed, and stops what is gone. Calls take turns. */
-  sync(list: () => Runnable[]): Promise<void>
-}
-
 interface Running {
   /** The files that it was made from, and how they and its options stood then. */
   watched: string[]
@@ -35,12 +31,13 @@ interface Running {
   cleanup?: unknown
 }
 
-export function createRunner(slots: Slots, directory: string): Runner {
+/** Returns the function that starts what is new in a list, restarts what has changed, and stops what is gone. */
+export function createRunner(slots: Slots, directory: string): (list: () => Runnable[]) => Promise<void> {
   const running = new Map<string, Running>()
   let ranks = new Map<string, number>()
-  let queue = Promise.resolve()
+  const inTurn = createQueue()
 
-  async function syncNow(wanted: Runnable[]): Promise<void> {
+  async function sync(wanted: Runnable[]): Promise<void> {
     ranks = new Map(wanted.map(({ name }, index) => [name, index]))
     // What is gone goes last, so that a guard that was only renamed is never off for the sessions that are at work.
     for (const plugin of wanted) {
@@ -56,7 +53,7 @@ export function createRunner(slots: Slots, directory: string): Runner {
   }
 
   async function launch(plugin: Runnable, old: Running | undefined): Promise<void> {
-    const filePlugin = worker().describe(plugin.target, plugin.name, hostPlugin.settings)
+    const filePlugin = describePlugin(plugin.target, plugin.name)
     const watched = [plugin.target, ...filePlugin.scripts]
     const now: Running = { watched, stamp: takeStamp(watched, plugin.options) }
     // Another project may have imported an earlier text.
@@ -77,13 +74,7 @@ export function createRunner(slots: Slots, directory: string): Runner {
     await old?.slot?.close()
   }
 
-  return {
-    sync(list) {
-      const turn = queue.then(() => syncNow(list()))
-      queue = turn.catch(() => {})
-      return turn
-    },
-  }
+  return (list) => inTurn(() => sync(list()))
 }
 
 async function dispose(plugin: Running | undefined): Promise<void> {

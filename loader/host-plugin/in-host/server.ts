@@ -39,9 +39,9 @@ async function serve(input: PluginInput, missed?: string[]): Promise<Hooks> {
   if (served.has(input.client)) return {}
   served.add(input.client)
 
-  showToasts(hostPlugin.plugin.report, input)
+  showToasts(hostPlugin.report, input)
   if (hostPlugin.host.pluginApi === "none") {
-    hostPlugin.plugin.report.problem("no-host", NO_HOST)
+    hostPlugin.report.problem("no-host", NO_HOST)
     return {}
   }
   return (await guarded(async () => (await import("./on-classic.ts")).start(input, missed))) ?? {}
@@ -72,7 +72,7 @@ function splitStandby(): Split | undefined {
 
 /** Called by the standby's default export, which a host that has taken its `then` never sees. */
 function standInUnsplit(input: PluginInput): Promise<Hooks> {
-  if (isSplit) reportPatch(hostPlugin.plugin.report, "then", "a package with several logins keeps only its last")
+  if (isSplit) reportPatch(hostPlugin.report, "then", "a package with several logins keeps only its last")
   return standIn(input)
 }
 

@@ -38,7 +38,6 @@ export function adapt(tree: Tree, assets: string, settings: Settings): void {
   apply(tree.package, readAssetsOnce(assets), { ...settings, tree: tree.root })
 }
 
-/** Reads a plugin file, or a folder that holds one, without running it. */
 export function describe(target: string, name: string, settings: Settings): FilePlugin {
   const real = realpathSync(target)
   const inspected = statSync(real).isDirectory() ? inspectAnyFolder(real) : undefined
@@ -47,7 +46,6 @@ export function describe(target: string, name: string, settings: Settings): File
   const scan = createScan(memoize((each) => readText(disk + each)))
   const start = path.relative(disk, file).replaceAll("\\", "/")
   const imports = scan.imports([start])
-
   const scripts = scan.files(start).map((each) => path.join(disk, each))
 
   // A lone file has no manifest. What its text mentions, in a type import for one, stands in for that.

@@ -22,10 +22,8 @@ export async function startPlugin(adapter: AdapterContext, index: number, start:
   // Another project may have left its mark and not be through yet.
   const hadHooksElsewhere = starts.get(id)
   const hasHooks = attempt.then((hooks) => !isEmpty(hooks)).catch(() => false)
-  starts.set(
-    id,
-    hasHooks.then((has) => has || (hadHooksElsewhere ?? false)),
-  )
+  const hasHooksAnywhere = hasHooks.then((has) => has || (hadHooksElsewhere ?? false))
+  starts.set(id, hasHooksAnywhere)
 
   const first = await attempt
   if (!isEmpty(first) || !(await hadHooksElsewhere)) return first

@@ -9,11 +9,10 @@ import { rewriteArguments } from "./rewrite.ts"
 type Value = string | undefined
 type Env = Record<string, Value>
 
-/** The variables that plugins have changed: what each was before, what it was set to last, and each project's value. */
-const changed = shared(
-  "v2.environment.1",
-  () => new Map<string, { before: Value; last: Value; values: WeakMap<Project, Value> }>(),
-)
+/** A variable that plugins have changed: what it was before, what it was set to last, and each project's value. */
+type Change = { before: Value; last: Value; values: WeakMap<Project, Value> }
+
+const changed = shared("v2.environment.1", () => new Map<string, Change>())
 
 /** Returns what plugins get as `process.env`: one object, which shows the variables of whichever project reads it. */
 export function patchEnvironment(): Env {

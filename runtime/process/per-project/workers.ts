@@ -11,10 +11,8 @@ export function patchWorkers(): void {
     if (!cwd) return [script, given]
     const options = fields(given)
     const source = `import { enterWorker } from ${JSON.stringify(entry)}; enterWorker(${JSON.stringify(cwd)})`
-    const preload = [
-      `data:text/javascript;base64,${Buffer.from(source).toString("base64")}`,
-      options.preload ?? [],
-    ].flat()
+    const own = `data:text/javascript;base64,${Buffer.from(source).toString("base64")}`
+    const preload = [own, options.preload ?? []].flat()
     const isPath = !options.eval && !/^(blob|data):/.test(String(script))
     return [isPath ? inProject(script) : script, { ...options, preload }]
   }

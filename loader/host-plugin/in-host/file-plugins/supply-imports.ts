@@ -22,13 +22,11 @@ const loader = shared("host-plugin.script-loader.1", () => ({ scripts: new Map()
 
 /** Says whether any import of the plugin has to be supplied. Its scripts are then to be imported with `SUPPLIED`. */
 export function supplyImports(filePlugin: FilePlugin): boolean {
-  const supplied = new Map(
-    filePlugin.imports.flatMap((specifier) => {
-      const file =
-        !resolves(specifier, filePlugin.file) && (findLibrary(specifier, filePlugin) ?? findFacade(specifier))
-      return file ? [[specifier, file] as const] : []
-    }),
-  )
+  const supplied = new Map<string, string>()
+  for (const specifier of filePlugin.imports.filter((each) => !resolves(each, filePlugin.file))) {
+    const file = findLibrary(specifier, filePlugin) ?? findFacade(specifier)
+    if (file) supplied.set(specifier, file)
+  }
   if (!supplied.size) return false
 
   for (const script of filePlugin.scripts) {
@@ -48,18 +46,16 @@ export function supplyImports(filePlugin: FilePlugin): boolean {
 
 /** To be called when the import of such a script has failed. */
 export function checkLoader(): void {
-  if (!loader.hasRun) reportPatch(hostPlugin.plugin.report, "Bun.plugin", "plugin files lack what they import")
+  if (!loader.hasRun) reportPatch(hostPlugin.report, "Bun.plugin", "plugin files lack what they import")
 }
 
 function findLibrary(specifier: string, { root }: FilePlugin): string | undefined {
   const spec = readDeclared(path.dirname(root)).get(toPackageName(specifier))
   if (!spec) return undefined
   const tree = findInstalledTree(hostPlugin.host, spec, "library", process.env)
-  if (!tree && !findFacade(specifier))
-    throw Object.assign(new Error(`its dependency ${spec} is not installed. In this project, run: ocp setup`), {
-      fix: "set-up",
-    })
-  return tree && Bun.resolveSync(specifier, tree.root)
+  if (tree || findFacade(specifier)) return tree && Bun.resolveSync(specifier, tree.root)
+  const message = `its dependency ${spec} is not installed. In this project, run: ocp setup`
+  throw Object.assign(new Error(message), { fix: "set-up" })
 }
 
 function findFacade(specifier: string): string | undefined {

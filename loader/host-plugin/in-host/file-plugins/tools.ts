@@ -1,4 +1,4 @@
-import type { Plugin, ToolDefinition } from "@opencode-ai/plugin"
+import type { Plugin } from "@opencode-ai/plugin"
 import type { Adapted } from "../../../../runtime/load/adapt-plugin.ts"
 import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
 import { isRecord } from "../../../../runtime/util/plain.ts"
@@ -10,13 +10,9 @@ import { adaptFilePlugin, importFilePlugin } from "./import.ts"
 export function adaptToolFile(filePlugin: FilePlugin): Promise<Adapted> {
   const stem = getStem(filePlugin.origin.name)
   return adaptFilePlugin(filePlugin, async (importer): Promise<Namespace> => {
-    const exports = Object.entries(await importFilePlugin(filePlugin, importer)).filter(
-      ([, value]) => isRecord(value) && value.execute,
-    )
-    const named = exports.map(([name, value]) => [
-      name === "default" ? stem : `${stem}_${name}`,
-      value as ToolDefinition,
-    ])
+    const exports = Object.entries(await importFilePlugin(filePlugin, importer))
+    const tools = exports.filter(([, value]) => isRecord(value) && value.execute)
+    const named = tools.map(([name, value]) => [name === "default" ? stem : `${stem}_${name}`, value])
     const plugin: Plugin = async () => ({ tool: Object.fromEntries(named) })
     return { plugin }
   })

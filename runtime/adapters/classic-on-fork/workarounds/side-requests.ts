@@ -72,11 +72,8 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
     await editBackgroundResults(messages)
     noteOpening(messages)
     if (!own) return
-    await log.record(
-      "history",
-      () => messages,
-      () => own(input, output),
-    )
+    const runHook = (): Promise<unknown> => own(input, output)
+    await log.record("history", () => messages, runHook)
     redactSummaries(messages, log)
     redactActivity(messages, log)
   }
@@ -232,11 +229,8 @@ function redactSummaries(messages: LoggedMessage[], log: EditLog): void {
     for (const { type, projection } of parts) {
       if (type !== "compaction" || !projection) continue
       const copy = fields(projection)
-      const summary = messages.find((each) => each.info.id === copy.summary_message_id)?.parts ?? []
-      const { text } = log.cutter(
-        info.sessionID,
-        summary.map(({ id }) => id),
-      )
+      const summary = messages.find((each) => each.info.id === copy.summary_message_id)
+      const { text } = log.cutter(info.sessionID, summary?.parts.map(({ id }) => id) ?? [])
       for (const key of ["summary", "manifest"]) if (typeof copy[key] === "string") copy[key] = text(copy[key])
     }
   }

@@ -31,10 +31,8 @@ interface Scripts {
 export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterContext): CallHooks {
   const { unhookedScriptTool: script, unhookedWorkflowTool: workflow } = adapter.plugin.host.quirks
   if (!script || (!before && !after)) return { before, after }
-  const scripts = adapter.common(
-    "classic.scripts.1",
-    (): Scripts => ({ before: [], after: [], guarded: new WeakMap() }),
-  )
+  const createScripts = (): Scripts => ({ before: [], after: [], guarded: new WeakMap() })
+  const scripts = adapter.common("classic.scripts.1", createScripts)
   if (before) scripts.before.push(before)
   if (after) scripts.after.push(after)
   const { report } = adapter.plugin

@@ -22,11 +22,7 @@ interface Command {
   words(operation: Fields): string[]
 }
 
-/**
- * With `tool.invocation_style: "shell"`, MiMo's subagent and session tools take a script, which it parses after the
- * hooks. Hooks see each command as a call, and the host gets the script printed anew, so that it cannot read anything
- * else into it.
- */
+/** Hooks see each command as a call. The host gets the script printed anew, so that it cannot read anything else into it. */
 export function withShellStyle({ before, after }: CallHooks, { plugin: { host }, names }: AdapterContext): CallHooks {
   const { envelope = "", spawn = [], sessionTool } = host.operations ?? {}
   const tool = createToolNames(host).hostName(CLASSIC_TOOLS.subagent)
@@ -92,42 +88,50 @@ function hasScript(args: Fields): args is { script: string } {
 function toCommand(words: string[], spawn: string[]): Command | undefined {
   const [tool = "", action = "", ...rest] = words
   if (!spawn.includes(action)) return { operation: { action, actor_id: rest[0], words: rest }, words: () => words }
-  const flags: string[] = []
-  const values: string[] = []
-  for (let at = 0; at < rest.length; at++) {
-    const word = rest[at] as string
-    const flag = FLAG.exec(word)
-    if (!flag) values.push(word)
-    else flags.push(flag[2] ? word : `${word}=${rest[++at] ?? ""}`)
-  }
+  const { values, flags } = splitFlags(rest, FLAG)
   if (values.length !== POSITIONAL.length) return undefined
   return {
     operation: { action, ...Object.fromEntries(POSITIONAL.map((key, at) => [key, values[at]])) },
-    words: (operation) => [tool, action, ...POSITIONAL.map((key) => String(operation[key] ?? "")), ...flags],
+    words: (operation) => [
+      tool,
+      action,
+      ...POSITIONAL.map((key) => String(operation[key] ?? "")),
+      ...printFlags(flags),
+    ],
   }
 }
 
 function toSessionCommand(words: string[]): Command {
   const [tool = "", action = "", ...rest] = words
   if (action !== "create") return { operation: { action, words: rest }, words: () => words }
-  const flags: Fields = {}
-  const task: string[] = []
-  for (let at = 0; at < rest.length; at++) {
-    const word = rest[at] as string
-    const [start, name, equals] = SESSION_FLAG.exec(word) ?? []
-    if (name) flags[name] = equals ? word.slice(start?.length) : (rest[++at] ?? "")
-    else if (word === "--isolate") flags.isolate = true
-    else task.push(word)
-  }
-  const toFlag = ([name, value]: [string, unknown]): string[] =>
-    value === true ? [`--${name}`] : typeof value === "string" ? [`--${name}=${value}`] : []
+  const { values, flags } = splitFlags(rest, SESSION_FLAG)
+  const task = values.filter((word) => word !== "--isolate").join(" ")
   return {
-    operation: { action, task: task.join(" "), ...flags },
+    operation: { action, task, ...Object.fromEntries(flags), ...(values.includes("--isolate") && { isolate: true }) },
     words: ({ action: _action, task, ...edited }) => [
       tool,
       action,
       String(task),
-      ...Object.entries(edited).flatMap(toFlag),
+      ...printFlags(Object.entries(edited)),
     ],
   }
+}
+
+/** A flag's value follows an equals sign, or is the next word. */
+function splitFlags(words: string[], pattern: RegExp): { values: string[]; flags: [string, string][] } {
+  const values: string[] = []
+  const flags: [string, string][] = []
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] as string
+    const [start, name, equals] = pattern.exec(word) ?? []
+    if (name) flags.push([name, equals ? word.slice(start?.length) : (words[++at] ?? "")])
+    else values.push(word)
+  }
+  return { values, flags }
+}
+
+function printFlags(flags: [string, unknown][]): string[] {
+  return flags.flatMap(([name, value]) =>
+    value === true ? `--${name}` : typeof value === "string" ? `--${name}=${value}` : [],
+  )
 }

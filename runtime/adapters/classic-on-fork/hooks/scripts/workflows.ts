@@ -158,11 +158,8 @@ async function findRun(own: RunFunctions, workflows: Workflows): Promise<Run> {
 /** A run's session and project. MiMo lists runs only by session. */
 async function findOwner(runID: string, root: string, { projects, sessions }: Workflows): Promise<[string, Project?]> {
   async function hasRun({ input }: Project, sessionID: string): Promise<boolean> {
-    const listed = await getTransport(input.client)?.get({
-      url: "/workflows",
-      query: { sessionID },
-      throwOnError: true,
-    })
+    const request = { url: "/workflows", query: { sessionID }, throwOnError: true }
+    const listed = await getTransport(input.client)?.get(request)
     return list(listed?.data).some((run) => run.runID === runID)
   }
   for (const [sessionID, folder] of [...sessions].reverse()) {
