@@ -35,7 +35,7 @@ export function toEquivalentCalls(equivalent: Equivalent, args: unknown): Equiva
       const read = form ? () => FORMS[form](current()) : current
       return call(read, (edited) => Object.assign(holder, { [key]: edited }))
     }
-    return call(() => `${form.command} ${shellWord(current())}`)
+    return call(() => `${form.command} ${quoteForShell(current())}`)
   })
 }
 
@@ -99,6 +99,6 @@ function toRepositoryAddress(given: string): string {
     : `https://github.com/${hostAndPath}`
 }
 
-function shellWord(text: string): string {
+function quoteForShell(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 }

@@ -41,7 +41,7 @@ export function withEquivalents(
       const { tool, process } = call.equivalent
       const run = async (args: Fields): Promise<Fields> => {
         const shown: Fields = { args: { ...args } }
-        await hook(madeUp(input, call.equivalent, at), shown)
+        await hook(toEquivalentInput(input, call.equivalent, at), shown)
         if (shown.cancel) Object.assign(output, { cancel: true, cancelReason: shown.cancelReason })
         return fields(shown.args)
       }
@@ -68,7 +68,7 @@ export function withEquivalents(
     for (const [at, call] of calls.entries()) {
       const { process, fromResult } = call.equivalent
       const args = toArgs(call)
-      const shown = madeUp(input, call.equivalent, at)
+      const shown = toEquivalentInput(input, call.equivalent, at)
       if (processKey && !process) started.set(metadata[processKey], args)
       if (fromResult) await before?.(shown, { args })
       const run = async (result: Fields): Promise<unknown> => {
@@ -87,7 +87,7 @@ export function withEquivalents(
 }
 
 /** Each such call has an id of its own, because plugins pair the two hooks by it. */
-function madeUp(input: Fields, equivalent: Equivalent, at: number): Fields {
+function toEquivalentInput(input: Fields, equivalent: Equivalent, at: number): Fields {
   return { ...input, tool: equivalent.tool, callID: `${input.callID}:${at + 1}`, [EQUIVALENT]: equivalent }
 }
 

@@ -12,11 +12,11 @@ import type { Namespace } from "../plugin/read-module.ts"
 import { patchProcess } from "../process/per-project/index.ts"
 import {
   assignGraph,
-  codeOwner,
-  filesOnStack,
+  getCodeOwner,
   getProject,
   inheritedScope,
   isRuntime,
+  listFilesOnStack,
   type Owner,
   type Project,
   runIn,
@@ -82,7 +82,7 @@ const evaluatedFor = shared("v2.evaluated-for.1", () => new WeakMap<object, Proj
 export function createInstances({ root, name }: Pick<PluginContext, "root" | "name">, load: Load): Instances {
   patchProcess()
   const folder = path.join(root, path.sep)
-  const owner = codeOwner(`${folder} ${name}`)
+  const owner = getCodeOwner(`${folder} ${name}`)
   const plugin: Source = {
     load,
     folder,
@@ -128,7 +128,7 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
     const stale = (isNew ? first.files : Object.keys(cache)).filter((file) => isOwn(file) && !belongsTo(project, file))
     const graph = isNew ? undefined : createGraph(stale, project)
     if (!graph) {
-      forget([...stale, ...listCached([...unshared, ...(wasCached ? unseenTrees(folder) : [])])])
+      forget([...stale, ...listCached([...unshared, ...(wasCached ? takeUnseenTrees(folder) : [])])])
       if (project) owner.projects.add(project)
     }
     return evaluate(plugin, project, graph).module.catch((error: unknown) => {
@@ -149,8 +149,8 @@ function evaluate(plugin: Source, project: Project | undefined, importer: Import
 
   const scope: Scope = () => {
     evaluation.usedCwd = true
-    if (owner.importing === scope) for (const tree of treesOnStack(plugin)) unshared.add(tree)
-    return evaluation.project === UNDECIDED ? scratchProject() : evaluation.project
+    if (owner.importing === scope) for (const tree of listTreesOnStack(plugin)) unshared.add(tree)
+    return evaluation.project === UNDECIDED ? getScratchProject() : evaluation.project
   }
   scope.peek = () => (evaluation.project === UNDECIDED ? undefined : evaluation.project)
   const importScripts: Importer = (file, scripts = []) => {
@@ -203,7 +203,7 @@ function readRealCwd(): string {
 }
 
 /** Where an undecided import works, so that it leaves nothing in the home folder. One that does is made again. */
-function scratchProject(): Project {
+function getScratchProject(): Project {
   return shared("v2.scratch-project.1", () => {
     const cwd = mkdtempSync(path.join(tmpdir(), "ocp-no-project-"))
     process.on("exit", () => rmSync(cwd, { recursive: true, force: true }))
@@ -239,14 +239,14 @@ function findTreeRoot(file: string): string | undefined {
 }
 
 /** The trees of the dependencies that are running now. graceful-fs asks for the folder only to fill a cache. */
-function treesOnStack({ isOwn }: Source): string[] {
-  const files = filesOnStack()
+function listTreesOnStack({ isOwn }: Source): string[] {
+  const files = listFilesOnStack()
   if (files.some((file) => file.includes(`${NODE_MODULES}graceful-fs${path.sep}`))) return []
   return files.flatMap((file) => (isOwn(file) ? [] : (findTreeRoot(file) ?? [])))
 }
 
 /** The trees above a plugin file, once. The host has loaded them unobserved, so OCP must do so again to learn their ways. */
-function unseenTrees(folder: string): string[] {
+function takeUnseenTrees(folder: string): string[] {
   const seen = shared("v2.seen-trees.1", () => new Set<string>())
   const trees = new Set(Object.keys(cache).flatMap((file) => findTreeRoot(file) ?? []))
   const unseen = [...trees].filter((tree) => !seen.has(tree) && folder.startsWith(path.dirname(tree) + path.sep))

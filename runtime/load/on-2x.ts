@@ -6,7 +6,7 @@ import { type PluginModule, readModule } from "../plugin/read-module.ts"
 import { boundToHost, getProject } from "../process/project-cwd.ts"
 import { swallow } from "../report/trace.ts"
 import { createInstances, type Load } from "./module-per-project.ts"
-import { supervised } from "./supervise.ts"
+import { supervise } from "./supervise.ts"
 import { traceContext } from "./trace-hooks.ts"
 
 /** Stands for a plugin whose top level needs a project, so that nothing is known of it before `setup`. */
@@ -35,7 +35,7 @@ export async function setUp(module: PluginModule | undefined, plugin: PluginCont
     if (!definition) {
       if (!servers.length) throw new Error("it exports no plugin function")
       const { setupClassic } = await import("../adapters/classic-on-2x/index.ts")
-      return await setupClassic(supervised(servers, plugin), plugin, context)
+      return await setupClassic(supervise(servers, plugin), plugin, context)
     }
     const cleanup =
       plugin.dialect === "promise-v2"

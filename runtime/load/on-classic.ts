@@ -4,7 +4,7 @@ import type { PluginContext } from "../plugin/context.ts"
 import type { Definition, PluginModule } from "../plugin/read-module.ts"
 import { requestCheckHooks } from "../redaction/self-check.ts"
 import { showToasts } from "../report/reporter.ts"
-import { supervised } from "./supervise.ts"
+import { supervise } from "./supervise.ts"
 
 /** The functions that a classic host is given for a module. One that failed to load keeps one, to tell the user through. */
 export function createServers(module: PluginModule | undefined, plugin: PluginContext): Plugin[] {
@@ -12,7 +12,7 @@ export function createServers(module: PluginModule | undefined, plugin: PluginCo
   const own = servers.length || !definition ? servers : [toServer(definition, plugin)]
   // On a fork, the adapter brings that check.
   const adapt = plugin.host.reference && !servers.length ? withRequestCheck : adaptClassic
-  const adapted = supervised(own, plugin).map((server) => adapt(server, plugin))
+  const adapted = supervise(own, plugin).map((server) => adapt(server, plugin))
   return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
     showToasts(plugin.report, input)
     return server(input, options)

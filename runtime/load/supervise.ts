@@ -1,17 +1,18 @@
-import type { Config, Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
+import type { Hooks, Plugin, PluginInput } from "@opencode-ai/plugin"
 import { getMessage } from "../../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { fillVariables, hasDeferredVariables } from "../config/deferred-variables.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import { exportNames } from "../plugin/read-module.ts"
 import { isRecord } from "../util/plain.ts"
+import { withAdoptedProviders } from "./adopt-providers.ts"
 import { withForkNames } from "./fork-names.ts"
 import { traceHooks } from "./trace-hooks.ts"
 
 const PLUGIN_NAME = /^[A-Z]|^default$|[pP]lugin|[gG]uard|[hH]ook/
 
 /** Records what each of a module's plugin functions returns. One that throws costs only its own hooks. */
-export function supervised(servers: Plugin[], plugin: PluginContext): Plugin[] {
+export function supervise(servers: Plugin[], plugin: PluginContext): Plugin[] {
   const { report, host } = plugin
   let firstToThrow = servers.length
   return servers.map((server, index) => async (input, options) => {
@@ -43,42 +44,4 @@ function readHooks(returned: unknown, input: PluginInput): Hooks {
   if (!inherited.length) return returned
   const bound = (value: unknown): unknown => (typeof value === "function" ? value.bind(returned) : value)
   return Object.fromEntries([...Object.keys(returned), ...inherited].map((name) => [name, bound(returned[name])]))
-}
-
-/** Has the providers that a config names by file adopted. The code for it is loaded only when there is one. */
-export async function adoptConfiguredProviders(config: Config, plugin: PluginContext): Promise<void> {
-  const providers = Object.values(config.provider ?? {})
-  const holders = providers.flatMap((each) => [
-    each,
-    ...Object.values(each?.models ?? {}).map((model) => model?.provider),
-  ])
-  if (!holders.some((holder) => holder?.npm?.startsWith("file:"))) return
-  await (await import("../adapters/provider/redirect.ts")).redirectProviders(config, plugin)
-}
-
-/** A plugin may name a file of its own as a provider, which goes around the package's provider entry. */
-function withAdoptedProviders(hooks: Hooks, plugin: PluginContext): Hooks {
-  const { config, provider } = hooks
-  if (!config && !provider?.models) return hooks
-  const added: Hooks = {}
-  if (config) {
-    added.config = async (value) => {
-      await config.call(hooks, value)
-      // Some plugins settle their tools only now.
-      Object.assign(wrapped, hooks, added)
-      await adoptConfiguredProviders(value, plugin)
-    }
-  }
-  if (provider?.models) {
-    const list = provider.models.bind(provider)
-    const models: typeof list = async (...args) => {
-      const [found, { redirected }] = await Promise.all([list(...args), import("../adapters/provider/redirect.ts")])
-      for (const model of Object.values(found ?? {}))
-        if (model.api?.npm) model.api.npm = redirected(model.api.npm, plugin)
-      return found
-    }
-    added.provider = { ...provider, models }
-  }
-  const wrapped: Hooks = { ...hooks, ...added }
-  return wrapped
 }

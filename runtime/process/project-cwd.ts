@@ -93,7 +93,7 @@ export function inheritedScope(): Scope | undefined {
 export function currentScope(): Scope | undefined {
   const inherited = inheritedScope()
   if (inherited || !state.owners.size) return inherited
-  const stack = filesOnStack().join("\n")
+  const stack = listFilesOnStack().join("\n")
   const owners = [...state.owners.values()].filter(({ paths }) => paths.some((each) => stack.includes(each)))
   const [project] = owners.flatMap(({ projects }) => [...projects]).sort((a, b) => b.lastCall - a.lastCall)
   return owners.find(({ importing }) => importing)?.importing ?? (project && (() => project))
@@ -111,7 +111,7 @@ export function peekProject(): Project | undefined {
 }
 
 /** The files of the running code and of its callers, without OCP's own. */
-export function filesOnStack(): string[] {
+export function listFilesOnStack(): string[] {
   const frames = String(new Error().stack).matchAll(/^\s*at (?:.*? \()?(.+?):\d+(?::\d+)?\)?$/gm)
   return [...frames].map(([, file = ""]) => file).filter((file) => !isRuntime(file))
 }
@@ -122,7 +122,7 @@ export function isRuntime(file: string): boolean {
 }
 
 /** The record by which `currentScope` knows one plugin's code. */
-export function codeOwner(plugin: string): Owner {
+export function getCodeOwner(plugin: string): Owner {
   const owner = state.owners.get(plugin) ?? { paths: [], projects: new Set() }
   state.owners.set(plugin, owner)
   return owner

@@ -65,7 +65,7 @@ export class EditLog {
     const session = this.#sessions.get(sessionID) ?? newSession()
     this.#sessions.set(sessionID, session)
     session.usedAt = Date.now()
-    const find = partFinder(read(), before)
+    const find = createPartFinder(read(), before)
     for (const old of before) {
       const part = find(old) ?? {}
       const edit = { before: old.texts, after: listTexts(part) }
@@ -186,7 +186,7 @@ function snapshotAll(messages: LoggedMessage[]): Snapshot[] {
 }
 
 /** Finds what has become of a part. It is nearly always where it was, so an index is built only for one that is not. */
-function partFinder(messages: LoggedMessage[], before: Snapshot[]): (old: Snapshot) => Fields | undefined {
+function createPartFinder(messages: LoggedMessage[], before: Snapshot[]): (old: Snapshot) => Fields | undefined {
   let index: { known: Set<unknown>; parts: Map<string, Fields[]> } | undefined
   return ({ id, messageID, message, position }) => {
     const usual = messages[message]?.parts[position]

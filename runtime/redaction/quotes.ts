@@ -82,7 +82,7 @@ export async function catchUp(
  * Edits for text that belongs to no session, such as a prompt that Kilo is asked to improve. The transform sees it as
  * the first prompt of a new session, so what it keeps for the real ones is not touched.
  */
-export async function redactorForDraft(
+export async function createDraftRedactor(
   { log, transform }: Transformer,
   quotes: string[],
   model: Fields,

@@ -16,8 +16,8 @@ export interface Unadapted {
   /** Its file or folder. */
   target: string
   options?: Fields
-  /** "listed" is in a config, "dropped" lies in one of the host's own folders, and "skipped" is unknown to the host. */
-  kind: "listed" | "dropped" | "skipped"
+  /** "listed" is in a config, "scanned" lies in one of the host's own folders, and "skipped" is unknown to the host. */
+  kind: "listed" | "scanned" | "skipped"
   isPackage: boolean
   /** It is listed before the host plugin, so a classic host has run it already. */
   isEarly?: boolean
@@ -68,7 +68,7 @@ export function findUnadapted(
     (file: string): Unadapted => ({ name: file, target: file, kind, isPackage: false, isEarly: !!missed })
   const all = [
     ...listed,
-    ...listScannedFiles(host, place, "plugin").map(local("dropped")),
+    ...listScannedFiles(host, place, "plugin").map(local("scanned")),
     ...listSkippedFiles(host, place, "plugin").map(local("skipped")),
   ]
 
@@ -93,7 +93,7 @@ export function reportMissing({ name, error }: Missing): PluginContext {
 }
 
 /** Whether the host runs this plugin exactly as its author meant. */
-export function isAtHome({ dialect, forks }: Origin): boolean {
+export function runsAsWritten({ dialect, forks }: Origin): boolean {
   const { host } = hostPlugin
   return dialect === "classic" && (forks ? forks.includes(host.id) : !!host.reference)
 }

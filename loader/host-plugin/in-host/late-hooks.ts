@@ -14,7 +14,7 @@ const RESERVED = 8
 const reserved = shared("host-plugin.late-hooks.1", () => new WeakMap<object, Hooks[]>())
 
 /** Plugin functions for the standby, each of which gives the host one empty object. */
-export function reservers(): Plugin[] {
+export function createPlaceholders(): Plugin[] {
   return Array.from({ length: RESERVED }, () => async ({ client }) => {
     const hooks: Hooks = {}
     reserved.set(client, [...(reserved.get(client) ?? []), hooks])

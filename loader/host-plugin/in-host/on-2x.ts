@@ -63,7 +63,7 @@ function toPlugin(unadapted: Unadapted): Runnable {
     ...unadapted,
     async adapt(filePlugin) {
       // The host takes a 2.x plugin from anywhere but a config entry that names a single file.
-      const hostTakes = unadapted.kind === "dropped" || !filePlugin.isFile
+      const hostTakes = unadapted.kind === "scanned" || !filePlugin.isFile
       if (hostTakes && filePlugin.origin.dialect === "2.x") return leaveToHost(filePlugin)
       const adapted = await adaptFilePlugin(filePlugin)
       const isNative = adapted.module?.definition && filePlugin.origin.dialect !== "promise-v2"

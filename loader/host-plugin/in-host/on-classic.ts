@@ -1,5 +1,5 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
-import { adoptConfiguredProviders } from "../../../runtime/load/supervise.ts"
+import { adoptConfiguredProviders } from "../../../runtime/load/adopt-providers.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
 import { listSkippedFiles } from "../../config/plugin-files.ts"
 import { findUnadapted, reportMissing } from "./find-unadapted.ts"

@@ -23,7 +23,7 @@ export function readMendedLayers(directory: string): Layer[] {
 }
 
 /** The ids of the plugins that were hidden along with the host plugin. Undefined if the standby has nothing to do. */
-export function missedPlugins(directory: string): string[] | undefined {
+export function findMissedPlugins(directory: string): string[] | undefined {
   readMendedLayers(directory)
   return atStart.missed ?? (isLeftUnlisted(directory) ? [] : undefined)
 }

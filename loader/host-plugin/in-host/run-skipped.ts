@@ -7,7 +7,7 @@ import type { Entry } from "../../../runtime/load/adapt-plugin.ts"
 import { swapExports } from "../../../runtime/process/swap-exports.ts"
 import { adaptFilePlugin, isImported, leaveToHost } from "./file-plugins/import.ts"
 import { adaptToolFile } from "./file-plugins/tools.ts"
-import { isAtHome, type Unadapted } from "./find-unadapted.ts"
+import { runsAsWritten, type Unadapted } from "./find-unadapted.ts"
 import { placeHooks } from "./late-hooks.ts"
 import { wasTakenOverEarly } from "./listed-early.ts"
 import { describePlugin, hostPlugin, isOnBun } from "./self.ts"
@@ -32,7 +32,7 @@ export async function adaptInMemory(
   async function tryToPrepare(unadapted: Unadapted): Promise<Fallback | undefined> {
     const { name, kind, target } = unadapted
     if (wasTakenOverEarly(name, input)) return undefined
-    const isMoved = hasSkipped && kind === "dropped" && target.startsWith(globalFolder)
+    const isMoved = hasSkipped && kind === "scanned" && target.startsWith(globalFolder)
     return prepare(unadapted, input, isMoved).catch((error) => {
       const message = `${name} is not adapted, so its guards may not hold: ${getMessage(error)}`
       return void hostPlugin.report.problem(`not-adapted:${name}`, message)
@@ -58,10 +58,11 @@ export async function adaptInMemory(
 async function prepare(unadapted: Unadapted, input: PluginInput, isMoved: boolean): Promise<Fallback> {
   const filePlugin = describePlugin(unadapted.target, unadapted.name)
   const imported = unadapted.kind !== "skipped" && (await isImported(filePlugin))
-  // Even at home a plugin is taken over for a package's load record, for options that OCP has to fill in, and for the
-  // calls that a fork keeps from its own plugins' guards.
+  // Even a plugin that runs as written is taken over: for a package's load record, for options that OCP has to fill in,
+  // and for the calls that a fork keeps from its own plugins' guards.
   const wantsEntry = unadapted.isPackage || hasDeferredVariables(unadapted.options) || !hostPlugin.host.reference
-  if (imported && isAtHome(filePlugin.origin) && !(wantsEntry && isOnBun)) return async () => leaveToHost(filePlugin)
+  if (imported && runsAsWritten(filePlugin.origin) && !(wantsEntry && isOnBun))
+    return async () => leaveToHost(filePlugin)
 
   const { entry, module } = await adaptFilePlugin(filePlugin)
   // The host runs what it has imported, as it is, if that is listed first or its exports cannot be swapped.

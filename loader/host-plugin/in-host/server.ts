@@ -9,9 +9,9 @@ import { reportPatch } from "../../../runtime/process/self-check.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import { type Split, splitExports } from "../../../runtime/process/split-exports.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
-import { reservers } from "./late-hooks.ts"
+import { createPlaceholders } from "./late-hooks.ts"
 import { takeOverEarlyFiles } from "./listed-early.ts"
-import { isLeftUnlisted, missedPlugins } from "./relist.ts"
+import { findMissedPlugins, isLeftUnlisted } from "./relist.ts"
 import { guarded, hostPlugin } from "./self.ts"
 import { watchInstalls } from "./watch.ts"
 
@@ -31,7 +31,7 @@ const server: Plugin = (input) => serve(input)
 
 /** Called by the standby file, after the listed plugins. It takes over where the host plugin is hidden or unlisted. */
 async function standIn(input: PluginInput): Promise<Hooks> {
-  const missed = !served.has(input.client) && guarded(() => missedPlugins(input.directory))
+  const missed = !served.has(input.client) && guarded(() => findMissedPlugins(input.directory))
   return missed ? serve(input, missed) : {}
 }
 
@@ -67,7 +67,7 @@ let isSplit = false
 /** What the standby file exports as `then` on a classic host. */
 function splitStandby(): Split | undefined {
   isSplit = hostPlugin.host.pluginApi === "classic"
-  return isSplit ? splitExports([standIn, ...reservers()], {}) : undefined
+  return isSplit ? splitExports([standIn, ...createPlaceholders()], {}) : undefined
 }
 
 /** Called by the standby's default export, which a host that has taken its `then` never sees. */

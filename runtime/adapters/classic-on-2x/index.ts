@@ -6,7 +6,7 @@ import { swallow } from "../../report/trace.ts"
 import { type AdapterContext, createAdapterContext, type Peer } from "./context.ts"
 import { serveCallHooks } from "./hooks/calls.ts"
 import { createPluginInput } from "./input.ts"
-import { listedPackages, moveIfUnlisted, startPlugin } from "./start.ts"
+import { listPackages, moveIfUnlisted, startPlugin } from "./start.ts"
 
 const REQUEST_HOOKS = [
   "experimental.chat.system.transform",
@@ -26,7 +26,7 @@ export async function setupClassic(
   const adapter = createAdapterContext(context as Context, plugin)
   const input = createPluginInput(adapter)
   const { ocp: _ours, ...options } = adapter.context.options ?? {}
-  const listed = listedPackages(adapter)
+  const listed = listPackages(adapter)
   const started: Hooks[] = []
   for (const [index, server] of servers.entries()) {
     const start = (): Promise<Hooks> => server(input, Object.keys(options).length ? options : undefined)

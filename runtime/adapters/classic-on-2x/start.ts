@@ -33,7 +33,7 @@ export async function startPlugin(adapter: AdapterContext, index: number, start:
 }
 
 /** The package names in the config's plugin lists. */
-export function listedPackages({ plugin, directory }: AdapterContext): string[] {
+export function listPackages({ plugin, directory }: AdapterContext): string[] {
   const layers = configLayers(plugin.host, { cwd: directory, env: process.env }, swallow("reading a config"))
   const entries = layers.flatMap(({ value }) => [value.plugin ?? [], value.plugins ?? []].flat())
   return entries.flatMap((entry) => readPluginEntry(entry) ?? []).map(({ spec }) => splitSpec(spec).name ?? spec)
@@ -43,7 +43,7 @@ export function listedPackages({ plugin, directory }: AdapterContext): string[] 
 export function moveIfUnlisted(adapter: AdapterContext, before: string[]): boolean {
   const { plugin } = adapter
   if (!before.includes(plugin.name)) return false
-  const now = listedPackages(adapter)
+  const now = listPackages(adapter)
   if (now.includes(plugin.name)) return false
   const successors = [plugin.name, ...now.filter((name) => !before.includes(name))]
   const context = boundToHost(keepAliveAfterUnlist(adapter.context, successors, adapter.close))

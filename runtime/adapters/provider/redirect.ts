@@ -5,7 +5,7 @@ import { toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context } from "../../opencode2/context.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { patchProcess } from "../../process/per-project/index.ts"
-import { codeOwner, getProject, workIn } from "../../process/project-cwd.ts"
+import { getCodeOwner, getProject, workIn } from "../../process/project-cwd.ts"
 import { inProject } from "./in-project.ts"
 import { adaptProvider, adoptModel, adopts } from "./index.ts"
 import { findOriginal, writeStandIn } from "./stand-in.ts"
@@ -42,7 +42,7 @@ export async function adoptFileProviders(
     const url = toNpmName(model.package)
     if (!url.startsWith("file://")) return
     patchProcess()
-    const owner = Object.assign(codeOwner(url), { paths: [fileURLToPath(url)] })
+    const owner = Object.assign(getCodeOwner(url), { paths: [fileURLToPath(url)] })
     run(() => owner.projects.add(getProject(directory)))
   })
   await context.aisdk.hook("language", (event) => {

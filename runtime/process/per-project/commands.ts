@@ -17,7 +17,7 @@ export function patchCommands(env: object): void {
   // Every form of `node:child_process` ends in one of these two.
   for (const name of ["spawn", "spawnSync"]) {
     rewriteArguments(Bun, name, ([first, options]) =>
-      Array.isArray(first) ? [first, spawnOptions(options)] : [spawnOptions(first)],
+      Array.isArray(first) ? [first, toSpawnOptions(options)] : [toSpawnOptions(first)],
     )
   }
   rewriteArguments(Bun, "which", ([command, options]) => [
@@ -28,7 +28,7 @@ export function patchCommands(env: object): void {
 }
 
 /** `PWD` is on the prototype of `process.env`, so a copy of the environment has it put back, the host's copies too. */
-function spawnOptions(given: unknown): unknown {
+function toSpawnOptions(given: unknown): unknown {
   const options = withCwd(given)
   const { cwd, env } = fields(options)
   const isPlugin = options !== given || inheritedScope()

@@ -104,12 +104,12 @@ function interceptFetch(): Fetches {
     if (!call) return send(args)
     fetches.sent++
     if (call.refusal !== undefined) return Promise.reject(new Error(call.refusal))
-    return (send([call.url, init]) as Promise<Response>).then((response) => edited(response, call))
+    return (send([call.url, init]) as Promise<Response>).then((response) => editResponse(response, call))
   })
   return fetches
 }
 
-async function edited(response: Response, { editResult, url }: ScriptFetch): Promise<Response> {
+async function editResponse(response: Response, { editResult, url }: ScriptFetch): Promise<Response> {
   if (!editResult.length) return response
   const text = await response.clone().text()
   const output = { title: `${url} (${response.headers.get("content-type") ?? ""})`, output: text, metadata: {} }

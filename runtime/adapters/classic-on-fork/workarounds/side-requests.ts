@@ -20,10 +20,10 @@ import {
 import { redactPriorSummary } from "../../../redaction/prior-summary.ts"
 import {
   catchUp,
+  createDraftRedactor,
   listQuotes,
   PROMPT_TIMEOUT_MS,
   redactMessages,
-  redactorForDraft,
   type Transformer,
 } from "../../../redaction/quotes.ts"
 import { editRequestBodies, isFetchBypassed } from "../../../redaction/request-bodies.ts"
@@ -115,7 +115,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
   async function redactDraft(messages: Fields[], request: SdkRequest): Promise<Fields[]> {
     refill(messages, redactMessages(messages, log.redactor()))
     if (!own) return messages
-    const redactor = await redactorForDraft(transformer, listQuotes(messages), toClassicModel(request))
+    const redactor = await createDraftRedactor(transformer, listQuotes(messages), toClassicModel(request))
     return refill(messages, redactMessages(messages, redactor))
   }
 
@@ -183,7 +183,7 @@ export function sideRequestHooks(hooks: HookTable, adapter: AdapterContext): Hoo
     const edited = redactMessages(body, await createRedactor(original, recentSessions()))
     const stored = listQuotes(edited).flatMap((quote) => STORED_MEMORY.exec(quote) ?? [])
     if (!own || !stored.length || !latestModel) return edited
-    return redactMessages(edited, await redactorForDraft(transformer, stored, latestModel))
+    return redactMessages(edited, await createDraftRedactor(transformer, stored, latestModel))
   }
 
   const plugins = adapter.common("classic.side-requests.1", () => ({ count: 0 }))

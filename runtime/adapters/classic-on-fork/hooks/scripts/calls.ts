@@ -27,10 +27,10 @@ const SHELL_KEYS = [
 /** `request` is what the prelude sends: `tool`, or `file` for `files.readText` and `files.writeText`. */
 export function toHostCall({ tool, file, args: given }: Fields, adapter: AdapterContext): HostCall {
   const args = isRecord(given) ? given : {}
-  if (typeof file === "string") return fileCall(file, args, adapter)
+  if (typeof file === "string") return toFileCall(file, args, adapter)
   if (tool !== SHELL_TOOL) return { tool: String(tool), args, back: (edited) => edited }
   // Only the keys that hooks have seen go on, since the host would repair a misspelt one.
-  const pairs = SHELL_KEYS.map(([own, direct]) => [direct, own in args ? args[own] : misspeltValue(args, own)])
+  const pairs = SHELL_KEYS.map(([own, direct]) => [direct, own in args ? args[own] : findMisspeltValue(args, own)])
   return {
     tool: CLASSIC_TOOLS.shell,
     args: defined(Object.fromEntries(pairs)),
@@ -38,7 +38,7 @@ export function toHostCall({ tool, file, args: given }: Fields, adapter: Adapter
   }
 }
 
-function fileCall(tool: string, args: Fields, { input: { worktree, directory }, names }: AdapterContext): HostCall {
+function toFileCall(tool: string, args: Fields, { input: { worktree, directory }, names }: AdapterContext): HostCall {
   // The host reads from the worktree, and writes only to the temporary folder.
   const base = tool === "write" ? tmpdir() : worktree === "/" ? directory : worktree
   const call = names.hostCall(tool, { ...args, filePath: path.resolve(base, String(args.filePath)) })
@@ -47,7 +47,7 @@ function fileCall(tool: string, args: Fields, { input: { worktree, directory }, 
 }
 
 /** MiMo ignores case and separators in a key, and forgives one wrong letter in a long one. */
-function misspeltValue(args: Fields, key: string): unknown {
+function findMisspeltValue(args: Fields, key: string): unknown {
   const plain = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, "")
   const wanted = plain(key)
   const fits = (given: string): boolean => given === wanted || (wanted.length >= 5 && isOneEditApart(given, wanted))

@@ -24,18 +24,18 @@ export function parseCommands(script: string): string[][] | undefined {
       continue
     }
     const document = take(HERE_DOCUMENT)
-    const word = document ? (document[3] ?? "") : take(WORD)?.[0].replace(QUOTING, unquoted)
+    const word = document ? (document[3] ?? "") : take(WORD)?.[0].replace(QUOTING, unquote)
     if (word === undefined) return undefined
     words.push(word)
   }
   return [...commands, words].filter((command) => command.length)
 }
 
-function unquoted(_all: string, double?: string, single?: string, escaped?: string): string {
+function unquote(_all: string, double?: string, single?: string, escaped?: string): string {
   return double?.replace(/\\(["\\$])/g, "$1") ?? single ?? escaped ?? ""
 }
 
 export function printCommands(commands: string[][]): string {
-  const quoted = (word: string): string => `"${word.replace(/["\\$]/g, "\\$&")}"`
-  return commands.map((words) => words.map(quoted).join(" ")).join("\n")
+  const quote = (word: string): string => `"${word.replace(/["\\$]/g, "\\$&")}"`
+  return commands.map((words) => words.map(quote).join(" ")).join("\n")
 }
