@@ -1,36 +1,24 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
-import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "../opencode2/notice-channel.ts"
+import type { Context } from "@opencode/plugin/tui/context"
+import { NOTICES, OWN_TITLE, type Toast } from "../opencode2/notice-channel.ts"
 import { swallow } from "../report/trace.ts"
 import { createQueue } from "../util/queue.ts"
 
 const WARNING_TIME = 4_000
 const TOAST_TIME = 1_000
 
-type Place = { directory: string }
-
-interface TuiContext {
-  location?: Place
-  ui: { toast: { show(toast: Toast): void } }
-  client: {
-    rpc(definition: typeof NOTICES): {
-      take(request: TakeRequest, options: { location?: Place }): Promise<Toast[]>
-      events: { on(name: string, listener: (event: { location?: Place }) => unknown): () => void }
-    }
-  }
-}
-
 /** OCP's plugin for the TUI of OpenCode 2.x. It shows the toasts of classic plugins, and OCP's own warnings. */
 export default {
   id: "ocp",
-  setup(context: TuiContext): () => void {
+  setup(context: Context): () => void {
     const reader = randomUUID()
     const notices = context.client.rpc(NOTICES)
     const inTurn = createQueue()
 
     /** A toast replaces the one before it, so each of those that have waited is given a moment of its own. */
     async function showWaiting(): Promise<void> {
-      const toasts = await notices.take({ reader }, { location: context.location })
+      const toasts = (await notices.take({ reader }, { location: context.location })) as Toast[]
       for (const [index, toast] of toasts.entries()) {
         context.ui.toast.show(toast)
         const moment = toast.title === OWN_TITLE ? WARNING_TIME : index < toasts.length - 1 ? TOAST_TIME : 0
