@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs"
+import { mkdtempSync, realpathSync, writeFileSync } from "node:fs"
 import path from "node:path"
 import Arborist from "@npmcli/arborist"
 import optionalSet from "@npmcli/arborist/lib/optional-set.js"
@@ -9,7 +9,7 @@ import pacote from "pacote"
 import { getPackageName, type Tree } from "../loader/cache/layout.ts"
 import type { Staged } from "../loader/cache/staged.ts"
 import type { Installer, Job } from "../loader/commands/job.ts"
-import { attempt, isInside, remove } from "../loader/fs/files.ts"
+import { attempt, formatJson, isInside, remove, replaceWithLink } from "../loader/fs/files.ts"
 import { inspectFolder } from "../loader/package/apply.ts"
 import { isFacade } from "../loader/package/assets.ts"
 import { findPackage, listDependencies } from "../loader/package/dependencies.ts"
@@ -185,9 +185,7 @@ function isAmong(specs: string[], name: string): boolean {
 
 /** For a package that depends on a folder of its own, such as `file:./vendor`. The tree will be moved and copied. */
 function writeLink({ path: link, realpath }: Node, root: string): Checksum {
-  mkdirSync(path.dirname(link), { recursive: true })
-  remove(link)
-  symlinkSync(isInside(root, realpath) ? path.relative(path.dirname(link), realpath) : realpath, link, "dir")
+  replaceWithLink(link, isInside(root, realpath) ? path.relative(path.dirname(link), realpath) : realpath, "dir")
   return [link, 0]
 }
 
@@ -217,5 +215,5 @@ function tryInspect(folder: string): PackageInfo | undefined {
 function writeRootManifest(root: string, name: string, localSource?: string): void {
   const { [name]: source, ...others } = readManifest(root)?.dependencies ?? {}
   const dependencies = { [name]: localSource ?? source, ...others }
-  writeFileSync(path.join(root, "package.json"), `${JSON.stringify({ dependencies }, null, 2)}\n`)
+  writeFileSync(path.join(root, "package.json"), formatJson({ dependencies }))
 }

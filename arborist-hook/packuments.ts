@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync } from "node:fs"
+import { existsSync } from "node:fs"
 import path from "node:path"
 import validVersion from "semver/functions/valid.js"
 import minVersion from "semver/ranges/min-version.js"
 import { replaceFile } from "../loader/fs/files.ts"
-import { type Assets, FACADES, facadeFiles, isFacade } from "../loader/package/assets.ts"
+import { type Assets, FACADES, isFacade, readFacadeManifest } from "../loader/package/assets.ts"
 import { facadeTarball } from "../loader/package/facade-tarball.ts"
 
 /** The part of a Map that pacote asks of a `packumentCache`. */
@@ -77,7 +77,7 @@ export class Packuments implements PackumentCache {
 
   /** Only a version that is chosen has its `dist` read, and so gets packed. */
   #manifest(name: string, version: string): object {
-    const manifest = JSON.parse(facadeFiles(this.#kit(), name, { version })["package.json"] ?? "")
+    const manifest = { ...readFacadeManifest(this.#kit(), name), version }
     let dist: object | undefined
     return Object.defineProperty(manifest, "dist", {
       enumerable: true,
@@ -88,7 +88,6 @@ export class Packuments implements PackumentCache {
   #dist(name: string, version: string): object {
     const { fileName, bytes, integrity } = facadeTarball(this.#kit(), name, version)
     const file = path.join(this.#root, ".ocp", fileName)
-    mkdirSync(path.dirname(file), { recursive: true })
     if (!existsSync(file)) replaceFile(file, bytes)
     return { tarball: `file:${file}`, integrity }
   }

@@ -7,7 +7,8 @@ import { crc32 } from "node:zlib"
 import npa from "npm-package-arg"
 import satisfies from "semver/functions/satisfies.js"
 import validRange from "semver/ranges/valid.js"
-import { attempt, isDraft, isInside, readText } from "../loader/fs/files.ts"
+import { attempt, isDraft, isInside } from "../loader/fs/files.ts"
+import { readContents } from "../loader/package/apply.ts"
 import { isFacade } from "../loader/package/assets.ts"
 import { type Dependency, findPackage, listDependencies } from "../loader/package/dependencies.ts"
 import { findEntryPoints } from "../loader/package/entry-points.ts"
@@ -60,7 +61,7 @@ function listNeeds(folder: string): Dependency[] {
   const manifest = readManifest(folder) ?? {}
   const declared = listDependencies(manifest)
   if (isInstalledPackage(folder)) return declared
-  const read = (file: string): string | undefined => readText(path.join(folder, file))
+  const { read } = readContents(folder)
   const points = attempt(() => findEntryPoints(manifest, read))
   const imports = points
     ? createScan(read).imports([points.plugin, points.pluginOn2x, points.root ?? points.plugin])

@@ -1,18 +1,17 @@
 import path from "node:path"
 import { getNodeValue } from "jsonc-parser"
 import { readText } from "../loader/fs/files.ts"
-import { type Assets, FACADES, facadeFiles } from "../loader/package/assets.ts"
+import { type Assets, FACADES, readFacadeManifest } from "../loader/package/assets.ts"
+import type { LockEntry } from "../loader/package/dependencies.ts"
 import { facadeTarball } from "../loader/package/facade-tarball.ts"
-import { parseManifest, readManifest } from "../loader/package/manifest.ts"
+import { readManifest, tryManifest } from "../loader/package/manifest.ts"
 import { declaredBy } from "../loader/package/recognize.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
-import { tryManifest } from "../loader/project/installed.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
 import { type Built, type Edit, type ManagerSetup, onUndo } from "../loader/project/manager-setup.ts"
 import { foldersMatching } from "../loader/project/members.ts"
 import { parseConfig } from "../runtime/config/parse.ts"
-import { LOCKFILES } from "./lockfile.ts"
-import { type LockEntry, relock } from "./relock.ts"
+import { LOCKFILES, relock } from "./lockfile.ts"
 
 type Fields = Record<string, Record<string, unknown> | undefined>
 
@@ -115,10 +114,9 @@ function listOverridden(root: string, built: Built): Record<string, LockEntry> {
   const entries = Object.entries(FACADES).flatMap(([name, { version }]) => {
     const resolved = String(fields.get("overrides", name))
     if (!OVERRIDE.test(resolved)) return []
-    const { dependencies } = parseManifest(facadeFiles(built.assets, name)["package.json"] ?? "", name)
-    return [
-      [name, { version, resolved, integrity: facadeTarball(built.assets, name, version).integrity, dependencies }],
-    ]
+    const { dependencies } = readFacadeManifest(built.assets, name)
+    const { integrity } = facadeTarball(built.assets, name, version)
+    return [[name, { version, resolved, integrity, dependencies }]]
   })
   return Object.fromEntries(entries)
 }

@@ -1,13 +1,12 @@
 import path from "node:path"
 import type { Failure } from "../loader/config/change.ts"
-import { isInside, listNames, readText } from "../loader/fs/files.ts"
-import { parseManifest } from "../loader/package/manifest.ts"
+import { isInside, listNames } from "../loader/fs/files.ts"
 import { adaptProject, describe } from "../loader/project/adapt.ts"
 import { build, embeddedAssets } from "../loader/project/embedded.ts"
 import { FOR_GIT, HOOK_FOLDER, writeDrop } from "../loader/project/folder.ts"
 import { linkImplicitDependency, prepareImplicitDependency } from "../loader/project/implicit-dependencies.ts"
 import { OcpError } from "../profiles/error.ts"
-import { LOCKFILES, lockedFacades } from "./lockfile.ts"
+import { readLockedApis } from "./lockfile.ts"
 import { type PackumentCache, Packuments } from "./packuments.ts"
 
 /** Given to the constructor as `ocp`. */
@@ -106,12 +105,6 @@ function isProject({ path: root, options: { global, cache, npxCache } }: Reifier
 function swappingFacades(root: string, options: ReifyOptions): ReifyOptions {
   // An update that is saved would rewrite the user's own range, so it waits for a command that saves nothing.
   if (options.add?.length || options.rm?.length || options.update) return options
-  const names = LOCKFILES.flatMap((file) => {
-    const text = readText(path.join(root, file))
-    // Arborist mends a lockfile with merge conflicts in it.
-    const locked =
-      text?.includes("/@opencode") && !text.includes("<<<<<<<") ? lockedFacades(parseManifest(text, file)) : []
-    return locked.filter(({ resolved }) => !resolved.includes(build)).map(({ name }) => name)
-  })
+  const names = readLockedApis(root).flatMap(({ name, resolved }) => (resolved.includes(build) ? [] : name))
   return names.length ? { ...options, update: { names: [...new Set(names)] }, save: false } : options
 }

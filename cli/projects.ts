@@ -10,7 +10,7 @@ import { pnpm } from "../pnpmfile/setup.ts"
 import { yarn } from "../yarn-plugin/setup.ts"
 import { ASSETS_FOLDER } from "./common.ts"
 
-export { installLockedFacades } from "../arborist-hook/relock.ts"
+export { installLockedFacades } from "../arborist-hook/lockfile.ts"
 export { catchUp, hookProject, isHooked } from "../loader/project/hook.ts"
 
 export const recipes: Record<"pnpm" | "yarn" | "npm", ManagerSetup> = { pnpm, yarn, npm }

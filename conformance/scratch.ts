@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs"
+import { existsSync, mkdirSync, rmSync } from "node:fs"
 import path from "node:path"
-import { readText, remove } from "../loader/fs/files.ts"
+import { readText, replaceWithLink } from "../loader/fs/files.ts"
 import type { Env } from "../profiles/folders.ts"
 import { supportedHosts } from "../profiles/index.ts"
 import { Command, type CommandOptions, type Outcome, onTerminal } from "./command.ts"
@@ -67,9 +67,7 @@ export class Scratch {
 
   /** Puts a program on the sandbox's PATH. */
   link(name: string, file: string): void {
-    const link = path.join(this.root, "bin", name)
-    remove(link)
-    symlinkSync(file, link)
+    replaceWithLink(path.join(this.root, "bin", name), file)
   }
 
   /** Puts pinned programs on the PATH: hosts by id, and package managers. A command that is run needs no such call. */

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process"
-import { readFileSync, statSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import path from "node:path"
-import { readText } from "../loader/fs/files.ts"
-import { isFacade } from "../loader/package/assets.ts"
+import { readModifiedTime, readText, toRelative } from "../loader/fs/files.ts"
+import { hasTypes, isFacade } from "../loader/package/assets.ts"
 import { memoize } from "../loader/package/imports.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
@@ -10,7 +10,6 @@ import { build, embeddedAssets } from "../loader/project/embedded.ts"
 import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
 import { findPnpmLockfile, PNPM_LOCKFILE } from "../loader/project/members.ts"
-import { hasTypes } from "../loader/project/types.ts"
 import { splitSpec } from "../runtime/config/spec.ts"
 import { deployedFolders, deployedIds, noteDeploy, takeDeployNote } from "./deploy.ts"
 import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
@@ -62,7 +61,7 @@ export function createHooks(root: string): OwnHooks {
     provide(root)
     const target = path.join(root, folder)
     // `pnpm deploy --legacy` on 12 would follow a member's relative path from the deployed folder.
-    return `file:${member && !isDeploy ? path.relative(member, target).replaceAll("\\", "/") : target}`
+    return `file:${member && !isDeploy ? toRelative(member, target) : target}`
   }
 
   function readPackage(manifest: PnpmManifest): PnpmManifest {
@@ -123,8 +122,7 @@ function provide(root: string): void {
 
 /** The exit handler also sees `pnpm run` and `pnpm list`. Some file systems keep times to two seconds only. */
 function hasWrittenTree(root: string): boolean {
-  const written = statSync(path.join(root, "node_modules/.modules.yaml"), { throwIfNoEntry: false })?.mtimeMs ?? 0
-  return written > performance.timeOrigin - 2_000
+  return readModifiedTime(path.join(root, "node_modules/.modules.yaml")) > performance.timeOrigin - 2_000
 }
 
 /** pnpm 9 and 10 show no hook what `add` is given, so they lock the real API, which a frozen install then refuses. */

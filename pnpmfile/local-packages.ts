@@ -1,3 +1,4 @@
+import { formatJson } from "../loader/fs/files.ts"
 import { type Assets, FACADES, facadeFiles } from "../loader/package/assets.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER } from "../loader/project/folder.ts"
 
@@ -26,6 +27,6 @@ export function localPackages(hook: string, assets: Assets): Drop {
     ...FOR_GIT,
     ...Object.fromEntries(facades),
     [HOOK_FILE]: hook,
-    [`${APPLY_FOLDER}/package.json`]: `${JSON.stringify(manifest, null, 2)}\n`,
+    [`${APPLY_FOLDER}/package.json`]: formatJson(manifest),
   }
 }

@@ -3,7 +3,7 @@ import path from "node:path"
 import { parse as lex } from "es-module-lexer"
 import { parseDocument } from "yaml"
 import { detectEol } from "../loader/config/jsonc-edit.ts"
-import { readText } from "../loader/fs/files.ts"
+import { readText, toRelative } from "../loader/fs/files.ts"
 import { BANNER } from "../loader/project/folder.ts"
 import { type Edit, type ManagerSetup, onUndo } from "../loader/project/manager-setup.ts"
 import { PNPM_LOCKFILE } from "../loader/project/members.ts"
@@ -56,7 +56,7 @@ function afterBlock(block: string, offset: number, text: string): string {
 }
 
 function printLines(file: string, own: string): string[] {
-  const up = path.relative(path.dirname(file), ".").replaceAll("\\", "/") || "."
+  const up = toRelative(path.dirname(file), ".") || "."
   const hook = JSON.stringify(`${up}/${HOOK_FILE}`)
   if (!file.endsWith(".mjs")) {
     const root = up === "." ? "__dirname" : `require("node:path").join(__dirname, ${JSON.stringify(up)})`

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
 import type { Files } from "../loader/fs/files.ts"
-import { type Assets, FACADE_MANIFEST, FACADES } from "../loader/package/assets.ts"
+import { type Assets, FACADE_MANIFEST, FACADES, type Facade } from "../loader/package/assets.ts"
 import { bundle, listEntries, under, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
@@ -46,7 +46,7 @@ async function buildHostPlugin(): Promise<Files> {
 }
 
 /** Each source file of a facade, outside its `lib/`, is the subpath of the same name. */
-async function buildFacade(name: string, { folder, version, typesOnly }: (typeof FACADES)[string]): Promise<Files> {
+async function buildFacade(name: string, { folder, version, typesOnly }: Facade): Promise<Files> {
   const source = `runtime/facades/${folder}`
   const sources = readdirSync(source, { recursive: true, encoding: "utf8" }).map((file) => file.replaceAll("\\", "/"))
   const stems = sources

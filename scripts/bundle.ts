@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { type BuildOptions, build, type Metafile } from "esbuild"
-import type { Files } from "../loader/fs/files.ts"
+import { type Files, toRelative } from "../loader/fs/files.ts"
 
 /** Bundles in memory. The licences of the packages that went in come out as LICENSES.txt. */
 export async function bundle(options: BuildOptions): Promise<Files> {
@@ -25,7 +25,7 @@ export async function bundle(options: BuildOptions): Promise<Files> {
     write: false,
     metafile: true,
   })
-  const files = outputFiles.map((file) => [path.relative(outdir, file.path).replaceAll("\\", "/"), file.text])
+  const files = outputFiles.map((file) => [toRelative(outdir, file.path), file.text])
   const licences = collectLicences(metafile)
   return { ...Object.fromEntries(files), ...(licences && { "LICENSES.txt": licences }) }
 }

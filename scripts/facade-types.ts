@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs"
 import { posix } from "node:path"
 import type { Files } from "../loader/fs/files.ts"
-import { type Assets, FACADE_MANIFEST, FACADES } from "../loader/package/assets.ts"
-import { hasTypes, TYPED_FACADES } from "../loader/project/types.ts"
+import { type Assets, FACADE_MANIFEST, FACADES, hasTypes } from "../loader/package/assets.ts"
 
 type Exports = Record<string, { types: string }>
 
@@ -14,7 +13,7 @@ const LEFT_OUT = /^export \* as locales from .*\n/m
 /** The files that give a project's facades the real packages' type declarations, by their paths in the assets. */
 export function facadeTypes(assets: Assets): Files {
   const files: Files = {}
-  for (const name of TYPED_FACADES) {
+  for (const name of Object.keys(FACADES).filter(hasTypes)) {
     const folder = `facades/${FACADES[name]?.folder}`
     const real: { exports: Exports; dependencies: Files } = JSON.parse(read(`${name}/package.json`))
     const manifest = JSON.parse(assets.files[`${folder}/${FACADE_MANIFEST}`] ?? "")

@@ -1,7 +1,7 @@
 import type { Fetcher, FetchOptions, FetchResult, Locator } from "@yarnpkg/core"
 import type { PortablePath } from "@yarnpkg/fslib"
 import type { ZipFS } from "@yarnpkg/libzip"
-import type { Files } from "../loader/fs/files.ts"
+import { type Files, formatJson } from "../loader/fs/files.ts"
 import { facadeFiles, filesUnder } from "../loader/package/assets.ts"
 import type { Contents } from "../loader/package/entry-points.ts"
 import { inspectPackage } from "../loader/package/inspect.ts"
@@ -70,6 +70,6 @@ function listEntries(contents: Contents): Files {
   return {
     ...Object.fromEntries(runtime.map(([name, text]) => [`${runtimeFolder}/${name}`, text])),
     ...entries,
-    "package.json": `${JSON.stringify(manifest, null, 2)}\n`,
+    "package.json": formatJson(manifest),
   }
 }

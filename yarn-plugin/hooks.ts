@@ -1,10 +1,9 @@
 import type { Descriptor, FetchOptions, Hooks, IdentHash, LocatorHash, Package, Project } from "@yarnpkg/core"
-import { isFacade } from "../loader/package/assets.ts"
+import { hasTypes, isFacade } from "../loader/package/assets.ts"
 import { bringsApi, isForHosts, isPlugin } from "../loader/package/recognize.ts"
 import { build } from "../loader/project/embedded.ts"
 import { isFromRegistry } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
-import { hasTypes } from "../loader/project/types.ts"
 import { PROTOCOL, withFiles, wrap, type Yarn } from "./yarn.ts"
 
 /** Ranges that lead to the user's own source, or are taken care of. */

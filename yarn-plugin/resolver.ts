@@ -1,7 +1,6 @@
 import type { Descriptor, FetchOptions, Locator, Package, ResolveOptions, Resolver } from "@yarnpkg/core"
-import { FACADES, facadeFiles, isFacade } from "../loader/package/assets.ts"
+import { FACADES, isFacade, readFacadeManifest } from "../loader/package/assets.ts"
 import { inspectPackage } from "../loader/package/inspect.ts"
-import { parseManifest } from "../loader/package/manifest.ts"
 import { inspectUnlessLibrary } from "../loader/project/adapt.ts"
 import { embeddedAssets } from "../loader/project/embedded.ts"
 import { PROTOCOL, unwrap, withFiles, wrap, type Yarn } from "./yarn.ts"
@@ -16,10 +15,7 @@ export function createResolver(yarn: Yarn): new () => Resolver {
 
   function facade(locator: Locator, options: ResolveOptions): Package {
     const name = structUtils.stringifyIdent(locator)
-    const { version = null, dependencies } = parseManifest(
-      facadeFiles(embeddedAssets(), name)["package.json"] ?? "",
-      name,
-    )
+    const { version = null, dependencies } = readFacadeManifest(embeddedAssets(), name)
     const languageName = options.project.configuration.get("defaultLanguageName")
     const maps = { dependencies: new Map(), peerDependencies: new Map(), bin: new Map() }
     const meta = { dependenciesMeta: new Map(), peerDependenciesMeta: new Map() }

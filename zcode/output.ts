@@ -1,23 +1,15 @@
 import { createHash } from "node:crypto"
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  statSync,
-  writeFileSync,
-} from "node:fs"
+import { chmodSync, existsSync, lstatSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import path from "node:path"
 import {
-  attempt,
+  formatJson,
   isDraft,
   isInside,
   listNames,
   prune,
-  readText,
+  readJson,
   remove,
+  resolveRealPath,
   sweepDrafts,
   viaDraft,
 } from "../loader/fs/files.ts"
@@ -43,7 +35,7 @@ export function checkOutput(out: string, sources: string[]): string[] {
   if (existsSync(out) && !statSync(out).isDirectory()) refuse("is not a folder")
   assertWritable(out)
 
-  const written = attempt(() => readReceipt(out))
+  const written = readReceipt(out)
   const held: string[] = []
   for (const file of listFiles(out)) {
     const isFile = lstatSync(path.join(out, file)).isFile()
@@ -66,7 +58,6 @@ export function writeOutput(out: string, files: Map<string, File>, held: string[
   for (const [name, file] of [[RECEIPT, jsonFile({ format: 1, files: hashes })] as const, ...files]) {
     const target = path.join(out, name)
     if (isSame(target, file)) continue
-    mkdirSync(path.dirname(target), { recursive: true })
     viaDraft(target, (draft) => {
       writeFileSync(draft, file.bytes)
       chmodSync(draft, file.mode)
@@ -76,12 +67,12 @@ export function writeOutput(out: string, files: Map<string, File>, held: string[
 }
 
 export function jsonFile(value: unknown): File {
-  return { bytes: Buffer.from(`${JSON.stringify(value, null, 2)}\n`), mode: 0o644 }
+  return { bytes: Buffer.from(formatJson(value)), mode: 0o644 }
 }
 
 function readReceipt(out: string): Map<string, unknown> | undefined {
-  const { format, files } = JSON.parse(readText(path.join(out, RECEIPT)) ?? "")
-  return format === 1 ? new Map(Object.entries(files)) : undefined
+  const { format, files } = readJson<{ format: 1; files: object }>(path.join(out, RECEIPT)) ?? {}
+  return format === 1 && files ? new Map(Object.entries(files)) : undefined
 }
 
 /** Lazily, so that a home folder is refused at its first file. A link is listed, and not followed. */
@@ -97,10 +88,6 @@ function* listFiles(out: string, folder = ""): Generator<string> {
 function isSame(target: string, file: File | undefined): boolean {
   const stats = statSync(target, { throwIfNoEntry: false })
   return !!file && !!stats && (stats.mode & 0o777) === file.mode && readFileSync(target).equals(file.bytes)
-}
-
-function resolveRealPath(file: string): string {
-  return existsSync(file) ? realpathSync(file) : path.join(resolveRealPath(path.dirname(file)), path.basename(file))
 }
 
 function hashBytes(bytes: Buffer): string {

@@ -1,5 +1,4 @@
-import { parse } from "jsonc-parser"
-import { readText } from "../../loader/fs/files.ts"
+import { readJson } from "../../loader/fs/files.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { escaped, table } from "../markdown.ts"
 
@@ -34,7 +33,7 @@ export function buildMatrix(profiles: HostProfile[], cells: Cell[], earlier?: Ma
 
 /** Undefined when the file is absent or holds something else. */
 export function readMatrix(file: string): Matrix | undefined {
-  const found = parse(readText(file) ?? "") as Matrix | undefined
+  const found = readJson(file) as Matrix | undefined
   return found?.format === 1 && Array.isArray(found.cells) ? found : undefined
 }
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { isDeepStrictEqual } from "node:util"
-import { attempt, filesBelow, listNames, readText } from "../fs/files.ts"
+import { attempt, filesBelow, listNames, readJson, readText, toRelative } from "../fs/files.ts"
 import { isFacade } from "../package/assets.ts"
-import { findPackage, listDependencies } from "../package/dependencies.ts"
-import { ENTRY_FOLDER, readManifest, readMarker } from "../package/manifest.ts"
+import { findPackage, type Lockfile, listDependencies } from "../package/dependencies.ts"
+import { ENTRY_FOLDER, readManifest, toPublished } from "../package/manifest.ts"
 import type { Tree } from "./layout.ts"
 import { haveSameBytes, listOwnFiles } from "./own-files.ts"
 import { readReceipt } from "./place.ts"
@@ -38,8 +38,9 @@ export function compare(old: Tree, root: string, staged: Staged): Comparison {
   function hasSameFiles(before: string, after: string): boolean {
     const own = new Set(listOwnFiles(old).map((file) => path.join(old.root, file)))
     const shipped = listFiles(before).filter((file) => !own.has(path.join(before, file)))
+    const readPublished = (folder: string): string => toPublished(readText(path.join(folder, "package.json")) ?? "")
     return (
-      publishedManifest(before) === publishedManifest(after) &&
+      readPublished(before) === readPublished(after) &&
       [...shipped, ...listFiles(after)].every((file) => haveSameBytes(path.join(before, file), path.join(after, file)))
     )
   }
@@ -70,9 +71,9 @@ export function compare(old: Tree, root: string, staged: Staged): Comparison {
 
 /** By a package's folder: its commit or its tarball's integrity. */
 function lockedHashes(root: string): (folder: string) => string | undefined {
-  const lockfile = attempt(() => JSON.parse(readText(path.join(root, "package-lock.json")) ?? ""))
+  const lockfile = readJson<Lockfile>(path.join(root, "package-lock.json"))
   return (folder) => {
-    const { resolved = "", integrity } = lockfile?.packages?.[toLocation(root, folder)] ?? {}
+    const { resolved = "", integrity } = lockfile?.packages?.[toRelative(root, folder)] ?? {}
     // For a folder, Arborist was given a tarball that holds only a manifest.
     if (resolved.startsWith("file:.ocp/")) return undefined
     return /^git.*#(\w+)/.exec(resolved)?.[1] ?? integrity
@@ -80,15 +81,11 @@ function lockedHashes(root: string): (folder: string) => string | undefined {
 }
 
 function listChecksums(files: Staged["files"], root: string, folder: string): [string, number][] {
-  const prefix = `${toLocation(root, folder)}/`
+  const prefix = `${toRelative(root, folder)}/`
   const inside = Object.entries(files).filter(
     ([file]) => file.startsWith(prefix) && !file.startsWith(`${prefix}node_modules/`),
   )
   return inside.map(([file, crc]) => [file.slice(prefix.length), crc])
-}
-
-function toLocation(root: string, folder: string): string {
-  return path.relative(root, folder).replaceAll("\\", "/")
 }
 
 /** A package's files, without those that installers change: npm renames `.gitignore`, and OCP adapts the manifest. */
@@ -103,8 +100,4 @@ function listNested(folder: string): string[] {
   return listNames(modules).flatMap((name) =>
     name.startsWith("@") ? listNames(path.join(modules, name)).map((each) => `${name}/${each}`) : name,
   )
-}
-
-function publishedManifest(folder: string): string | undefined {
-  return readMarker(readManifest(folder) ?? {})?.original ?? readText(path.join(folder, "package.json"))
 }

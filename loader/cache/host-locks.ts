@@ -1,12 +1,12 @@
 // What OCP has to know of a host's own installer, so as to keep out of its way.
 
 import { createHash } from "node:crypto"
-import { existsSync, lstatSync, rmdirSync, statSync } from "node:fs"
+import { existsSync, lstatSync, rmdirSync } from "node:fs"
 import path from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { attempt, isDraft, isOwnerRunning, listNames } from "../fs/files.ts"
+import { attempt, isDraft, isOwnerRunning, listNames, readModifiedTime } from "../fs/files.ts"
 import { locateCache, type Tree } from "./layout.ts"
 
 const PATIENCE_MS = 60_000
@@ -21,7 +21,7 @@ export async function hostInstallEnded(host: HostProfile, folder: string, env: E
 export function isUnfinished(host: HostProfile, { root }: Tree, env: Env): boolean {
   const since = installingSince(host, host.cache.layout === "plain" ? root : path.dirname(root), env)
   // Arborist writes this file last, just before it announces the end.
-  return since !== undefined && (readChangeTime(path.join(root, "node_modules/.package-lock.json")) ?? 0) < since
+  return since !== undefined && readModifiedTime(path.join(root, "node_modules/.package-lock.json")) < since
 }
 
 /** The folders that a failed install leaves. MiMo takes one for the plugin from then on, and never tries again. */
@@ -31,7 +31,7 @@ export function findEmptyFolders(host: HostProfile, env: Env): string[] {
   const top = listChildren(locateCache(host, env)).filter((folder) => !isDraft(path.basename(folder)))
   const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? listChildren(folder) : folder))
   return folders.filter(
-    (folder) => !readChangeTime(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
+    (folder) => !existsSync(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
   )
 }
 
@@ -44,14 +44,10 @@ export function removeEmpty(folder: string): void {
 /** Every host of the family keeps a lock for each install, named by a hash of the folder, with its process id inside. */
 function installingSince(host: HostProfile, folder: string, env: Env): number | undefined {
   const locks = path.join(locateFolders(host, env).state, "locks")
-  if (!existsSync(locks) || !listNames(locks).length) return undefined
+  if (!existsSync(locks)) return undefined
   const name = createHash("sha1").update(`npm-install:${folder}`).digest("hex")
   const lock = path.join(locks, `${name}.lock`, "meta.json")
-  return isOwnerRunning(lock) ? readChangeTime(lock) : undefined
-}
-
-function readChangeTime(file: string): number | undefined {
-  return attempt(() => statSync(file, { throwIfNoEntry: false })?.mtimeMs)
+  return isOwnerRunning(lock) ? readModifiedTime(lock) : undefined
 }
 
 function listChildren(folder: string): string[] {

@@ -6,7 +6,7 @@ import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { isGit, splitSpec } from "../../runtime/config/spec.ts"
 import { redact } from "../../runtime/util/redact.ts"
-import { isDraft, isInside, listNames } from "../fs/files.ts"
+import { isDraft, isInside, listNames, toRelative } from "../fs/files.ts"
 import { readManifest } from "../package/manifest.ts"
 
 /** A "library" is a dependency of plugin files. No host looks for it; the host plugin does. */
@@ -56,7 +56,7 @@ export function allTrees(cache: string): Tree[] {
   const below = (folder: string, depth: number): Tree[] => {
     const names = listNames(folder)
     if (depth > 0 && names.includes("node_modules")) {
-      const { name } = splitSpec(path.relative(cache, folder).replaceAll("\\", "/"))
+      const { name } = splitSpec(toRelative(cache, folder))
       return [findTree(folder, name) ?? findTree(folder) ?? []].flat()
     }
     const inner = depth < MAX_FOLDER_DEPTH ? names.filter((name) => name !== "node_modules" && !isDraft(name)) : []
@@ -93,5 +93,5 @@ function gitFolder(spec: string): string {
 }
 
 export function getPackageName(tree: Tree): string {
-  return path.relative(path.join(tree.root, "node_modules"), tree.package).replaceAll("\\", "/")
+  return toRelative(path.join(tree.root, "node_modules"), tree.package)
 }

@@ -1,11 +1,22 @@
-import { existsSync, lstatSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs"
 import path from "node:path"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { splitSpec } from "../../runtime/config/spec.ts"
-import { attempt, nameDraft, prune, readText, remove, removeWhole, replaceFile, viaDraft } from "../fs/files.ts"
+import {
+  attempt,
+  isLink,
+  nameDraft,
+  prune,
+  readText,
+  remove,
+  removeWhole,
+  replaceFile,
+  replaceWithLink,
+  viaDraft,
+} from "../fs/files.ts"
 import type { OnFailure } from "../fs/rollback.ts"
-import { readManifest, readMarker } from "../package/manifest.ts"
+import { readMarker, tryManifest } from "../package/manifest.ts"
 import {
   findInstalledTree,
   highestNumber,
@@ -83,7 +94,7 @@ export function replacedTrees(order: Wanted & { host: HostProfile }, name: strin
 
 /** Whether the package's files lie elsewhere: in the user's folder, which a host links, or in the first tree. */
 export function isLinked(tree: Tree): boolean {
-  return !!attempt(() => lstatSync(tree.package).isSymbolicLink() || readMarker(readManifest(tree.package) ?? {})?.link)
+  return isLink(tree.package) || !!readMarker(tryManifest(tree.package))?.link
 }
 
 function hasSecondTree(host: HostProfile, { spec, role }: Wanted): boolean {
@@ -96,15 +107,11 @@ export function linkSecondTree(host: HostProfile, { spec, role }: Wanted, env: E
   if (!first || !hasSecondTree(host, { spec, role })) return
   const second = locateSpec(host, spec, "provider", env)
   const link = path.join(second, "node_modules", spec)
-  if (existsSync(link) && lstatSync(link).isSymbolicLink()) return
+  if (existsSync(link) && isLink(link)) return
 
   discard(second, locateCache(host, env))
-  mkdirSync(path.dirname(second), { recursive: true })
-  viaDraft(second, (draft) => {
-    const at = path.join(draft, "node_modules", spec)
-    mkdirSync(path.dirname(at), { recursive: true })
-    symlinkSync(path.relative(path.dirname(link), first.package), at, "junction")
-  })
+  const target = path.relative(path.dirname(link), first.package)
+  viaDraft(second, (draft) => replaceWithLink(path.join(draft, "node_modules", spec), target))
   onFailure(() => discard(second, locateCache(host, env)))
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs"
+import { existsSync, realpathSync } from "node:fs"
 import path from "node:path"
 import type { Env } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
@@ -6,9 +6,9 @@ import type { Layer } from "../../runtime/config/layers.ts"
 import { splitSpec } from "../../runtime/config/spec.ts"
 import type { Fields } from "../../runtime/util/plain.ts"
 import { isIgnored, listPlugins, listProviders } from "../config/plugin-list.ts"
-import { attempt, isInside, readText } from "../fs/files.ts"
-import { readManifest, readMarker } from "../package/manifest.ts"
-import { isForHosts } from "../package/recognize.ts"
+import { attempt, isInside, isLink, toRelative } from "../fs/files.ts"
+import { mayBeForHosts } from "../package/apply.ts"
+import { readMarker, tryManifest } from "../package/manifest.ts"
 import {
   allTrees,
   findInstalledTree,
@@ -62,28 +62,22 @@ export function findAdaptableTrees(host: HostProfile, wanted: Wanted[], env: Env
     wanted.flatMap(({ spec, role }) => attempt(() => [[locateSpec(host, spec, role, env), role] as const]) ?? []),
   )
   const others = allTrees(cache).flatMap((tree) => {
-    const folder = path.relative(cache, tree.root).replaceAll("\\", "/")
+    const folder = toRelative(cache, tree.root)
     const role = roles.get(path.dirname(tree.root))
     // Only a plugin's folder always carries its version.
     const isPluginFolder = host.cache.layout === "plain" && splitSpec(folder).source !== ""
     const isSuperseded =
       host.cache.layout === "numbered" && Number(path.basename(tree.root)) < highestNumber(path.dirname(tree.root))
-    const counts =
-      !folder.startsWith(LIBRARIES) && !isSuperseded && (role || isPluginFolder || saysSoItself(tree.package))
+    if (folder.startsWith(LIBRARIES) || isSuperseded) return []
+    const counts = role || isPluginFolder || readMarker(tryManifest(tree.package)) || mayBeForHosts(tree.package)
     return counts ? [{ ...findOwner(tree, cache), provider: role === "provider" }] : []
   })
   return distinct([...others, ...findWantedTrees(host, wanted, env)])
 }
 
-function saysSoItself(folder: string): boolean {
-  const manifest = attempt(() => readManifest(folder))
-  // Trying to adapt a package whose manifest is damaged will name the cause.
-  return !manifest || !!readMarker(manifest) || isForHosts((file) => readText(path.join(folder, file)))
-}
-
 /** A second tree is a link to the first one's package, which is where the entries go. */
 function findOwner(tree: Tree, cache: string): Tree {
-  if (!lstatSync(tree.package).isSymbolicLink() || !existsSync(cache)) return tree
+  if (!isLink(tree.package) || !existsSync(cache)) return tree
   const [real, realCache] = [realpathSync(tree.package), realpathSync(cache)]
   if (!isInside(realCache, real)) return tree
   const folder = path.join(cache, path.relative(realCache, real))

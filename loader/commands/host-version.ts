@@ -1,11 +1,13 @@
 import { mkdirSync, mkdtempSync, realpathSync, statSync, symlinkSync } from "node:fs"
-import { homedir, tmpdir } from "node:os"
+import { tmpdir } from "node:os"
 import path from "node:path"
 import { extractVersion, programName } from "../../profiles/detect.ts"
-import { type Env, ownCache } from "../../profiles/folders.ts"
+import { type Env, locateFolders, ownCache } from "../../profiles/folders.ts"
 import { isInHostScope, supportedHosts } from "../../profiles/index.ts"
 import type { VersionOf } from "../../profiles/installed.ts"
-import { attempt, listNames, readText, remove, replaceFile } from "../fs/files.ts"
+import { opencode } from "../../profiles/opencode.ts"
+import { attempt, listNames, readJson, remove, replaceFile } from "../fs/files.ts"
+import { tryManifest } from "../package/manifest.ts"
 
 export interface HostVersions {
   of: VersionOf
@@ -17,13 +19,12 @@ type Known = Record<string, { stamp: string; version: string }>
 
 /** Every host is an executable with Bun inside it, many times this size. */
 const SMALLEST_HOST = 16 * 1024 * 1024
-const XDG_FOLDERS = { CONFIG: ".config", DATA: ".local/share", CACHE: ".cache", STATE: ".local/state" }
 
 export function hostVersions(env: Env): HostVersions {
   const file = path.join(ownCache(env), "hosts.json")
   const learnt: Known = {}
   const answers = new Map<string, string | undefined>()
-  const known = (): Known => attempt(() => JSON.parse(readText(file) ?? "").programs) ?? {}
+  const known = (): Known => readJson<{ programs: Known }>(file)?.programs ?? {}
 
   return {
     async of(program) {
@@ -45,17 +46,14 @@ export function hostVersions(env: Env): HostVersions {
     },
     save() {
       if (!Object.keys(learnt).length) return
-      attempt(() => {
-        mkdirSync(path.dirname(file), { recursive: true })
-        replaceFile(file, JSON.stringify({ format: 1, programs: { ...known(), ...learnt } }))
-      })
+      attempt(() => replaceFile(file, JSON.stringify({ format: 1, programs: { ...known(), ...learnt } })))
     },
   }
 }
 
 /** A host that was installed from npm lies in `bin/`, beside a manifest that has the answer. */
 function packagedVersion(program: string): string | undefined {
-  const { name, version } = attempt(() => JSON.parse(readText(path.join(program, "../../package.json")) ?? "")) ?? {}
+  const { name = "", version = "" } = tryManifest(path.join(program, "../..")) ?? {}
   return /^opencode-(ai$|linux|darwin|windows)/.test(name) || isInHostScope(name) ? extractVersion(version) : undefined
 }
 
@@ -76,18 +74,14 @@ async function ask(program: string, env: Env): Promise<string | undefined> {
 
 /** Links to all in the XDG folders but the hosts' own, because a shim such as mise's finds the program through them. */
 function mirrorXdgFolders(scratch: string, env: Env): Env {
-  const variables = Object.entries(XDG_FOLDERS).map(([kind, usual]) => {
-    const variable = `XDG_${kind}_HOME`
-    const [real, mirror] = [
-      path.resolve(env[variable] || path.join(env.HOME || homedir(), usual)),
-      path.join(scratch, kind),
-    ]
+  const variables = (["config", "data", "cache", "state"] as const).map((kind) => {
+    const [real, mirror] = [path.resolve(locateFolders(opencode, env)[kind], ".."), path.join(scratch, kind)]
     mkdirSync(mirror)
     for (const name of attempt(() => listNames(real)) ?? []) {
       if (supportedHosts.some((host) => host.paths.app === name)) continue
       attempt(() => symlinkSync(path.join(real, name), path.join(mirror, name), "junction"))
     }
-    return [variable, mirror]
+    return [`XDG_${kind.toUpperCase()}_HOME`, mirror]
   })
   return Object.fromEntries(variables)
 }

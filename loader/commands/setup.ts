@@ -8,10 +8,9 @@ import { allTrees, findInstalledTree, findTree, getPackageName, locateCache, typ
 import { listNeededLibraries } from "../cache/libraries.ts"
 import { unshareFiles } from "../cache/own-files.ts"
 import { type Adaptable, findAdaptableTrees, listWanted, type Wanted } from "../cache/trees.ts"
-import { attempt, sweepDrafts } from "../fs/files.ts"
-import { apply, readContents, unapplyIfGuessed } from "../package/apply.ts"
+import { sweepDrafts } from "../fs/files.ts"
+import { apply, mayBeForHosts, unapplyIfGuessed } from "../package/apply.ts"
 import { readManifest, type Settings } from "../package/manifest.ts"
-import { isForHosts } from "../package/recognize.ts"
 import { chooseProviderShim, commit, draft, type Intent } from "./commit.ts"
 import type { Job } from "./job.ts"
 import { type InstallRequest, stageTrees } from "./stage-trees.ts"
@@ -84,8 +83,7 @@ export function setUpFolder(folder: string, job: Job, providerShim: boolean): vo
       .resolve(tree.root)
       .replaceAll("\\", "/")
       .includes(`/${getPackageName(tree)}@`)
-    // Trying to adapt a package whose manifest is damaged will name the cause.
-    if (!inProject || (attempt(() => isForHosts(readContents(tree.package).read)) ?? true))
+    if (!inProject || mayBeForHosts(tree.package))
       adaptEach([{ ...tree, provider: false }], job, { hint, providerShim, inProject })
     else if (unapplyIfGuessed(tree.package, job.dryRun))
       job.changed({ action: "restored", subject: getPackageName(tree), path: tree.root })

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from "node:fs"
+import { existsSync } from "node:fs"
 import path from "node:path"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
@@ -9,7 +9,7 @@ import { discard, readReceipt } from "../cache/place.ts"
 import { ConfigEditor } from "../config/editor.ts"
 import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
 import { isHostPlugin } from "../config/plugin-list.ts"
-import { listNames, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
+import { isLink, listNames, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { removeMarker } from "../host-plugin/first-start.ts"
 import { locateStarter, removeStandby, standbyFile } from "../host-plugin/standby.ts"
@@ -85,7 +85,7 @@ function removeHostPluginFolder(folder: string): void {
 async function restoreCache(host: HostProfile, job: Job): Promise<void> {
   const cache = locateCache(host, job.env)
   const trees = allTrees(cache)
-  const links = trees.filter((tree) => lstatSync(tree.package).isSymbolicLink() && listNames(tree.root).length === 1)
+  const links = trees.filter((tree) => isLink(tree.package) && listNames(tree.root).length === 1)
   if (!job.dryRun) for (const { root } of links) discard(root, cache)
 
   const others = trees.filter((tree) => !links.includes(tree))

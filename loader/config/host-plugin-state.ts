@@ -1,8 +1,7 @@
 import path from "node:path"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { attempt } from "../fs/files.ts"
-import { readManifest } from "../package/manifest.ts"
+import { tryManifest } from "../package/manifest.ts"
 import type { Made } from "./editor.ts"
 import { HOST_PLUGIN_SPEC } from "./plugin-list.ts"
 
@@ -37,7 +36,7 @@ export function locateHostPlugin(host: HostProfile, env: Env): string {
 
 /** Undefined when the host plugin is not there, or is damaged: `ocp setup` writes it anew in both cases. */
 export function readState(folder: string): HostPluginState | undefined {
-  const state = attempt(() => readManifest(folder)?.ocp) as HostPluginState | undefined
+  const state = tryManifest(folder)?.ocp as HostPluginState | undefined
   return state?.made && state.build ? state : undefined
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import path from "node:path"
 import { type Env, ownCache } from "../../profiles/folders.ts"
 import { attempt, replaceFile } from "../fs/files.ts"
@@ -23,11 +23,7 @@ export function openMemory(env: Env, { forget = false } = {}): Memory {
       hasLearnt = true
     },
     save() {
-      if (!hasLearnt) return
-      attempt(() => {
-        mkdirSync(path.dirname(file), { recursive: true })
-        replaceFile(file, JSON.stringify({ format: 1, answers: [...answers] }))
-      })
+      if (hasLearnt) attempt(() => replaceFile(file, JSON.stringify({ format: 1, answers: [...answers] })))
     },
   }
 }

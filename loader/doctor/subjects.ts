@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from "node:fs"
+import { existsSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
@@ -6,7 +6,7 @@ import { type Item, takeInventory } from "../cache/inventory.ts"
 import { findInstalledTree } from "../cache/layout.ts"
 import { listScannedFiles, listSkippedFiles } from "../config/plugin-files.ts"
 import { isIgnored, listProviders, toPluginId } from "../config/plugin-list.ts"
-import { attempt, isInside } from "../fs/files.ts"
+import { isInside, readModifiedTime } from "../fs/files.ts"
 import { ENTRY_FOLDER, readManifest, readMarker } from "../package/manifest.ts"
 import type { HostCheck, PluginReport, Subject } from "./types.ts"
 
@@ -58,11 +58,6 @@ export function droppedSubjects(hostCheck: HostCheck, listed: Subject[]): Subjec
     ]),
     ...subjects("tool", listSkippedFiles(host, hostCheck, "tool")),
   ]
-}
-
-/** Zero for a file that is not there. */
-export function readModifiedTime(file: string | undefined): number {
-  return (file && attempt(() => statSync(file).mtimeMs)) || 0
 }
 
 function toSubject(known: Omit<PluginReport, "load" | "hooks" | "ties">, isGlobal: boolean): Subject {

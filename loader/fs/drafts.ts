@@ -1,6 +1,4 @@
-import { realpathSync } from "node:fs"
-import path from "node:path"
-import { attempt } from "./files.ts"
+import { resolveRealPath } from "./files.ts"
 
 /** Users link one host's config, or its whole folder, to another's. Such a file has one draft, under either name. */
 export class Drafts extends Map<string, string> {
@@ -22,10 +20,4 @@ export class Drafts extends Map<string, string> {
   #keyOf(file: string): string {
     return (this.size && this.#firstNames.get(resolveRealPath(file))) || file
   }
-}
-
-/** Also for a file that is not there yet. */
-function resolveRealPath(file: string): string {
-  const inFolder = (): string => path.join(realpathSync(path.dirname(file)), path.basename(file))
-  return attempt(() => realpathSync(file)) ?? attempt(inFolder) ?? file
 }

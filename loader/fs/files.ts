@@ -2,13 +2,16 @@ import {
   constants,
   copyFileSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   readlinkSync,
+  realpathSync,
   renameSync,
   rmdirSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs"
@@ -19,22 +22,37 @@ export type Files = Record<string, string>
 
 /** Undefined when there is no such file. */
 export function readText(file: string): string | undefined {
-  try {
-    return readFileSync(file, "utf8")
-  } catch (error) {
-    if (isMissing(error)) return undefined
-    throw error
-  }
+  return unlessMissing(() => readFileSync(file, "utf8"))
+}
+
+/** Undefined when the file is missing or damaged. */
+export function readJson<Content>(file: string): Partial<Content> | undefined {
+  return attempt(() => JSON.parse(readFileSync(file, "utf8")))
+}
+
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`
 }
 
 /** The names in a folder; none when there is no such folder. */
 export function listNames(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-  } catch (error) {
-    if (isMissing(error)) return []
-    throw error
-  }
+  return unlessMissing(() => readdirSync(folder)) ?? []
+}
+
+/** In milliseconds. Zero for a file that is not there. */
+export function readModifiedTime(file = ""): number {
+  return attempt(() => statSync(file, { throwIfNoEntry: false })?.mtimeMs) ?? 0
+}
+
+export function isLink(file: string): boolean {
+  return !!unlessMissing(() => lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink())
+}
+
+/** Also for a file that is not there yet. */
+export function resolveRealPath(file: string): string {
+  const parent = path.dirname(file)
+  if (parent === file) return file
+  return existsSync(file) ? realpathSync(file) : path.join(resolveRealPath(parent), path.basename(file))
 }
 
 /** Replaces an installed file in one step. It never writes through a link, so stores and checkouts keep their bytes. */
@@ -76,6 +94,13 @@ export function filesBelow(root: string, skip: (file: string) => boolean, folder
   })
 }
 
+/** Puts a link in the place of whatever is there. `target` may be relative to the link's folder. */
+export function replaceWithLink(link: string, target: string, type: "junction" | "dir" = "junction"): void {
+  remove(link)
+  mkdirSync(path.dirname(link), { recursive: true })
+  symlinkSync(target, link, type)
+}
+
 export function remove(target: string): void {
   rmSync(target, { recursive: true, force: true })
 }
@@ -97,9 +122,10 @@ export function prune(folder: string, stop: string): void {
   }
 }
 
-/** Builds `target` under another name, then renames it into place. */
+/** Builds `target` under another name, in a folder that is made if need be, then renames it into place. */
 export function viaDraft(target: string, build: (draft: string) => void): void {
   const draft = nameDraft(path.dirname(target))
+  mkdirSync(path.dirname(target), { recursive: true })
   try {
     build(draft)
     renameSync(draft, target)
@@ -130,6 +156,11 @@ export function isInside(folder: string, file: string, paths: typeof path = path
   return relative !== "" && relative.split(paths.sep)[0] !== ".." && !paths.isAbsolute(relative)
 }
 
+/** With forward slashes on every platform, as lockfiles and specs spell a path. */
+export function toRelative(folder: string, file: string): string {
+  return path.relative(folder, file).replaceAll("\\", "/")
+}
+
 /** Undefined when `action` throws: for what only saves time, or what a later step will report. */
 export function attempt<T>(action: () => T): T | undefined {
   try {
@@ -153,6 +184,11 @@ function isRunning(pid: number): boolean {
   }
 }
 
-function isMissing(error: unknown): boolean {
-  return ["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")
+function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined
+    throw error
+  }
 }

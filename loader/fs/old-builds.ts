@@ -1,7 +1,7 @@
-import { statSync, utimesSync } from "node:fs"
+import { utimesSync } from "node:fs"
 import { uptime } from "node:os"
 import path from "node:path"
-import { attempt, removeWhole } from "./files.ts"
+import { attempt, readModifiedTime, removeWhole } from "./files.ts"
 
 /**
  * A running host imports the parts of its build as it comes to need them, and the service of OpenCode 2.x runs for
@@ -16,6 +16,6 @@ export function retireBuild(folder: string): void {
 export function sweepBuilds(parent: string, names: string[]): void {
   const bootedAt = Date.now() - uptime() * 1000
   for (const folder of names.map((name) => path.join(parent, name))) {
-    if ((statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) < bootedAt) removeWhole(folder)
+    if (readModifiedTime(folder) < bootedAt) removeWhole(folder)
   }
 }

@@ -1,7 +1,16 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { type HostPluginState, readState } from "../config/host-plugin-state.ts"
-import { createFolder, type Files, listNames, readText, removeWhole, replaceFile, sweepDrafts } from "../fs/files.ts"
+import {
+  createFolder,
+  type Files,
+  formatJson,
+  listNames,
+  readText,
+  removeWhole,
+  replaceFile,
+  sweepDrafts,
+} from "../fs/files.ts"
 import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
 import type { Assets } from "../package/assets.ts"
 
@@ -47,6 +56,6 @@ function topFiles(state: HostPluginState): Files {
   return {
     "server.js": forward("resident/server.mjs"),
     "tui.js": forward("runtime/tui.mjs"),
-    "package.json": `${JSON.stringify(manifest, null, 2)}\n`,
+    "package.json": formatJson(manifest),
   }
 }

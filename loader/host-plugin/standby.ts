@@ -1,14 +1,14 @@
 // A standby is a plugin file, which no plugin list can hide. It starts the host plugin where `install --project` has left
 // that unlisted, and where it is hidden: by a newer list on a classic host, or by a wrapper app's `OPENCODE_CONFIG_DIR` on 2.x.
 
-import { existsSync, lstatSync } from "node:fs"
+import { existsSync } from "node:fs"
 import path from "node:path"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
 import { listScripts, STANDBY_FILE } from "../config/plugin-files.ts"
 import { HOST_PLUGIN_SPEC } from "../config/plugin-list.ts"
-import { attempt, type Files, listNames, prune, readText, remove } from "../fs/files.ts"
+import { attempt, type Files, isLink, listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable } from "../fs/user-file.ts"
 
 const LOCKFILE = "package-lock.json"
@@ -100,7 +100,7 @@ function planStandby(host: HostProfile, env: Env): Standby {
 
 /** A linked plugin folder belongs to another host or to a repository. */
 function canWrite(folder: string, target: string): boolean {
-  const isLinked = lstatSync(path.join(folder, path.dirname(STANDBY_FILE)), { throwIfNoEntry: false })?.isSymbolicLink()
+  const isLinked = isLink(path.join(folder, path.dirname(STANDBY_FILE)))
   return !isLinked && !!attempt(() => assertWritable(target) ?? true)
 }
 

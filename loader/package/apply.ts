@@ -10,8 +10,11 @@ import {
 } from "node:fs"
 import path from "node:path"
 import {
+  attempt,
   createFolder,
+  formatJson,
   isDraft,
+  isLink,
   listNames,
   prune,
   readText,
@@ -28,7 +31,7 @@ import { type Contents, contentsFrom } from "./entry-points.ts"
 import { inspectPackage, type PackageInfo } from "./inspect.ts"
 import { ENTRY_FOLDER, isCurrent, parseManifest, readManifest, readMarker, type Settings } from "./manifest.ts"
 import { nameRuntimeFolder, type Plan, planPackage } from "./plan.ts"
-import { isPlugin, isProvider } from "./recognize.ts"
+import { isForHosts, isPlugin, isProvider } from "./recognize.ts"
 
 export interface ApplyOptions extends Settings {
   /** The install tree or project that holds the package. Nothing outside it counts as installed. */
@@ -43,23 +46,18 @@ export interface ApplyOptions extends Settings {
  * a host imports the package as soon as its installer returns. It needs no lock: every write is a rename of the same
  * bytes, and package.json, which makes the others count, comes last.
  */
-export function apply(
-  folder: string,
-  assets: Assets,
-  { tree, dryRun, inspected: known, ...wanted }: ApplyOptions,
-): boolean {
+export function apply(folder: string, assets: Assets, options: ApplyOptions): boolean {
+  const { tree, dryRun, inspected: known, ...wanted } = options
   const manifest = readManifest(folder) ?? {}
   if (isCurrent(folder, manifest, assets.build, wanted)) return false
   const before = readMarker(manifest)
   const inspected = known ?? inspectFolder(folder)
-  const plan = planPackage(inspected, readContents(folder), assets.build, {
-    ...wanted,
-    provider: wanted.provider || before?.provider,
-  })
+  const settings = { ...wanted, provider: wanted.provider || before?.provider }
+  const plan = planPackage(inspected, readContents(folder), assets.build, settings)
   if (dryRun) return true
 
   const marker = plan.manifest.ocp
-  if (lstatSync(folder).isSymbolicLink()) {
+  if (isLink(folder)) {
     marker.link = readlinkSync(folder)
     standIn(folder, (draft) => write(draft, plan, assets))
     return true
@@ -74,9 +72,9 @@ export function apply(
 
 /** Gives a package its published bytes back, and says whether it was adapted. */
 export function unapply(folder: string, dryRun = false): boolean {
-  const marker = readMarker(readManifest(folder) ?? {})
+  const marker = readMarker(readManifest(folder))
   const entries = path.join(folder, ENTRY_FOLDER)
-  if (lstatSync(folder).isSymbolicLink() || (!marker && !existsSync(entries))) return false
+  if (isLink(folder) || (!marker && !existsSync(entries))) return false
   if (dryRun) return true
   const link = marker?.link
   if (link) {
@@ -98,10 +96,15 @@ export function unapply(folder: string, dryRun = false): boolean {
 
 /** Restores a library that was taken for a plugin by its manifest. What a user or a config has named stays adapted. */
 export function unapplyIfGuessed(folder: string, dryRun = false): boolean {
-  const marker = readMarker(readManifest(folder) ?? {})
+  const marker = readMarker(readManifest(folder))
   if (!marker || marker.provider) return false
   const published = parseManifest(marker.original, folder)
   return (isPlugin(published) || isProvider(published)) && unapply(folder, dryRun)
+}
+
+/** True also for a package whose manifest is damaged, since trying to adapt it will name the cause. */
+export function mayBeForHosts(folder: string): boolean {
+  return attempt(() => isForHosts(readContents(folder).read)) ?? true
 }
 
 export function inspectFolder(folder: string): PackageInfo {
@@ -122,7 +125,7 @@ function write(folder: string, plan: Plan, assets: Assets): void {
   createFolder(path.join(folder, plan.runtimeFolder), filesUnder(assets, "runtime"))
   for (const name of plan.manifest.ocp.supplied) supply(folder, name, assets)
   for (const [file, text] of Object.entries(plan.entries)) replaceFile(path.join(folder, file), text)
-  replaceFile(path.join(folder, "package.json"), `${JSON.stringify(plan.manifest, null, 2)}\n`)
+  replaceFile(path.join(folder, "package.json"), formatJson(plan.manifest))
 
   const kept = [plan.runtimeFolder, ...Object.keys(plan.entries)].map((file) => path.basename(file))
   const stale = listNames(entries).filter((name) => !kept.includes(name) && !isDraft(name))

@@ -1,13 +1,24 @@
 import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { OcpError } from "../../profiles/error.ts"
-import type { Files } from "../fs/files.ts"
+import { type Files, formatJson } from "../fs/files.ts"
 import type { Manifest } from "./manifest.ts"
 
-/** The packages that OCP stands in for, each with its folder in the assets and the release that it mirrors. */
-export const FACADES: Record<string, { folder: string; version: string; typesOnly?: boolean }> = {
-  "@opencode-ai/plugin": { folder: "plugin", version: "1.19.6" },
-  "@opencode-ai/sdk": { folder: "sdk", version: "1.19.6" },
+export interface Facade {
+  /** Its folder in the assets. */
+  folder: string
+  /** The release that it mirrors. */
+  version: string
+  /** The real package has further subpaths that hold only types. */
+  typesOnly?: boolean
+  /** A project's copy carries the real type declarations. */
+  isTyped?: boolean
+}
+
+/** The packages that OCP stands in for. */
+export const FACADES: Record<string, Facade> = {
+  "@opencode-ai/plugin": { folder: "plugin", version: "1.19.6", isTyped: true },
+  "@opencode-ai/sdk": { folder: "sdk", version: "1.19.6", isTyped: true },
   "@opencode/plugin": { folder: "plugin2", version: "2.3.0", typesOnly: true },
 }
 
@@ -46,9 +57,17 @@ export function filesUnder(assets: Assets, folder: string): Files {
 
 /** A facade as a package. `fields` go into its manifest, such as the exact version that a plugin pins. */
 export function facadeFiles(assets: Assets, name: string, fields: Manifest = {}): Files {
-  const { [FACADE_MANIFEST]: text = "", ...files } = filesUnder(assets, `facades/${FACADES[name]?.folder}`)
-  const manifest = { ...JSON.parse(text), ocpFacade: assets.build, ...fields }
-  return { ...files, "package.json": `${JSON.stringify(manifest, null, 2)}\n` }
+  const { [FACADE_MANIFEST]: _manifest, ...files } = filesUnder(assets, `facades/${FACADES[name]?.folder}`)
+  return { ...files, "package.json": formatJson({ ...readFacadeManifest(assets, name), ...fields }) }
+}
+
+export function readFacadeManifest({ files, build }: Assets, name: string): Manifest {
+  return { ...JSON.parse(files[`facades/${FACADES[name]?.folder}/${FACADE_MANIFEST}`] ?? ""), ocpFacade: build }
+}
+
+/** A project that names an API without types itself is developing against it, and keeps the real package. */
+export function hasTypes(name: string): boolean {
+  return !!FACADES[name]?.isTyped
 }
 
 export function isFacade(name: string): boolean {

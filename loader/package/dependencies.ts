@@ -28,3 +28,15 @@ export function findPackage(name: string, folder: string, root?: string): string
   const parent = path.dirname(folder)
   return (root ? isInside(root, folder) : parent !== folder) ? findPackage(name, parent, root) : undefined
 }
+
+/** An npm lockfile, whose keys are the packages' paths from the root. */
+export interface Lockfile {
+  packages?: Record<string, LockEntry>
+}
+
+export interface LockEntry {
+  resolved?: string
+  integrity?: string
+  dependencies?: Record<string, string>
+  [field: string]: unknown
+}

@@ -4,7 +4,7 @@ import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
 import { type EntryPoints, findEntryPoints, type Read } from "./entry-points.ts"
 import { createScan, memoize } from "./imports.ts"
-import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
+import { type Manifest, parseManifest, toPublished } from "./manifest.ts"
 
 /** What a package's files say about it, as it was published. */
 export interface PackageInfo extends WrittenFor {
@@ -33,8 +33,7 @@ const IMPLICIT_DEPENDENCIES_2X = {
 /** Runs none of the package's code. `label` is how errors name its package.json. */
 export function inspectPackage(readFile: Read, label = "package.json"): PackageInfo {
   const read = memoize(readFile)
-  const current = read("package.json") ?? ""
-  const original = readMarker(parseManifest(current, label))?.original ?? current
+  const original = toPublished(read("package.json") ?? "", label)
   const manifest = parseManifest(original, label)
   const points = findEntryPoints(manifest, read)
   const { plugin, pluginOn2x, root, tui } = points

@@ -1,7 +1,7 @@
 import path from "node:path"
 import { getMessage, OcpError } from "../../profiles/error.ts"
 import { isRecord } from "../../runtime/util/plain.ts"
-import { readText } from "../fs/files.ts"
+import { attempt, readText } from "../fs/files.ts"
 
 type Ranges = Record<string, string>
 
@@ -68,7 +68,17 @@ export function readManifest(folder: string): Manifest | undefined {
   return text === undefined ? undefined : parseManifest(text, file)
 }
 
-export function readMarker({ ocp }: Manifest): Marker | undefined {
+/** Also undefined for a damaged one: such a package says nothing about itself, and its manager has accepted it. */
+export function tryManifest(folder: string): Manifest | undefined {
+  return attempt(() => readManifest(folder))
+}
+
+/** The text of a package.json as it was published, whether or not it has been adapted since. */
+export function toPublished(text: string, file = "package.json"): string {
+  return readMarker(parseManifest(text, file))?.original ?? text
+}
+
+export function readMarker({ ocp }: Manifest = {}): Marker | undefined {
   return isRecord(ocp) && typeof ocp.original === "string" ? (ocp as unknown as Marker) : undefined
 }
 

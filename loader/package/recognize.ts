@@ -7,7 +7,7 @@ import { toPackageName } from "../../runtime/config/spec.ts"
 import { attempt } from "../fs/files.ts"
 import { findEntryPoints, type Read } from "./entry-points.ts"
 import { createScan, memoize } from "./imports.ts"
-import { type Manifest, parseManifest, readMarker } from "./manifest.ts"
+import { type Manifest, parseManifest, toPublished } from "./manifest.ts"
 
 const APIS = supportedHosts.map((host) => host.nativePlugin)
 const KEYWORDS = supportedHosts.flatMap((host) => host.keywords)
@@ -62,8 +62,7 @@ export function bringsApi(manifest: Manifest): boolean {
 /** Whether both the manifest and the code of a package, as it was published, show a plugin or a provider. */
 export function isForHosts(readFile: Read): boolean {
   const read = memoize(readFile)
-  const current = parseManifest(read("package.json") ?? "{}", "package.json")
-  const manifest = parseManifest(readMarker(current)?.original ?? JSON.stringify(current), "package.json")
+  const manifest = parseManifest(toPublished(read("package.json") ?? "{}"), "package.json")
   const points = (isPlugin(manifest) || isProvider(manifest)) && attempt(() => findEntryPoints(manifest, read))
   if (!points) return false
   const entries = new Set([points.plugin, points.pluginOn2x, points.root ?? points.plugin])
@@ -108,11 +107,7 @@ function listWords({ name = "", keywords }: Manifest): string[] {
   return [name, ...(Array.isArray(keywords) ? keywords : [])]
 }
 
-export function declaredBy({
-  dependencies,
-  peerDependencies,
-  optionalDependencies,
-  devDependencies,
-}: Manifest): string[] {
+export function declaredBy(manifest: Manifest): string[] {
+  const { dependencies, peerDependencies, optionalDependencies, devDependencies } = manifest
   return Object.keys({ ...dependencies, ...peerDependencies, ...optionalDependencies, ...devDependencies })
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { remove, replaceFile } from "../fs/files.ts"
 
@@ -30,10 +30,7 @@ export function missingFrom(root: string, drop: Drop): Drop {
 export function writeDrop(root: string, drop: Drop): void {
   for (const name of Object.keys(missingFrom(root, drop)))
     if (path.basename(name) === "package.json") remove(path.join(root, path.dirname(name)))
-  for (const [name, content] of Object.entries(missingFrom(root, drop))) {
-    mkdirSync(path.dirname(path.join(root, name)), { recursive: true })
-    replaceFile(path.join(root, name), content)
-  }
+  for (const [name, content] of Object.entries(missingFrom(root, drop))) replaceFile(path.join(root, name), content)
 }
 
 /** `folder` and its parents, nearest first. */

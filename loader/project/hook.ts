@@ -4,11 +4,10 @@ import { OcpError } from "../../profiles/error.ts"
 import type { Progress } from "../config/change.ts"
 import { listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
-import { parseManifest } from "../package/manifest.ts"
+import { parseManifest, tryManifest } from "../package/manifest.ts"
 import { adaptFully, restoreProject } from "./adapt.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
 import { locateImplicitDependencies } from "./implicit-dependencies.ts"
-import { tryManifest } from "./installed.ts"
 import type { Built, ManagerSetup } from "./manager-setup.ts"
 
 /** The edits undo themselves. This holds the one thing that they cannot know afterwards. */

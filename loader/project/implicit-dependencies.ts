@@ -1,8 +1,8 @@
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs"
+import { copyFileSync, existsSync, readlinkSync } from "node:fs"
 import path from "node:path"
 import { sync as spawnSync } from "cross-spawn"
 import { OcpError } from "../../profiles/error.ts"
-import { isInside, listNames, prune, remove, writeFiles } from "../fs/files.ts"
+import { isInside, isLink, listNames, prune, remove, replaceWithLink, writeFiles } from "../fs/files.ts"
 import { HOOK_FOLDER } from "./folder.ts"
 import { locateNodeModules } from "./installed.ts"
 
@@ -54,15 +54,13 @@ export function installWithNpm(dependency: ImplicitDependency): void {
 export function linkImplicitDependency(dependency: ImplicitDependency): void {
   const link = path.join(locateNodeModules(dependency.plugin), dependency.name)
   const target = path.join(locateNodeModules(locateFolder(dependency)), dependency.name)
-  remove(link)
-  mkdirSync(path.dirname(link), { recursive: true })
-  symlinkSync(path.relative(path.dirname(link), target), link, "junction")
+  replaceWithLink(link, path.relative(path.dirname(link), target))
 }
 
 export function unlinkImplicitDependencies(plugin: string, root: string): void {
   for (const folder of listNames(locateImplicitDependencies(root))) {
     const link = path.join(locateNodeModules(plugin), folder.slice(0, folder.lastIndexOf("@")).replace("+", "/"))
-    if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue
+    if (!isLink(link)) continue
     if (!isInside(locateImplicitDependencies(root), path.resolve(path.dirname(link), readlinkSync(link)))) continue
     remove(link)
     prune(path.dirname(link), plugin)

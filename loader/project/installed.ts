@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { isInside } from "../fs/files.ts"
-import { type Manifest, readManifest, readMarker } from "../package/manifest.ts"
+import { type Manifest, readMarker, tryManifest } from "../package/manifest.ts"
 import { isPlugin, isProvider } from "../package/recognize.ts"
 import { listLockedMembers } from "./members.ts"
 
@@ -108,13 +108,4 @@ function packagesOn(folder: string, which: "all" | "links"): { place: string; fo
 
 function realFolder(folder: string): string | undefined {
   return existsSync(folder) ? realpathSync.native(folder) : undefined
-}
-
-/** A package whose manifest is damaged says nothing about itself, and its manager has accepted it. */
-export function tryManifest(folder: string): Manifest | undefined {
-  try {
-    return readManifest(folder)
-  } catch {
-    return undefined
-  }
 }

@@ -2,22 +2,16 @@
 // its own instead, which `apply` fills with links and entries. It stays a link, because bun would not replace a folder.
 
 import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, symlinkSync } from "node:fs"
+import { existsSync, symlinkSync } from "node:fs"
 import path from "node:path"
 import { viaDraft } from "../fs/files.ts"
 import { locateImplicitDependencies } from "./implicit-dependencies.ts"
-import { locateNodeModules } from "./installed.ts"
 
 /** The project's own folder for a package of a store. Until it is adapted, it is a link to that package. */
 export function locateOwnFolder(root: string, shared: string): string {
   const key = createHash("sha256").update(shared).digest("hex").slice(0, 12)
-  const folder = path.join(
-    locateNodeModules(path.join(locateImplicitDependencies(root), `shared-${key}`)),
-    path.basename(shared),
-  )
-  if (existsSync(folder)) return folder
-  mkdirSync(path.dirname(folder), { recursive: true })
-  relink([folder], shared)
+  const folder = path.join(locateImplicitDependencies(root), `shared-${key}`, "node_modules", path.basename(shared))
+  if (!existsSync(folder)) relink([folder], shared)
   return folder
 }
 

@@ -5,10 +5,10 @@ import { type LoadRecord, type Problem, recordFile } from "../../../runtime/repo
 import { type Fix, readCode } from "../../../runtime/report/problems.ts"
 import { formatFrame } from "../../../runtime/report/stack.ts"
 import { HOST_PLUGIN_NAME, locateHostPlugin } from "../../config/host-plugin-state.ts"
+import { readModifiedTime } from "../../fs/files.ts"
 import { edit, reinstall, setUp, start, switchOff } from "../fixes.ts"
 import { readRecords } from "../records.ts"
 import { findOrigin, formatStack } from "../stacks.ts"
-import { readModifiedTime } from "../subjects.ts"
 import type { Finding, HostCheck, Load, PluginReport, Subject } from "../types.ts"
 
 /** The code of the note that the host plugin leaves for a plugin that it does not stand in front of. */
