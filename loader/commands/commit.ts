@@ -12,7 +12,8 @@ import { allOrNothing, type OnFailure } from "../fs/rollback.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { isHostPluginCurrent, writeHostPlugin } from "../host-plugin/files.ts"
 import { markerToWrite } from "../host-plugin/first-start.ts"
-import { removeStarter, standbyToWrite, starterToWrite } from "../host-plugin/standby.ts"
+import { planStandby } from "../host-plugin/standby.ts"
+import { planStarter, removeStarter } from "../host-plugin/starter.ts"
 import type { Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import type { StagedTrees } from "./stage-trees.ts"
@@ -103,7 +104,7 @@ function settleHostPlugin(
   const folder = locateHostPlugin(host, job.env)
   const known = hostPlugins.get(folder) ?? readState(folder)
   const isListed = editor.listed(host).some(isHostPlugin)
-  const starter = intent.keepLists && !isListed ? starterToWrite(host, job.env) : undefined
+  const starter = intent.keepLists && !isListed ? planStarter(host, job.env) : undefined
   const marker = starter ? undefined : markerToWrite(host, editor.place)
   const isNew = (each: Brought): boolean => !known?.brought?.some((old) => isDeepStrictEqual(old, each))
   const added = intent.bring?.(host).filter(isNew) ?? []
@@ -122,7 +123,7 @@ function settleHostPlugin(
   if (marker) editor.drafts.set(marker, "")
 
   const changes = starter || (intent.keepLists && isListed) ? [] : listHostPlugin(host, editor, state.made)
-  for (const files of [standbyToWrite(host, job.env), starter ?? {}].map(Object.entries)) {
+  for (const files of [planStandby(host, job.env), starter].map((each) => Object.entries(each ?? {}))) {
     for (const [file, text] of files) editor.drafts.set(file, text)
     for (const [file] of files.slice(-1))
       changes.push({ host, action: "added", subject: "OCP's fallback file", path: file })

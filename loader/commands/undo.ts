@@ -12,7 +12,8 @@ import { isHostPlugin } from "../config/plugin-list.ts"
 import { isLink, listNames, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { removeMarker } from "../host-plugin/first-start.ts"
-import { locateStarter, removeStandby, standbyFile } from "../host-plugin/standby.ts"
+import { describeStandby, removeStandby } from "../host-plugin/standby.ts"
+import { locateStarter, removeStarter } from "../host-plugin/starter.ts"
 import { unapply } from "../package/apply.ts"
 import { isHooked, ownNames } from "../project/hook.ts"
 import type { Job } from "./job.ts"
@@ -53,7 +54,7 @@ function removeHostPlugins(hosts: HostProfile[], job: Job): void {
       job.changed({ host, action: "unlisted", subject: "OCP's own plugin", path: entry.layer.file ?? "" })
     }
     const starter = host.pluginApi === "2.x" ? [locateStarter(host, job.env)] : []
-    for (const standby of [standbyFile(host, job.env), ...starter].filter(existsSync))
+    for (const standby of [describeStandby(host, job.env).file, ...starter].filter(existsSync))
       job.changed({ host, action: "removed", subject: "OCP's fallback file", path: standby })
     const folder = locateHostPlugin(host, job.env)
     if (folders.has(folder) || !existsSync(folder)) continue
@@ -68,6 +69,7 @@ function removeHostPlugins(hosts: HostProfile[], job: Job): void {
   for (const [file, text] of editor.drafts) writeUserFile(file, text)
   for (const file of editor.emptied) removeWhole(file)
   for (const host of hosts) {
+    removeStarter(host, job.env)
     removeStandby(host, job.env)
     removeMarker(host, job)
   }
