@@ -7,8 +7,7 @@ import npa from "npm-package-arg"
 import fetch from "npm-registry-fetch"
 import pacote from "pacote"
 import { getPackageName, type Tree } from "../loader/cache/layout.ts"
-import type { Staged } from "../loader/cache/staged.ts"
-import type { Installer, Job } from "../loader/commands/job.ts"
+import type { Installer, Job, Staged } from "../loader/commands/job.ts"
 import { attempt, formatJson, isInside, remove, replaceWithLink } from "../loader/fs/files.ts"
 import { inspectFolder } from "../loader/package/apply.ts"
 import { isFacade } from "../loader/package/assets.ts"
@@ -162,7 +161,7 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     work.catch((error) => Promise.reject(explain(spec, error)))
   return {
     normalize: (typed) => explained(typed, normalize(typed)),
-    stage: (spec, folder, { latest }) => explained(spec, stage(spec, folder, latest)),
+    stage: (spec, folder, latest) => explained(spec, stage(spec, folder, latest)),
     isAvailable: (tree) => isAvailable(tree).catch(() => false),
   }
 }

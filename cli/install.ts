@@ -19,11 +19,9 @@ export function register(program: Command): void {
       const { install } = await import("../loader/commands/install.ts")
       // Without the flag, a host keeps the choice that it was set up with.
       const providerShim = options.providerShim ? undefined : false
-      await runJob(options, (job) =>
-        install(specs, job, { ...options, providerShim }).catch(
-          specs.length > 1 || options.from ? noneInstalled : undefined,
-        ),
-      )
+      const { project, from } = options
+      const onError = specs.length > 1 || from ? noneInstalled : undefined
+      await runJob({ ...options, providerShim }, (job) => install(specs, { ...job, project, from }).catch(onError))
     })
 }
 

@@ -14,6 +14,7 @@ import { paint, say, sayError, sayTable, short } from "./print.ts"
 
 export interface JobOptions extends HostOptions {
   dryRun?: boolean
+  providerShim?: boolean
   /** The command works on this folder, and needs no host. */
   dir?: string
 }
@@ -52,6 +53,7 @@ export async function runJob(options: JobOptions, work: (job: Job) => unknown): 
     env: process.env,
     assets: loadAssets(),
     dryRun: options.dryRun ?? false,
+    providerShim: options.providerShim,
     installer: () => (installer ??= openInstaller()),
     changed: (change) => void changes.push(change),
     failed: (failure) => void failures.push(failure),
@@ -79,11 +81,8 @@ function sayHost(host: HostProfile, all: Change[], job: Job): void {
     say(`${paint("bold", host.name)}: skipped, it runs no OpenCode plugin (see ocp doctor)`)
     return
   }
-  sayChanges(
-    `${host.name} (${host.id})`,
-    all.filter((change) => change.host === host),
-    job,
-  )
+  const own = all.filter((change) => change.host === host)
+  sayChanges(`${host.name} (${host.id})`, own, job)
   const { service, program } = host
   const isAffected = all.some((change) => change.host?.paths.app === host.paths.app)
   if (isAffected && service && isOwnerRunning(path.join(locateFolders(host, job.env).state, service))) {

@@ -11,11 +11,8 @@ export function register(program: Command): void {
     .option("--dir <folder>", "only adapt the plugins in this cache, install tree or project")
     .option("--no-provider-shim", "leave custom providers as they are")
     .addOption(dryRunOption())
-    .action(async (options: JobOptions & { providerShim: boolean }) => {
+    .action(async (options: JobOptions) => {
       const { setUp, setUpFolder } = await import("../loader/commands/setup.ts")
-      const { dir, providerShim } = options
-      await runJob(options, (job) =>
-        dir ? setUpFolder(path.resolve(dir), job, providerShim) : setUp(job, { providerShim }),
-      )
+      await runJob(options, (job) => (options.dir ? setUpFolder(path.resolve(options.dir), job) : setUp(job)))
     })
 }

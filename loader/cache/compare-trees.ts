@@ -7,8 +7,7 @@ import { findPackage, type Lockfile, listDependencies } from "../package/depende
 import { ENTRY_FOLDER, readManifest, toPublished } from "../package/manifest.ts"
 import type { Tree } from "./layout.ts"
 import { haveSameBytes, listOwnFiles } from "./own-files.ts"
-import { readReceipt } from "./place.ts"
-import type { Staged } from "./staged.ts"
+import { type Checksums, readReceipt } from "./receipt.ts"
 
 export interface Comparison {
   /** Whether the plugin and all that it depends on are in the old tree, whole and at the same releases. */
@@ -21,7 +20,7 @@ export interface Comparison {
  * Compares an installed tree with the new one at `root`. It follows dependencies and not folders, because a host's own
  * tree also holds the real API, and is laid out differently.
  */
-export function compare(old: Tree, root: string, staged: Staged): Comparison {
+export function compare(old: Tree, root: string, staged: { name: string; files: Checksums }): Comparison {
   const [oldHashOf, newHashOf] = [lockedHashes(old.root), lockedHashes(root)]
   const installed = readReceipt(old.root)?.files
 
@@ -80,7 +79,7 @@ function lockedHashes(root: string): (folder: string) => string | undefined {
   }
 }
 
-function listChecksums(files: Staged["files"], root: string, folder: string): [string, number][] {
+function listChecksums(files: Checksums, root: string, folder: string): [string, number][] {
   const prefix = `${toRelative(root, folder)}/`
   const inside = Object.entries(files).filter(
     ([file]) => file.startsWith(prefix) && !file.startsWith(`${prefix}node_modules/`),

@@ -12,6 +12,12 @@ import { readManifest } from "../package/manifest.ts"
 /** A "library" is a dependency of plugin files. No host looks for it; the host plugin does. */
 export type Role = "plugin" | "provider" | "library"
 
+/** A package that a host is configured to load. */
+export interface Wanted {
+  spec: string
+  role: Role
+}
+
 export const LIBRARIES = ".ocp-libraries"
 
 /** One install tree of a host's cache. */
@@ -41,6 +47,11 @@ export function locateSpec(host: HostProfile, spec: string, role: Role, env: Env
   throw new OcpError("OCP_BAD_SPEC", message, 'Write it without "..", with an absolute path.')
 }
 
+/** The second loader of OpenCode 1.x and Kilo installs a bare name again, where a provider of that name would be. */
+export function listRoles(host: HostProfile, { spec, role }: Wanted): Role[] {
+  return role === "plugin" && host.cache.secondTree && splitSpec(spec).name === spec ? [role, "provider"] : [role]
+}
+
 /** The tree that the host would load a spec from, if it is there. */
 export function findInstalledTree(host: HostProfile, spec: string, role: Role, env: Env): Tree | undefined {
   return findTree(locateRoot(host, locateSpec(host, spec, role, env)), splitSpec(spec).name)
@@ -66,12 +77,8 @@ export function allTrees(cache: string): Tree[] {
 }
 
 export function highestNumber(folder: string): number {
-  return Math.max(
-    0,
-    ...listNames(folder)
-      .filter((name) => /^\d+$/.test(name))
-      .map(Number),
-  )
+  const numbers = listNames(folder).filter((name) => /^\d+$/.test(name))
+  return Math.max(0, ...numbers.map(Number))
 }
 
 /** A spec with no name, such as a git URL, is known by the first dependency of the tree's own manifest. */
@@ -83,11 +90,7 @@ export function findTree(root: string, name?: string): Tree | undefined {
 
 function gitFolder(spec: string): string {
   const repository = decodeURIComponent(spec.replace(/#.*/s, "").replace(/%(?![0-7][\da-f])/gi, "%25"))
-  const last =
-    repository
-      .replace(/\.git$/i, "")
-      .split(/[/:\\]/)
-      .at(-1) ?? ""
+  const last = repository.replace(/\.git$/i, "").replace(/^.*[/:\\]/s, "")
   const slug = last.replace(/[^\w.-]+/g, "-").replace(/^-+|-+$/g, "") || "repository"
   return `git-${slug}-${createHash("sha256").update(spec).digest("hex").slice(0, 12)}`
 }

@@ -8,8 +8,7 @@ import { type Place, scannedFolders } from "../../runtime/config/layers.ts"
 import { listCompatFolders } from "../config/plugin-files.ts"
 import { isFacade } from "../package/assets.ts"
 import { readManifest } from "../package/manifest.ts"
-import { findTree } from "./layout.ts"
-import type { Wanted } from "./trees.ts"
+import { findTree, type Wanted } from "./layout.ts"
 
 export function listNeededLibraries(host: HostProfile, place: Place): Wanted[] {
   const own = host.pluginApi === "2.x" ? scannedFolders(host, place).map(({ folder }) => folder) : []

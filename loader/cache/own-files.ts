@@ -20,7 +20,7 @@ import { attempt, filesBelow, isDraft, remove, viaDraft } from "../fs/files.ts"
 import { isFacade } from "../package/assets.ts"
 import { ENTRY_FOLDER } from "../package/manifest.ts"
 import { getPackageName, type Tree } from "./layout.ts"
-import { RECEIPT, readReceipt } from "./place.ts"
+import { RECEIPT, readReceipt } from "./receipt.ts"
 
 /** In a tree: the plugin's own files for which a newer release had no place. */
 export const SET_ASIDE = ".ocp-kept"

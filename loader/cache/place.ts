@@ -1,10 +1,8 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, renameSync } from "node:fs"
 import path from "node:path"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { splitSpec } from "../../runtime/config/spec.ts"
 import {
-  attempt,
   isLink,
   nameDraft,
   prune,
@@ -20,48 +18,19 @@ import { readMarker, tryManifest } from "../package/manifest.ts"
 import {
   findInstalledTree,
   highestNumber,
+  listRoles,
   locateCache,
   locateRoot,
   locateSpec,
-  type Role,
   type Tree,
+  type Wanted,
 } from "./layout.ts"
-import type { Staged } from "./staged.ts"
-import type { Wanted } from "./trees.ts"
-
-/** Kept in a tree that OCP installed. A tree that the host installed has none. */
-export interface Receipt {
-  format: 1
-  /** What was installed, by which the plugin's own files are known. An older OCP did not write it. */
-  files: Staged["files"]
-  /** Nobody asked for this tree by name: `ocp setup` installed it on the host's behalf. */
-  onBehalf: boolean
-}
-
-export const RECEIPT = ".ocp/tree.json"
-
-export function readReceipt(root: string): Partial<Receipt> | undefined {
-  const text = readText(path.join(root, RECEIPT))
-  return text === undefined ? undefined : (attempt(() => JSON.parse(text)) ?? {})
-}
-
-export function writeReceipt(root: string, receipt: Receipt): void {
-  mkdirSync(path.dirname(path.join(root, RECEIPT)), { recursive: true })
-  writeFileSync(path.join(root, RECEIPT), JSON.stringify(receipt))
-}
 
 /**
- * Moves a finished tree to where the host looks, in one rename, because MiMo takes any folder there for an installed
+ * Moves a finished tree to `root`, where the host looks, in one rename, because MiMo takes any folder there for an installed
  * plugin. What was there before goes into `backupDir`. Returns the way back.
  */
-export function place(
-  host: HostProfile,
-  { spec, role }: Wanted,
-  tree: string,
-  backupDir: string,
-  env: Env,
-): () => void {
-  const root = nextRoot(host, locateSpec(host, spec, role, env))
+export function place(tree: string, root: string, backupDir: string, cache: string): () => void {
   const old = existsSync(root) ? nameDraft(backupDir) : undefined
   mkdirSync(path.dirname(root), { recursive: true })
   if (old) renameSync(root, old)
@@ -74,7 +43,7 @@ export function place(
   return () => {
     renameSync(root, tree)
     if (old) renameSync(old, root)
-    else prune(path.dirname(root), locateCache(host, env))
+    else prune(path.dirname(root), cache)
   }
 }
 
@@ -85,9 +54,8 @@ export function nextRoot(host: HostProfile, folder: string): string {
 
 /** The trees that a new one takes the place of, whole or damaged: the spec's own, and the second loader's. */
 export function replacedTrees(order: Wanted & { host: HostProfile }, name: string, env: Env): Tree[] {
-  const { host, spec, role } = order
-  const roles: Role[] = hasSecondTree(host, order) ? [role, "provider"] : [role]
-  const roots = roles.map((each) => locateRoot(host, locateSpec(host, spec, each, env)))
+  const { host, spec } = order
+  const roots = listRoles(host, order).map((each) => locateRoot(host, locateSpec(host, spec, each, env)))
   const trees = roots.map((root) => ({ root, package: path.join(root, "node_modules", name) }))
   return trees.filter((tree) => existsSync(tree.root) && !isLinked(tree))
 }
@@ -97,14 +65,10 @@ export function isLinked(tree: Tree): boolean {
   return isLink(tree.package) || !!readMarker(tryManifest(tree.package))?.link
 }
 
-function hasSecondTree(host: HostProfile, { spec, role }: Wanted): boolean {
-  return role === "plugin" && !!host.cache.secondTree && splitSpec(spec).name === spec
-}
-
 /** Saves a host's second loader from downloading a plugin again, and from running a second copy of it. */
 export function linkSecondTree(host: HostProfile, { spec, role }: Wanted, env: Env, onFailure: OnFailure): void {
   const first = findInstalledTree(host, spec, role, env)
-  if (!first || !hasSecondTree(host, { spec, role })) return
+  if (!first || listRoles(host, { spec, role }).length === 1) return
   const second = locateSpec(host, spec, "provider", env)
   const link = path.join(second, "node_modules", spec)
   if (existsSync(link) && isLink(link)) return

@@ -14,17 +14,12 @@ import {
   findInstalledTree,
   highestNumber,
   LIBRARIES,
+  listRoles,
   locateCache,
   locateSpec,
-  type Role,
   type Tree,
+  type Wanted,
 } from "./layout.ts"
-
-/** A package that a host is configured to load. */
-export interface Wanted {
-  spec: string
-  role: Role
-}
 
 export interface Adaptable extends Tree {
   /** A config names it as a provider. */
@@ -44,9 +39,9 @@ export function listWanted(host: HostProfile, layers: Layer[], live: Fields[] = 
 /** The installed trees of what a host is configured to load. */
 export function findWantedTrees(host: HostProfile, wanted: Wanted[], env: Env): Adaptable[] {
   const trees = wanted.flatMap(({ spec, role }) => {
-    // The second loader installs a plugin where a provider of that name would be.
-    const roles: Role[] = role === "plugin" && host.cache.secondTree ? [role, "provider"] : [role]
-    const found = roles.flatMap((each) => attempt(() => findInstalledTree(host, spec, each, env)) ?? [])
+    const found = listRoles(host, { spec, role }).flatMap(
+      (each) => attempt(() => findInstalledTree(host, spec, each, env)) ?? [],
+    )
     return found.map((tree) => ({ ...findOwner(tree, locateCache(host, env)), provider: role === "provider" }))
   })
   return distinct(trees)

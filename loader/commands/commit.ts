@@ -14,7 +14,7 @@ import { isHostPluginCurrent, writeHostPlugin } from "../host-plugin/files.ts"
 import { markerToWrite } from "../host-plugin/first-start.ts"
 import { planStandby } from "../host-plugin/standby.ts"
 import { planStarter, removeStarter } from "../host-plugin/starter.ts"
-import type { Job } from "./job.ts"
+import { chooseSettings, type Job } from "./job.ts"
 import { locked } from "./lock.ts"
 import type { StagedTrees } from "./stage-trees.ts"
 
@@ -27,8 +27,6 @@ export interface Intent {
 }
 
 interface HostPluginIntent {
-  /** Without it, the earlier choice stands. */
-  providerShim?: boolean
   /** Leaves the global config as it is, unless the host has no other way to start the host plugin. */
   keepLists?: boolean
   bring?(host: HostProfile): Brought[]
@@ -43,39 +41,37 @@ interface Draft {
 const IF_GENERATED = `If Nix or the like generates it, edit its "plugin" list there, with "${HOST_PLUGIN_SPEC}" first, and run: ocp setup`
 
 /** Works out the writes in memory. It throws for a config that does not parse or a folder that is read-only. */
-export function draft(job: Job, intent: Intent): Draft {
+export function prepare(job: Job, intent: Intent): Draft {
   const editor = new ConfigEditor(job)
-  const hostPlugins = new Map<string, HostPluginState>()
-  const changes = job.hosts.flatMap((host) => [
-    ...(intent.hostPlugin ? settleHostPlugin(host, editor, hostPlugins, job, intent.hostPlugin) : []),
-    ...(intent.edit?.(editor, host) ?? []),
-  ])
-  const targets = [...editor.drafts.keys(), ...hostPlugins.keys()]
+  const draft: Draft = { changes: [], editor, hostPlugins: new Map() }
+  for (const host of job.hosts) {
+    if (intent.hostPlugin) draft.changes.push(...planHostPlugin(host, draft, job, intent.hostPlugin))
+    if (intent.edit) draft.changes.push(...intent.edit(editor, host))
+  }
+  const targets = [...editor.drafts.keys(), ...draft.hostPlugins.keys()]
   for (const target of targets) assertWritable(path.dirname(target))
   for (const target of targets) assertWritable(target, /\.jsonc?$/.test(target) ? IF_GENERATED : "")
-  return { changes, editor, hostPlugins }
+  return draft
 }
 
 /** Writes trees, then host plugins, then the configs that name them, so that a host can start between any two steps. */
 export async function commit(job: Job, intent: Intent, trees?: StagedTrees): Promise<void> {
-  const preview = draft(job, intent)
+  const preview = prepare(job, intent)
   if (job.dryRun) {
     trees?.commit(() => {})
     preview.changes.forEach(job.changed)
     return
   }
-  if (!trees && !preview.changes.length) return
+  if (!trees?.count && !preview.changes.length) return
 
   const write = (onFailure: OnFailure): void => {
-    const { changes, editor, hostPlugins } = draft(job, intent)
+    const { changes, editor, hostPlugins } = prepare(job, intent)
     trees?.commit(onFailure)
     for (const [folder, state] of hostPlugins) {
       if (!existsSync(folder)) onFailure(() => remove(folder))
       // Taking the lock has made the config folder by now.
-      writeHostPlugin(folder, job.assets, {
-        ...state,
-        madeFolder: state.madeFolder || !!preview.hostPlugins.get(folder)?.madeFolder,
-      })
+      const madeFolder = state.madeFolder || !!preview.hostPlugins.get(folder)?.madeFolder
+      writeHostPlugin(folder, job.assets, { ...state, madeFolder })
     }
     for (const [file, text] of editor.drafts) {
       const before = readText(file)
@@ -90,14 +86,9 @@ export async function commit(job: Job, intent: Intent, trees?: StagedTrees): Pro
   await locked(job, () => allOrNothing(write))
 }
 
-export function chooseProviderShim(host: HostProfile, { env }: Job, chosen?: boolean): boolean {
-  return chosen ?? readState(locateHostPlugin(host, env))?.providerShim ?? true
-}
-
-function settleHostPlugin(
+function planHostPlugin(
   host: HostProfile,
-  editor: ConfigEditor,
-  hostPlugins: Draft["hostPlugins"],
+  { editor, hostPlugins }: Draft,
   job: Job,
   intent: HostPluginIntent,
 ): Change[] {
@@ -113,7 +104,7 @@ function settleHostPlugin(
   const state: HostPluginState = {
     format: 1,
     build: job.assets.build,
-    providerShim: chooseProviderShim(host, job, intent.providerShim),
+    providerShim: chooseSettings(host, job).providerShim,
     made: { ...(known?.made ?? guessMade(host, editor.layers(host))) },
     madeFolder: known?.madeFolder ?? !existsSync(path.dirname(folder)),
     madeMarker: marker ? true : known?.madeMarker,

@@ -4,9 +4,8 @@ import { pathToFileURL } from "node:url"
 import type { HostProfile } from "../../profiles/types.ts"
 import { projectRoot } from "../../runtime/config/layers.ts"
 import { isPath, splitSpec } from "../../runtime/config/spec.ts"
-import { findInstalledTree } from "../cache/layout.ts"
+import { findInstalledTree, type Wanted } from "../cache/layout.ts"
 import { listLibraries } from "../cache/libraries.ts"
-import type { Wanted } from "../cache/trees.ts"
 import type { Change } from "../config/change.ts"
 import type { ConfigEditor } from "../config/editor.ts"
 import type { Brought } from "../config/host-plugin-state.ts"
@@ -15,55 +14,50 @@ import { listCompatFolders } from "../config/plugin-files.ts"
 import { toPluginId, unredacted } from "../config/plugin-list.ts"
 import { hasTuiHalf, toTuiProfile } from "../config/tui-half.ts"
 import { attempt, isInside } from "../fs/files.ts"
-import { readManifest } from "../package/manifest.ts"
+import { tryManifest } from "../package/manifest.ts"
 import { foldersFrom, requestsFrom } from "./bring.ts"
-import { chooseProviderShim, commit, draft, type Intent } from "./commit.ts"
+import { commit, type Intent, prepare } from "./commit.ts"
 import type { Job } from "./job.ts"
 import { adaptInstalled } from "./setup.ts"
-import { type InstallRequest, type StagedTrees, stageTrees } from "./stage-trees.ts"
+import { type InstallRequest, type StagedTrees, withStagedTrees } from "./stage-trees.ts"
 
 export interface InstallOptions {
   /** List the plugins in the project's config, and not in the global one. */
   project?: boolean
   /** Bring this host's plugins too, with their options, and its plugin and tool files. */
   from?: HostProfile
-  providerShim?: boolean
 }
 
+type InstallJob = Job & InstallOptions
+
 /** Installs plugins, lists them and sets the hosts up. If one plugin cannot be installed, nothing changes. */
-export async function install(typed: string[], job: Job, options: InstallOptions = {}): Promise<void> {
-  const { project, providerShim } = options
-  const requests = await collectRequests(typed, job, options)
+export async function install(typed: string[], job: InstallJob): Promise<void> {
+  const requests = await collectRequests(typed, job)
   const listAll = (editor: ConfigEditor, host: HostProfile): Change[] =>
     requests.flatMap((request) => listRequest(request, editor, host))
-  const bring = (host: HostProfile): Brought[] => broughtTo(host, job, options)
-  const intent: Intent = { hostPlugin: { providerShim, keepLists: project, bring }, edit: listAll }
+  const hostPlugin: Intent["hostPlugin"] = { keepLists: job.project, bring: (host) => broughtTo(host, job) }
 
-  const { editor: drafted } = draft(job, intent)
-  const orders = job.hosts.flatMap((host) => planInstalls(requests, drafted, host, job, options))
-  const errors: unknown[] = []
-  const trees = orders.length ? await stageTrees(orders, job, (_order, error) => errors.push(error)) : undefined
-  try {
-    if (errors.length) throw errors[0]
+  const drafted = prepare(job, { hostPlugin, edit: listAll }).editor
+  const orders = job.hosts.flatMap((host) => planInstalls(requests, drafted, host, job))
+  await withStagedTrees(orders, job, (trees) => {
+    if (trees.failures[0]) throw trees.failures[0].error
     const edit: Intent["edit"] = (editor, host) => [
       ...listAll(editor, host),
-      ...listTuiHalves(requests, editor, host, job, trees),
+      ...listTuiHalves(requests, editor, host, trees),
     ]
-    await commit(job, { ...intent, edit }, trees)
-  } finally {
-    trees?.dispose()
-  }
-  for (const host of job.hosts) adaptInstalled(host, job, providerShim)
+    return commit(job, { hostPlugin, edit }, trees)
+  })
+  adaptInstalled(job)
 }
 
 /** One for each plugin and scope. What is typed replaces what `--from` brings. */
-async function collectRequests(typed: string[], job: Job, { from, project }: InstallOptions): Promise<Request[]> {
+async function collectRequests(typed: string[], job: InstallJob): Promise<Request[]> {
   const specs = await Promise.all(typed.map((each) => toSpec(unredacted(each, job.hosts, job), job)))
-  const all = [...(from ? requestsFrom(from, job) : []), ...specs.map((spec): Request => ({ spec, scope: "global" }))]
-  const scoped = all.map((request): Request => (project ? { ...request, scope: "project" } : request))
-  return [
-    ...new Map(scoped.map((request) => [`${request.scope} ${toPluginId(request.spec, job.cwd)}`, request])).values(),
-  ]
+  const brought = job.from ? requestsFrom(job.from, job) : []
+  const all = [...brought, ...specs.map((spec): Request => ({ spec, scope: "global" }))]
+  const scoped = all.map((request): Request => (job.project ? { ...request, scope: "project" } : request))
+  const toKey = ({ scope, spec }: Request): string => `${scope} ${toPluginId(spec, job.cwd)}`
+  return [...new Map(scoped.map((request) => [toKey(request), request])).values()]
 }
 
 /**
@@ -87,28 +81,22 @@ async function importsFromOutside(folder: string): Promise<boolean> {
   return !!plugin?.scripts.some((file) => !isInside(plugin.root, file))
 }
 
-function broughtTo(host: HostProfile, job: Job, { from, project }: InstallOptions): Brought[] {
-  return (from ? foldersFrom(from, host, job) : []).map(({ folder, scope }) => {
+function broughtTo(host: HostProfile, job: InstallJob): Brought[] {
+  return (job.from ? foldersFrom(job.from, host, job) : []).map(({ folder, scope }) => {
     if (scope === "project") return { folder, project: path.dirname(folder) }
-    return project ? { folder, project: projectRoot(host, job) } : { folder }
+    return job.project ? { folder, project: projectRoot(host, job) } : { folder }
   })
 }
 
 /** As the host's own installer does, under the spec that the main config has, so that both halves come from one tree. */
-function listTuiHalves(
-  requests: Request[],
-  editor: ConfigEditor,
-  host: HostProfile,
-  job: Job,
-  trees?: StagedTrees,
-): Change[] {
+function listTuiHalves(requests: Request[], editor: ConfigEditor, host: HostProfile, trees: StagedTrees): Change[] {
   const tui = toTuiProfile(host)
   return requests.flatMap((request) => {
     const entry = findListed(request, editor, host)
     if (!tui || !entry || entry.isFile) return []
     const { spec } = entry
-    const installed = findInstalledTree(host, spec, "plugin", job.env)
-    const manifest = trees?.manifestOf(spec) ?? (installed && attempt(() => readManifest(installed.package)))
+    const installed = findInstalledTree(host, spec, "plugin", editor.place.env)
+    const manifest = trees.manifestOf(spec) ?? (installed && tryManifest(installed.package))
     if (!hasTuiHalf(manifest)) return []
     const { scope } = request
     const written = entry.layer.file && editor.copyOf(entry, "spec")
@@ -119,23 +107,14 @@ function listTuiHalves(
 }
 
 /** The trees that the edited configs call for. A local source is read again each time, since its files may have changed. */
-function planInstalls(
-  requests: Request[],
-  editor: ConfigEditor,
-  host: HostProfile,
-  job: Job,
-  options: InstallOptions,
-): InstallRequest[] {
+function planInstalls(requests: Request[], editor: ConfigEditor, host: HostProfile, job: InstallJob): InstallRequest[] {
   const entries = requests.flatMap((request) => findListed(request, editor, host) ?? [])
   const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
-  const folders = options.from
-    ? [...broughtTo(host, job, options).map(({ folder }) => folder), ...listCompatFolders(host, job)]
-    : []
+  const folders = job.from ? [...broughtTo(host, job).map(({ folder }) => folder), ...listCompatFolders(host, job)] : []
   const wanted = new Map([...plugins, ...folders.flatMap(listLibraries)].map((each) => [each.role + each.spec, each]))
   return [...wanted.values()].flatMap(({ spec, role }): InstallRequest[] => {
     const fresh = splitSpec(spec).source.startsWith("file:")
     if (!fresh && findInstalledTree(host, spec, role, job.env)) return []
-    const providerShim = chooseProviderShim(host, job, options.providerShim)
-    return [{ host, spec, role, fresh, providerShim, onBehalf: role === "library" }]
+    return [{ host, spec, role, fresh, onBehalf: role === "library" }]
   })
 }

@@ -23,9 +23,8 @@ export async function locked<T>({ hosts, env }: Pick<Job, "hosts" | "env">, acti
     return action()
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code !== "ELOCKED") throw cause
-    throw new OcpError("OCP_BUSY", "Another ocp command is changing this host.", "Try again when it has ended.", {
-      cause,
-    })
+    const message = "Another ocp command is changing this host."
+    throw new OcpError("OCP_BUSY", message, "Try again when it has ended.", { cause })
   } finally {
     for (const release of releases) await release().catch(() => {})
   }

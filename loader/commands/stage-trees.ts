@@ -5,23 +5,22 @@ import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { compare } from "../cache/compare-trees.ts"
 import { hostInstallEnded } from "../cache/host-locks.ts"
-import { findInstalledTree, locateCache, locateSpec } from "../cache/layout.ts"
+import { findInstalledTree, locateCache, locateSpec, type Wanted } from "../cache/layout.ts"
 import { carryOwnFiles, SET_ASIDE } from "../cache/own-files.ts"
-import { linkSecondTree, nextRoot, place, replacedTrees, stampCache, writeReceipt } from "../cache/place.ts"
-import type { Staged } from "../cache/staged.ts"
-import type { Wanted } from "../cache/trees.ts"
+import { linkSecondTree, nextRoot, place, replacedTrees, stampCache } from "../cache/place.ts"
+import { writeReceipt } from "../cache/receipt.ts"
+import type { Failure } from "../config/change.ts"
 import { attempt, cloneFolder, nameDraft, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
 import type { OnFailure } from "../fs/rollback.ts"
 import { assertWritable } from "../fs/user-file.ts"
 import { apply } from "../package/apply.ts"
 import { FACADES } from "../package/assets.ts"
 import { type Manifest, readManifest } from "../package/manifest.ts"
-import type { Job } from "./job.ts"
+import { chooseSettings, type Job, type Staged } from "./job.ts"
 
 /** One tree that a host should have. */
 export interface InstallRequest extends Wanted {
   host: HostProfile
-  providerShim: boolean
   /** Replace an installed tree that differs. */
   fresh?: boolean
   /** Ask the registry again, whatever npm's cache holds. */
@@ -31,11 +30,12 @@ export interface InstallRequest extends Wanted {
 
 /** Finished trees that wait beside the caches, where no host looks. */
 export interface StagedTrees {
+  count: number
+  /** The requests that have no tree. */
+  failures: Failure[]
   /** Moves them into place. The caller holds the lock. */
   commit(onFailure: OnFailure): void
   manifestOf(spec: string): Manifest | undefined
-  /** Deletes what is left over. After a failure, the caches are as they were. */
-  dispose(): void
 }
 
 interface Ready {
@@ -46,29 +46,37 @@ interface Ready {
 
 const PARALLEL_INSTALLS = 16
 
-/** Builds the ordered trees. Each spec is installed once, and further hosts get copies. */
-export async function stageTrees(
+/**
+ * Builds the trees and lends them to `use`. Each spec is installed once, and further hosts get copies. What is not
+ * committed is deleted afterwards, so after a failure the caches are as they were.
+ */
+export async function withStagedTrees(
   orders: InstallRequest[],
   job: Job,
-  onError: (order: InstallRequest, error: unknown) => void,
-): Promise<StagedTrees> {
+  use: (trees: StagedTrees) => Promise<void>,
+): Promise<void> {
   const stagingDirs = new Map<HostProfile, string>()
   const getStagingDir = (host: HostProfile): string =>
     stagingDirs.get(host) ?? (stagingDirs.set(host, openStagingDir(host, job)).get(host) as string)
   const ready: Ready[] = []
+  const failures: Failure[] = []
 
   async function build(spec: string): Promise<void> {
     const group = orders.filter((order) => order.spec === spec)
     try {
       const roots = group.map(({ host }) => path.join(nameDraft(getStagingDir(host)), "tree"))
       const [first = "", ...copies] = roots
-      const staged = await (await job.installer()).stage(spec, first, { latest: group.some((order) => order.latest) })
+      const staged = await (await job.installer()).stage(
+        spec,
+        first,
+        group.some((order) => order.latest),
+      )
       for (const { host, role } of group) await hostInstallEnded(host, locateSpec(host, spec, role, job.env), job.env)
       for (const copy of copies) cloneFolder(first, copy)
       for (const [index, order] of group.entries())
         ready.push(finish({ order, root: roots[index] as string, staged }, job))
     } catch (error) {
-      for (const order of group) onError(order, error)
+      for (const { host } of group) failures.push({ host, subject: spec, error })
     }
   }
 
@@ -77,19 +85,22 @@ export async function stageTrees(
     for (const spec of specs) await build(spec)
   }
   await Promise.all(Array.from({ length: PARALLEL_INSTALLS }, worker))
+  ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
 
-  return {
-    commit(onFailure) {
-      ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
-      for (const each of ready) deliver(each, getStagingDir(each.order.host), job, onFailure)
-    },
-    manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.inspected?.manifest,
-    dispose() {
-      for (const [host, folder] of stagingDirs) {
-        remove(folder)
-        if (!job.dryRun) prune(locateCache(host, job.env), locateFolders(host, job.env).home)
-      }
-    },
+  try {
+    await use({
+      count: ready.length,
+      failures,
+      commit(onFailure) {
+        for (const each of ready) deliver(each, getStagingDir(each.order.host), job, onFailure)
+      },
+      manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.inspected?.manifest,
+    })
+  } finally {
+    for (const [host, folder] of stagingDirs) {
+      remove(folder)
+      if (!job.dryRun) prune(locateCache(host, job.env), locateFolders(host, job.env).home)
+    }
   }
 }
 
@@ -103,12 +114,12 @@ function openStagingDir(host: HostProfile, { env, dryRun }: Job): string {
   return realpathSync(folder)
 }
 
-function finish(ready: Ready, { assets, env }: Job): Ready {
+function finish(ready: Ready, job: Job): Ready {
   const { order, root, staged } = ready
-  assertWritable(locateSpec(order.host, order.spec, order.role, env))
-  const settings = { hint: order.host.id, providerShim: order.providerShim, provider: order.role === "provider" }
+  assertWritable(locateSpec(order.host, order.spec, order.role, job.env))
+  const settings = { ...chooseSettings(order.host, job), provider: order.role === "provider" }
   const options = { ...settings, tree: root, inspected: staged.inspected }
-  if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), assets, options)
+  if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), job.assets, options)
   writeReceipt(root, { format: 1, onBehalf: order.onBehalf ?? false, files: staged.files })
   return ready
 }
@@ -131,10 +142,10 @@ function deliver({ order, root, staged }: Ready, backupDir: string, job: Job, on
     const isSamePackage = old.root === installed?.root ? compare(old, root, staged).isSamePackage : () => false
     return carryOwnFiles(old, root, isSamePackage, job.dryRun)
   })
-  const asideFolder = path.join(nextRoot(host, folder), SET_ASIDE)
+  const target = nextRoot(host, folder)
   if (!job.dryRun) {
     stampCache(host, job.env, onFailure)
-    onFailure(place(host, order, root, backupDir, job.env))
+    onFailure(place(root, target, backupDir, locateCache(host, job.env)))
     linkSecondTree(host, order, job.env, onFailure)
   }
   const { version = "" } = staged
@@ -144,7 +155,7 @@ function deliver({ order, root, staged }: Ready, backupDir: string, job: Job, on
   if (setAside.length) {
     const others = setAside.length > 1 ? ` and ${setAside.length - 1} more` : ""
     const kept = `its changes to ${path.basename(setAside[0] as string)}${others}`
-    job.changed({ host, action: "kept", subject: kept, path: asideFolder })
+    job.changed({ host, action: "kept", subject: kept, path: path.join(target, SET_ASIDE) })
   }
 }
 

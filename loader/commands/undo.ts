@@ -5,7 +5,9 @@ import type { HostProfile } from "../../profiles/types.ts"
 import { recordFolder } from "../../runtime/report/load-record.ts"
 import { allTrees, getPackageName, locateCache, type Tree } from "../cache/layout.ts"
 import { keepInstallTime, listOwnFiles } from "../cache/own-files.ts"
-import { discard, readReceipt } from "../cache/place.ts"
+import { discard } from "../cache/place.ts"
+import { readReceipt } from "../cache/receipt.ts"
+import { catchFailure } from "../config/change.ts"
 import { ConfigEditor } from "../config/editor.ts"
 import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
 import { isHostPlugin } from "../config/plugin-list.ts"
@@ -128,10 +130,7 @@ async function whyKeep(tree: Tree, job: Job): Promise<string | undefined> {
 }
 
 function restore(tree: Tree, job: Job, host?: HostProfile): void {
-  try {
-    if (unapply(tree.package, job.dryRun))
-      job.changed({ host, action: "restored", subject: getPackageName(tree), path: tree.root })
-  } catch (error) {
-    job.failed({ host, subject: getPackageName(tree), error })
-  }
+  const about = { host, subject: getPackageName(tree) }
+  if (catchFailure(job, about, () => unapply(tree.package, job.dryRun)))
+    job.changed({ ...about, action: "restored", path: tree.root })
 }

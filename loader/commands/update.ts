@@ -1,28 +1,23 @@
 import { configLayers } from "../../runtime/config/layers.ts"
 import { findInstalledTree } from "../cache/layout.ts"
-import { isLinked, readReceipt } from "../cache/place.ts"
+import { isLinked } from "../cache/place.ts"
+import { readReceipt } from "../cache/receipt.ts"
 import { listWanted } from "../cache/trees.ts"
-import { toPluginId, unredacted } from "../config/plugin-list.ts"
+import { toPluginId } from "../config/plugin-list.ts"
 import type { Job } from "./job.ts"
-import { assertListed } from "./remove.ts"
+import { toListedIds } from "./remove.ts"
 import { setUp } from "./setup.ts"
 
 /** Resolves listed packages again, which no host ever does: its `@latest` stays at what was latest on the first day. */
 export async function update(names: string[], job: Job): Promise<void> {
-  const ids = names.map((name) => toPluginId(unredacted(name, job.hosts, job), job.cwd))
   const wanted = job.hosts.flatMap((host) => listWanted(host, configLayers(host, job)))
-  assertListed(
-    ids,
-    wanted.map(({ spec }) => toPluginId(spec, job.cwd)),
-    job,
-  )
-  await setUp(job, {
-    select(order) {
-      if (ids.length && !ids.includes(toPluginId(order.spec, job.cwd))) return undefined
-      const tree = findInstalledTree(order.host, order.spec, order.role, job.env)
-      // A link is always up to date: it leads to the user's folder, or from a provider to the plugin of that name.
-      if (tree && isLinked(tree)) return undefined
-      return { ...order, fresh: true, latest: true, onBehalf: tree && readReceipt(tree.root)?.onBehalf }
-    },
+  const listed = wanted.map(({ spec }) => toPluginId(spec, job.cwd))
+  const ids = toListedIds(names, listed, job)
+  await setUp(job, (order) => {
+    if (ids.length && !ids.includes(toPluginId(order.spec, job.cwd))) return undefined
+    const tree = findInstalledTree(order.host, order.spec, order.role, job.env)
+    // A link is always up to date: it leads to the user's folder, or from a provider to the plugin of that name.
+    if (tree && isLinked(tree)) return undefined
+    return { ...order, fresh: true, latest: true, onBehalf: tree && readReceipt(tree.root)?.onBehalf }
   })
 }

@@ -32,3 +32,12 @@ export interface Progress {
   /** Takes a failure that stops the work on one plugin only. */
   failed(failure: Failure): void
 }
+
+/** Does the work on one plugin. If that throws, the failure is reported and the result is undefined. */
+export function catchFailure<T>(job: Progress, about: Omit<Failure, "error">, work: () => T): T | undefined {
+  try {
+    return work()
+  } catch (error) {
+    return void job.failed({ ...about, error })
+  }
+}

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs"
 import path from "node:path"
 import { getMessage, OcpError } from "../../profiles/error.ts"
-import type { Failure, Progress } from "../config/change.ts"
+import { catchFailure, type Failure, type Progress } from "../config/change.ts"
 import { apply, inspectFolder, readContents, unapply, unapplyIfGuessed } from "../package/apply.ts"
 import type { Assets } from "../package/assets.ts"
 import { findPackage } from "../package/dependencies.ts"
@@ -17,7 +17,7 @@ import {
 import { findTreeRoot, type Installed, listInstalled, type Search } from "./installed.ts"
 import { locateOwnFolder, relink } from "./shared-store.ts"
 
-export interface AdaptOptions extends Search, Partial<Settings> {}
+type AdaptOptions = Search & Partial<Settings>
 
 /** Adapts every plugin and provider in a project. Returns what they import and still cannot find. */
 export function adaptProject(
@@ -63,15 +63,13 @@ export function adaptProject(
 /** Both halves in one synchronous step, for an exit handler or a lifecycle script. */
 export function adaptFully(folder: string, assets: () => Assets, job: Progress, options?: AdaptOptions): void {
   for (const dependency of adaptProject(folder, assets, job, options)) {
-    try {
+    catchFailure(job, { subject: dependency.subject }, () => {
       if (!job.dryRun) {
         installWithNpm(dependency)
         linkImplicitDependency(dependency)
       }
       job.changed({ action: "installed", subject: `${dependency.name}@${dependency.version}`, path: dependency.plugin })
-    } catch (error) {
-      job.failed({ subject: dependency.subject, error })
-    }
+    })
   }
 }
 
@@ -80,21 +78,19 @@ export function restoreProject(folder: string, job: Progress): void {
   const root = realpathSync.native(folder)
   for (const installed of listInstalled(root).filter((each) => !each.isShared)) {
     const subject = toTitle(installed)
-    try {
+    catchFailure(job, { subject }, () => {
       const store = readMarker(installed.manifest)?.link
       if (!job.dryRun && store) relink(installed.links, path.resolve(installed.folder, "..", store))
       if (!job.dryRun) unlinkImplicitDependencies(installed.folder, root)
       if (unapply(installed.folder, job.dryRun)) job.changed({ action: "restored", subject, path: installed.folder })
-    } catch (error) {
-      job.failed({ subject, error })
-    }
+    })
   }
 }
 
 /** Undefined for a package that only mentions OpenCode, such as a command or a binary: no host could load it. */
-export function inspectUnlessLibrary(inspected: () => PackageInfo): PackageInfo | undefined {
+export function inspectUnlessLibrary(inspect: () => PackageInfo): PackageInfo | undefined {
   try {
-    return inspected()
+    return inspect()
   } catch (error) {
     if (error instanceof OcpError && error.code === "OCP_NO_ENTRY") return undefined
     throw error
