@@ -14,16 +14,8 @@ export function register(program: Command): void {
       const [cwd, env] = [process.cwd(), process.env]
       const askRegistry = async (names: string[]): Promise<Map<string, string>> =>
         (await import("../arborist-hook/latest.ts")).latestVersions(names, cwd, env)
-      const options = {
-        named: host,
-        cwd,
-        env,
-        assetsFolder: ASSETS_FOLDER,
-        versionOf: versions.of,
-        askRegistry,
-        refresh,
-      }
-      const diagnosis = await diagnose(options)
+      const options = { named: host, cwd, env, refresh, askRegistry }
+      const diagnosis = await diagnose({ ...options, assetsFolder: ASSETS_FOLDER, versionOf: versions.of })
       versions.save()
 
       if (json) sayJson(diagnosis)

@@ -1,5 +1,8 @@
 import type { Command } from "commander"
+import { inspectListed } from "../loader/cache/inventory.ts"
+import { listPlugins } from "../loader/config/plugin-list.ts"
 import { servable } from "../profiles/installed.ts"
+import { configLayers } from "../runtime/config/layers.ts"
 import { chooseHosts, type HostOptions, hostOption, jsonOption, loadAssets } from "./common.ts"
 import { paint, say, sayJson, sayTable, short } from "./print.ts"
 
@@ -10,20 +13,13 @@ export function register(program: Command): void {
     .addOption(hostOption())
     .addOption(jsonOption())
     .action(async (options: HostOptions & { json?: boolean }) => {
-      const { takeInventory } = await import("../loader/cache/inventory.ts")
-      const { configLayers } = await import("../runtime/config/layers.ts")
       const place = { cwd: process.cwd(), env: process.env }
       const { build } = loadAssets()
       const hosts = servable(await chooseHosts(options)).map((host) => {
-        const items = takeInventory(host, configLayers(host, place), place, build)
-        const plugins = items.map(({ entry, status, version, path }) => ({
-          name: entry.id,
-          spec: entry.spec,
-          version,
-          status,
-          config: entry.layer.file,
-          path,
-        }))
+        const plugins = listPlugins(host, configLayers(host, place)).map((entry) => {
+          const { status, version, path } = inspectListed(host, entry, place.env, build)
+          return { name: entry.id, spec: entry.spec, version, status, config: entry.layer.file, path }
+        })
         return { id: host.id, name: host.name, plugins }
       })
 

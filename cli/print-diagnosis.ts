@@ -1,5 +1,6 @@
 import { homedir } from "node:os"
 import path from "node:path"
+import { isRemoval } from "../loader/doctor/fixes.ts"
 import type { Diagnosis, Finding, HardCodedReference, HostReport, PluginReport } from "../loader/doctor/types.ts"
 import { isInside } from "../loader/fs/files.ts"
 import { paint, say, sayTable, short } from "./print.ts"
@@ -97,7 +98,8 @@ function sayFindings(findings: Finding[], hosts: HostReport[]): void {
       say(`${paint(COLOURS[severity], `${severity}:`)} ${subject && `${subject}: `}${text}`)
     }
     const { fix } = group[0] as Finding
-    if (fix) say(`  ${/^(ocp remove|mv) /.test(fix) ? "To do without it, run" : "Run"}: ${paint("bold", fix)}`)
+    if (fix)
+      say(`  ${isRemoval(fix) || fix.startsWith("mv ") ? "To do without it, run" : "Run"}: ${paint("bold", fix)}`)
   }
 }
 

@@ -1,6 +1,6 @@
 // What `ocp install --from` takes from another host.
 
-import { existsSync, realpathSync } from "node:fs"
+import { realpathSync } from "node:fs"
 import { pathToFileURL } from "node:url"
 import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
@@ -9,17 +9,15 @@ import { ConfigEditor } from "../config/editor.ts"
 import { getScope, type Request, readOriginal } from "../config/list-request.ts"
 import { listScripts } from "../config/plugin-files.ts"
 import { isIgnored, listPlugins } from "../config/plugin-list.ts"
+import { resolveRealPath } from "../fs/files.ts"
 
 /** The plugins that a host lists, each for the scope that it has there. One that both scopes list comes twice. */
 export function requestsFrom(source: HostProfile, place: Place): Request[] {
   const editor = new ConfigEditor(place)
   const files = editor.layers(source).filter(({ file }) => file)
-  const entries = [false, true].flatMap((inProject) =>
-    listPlugins(
-      source,
-      files.filter(({ scope }) => (scope === "project") === inProject),
-    ),
-  )
+  const inProject = files.filter(({ scope }) => scope === "project")
+  const others = files.filter(({ scope }) => scope !== "project")
+  const entries = [...listPlugins(source, others), ...listPlugins(source, inProject)]
   if (!entries.length && !scannedFolders(source, place).some(({ folder }) => hasScripts(folder))) {
     const message = `${source.name} lists no plugin, and has no plugin or tool file.`
     throw new OcpError("OCP_NOT_LISTED", message, "See what is there with: ocp list")
@@ -38,11 +36,8 @@ export function requestsFrom(source: HostProfile, place: Place): Request[] {
  * they import, and the host plugin runs them from there.
  */
 export function foldersFrom(source: HostProfile, host: HostProfile, place: Place): Source[] {
-  const scanned = [
-    ...scannedFolders(host, place),
-    ...scannedFolders(host, place, host.paths.compatProjectDirs).filter(({ scope }) => scope === "project"),
-  ]
-  const seen = scanned.flatMap(({ folder }) => (existsSync(folder) ? realpathSync(folder) : []))
+  const dots = scannedFolders(host, place, host.paths.compatProjectDirs).filter(({ scope }) => scope === "project")
+  const seen = [...scannedFolders(host, place), ...dots].map(({ folder }) => resolveRealPath(folder))
   return scannedFolders(source, place).filter(
     ({ folder }) => hasScripts(folder) && !seen.includes(realpathSync(folder)),
   )

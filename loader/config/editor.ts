@@ -10,7 +10,7 @@ import { Drafts } from "../fs/drafts.ts"
 import { readText } from "../fs/files.ts"
 import { assertUtf8 } from "../fs/user-file.ts"
 import { detectEol, insertChild, removeChild, removeEmptyList, replaceNode, sliceNode } from "./jsonc-edit.ts"
-import { globalListFile, newListFile, projectListFile } from "./list-file.ts"
+import { newListFile, projectListFile } from "./list-file.ts"
 import { findLastList, isHostPlugin, type Listed, listAllEntries } from "./plugin-list.ts"
 
 export type Scope = "global" | "project"
@@ -47,7 +47,7 @@ export class ConfigEditor {
       const file = projectListFile(host, layers, item, this.place)
       return { file, made: this.addTo(file, item, where) }
     }
-    const file = globalListFile(host, layers, this.place)
+    const file = findLastList(layers)?.file ?? this.newListFile(host)
     const made = this.#ensureList(file, this.#list(file) ? [] : this.#takeItemsAtRisk(host, file))
     this.addTo(file, item, where)
     return { file, made }
@@ -149,11 +149,8 @@ export class ConfigEditor {
   }
 
   #uneditable({ id }: Listed): never {
-    throw new OcpError(
-      "OCP_BAD_CONFIG",
-      `${id} is listed through a variable, which OCP cannot edit.`,
-      "Change it there.",
-    )
+    const message = `${id} is listed through a variable, which OCP cannot edit.`
+    throw new OcpError("OCP_BAD_CONFIG", message, "Change it there.")
   }
 
   #text(file: string): string {

@@ -10,10 +10,6 @@ import { hasVariables } from "../../runtime/config/parse.ts"
 import { findLastList } from "./plugin-list.ts"
 import { refusedVariable } from "./refused-config.ts"
 
-export function globalListFile(host: HostProfile, layers: Layer[], place: Place): string {
-  return findLastList(layers)?.file ?? newListFile(host, layers, place)
-}
-
 /** A global list hides those of all weaker files, later ones too, so a new one never goes into the host's `.jsonc` stub. */
 export function newListFile(host: HostProfile, layers: Layer[], { env }: Place): string {
   const { configFiles, config } = host

@@ -73,11 +73,8 @@ export function listRequest(request: Request, editor: ConfigEditor, host: HostPr
   if (scope === "project" && original?.scope === "global") assertNoSecret(spec, repeatsSpec ? written : "", options)
   if (defers && hasVariables(written)) {
     const message = `${host.name} would drop the project's config, rules and all, for the variable in ${redact(written)}.`
-    throw new OcpError(
-      "OCP_BAD_CONFIG",
-      message,
-      "List that plugin in the global config, or put its token in ~/.npmrc.",
-    )
+    const hint = "List that plugin in the global config, or put its token in ~/.npmrc."
+    throw new OcpError("OCP_BAD_CONFIG", message, hint)
   }
 
   if (listed) editor.replace(listed, "spec", written)

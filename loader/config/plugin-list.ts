@@ -4,7 +4,7 @@ import { isBundledProvider } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers, type Layer, type Place } from "../../runtime/config/layers.ts"
 import { isPath, readPluginEntry, splitSpec } from "../../runtime/config/spec.ts"
-import { type Fields, isRecord } from "../../runtime/util/plain.ts"
+import { type Fields, fields, isRecord } from "../../runtime/util/plain.ts"
 import { HIDDEN, redact } from "../../runtime/util/redact.ts"
 
 /** One entry of a plugin list. */
@@ -66,7 +66,7 @@ export function isHostPlugin({ spec, layer }: Listed): boolean {
 
 /** The packages that configs name as providers, apart from those that the hosts bundle. */
 export function listProviders(configs: Fields[]): string[] {
-  const records = (holder: unknown): Fields[] => (isRecord(holder) ? Object.values(holder).filter(isRecord) : [])
+  const records = (holder: unknown): Fields[] => Object.values(fields(holder)).filter(isRecord)
   const providers = configs.flatMap((config) => [...records(config.provider), ...records(config.providers)])
   const specs = [...providers, ...providers.flatMap((provider) => records(provider.models))].flatMap((holder) => [
     holder.npm,

@@ -47,6 +47,11 @@ export function switchOff(hostCheck: HostCheck, { name, spec }: PluginReport): s
   return spec ? ocp(hostCheck, "remove", name) : setAside(name)
 }
 
+/** Whether a fix takes a plugin out of a config. */
+export function isRemoval(fix = ""): boolean {
+  return fix.startsWith("ocp remove ")
+}
+
 export function setAside(file: string): string {
   return `mv ${quote(file)} ${quote(`${file}.off`)}`
 }

@@ -6,16 +6,17 @@ import { type FoundHost, servable, type VersionOf } from "../../profiles/install
 import type { HostProfile } from "../../profiles/types.ts"
 import { refusal } from "../../profiles/unsupported.ts"
 import type { Place } from "../../runtime/config/layers.ts"
+import { readAssets } from "../package/assets.ts"
 import { checkConfigs } from "./checks/configs.ts"
 import { checkReferences } from "./checks/hard-coded-references.ts"
-import { checkHostPlugin, readOutline } from "./checks/host-plugin.ts"
+import { checkHostPlugin } from "./checks/host-plugin.ts"
 import { checkLoads } from "./checks/loads.ts"
 import { checkFiles } from "./checks/trees.ts"
 import { checkHostVersion, checkStale, learnLatest } from "./checks/versions.ts"
-import { quote, quotePath, setAside } from "./fixes.ts"
+import { isRemoval, quote, quotePath, setAside } from "./fixes.ts"
 import { hostsToExamine } from "./hosts.ts"
 import { type Memory, openMemory } from "./memory.ts"
-import { droppedSubjects, listedSubjects, providerSubjects } from "./subjects.ts"
+import { listConfigured, listDropIns } from "./subjects.ts"
 import type { AskRegistry, Diagnosis, Finding, HostCheck, HostReport } from "./types.ts"
 
 export interface DoctorOptions extends Place {
@@ -36,10 +37,11 @@ const ORDER = ["host-unclear", "unreadable", "config-damaged", "bad-spec", "tree
 /** Examines the hosts. It starts none of them, runs no plugin, and writes only what it wants to remember. */
 export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   const { named, cwd, env, versionOf } = options
-  const assets = readOutline(options.assetsFolder)
+  const assets = readAssets(options.assetsFolder)
+  const mapsFolder = path.join(options.assetsFolder, "..", "maps")
   const findings: Finding[] = []
   const found = await hostsToExamine(named, env, versionOf, findings)
-  const memory = openMemory(env, { forget: options.refresh })
+  const memory = openMemory(env, options.refresh)
   const refused = findRefusal(found)
   const hostChecks = new Map<HostReport, HostCheck>()
   const hosts: HostReport[] = []
@@ -60,7 +62,7 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
       cwd,
       env,
       assets,
-      mapsFolder: path.join(options.assetsFolder, "..", "maps"),
+      mapsFolder,
       found: (finding) => findings.push({ host: id, ...finding }),
     }
     hostChecks.set(report, hostCheck)
@@ -89,8 +91,8 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
 async function examine(hostCheck: HostCheck, report: HostReport, memory: Memory): Promise<void> {
   if (!checked(hostCheck, () => locateFolders(hostCheck.host, hostCheck.env))) return
   const configs = checked(hostCheck, () => checkConfigs(hostCheck)) ?? { layers: [], isGlobalDamaged: true }
-  const listed = [...listedSubjects(hostCheck, configs.layers), ...providerSubjects(hostCheck, configs.layers)]
-  const subjects = [...listed, ...(checked(hostCheck, () => droppedSubjects(hostCheck, listed)) ?? [])]
+  const listed = listConfigured(hostCheck, configs.layers)
+  const subjects = [...listed, ...(checked(hostCheck, () => listDropIns(hostCheck, listed)) ?? [])]
   report.plugins = subjects.map((subject) => subject.report)
 
   const hasHostPlugin = checked(hostCheck, () => checkHostPlugin(hostCheck, configs, subjects.length > 0)) ?? false
@@ -115,7 +117,7 @@ function checked<T>(hostCheck: HostCheck, check: () => T): T | undefined {
 
 /** The two OpenCodes read one config, so a plugin that is removed for one is gone from the other. */
 function mindSharedConfig(finding: Finding, hosts: HostReport[]): void {
-  if (!finding.fix?.startsWith("ocp remove") || finding.code === "file-missing") return
+  if (!isRemoval(finding.fix) || finding.code === "file-missing") return
   const findConfig = (host?: HostReport): string | undefined =>
     host?.plugins.find(({ name }) => name === finding.plugin)?.config
   const config = findConfig(hosts.find(({ id }) => id === finding.host))

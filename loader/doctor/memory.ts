@@ -12,7 +12,7 @@ export interface Memory {
 
 type Answers = Map<string, { value: string; until: number }>
 
-export function openMemory(env: Env, { forget = false } = {}): Memory {
+export function openMemory(env: Env, forget = false): Memory {
   const file = path.join(ownCache(env), "doctor.json")
   const answers: Answers = (!forget && attempt(() => readAnswers(file))) || new Map()
   let hasLearnt = false

@@ -22,12 +22,8 @@ export function readRecords(hostCheck: HostCheck): Records {
     else {
       records.damaged.add(file)
       const message = `The load record ${file} is damaged, or of another version of OCP.`
-      hostCheck.found({
-        code: "record-damaged",
-        severity: "warning",
-        message,
-        fix: `rm -r ${quotePath(file)} && ${start(hostCheck)}`,
-      })
+      const fix = `rm -r ${quotePath(file)} && ${start(hostCheck)}`
+      hostCheck.found({ code: "record-damaged", severity: "warning", message, fix })
     }
   }
   return records

@@ -1,7 +1,7 @@
 import type { FoundHost } from "../../profiles/installed.ts"
 import type { HostId, HostProfile } from "../../profiles/types.ts"
 import type { Place } from "../../runtime/config/layers.ts"
-import type { Item } from "../cache/inventory.ts"
+import type { OnDisk } from "../cache/inventory.ts"
 import type { Role } from "../cache/layout.ts"
 import type { Assets } from "../package/assets.ts"
 
@@ -43,7 +43,7 @@ export interface PluginReport {
   /** The config that lists it. A drop-in file has none. */
   config?: string
   path?: string
-  files: Item["status"]
+  files: OnDisk["status"]
   load: Load
   /** When the record behind `load` was written. */
   recordedAt?: string
@@ -96,4 +96,6 @@ export interface Subject {
   isGlobal: boolean
   /** When its code last changed, in milliseconds. */
   changedAt: number
+  /** Why its files cannot be read. */
+  error?: unknown
 }

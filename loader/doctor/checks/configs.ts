@@ -90,13 +90,9 @@ function findHidden(hostCheck: HostCheck, layers: Layer[]): void {
   for (const entry of listAllEntries(hostCheck.host, layers)) {
     if (!entry.hidden || isHostPlugin(entry) || isIgnored(hostCheck.host, entry.spec) || isListed(entry)) continue
     const { id, spec, isFile, layer } = entry
-    hostCheck.found({
-      code: "list-hidden",
-      severity: "error",
-      plugin: id,
-      message: `It is never loaded: the plugin list of ${winner} hides that of ${layer.file}.`,
-      fix: isFile ? ocp(hostCheck, existsSync(id) ? "install" : "remove", id) : ocp(hostCheck, "install", spec),
-    })
+    const message = `It is never loaded: the plugin list of ${winner} hides that of ${layer.file}.`
+    const fix = isFile ? ocp(hostCheck, existsSync(id) ? "install" : "remove", id) : ocp(hostCheck, "install", spec)
+    hostCheck.found({ code: "list-hidden", severity: "error", plugin: id, message, fix })
   }
 }
 

@@ -1,12 +1,9 @@
 import { existsSync } from "node:fs"
-import path from "node:path"
 import { opencode } from "../../../profiles/index.ts"
 import { locateHostPlugin, readState } from "../../config/host-plugin-state.ts"
 import { isHostPlugin, listAllEntries } from "../../config/plugin-list.ts"
-import { readText } from "../../fs/files.ts"
 import { isHostPluginCurrent } from "../../host-plugin/files.ts"
 import { startsUnlisted } from "../../host-plugin/starter.ts"
-import { type Assets, readAssets } from "../../package/assets.ts"
 import { setUp } from "../fixes.ts"
 import type { Finding, HostCheck } from "../types.ts"
 import type { Configs } from "./configs.ts"
@@ -45,12 +42,4 @@ export function checkHostPlugin(
 /** A plugin that OCP does not stand in front of counts as broken, except on the host that plugins are written for. */
 export function withoutOcp({ host }: HostCheck): Finding["severity"] {
   return host.nativePlugin === opencode.nativePlugin ? "warning" : "error"
-}
-
-/** The assets' build and the names of their files, without their megabyte of text. `readAssets` names a missing build. */
-export function readOutline(folder: string): Assets {
-  const index = readText(path.join(folder, "kit.json"))
-  if (!index) return readAssets(folder)
-  const { build, files } = JSON.parse(index) as { build: string; files: string[] }
-  return { build, files: Object.fromEntries([...files, "kit.json"].map((name) => [name, ""])) }
 }

@@ -86,13 +86,8 @@ function checkRecord(hostCheck: HostCheck, { report }: Subject, record: LoadReco
   const found = (problem: Problem): void => hostCheck.found(toFinding(hostCheck, problem, report))
   const cause = findFailure(record)
   // The message of "load-failed" has no subject, because a warning in the host puts the plugin's name before it.
-  if (cause)
-    found({
-      ...cause,
-      code: "load-failed",
-      quiet: false,
-      message: cause.code === "load-failed" ? `it ${cause.message}` : cause.message,
-    })
+  const subject = cause?.code === "load-failed" ? "it " : ""
+  if (cause) found({ ...cause, code: "load-failed", quiet: false, message: subject + cause.message })
   const others = record.problems.filter((problem) => problem !== cause && problem.code !== LEFT_TO_HOST)
   others.forEach(found)
 

@@ -2,12 +2,11 @@ import { existsSync } from "node:fs"
 import { getMessage, OcpError } from "../../../profiles/error.ts"
 import { isPath, splitSpec } from "../../../runtime/config/spec.ts"
 import { edit, locateCacheFolder, ocp, reinstall, setUp } from "../fixes.ts"
-import type { OnDisk } from "../subjects.ts"
-import type { Finding, HostCheck } from "../types.ts"
+import type { Finding, HostCheck, Subject } from "../types.ts"
 import { withoutOcp } from "./host-plugin.ts"
 
 /** Finds what is wrong with one plugin's files. */
-export function checkFiles(hostCheck: HostCheck, { report, error }: OnDisk, hasHostPlugin: boolean): void {
+export function checkFiles(hostCheck: HostCheck, { report, error }: Subject, hasHostPlugin: boolean): void {
   const { name, spec = name, files, config } = report
   const found = (code: string, message: string, fix: string, severity: Finding["severity"] = "error"): void =>
     hostCheck.found({ code, severity, plugin: name, message, fix })
