@@ -56,7 +56,7 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
   const npm: NpmOptions = { ...(await npmOptions(job.cwd, job.env)), ...FIXED, ...(job.dryRun && { cache: scratch() }) }
   // npm's cache answers by itself under `prefer-offline`, and also whenever the registry cannot be reached.
   const uncached = (): NpmOptions => ({ ...npm, cache: scratch() })
-  const packuments = new KnownPackuments(npm)
+  const shared = { assets: job.assets, packuments: new KnownPackuments(npm) }
   const downloads = new Map<string, Promise<Buffer>>()
 
   async function normalize(typed: string): Promise<string> {
@@ -66,19 +66,12 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const wanted = source ?? parsed.rawSpec
     const name = parsed.name ?? (await pacote.manifest(wanted, { ...npm, ...NAMED_BY_USER })).name
     if (name) return `${npa(`${name}@0`).name}@${wanted}`
-    throw new OcpError(
-      "OCP_BAD_MANIFEST",
-      `The package.json of ${typed} has no name.`,
-      `Give it one: ocp install <name>@${typed}`,
-    )
+    const hint = `Give it one: ocp install <name>@${typed}`
+    throw new OcpError("OCP_BAD_MANIFEST", `The package.json of ${typed} has no name.`, hint)
   }
 
-  async function stage(
-    spec: string,
-    root: string,
-    latest: boolean,
-    implicitDependencies: string[] = [],
-  ): Promise<Staged> {
+  /** `extras` are the specs of the implicit dependencies, which only a first pass shows. */
+  async function stage(spec: string, root: string, latest: boolean, extras: string[] = []): Promise<Staged> {
     job.progress(`Resolving ${spec}`)
     const parsed = parseSpec(spec, job.cwd)
     if (!parsed.name && parsed.type === "directory") return stage(await normalize(spec), root, latest)
@@ -86,11 +79,11 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     const locate = (name: string): string => path.join(root, "node_modules", name)
     const local =
       parsed.type === "directory" ? planFolder(parsed.fetchSpec as string, locate(parsed.name ?? "")) : undefined
-    const request = { spec, manifest: local?.manifest, implicitDependencies }
-    const { tree, omitted } = await resolveTree(request, root, latest ? uncached() : npm, () => job.assets, packuments)
+    const request = { spec, manifest: local?.manifest, extras }
+    const { tree, omitted } = await resolveTree(request, root, latest ? uncached() : npm, shared)
     omitted.push(...(local?.omitted ?? []))
-    const name =
-      parsed.name ?? ([...tree.edgesOut.keys()].find((each) => !isAmong(implicitDependencies, each)) as string)
+    const isExtra = (name: string): boolean => extras.some((extra) => extra.startsWith(`${name}@`))
+    const name = parsed.name ?? ([...tree.edgesOut.keys()].find((each) => !isExtra(each)) as string)
 
     job.progress(`Downloading ${spec}`)
     // A link, and the folder that it leads to, come from no tarball of their own.
@@ -120,7 +113,7 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
     ])
     const inspected = tryInspect(locate(name))
     const missing = listMissingDependencies(installed, locate(name), inspected, root)
-    if (missing.length && !implicitDependencies.length) return stage(spec, root, latest, missing)
+    if (missing.length && !extras.length) return stage(spec, root, latest, missing)
 
     const withBins = [...installed].filter(([, pkg]) => "bin" in pkg)
     await settleAll(withBins.map(([folder, pkg]) => binLinks({ path: folder, pkg, force: true })))
@@ -147,14 +140,12 @@ export async function createInstaller(job: Job, scratch: () => string): Promise<
 
     // A registry may still list a release whose tarball or dependency is gone.
     const root = mkdtempSync(path.join(realpathSync(scratch()), "tree-"))
-    const again = (await resolveTree({ spec, implicitDependencies: [] }, root, options, () => job.assets, packuments))
-      .tree
+    const { tree: again } = await resolveTree({ spec }, root, options, shared)
     // MiMo's installer reads no npm config, and would ask the public registry for a private scope.
     const isPrivate = (node: Node): boolean =>
       !!node.isRegistryDependency && fetch.pickRegistry(`${node.packageName}@0`, npm) !== npm.registry
-    return (
-      !listNodes(again).some(isPrivate) && !!(await download(again.children.get(getPackageName(tree)) as Node, options))
-    )
+    if (listNodes(again).some(isPrivate)) return false
+    return !!(await download(again.children.get(getPackageName(tree)) as Node, options))
   }
 
   const explained = async <T>(spec: string, work: Promise<T>): Promise<T> =>
@@ -176,10 +167,6 @@ function parseSpec(spec: string, cwd: string): npa.Result {
 
 function isLocal({ type }: npa.Result): boolean {
   return type === "file" || type === "directory"
-}
-
-function isAmong(specs: string[], name: string): boolean {
-  return specs.some((spec) => spec.startsWith(`${name}@`))
 }
 
 /** For a package that depends on a folder of its own, such as `file:./vendor`. The tree will be moved and copied. */

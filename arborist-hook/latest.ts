@@ -12,11 +12,8 @@ export async function latestVersions(names: string[], cwd: string, env: Env): Pr
   const headers = { accept: "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8" }
   const options = { ...npm, ...QUICK_QUESTION, headers, cache: undefined }
   const asked = names.map(async (name) => {
-    const packument = await fetch.json(`/${name.replace("/", "%2f")}`, {
-      ...options,
-      spec: name,
-      signal: AbortSignal.timeout(QUICK_QUESTION.timeout),
-    })
+    const signal = AbortSignal.timeout(QUICK_QUESTION.timeout)
+    const packument = await fetch.json(`/${name.replace("/", "%2f")}`, { ...options, spec: name, signal })
     const version = (packument["dist-tags"] as Record<string, unknown>).latest
     if (typeof version === "string") latest.set(name, version)
   })

@@ -17,7 +17,7 @@ export interface Request {
   /** For a folder: takes the place of its own manifest. */
   manifest?: Manifest
   /** Further specs to install beside it. */
-  implicitDependencies: string[]
+  extras?: string[]
 }
 
 export interface Resolved {
@@ -28,22 +28,21 @@ export interface Resolved {
 
 /** Resolves a tree into the new folder `root`, and writes its lockfile and the facades' tarballs there. */
 export function resolveTree(
-  { spec, manifest, implicitDependencies }: Request,
+  { spec, manifest, extras = [] }: Request,
   root: string,
   npm: NpmOptions,
-  assets: () => Assets,
-  known: PackumentCache,
+  { assets, packuments }: { assets: Assets; packuments: PackumentCache },
 ): Promise<Resolved> {
   const { name, type } = npa(spec)
   const standIn = path.join(root, ".ocp", "manifest.tgz")
-  const packumentCache = new Packuments(assets, root, known)
+  const packumentCache = new Packuments(() => assets, root, packuments)
   const options = {
     ...npm,
     path: root,
     packumentCache,
     packageLockOnly: true,
     // As on a host, a bare name means the tag. To npm it is any version, and one that is not deprecated wins.
-    add: [manifest ? `${name}@file:${standIn}` : spec === name ? `${name}@latest` : spec, ...implicitDependencies],
+    add: [manifest ? `${name}@file:${standIn}` : spec === name ? `${name}@latest` : spec, ...extras],
     // Else the tag would be looked up in a second, shorter document.
     fullMetadata: true,
     // Arborist opens a package that has a bundle or a shrinkwrap by its URL, and does not say that a registry gave that.

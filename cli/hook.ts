@@ -14,13 +14,14 @@ export function register(program: Command): void {
     .option("--dir <folder>", "the project", ".")
     .addOption(dryRunOption())
     .action(async (manager: "pnpm" | "yarn" | "npm", options: JobOptions & { dir: string }) => {
-      const { catchUp, hookProject, installLockedFacades, loadBuilt, recipes } = await import("./projects.ts")
+      const { adaptFully, hookProject, installLockedFacades, loadBuilt, recipes } = await import("./projects.ts")
       const [root, recipe, built] = [path.resolve(options.dir), recipes[manager], loadBuilt()]
       await runJob(options, (job) => {
         hookProject(root, recipe, built, job)
         if (recipe !== recipes.npm) return
         if (!job.dryRun) installLockedFacades(root, built.assets)
-        catchUp(root, built, job)
+        // npm runs the script only when an install changes the tree, so what is installed already is adapted now.
+        adaptFully(root, () => built.assets, job)
       })
       if (!options.dryRun) for (const line of recipe.advice(root)) say(line)
     })

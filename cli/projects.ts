@@ -11,7 +11,8 @@ import { yarn } from "../yarn-plugin/setup.ts"
 import { ASSETS_FOLDER } from "./common.ts"
 
 export { installLockedFacades } from "../arborist-hook/lockfile.ts"
-export { catchUp, hookProject, isHooked } from "../loader/project/hook.ts"
+export { adaptFully } from "../loader/project/adapt.ts"
+export { hookProject, isHooked } from "../loader/project/hook.ts"
 
 export const recipes: Record<"pnpm" | "yarn" | "npm", ManagerSetup> = { pnpm, yarn, npm }
 

@@ -102,12 +102,10 @@ function updateConfig<Config extends PnpmConfig>(config: Config, root: string): 
   const isDeploy = config.extraEnv?.npm_command === "deploy" || process.argv.includes("deploy")
   if (!seesExit) noteDeploy(isDeploy)
   const ids = [`file:${APPLY_FOLDER}`, ...(isDeploy ? deployedIds(root) : [])]
+  const allowed = Object.fromEntries(ids.map((id) => [`${APPLY_PACKAGE}@${id}`, !seesExit]))
   return {
     ...config,
-    allowBuilds: {
-      ...config.allowBuilds,
-      ...Object.fromEntries(ids.map((id) => [`${APPLY_PACKAGE}@${id}`, !seesExit])),
-    },
+    allowBuilds: { ...config.allowBuilds, ...allowed },
     // Either would carry one project's entries into the store, and from there into others.
     enableGlobalVirtualStore: false,
     ...(!seesExit && { sideEffectsCache: false }),

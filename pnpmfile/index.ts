@@ -38,19 +38,17 @@ export const hooks: OwnHooks = {
 /** A pnpmfile's exports with OCP's hooks added. Its own hooks run first, and may be asynchronous. */
 export function withOcp<Own extends Pnpmfile>(own: Own, { root }: Options = {}): Own {
   const added = hooksAt(root ? path.resolve(root) : defaultRoot())
-  const composed = Object.entries(added).map(([name, hook]) => [
-    name,
-    chain(own.hooks?.[name] as Hook | undefined, hook),
-  ])
-  return { ...own, hooks: { ...own.hooks, ...Object.fromEntries(composed) } }
+  const readPackage = chain(own.hooks?.readPackage, added.readPackage)
+  const updateConfig = chain(own.hooks?.updateConfig, added.updateConfig)
+  return { ...own, hooks: { ...own.hooks, readPackage, updateConfig } }
 }
 
 /** What the first hook gets wrong is passed on as it is, for pnpm to report. */
-function chain(first: Hook | undefined, second: (value: unknown) => unknown): Hook {
+function chain(first: Hook | undefined, second: (value: never) => unknown): Hook {
   if (!first) return second
   return async (value, context) => {
     const result = await first(value, context)
-    return result && second(result)
+    return result && second(result as never)
   }
 }
 

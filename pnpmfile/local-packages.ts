@@ -1,4 +1,4 @@
-import { formatJson } from "../loader/fs/files.ts"
+import { formatJson, under } from "../loader/fs/files.ts"
 import { type Assets, FACADES, facadeFiles } from "../loader/package/assets.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER } from "../loader/project/folder.ts"
 
@@ -18,14 +18,12 @@ export function facadeFolder(name: string): string {
 
 /** The apply package's manifest comes last: once it names the build, all the rest is there. */
 export function localPackages(hook: string, assets: Assets): Drop {
-  const facades = Object.keys(FACADES).flatMap((name) =>
-    Object.entries(facadeFiles(assets, name)).map(([file, text]) => [`${facadeFolder(name)}/${file}`, text]),
-  )
+  const facades = Object.keys(FACADES).map((name) => under(facadeFolder(name), facadeFiles(assets, name)))
   const scripts = { postinstall: "node index.cjs" }
   const manifest = { name: APPLY_PACKAGE, version: `0.0.0-b${assets.build}`, private: true, license: "MIT", scripts }
   return {
     ...FOR_GIT,
-    ...Object.fromEntries(facades),
+    ...Object.assign({}, ...facades),
     [HOOK_FILE]: hook,
     [`${APPLY_FOLDER}/package.json`]: formatJson(manifest),
   }

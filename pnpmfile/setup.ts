@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { parse as lex } from "es-module-lexer"
-import { parseDocument } from "yaml"
 import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { readText, toRelative } from "../loader/fs/files.ts"
+import { CORRECT_THE_FILE } from "../loader/package/manifest.ts"
 import { BANNER } from "../loader/project/folder.ts"
 import { type Edit, type ManagerSetup, onUndo } from "../loader/project/manager-setup.ts"
 import { PNPM_LOCKFILE } from "../loader/project/members.ts"
 import { getMessage, OcpError } from "../profiles/error.ts"
 import { HOOK_FILE, localPackages } from "./local-packages.ts"
+import { readWorkspace } from "./workspace.ts"
 
 /** With the line break before it, so that taking it out restores a file that had none at its end. */
 const BLOCK = /(?:\r?\n)?\/\/ ocp:begin[\s\S]*?\/\/ ocp:end(?:\r?\n)?/
@@ -27,9 +28,8 @@ const lockfileEdit = onUndo(PNPM_LOCKFILE, (text) => text.replace(LOCKED, ""))
 
 /** The files that some version of pnpm would load. From 11 on, a `.pnpmfile.mjs` hides the other. */
 function listPnpmfiles(root: string): string[] {
-  const read = (file: string): string => readText(path.join(root, file)) ?? ""
-  const setting = parseDocument(read("pnpm-workspace.yaml")).toJS()?.pnpmfile
-  const named = [setting ?? []].flat().at(-1) ?? /^\s*pnpmfile\s*=\s*["']?(.*?)["']?\s*$/m.exec(read(".npmrc"))?.[1]
+  const inNpmrc = /^\s*pnpmfile\s*=\s*["']?(.*?)["']?\s*$/m.exec(readText(path.join(root, ".npmrc")) ?? "")?.[1]
+  const named = [readWorkspace(root).pnpmfile ?? []].flat().at(-1) ?? inNpmrc
   if (named) return [path.relative(root, path.resolve(root, String(named)))]
   const present = [".pnpmfile.cjs", ".pnpmfile.mjs"].filter((file) => existsSync(path.join(root, file)))
   return present.length ? present : [".pnpmfile.cjs"]
@@ -76,8 +76,6 @@ function lexExports(source: string, file: string): ReturnType<typeof lex>[1] {
   try {
     return lex(source, file)[1]
   } catch (cause) {
-    throw new OcpError("OCP_CANNOT_HOOK", `${getMessage(cause)}.`, "Correct the file, then run the command again.", {
-      cause,
-    })
+    throw new OcpError("OCP_CANNOT_HOOK", `${getMessage(cause)}.`, CORRECT_THE_FILE, { cause })
   }
 }

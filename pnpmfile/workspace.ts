@@ -12,8 +12,11 @@ export const FIELDS = ["dependencies", "optionalDependencies", "devDependencies"
 
 /** The folders of the project and its members. A copy of one, in `dist` or from `pnpm deploy`, is not among them. */
 export function listMembers(root: string): string[] {
-  const { packages } = parseDocument(readText(path.join(root, "pnpm-workspace.yaml")) ?? "").toJS() ?? {}
-  return [root, ...foldersMatching(root, packages).filter(tryManifest)]
+  return [root, ...foldersMatching(root, readWorkspace(root).packages).filter(tryManifest)]
+}
+
+export function readWorkspace(root: string): { packages?: unknown; pnpmfile?: unknown } {
+  return parseDocument(readText(path.join(root, "pnpm-workspace.yaml")) ?? "").toJS() ?? {}
 }
 
 /** The one of `members` that a manifest is from. pnpm does not tell a hook, nor whether there is one. */

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto"
 import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
-import type { Files } from "../loader/fs/files.ts"
+import { type Files, under } from "../loader/fs/files.ts"
 import { type Assets, FACADE_MANIFEST, FACADES, type Facade } from "../loader/package/assets.ts"
-import { bundle, listEntries, under, WITH_REQUIRE } from "./bundle.ts"
+import { bundle, listEntries, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
 

@@ -41,10 +41,6 @@ export function listEntries(folder: string, prefix = "entry-"): Record<string, s
   return Object.fromEntries(files.map((file) => [file.slice(prefix.length, -".ts".length), `${folder}/${file}`]))
 }
 
-export function under(folder: string, files: Files): Files {
-  return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]))
-}
-
 function collectLicences({ outputs }: Metafile): string {
   const inputs = Object.values(outputs).flatMap((output) => Object.entries(output.inputs))
   const used = inputs.filter(([, input]) => input.bytesInOutput > 0).map(([file]) => file)

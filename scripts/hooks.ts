@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto"
 import { brotliCompressSync, constants } from "node:zlib"
-import type { Files } from "../loader/fs/files.ts"
+import { type Files, under } from "../loader/fs/files.ts"
 import type { Assets } from "../loader/package/assets.ts"
 import { BANNER } from "../loader/project/folder.ts"
-import { bundle, ON_NODE, under } from "./bundle.ts"
+import { bundle, ON_NODE } from "./bundle.ts"
 import { facadeTypes } from "./facade-types.ts"
 
 const HOOKS = {

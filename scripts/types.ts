@@ -3,8 +3,7 @@ import { mkdtempSync, readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { tmpdir } from "node:os"
 import path, { posix } from "node:path"
-import { type Files, remove } from "../loader/fs/files.ts"
-import { under } from "./bundle.ts"
+import { type Files, remove, under } from "../loader/fs/files.ts"
 
 const LIBRARY = ["index"]
 const HOOKS = ["pnpmfile/index", "yarn-plugin/index", "arborist-hook/index", "arborist-hook/register"]

@@ -1,7 +1,7 @@
 import type { Fetcher, FetchOptions, FetchResult, Locator } from "@yarnpkg/core"
 import type { PortablePath } from "@yarnpkg/fslib"
 import type { ZipFS } from "@yarnpkg/libzip"
-import { type Files, formatJson } from "../loader/fs/files.ts"
+import { type Files, formatJson, under } from "../loader/fs/files.ts"
 import { facadeFiles, filesUnder } from "../loader/package/assets.ts"
 import type { Contents } from "../loader/package/entry-points.ts"
 import { inspectPackage } from "../loader/package/inspect.ts"
@@ -22,16 +22,12 @@ export function createFetcher(yarn: Yarn): new () => Fetcher {
     const folder = ppath.resolve("/" as PortablePath, structUtils.getIdentVendorPath(locator))
     const source = unwrap(yarn, locator.reference)
     zip.mkdirpSync(folder)
+    const copyPublished = async (contents: Contents, { packageFs, prefixPath }: FetchResult): Promise<Files> => {
+      await zip.copyPromise(folder, prefixPath, { baseFs: packageFs, stableSort: true })
+      return listEntries(contents)
+    }
     const files = source
-      ? await withFiles(
-          yarn,
-          structUtils.parseLocator(source, true),
-          options,
-          async (contents, { packageFs, prefixPath }) => {
-            await zip.copyPromise(folder, prefixPath, { baseFs: packageFs, stableSort: true })
-            return listEntries(contents)
-          },
-        )
+      ? await withFiles(yarn, structUtils.parseLocator(source, true), options, copyPublished)
       : facadeFiles(embeddedAssets(), structUtils.stringifyIdent(locator))
 
     for (const [name, text] of Object.entries(files)) {
@@ -62,14 +58,8 @@ export function createFetcher(yarn: Yarn): new () => Fetcher {
 
 function listEntries(contents: Contents): Files {
   if (!isForHosts(contents.read)) return {}
-  const { manifest, entries, runtimeFolder } = planPackage(inspectPackage(contents.read), contents, build, {
-    providerShim: true,
-    inProject: true,
-  })
-  const runtime = Object.entries(filesUnder(embeddedAssets(), "runtime"))
-  return {
-    ...Object.fromEntries(runtime.map(([name, text]) => [`${runtimeFolder}/${name}`, text])),
-    ...entries,
-    "package.json": formatJson(manifest),
-  }
+  const settings = { providerShim: true, inProject: true }
+  const { manifest, entries, runtimeFolder } = planPackage(inspectPackage(contents.read), contents, build, settings)
+  const runtime = under(runtimeFolder, filesUnder(embeddedAssets(), "runtime"))
+  return { ...runtime, ...entries, "package.json": formatJson(manifest) }
 }

@@ -38,12 +38,8 @@ export function createHooks(yarn: Yarn): Hooks {
   }
 
   function listDirect(project: Project): Set<IdentHash> {
-    return new Set(
-      project.workspaces.flatMap(({ manifest }) => [
-        ...manifest.dependencies.keys(),
-        ...manifest.devDependencies.keys(),
-      ]),
-    )
+    const maps = project.workspaces.flatMap(({ manifest }) => [manifest.dependencies, manifest.devDependencies])
+    return new Set(maps.flatMap((map) => [...map.keys()]))
   }
 
   return {

@@ -30,15 +30,9 @@ export function createResolver(yarn: Yarn): new () => Resolver {
       inspectUnlessLibrary(() => inspectPackage(read)),
     )
     const peers = [...published.peerDependencies.values()].map(structUtils.stringifyIdent)
-    const facades = [...(inspected?.facades ?? []), ...peers.filter(isFacade)].map((name) => [
-      name,
-      FACADES[name]?.version,
-    ])
-    return depending(
-      { ...published, ...locator },
-      { ...inspected?.implicitDependencies, ...Object.fromEntries(facades) },
-      options,
-    )
+    const facades = [...(inspected?.facades ?? []), ...peers.filter(isFacade)]
+    const versions = Object.fromEntries(facades.map((name) => [name, FACADES[name]?.version as string]))
+    return depending({ ...published, ...locator }, { ...inspected?.implicitDependencies, ...versions }, options)
   }
 
   /** Adds the dependencies that a package lacks. A peer on the API gives way; any other keeps one as its default. */

@@ -2,6 +2,7 @@ import path from "node:path"
 import { isMap, isScalar, isSeq, type Node, parseDocument, type YAMLSeq } from "yaml"
 import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { readText } from "../loader/fs/files.ts"
+import { CORRECT_THE_FILE } from "../loader/package/manifest.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import type { Edit, ManagerSetup } from "../loader/project/manager-setup.ts"
 import { OcpError } from "../profiles/error.ts"
@@ -60,7 +61,7 @@ function withLineFeeds(text: string, edit: (text: string) => string): string {
 function readPlugins(text: string): { key?: Node; list?: YAMLSeq; indent: string } {
   const { contents, errors } = parseDocument(text)
   const refuse = (cause: string): never => {
-    throw new OcpError("OCP_BAD_CONFIG", `${FILE}: ${cause}`, "Correct the file, then run the command again.")
+    throw new OcpError("OCP_BAD_CONFIG", `${FILE}: ${cause}`, CORRECT_THE_FILE)
   }
   if (errors[0]) refuse(errors[0].message.replace(/:?\n[\s\S]*/, "."))
   if (isBlank(text, contents)) return { indent: "" }

@@ -1,5 +1,5 @@
 import path from "node:path"
-import { parseManifest } from "../loader/package/manifest.ts"
+import { CORRECT_THE_FILE, parseManifest } from "../loader/package/manifest.ts"
 import { getMessage, OcpError } from "../profiles/error.ts"
 import { type Fields, isRecord } from "../runtime/util/plain.ts"
 import type { Source } from "./source.ts"
@@ -66,9 +66,7 @@ function readJson(source: Source, file: string): Fields | undefined {
   try {
     return text === undefined ? undefined : (parseManifest(text, path.join(source.root, file)) as Fields)
   } catch (cause) {
-    throw new OcpError("OCP_BAD_MANIFEST", getMessage(cause), "Correct the file, then run the command again.", {
-      cause,
-    })
+    throw new OcpError("OCP_BAD_MANIFEST", getMessage(cause), CORRECT_THE_FILE, { cause })
   }
 }
 

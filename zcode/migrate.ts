@@ -47,10 +47,7 @@ const CATALOG = ".claude-plugin/marketplace.json"
 export function migrate(folders: string[], options: MigrateOptions): Migration {
   const out = path.resolve(options.out)
   const sources = folders.map((folder) => new Source(path.resolve(folder)))
-  const held = checkOutput(
-    out,
-    sources.map(({ root }) => root),
-  )
+  const held = checkOutput(out, sources)
   const isAlone = sources.length === 1
   const packed = sources.map((source) => pack(source, isAlone ? options.name : undefined))
   const plugins = packed.map(({ report }) => report)

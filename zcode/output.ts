@@ -15,7 +15,7 @@ import {
 } from "../loader/fs/files.ts"
 import { assertWritable } from "../loader/fs/user-file.ts"
 import { OcpError } from "../profiles/error.ts"
-import type { File } from "./source.ts"
+import type { File, Source } from "./source.ts"
 
 /** Holds a hash of each file that OCP wrote, by which a rerun knows that it replaces nobody's work. */
 const RECEIPT = ".ocp-migration.json"
@@ -23,12 +23,12 @@ const RECEIPT = ".ocp-migration.json"
 const BYSTANDERS = [".git", ".DS_Store"]
 
 /** Refuses a folder that overlaps a source, or that holds anything but an earlier migration. Returns what it holds. */
-export function checkOutput(out: string, sources: string[]): string[] {
+export function checkOutput(out: string, sources: Source[]): string[] {
   const refuse = (cause: string): never => {
     throw new OcpError("OCP_BAD_OUT", `--out ${out} ${cause}.`, "Name a new or empty folder outside the plugin.")
   }
   const real = resolveRealPath(out)
-  for (const source of sources) {
+  for (const { root: source } of sources) {
     if (source === real || isInside(source, real)) refuse(`is the plugin ${source}, or lies inside it`)
     if (isInside(real, source)) refuse(`holds the plugin ${source}`)
   }

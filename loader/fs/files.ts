@@ -75,6 +75,10 @@ export function writeFiles(folder: string, files: Files): void {
   for (const [name, text] of Object.entries(files)) writeFileSync(path.join(folder, name), text)
 }
 
+export function under(folder: string, files: Files): Files {
+  return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]))
+}
+
 /** Copies a tree. The copies share no file, because some plugins edit theirs in place; blocks they share where the disk can. */
 export function cloneFolder(from: string, to: string): void {
   mkdirSync(to, { recursive: true })

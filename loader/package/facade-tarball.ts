@@ -12,6 +12,7 @@ export interface FacadeTarball {
 }
 
 const BLOCK = 512
+const PLAIN_FILE = { type: "File", mode: 0o644, mtime: new Date(0) } as const
 
 export function facadeTarball(assets: Assets, name: string, version: string): FacadeTarball {
   const bytes = pack(facadeFiles(assets, name, { version }))
@@ -25,13 +26,7 @@ export function pack(files: Files): Buffer {
     .sort()
     .flatMap((name) => {
       const body = Buffer.from(files[name] ?? "")
-      const header = new Header({
-        path: `package/${name}`,
-        type: "File",
-        mode: 0o644,
-        size: body.length,
-        mtime: new Date(0),
-      })
+      const header = new Header({ ...PLAIN_FILE, path: `package/${name}`, size: body.length })
       header.encode()
       return [header.block as Buffer, body, Buffer.alloc(-body.length & (BLOCK - 1))]
     })

@@ -50,6 +50,9 @@ export interface Marker extends Settings {
 /** The folder, inside a package, that holds the entries and their runtime. */
 export const ENTRY_FOLDER = ".ocp-entry"
 
+/** The hint for one of the user's files that OCP cannot read or add to. */
+export const CORRECT_THE_FILE = "Correct the file, then run the command again."
+
 export function parseManifest(text: string, file: string): Manifest {
   try {
     const manifest: unknown = JSON.parse(text.replace(/^\uFEFF/, ""))

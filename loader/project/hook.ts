@@ -5,7 +5,7 @@ import type { Progress } from "../config/change.ts"
 import { listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { parseManifest, tryManifest } from "../package/manifest.ts"
-import { adaptFully, restoreProject } from "./adapt.ts"
+import { restoreProject } from "./adapt.ts"
 import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
 import { locateImplicitDependencies } from "./implicit-dependencies.ts"
 import type { Built, ManagerSetup } from "./manager-setup.ts"
@@ -33,11 +33,7 @@ export function hookProject(root: string, recipe: ManagerSetup, built: Built, jo
     return draft === (text ?? "") ? [] : [[path.join(root, file), draft]]
   })
   const state: State = { format: 1, wasEmpty: [...wasEmpty] }
-  const drop: Drop = {
-    [STATE]: `${JSON.stringify(state)}\n`,
-    ...FOR_GIT,
-    ...recipe.drop(built),
-  }
+  const drop: Drop = { [STATE]: `${JSON.stringify(state)}\n`, ...FOR_GIT, ...recipe.drop(built) }
   const missing = missingFrom(root, drop)
   const stale = staleTarballs(root, built.assets.build, drafts)
   for (const file of [...Object.keys(missing).map((name) => path.join(root, name)), ...drafts.map(([each]) => each)])
@@ -50,11 +46,6 @@ export function hookProject(root: string, recipe: ManagerSetup, built: Built, jo
   writeDrop(root, drop)
   for (const [file, text] of drafts) writeUserFile(file, text)
   for (const file of stale) remove(file)
-}
-
-/** A lifecycle script runs only when an install changes the tree, so what is installed already is adapted now. */
-export function catchUp(root: string, built: Built, job: Progress): void {
-  adaptFully(root, () => built.assets, job)
 }
 
 /** Takes out whichever of `recipes` a project has, and leaves all that the user has written since. */
@@ -110,28 +101,21 @@ function readState(root: string): State {
   const file = path.join(root, STATE)
   const state = parseManifest(readText(file) ?? '{"format":1}', file) as Partial<State>
   if (state.format === 1) return { format: 1, wasEmpty: state.wasEmpty ?? [] }
-  throw new OcpError(
-    "OCP_NEWER_FORMAT",
-    `${file} was written by a newer OCP.`,
-    "Update OCP, then run the command again.",
-  )
+  const message = `${file} was written by a newer OCP.`
+  throw new OcpError("OCP_NEWER_FORMAT", message, "Update OCP, then run the command again.")
 }
 
 /** A manager reads its hooks at the top of a workspace only. */
 function assertRoot(root: string): void {
   const has = (folder: string, file: string): boolean => existsSync(path.join(folder, file))
-  if (!has(root, "package.json") && !has(root, "pnpm-workspace.yaml"))
-    throw new OcpError(
-      "OCP_NO_PROJECT",
-      `${root} has no package.json.`,
-      "Run this in a project, or name one with --dir.",
-    )
-  const top = upFrom(root).find(
-    (folder) =>
-      [...LOCKFILES, "pnpm-workspace.yaml"].some((file) => has(folder, file)) ||
-      "workspaces" in (tryManifest(folder) ?? {}),
-  )
-  if (!top || top === root || !(has(top, "pnpm-workspace.yaml") || "workspaces" in (tryManifest(top) ?? {}))) return
+  const isWorkspace = (folder: string): boolean =>
+    has(folder, "pnpm-workspace.yaml") || "workspaces" in (tryManifest(folder) ?? {})
+  if (!has(root, "package.json") && !isWorkspace(root)) {
+    const hint = "Run this in a project, or name one with --dir."
+    throw new OcpError("OCP_NO_PROJECT", `${root} has no package.json.`, hint)
+  }
+  const top = upFrom(root).find((folder) => isWorkspace(folder) || LOCKFILES.some((file) => has(folder, file)))
+  if (!top || top === root || !isWorkspace(top)) return
   const hint = "Run this at the top of the workspace. If the folder is a project of its own, install in it first."
   throw new OcpError("OCP_NO_PROJECT", `${root} lies in the workspace ${top}.`, hint)
 }

@@ -33,8 +33,8 @@ export function needsEntries(manifest: Manifest, isDirect: boolean): boolean {
 }
 
 /**
- * The packages in a project that may be plugins or providers, or that have been adapted, in any manager's layout. Workspace members and linked checkouts
- * are the user's own source, and are never among them. `root` is a real path.
+ * The packages in a project that may be plugins or providers, or that have been adapted, in any manager's layout.
+ * Workspace members and linked checkouts are the user's own source, and are never among them. `root` is a real path.
  */
 export function listInstalled(root: string, { directOnly, plugins = [], members = [] }: Search = {}): Installed[] {
   const workspaces = new Set([root, ...members, ...listLockedMembers(root)])
@@ -54,9 +54,8 @@ export function listInstalled(root: string, { directOnly, plugins = [], members 
     shelves.add(locateNodeModules(workspace))
     const { dependencies, devDependencies, optionalDependencies } = tryManifest(workspace) ?? {}
     for (const name of Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies })) {
-      const folder =
-        realFolder(path.join(locateNodeModules(workspace), name)) ??
-        realFolder(path.join(locateNodeModules(root), name))
+      const findIn = (project: string): string | undefined => realFolder(path.join(locateNodeModules(project), name))
+      const folder = findIn(workspace) ?? findIn(root)
       if (folder && isPackage(folder)) direct.add(folder)
     }
   }

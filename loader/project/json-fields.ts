@@ -2,6 +2,7 @@ import { findNodeAtLocation, type Node } from "jsonc-parser"
 import { OcpError } from "../../profiles/error.ts"
 import { parseConfig } from "../../runtime/config/parse.ts"
 import { detectEol, insertChild, removeChild, replaceNode } from "../config/jsonc-edit.ts"
+import { CORRECT_THE_FILE } from "../package/manifest.ts"
 
 /** Edits the strings in package.json's maps, such as `scripts`. No byte outside the edited entry changes. */
 export class JsonFields {
@@ -29,8 +30,7 @@ export class JsonFields {
     } else if (map?.type === "object") {
       this.text = insertChild(this.text, map, `${JSON.stringify(key)}: ${JSON.stringify(value)}`, "last")
     } else if (map) {
-      const message = `"${field}" in ${this.#file} is not an object.`
-      throw new OcpError("OCP_BAD_MANIFEST", message, "Correct the file, then run the command again.")
+      throw new OcpError("OCP_BAD_MANIFEST", `"${field}" in ${this.#file} is not an object.`, CORRECT_THE_FILE)
     } else {
       const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0]
       const empty = indent ? `{${detectEol(this.text)}${indent}}` : "{}"

@@ -27,10 +27,8 @@ export function foldersMatching(root: string, packages: unknown): string[] {
   const folders = [...new Set([".", ...wanted.flatMap((pattern) => /^(\.\.\/)*\.\.(?=\/)/.exec(pattern)?.[0] ?? [])])]
   for (const folder of folders) {
     const entries = attempt(() => readdirSync(path.join(root, folder), { withFileTypes: true })) ?? []
-    const names = entries
-      .filter((entry) => entry.isDirectory() && entry.name !== "node_modules")
-      .map(({ name }) => name)
-    folders.push(...names.map((name) => path.posix.join(folder, name)).filter((each) => matches(each, true)))
+    const inner = entries.filter((entry) => entry.isDirectory() && entry.name !== "node_modules")
+    folders.push(...inner.map(({ name }) => path.posix.join(folder, name)).filter((each) => matches(each, true)))
   }
   const isMember = (file: string): boolean => matches(file) && unwanted.every((pattern) => minimatch(file, pattern))
   return folders.filter((folder) => isMember(`${folder}/package.json`)).map((folder) => path.resolve(root, folder))

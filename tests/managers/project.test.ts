@@ -17,7 +17,8 @@ import { parse } from "yaml"
 import { npm } from "../../arborist-hook/setup.ts"
 import { writeFiles } from "../../conformance/files.ts"
 import { readAssets } from "../../loader/package/assets.ts"
-import { catchUp, hookProject, unhookProject } from "../../loader/project/hook.ts"
+import { adaptFully } from "../../loader/project/adapt.ts"
+import { hookProject, unhookProject } from "../../loader/project/hook.ts"
 import { pnpm } from "../../pnpmfile/setup.ts"
 import { yarn, yarnrcEdit } from "../../yarn-plugin/setup.ts"
 import { snapshot } from "./support.ts"
@@ -199,7 +200,7 @@ test("members, checkouts, stores and libraries keep their bytes", () => {
   const others = () => [snapshot(outside.root), snapshot(root, /^node_modules\/(installed|shared|\.ocp)/)]
   const before = others()
 
-  catchUp(root, built, job)
+  adaptFully(root, () => built.assets, job)
 
   expect(others()).toEqual(before)
   expect([changes.map((each) => path.basename(each.path)), failures]).toEqual([["installed", "shared"], []])
