@@ -1,15 +1,24 @@
 import { createHash } from "node:crypto"
 import { readdirSync } from "node:fs"
 import path from "node:path"
-import type { Plugin } from "esbuild"
 import { type Files, under } from "../loader/fs/files.ts"
 import { type Assets, FACADE_MANIFEST, FACADES, type Facade } from "../loader/package/assets.ts"
-import { bundle, listEntries, WITH_REQUIRE } from "./bundle.ts"
+import { bundle, keepOutside, listEntries, onImport, WITH_REQUIRE } from "./bundle.ts"
 
 const IN_HOSTS = { minify: true, outExtension: { ".js": ".mjs" }, external: ["bun:*", "@opentui/*"] }
 
 /** An external map leaves no comment in the code, so no host looks for it. */
 const WITH_MAPS = { ...IN_HOSTS, sourcemap: "external" as const, sourcesContent: false }
+
+/** The runtime lies beside the host plugin in the assets, and is not bundled into it again. */
+const EXTERNAL_RUNTIME = [
+  keepOutside(/\/entry\/plugin\.ts$/, "../runtime/plugin.mjs"),
+  keepOutside(/\/provider\/redirect\.ts$/, "../runtime/provider.mjs"),
+]
+
+const launchRunningHost = onImport(/^cross-spawn$/, ({ importer }) =>
+  importer.includes("node_modules") ? { path: path.resolve("runtime/facades/sdk/lib/launch.ts") } : undefined,
+)
 
 /** Builds everything that runs inside a host. The source maps are kept apart, since the assets are copied into every tree. */
 export async function buildAssets(): Promise<{ assets: Assets; maps: Files }> {
@@ -33,7 +42,7 @@ async function buildHostPlugin(): Promise<Files> {
     ...WITH_MAPS,
     splitting: false,
     entryPoints: ["loader/host-plugin/in-host/server.ts"],
-    plugins: [externalRuntime],
+    plugins: EXTERNAL_RUNTIME,
   }
   const worker = {
     minify: true,
@@ -68,25 +77,4 @@ async function buildFacade(name: string, { folder, version, typesOnly }: Facade)
     ...(typesOnly && { "types-only.mjs": "export {}\n" }),
     [FACADE_MANIFEST]: JSON.stringify(manifest),
   })
-}
-
-/** The runtime lies beside the host plugin in the assets, and is not bundled into it again. */
-const externalRuntime: Plugin = {
-  name: "kit-runtime",
-  setup(build) {
-    build.onResolve({ filter: /\/entry\/plugin\.ts$/ }, () => ({ path: "../runtime/plugin.mjs", external: true }))
-    build.onResolve({ filter: /\/provider\/redirect\.ts$/ }, () => ({
-      path: "../runtime/provider.mjs",
-      external: true,
-    }))
-  },
-}
-
-const launchRunningHost: Plugin = {
-  name: "launch-running-host",
-  setup(build) {
-    build.onResolve({ filter: /^cross-spawn$/ }, ({ importer }) =>
-      importer.includes("node_modules") ? { path: path.resolve("runtime/facades/sdk/lib/launch.ts") } : undefined,
-    )
-  },
 }

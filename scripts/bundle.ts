@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
-import { type BuildOptions, build, type Metafile } from "esbuild"
+import { type BuildOptions, build, type Metafile, type OnResolveArgs, type OnResolveResult, type Plugin } from "esbuild"
 import { type Files, toRelative } from "../loader/fs/files.ts"
 
 /** Bundles in memory. The licences of the packages that went in come out as LICENSES.txt. */
@@ -30,6 +30,16 @@ export async function bundle(options: BuildOptions): Promise<Files> {
   return { ...Object.fromEntries(files), ...(licences && { "LICENSES.txt": licences }) }
 }
 
+/** A plugin that resolves the imports that match, or leaves one to esbuild by returning nothing. */
+export function onImport(filter: RegExp, resolve: (args: OnResolveArgs) => OnResolveResult | undefined): Plugin {
+  return { name: `import ${filter}`, setup: (build) => build.onResolve({ filter }, resolve) }
+}
+
+/** A plugin that leaves the imports that match out of the bundle, and leads them to a built file. */
+export function keepOutside(filter: RegExp, file: string): Plugin {
+  return onImport(filter, () => ({ path: file, external: true }))
+}
+
 /** Gives bundled CommonJS the `require` that an ES module lacks. */
 export const WITH_REQUIRE: BuildOptions = {
   banner: { js: 'import{createRequire as __ocpRequire}from"node:module";const require=__ocpRequire(import.meta.url);' },
@@ -53,18 +63,17 @@ function collectLicences({ outputs }: Metafile): string {
   return notices.join("\n----------\n\n")
 }
 
+/** npm's script runner asks where node-gyp is as soon as it loads. OCP runs no script through it. */
+export const withoutNodeGyp: Plugin = {
+  name: "without-node-gyp",
+  setup: (build) =>
+    build.onLoad({ filter: /run-script[\\/]lib[\\/]make-spawn-args\.js$/ }, ({ path: file }) => ({
+      contents: readFileSync(file, "utf8").replace(/require\.resolve\('node-gyp[^)]+\)/, '"node-gyp"'),
+    })),
+}
+
 export const ON_NODE: BuildOptions = {
   ...WITH_REQUIRE,
   define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
-  // npm's script runner asks where node-gyp is as soon as it loads. OCP runs no script through it.
-  plugins: [
-    {
-      name: "no-node-gyp",
-      setup(build) {
-        build.onLoad({ filter: /run-script[\\/]lib[\\/]make-spawn-args\.js$/ }, ({ path: file }) => ({
-          contents: readFileSync(file, "utf8").replace(/require\.resolve\('node-gyp[^)]+\)/, '"node-gyp"'),
-        }))
-      },
-    },
-  ],
+  plugins: [withoutNodeGyp],
 }

@@ -3,7 +3,7 @@ import { brotliCompressSync, constants } from "node:zlib"
 import { type Files, under } from "../loader/fs/files.ts"
 import type { Assets } from "../loader/package/assets.ts"
 import { BANNER } from "../loader/project/folder.ts"
-import { bundle, ON_NODE } from "./bundle.ts"
+import { bundle, withoutNodeGyp } from "./bundle.ts"
 import { facadeTypes } from "./facade-types.ts"
 
 const HOOKS = {
@@ -38,7 +38,7 @@ export async function buildHooks(assets: Assets): Promise<Files> {
 
 /** The file travels alone, so its licences are in it. */
 async function bundleHook(name: string, source: string): Promise<[string, string]> {
-  const options = { format: "cjs", entryPoints: { hook: source }, minify: true, plugins: ON_NODE.plugins } as const
+  const options = { format: "cjs" as const, entryPoints: { hook: source }, minify: true, plugins: [withoutNodeGyp] }
   const { "hook.js": code, "LICENSES.txt": licences = "" } = await bundle(options)
   return [`${name}.cjs`, `${code}\n${licences.replace(/^/gm, "// ")}\n`]
 }

@@ -2,10 +2,10 @@ import { readdirSync } from "node:fs"
 import path from "node:path"
 import type { Plugin } from "esbuild"
 import type { Files } from "../loader/fs/files.ts"
-import { bundle, ON_NODE } from "./bundle.ts"
+import { bundle, keepOutside, ON_NODE, onImport, withoutNodeGyp } from "./bundle.ts"
 
 /** The work of the commands that can end within a few milliseconds, where each further file to load would show. */
-const BUILT_IN = /(doctor\/index|print-diagnosis|inventory|config\/layers|commands\/(install|setup|update|remove))\.ts$/
+const BUILT_IN = /(doctor\/index|print-diagnosis|commands\/(install|setup|update|remove))\.ts$/
 
 /** Parts of npm that load with Arborist and that no command calls: audits, queries, signing, legacy encodings. */
 const UNUSED = /^(@npmcli\/(metavuln-calculator|query)|@sigstore\/tuf|sigstore|encoding|iconv-lite)$/
@@ -16,28 +16,22 @@ const AS_COMMONJS = { format: "cjs", minify: true, outExtension: { ".js": ".cjs"
 /** `cli.cjs` is one file. Whatever else it imports on demand is an entry of a second bundle, beside the library. */
 export async function buildProgram(): Promise<Files> {
   const entryPoints: Record<string, string> = { index: "index.ts" }
-  const onDemand: Plugin = {
-    name: "on-demand",
-    setup(build) {
-      build.onResolve({ filter: /./ }, ({ kind, path: specifier, resolveDir }) => {
-        if (kind !== "dynamic-import" || BUILT_IN.test(specifier) || specifier.startsWith("node:")) return undefined
-        const source = specifier.startsWith(".") ? path.relative("", path.join(resolveDir, specifier)) : specifier
-        const name = source.replace(/\.[jt]s$/, "").replace(/[\\/]/g, "-")
-        entryPoints[name] = source
-        return { path: `./${name}.js`, external: true }
-      })
-    },
-  }
+  const onDemand = onImport(/./, ({ kind, path: specifier, resolveDir }) => {
+    if (kind !== "dynamic-import" || BUILT_IN.test(specifier) || specifier.startsWith("node:")) return undefined
+    const source = specifier.startsWith(".") ? path.relative("", path.join(resolveDir, specifier)) : specifier
+    const name = source.replace(/\.[jt]s$/, "").replace(/[\\/]/g, "-")
+    entryPoints[name] = source
+    return { path: `./${name}.js`, external: true }
+  })
   const main = await bundle({
     ...AS_COMMONJS,
     // The program writes ES modules, so tools that go by its text need telling that it is not one.
     banner: { js: '"use strict";module.exports={};const __ocpUrl=require("node:url").pathToFileURL(__filename).href;' },
     define: { "import.meta.url": "__ocpUrl" },
-    plugins: [oneProfiles, onDemand, lazyModules],
+    plugins: [oneProfiles, onDemand],
     entryPoints: { cli: "cli/main.ts" },
   })
-  const plugins = [...(ON_NODE.plugins ?? []), oneProfiles, withoutUnused]
-  const rest = await bundle({ ...ON_NODE, plugins, entryPoints })
+  const rest = await bundle({ ...ON_NODE, plugins: [withoutNodeGyp, oneProfiles, withoutUnused], entryPoints })
   const contents = readdirSync("profiles")
     .filter((file) => file.endsWith(".ts"))
     .map((file) => `export * from "./profiles/${file}"\n`)
@@ -51,33 +45,8 @@ export async function buildProgram(): Promise<Files> {
   }
 }
 
-/** By module, the functions that the program uses. A command with nothing to do runs in less time than these take to load. */
-const LAZY: Record<string, string> = {
-  "node:crypto": "export const createHash = (...args) => load().createHash(...args)",
-  "node:child_process": "export const spawn = (...args) => load().spawn(...args)",
-  "write-file-atomic": "export default { sync: (...args) => load().sync(...args) }",
-}
-
-const lazyModules: Plugin = {
-  name: "lazy-modules",
-  setup(build) {
-    build.onResolve({ filter: new RegExp(`^(${Object.keys(LAZY).join("|")})$`) }, ({ path, namespace }) =>
-      namespace === "file" ? { path, namespace: "lazy" } : undefined,
-    )
-    build.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
-      contents: `const load = () => require("${path}")\n${LAZY[path]}`,
-      resolveDir: ".",
-    }))
-  },
-}
-
 /** Both bundles import the profiles and the error class from one file, so that each is one object in the program. */
-const oneProfiles: Plugin = {
-  name: "one-profiles",
-  setup(build) {
-    build.onResolve({ filter: /\.\/profiles\/\w+\.ts$/ }, () => ({ path: "./profiles.cjs", external: true }))
-  },
-}
+const oneProfiles = keepOutside(/\.\/profiles\/\w+\.ts$/, "./profiles.cjs")
 
 /** This halves the code that an install has to load. */
 const withoutUnused: Plugin = {

@@ -13,18 +13,8 @@ export function buildTypes(): Files {
   const emitted = mkdtempSync(path.join(tmpdir(), "ocp-types-"))
   try {
     const tsc = path.join(createRequire(import.meta.url).resolve("typescript/package.json"), "../bin/tsc")
-    const flags = [
-      "--noEmit",
-      "false",
-      "--declaration",
-      "--emitDeclarationOnly",
-      "--noCheck",
-      "--rootDir",
-      ".",
-      "--outDir",
-      emitted,
-    ]
-    execFileSync(process.execPath, [tsc, ...flags], { stdio: "inherit" })
+    const flags = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"]
+    execFileSync(process.execPath, [tsc, ...flags, "--rootDir", ".", "--outDir", emitted], { stdio: "inherit" })
     return {
       ...under("types", reachable(LIBRARY, emitted)),
       ...under("hooks/types", { ...reachable(HOOKS, emitted), "package.json": '{ "type": "commonjs" }\n' }),
