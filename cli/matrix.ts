@@ -55,19 +55,13 @@ async function conform(hosts: HostProfile[], { compatScan = false, out }: Matrix
   const { runMatrix } = await import("../conformance/matrix/run.ts")
   const earlier = out ? readMatrix(path.join(out, "matrix.json")) : undefined
   const matrix = await runMatrix(hosts, { compatScan, earlier, progress: sayAside })
-  return {
-    data: matrix,
-    markdown: formatMatrix(matrix),
-    healthy: matrix.cells.every(({ status }) => status !== "fail"),
-  }
+  const healthy = matrix.cells.every(({ status }) => status !== "fail")
+  return { data: matrix, markdown: formatMatrix(matrix), healthy }
 }
 
 async function survey(specs: string[], hosts: HostProfile[]): Promise<Report> {
   const { formatSurvey, isWhole, surveyPlugins } = await import("../conformance/survey/survey.ts")
   const surveys = await surveyPlugins(specs, servable(hosts.map((profile) => ({ profile, source: "flag" }))), sayAside)
-  return {
-    data: { format: 1, surveys },
-    markdown: surveys.map(formatSurvey).join("\n"),
-    healthy: surveys.every(isWhole),
-  }
+  const markdown = surveys.map(formatSurvey).join("\n")
+  return { data: { format: 1, surveys }, markdown, healthy: surveys.every(isWhole) }
 }

@@ -43,14 +43,8 @@ export function toJson(value: unknown): string {
 export function sayTable(table: string[][], indent = "  "): void {
   const rows = table.map((row) => row.map(clean))
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)))
-  for (const row of rows)
-    say(
-      indent +
-        row
-          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-          .join("  ")
-          .trimEnd(),
-    )
+  const pad = (cell: string, column: number): string => cell.padEnd(widths[column] ?? 0)
+  for (const row of rows) say(indent + row.map(pad).join("  ").trimEnd())
 }
 
 export function sayError(error: unknown, subject = ""): void {

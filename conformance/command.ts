@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { stripVTControlCharacters } from "node:util"
+import { quote } from "../loader/doctor/fixes.ts"
 import type { Env } from "../profiles/folders.ts"
 import type { Order } from "./keeper-protocol.ts"
 import type { Keeper } from "./namespace.ts"
@@ -107,6 +108,5 @@ export async function until<T>(check: () => T | Promise<T>, timeout = PATIENCE):
 
 /** The command line that runs a program on a pseudo-terminal, by util-linux's `script`. */
 export function onTerminal(command: string[]): string[] {
-  const quoted = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ")
-  return ["script", "-qefc", `stty cols 160 rows 50; exec ${quoted}`, "/dev/null"]
+  return ["script", "-qefc", `stty cols 160 rows 50; exec ${command.map(quote).join(" ")}`, "/dev/null"]
 }

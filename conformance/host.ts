@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { applyEdits, modify } from "jsonc-parser"
+import { listNames } from "../loader/fs/files.ts"
 import { type Folders, locateFolders } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { createToolNames } from "../runtime/tools/names.ts"
@@ -19,8 +20,6 @@ export interface HostOptions {
   models?: string[]
   /** On OpenCode 2.x, uses the background service in place of `--standalone`. */
   service?: boolean
-  /** Lets the host try to install its own plugin API into its config folder, which is otherwise marked as done. */
-  backgroundInstall?: boolean
 }
 
 export interface RunOptions extends CommandOptions {
@@ -40,13 +39,11 @@ export class Host {
   readonly box: Scratch
   readonly profile: HostProfile
   readonly #service: boolean
-  readonly #skipsInstall: boolean
 
   constructor(box: Scratch, profile: HostProfile, options: HostOptions) {
     this.box = box
     this.profile = profile
     this.#service = profile.pluginApi === "2.x" && !!options.service
-    this.#skipsInstall = profile.pluginApi === "classic" && !options.backgroundInstall
     if (options.config === false) return
     this.configure(box.model.config(...(options.models ?? [])))
     this.configure(options.config ?? {})
@@ -132,7 +129,7 @@ export class Host {
   /** The host's log files, joined. */
   log(): string {
     const folder = path.join(this.folders.data, "log")
-    const files = existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".log")) : []
+    const files = listNames(folder).filter((file) => file.endsWith(".log"))
     return files.map((file) => readFileSync(path.join(folder, file), "utf8")).join("")
   }
 
@@ -143,7 +140,7 @@ export class Host {
 
   /** A classic host waits for this install before it loads plugins, and skips it when the lockfile names the package. */
   #markApiInstalled(folder: string): void {
-    if (!this.#skipsInstall) return
+    if (this.profile.pluginApi !== "classic") return
     const dependencies = { [this.profile.nativePlugin]: this.profile.program.version }
     const lock = { lockfileVersion: 3, packages: { "": { dependencies } } }
     writeFiles(folder, { "package-lock.json": lock, "node_modules/.keep": "" })

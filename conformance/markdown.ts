@@ -3,14 +3,8 @@ export function table(head: string[], rows: string[][]): string {
   const cells = [head, ...rows].map((row) => row.map(escaped))
   const widths = head.map((_, column) => Math.max(3, ...cells.map((row) => row[column]?.length ?? 0)))
   const line = (row: string[]): string => `| ${row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join(" | ")} |\n`
-  return cells
-    .toSpliced(
-      1,
-      0,
-      widths.map((width) => "-".repeat(width)),
-    )
-    .map(line)
-    .join("")
+  const rule = widths.map((width) => "-".repeat(width))
+  return cells.toSpliced(1, 0, rule).map(line).join("")
 }
 
 export function escaped(text: string): string {

@@ -7,6 +7,7 @@ import type { AddressInfo, Socket } from "node:net"
 import path from "node:path"
 import { Readable } from "node:stream"
 import { createSecureContext, type SecureContext } from "node:tls"
+import { memoize } from "../loader/package/imports.ts"
 import { getMessage } from "../profiles/error.ts"
 import type { Keeper } from "./namespace.ts"
 
@@ -94,13 +95,10 @@ function createAuthority(folder: string): { file: string; contextFor(name: strin
   const newKey = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", key]
   certify(...newKey, "-subj", "/CN=OCP sandbox", "-out", file)
 
-  const contexts = new Map<string, SecureContext>()
   function sign(name: string): SecureContext {
     const extensions = ["-addext", `subjectAltName=DNS:${name}`, "-addext", "basicConstraints=CA:FALSE"]
     const cert = certify("-CA", file, "-CAkey", key, "-key", key, "-subj", "/CN=mock", ...extensions)
-    const context = createSecureContext({ cert, key: readFileSync(key) })
-    contexts.set(name, context)
-    return context
+    return createSecureContext({ cert, key: readFileSync(key) })
   }
-  return { file, contextFor: (name) => contexts.get(name) ?? sign(name) }
+  return { file, contextFor: memoize(sign) }
 }

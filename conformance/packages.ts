@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto"
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import npa from "npm-package-arg"
 import { create } from "tar"
+import { toIntegrity } from "../loader/package/facade-tarball.ts"
 import { type Files, writeFiles } from "./files.ts"
 import { npm } from "./npm.ts"
 import { cached } from "./places.ts"
@@ -48,8 +48,7 @@ export function packInline({ files = {}, ...fields }: InlinePackage): Package {
 }
 
 export function toPackage(manifest: Manifest, bytes: Buffer): Package {
-  const integrity = `sha512-${createHash("sha512").update(bytes).digest("base64")}`
-  return { manifest: published(manifest), integrity, tarball: async () => bytes }
+  return { manifest: published(manifest), integrity: toIntegrity(bytes), tarball: async () => bytes }
 }
 
 type Locked = Pick<Package, "manifest" | "integrity">
@@ -68,18 +67,12 @@ export async function pinnedClosure(spec: string): Promise<Package[]> {
 /** The optional packages of every platform are listed, because Yarn and `npm ci` ask for them all. */
 export async function resolveClosure(project: object, before?: Date): Promise<Package[]> {
   const { default: Arborist } = await import("@npmcli/arborist")
+  const { options } = await npm()
   const empty = mkdtempSync(path.join(tmpdir(), "ocp-resolve-"))
   try {
     writeFiles(empty, { "package.json": project })
-    const options = {
-      ...(await npm()).options,
-      path: empty,
-      before,
-      force: true,
-      ignoreScripts: true,
-      legacyPeerDeps: false,
-    }
-    const tree = await new Arborist(options as object).buildIdealTree()
+    const fixed = { path: empty, before, force: true, ignoreScripts: true, legacyPeerDeps: false }
+    const tree = await new Arborist({ ...options, ...fixed } as object).buildIdealTree()
     return [...tree.inventory.values()].flatMap(({ package: manifest, integrity }) =>
       integrity ? downloadable({ manifest: published(manifest), integrity }) : [],
     )

@@ -13,7 +13,6 @@ export interface RegistryRequest {
   authorization?: string
   /** 0 until the registry has answered. */
   status: number
-  bytes: number
 }
 
 export interface Fault {
@@ -88,7 +87,7 @@ export class Registry {
     const refusal = fault.token && entry.authorization !== `Bearer ${fault.token}` ? 401 : fault.status
     const found = refusal ? undefined : await this.#find(entry, fault, request.headers.accept)
     const body = found ?? Buffer.from("{}")
-    Object.assign(entry, { status: refusal ?? (found ? 200 : 404), bytes: body.length })
+    entry.status = refusal ?? (found ? 200 : 404)
     const type = found && entry.tarball ? "application/octet-stream" : "application/json"
     response.writeHead(entry.status, { "content-type": type, "content-length": body.length })
     if (!fault.cut || !entry.tarball) return response.end(body)
@@ -101,11 +100,8 @@ export class Registry {
     return Object.assign({}, ...active)
   }
 
-  async #find(
-    { method, name, path, tarball }: RegistryRequest,
-    fault: Fault,
-    accept = "",
-  ): Promise<Buffer | undefined> {
+  async #find(request: RegistryRequest, fault: Fault, accept = ""): Promise<Buffer | undefined> {
+    const { method, name, path, tarball } = request
     const entry = this.#shelf.get(name)
     if (!entry || method !== "GET") return undefined
     const packages = [...entry.versions.values()]
@@ -114,10 +110,8 @@ export class Registry {
       return (packed && fault.corrupt ? packInline({ ...packed.manifest, files: { tampered: "" } }) : packed)?.tarball()
     }
     const numbers = semver.rsort([...entry.versions.keys()])
-    const tags: Record<string, string | undefined> = {
-      latest: semver.maxSatisfying(numbers, "*") ?? numbers[0],
-      ...entry.tags,
-    }
+    const latest = semver.maxSatisfying(numbers, "*") ?? numbers[0]
+    const tags: Record<string, string | undefined> = { latest, ...entry.tags }
     const versions = Object.fromEntries(
       packages.map((each) => {
         const dist = { tarball: tarballURL(this.url, each), integrity: each.integrity }
@@ -137,7 +131,7 @@ function toLogEntry({ method = "GET", url = "/", headers }: IncomingMessage): Re
   const path = decodeURIComponent(new URL(url, "http://registry").pathname)
   const name = /^\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? ""
   const { authorization } = headers
-  return { method, path, name, tarball: path.endsWith(".tgz"), authorization, status: 0, bytes: 0 }
+  return { method, path, name, tarball: path.endsWith(".tgz"), authorization, status: 0 }
 }
 
 /** A registry tells installers only what they need to resolve a tree, which leaves out `main` and `exports`. */

@@ -29,12 +29,8 @@ export class HostServer {
 
   /** Sends JSON and returns the JSON answer. An error status throws. */
   async request<T = unknown>(method: string, route: string, body?: unknown): Promise<T> {
-    const init = {
-      method,
-      headers: { ...this.headers, "content-type": "application/json" },
-      body: JSON.stringify(body),
-    }
-    const response = await this.#box.network.fetch(this.url + route, init)
+    const headers = { ...this.headers, "content-type": "application/json" }
+    const response = await this.#box.network.fetch(this.url + route, { method, headers, body: JSON.stringify(body) })
     const text = await response.text()
     if (!response.ok) throw new Error(`${method} ${route} gave ${response.status}: ${text}`)
     return text ? JSON.parse(text) : (undefined as T)

@@ -2,34 +2,33 @@ import { recordFile } from "../../runtime/report/load-record.ts"
 import type { Host } from "../host.ts"
 import { mustHold, type Scenario } from "../scenario.ts"
 
-export interface Fixture extends Scenario {
+export interface Fixture extends Omit<Scenario, "prepare"> {
   tier: "T1" | "T2" | "T3"
+  /** The source of a package that is installed for it, named `fixture-` and the last part of the id. */
+  plugin?: string
+  /** Writes the files and the config that it needs. */
+  prepare?(host: Host): void
 }
 
 const authShape: Fixture = {
   id: "classic.auth.oauth-shape",
   tier: "T1",
   effect: "`auth login` runs the plugin's `authorize`, and shows its address",
-  prepare: (host) =>
-    publish(
-      host,
-      "auth",
-      `export const Auth = async () => ({
-      auth: {
-        provider: "mock",
-        methods: [{
-          type: "oauth",
-          label: "Fixture login",
-          authorize: async () => ({
-            url: "http://127.0.0.1/authorized",
-            instructions: "Paste the code",
-            method: "code",
-            callback: async () => ({ type: "success", access: "a", refresh: "r", expires: 0 }),
-          }),
-        }],
-      },
-    })`,
-    ),
+  plugin: `export const Auth = async () => ({
+    auth: {
+      provider: "mock",
+      methods: [{
+        type: "oauth",
+        label: "Fixture login",
+        authorize: async () => ({
+          url: "http://127.0.0.1/authorized",
+          instructions: "Paste the code",
+          method: "code",
+          callback: async () => ({ type: "success", access: "a", refresh: "r", expires: 0 }),
+        }),
+      }],
+    },
+  })`,
   async check({ host }) {
     const login = await host.login("mock")
     await login.waitFor(/\/authorized|API key/i)
@@ -42,16 +41,11 @@ const configMutate: Fixture = {
   id: "classic.config-mutate",
   tier: "T1",
   effect: "an agent that the `config` hook adds is offered to the model",
-  prepare: (host) =>
-    publish(
-      host,
-      "config",
-      `export const Config = async () => ({
-      async config(config) {
-        config.agent = { ...config.agent, "added-by-hook": { mode: "subagent", description: "Added by a hook" } }
-      },
-    })`,
-    ),
+  plugin: `export const Config = async () => ({
+    async config(config) {
+      config.agent = { ...config.agent, "added-by-hook": { mode: "subagent", description: "Added by a hook" } }
+    },
+  })`,
   check: ({ run }) => mustHold("the request", JSON.stringify(run.body), "added-by-hook"),
 }
 
@@ -59,21 +53,15 @@ const toolBeforeAfter: Fixture = {
   id: "classic.tool-before-after",
   tier: "T1",
   effect: "`tool.execute.before` redirects a `read` through `filePath`, and `tool.execute.after` adds to its result",
-  prepare(host) {
-    host.box.write({ "asked.txt": "first", "redirected.txt": "second" })
-    return publish(
-      host,
-      "tools",
-      `export const Tools = async () => ({
-      async "tool.execute.before"({ tool }, { args }) {
-        if (tool === "read" && args.filePath) args.filePath = args.filePath.replace("asked", "redirected")
-      },
-      async "tool.execute.after"({ tool }, output) {
-        if (tool === "read") output.output += " and more"
-      },
-    })`,
-    )
-  },
+  prepare: ({ box }) => box.write({ "asked.txt": "first", "redirected.txt": "second" }),
+  plugin: `export const Tools = async () => ({
+    async "tool.execute.before"({ tool }, { args }) {
+      if (tool === "read" && args.filePath) args.filePath = args.filePath.replace("asked", "redirected")
+    },
+    async "tool.execute.after"({ tool }, output) {
+      if (tool === "read") output.output += " and more"
+    },
+  })`,
   turns: (host) => [host.call("read", { filePath: host.box.path("asked.txt") })],
   check: ({ answerTo }) => mustHold("the read", answerTo("read"), /second[\s\S]* and more/),
 }
@@ -82,14 +70,9 @@ const chatParams: Fixture = {
   id: "classic.chat-params",
   tier: "T1",
   effect: "a temperature that `chat.params` sets reaches the model",
-  prepare: (host) =>
-    publish(
-      host,
-      "params",
-      `export const Params = async () => ({
-      "chat.params": async (_, output) => void (output.temperature = 0.37),
-    })`,
-    ),
+  plugin: `export const Params = async () => ({
+    "chat.params": async (_, output) => void (output.temperature = 0.37),
+  })`,
   check: ({ run }) => mustHold("the temperature", String(run.body.temperature), "0.37"),
 }
 
@@ -97,15 +80,10 @@ const resolvePlugin: Fixture = {
   id: "alias.resolve-plugin",
   tier: "T1",
   effect: "a tool made with `@opencode-ai/plugin` answers, although the registry has no such package",
-  prepare: (host) =>
-    publish(
-      host,
-      "alias",
-      `import { tool } from "@opencode-ai/plugin"
-    export const Alias = async () => ({
-      tool: { shout: tool({ description: "Shouts", args: { text: tool.schema.string() }, execute: async ({ text }) => text.toUpperCase() }) },
-    })`,
-    ),
+  plugin: `import { tool } from "@opencode-ai/plugin"
+  export const Alias = async () => ({
+    tool: { shout: tool({ description: "Shouts", args: { text: tool.schema.string() }, execute: async ({ text }) => text.toUpperCase() }) },
+  })`,
   turns: () => [{ tool: "shout", args: { text: "resolved" } }],
   check: ({ answerTo }) => mustHold("the tool's answer", answerTo("shout"), "RESOLVED"),
 }
@@ -120,7 +98,6 @@ export const dotOpencodeScan: Fixture = {
         "experimental.chat.system.transform": async (_, { system }) => void system.push("From the project"),
       })`,
     })
-    return []
   },
   check: ({ run }) => mustHold("the system prompt", run.system, "From the project"),
 }
@@ -134,28 +111,24 @@ const aisdkLanguage: Fixture = {
       provider: { injected: { npm: "fixture-language", models: { m: { name: "m" } } } },
       agent: { injected: { mode: "subagent", description: "Uses the injected model", model: "injected/m" } },
     })
-    return publish(
-      host,
-      "language",
-      `import { define } from "@opencode-ai/plugin/v2/promise"
-    const parts = [
-      { type: "text-start", id: "t" },
-      { type: "text-delta", id: "t", delta: "From the injected model" },
-      { type: "text-end", id: "t" },
-      { type: "finish", finishReason: { unified: "stop" }, usage: { inputTokens: { total: 1 }, outputTokens: { total: 1 } } },
-    ]
-    const doStream = async () => ({ stream: new ReadableStream({ start(out) { parts.forEach((part) => out.enqueue(part)); out.close() } }) })
-    export default define({
-      id: "fixture.language",
-      async setup(ctx) {
-        await ctx.aisdk.language((event) => {
-          if (event.model.providerID !== "injected") return
-          event.language = { specificationVersion: "v3", provider: "injected", modelId: "m", supportedUrls: {}, doStream }
-        })
-      },
-    })`,
-    )
   },
+  plugin: `import { define } from "@opencode-ai/plugin/v2/promise"
+  const parts = [
+    { type: "text-start", id: "t" },
+    { type: "text-delta", id: "t", delta: "From the injected model" },
+    { type: "text-end", id: "t" },
+    { type: "finish", finishReason: { unified: "stop" }, usage: { inputTokens: { total: 1 }, outputTokens: { total: 1 } } },
+  ]
+  const doStream = async () => ({ stream: new ReadableStream({ start(out) { parts.forEach((part) => out.enqueue(part)); out.close() } }) })
+  export default define({
+    id: "fixture.language",
+    async setup(ctx) {
+      await ctx.aisdk.language((event) => {
+        if (event.model.providerID !== "injected") return
+        event.language = { specificationVersion: "v3", provider: "injected", modelId: "m", supportedUrls: {}, doStream }
+      })
+    },
+  })`,
   turns: (host) => [host.call("task", { description: "Ask", prompt: "Who answers?", subagent_type: "injected" })],
   check: ({ answerTo }) => mustHold("the subagent's answer", answerTo("Who answers?"), "From the injected model"),
 }
@@ -164,15 +137,14 @@ const unsupportedDomain: Fixture = {
   id: "v2.unsupported-domain",
   tier: "T3",
   effect: "a call into an unserved Promise v2 domain throws, and the failure is recorded with the domain's name",
-  prepare: (host) =>
-    publish(
-      host,
-      "domain",
-      `import { define } from "@opencode-ai/plugin/v2/promise"
-    export default define({ id: "fixture.domain", setup: async (ctx) => void (await ctx.integration.connection.active("mock")) })`,
-    ),
+  plugin: `import { define } from "@opencode-ai/plugin/v2/promise"
+  export default define({ id: "fixture.domain", setup: async (ctx) => void (await ctx.integration.connection.active("mock")) })`,
   check({ host: { box, profile } }) {
-    mustHold("the load record", box.read(recordFile(profile, "fixture-domain", box.env)), /"failed".*\bintegration\b/)
+    mustHold(
+      "the load record",
+      box.read(recordFile(profile, "fixture-unsupported-domain", box.env)),
+      /"failed".*\bintegration\b/,
+    )
   },
 }
 
@@ -188,8 +160,14 @@ export const fixtures: Fixture[] = [
   unsupportedDomain,
 ]
 
-function publish({ box }: Host, name: string, source: string): string[] {
-  const dependencies = source.includes("@opencode-ai/plugin") ? { "@opencode-ai/plugin": "^1.0.0" } : {}
-  box.registry.publish({ name: `fixture-${name}`, dependencies, files: { "index.js": source } })
-  return [`fixture-${name}`]
+export function toScenario({ plugin, ...fixture }: Fixture): Scenario {
+  function prepare(host: Host): string[] {
+    fixture.prepare?.(host)
+    if (!plugin) return []
+    const dependencies = plugin.includes("@opencode-ai/plugin") ? { "@opencode-ai/plugin": "^1.0.0" } : {}
+    const name = `fixture-${fixture.id.split(".").at(-1)}`
+    host.box.registry.publish({ name, dependencies, files: { "index.js": plugin } })
+    return [name]
+  }
+  return { ...fixture, prepare }
 }

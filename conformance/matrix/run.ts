@@ -4,7 +4,7 @@ import { refusal } from "../../profiles/unsupported.ts"
 import { whyNotSealed } from "../namespace.ts"
 import { Sandbox } from "../sandbox.ts"
 import { play, type Scenario, type Verdict } from "../scenario.ts"
-import { dotOpencodeScan, type Fixture, fixtures } from "./fixtures.ts"
+import { dotOpencodeScan, type Fixture, fixtures, toScenario } from "./fixtures.ts"
 import { buildMatrix, type Cell, type Matrix } from "./matrix.ts"
 
 export interface MatrixOptions {
@@ -16,10 +16,8 @@ export interface MatrixOptions {
 }
 
 /** Runs the conformance fixtures on the pinned release of each host. */
-export async function runMatrix(
-  hosts: HostProfile[],
-  { compatScan, earlier, progress }: MatrixOptions,
-): Promise<Matrix> {
+export async function runMatrix(hosts: HostProfile[], options: MatrixOptions): Promise<Matrix> {
+  const { compatScan, earlier, progress } = options
   const reason = whyNotSealed()
   if (reason) progress(`The hosts are not cut off from the network here: ${reason}.`)
   const cells: Cell[] = []
@@ -34,7 +32,7 @@ async function runFixtures(profile: HostProfile, compatScan: boolean): Promise<C
   if (profile.pluginApi === "none") return [await checkRefusal(profile)]
   const applies = (fixture: Fixture): boolean =>
     fixture !== dotOpencodeScan || compatScan || profile.capabilities.scansDotOpencode
-  const verdicts = await playOn(profile, fixtures.filter(applies), "ocp")
+  const verdicts = await playOn(profile, fixtures.filter(applies).map(toScenario), "ocp")
   return fixtures.map(({ id, tier }) => {
     const verdict = verdicts.find((each) => each.id === id)
     if (verdict) return toCell(verdict, profile, tier)

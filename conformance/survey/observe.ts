@@ -50,12 +50,8 @@ export function observe(profile: HostProfile, subject?: Subject, ocp = false): P
     const { body = { model: "", messages: [] } } = box.model.requests.find(({ isAgent }) => isAgent) ?? {}
     const first = readRequest(JSON.parse(JSON.stringify(body).replaceAll(box.root, "")))
     const facts = new Set(noted.map((line) => inUpstreamWords(JSON.parse(line), profile)))
-    return {
-      facts,
-      tools: listTools(first, profile),
-      lines: splitLines(`${first.system}\n${first.text}`),
-      failure,
-    }
+    const lines = splitLines(`${first.system}\n${first.text}`)
+    return { facts, tools: listTools(first, profile), lines, failure }
   })
 }
 

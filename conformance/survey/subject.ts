@@ -1,3 +1,4 @@
+import { type Dependency, listDependencies } from "../../loader/package/dependencies.ts"
 import { getMessage, OcpError } from "../../profiles/error.ts"
 import { npm } from "../npm.ts"
 import { type Manifest, resolveClosure, toPackage } from "../packages.ts"
@@ -11,11 +12,11 @@ export async function toSubject(spec: string): Promise<Subject> {
     const settings = { ...options, Arborist, ignoreScripts: true, fullMetadata: true }
     const manifest = (await pacote.manifest(spec, settings)) as unknown as Manifest
     if (!manifest.name || !manifest.version) throw new Error("its package.json needs a name and a version")
-    const optionalPeers = manifest.peerDependenciesMeta as Record<string, { optional?: boolean }> | undefined
-    const peers = Object.entries(manifest.peerDependencies ?? {}).filter(([name]) => !optionalPeers?.[name]?.optional)
-    const { optionalDependencies } = manifest
-    const dependencies = { ...Object.fromEntries(peers), ...(manifest.dependencies ?? {}) }
-    const closure = await resolveClosure({ dependencies, optionalDependencies })
+    const needs = listDependencies(manifest)
+    const listRanges = (kind: Dependency["kind"]): object =>
+      Object.fromEntries(needs.filter((each) => each.kind === kind).map(({ name, range }) => [name, range]))
+    const project = { dependencies: listRanges("required"), optionalDependencies: listRanges("optional") }
+    const closure = await resolveClosure(project)
     const own = toPackage(manifest, await pacote.tarball(spec, settings))
     return { spec: `${manifest.name}@${manifest.version}`, packages: [...closure, own] }
   } catch (cause) {

@@ -1,3 +1,4 @@
+import { memoize } from "../../loader/package/imports.ts"
 import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { escaped, table } from "../markdown.ts"
@@ -15,6 +16,13 @@ export interface Survey {
   rows: { name: string; answers: string[] }[]
 }
 
+/** One start of a host with the plugin. */
+interface Column {
+  profile: HostProfile
+  ocp: boolean
+  seen: Observation
+}
+
 type Progress = (text: string) => void
 
 export async function surveyPlugins(specs: string[], hosts: HostProfile[], progress: Progress): Promise<Survey[]> {
@@ -25,32 +33,26 @@ export async function surveyPlugins(specs: string[], hosts: HostProfile[], progr
     ...supportedHosts.filter(({ reference }) => reference).map((profile) => ({ profile, ocp: false })),
     ...hosts.flatMap((profile) => (profile.reference ? [true] : [false, true]).map((ocp) => ({ profile, ocp }))),
   ]
-  const baselines = new Map<HostProfile, Observation>()
+  const observeBare = memoize((profile: HostProfile) => observe(profile))
   const surveys: Survey[] = []
   for (const subject of subjects) {
-    const columns: { profile: HostProfile; ocp: boolean; seen: Observation }[] = []
+    const columns: Column[] = []
     for (const { profile, ocp } of starts) {
       progress(`${escaped(subject.spec)} on ${profile.name}${ocp ? " with OCP" : ""}`)
       columns.push({ profile, ocp, seen: await observe(profile, subject, ocp) })
     }
-    surveys.push(await compare(subject.spec, columns, baselines))
+    surveys.push(await compare(subject.spec, columns, observeBare))
   }
   return surveys
 }
 
 /** A plugin that does nothing on OpenCode 1.x, as one for 2.x, is measured against the first bare host that runs it. */
-async function compare(
-  plugin: string,
-  columns: { profile: HostProfile; ocp: boolean; seen: Observation }[],
-  baselines: Map<HostProfile, Observation>,
-): Promise<Survey> {
-  const titled = (ordered: typeof columns): Survey["columns"] =>
+async function compare(plugin: string, columns: Column[], observeBare: typeof observe): Promise<Survey> {
+  const titled = (ordered: Column[]): Survey["columns"] =>
     ordered.map(({ profile, ocp, seen }) => ({ host: profile.id, ocp, failure: seen.failure }))
   for (const reference of columns.toSorted((a, b) => Number(a.ocp) - Number(b.ocp))) {
     if (reference.seen.failure) continue
-    const without = baselines.get(reference.profile) ?? (await observe(reference.profile))
-    baselines.set(reference.profile, without)
-    const additions = listAdditions(reference.seen, without)
+    const additions = listAdditions(reference.seen, await observeBare(reference.profile))
     if (!additions.length) continue
     const ordered = [reference, ...columns.filter((column) => column !== reference)]
     const byColumn = ordered.map(({ profile, seen }) => {

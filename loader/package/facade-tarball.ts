@@ -17,7 +17,11 @@ const PLAIN_FILE = { type: "File", mode: 0o644, mtime: new Date(0) } as const
 export function facadeTarball(assets: Assets, name: string, version: string): FacadeTarball {
   const bytes = pack(facadeFiles(assets, name, { version }))
   const fileName = `${name.slice(1).replace("/", "-")}-${version}-${assets.build}.tgz`
-  return { fileName, bytes, integrity: `sha512-${createHash("sha512").update(bytes).digest("base64")}` }
+  return { fileName, bytes, integrity: toIntegrity(bytes) }
+}
+
+export function toIntegrity(bytes: Buffer): string {
+  return `sha512-${createHash("sha512").update(bytes).digest("base64")}`
 }
 
 /** The same files give the same bytes, so that a lockfile's integrity holds on every machine. */

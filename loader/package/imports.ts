@@ -52,9 +52,9 @@ export function createScan(read: Read): Scan {
 }
 
 /** Probing for a file and lexing it both read it, and a bundled plugin runs to megabytes. */
-export function memoize<T>(compute: (file: string) => T): (file: string) => T {
-  const known = new Map<string, T>()
-  return (file) => (known.has(file) ? known : known.set(file, compute(file))).get(file) as T
+export function memoize<T, Key = string>(compute: (key: Key) => T): (key: Key) => T {
+  const known = new Map<Key, T>()
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as T
 }
 
 function lex(source: string): Lexed {
