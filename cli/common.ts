@@ -19,20 +19,13 @@ export function loadAssets(): Assets {
   return readAssets(ASSETS_FOLDER)
 }
 
-export function hostOption(): Option {
-  const description = `${Object.keys(profiles).join(", ")}; may be repeated (default: every host found)`
-  return new Option("--host <id>", description).argParser((id, earlier: HostProfile[] = []) => [
-    ...earlier,
-    parseHost(id),
-  ])
-}
+export const DRY_RUN_OPTION = new Option("--dry-run", "show what would change, and change nothing")
+export const JSON_OPTION = new Option("--json", "print JSON")
 
-export function dryRunOption(): Option {
-  return new Option("--dry-run", "show what would change, and change nothing")
-}
-
-export function jsonOption(): Option {
-  return new Option("--json", "print JSON")
+export function createHostOption(byDefault = "every host found"): Option {
+  const description = `${Object.keys(profiles).join(", ")}; may be repeated (default: ${byDefault})`
+  const append = (id: string, earlier: HostProfile[] = []): HostProfile[] => [...earlier, parseHost(id)]
+  return new Option("--host <id>", description).argParser(append)
 }
 
 export function parseHost(id: string): HostProfile {

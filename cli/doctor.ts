@@ -1,14 +1,14 @@
 import type { Command } from "commander"
-import { ASSETS_FOLDER, type HostOptions, hostOption, jsonOption, versions } from "./common.ts"
+import { ASSETS_FOLDER, createHostOption, type HostOptions, JSON_OPTION, versions } from "./common.ts"
 import { sayJson } from "./print.ts"
 
 export function register(program: Command): void {
   program
     .command("doctor")
     .description("say whether each plugin really loaded at its host's last start, and how to fix what is wrong")
-    .addOption(hostOption())
+    .addOption(createHostOption())
     .option("--refresh", "ask the registry again, even if it answered within the hour")
-    .addOption(jsonOption())
+    .addOption(JSON_OPTION)
     .action(async ({ host = [], refresh, json }: HostOptions & { refresh?: boolean; json?: boolean }) => {
       const { diagnose } = await import("../loader/doctor/index.ts")
       const [cwd, env] = [process.cwd(), process.env]

@@ -1,6 +1,6 @@
 import path from "node:path"
 import { Argument, type Command } from "commander"
-import { dryRunOption } from "./common.ts"
+import { DRY_RUN_OPTION } from "./common.ts"
 import { say } from "./print.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
@@ -12,7 +12,7 @@ export function register(program: Command): void {
       new Argument("<manager>", "for bun and Yarn classic, see ocp overrides").choices(["pnpm", "yarn", "npm"]),
     )
     .option("--dir <folder>", "the project", ".")
-    .addOption(dryRunOption())
+    .addOption(DRY_RUN_OPTION)
     .action(async (manager: "pnpm" | "yarn" | "npm", options: JobOptions & { dir: string }) => {
       const { adaptFully, hookProject, installLockedFacades, loadBuilt, recipes } = await import("./projects.ts")
       const [root, recipe, built] = [path.resolve(options.dir), recipes[manager], loadBuilt()]

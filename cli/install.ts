@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import type { InstallOptions } from "../loader/commands/install.ts"
 import { OcpError } from "../profiles/error.ts"
-import { dryRunOption, hostOption, parseHost } from "./common.ts"
+import { createHostOption, DRY_RUN_OPTION, parseHost } from "./common.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
 export function register(program: Command): void {
@@ -9,11 +9,11 @@ export function register(program: Command): void {
     .command("install")
     .description("install plugins, list them in the host's config, and set the host up")
     .argument("[spec...]", "anything that npm installs, or a plugin file")
-    .addOption(hostOption())
+    .addOption(createHostOption())
     .option("--project", "list them in this project's config")
     .option("--from <id>", "bring another host's plugins, their options, and its plugin and tool files", parseHost)
     .option("--no-provider-shim", "leave custom providers as they are")
-    .addOption(dryRunOption())
+    .addOption(DRY_RUN_OPTION)
     .action(async (specs: string[], options: JobOptions & InstallOptions, command: Command) => {
       if (!specs.length && !options.from) command.error("error: name a plugin, or a host with --from")
       const { install } = await import("../loader/commands/install.ts")

@@ -3,15 +3,15 @@ import { inspectListed } from "../loader/cache/inventory.ts"
 import { listPlugins } from "../loader/config/plugin-list.ts"
 import { servable } from "../profiles/installed.ts"
 import { configLayers } from "../runtime/config/layers.ts"
-import { chooseHosts, type HostOptions, hostOption, jsonOption, loadAssets } from "./common.ts"
+import { chooseHosts, createHostOption, type HostOptions, JSON_OPTION, loadAssets } from "./common.ts"
 import { paint, say, sayJson, sayTable, short } from "./print.ts"
 
 export function register(program: Command): void {
   program
     .command("list")
     .description("show each host's plugins")
-    .addOption(hostOption())
-    .addOption(jsonOption())
+    .addOption(createHostOption())
+    .addOption(JSON_OPTION)
     .action(async (options: HostOptions & { json?: boolean }) => {
       const place = { cwd: process.cwd(), env: process.env }
       const { build } = loadAssets()

@@ -5,7 +5,7 @@ import { profiles, supportedHosts } from "../profiles/index.ts"
 import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { redact } from "../runtime/util/redact.ts"
-import { dryRunOption, type HostOptions, hostOption, jsonOption } from "./common.ts"
+import { createHostOption, DRY_RUN_OPTION, type HostOptions, JSON_OPTION } from "./common.ts"
 import { say, sayAside, sayJson, short, toJson } from "./print.ts"
 
 interface MatrixOptions extends HostOptions {
@@ -22,17 +22,15 @@ interface Report {
 }
 
 export function register(program: Command): void {
-  const host = hostOption()
-  host.description = host.description.replace("every host found", "all")
   program
     .command("matrix")
     .description("run the conformance fixtures, or any plugin, on the real hosts in a scratch home")
     .argument("[plugin...]", "show what each host lacks of these, in place of the fixtures; anything that npm installs")
-    .addOption(host)
+    .addOption(createHostOption("all"))
     .option("--compat-scan", "also try .opencode/plugins on the hosts that do not scan it by themselves")
     .option("--out <folder>", "also write matrix.md and matrix.json there")
-    .addOption(jsonOption())
-    .addOption(dryRunOption())
+    .addOption(JSON_OPTION)
+    .addOption(DRY_RUN_OPTION)
     .action(async (specs: string[], options: MatrixOptions) => {
       // Exiting, unlike dying of the signal, deletes the scratch folders.
       process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143))
@@ -44,9 +42,8 @@ export function register(program: Command): void {
       if (!options.out) return
       if (!options.dryRun)
         writeFiles(options.out, { "matrix.md": redact(markdown), "matrix.json": `${toJson(data)}\n` })
-      sayAside(
-        `${options.dryRun ? "Would write" : "Wrote"} matrix.md and matrix.json in ${short(path.resolve(options.out))}`,
-      )
+      const verb = options.dryRun ? "Would write" : "Wrote"
+      sayAside(`${verb} matrix.md and matrix.json in ${short(path.resolve(options.out))}`)
     })
 }
 

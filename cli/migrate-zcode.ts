@@ -1,7 +1,8 @@
 import type { Command } from "commander"
+import { quote } from "../loader/doctor/fixes.ts"
 import type { MigrateOptions, Migration } from "../zcode/migrate.ts"
 import type { Remark } from "../zcode/source.ts"
-import { dryRunOption, jsonOption } from "./common.ts"
+import { DRY_RUN_OPTION, JSON_OPTION } from "./common.ts"
 import { paint, say, sayJson, short } from "./print.ts"
 
 export function register(program: Command): void {
@@ -11,19 +12,16 @@ export function register(program: Command): void {
     .argument("<folder...>", "plugin packages")
     .requiredOption("--out <folder>", "a new or empty folder, or that of an earlier run")
     .option("--name <name>", "the plugin's name in ZCode; with several plugins, the marketplace's")
-    .addOption(dryRunOption())
-    .addOption(jsonOption())
+    .addOption(DRY_RUN_OPTION)
+    .addOption(JSON_OPTION)
     .action(async (folders: string[], options: MigrateOptions & { json?: boolean }) => {
       const migration = (await import("../zcode/migrate.ts")).migrate(folders, options)
       if (options.json) sayJson(migration)
-      else await sayMigration(migration, options)
+      else sayMigration(migration, options.dryRun)
     })
 }
 
-async function sayMigration(
-  { plugins, files, out, marketplace, tier }: Migration,
-  options: MigrateOptions,
-): Promise<void> {
+function sayMigration({ plugins, files, out, marketplace, tier }: Migration, dryRun = false): void {
   for (const { name, source, skills, commands, notCarried, notes } of plugins) {
     say(`${paint("bold", name)} from ${short(source)}`)
     if (skills.length) say(`  Skills: ${skills.join(", ")}`)
@@ -32,8 +30,10 @@ async function sayMigration(
     sayRemarks("Carried, with a difference", notes)
   }
   say(`\nZCode stays tier ${tier}: it gets skills and commands, and runs no OpenCode plugin code.`)
-  if (options.dryRun) return say(`Dry run: ${files.length} files would be written to ${short(out)}, and nothing was.`)
-  const { quote } = await import("../loader/doctor/fixes.ts")
+  if (dryRun) {
+    say(`Dry run: ${files.length} files would be written to ${short(out)}, and nothing was.`)
+    return
+  }
   say(`${files.length} files are in ${short(out)}. To install them, run:`)
   say(`  zcode plugins marketplace add ${quote(out)}`)
   for (const { name } of plugins) say(`  zcode plugins install ${name}@${marketplace}`)

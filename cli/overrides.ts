@@ -2,7 +2,7 @@ import path from "node:path"
 import type { Command } from "commander"
 import type { Progress } from "../loader/config/change.ts"
 import { redact } from "../runtime/util/redact.ts"
-import { dryRunOption, jsonOption } from "./common.ts"
+import { DRY_RUN_OPTION, JSON_OPTION } from "./common.ts"
 import { say, sayAside, sayError } from "./print.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
@@ -11,8 +11,8 @@ export function register(program: Command): void {
     .command("overrides")
     .description("put the facades in a project, and print the package.json fields for bun or Yarn classic")
     .option("--dir <folder>", "the project", ".")
-    .addOption(dryRunOption())
-    .addOption(jsonOption())
+    .addOption(DRY_RUN_OPTION)
+    .addOption(JSON_OPTION)
     .action(async (options: JobOptions & { dir: string; json?: boolean }) => {
       const { hookProject, loadBuilt } = await import("./projects.ts")
       const { fieldsToPaste, pasted } = await import("../arborist-hook/setup.ts")
@@ -31,17 +31,13 @@ export function register(program: Command): void {
 
 /** An entry with a password can be printed neither whole nor changed, since it is to be pasted. It is left out. */
 function sayFields(fields: object, command: string): void {
-  const text = JSON.stringify(
-    fields,
-    (key, value) => {
-      if (typeof value !== "string" || !holdsSecret(value)) return value
-      sayAside(`Keep your own "${key}" entry: it holds a password or token, so it is not printed.`)
-      if (key === "postinstall") sayAside(`  It has to start with: ${command} &&`)
-      return undefined
-    },
-    2,
-  )
-  console.log(text)
+  function omitSecret(key: string, value: unknown): unknown {
+    if (typeof value !== "string" || !holdsSecret(value)) return value
+    sayAside(`Keep your own "${key}" entry: it holds a password or token, so it is not printed.`)
+    if (key === "postinstall") sayAside(`  It has to start with: ${command} &&`)
+    return undefined
+  }
+  console.log(JSON.stringify(fields, omitSecret, 2))
 }
 
 /** A shell variable, as in `?token=$TOKEN` or `https://me:${TOKEN}@`, only names a secret. */

@@ -8,12 +8,10 @@ import { redact } from "../runtime/util/redact.ts"
 type Style = Parameters<typeof styleText>[0]
 
 /** What to do about the errors that a file system gives. */
-const SYSTEM_HINTS: Record<string, string> = {
-  EACCES: "Make it writable, then run the command again.",
-  EPERM: "Make it writable, then run the command again.",
-  EROFS: "Make it writable, then run the command again.",
-  ENOSPC: "Free some space, then run the command again.",
-}
+const SYSTEM_HINTS: [RegExp, string][] = [
+  [/^(EACCES|EPERM|EROFS)$/, "Make it writable, then run the command again."],
+  [/^ENOSPC$/, "Free some space, then run the command again."],
+]
 
 /** Colour is for terminals only. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
@@ -49,8 +47,8 @@ export function sayTable(table: string[][], indent = "  "): void {
 
 export function sayError(error: unknown, subject = ""): void {
   const code = (error as NodeJS.ErrnoException | undefined)?.code
-  const hint =
-    error instanceof OcpError ? error.hint : (SYSTEM_HINTS[code ?? ""] ?? "Set OCP_DEBUG=1 to see where it happened.")
+  const known = error instanceof OcpError ? error.hint : SYSTEM_HINTS.find(([codes]) => codes.test(code ?? ""))?.[1]
+  const hint = known ?? "Set OCP_DEBUG=1 to see where it happened."
   const label = paint("red", "error:", process.stderr)
   sayAside(`${label} ${subject && `${subject}: `}${getMessage(error)}${code ? ` [${code}]` : ""}\n  ${hint}`)
   if (process.env.OCP_DEBUG)

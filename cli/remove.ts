@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { dryRunOption, hostOption } from "./common.ts"
+import { createHostOption, DRY_RUN_OPTION } from "./common.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
 export function register(program: Command): void {
@@ -7,8 +7,8 @@ export function register(program: Command): void {
     .command("remove")
     .description("take plugins out of the host's config and cache")
     .argument("<name...>", "package names, or plugin files")
-    .addOption(hostOption())
-    .addOption(dryRunOption())
+    .addOption(createHostOption())
+    .addOption(DRY_RUN_OPTION)
     .action(async (names: string[], options: JobOptions) => {
       const { removePlugins } = await import("../loader/commands/remove.ts")
       await runJob(options, (job) => removePlugins(names, job))

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import path from "node:path"
 import type { Command } from "commander"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
-import { dryRunOption, hostOption } from "./common.ts"
+import { createHostOption, DRY_RUN_OPTION } from "./common.ts"
 import { say } from "./print.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
@@ -10,9 +10,9 @@ export function register(program: Command): void {
   program
     .command("undo")
     .description("take OCP out of the hosts or, in a hooked project, out of that; the plugins stay listed")
-    .addOption(hostOption())
+    .addOption(createHostOption())
     .option("--dir <folder>", "take it out of this project, cache or install tree instead")
-    .addOption(dryRunOption())
+    .addOption(DRY_RUN_OPTION)
     .action(async (options: JobOptions) => {
       const dir = path.resolve(options.dir ?? ".")
       if ((options.dir || !options.host) && existsSync(path.join(dir, HOOK_FOLDER))) {

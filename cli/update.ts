@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { dryRunOption, hostOption } from "./common.ts"
+import { createHostOption, DRY_RUN_OPTION } from "./common.ts"
 import { type JobOptions, runJob } from "./run-job.ts"
 
 export function register(program: Command): void {
@@ -7,8 +7,8 @@ export function register(program: Command): void {
     .command("update")
     .description("move plugins and providers to the newest version that their spec allows")
     .argument("[name...]", "packages to update (default: all)")
-    .addOption(hostOption())
-    .addOption(dryRunOption())
+    .addOption(createHostOption())
+    .addOption(DRY_RUN_OPTION)
     .action(async (names: string[], options: JobOptions) => {
       const { update } = await import("../loader/commands/update.ts")
       await runJob(options, (job) => update(names, job))

@@ -4,6 +4,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { createSocket } from "node:dgram"
 import { once } from "node:events"
 import { connect, createServer, type Server, type Socket } from "node:net"
+import { attempt } from "../loader/fs/files.ts"
 import type { Notice, Order } from "./keeper-protocol.ts"
 
 const children = new Map<number, ChildProcessWithoutNullStreams>()
@@ -59,11 +60,8 @@ async function start(id: number, { file, args, cwd, env }: Extract<Order, { type
 
 function kill(id: number, signal: NodeJS.Signals): void {
   const pid = children.get(id)?.pid
-  try {
-    if (pid) process.kill(-pid, signal)
-  } catch {
-    // The process group has ended already.
-  }
+  // The process group may have ended already.
+  if (pid) attempt(() => process.kill(-pid, signal))
 }
 
 /** The callback takes the error that comes when the runner has just gone. */

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync } from "node:fs"
 import path from "node:path"
 import { applyEdits, modify } from "jsonc-parser"
-import { listNames } from "../loader/fs/files.ts"
+import { listPaths, readText } from "../loader/fs/files.ts"
 import { type Folders, locateFolders } from "../profiles/folders.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { createToolNames } from "../runtime/tools/names.ts"
@@ -128,9 +128,8 @@ export class Host {
 
   /** The host's log files, joined. */
   log(): string {
-    const folder = path.join(this.folders.data, "log")
-    const files = listNames(folder).filter((file) => file.endsWith(".log"))
-    return files.map((file) => readFileSync(path.join(folder, file), "utf8")).join("")
+    const files = listPaths(path.join(this.folders.data, "log")).filter((file) => file.endsWith(".log"))
+    return files.map((file) => readText(file)).join("")
   }
 
   /** Stops the background service, where this host uses one. */

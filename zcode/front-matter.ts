@@ -1,6 +1,7 @@
 // ZCode reads front matter line by line: it decodes no escape, strips no comment and joins no wrapped value.
 
 import { parseDocument } from "yaml"
+import { attempt } from "../loader/fs/files.ts"
 
 export interface Field {
   key: string
@@ -66,13 +67,9 @@ function readField(entry: string): Field | undefined {
 
 /** The value of the one field of a YAML text, with every scalar a string. Undefined when it is not YAML. */
 function parsed(entry: string): unknown {
-  try {
-    const document = parseDocument(`${entry}\n`, { schema: "failsafe", logLevel: "error", uniqueKeys: false })
-    return document.errors.length ? undefined : (document.toJS().key ?? "")
-  } catch {
-    // `*bold*` is an alias to nothing.
-    return undefined
-  }
+  const document = parseDocument(`${entry}\n`, { schema: "failsafe", logLevel: "error", uniqueKeys: false })
+  // Only `toJS` finds out that `*bold*` is an alias to nothing.
+  return document.errors.length ? undefined : attempt(() => document.toJS().key ?? "")
 }
 
 function unquoted(text: string): string {

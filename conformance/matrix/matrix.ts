@@ -43,11 +43,9 @@ export function findCell({ cells }: Matrix, plugin: string, host: string): Cell 
 
 export function formatMatrix(matrix: Matrix): string {
   const { hosts, cells } = matrix
-  const rows = [...new Map(cells.map(({ plugin, tier }) => [plugin, tier]))].map(([plugin, tier]) => [
-    plugin,
-    tier,
-    ...hosts.map(({ id }) => toLabel(findCell(matrix, plugin, id))),
-  ])
+  const tiers = new Map(cells.map(({ plugin, tier }) => [plugin, tier]))
+  const listResults = (plugin: string): string[] => hosts.map(({ id }) => toLabel(findCell(matrix, plugin, id)))
+  const rows = [...tiers].map(([plugin, tier]) => [plugin, tier, ...listResults(plugin)])
   const notes = cells.flatMap(({ plugin, host, detail }) =>
     detail ? `- ${escaped(`${plugin} on ${host}: ${detail}`)}\n` : [],
   )

@@ -6,7 +6,7 @@ import path from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { attempt, isDraft, isOwnerRunning, listNames, readModifiedTime } from "../fs/files.ts"
+import { attempt, isDraft, isOwnerRunning, listPaths, readModifiedTime } from "../fs/files.ts"
 import { locateCache, type Tree } from "./layout.ts"
 
 const PATIENCE_MS = 60_000
@@ -27,9 +27,9 @@ export function isUnfinished(host: HostProfile, { root }: Tree, env: Env): boole
 /** The folders that a failed install leaves. MiMo takes one for the plugin from then on, and never tries again. */
 export function findEmptyFolders(host: HostProfile, env: Env): string[] {
   const holdsNoFile = (folder: string): boolean =>
-    !!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && listChildren(folder).every(holdsNoFile)
-  const top = listChildren(locateCache(host, env)).filter((folder) => !isDraft(path.basename(folder)))
-  const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? listChildren(folder) : folder))
+    !!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && listPaths(folder).every(holdsNoFile)
+  const top = listPaths(locateCache(host, env)).filter((folder) => !isDraft(path.basename(folder)))
+  const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? listPaths(folder) : folder))
   return folders.filter(
     (folder) => !existsSync(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
   )
@@ -37,7 +37,7 @@ export function findEmptyFolders(host: HostProfile, env: Env): string[] {
 
 /** It removes folders only, so a tree that has just been moved in is safe from it. */
 export function removeEmpty(folder: string): void {
-  listChildren(folder).forEach(removeEmpty)
+  listPaths(folder).forEach(removeEmpty)
   attempt(() => rmdirSync(folder))
 }
 
@@ -48,8 +48,4 @@ function installingSince(host: HostProfile, folder: string, env: Env): number | 
   const name = createHash("sha1").update(`npm-install:${folder}`).digest("hex")
   const lock = path.join(locks, `${name}.lock`, "meta.json")
   return isOwnerRunning(lock) ? readModifiedTime(lock) : undefined
-}
-
-function listChildren(folder: string): string[] {
-  return listNames(folder).map((name) => path.join(folder, name))
 }

@@ -19,6 +19,9 @@ type Part = "spec" | "options"
 /** The outermost thing that had to be made to hold an entry, which `ocp undo` takes away again. */
 export type Made = "file" | "object" | "list"
 
+/** By config file name: what OCP made there. */
+export type MadeIn = Record<string, Made>
+
 /** Edits plugin lists in memory. It writes only `plugin` with strings and pairs, the one spelling that every host takes. */
 export class ConfigEditor {
   /** The new text of each edited file. */

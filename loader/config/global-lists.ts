@@ -5,11 +5,8 @@ import path from "node:path"
 import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import type { Layer } from "../../runtime/config/layers.ts"
-import type { ConfigEditor, Made } from "./editor.ts"
+import type { ConfigEditor, Made, MadeIn } from "./editor.ts"
 import { HOST_PLUGIN_SPEC, isHostPlugin, type Listed, listAllEntries } from "./plugin-list.ts"
-
-/** By config file name: what OCP made there. */
-export type MadeIn = Record<string, Made>
 
 /** A list whose entries have to go into another file. */
 interface Merge {

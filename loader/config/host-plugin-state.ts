@@ -2,7 +2,7 @@ import path from "node:path"
 import { type Env, locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { tryManifest } from "../package/manifest.ts"
-import type { Made } from "./editor.ts"
+import type { MadeIn } from "./editor.ts"
 import { HOST_PLUGIN_SPEC } from "./plugin-list.ts"
 
 /** The host plugin's package.json holds this as its `ocp` field. */
@@ -11,8 +11,8 @@ export interface HostPluginState {
   /** The build of the assets, which is also the name of the folder that holds it. */
   build: string
   providerShim: boolean
-  /** By config file name: what had to be made there to list the host plugin. */
-  made: Record<string, Made>
+  /** What had to be made to list the host plugin. */
+  made: MadeIn
   /** The host had no config folder. */
   madeFolder: boolean
   /** OCP wrote the marker of Kilo's first start. */

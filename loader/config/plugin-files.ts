@@ -2,7 +2,7 @@ import { realpathSync, statSync } from "node:fs"
 import path from "node:path"
 import type { HostProfile } from "../../profiles/types.ts"
 import { type Place, scannedFolders } from "../../runtime/config/layers.ts"
-import { attempt, isInside, listNames, readText } from "../fs/files.ts"
+import { attempt, isInside, listPaths, readText } from "../fs/files.ts"
 import { locateHostPlugin, readState } from "./host-plugin-state.ts"
 
 export type LocalKind = "plugin" | "tool"
@@ -32,12 +32,10 @@ export function listSkippedFiles(host: HostProfile, place: Place, kind: LocalKin
   if (!compat.length) return []
 
   const brought = listBroughtFolders(host, place)
-  const own = scannedFolders(host, place).flatMap(({ scope, folder }) =>
-    listScripts(folder, kind).map((file) => ({
-      file,
-      project: scope === "project" ? path.dirname(folder) : undefined,
-    })),
-  )
+  const own = scannedFolders(host, place).flatMap(({ scope, folder }) => {
+    const project = scope === "project" ? path.dirname(folder) : undefined
+    return listScripts(folder, kind).map((file) => ({ file, project }))
+  })
   return compat.filter((file) => {
     const folder = path.join(file, "../..")
     const project = brought.includes(folder) ? undefined : path.dirname(folder)
@@ -57,11 +55,7 @@ export function getStem(file: string): string {
 }
 
 export function listScripts(folder: string, kind: LocalKind): string[] {
-  const files = [kind, `${kind}s`].flatMap((each) =>
-    listNames(path.join(folder, each))
-      .sort()
-      .map((name) => path.join(folder, each, name)),
-  )
+  const files = [kind, `${kind}s`].flatMap((each) => listPaths(path.join(folder, each)).sort())
   const standby = path.join(folder, STANDBY_FILE)
   return files.filter(
     (file) => /(?<!\.d)\.[jt]s$/.test(file) && file !== standby && attempt(() => statSync(file).isFile()),

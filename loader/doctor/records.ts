@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs"
-import path from "node:path"
 import { type LoadRecord, type Problem, recordFolder } from "../../runtime/report/load-record.ts"
 import { isRecord } from "../../runtime/util/plain.ts"
-import { attempt, listNames } from "../fs/files.ts"
+import { attempt, listPaths } from "../fs/files.ts"
 import { quotePath, start } from "./fixes.ts"
 import type { HostCheck } from "./types.ts"
 
@@ -15,8 +14,7 @@ export interface Records {
 export function readRecords(hostCheck: HostCheck): Records {
   const folder = recordFolder(hostCheck.host, hostCheck.env)
   const records: Records = { byPlugin: new Map(), damaged: new Set() }
-  for (const name of listNames(folder).filter((each) => each.endsWith(".json"))) {
-    const file = path.join(folder, name)
+  for (const file of listPaths(folder).filter((each) => each.endsWith(".json"))) {
     const record = attempt(() => readRecord(file))
     if (record) records.byPlugin.set(record.plugin, record)
     else {

@@ -39,6 +39,10 @@ export function listNames(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder)) ?? []
 }
 
+export function listPaths(folder: string): string[] {
+  return listNames(folder).map((name) => path.join(folder, name))
+}
+
 /** In milliseconds. Zero for a file that is not there. */
 export function readModifiedTime(file = ""): number {
   return attempt(() => statSync(file, { throwIfNoEntry: false })?.mtimeMs) ?? 0

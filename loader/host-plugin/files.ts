@@ -33,10 +33,8 @@ export function writeHostPlugin(folder: string, assets: Assets, state: HostPlugi
     // OpenCode 2.x sets every plugin up again when one of these is written.
     if (readText(path.join(folder, name)) !== text) replaceFile(path.join(folder, name), text)
   }
-  sweepBuilds(
-    folder,
-    listNames(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== assets.build),
-  )
+  const retired = listNames(folder).filter((name) => /^[\da-f]{12}$/.test(name) && name !== assets.build)
+  sweepBuilds(folder, retired)
   sweepDrafts(folder)
 }
 

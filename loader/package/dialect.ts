@@ -23,10 +23,8 @@ export function findDialect(imports: Set<string>, manifest: Manifest, readCode: 
     if (forks.length) return toClassic(forks, readCode())
   }
   const code = readCode()
-  return toClassic(
-    FORKS.filter((fork) => testsForOwnNames(code, fork)),
-    code,
-  )
+  const forks = FORKS.filter((fork) => testsForOwnNames(code, fork))
+  return toClassic(forks, code)
 }
 
 /** A guard that reads only OpenCode's argument keys would let every call through under a fork's, whatever it declares. */

@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import { exports as resolveExports } from "resolve.exports"
 import { OcpError } from "../../profiles/error.ts"
 import { isRecord } from "../../runtime/util/plain.ts"
+import { attempt } from "../fs/files.ts"
 import type { Manifest } from "./manifest.ts"
 
 /** Reads a file of one package by its relative path. Undefined for a folder or a missing file. */
@@ -105,10 +106,6 @@ export function probe(file: string, read: Read): string | undefined {
 }
 
 function resolveTargets(exports: Record<string, unknown>, subpath: string): readonly string[] {
-  try {
-    return resolveExports({ name: "", exports }, subpath, { conditions: ["bun"] }) ?? []
-  } catch {
-    // No condition matched.
-    return []
-  }
+  // It throws where no condition matches.
+  return attempt(() => resolveExports({ name: "", exports }, subpath, { conditions: ["bun"] })) ?? []
 }

@@ -79,9 +79,8 @@ export function unhookProject(root: string, recipes: ManagerSetup[], job: Progre
 /** A host's install tree has a `.ocp` too, with a receipt in it. */
 export function isHooked(root: string): boolean {
   // The host plugin, which has a folder of the same name, keeps a .gitignore too.
-  return (
-    ownNames(root).some((name) => !name.startsWith(".git")) && !existsSync(path.join(root, HOOK_FOLDER, "tree.json"))
-  )
+  const hasHook = ownNames(root).some((name) => !name.startsWith(".git"))
+  return hasHook && !existsSync(path.join(root, HOOK_FOLDER, "tree.json"))
 }
 
 export function ownNames(root: string): string[] {

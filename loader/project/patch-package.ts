@@ -1,5 +1,5 @@
 import path from "node:path"
-import { listNames, readText } from "../fs/files.ts"
+import { listPaths, readText } from "../fs/files.ts"
 import { writeUserFile } from "../fs/user-file.ts"
 import { ENTRY_FOLDER } from "../package/manifest.ts"
 
@@ -11,9 +11,8 @@ import { ENTRY_FOLDER } from "../package/manifest.ts"
 export function dropEntriesFromPatches(root: string): string[] {
   const named = /patch-package[^"]* --patch-dir[= ]([\w./-]+)/.exec(readText(path.join(root, "package.json")) ?? "")
   const folder = path.resolve(root, named?.[1] ?? "patches")
-  const patches = listNames(folder).filter((name) => name.endsWith(".patch"))
-  return patches.flatMap((name) => {
-    const file = path.join(folder, name)
+  const patches = listPaths(folder).filter((file) => file.endsWith(".patch"))
+  return patches.flatMap((file) => {
     const diffs = (readText(file) ?? "").split(/(?<=\n)(?=diff --git )/)
     const own = diffs.filter((diff) => !/^diff --git .*/.exec(diff)?.[0].includes(`/${ENTRY_FOLDER}/`))
     if (own.length === diffs.length) return []
