@@ -1,7 +1,7 @@
-import { writeFileSync } from "node:fs"
 import path from "node:path"
 import { parseDocument } from "yaml"
 import { readText } from "../loader/fs/files.ts"
+import { writeUserFile } from "../loader/fs/user-file.ts"
 import { isFacade } from "../loader/package/assets.ts"
 import { type Manifest, tryManifest } from "../loader/package/manifest.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
@@ -40,5 +40,5 @@ export function restoreRanges(member: string, written: Manifest): void {
       else fields.delete(field, name, field in written)
     }
   }
-  if (fields.text !== text) writeFileSync(file, fields.text)
+  if (fields.text !== text) writeUserFile(file, fields.text)
 }

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process"
 import {
   existsSync,
+  linkSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
@@ -20,6 +21,7 @@ import { readAssets } from "../../loader/package/assets.ts"
 import { adaptFully } from "../../loader/project/adapt.ts"
 import { hookProject, unhookProject } from "../../loader/project/hook.ts"
 import { pnpm } from "../../pnpmfile/setup.ts"
+import { restoreRanges } from "../../pnpmfile/workspace.ts"
 import { yarn, yarnrcEdit } from "../../yarn-plugin/setup.ts"
 import { snapshot } from "./support.ts"
 
@@ -223,4 +225,16 @@ test("undo in a hooked project leaves the hosts alone, and says so", () => {
   })
   expect(stdout).toContain("The hosts were left as they are")
   expect(existsSync(path.join(root, ".pnpmfile.cjs"))).toBe(false)
+})
+
+test("the range that pnpm saved for a facade is taken back by a rename, and not by writing into the file", () => {
+  const manifest = (range) => ({ dependencies: { "@opencode-ai/plugin": range } })
+  const { root } = project({ "package.json": manifest("file:.ocp/pnpm/plugin") })
+  const read = (file) => JSON.parse(readFileSync(path.join(root, file), "utf8"))
+  linkSync(path.join(root, "package.json"), path.join(root, "old.json"))
+
+  restoreRanges(root, manifest("^1.0.0"))
+
+  expect(read("package.json")).toEqual(manifest("^1.0.0"))
+  expect(read("old.json")).toEqual(manifest("file:.ocp/pnpm/plugin"))
 })
