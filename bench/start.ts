@@ -79,13 +79,13 @@ for (const profile of supportedHosts) {
       }
       export default {
         id: "timer",
-        server: (input) => time(async (resident) => (await resident.server(input)).config({})),
-        setup: async (context) => void (context.app && (await time((resident) => resident.setup(context)))),
+        server: (input) => time(async (ocp) => (await ocp.server(input)).config({})),
+        setup: async (context) => void (context.app && (await time((ocp) => ocp.setup(context)))),
       }`,
   })
   host.configure({ plugin: ["./timer", ...ten] })
   for (let round = 0; round < 5; round++) await answer(host)()
   const times = (box.read("times") ?? "").trim().split("\n").map(Number)
-  row(`The resident's share of a start of ${profile.name}, with ten plugins`, median(times), " ms", { atMost: 20 })
+  row(`Time of OCP's own plugin in a start of ${profile.name}, with ten plugins`, median(times), " ms", { atMost: 20 })
   await box.close()
 }

@@ -86,7 +86,8 @@ function sayHost(host: HostProfile, all: Change[], job: Job): void {
   const { service, program } = host
   const isAffected = all.some((change) => change.host?.paths.app === host.paths.app)
   if (isAffected && service && isOwnerRunning(path.join(locateFolders(host, job.env).state, service))) {
-    say(`  Its background service is running. To load this, run: ${program.names.at(-1)} service restart`)
+    const advice = job.dryRun ? "It would load this only after" : "To load this, run"
+    say(`  Its background service is running. ${advice}: ${program.names.at(-1)} service restart`)
   }
 }
 

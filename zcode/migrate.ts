@@ -73,7 +73,7 @@ function pack(source: Source, name: string | undefined): Packed {
   reportLeftovers(source, [...skills, ...commands])
   if (!skills.length && !commands.length) {
     const left = source.left.map((remark) => `\n  ${remark.path}: ${remark.message}`).join("")
-    const message = `${source.root} has no skill or command that ZCode could take, and ZCode stays tier T0.${left}`
+    const message = `${source.root} has no skill or command that ZCode could take, and ZCode runs no OpenCode plugin code.${left}`
     const hint = 'If they lie in an unusual folder, name it in "skills" or "commands" of package.json.'
     throw new OcpError("OCP_NOTHING_TO_MIGRATE", message, hint)
   }

@@ -21,6 +21,14 @@ export interface Cell {
   detail?: string
 }
 
+/** What each level of support adds, as docs/protocol.md defines it. */
+const TIERS: Record<string, string> = {
+  T0: "no plugins",
+  T1: "classic plugins",
+  T2: "project files",
+  T3: "Promise v2 models",
+}
+
 export function buildMatrix(profiles: HostProfile[], cells: Cell[], earlier?: Matrix): Matrix {
   const today = new Date().toISOString().slice(0, 10)
   const dated = cells.map((cell) => ({
@@ -45,7 +53,7 @@ export function formatMatrix(matrix: Matrix): string {
   const { hosts, cells } = matrix
   const tiers = new Map(cells.map(({ plugin, tier }) => [plugin, tier]))
   const listResults = (plugin: string): string[] => hosts.map(({ id }) => toLabel(findCell(matrix, plugin, id)))
-  const rows = [...tiers].map(([plugin, tier]) => [plugin, tier, ...listResults(plugin)])
+  const rows = [...tiers].map(([plugin, tier]) => [plugin, `${tier}: ${TIERS[tier]}`, ...listResults(plugin)])
   const notes = cells.flatMap(({ plugin, host, detail }) =>
     detail ? `- ${escaped(`${plugin} on ${host}: ${detail}`)}\n` : [],
   )

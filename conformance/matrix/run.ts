@@ -58,5 +58,9 @@ async function checkRefusal(profile: HostProfile): Promise<Cell> {
   const { output } = await Sandbox.use((box) => box.ocp(["doctor", "--host", profile.id]))
   const cell = { plugin: `${profile.id}.t0-doctor`, host: profile.id, tier: profile.tier }
   if (output.replace(/\s+/g, " ").includes(refusal(profile).message)) return { ...cell, status: "refused" }
-  return { ...cell, status: "fail", detail: `doctor does not explain the tier: ${output.slice(0, 200)}` }
+  return {
+    ...cell,
+    status: "fail",
+    detail: `doctor does not say that the host runs no plugin: ${output.slice(0, 200)}`,
+  }
 }

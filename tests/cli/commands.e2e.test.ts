@@ -228,6 +228,8 @@ test("a tree that the host is still unpacking is left for later, and a running s
     [`~/.local/state/mimocode/locks/${lock}.lock/meta.json`]: alive,
     "~/.local/state/opencode/service.json": alive,
   })
+  const preview = await box.ocp(["setup", ...EVERY, "--dry-run"])
+  expect(preview.stdout).toContain("would load this only after: opencode service restart")
   expect((await box.ocp(["setup", ...EVERY])).stdout).toContain("run: opencode service restart")
   expect(isAdapted(box, `${tree}/node_modules/guard`)).toBe(false)
 

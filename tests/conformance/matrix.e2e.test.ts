@@ -33,7 +33,7 @@ test("the packed command passes every fixture on every real host, and writes the
     { plugin: "zcode.t0-doctor", host: "zcode", tier: "T0", status: "refused" },
   ])
   expect(readFileSync(path.join(folder, "table/matrix.md"), "utf8")).toBe(stdout)
-  expect(stdout).toMatch(/\| v2\.aisdk\.language +\| T3 +(\| pass \S+ +){4}\|/)
+  expect(stdout).toMatch(/\| v2\.aisdk\.language +\| T3: Promise v2 models +(\| pass \S+ +){4}\|/)
   expect(status).toBe(0)
 })
 
