@@ -11,7 +11,7 @@ import type { NpmOptions } from "./npm-config.ts"
 
 /** Fetches a resolved package, under the user's `allow-remote`, `allow-git` and `allow-file`. */
 export function download(node: Node, npm: NpmOptions): Promise<Buffer> {
-  const source = node.resolved && onOwnRegistry(node.resolved, npm)
+  const source = node.resolved && toOwnRegistry(node.resolved, npm)
   const registry = fetch.pickRegistry(`${node.packageName}@0`, npm).replace(/\/?$/, "/")
   return pacote.tarball(source ? `${node.name}@${source}` : `${node.packageName}@${node.version}`, {
     ...npm,
@@ -28,7 +28,7 @@ function isFacadeTarball({ resolved, root }: Node): boolean {
 }
 
 /** npm's `replace-registry-host`: a mirror passes on tarball URLs that name the public registry, and means itself. */
-export function onOwnRegistry(tarball: string, npm: NpmOptions): string {
+export function toOwnRegistry(tarball: string, npm: NpmOptions): string {
   if (!/^https?:/.test(tarball)) return tarball
   const setting = String(npm.replaceRegistryHost ?? "npmjs")
   const { definitions } = npmDefinitions as { definitions: { registry: { default: string } } }

@@ -19,7 +19,7 @@ import { redact } from "../runtime/util/redact.ts"
 import { download } from "./download.ts"
 import { explain, leaveOut } from "./explain.ts"
 import type { Node } from "./node.ts"
-import { type NpmOptions, npmOptions, QUICK_QUESTION } from "./npm-config.ts"
+import { loadNpmOptions, type NpmOptions, QUICK_QUESTION } from "./npm-config.ts"
 import { copyFolders, planFolder } from "./plugin-folder.ts"
 import { KnownPackuments, listNodes, resolveTree } from "./resolve.ts"
 import { type Checksum, settleAll, unpack } from "./unpack.ts"
@@ -53,7 +53,11 @@ const NAMED_BY_USER = { _isRoot: true }
  */
 export async function createInstaller(job: Job, scratch: () => string): Promise<Installer> {
   // A dry run leaves npm's cache alone too.
-  const npm: NpmOptions = { ...(await npmOptions(job.cwd, job.env)), ...FIXED, ...(job.dryRun && { cache: scratch() }) }
+  const npm: NpmOptions = {
+    ...(await loadNpmOptions(job.cwd, job.env)),
+    ...FIXED,
+    ...(job.dryRun && { cache: scratch() }),
+  }
   // npm's cache answers by itself under `prefer-offline`, and also whenever the registry cannot be reached.
   const uncached = (): NpmOptions => ({ ...npm, cache: scratch() })
   const shared = { assets: job.assets, packuments: new KnownPackuments(npm) }

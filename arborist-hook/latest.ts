@@ -1,11 +1,11 @@
 import fetch from "npm-registry-fetch"
 import type { Env } from "../profiles/folders.ts"
-import { npmOptions, QUICK_QUESTION } from "./npm-config.ts"
+import { loadNpmOptions, QUICK_QUESTION } from "./npm-config.ts"
 
 /** The `latest` tag of each package that the registry names in time. It never throws, and leaves npm's cache alone. */
-export async function latestVersions(names: string[], cwd: string, env: Env): Promise<Map<string, string>> {
+export async function fetchLatestVersions(names: string[], cwd: string, env: Env): Promise<Map<string, string>> {
   const latest = new Map<string, string>()
-  const npm = await npmOptions(cwd, env).catch(() => undefined)
+  const npm = await loadNpmOptions(cwd, env).catch(() => undefined)
   // With `before`, an update would not give the latest release either.
   if (!npm || npm.offline || npm.before) return latest
 

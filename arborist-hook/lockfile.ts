@@ -1,7 +1,7 @@
 import path from "node:path"
 import { detectEol } from "../loader/config/jsonc-edit.ts"
 import { createFolder, isInside, readText, removeWhole } from "../loader/fs/files.ts"
-import { type Assets, facadeFiles, isFacade } from "../loader/package/assets.ts"
+import { type Assets, buildFacadeFiles, isFacade } from "../loader/package/assets.ts"
 import type { LockEntry, Lockfile } from "../loader/package/dependencies.ts"
 import { parseManifest, tryManifest } from "../loader/package/manifest.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
@@ -51,7 +51,7 @@ export function installLockedFacades(root: string, assets: Assets): void {
     const installed = resolved.includes(assets.build) && isInside(root, folder) && tryManifest(folder)
     if (!installed || installed.ocpFacade === assets.build) continue
     removeWhole(folder)
-    createFolder(folder, facadeFiles(assets, name))
+    createFolder(folder, buildFacadeFiles(assets, name))
   }
 }
 

@@ -7,7 +7,7 @@ import type { Env } from "../profiles/folders.ts"
 export type NpmOptions = Record<string, unknown>
 
 /** npm waits five minutes on a silent registry, and a minute between tries. These hold unless the user has set their own. */
-const PATIENCE = {
+const TIMEOUTS = {
   "fetch-timeout": 15_000,
   "fetch-retry-mintimeout": 250,
   "fetch-retry-maxtimeout": 2_000,
@@ -20,9 +20,9 @@ export const QUICK_QUESTION = { timeout: 2_000, retry: { retries: 0 } } as const
  * The user's own registries, tokens, proxies and cache, as options for pacote and Arborist. The .npmrc of a project in
  * `cwd` has no say. No host reads it either, and a plugin's tree is shared by every project that lists the same spec.
  */
-export async function npmOptions(cwd: string, env: Env): Promise<NpmOptions> {
+export async function loadNpmOptions(cwd: string, env: Env): Promise<NpmOptions> {
   const config = await loadConfig(cwd, await withoutProjectSettings(cwd, env), ["--global"])
-  for (const [key, value] of Object.entries(PATIENCE)) if (config.isDefault(key)) config.set(key, value, "cli")
+  for (const [key, value] of Object.entries(TIMEOUTS)) if (config.isDefault(key)) config.set(key, value, "cli")
   return { ...config.flat, global: false }
 }
 

@@ -4,7 +4,7 @@ import validVersion from "semver/functions/valid.js"
 import minVersion from "semver/ranges/min-version.js"
 import { replaceFile } from "../loader/fs/files.ts"
 import { type Assets, FACADES, isFacade, readFacadeManifest } from "../loader/package/assets.ts"
-import { facadeTarball } from "../loader/package/facade-tarball.ts"
+import { packFacade } from "../loader/package/facade-tarball.ts"
 
 /** The part of a Map that pacote asks of a `packumentCache`. */
 export interface PackumentCache {
@@ -20,12 +20,12 @@ export interface PackumentCache {
  */
 export class Packuments implements PackumentCache {
   readonly #offered = new Set<string>()
-  readonly #kit: () => Assets
+  readonly #assets: () => Assets
   readonly #root: string
   readonly #others: PackumentCache
 
   constructor(assets: () => Assets, root: string, others: PackumentCache = new Map()) {
-    this.#kit = assets
+    this.#assets = assets
     this.#root = root
     this.#others = others
   }
@@ -77,7 +77,7 @@ export class Packuments implements PackumentCache {
 
   /** Only a version that is chosen has its `dist` read, and so gets packed. */
   #manifest(name: string, version: string): object {
-    const manifest = { ...readFacadeManifest(this.#kit(), name), version }
+    const manifest = { ...readFacadeManifest(this.#assets(), name), version }
     let dist: object | undefined
     return Object.defineProperty(manifest, "dist", {
       enumerable: true,
@@ -86,7 +86,7 @@ export class Packuments implements PackumentCache {
   }
 
   #dist(name: string, version: string): object {
-    const { fileName, bytes, integrity } = facadeTarball(this.#kit(), name, version)
+    const { fileName, bytes, integrity } = packFacade(this.#assets(), name, version)
     const file = path.join(this.#root, ".ocp", fileName)
     if (!existsSync(file)) replaceFile(file, bytes)
     return { tarball: `file:${file}`, integrity }

@@ -41,7 +41,7 @@ export function planFolder(source: string, target: string): FolderPlan {
       if (found) {
         addCopy(copies, name, found, place, target)
       } else if (kind === "required" || (kind === "optional" && !isInstalledPackage(folder))) {
-        const wanted = isFacade(name) ? (validRange(range) ? range : "*") : rangeForNpm(dependency, folder)
+        const wanted = isFacade(name) ? (validRange(range) ? range : "*") : toNpmRange(dependency, folder)
         if (wanted === undefined) omitted.push(`${name}@${range}: it is not installed in ${folder}`)
         else toInstall[kind][name] ??= wanted
       }
@@ -91,7 +91,7 @@ function addCopy(copies: Map<string, string>, name: string, folder: string, user
 }
 
 /** Undefined for what npm cannot fetch, such as `workspace:*`, `catalog:` or a folder that is not there. */
-function rangeForNpm({ name, range }: Dependency, folder: string): string | undefined {
+function toNpmRange({ name, range }: Dependency, folder: string): string | undefined {
   const parsed = attempt(() => npa.resolve(name, range, folder))
   if (!parsed || parsed.type === "directory") return undefined
   return parsed.type === "file" ? `file:${parsed.fetchSpec}` : range

@@ -6,7 +6,7 @@ import { attempt, remove } from "../loader/fs/files.ts"
 import type { Assets } from "../loader/package/assets.ts"
 import { pack } from "../loader/package/facade-tarball.ts"
 import type { Manifest } from "../loader/package/manifest.ts"
-import { onOwnRegistry } from "./download.ts"
+import { toOwnRegistry } from "./download.ts"
 import { blameRelease, isBadSpec, leaveOut } from "./explain.ts"
 import type { Node } from "./node.ts"
 import type { NpmOptions } from "./npm-config.ts"
@@ -92,7 +92,7 @@ export class KnownPackuments extends Map<string, Packument> {
   override set(key: string, packument: Packument): this {
     for (const version of Object.values(packument.versions ?? {})) {
       const isOpened = version.bundleDependencies || version.bundledDependencies || version._hasShrinkwrap
-      if (isOpened && version.dist?.tarball) version.dist.tarball = onOwnRegistry(version.dist.tarball, this.#npm)
+      if (isOpened && version.dist?.tarball) version.dist.tarball = toOwnRegistry(version.dist.tarball, this.#npm)
     }
     return super.set(key, packument)
   }

@@ -3,13 +3,13 @@ import { getNodeValue } from "jsonc-parser"
 import { readText } from "../loader/fs/files.ts"
 import { type Assets, FACADES, readFacadeManifest } from "../loader/package/assets.ts"
 import type { LockEntry } from "../loader/package/dependencies.ts"
-import { facadeTarball } from "../loader/package/facade-tarball.ts"
+import { packFacade } from "../loader/package/facade-tarball.ts"
 import { readManifest, tryManifest } from "../loader/package/manifest.ts"
-import { declaredBy } from "../loader/package/recognize.ts"
+import { listDeclared } from "../loader/package/recognize.ts"
 import { HOOK_FOLDER } from "../loader/project/folder.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
 import { type Built, type Edit, type ManagerSetup, onUndo } from "../loader/project/manager-setup.ts"
-import { foldersMatching } from "../loader/project/members.ts"
+import { matchFolders } from "../loader/project/members.ts"
 import { parseConfig } from "../runtime/config/parse.ts"
 import { LOCKFILES, relock } from "./lockfile.ts"
 
@@ -27,11 +27,11 @@ const LOCKED_BY_YARN = /^\S.*\r?\n {2}version .*\r?\n {2}resolved "file:(\.\/)?\
  * script, which runs after every command that changes the tree.
  */
 export const npm: ManagerSetup = {
-  drop: ({ hook, assets }) => ({
+  files: ({ hook, assets }) => ({
     [SCRIPT]: hook("apply.cjs"),
     ...Object.fromEntries(Object.keys(FACADES).map((name) => packTarball(assets, name))),
   }),
-  edits: (root) => [manifestEdit(root), ...LOCKFILES.map((file) => lockfileEdit(root, file))],
+  edits: (root) => [planManifestEdit(root), ...LOCKFILES.map((file) => planLockfileEdit(root, file))],
   advice: (root) => [
     ...listNamed(root).map(
       (name) => `The project names ${name} itself, and npm cannot override that: the real package stays.`,
@@ -46,7 +46,7 @@ export const npm: ManagerSetup = {
 
 /** bun and Yarn classic get the same files, and the user makes the edit. */
 export const pasted: ManagerSetup = {
-  drop: npm.drop,
+  files: npm.files,
   edits: () => [onUndo("yarn.lock", (text) => text.replace(LOCKED_BY_YARN, ""))],
   advice: () => [
     `With --ignore-scripts, run \`${COMMAND}\` afterwards, or leave it to OCP's own plugin (\`ocp setup\`).`,
@@ -55,7 +55,7 @@ export const pasted: ManagerSetup = {
 }
 
 /** Each field holds the user's own entries too, so that it can replace the one that is there. `command` starts the `postinstall`. */
-export function fieldsToPaste(root: string, { assets }: Built): { fields: Fields; command: string } {
+export function planFields(root: string, { assets }: Built): { fields: Fields; command: string } {
   // bun allows comments and trailing commas in package.json.
   const file = path.join(root, "package.json")
   const tree = parseConfig(readText(file) ?? "", file)
@@ -71,7 +71,7 @@ export function fieldsToPaste(root: string, { assets }: Built): { fields: Fields
   return { fields: { ...Object.fromEntries(overridden), scripts }, command }
 }
 
-const manifestEdit = (root: string): Edit => ({
+const planManifestEdit = (root: string): Edit => ({
   file: "package.json",
   emptyParts: (text) => ["overrides", "scripts"].filter((field) => new JsonFields(text, "package.json").isEmpty(field)),
   add(text, { assets }) {
@@ -100,7 +100,7 @@ const manifestEdit = (root: string): Edit => ({
   },
 })
 
-function lockfileEdit(root: string, file: string): Edit {
+function planLockfileEdit(root: string, file: string): Edit {
   const undo = onUndo(file, (text) => relock(text, file))
   // That one says what is installed, and the next install is to replace it.
   if (file.startsWith("node_modules/")) return undo
@@ -109,13 +109,13 @@ function lockfileEdit(root: string, file: string): Edit {
 
 /** The facades that the hook's overrides lead to, as a lockfile holds them. */
 function listOverridden(root: string, built: Built): Record<string, LockEntry> {
-  const manifest = manifestEdit(root).add(readText(path.join(root, "package.json")) ?? "", built)
+  const manifest = planManifestEdit(root).add(readText(path.join(root, "package.json")) ?? "", built)
   const fields = new JsonFields(manifest, "package.json")
   const entries = Object.entries(FACADES).flatMap(([name, { version }]) => {
     const resolved = String(fields.get("overrides", name))
     if (!OVERRIDE.test(resolved)) return []
     const { dependencies } = readFacadeManifest(built.assets, name)
-    const { integrity } = facadeTarball(built.assets, name, version)
+    const { integrity } = packFacade(built.assets, name, version)
     return [[name, { version, resolved, integrity, dependencies }]]
   })
   return Object.fromEntries(entries)
@@ -123,7 +123,7 @@ function listOverridden(root: string, built: Built): Record<string, LockEntry> {
 
 /** A facade's path from the root, and its bytes. An override that names a folder gives dangling links on npm 10. */
 function packTarball(assets: Assets, name: string): [string, Buffer] {
-  const { fileName, bytes } = facadeTarball(assets, name, FACADES[name]?.version as string)
+  const { fileName, bytes } = packFacade(assets, name, FACADES[name]?.version as string)
   return [`${HOOK_FOLDER}/${fileName}`, bytes]
 }
 
@@ -154,8 +154,8 @@ function isFree(range: unknown): boolean {
  */
 function listNamed(root: string): string[] {
   const { workspaces } = (readManifest(root) ?? {}) as { workspaces?: { packages?: unknown } }
-  const names = [root, ...foldersMatching(root, workspaces?.packages ?? workspaces)].flatMap((folder) =>
-    declaredBy(tryManifest(folder) ?? {}),
+  const names = [root, ...matchFolders(root, workspaces?.packages ?? workspaces)].flatMap((folder) =>
+    listDeclared(tryManifest(folder) ?? {}),
   )
   return Object.keys(FACADES).filter((name) => names.includes(name))
 }

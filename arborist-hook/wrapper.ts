@@ -2,8 +2,8 @@ import path from "node:path"
 import type { Failure } from "../loader/config/change.ts"
 import { isInside, listNames } from "../loader/fs/files.ts"
 import { adaptProject, describe } from "../loader/project/adapt.ts"
-import { build, embeddedAssets } from "../loader/project/embedded.ts"
-import { FOR_GIT, HOOK_FOLDER, writeDrop } from "../loader/project/folder.ts"
+import { build, loadEmbeddedAssets } from "../loader/project/embedded.ts"
+import { FOR_GIT, HOOK_FOLDER, writeProjectFiles } from "../loader/project/folder.ts"
 import { linkImplicitDependency, prepareImplicitDependency } from "../loader/project/implicit-dependencies.ts"
 import { OcpError } from "../profiles/error.ts"
 import { readLockedApis } from "./lockfile.ts"
@@ -53,14 +53,14 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
       super(options)
       this.#given = options
       if (!isProject(this)) return
-      this.#packuments = new Packuments(embeddedAssets, this.path, this.options.packumentCache as PackumentCache)
+      this.#packuments = new Packuments(loadEmbeddedAssets, this.path, this.options.packumentCache as PackumentCache)
       this.options.packumentCache = this.#packuments
     }
 
     override async reify(asked: ReifyOptions = {}): Promise<unknown> {
       const packumentCache = this.#packuments
       if (!packumentCache) return super.reify(asked)
-      const options = this.idealTree ? asked : swappingFacades(this.path, asked)
+      const options = this.idealTree ? asked : withFacadeUpdates(this.path, asked)
       let tried = false
       const tree = await packumentCache.satisfying(async () => {
         if (!tried) {
@@ -72,7 +72,7 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
         return next.reify(options).finally(() => Object.assign(this, next))
       })
       const { dryRun, packageLockOnly } = { ...this.options, ...asked }
-      if (!dryRun && listNames(path.join(this.path, HOOK_FOLDER)).length) writeDrop(this.path, FOR_GIT)
+      if (!dryRun && listNames(path.join(this.path, HOOK_FOLDER)).length) writeProjectFiles(this.path, FOR_GIT)
       if (!dryRun && !packageLockOnly) await this.#adapt()
       return tree
     }
@@ -80,7 +80,7 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
     async #adapt(): Promise<void> {
       const failures: Failure[] = []
       const job = { dryRun: false, changed() {}, failed: (failure: Failure) => void failures.push(failure) }
-      for (const dependency of adaptProject(this.path, embeddedAssets, job, this.#given.ocp)) {
+      for (const dependency of adaptProject(this.path, loadEmbeddedAssets, job, this.#given.ocp)) {
         const folder = prepareImplicitDependency(dependency)
         const options = { ...this.#given, ...APART, path: folder }
         if (folder) await new Stock(options).reify(options)
@@ -93,7 +93,7 @@ export function withOcp<Base extends abstract new (...args: never[]) => object>(
   return Arborist as unknown as Base
 }
 
-/** What the caller asked of its own tree does not hold for a companion's. */
+/** What the caller asked of its own tree does not hold for an implicit dependency's. */
 const APART = { add: [], rm: [], workspaces: [], save: true, packageLock: true, ignoreScripts: true, audit: false }
 
 /** Global installs are left alone, and so is what npm builds in its cache for `npx` and for git dependencies. */
@@ -102,7 +102,7 @@ function isProject({ path: root, options: { global, cache, npxCache } }: Reifier
 }
 
 /** The real API, or an older facade, satisfies its range and would stay. Updating it by name replaces it. */
-function swappingFacades(root: string, options: ReifyOptions): ReifyOptions {
+function withFacadeUpdates(root: string, options: ReifyOptions): ReifyOptions {
   // An update that is saved would rewrite the user's own range, so it waits for a command that saves nothing.
   if (options.add?.length || options.rm?.length || options.update) return options
   const names = readLockedApis(root).flatMap(({ name, resolved }) => (resolved.includes(build) ? [] : name))

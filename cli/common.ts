@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url"
 import { InvalidArgumentError, Option } from "commander"
-import { hostVersions } from "../loader/commands/host-version.ts"
+import { openHostVersions } from "../loader/commands/host-version.ts"
 import { type Assets, readAssets } from "../loader/package/assets.ts"
 import { profileOf, profiles } from "../profiles/index.ts"
 import { type FoundHost, findHosts } from "../profiles/installed.ts"
@@ -13,7 +13,7 @@ export interface HostOptions {
 /** Every chunk of the built command lies in `dist/`, beside the assets. */
 export const ASSETS_FOLDER: string = fileURLToPath(new URL("kit", import.meta.url))
 
-export const versions: ReturnType<typeof hostVersions> = hostVersions(process.env)
+export const versions: ReturnType<typeof openHostVersions> = openHostVersions(process.env)
 
 export function loadAssets(): Assets {
   return readAssets(ASSETS_FOLDER)

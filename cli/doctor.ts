@@ -13,7 +13,7 @@ export function register(program: Command): void {
       const { diagnose } = await import("../loader/doctor/index.ts")
       const [cwd, env] = [process.cwd(), process.env]
       const askRegistry = async (names: string[]): Promise<Map<string, string>> =>
-        (await import("../arborist-hook/latest.ts")).latestVersions(names, cwd, env)
+        (await import("../arborist-hook/latest.ts")).fetchLatestVersions(names, cwd, env)
       const options = { named: host, cwd, env, refresh, askRegistry }
       const diagnosis = await diagnose({ ...options, assetsFolder: ASSETS_FOLDER, versionOf: versions.of })
       versions.save()

@@ -14,15 +14,15 @@ export function register(program: Command): void {
     .option("--dir <folder>", "the project", ".")
     .addOption(DRY_RUN_OPTION)
     .action(async (manager: "pnpm" | "yarn" | "npm", options: JobOptions & { dir: string }) => {
-      const { adaptFully, hookProject, installLockedFacades, loadBuilt, recipes } = await import("./projects.ts")
-      const [root, recipe, built] = [path.resolve(options.dir), recipes[manager], loadBuilt()]
+      const { adaptFully, hookProject, installLockedFacades, loadBuilt, setups } = await import("./projects.ts")
+      const [root, setup, built] = [path.resolve(options.dir), setups[manager], loadBuilt()]
       await runJob(options, (job) => {
-        hookProject(root, recipe, built, job)
-        if (recipe !== recipes.npm) return
+        hookProject(root, setup, built, job)
+        if (setup !== setups.npm) return
         if (!job.dryRun) installLockedFacades(root, built.assets)
         // npm runs the script only when an install changes the tree, so what is installed already is adapted now.
         adaptFully(root, () => built.assets, job)
       })
-      if (!options.dryRun) for (const line of recipe.advice(root)) say(line)
+      if (!options.dryRun) for (const line of setup.advice(root)) say(line)
     })
 }

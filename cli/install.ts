@@ -20,13 +20,13 @@ export function register(program: Command): void {
       // Without the flag, a host keeps the choice that it was set up with.
       const providerShim = options.providerShim ? undefined : false
       const { project, from } = options
-      const onError = specs.length > 1 || from ? noneInstalled : undefined
+      const onError = specs.length > 1 || from ? throwNoneInstalled : undefined
       await runJob({ ...options, providerShim }, (job) => install(specs, { ...job, project, from }).catch(onError))
     })
 }
 
 /** With several plugins, an error about one of them would leave the others' fate open. */
-function noneInstalled(error: unknown): never {
+function throwNoneInstalled(error: unknown): never {
   if (!(error instanceof OcpError)) throw error
   throw new OcpError(error.code, error.message, `No plugin was installed. ${error.hint}`, { cause: error.cause })
 }

@@ -4,7 +4,7 @@ import { listPlugins } from "../loader/config/plugin-list.ts"
 import { servable } from "../profiles/installed.ts"
 import { configLayers } from "../runtime/config/layers.ts"
 import { chooseHosts, createHostOption, type HostOptions, JSON_OPTION, loadAssets } from "./common.ts"
-import { paint, say, sayJson, sayTable, short } from "./print.ts"
+import { paint, say, sayJson, sayTable, shorten } from "./print.ts"
 
 export function register(program: Command): void {
   program
@@ -26,7 +26,7 @@ export function register(program: Command): void {
       if (options.json) return sayJson({ hosts })
       for (const { id, name, plugins } of hosts) {
         say(`${paint("bold", `${name} (${id})`)}${plugins.length ? "" : ": no plugins"}`)
-        sayTable(plugins.map(({ spec, version = "", status, config = "" }) => [spec, version, status, short(config)]))
+        sayTable(plugins.map(({ spec, version = "", status, config = "" }) => [spec, version, status, shorten(config)]))
       }
     })
 }

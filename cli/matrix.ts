@@ -6,7 +6,7 @@ import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { redact } from "../runtime/util/redact.ts"
 import { createHostOption, DRY_RUN_OPTION, type HostOptions, JSON_OPTION } from "./common.ts"
-import { say, sayAside, sayJson, short, toJson } from "./print.ts"
+import { say, sayAside, sayJson, shorten, toJson } from "./print.ts"
 
 interface MatrixOptions extends HostOptions {
   compatScan?: boolean
@@ -35,7 +35,9 @@ export function register(program: Command): void {
       // Exiting, unlike dying of the signal, deletes the scratch folders.
       process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143))
       const hosts = [...new Set(options.host ?? (specs.length ? supportedHosts : Object.values(profiles)))]
-      const { data, markdown, healthy } = await (specs.length ? survey(specs, hosts) : conform(hosts, options))
+      const { data, markdown, healthy } = await (specs.length
+        ? comparePlugins(specs, hosts)
+        : runFixtures(hosts, options))
       if (options.json) sayJson(data)
       else say(markdown.trimEnd())
       if (!healthy) process.exitCode = 1
@@ -43,11 +45,11 @@ export function register(program: Command): void {
       if (!options.dryRun)
         writeFiles(options.out, { "matrix.md": redact(markdown), "matrix.json": `${toJson(data)}\n` })
       const verb = options.dryRun ? "Would write" : "Wrote"
-      sayAside(`${verb} matrix.md and matrix.json in ${short(path.resolve(options.out))}`)
+      sayAside(`${verb} matrix.md and matrix.json in ${shorten(path.resolve(options.out))}`)
     })
 }
 
-async function conform(hosts: HostProfile[], { compatScan = false, out }: MatrixOptions): Promise<Report> {
+async function runFixtures(hosts: HostProfile[], { compatScan = false, out }: MatrixOptions): Promise<Report> {
   const { formatMatrix, readMatrix } = await import("../conformance/matrix/matrix.ts")
   const { runMatrix } = await import("../conformance/matrix/run.ts")
   const earlier = out ? readMatrix(path.join(out, "matrix.json")) : undefined
@@ -56,7 +58,7 @@ async function conform(hosts: HostProfile[], { compatScan = false, out }: Matrix
   return { data: matrix, markdown: formatMatrix(matrix), healthy }
 }
 
-async function survey(specs: string[], hosts: HostProfile[]): Promise<Report> {
+async function comparePlugins(specs: string[], hosts: HostProfile[]): Promise<Report> {
   const { formatSurvey, isWhole, surveyPlugins } = await import("../conformance/survey/survey.ts")
   const surveys = await surveyPlugins(specs, servable(hosts.map((profile) => ({ profile, source: "flag" }))), sayAside)
   const markdown = surveys.map(formatSurvey).join("\n")

@@ -3,7 +3,7 @@ import { quote } from "../loader/doctor/fixes.ts"
 import type { MigrateOptions, Migration } from "../zcode/migrate.ts"
 import type { Remark } from "../zcode/source.ts"
 import { DRY_RUN_OPTION, JSON_OPTION } from "./common.ts"
-import { paint, say, sayJson, short } from "./print.ts"
+import { paint, say, sayJson, shorten } from "./print.ts"
 
 export function register(program: Command): void {
   program
@@ -23,7 +23,7 @@ export function register(program: Command): void {
 
 function sayMigration({ plugins, files, out, marketplace, tier }: Migration, dryRun = false): void {
   for (const { name, source, skills, commands, notCarried, notes } of plugins) {
-    say(`${paint("bold", name)} from ${short(source)}`)
+    say(`${paint("bold", name)} from ${shorten(source)}`)
     if (skills.length) say(`  Skills: ${skills.join(", ")}`)
     if (commands.length) say(`  Commands: /${commands.join(", /")}`)
     sayRemarks("Not carried", notCarried)
@@ -31,10 +31,10 @@ function sayMigration({ plugins, files, out, marketplace, tier }: Migration, dry
   }
   say(`\nZCode stays tier ${tier}: it gets skills and commands, and runs no OpenCode plugin code.`)
   if (dryRun) {
-    say(`Dry run: ${files.length} files would be written to ${short(out)}, and nothing was.`)
+    say(`Dry run: ${files.length} files would be written to ${shorten(out)}, and nothing was.`)
     return
   }
-  say(`${files.length} files are in ${short(out)}. To install them, run:`)
+  say(`${files.length} files are in ${shorten(out)}. To install them, run:`)
   say(`  zcode plugins marketplace add ${quote(out)}`)
   for (const { name } of plugins) say(`  zcode plugins install ${name}@${marketplace}`)
 }

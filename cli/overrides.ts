@@ -15,7 +15,7 @@ export function register(program: Command): void {
     .addOption(JSON_OPTION)
     .action(async (options: JobOptions & { dir: string; json?: boolean }) => {
       const { hookProject, loadBuilt } = await import("./projects.ts")
-      const { fieldsToPaste, pasted } = await import("../arborist-hook/setup.ts")
+      const { planFields, pasted } = await import("../arborist-hook/setup.ts")
       const [root, built] = [path.resolve(options.dir), loadBuilt()]
       const work = (job: Progress): void => hookProject(root, pasted, built, job)
 
@@ -24,7 +24,7 @@ export function register(program: Command): void {
         await runJob(options, work)
         for (const line of pasted.advice(root)) say(line)
       }
-      const { fields, command } = fieldsToPaste(root, built)
+      const { fields, command } = planFields(root, built)
       sayFields(fields, command)
     })
 }

@@ -3,7 +3,7 @@ import path from "node:path"
 import { isRemoval } from "../loader/doctor/fixes.ts"
 import type { Diagnosis, Finding, HardCodedReference, HostReport, PluginReport } from "../loader/doctor/types.ts"
 import { isInside } from "../loader/fs/files.ts"
-import { paint, say, sayTable, short } from "./print.ts"
+import { paint, say, sayTable, shorten } from "./print.ts"
 
 /** Past so many rows, the plugins that loaded everywhere share a paragraph. */
 const MAX_ROWS = 8
@@ -31,8 +31,8 @@ export function sayDiagnosis({ hosts, findings, verdict }: Diagnosis): void {
   served.forEach(sayHost)
   for (const { unsupported } of hosts) if (unsupported) say(`${unsupported.message}\n  ${unsupported.hint}`)
   if (plugins.length) sayPlugins(served, findings)
-  sayTied(plugins, "folders", "Use OpenCode's folders, whose skills, agents and commands a fork does not read:")
-  sayTied(plugins, "binary", "Run the opencode binary, on a fork too:")
+  sayReferring(plugins, "folders", "Use OpenCode's folders, whose skills, agents and commands a fork does not read:")
+  sayReferring(plugins, "binary", "Run the opencode binary, on a fork too:")
   sayFindings(findings, hosts)
   if (!served.length) return
 
@@ -45,7 +45,7 @@ export function sayDiagnosis({ hosts, findings, verdict }: Diagnosis): void {
 }
 
 function sayHost({ id, name, version, source, gaps, lastStart }: HostReport): void {
-  const started = lastStart ? `last start ${ago(lastStart)}` : "no start recorded"
+  const started = lastStart ? `last start ${formatAge(lastStart)}` : "no start recorded"
   say(`${paint("bold", `${name} (${id})`)} ${version ?? "of unknown version"}: ${SOURCES[source]}, ${started}`)
   const hooks = gaps.map((hook) => (hook === "dispose" ? "dispose (OCP does)" : hook))
   if (hooks.length) say(`  never calls ${hooks.join(", ")}`)
@@ -79,8 +79,8 @@ function formatState({ files, load, role }: PluginReport): string {
   return files === "not adapted" ? `${state}, not adapted` : state
 }
 
-function sayTied(plugins: PluginReport[], tie: HardCodedReference, title: string): void {
-  sayList(title, [...new Set(plugins.filter(({ ties }) => ties.includes(tie)).map(({ name }) => toName(name)))])
+function sayReferring(plugins: PluginReport[], reference: HardCodedReference, title: string): void {
+  sayList(title, [...new Set(plugins.filter(({ ties }) => ties.includes(reference)).map(({ name }) => toName(name)))])
 }
 
 /** Findings of one host that one command fixes are printed together, above it. */
@@ -118,10 +118,10 @@ function sayList(title: string, items: string[]): void {
 
 function toName(name: string): string {
   if (!path.isAbsolute(name)) return name
-  return isInside(process.cwd(), name) ? path.relative(process.cwd(), name) : short(name)
+  return isInside(process.cwd(), name) ? path.relative(process.cwd(), name) : shorten(name)
 }
 
-function ago(time: string): string {
+function formatAge(time: string): string {
   const minutes = Math.round((Date.now() - Date.parse(time)) / 60_000)
   if (minutes < 120) return minutes < 1 ? "just now" : `${minutes} min ago`
   return minutes < 48 * 60 ? `${Math.round(minutes / 60)} hours ago` : `${Math.round(minutes / 60 / 24)} days ago`

@@ -56,7 +56,7 @@ export function sayError(error: unknown, subject = ""): void {
 }
 
 /** A path as people write it. */
-export function short(file: string): string {
+export function shorten(file: string): string {
   return isInside(homedir(), file) ? path.join("~", path.relative(homedir(), file)) : file
 }
 

@@ -14,7 +14,7 @@ export { installLockedFacades } from "../arborist-hook/lockfile.ts"
 export { adaptFully } from "../loader/project/adapt.ts"
 export { hookProject, isHooked } from "../loader/project/hook.ts"
 
-export const recipes: Record<"pnpm" | "yarn" | "npm", ManagerSetup> = { pnpm, yarn, npm }
+export const setups: Record<"pnpm" | "yarn" | "npm", ManagerSetup> = { pnpm, yarn, npm }
 
 export function loadBuilt(): Built {
   const { build, files } = readAssets(path.join(ASSETS_FOLDER, "../hooks"))

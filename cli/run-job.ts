@@ -10,7 +10,7 @@ import { servable } from "../profiles/installed.ts"
 import type { HostProfile } from "../profiles/types.ts"
 import { redact } from "../runtime/util/redact.ts"
 import { chooseHosts, type HostOptions, loadAssets, versions } from "./common.ts"
-import { paint, say, sayError, sayTable, short } from "./print.ts"
+import { paint, say, sayError, sayTable, shorten } from "./print.ts"
 
 export interface JobOptions extends HostOptions {
   dryRun?: boolean
@@ -68,7 +68,7 @@ export async function runJob(options: JobOptions, work: (job: Job) => unknown): 
     if (scratch) remove(scratch)
   }
 
-  if (options.dir) sayChanges(short(path.resolve(options.dir)), changes, job)
+  if (options.dir) sayChanges(shorten(path.resolve(options.dir)), changes, job)
   else for (const { profile } of found) sayHost(profile, changes, job)
   for (const { host, subject, error } of failures) sayError(error, host ? `${subject} on ${host.name}` : subject)
   if (job.dryRun) say("Dry run: nothing was written.")
@@ -95,7 +95,7 @@ function sayChanges(title: string, changes: Change[], { dryRun }: Job): void {
   const describe = (action: Change["action"]): string => (dryRun ? `would ${INFINITIVES[action]}` : action)
   say(`${paint("bold", title)}${changes.length ? "" : ": nothing to change"}`)
   sayTable(
-    changes.flatMap(({ action, subject, path }) => (path ? [[describe(action), redact(subject), short(path)]] : [])),
+    changes.flatMap(({ action, subject, path }) => (path ? [[describe(action), redact(subject), shorten(path)]] : [])),
   )
   for (const { action, subject } of changes.filter(({ path }) => !path))
     say(`  ${paint("yellow", describe(action))} ${subject}`)

@@ -5,7 +5,7 @@ import type { Env } from "../profiles/folders.ts"
 import type { Order } from "./keeper-protocol.ts"
 import type { Keeper } from "./namespace.ts"
 
-const PATIENCE = 120_000
+const TIMEOUT_MS = 120_000
 
 export interface CommandOptions {
   /** Relative to the project. */
@@ -66,7 +66,7 @@ export class Command {
   }
 
   /** Waits until the output shows something. Text is compared without white space, which a TUI draws as cursor moves. */
-  async waitFor(wanted: string | RegExp, timeout = PATIENCE): Promise<string> {
+  async waitFor(wanted: string | RegExp, timeout = TIMEOUT_MS): Promise<string> {
     const squeeze = (text: string): string => text.replace(/\s+/g, "")
     const find = (): string | false | undefined =>
       typeof wanted === "string"
@@ -77,7 +77,7 @@ export class Command {
   }
 
   /** Closes the input and waits for the end. */
-  async finish(timeout = PATIENCE): Promise<Outcome> {
+  async finish(timeout = TIMEOUT_MS): Promise<Outcome> {
     this.#send({ type: "closeInput" })
     const late = sleep(timeout, undefined, { ref: false })
     const outcome = await Promise.race([this.done, late])
@@ -98,7 +98,7 @@ export class Command {
 }
 
 /** Polls until `check` gives something truthy, and returns that. */
-export async function until<T>(check: () => T | Promise<T>, timeout = PATIENCE): Promise<NonNullable<T>> {
+export async function until<T>(check: () => T | Promise<T>, timeout = TIMEOUT_MS): Promise<NonNullable<T>> {
   for (const end = Date.now() + timeout; Date.now() < end; await sleep(25)) {
     const value = await check()
     if (value) return value

@@ -40,7 +40,7 @@ export class Model {
     if (incoming.method !== "POST") return response.end(JSON.stringify({ data: [{ id: "m", object: "model" }] }))
     const request = readRequest((await json(incoming)) as ChatBody, incoming.headers)
     const serial = this.requests.push(request)
-    const { turn, step } = this.#turnFor(request)
+    const { turn, step } = this.#findTurn(request)
     const reply = (await this.override?.(request)) ?? (typeof turn === "function" ? await turn(request) : turn)
     if (typeof reply === "object" && "status" in reply) {
       return response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message } }))
@@ -49,7 +49,7 @@ export class Model {
   }
 
   /** The step is read from the conversation, so retries and concurrent sessions cannot disturb a script. */
-  #turnFor({ body: { messages }, isAgent }: ModelRequest): { turn: Turn; step: number } {
+  #findTurn({ body: { messages }, isAgent }: ModelRequest): { turn: Turn; step: number } {
     const prompts = [...this.#scripts.keys()].sort((a, b) => b.length - a.length)
     for (let at = messages.length - 1; at >= 0 && isAgent; at--) {
       const message = messages[at] as Message

@@ -31,7 +31,9 @@ export class Keeper {
     const keeper = [process.execPath, builtFile("conformance/keeper.js")]
     const etc = path.join(folder, "etc")
     writeFiles(etc, NAME_FILES)
-    const [file = "", ...args] = sealed ? ["unshare", ...unshareFlags(), "sh", "-ec", PREPARE, etc, ...keeper] : keeper
+    const [file = "", ...args] = sealed
+      ? ["unshare", ...listUnshareFlags(), "sh", "-ec", PREPARE, etc, ...keeper]
+      : keeper
     this.#process = spawn(file, args, { env: { PATH: SYSTEM_PATH }, stdio: ["ignore", "ignore", "inherit", "ipc"] })
     this.#process.on("message", (notice: Notice & { id: number }, handle) => {
       this.#listeners.get(notice.id)?.(notice, handle)
@@ -72,7 +74,7 @@ let obstacle: string | false | undefined
 export function whyNotSealed(): string | false {
   if (process.platform !== "linux") return "network namespaces exist only on Linux"
   if (obstacle === undefined) {
-    const args = [...unshareFlags(), "ip", "link", "set", "lo", "up"]
+    const args = [...listUnshareFlags(), "ip", "link", "set", "lo", "up"]
     const trial = spawnSync("unshare", args, { env: { PATH: SYSTEM_PATH }, encoding: "utf8" })
     obstacle = trial.status !== 0 && (trial.error?.message ?? trial.stderr.trim())
   }
@@ -89,7 +91,7 @@ export function requireSeal(): void {
   )
 }
 
-function unshareFlags(): string[] {
+function listUnshareFlags(): string[] {
   const asRoot = process.getuid?.() === 0 ? [] : ["--user", "--map-root-user"]
   return [...asRoot, "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
 }

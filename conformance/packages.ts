@@ -48,20 +48,20 @@ export function packInline({ files = {}, ...fields }: InlinePackage): Package {
 }
 
 export function toPackage(manifest: Manifest, bytes: Buffer): Package {
-  return { manifest: published(manifest), integrity: toIntegrity(bytes), tarball: async () => bytes }
+  return { manifest: toPublished(manifest), integrity: toIntegrity(bytes), tarball: async () => bytes }
 }
 
 type Locked = Pick<Package, "manifest" | "integrity">
 
 /** A real package and all that it installs, peers included, as of `STOCK_DATE`. */
-export async function pinnedClosure(spec: string): Promise<Package[]> {
+export async function fetchPinnedClosure(spec: string): Promise<Package[]> {
   const { name, rawSpec } = npa(spec)
   const folder = await cached(`closure ${STOCK_DATE} ${spec}`, async (staging) => {
     const closure = await resolveClosure({ dependencies: { [name ?? spec]: rawSpec } }, new Date(STOCK_DATE))
     await Promise.all(closure.filter(({ manifest }) => !manifest.os).map((each) => each.tarball()))
     writeFiles(staging, { "closure.json": closure })
   })
-  return (JSON.parse(readFileSync(path.join(folder, "closure.json"), "utf8")) as Locked[]).map(downloadable)
+  return (JSON.parse(readFileSync(path.join(folder, "closure.json"), "utf8")) as Locked[]).map(toDownloadable)
 }
 
 /** The optional packages of every platform are listed, because Yarn and `npm ci` ask for them all. */
@@ -74,7 +74,7 @@ export async function resolveClosure(project: object, before?: Date): Promise<Pa
     const fixed = { path: empty, before, force: true, ignoreScripts: true, legacyPeerDeps: false }
     const tree = await new Arborist({ ...options, ...fixed } as object).buildIdealTree()
     return [...tree.inventory.values()].flatMap(({ package: manifest, integrity }) =>
-      integrity ? downloadable({ manifest: published(manifest), integrity }) : [],
+      integrity ? toDownloadable({ manifest: toPublished(manifest), integrity }) : [],
     )
   } finally {
     rmSync(empty, { recursive: true })
@@ -82,11 +82,11 @@ export async function resolveClosure(project: object, before?: Date): Promise<Pa
 }
 
 /** Leaves out what npm adds about where a package came from. */
-function published(manifest: object): Manifest {
+function toPublished(manifest: object): Manifest {
   return Object.fromEntries(Object.entries(manifest).filter(([key]) => !/^(_|dist$)/.test(key))) as Manifest
 }
 
-function downloadable({ manifest, integrity }: Locked): Package {
+function toDownloadable({ manifest, integrity }: Locked): Package {
   async function tarball(): Promise<Buffer> {
     const folder = await cached(`tarball ${integrity}`, async (staging) => {
       const { pacote, options } = await npm()

@@ -2,13 +2,15 @@ import { existsSync, mkdirSync, renameSync } from "node:fs"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { nameDraft, remove, sweepDrafts } from "../loader/fs/files.ts"
-import { upFrom } from "../loader/project/folder.ts"
+import { listAncestors } from "../loader/project/folder.ts"
 import { OcpError } from "../profiles/error.ts"
 import { ownCache } from "../profiles/folders.ts"
 
 /** A file under `dist/`, whether this module runs from its source or from the bundle. */
 export function builtFile(name: string): string {
-  const root = upFrom(fileURLToPath(import.meta.url)).find((folder) => existsSync(path.join(folder, "package.json")))
+  const root = listAncestors(fileURLToPath(import.meta.url)).find((folder) =>
+    existsSync(path.join(folder, "package.json")),
+  )
   const file = path.join(root ?? "", "dist", name)
   if (existsSync(file)) return file
   throw new OcpError("OCP_NOT_BUILT", `${file} is missing.`, "Run: npm run build")

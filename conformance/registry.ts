@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http"
 import { setTimeout as sleep } from "node:timers/promises"
 import semver from "semver"
 import { requireSeal } from "./namespace.ts"
-import { type InlinePackage, type Manifest, type Package, packInline, pinnedClosure } from "./packages.ts"
+import { fetchPinnedClosure, type InlinePackage, type Manifest, type Package, packInline } from "./packages.ts"
 
 export interface RegistryRequest {
   method: string
@@ -40,28 +40,28 @@ export class Registry {
   /** As the sandbox sees it, with a final slash. */
   url = ""
   readonly requests: RegistryRequest[] = []
-  readonly #shelf = new Map<string, { versions: Map<string, Package>; tags: Record<string, string> }>()
+  readonly #packages = new Map<string, { versions: Map<string, Package>; tags: Record<string, string> }>()
   readonly #faults = new Set<Fault>()
 
   /** Returns the tarball's URL. `latest` is the highest release, unless a tag says otherwise. */
   publish(fields: InlinePackage, tags: string[] = []): string {
     const packed = packInline(fields)
     this.add(packed, tags)
-    return tarballURL(this.url, packed)
+    return toTarballURL(this.url, packed)
   }
 
   /** Adds real packages from npm with everything that they install. Refused where there is no isolation. */
   async stock(...specs: string[]): Promise<void> {
     requireSeal()
-    for (const spec of specs) for (const each of await pinnedClosure(spec)) this.add(each)
+    for (const spec of specs) for (const each of await fetchPinnedClosure(spec)) this.add(each)
   }
 
   add(packed: Package, tags: string[] = []): void {
     const { name, version } = packed.manifest
-    const entry = this.#shelf.get(name) ?? { versions: new Map(), tags: {} as Record<string, string> }
+    const entry = this.#packages.get(name) ?? { versions: new Map(), tags: {} as Record<string, string> }
     entry.versions.set(version, packed)
     for (const tag of tags) entry.tags[tag] = version
-    this.#shelf.set(name, entry)
+    this.#packages.set(name, entry)
   }
 
   /** Returns the function that ends the fault. */
@@ -73,13 +73,13 @@ export class Registry {
 
   /** Whether a request to some other host name is meant for a registry. */
   claims(request: IncomingMessage): boolean {
-    return "pacote-version" in request.headers || this.#shelf.has(toLogEntry(request).name)
+    return "pacote-version" in request.headers || this.#packages.has(toLogEntry(request).name)
   }
 
   async answer(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     const entry = toLogEntry(request)
     this.requests.push(entry)
-    const fault = this.#faultFor(entry)
+    const fault = this.#takeFault(entry)
     if (fault.latency) await sleep(fault.latency)
     if (fault.stall) return
     if (fault.reset) return response.destroy()
@@ -94,7 +94,7 @@ export class Registry {
     return response.write(body.subarray(0, body.length >> 1), () => response.destroy())
   }
 
-  #faultFor({ path }: RegistryRequest): Fault {
+  #takeFault({ path }: RegistryRequest): Fault {
     const active = [...this.#faults].filter((fault) => fault.times !== 0 && (fault.path?.test(path) ?? true))
     for (const fault of active) if (fault.times) fault.times--
     return Object.assign({}, ...active)
@@ -102,11 +102,11 @@ export class Registry {
 
   async #find(request: RegistryRequest, fault: Fault, accept = ""): Promise<Buffer | undefined> {
     const { method, name, path, tarball } = request
-    const entry = this.#shelf.get(name)
+    const entry = this.#packages.get(name)
     if (!entry || method !== "GET") return undefined
     const packages = [...entry.versions.values()]
     if (tarball) {
-      const packed = packages.find((each) => tarballURL("/", each) === path)
+      const packed = packages.find((each) => toTarballURL("/", each) === path)
       return (packed && fault.corrupt ? packInline({ ...packed.manifest, files: { tampered: "" } }) : packed)?.tarball()
     }
     const numbers = semver.rsort([...entry.versions.keys()])
@@ -114,8 +114,8 @@ export class Registry {
     const tags: Record<string, string | undefined> = { latest, ...entry.tags }
     const versions = Object.fromEntries(
       packages.map((each) => {
-        const dist = { tarball: tarballURL(this.url, each), integrity: each.integrity }
-        const manifest = accept.includes("vnd.npm.install-v1") ? abbreviated(each.manifest) : each.manifest
+        const dist = { tarball: toTarballURL(this.url, each), integrity: each.integrity }
+        const manifest = accept.includes("vnd.npm.install-v1") ? abbreviate(each.manifest) : each.manifest
         return [each.manifest.version, { ...manifest, dist }]
       }),
     )
@@ -135,11 +135,11 @@ function toLogEntry({ method = "GET", url = "/", headers }: IncomingMessage): Re
 }
 
 /** A registry tells installers only what they need to resolve a tree, which leaves out `main` and `exports`. */
-function abbreviated(manifest: Manifest): object {
+function abbreviate(manifest: Manifest): object {
   const kept = /^(name|version|deprecated|bin|directories|engines|funding|os|cpu|libc|hasInstallScript)$|dependencies/i
   return Object.fromEntries(Object.entries(manifest).filter(([field]) => kept.test(field)))
 }
 
-function tarballURL(base: string, { manifest: { name, version } }: Package): string {
+function toTarballURL(base: string, { manifest: { name, version } }: Package): string {
   return `${base}${name}/-/${name.replace(/^@.*\//, "")}-${version}.tgz`
 }

@@ -11,7 +11,7 @@ import { APPLY_FOLDER } from "./local-packages.ts"
 const MAX_DEPTH = 12
 
 /** The folders that the command line of pnpm 9 to 11 may mean as its target. */
-export function deployedFolders(root: string): string[] {
+export function listDeployedFolders(root: string): string[] {
   const words = process.argv.slice(2).map((word) => word.replace(/^--dir=/, ""))
   if (!words.includes("deploy")) return []
   const bases = [root, ...words.map((word) => path.resolve(word)), process.cwd()]
@@ -23,7 +23,7 @@ export function deployedFolders(root: string): string[] {
  * The ids that the apply package can have in a deployed folder: its URL, or with `--legacy` the way to it from there.
  * From 11 on, pnpm fails on a build script that `allowBuilds` does not name by its exact id.
  */
-export function deployedIds(root: string): string[] {
+export function listDeployedIds(root: string): string[] {
   const names = root.split(path.sep).slice(1)
   const waysDown = [...names.keys(), names.length].map((start) => [...names.slice(start), APPLY_FOLDER].join("/"))
   const waysUp = Array.from({ length: MAX_DEPTH }, (_, steps) => "../".repeat(steps + 1))

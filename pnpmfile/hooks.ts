@@ -6,14 +6,14 @@ import { hasTypes, isFacade } from "../loader/package/assets.ts"
 import { memoize } from "../loader/package/imports.ts"
 import { type Manifest, readManifest } from "../loader/package/manifest.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
-import { build, embeddedAssets } from "../loader/project/embedded.ts"
-import { isFromRegistry, writeDrop } from "../loader/project/folder.ts"
+import { build, loadEmbeddedAssets } from "../loader/project/embedded.ts"
+import { isFromRegistry, writeProjectFiles } from "../loader/project/folder.ts"
 import { needsEntries } from "../loader/project/installed.ts"
 import { findPnpmLockfile, PNPM_LOCKFILE } from "../loader/project/members.ts"
 import { splitSpec } from "../runtime/config/spec.ts"
-import { deployedFolders, deployedIds, noteDeploy, takeDeployNote } from "./deploy.ts"
-import { APPLY_FOLDER, APPLY_PACKAGE, facadeFolder, localPackages } from "./local-packages.ts"
-import { FIELDS, listMembers, memberWith, restoreRanges } from "./workspace.ts"
+import { listDeployedFolders, listDeployedIds, noteDeploy, takeDeployNote } from "./deploy.ts"
+import { APPLY_FOLDER, APPLY_PACKAGE, buildLocalPackages, locateFacade } from "./local-packages.ts"
+import { FIELDS, findMember, listMembers, restoreRanges } from "./workspace.ts"
 
 /** A manifest as pnpm shows it to a hook. One from a registry has `dist`, and may lack `keywords`. */
 export interface PnpmManifest extends Manifest {
@@ -35,7 +35,7 @@ export interface OwnHooks {
 /** pnpm 9 to 11 load a pnpmfile into their own process. pnpm 12 is native, and kills the Node that it starts for one. */
 const seesExit = process.argv.length > 1
 
-const membersAt = memoize(listMembers)
+const getMembers = memoize(listMembers)
 
 export function createHooks(root: string): OwnHooks {
   /** The members that name the API themselves, by folder, with their manifests as the user wrote them. */
@@ -48,8 +48,8 @@ export function createHooks(root: string): OwnHooks {
     process.once("exit", (code) => {
       for (const [folder, written] of members) restoreRanges(folder, written)
       if (code !== 0) return
-      for (const folder of deployedFolders(root).filter(hasWrittenTree))
-        adaptFully(folder, embeddedAssets, insideManager)
+      for (const folder of listDeployedFolders(root).filter(hasWrittenTree))
+        adaptFully(folder, loadEmbeddedAssets, insideManager)
       if (!hasWrittenTree(root) && !process.argv.some((word) => /^(i|install|rebuild)$/.test(word))) return
       if (hasAddedApi()) installAgain(root)
       else applyAtExit(root)
@@ -68,7 +68,7 @@ export function createHooks(root: string): OwnHooks {
     isDeploy ??= !seesExit && takeDeployNote()
     const namesApi = FIELDS.some((field) => Object.keys(manifest[field] ?? {}).some(isFacade))
     if (!namesApi && !needsEntries(manifest, true)) return manifest
-    const member = manifest.dist || isFacade(manifest.name ?? "") ? undefined : memberWith(membersAt(root), manifest)
+    const member = manifest.dist || isFacade(manifest.name ?? "") ? undefined : findMember(getMembers(root), manifest)
     if (member && namesApi && !members.has(member)) members.set(member, readManifest(member) ?? {})
 
     for (const field of FIELDS.filter((each) => member || each !== "devDependencies")) {
@@ -77,7 +77,7 @@ export function createHooks(root: string): OwnHooks {
         delete manifest[field]?.[name]
         delete manifest.peerDependenciesMeta?.[name]
         const target = field !== "peerDependencies" ? field : member ? "devDependencies" : "dependencies"
-        manifest[target] = { ...manifest[target], [name]: toRange(facadeFolder(name), member) }
+        manifest[target] = { ...manifest[target], [name]: toRange(locateFacade(name), member) }
       }
     }
     if (!member && needsEntries(manifest, true))
@@ -91,7 +91,7 @@ export function createHooks(root: string): OwnHooks {
 function applyAtExit(root: string): void {
   // Without the apply package in the lockfile, no transitive package looked like a plugin.
   const directOnly = findPnpmLockfile(root)?.includes(APPLY_PACKAGE) === false
-  adaptFully(root, embeddedAssets, insideManager, { directOnly })
+  adaptFully(root, loadEmbeddedAssets, insideManager, { directOnly })
 }
 
 function updateConfig<Config extends PnpmConfig>(config: Config, root: string): Config {
@@ -101,7 +101,7 @@ function updateConfig<Config extends PnpmConfig>(config: Config, root: string): 
   }
   const isDeploy = config.extraEnv?.npm_command === "deploy" || process.argv.includes("deploy")
   if (!seesExit) noteDeploy(isDeploy)
-  const ids = [`file:${APPLY_FOLDER}`, ...(isDeploy ? deployedIds(root) : [])]
+  const ids = [`file:${APPLY_FOLDER}`, ...(isDeploy ? listDeployedIds(root) : [])]
   const allowed = Object.fromEntries(ids.map((id) => [`${APPLY_PACKAGE}@${id}`, !seesExit]))
   return {
     ...config,
@@ -115,7 +115,7 @@ function updateConfig<Config extends PnpmConfig>(config: Config, root: string): 
 /** Writes the local packages, unless those of this build are there. */
 function provide(root: string): void {
   if (readManifest(path.join(root, APPLY_FOLDER))?.version?.endsWith(build)) return
-  writeDrop(root, localPackages(readFileSync(__filename, "utf8"), embeddedAssets()))
+  writeProjectFiles(root, buildLocalPackages(readFileSync(__filename, "utf8"), loadEmbeddedAssets()))
 }
 
 /** The exit handler also sees `pnpm run` and `pnpm list`. Some file systems keep times to two seconds only. */

@@ -6,8 +6,8 @@ import path from "node:path"
 import { isInside } from "../loader/fs/files.ts"
 import { memoize } from "../loader/package/imports.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
-import { embeddedAssets } from "../loader/project/embedded.ts"
-import { upFrom } from "../loader/project/folder.ts"
+import { loadEmbeddedAssets } from "../loader/project/embedded.ts"
+import { listAncestors } from "../loader/project/folder.ts"
 import { locateNodeModules } from "../loader/project/installed.ts"
 import { createHooks, type OwnHooks } from "./hooks.ts"
 import { APPLY_FOLDER } from "./local-packages.ts"
@@ -26,18 +26,18 @@ export interface Options {
   root?: string
 }
 
-const hooksAt = memoize(createHooks)
+const getHooks = memoize(createHooks)
 
 /** OCP's hooks, for a pnpmfile that has none of its own. */
 export const hooks: OwnHooks = {
   // pnpm 9 has no `updateConfig`, but even a frozen install shows this hook the project's own manifest.
-  readPackage: (manifest) => hooksAt(defaultRoot()).readPackage(manifest),
-  updateConfig: (config) => hooksAt(defaultRoot()).updateConfig(config),
+  readPackage: (manifest) => getHooks(findDefaultRoot()).readPackage(manifest),
+  updateConfig: (config) => getHooks(findDefaultRoot()).updateConfig(config),
 }
 
 /** A pnpmfile's exports with OCP's hooks added. Its own hooks run first, and may be asynchronous. */
 export function withOcp<Own extends Pnpmfile>(own: Own, { root }: Options = {}): Own {
-  const added = hooksAt(root ? path.resolve(root) : defaultRoot())
+  const added = getHooks(root ? path.resolve(root) : findDefaultRoot())
   const readPackage = chain(own.hooks?.readPackage, added.readPackage)
   const updateConfig = chain(own.hooks?.updateConfig, added.updateConfig)
   return { ...own, hooks: { ...own.hooks, readPackage, updateConfig } }
@@ -54,9 +54,9 @@ function chain(first: Hook | undefined, second: (value: never) => unknown): Hook
 
 let found: string | undefined
 
-function defaultRoot(): string {
+function findDefaultRoot(): string {
   const around = (file: string): string | undefined =>
-    upFrom(process.cwd()).find((folder) => existsSync(path.join(folder, file)))
+    listAncestors(process.cwd()).find((folder) => existsSync(path.join(folder, file)))
   found ??= path.basename(__filename).startsWith(".pnpmfile")
     ? __dirname
     : (around("pnpm-workspace.yaml") ?? around("package.json") ?? process.cwd())
@@ -69,10 +69,10 @@ if (require.main === module) {
   const isDeployed = (folder: string): boolean =>
     existsSync(path.join(folder, "package.json")) && isInside(locateNodeModules(folder), __dirname)
   const root =
-    upFrom(__dirname).find((folder) => isHooked(folder) || isDeployed(folder)) ??
-    upFrom(process.env.INIT_CWD ?? __dirname).find(isHooked)
+    listAncestors(__dirname).find((folder) => isHooked(folder) || isDeployed(folder)) ??
+    listAncestors(process.env.INIT_CWD ?? __dirname).find(isHooked)
   // pnpm 9 runs this script too. There the exit handler does the work, after the build cache has been written.
   // pnpm 12 runs it before it writes the lockfile, which would have named the members.
   if (root && !process.env.npm_config_user_agent?.startsWith("pnpm/9."))
-    adaptFully(root, embeddedAssets, insideManager, { members: listMembers(root) })
+    adaptFully(root, loadEmbeddedAssets, insideManager, { members: listMembers(root) })
 }

@@ -8,7 +8,7 @@ import { BANNER } from "../loader/project/folder.ts"
 import { type Edit, type ManagerSetup, onUndo } from "../loader/project/manager-setup.ts"
 import { PNPM_LOCKFILE } from "../loader/project/members.ts"
 import { getMessage, OcpError } from "../profiles/error.ts"
-import { HOOK_FILE, localPackages } from "./local-packages.ts"
+import { buildLocalPackages, HOOK_FILE } from "./local-packages.ts"
 import { readWorkspace } from "./workspace.ts"
 
 /** With the line break before it, so that taking it out restores a file that had none at its end. */
@@ -18,7 +18,7 @@ const BLOCK = /(?:\r?\n)?\/\/ ocp:begin[\s\S]*?\/\/ ocp:end(?:\r?\n)?/
 const LOCKED = /^( +)\S.*(?:\r?\n\1 +specifier: )?file:(?:\.\.\/)*\.ocp\/.*\r?\n(?:\1 .*\r?\n)*/gm
 
 export const pnpm: ManagerSetup = {
-  drop: ({ hook, assets }) => localPackages(hook("pnpmfile.cjs"), assets),
+  files: ({ hook, assets }) => buildLocalPackages(hook("pnpmfile.cjs"), assets),
   edits: (root) => [...listPnpmfiles(root).map(planEdit), lockfileEdit],
   advice: () => ["Next: run `pnpm install`, and commit .ocp with the pnpmfile and the lockfile."],
 }

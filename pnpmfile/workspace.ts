@@ -5,14 +5,14 @@ import { writeUserFile } from "../loader/fs/user-file.ts"
 import { isFacade } from "../loader/package/assets.ts"
 import { type Manifest, tryManifest } from "../loader/package/manifest.ts"
 import { JsonFields } from "../loader/project/json-fields.ts"
-import { foldersMatching } from "../loader/project/members.ts"
-import { facadeFolder } from "./local-packages.ts"
+import { matchFolders } from "../loader/project/members.ts"
+import { locateFacade } from "./local-packages.ts"
 
 export const FIELDS = ["dependencies", "optionalDependencies", "devDependencies", "peerDependencies"] as const
 
 /** The folders of the project and its members. A copy of one, in `dist` or from `pnpm deploy`, is not among them. */
 export function listMembers(root: string): string[] {
-  return [root, ...foldersMatching(root, readWorkspace(root).packages).filter(tryManifest)]
+  return [root, ...matchFolders(root, readWorkspace(root).packages).filter(tryManifest)]
 }
 
 export function readWorkspace(root: string): { packages?: unknown; pnpmfile?: unknown } {
@@ -20,7 +20,7 @@ export function readWorkspace(root: string): { packages?: unknown; pnpmfile?: un
 }
 
 /** The one of `members` that a manifest is from. pnpm does not tell a hook, nor whether there is one. */
-export function memberWith(members: string[], { name, version }: Manifest): string | undefined {
+export function findMember(members: string[], { name, version }: Manifest): string | undefined {
   return members.find((folder) => {
     const manifest = tryManifest(folder)
     return manifest && manifest.name === name && manifest.version === version
@@ -34,7 +34,7 @@ export function restoreRanges(member: string, written: Manifest): void {
   const fields = new JsonFields(text, file)
   for (const field of FIELDS) {
     for (const [name, range] of Object.entries(saved?.[field] ?? {})) {
-      if (!isFacade(name) || !range.endsWith(facadeFolder(name))) continue
+      if (!isFacade(name) || !range.endsWith(locateFacade(name))) continue
       const own = written[field]?.[name]
       if (own) fields.set(field, name, own)
       else fields.delete(field, name, field in written)

@@ -11,7 +11,7 @@ const ZOD = "zod/index.d.ts"
 const LEFT_OUT = /^export \* as locales from .*\n/m
 
 /** The files that give a project's facades the real packages' type declarations, by their paths in the assets. */
-export function facadeTypes(assets: Assets): Files {
+export function buildFacadeTypes(assets: Assets): Files {
   const files: Files = {}
   for (const name of Object.keys(FACADES).filter(hasTypes)) {
     const folder = `facades/${FACADES[name]?.folder}`
@@ -25,13 +25,13 @@ export function facadeTypes(assets: Assets): Files {
     // The plugin API's types are the SDK's, and a class with private members matches only its own declaration.
     manifest.dependencies = Object.fromEntries(Object.entries(real.dependencies).filter(([each]) => hasTypes(each)))
     files[`${folder}/${FACADE_MANIFEST}`] = JSON.stringify(manifest)
-    for (const [file, text] of declarationsFrom(roots)) files[`${folder}/types/${file}`] = text
+    for (const [file, text] of collectDeclarations(roots)) files[`${folder}/types/${file}`] = text
   }
   return files
 }
 
 /** All that `roots` import, zod's declarations included: its code is bundled, so no installed copy is there to ask. */
-function declarationsFrom(roots: string[]): Map<string, string> {
+function collectDeclarations(roots: string[]): Map<string, string> {
   const found = new Map(roots.map((file) => [file, ""]))
   for (const file of found.keys()) {
     const follow = (specifier: string): string => {

@@ -4,7 +4,7 @@ import { type Files, under } from "../loader/fs/files.ts"
 import type { Assets } from "../loader/package/assets.ts"
 import { BANNER } from "../loader/project/folder.ts"
 import { bundle, withoutNodeGyp } from "./bundle.ts"
-import { facadeTypes } from "./facade-types.ts"
+import { buildFacadeTypes } from "./facade-types.ts"
 
 const HOOKS = {
   pnpmfile: "pnpmfile/index.ts",
@@ -15,12 +15,12 @@ const HOOKS = {
 }
 
 /** The hooks that `ocp hook` and `ocp overrides` copy into a project. */
-const DROPPED = ["pnpmfile.cjs", "yarn-plugin.cjs", "apply.cjs"]
+const COPIED = ["pnpmfile.cjs", "yarn-plugin.cjs", "apply.cjs"]
 
 /** Builds the installer hooks, by their paths under `dist/`. Each is one CommonJS file with the assets inside it. */
 export async function buildHooks(assets: Assets): Promise<Files> {
   const wanted = Object.entries(assets.files).filter(([name]) => /^(runtime|facades)\//.test(name))
-  const files = JSON.stringify({ ...Object.fromEntries(wanted), ...facadeTypes(assets) })
+  const files = JSON.stringify({ ...Object.fromEntries(wanted), ...buildFacadeTypes(assets) })
   const bundles = await Promise.all(Object.entries(HOOKS).map(([name, source]) => bundleHook(name, source)))
 
   // Lockfiles hold this, and it is what makes a manager resolve again, so it covers the hooks' own code too.
@@ -30,9 +30,9 @@ export async function buildHooks(assets: Assets): Promise<Files> {
   const heading = `${BANNER} (format 1, build ${build}). Do not edit.\n"use strict";\nmodule.exports = {};`
   const hooks = bundles.map(([name, code]) => [
     name,
-    `${heading}const OCP_BUILD="${build}",OCP_KIT="${packed}";\n${code}`,
+    `${heading}const OCP_BUILD="${build}",OCP_ASSETS="${packed}";\n${code}`,
   ])
-  const index = JSON.stringify({ format: 1, build, files: ["files.json", ...DROPPED] })
+  const index = JSON.stringify({ format: 1, build, files: ["files.json", ...COPIED] })
   return under("hooks", { ...Object.fromEntries(hooks), "files.json": files, "kit.json": index })
 }
 

@@ -16,15 +16,15 @@ export function buildTypes(): Files {
     const flags = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"]
     execFileSync(process.execPath, [tsc, ...flags, "--rootDir", ".", "--outDir", emitted], { stdio: "inherit" })
     return {
-      ...under("types", reachable(LIBRARY, emitted)),
-      ...under("hooks/types", { ...reachable(HOOKS, emitted), "package.json": '{ "type": "commonjs" }\n' }),
+      ...under("types", collectReachable(LIBRARY, emitted)),
+      ...under("hooks/types", { ...collectReachable(HOOKS, emitted), "package.json": '{ "type": "commonjs" }\n' }),
     }
   } finally {
     remove(emitted)
   }
 }
 
-function reachable(entries: string[], folder: string): Files {
+function collectReachable(entries: string[], folder: string): Files {
   const stems = new Set(entries)
   const files: Files = {}
   for (const stem of stems) {

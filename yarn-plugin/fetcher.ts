@@ -2,12 +2,12 @@ import type { Fetcher, FetchOptions, FetchResult, Locator } from "@yarnpkg/core"
 import type { PortablePath } from "@yarnpkg/fslib"
 import type { ZipFS } from "@yarnpkg/libzip"
 import { type Files, formatJson, under } from "../loader/fs/files.ts"
-import { facadeFiles, filesUnder } from "../loader/package/assets.ts"
+import { buildFacadeFiles, pickFiles } from "../loader/package/assets.ts"
 import type { Contents } from "../loader/package/entry-points.ts"
 import { inspectPackage } from "../loader/package/inspect.ts"
 import { planPackage } from "../loader/package/plan.ts"
 import { isForHosts } from "../loader/package/recognize.ts"
-import { build, embeddedAssets } from "../loader/project/embedded.ts"
+import { build, loadEmbeddedAssets } from "../loader/project/embedded.ts"
 import { PROTOCOL, unwrap, withFiles, type Yarn } from "./yarn.ts"
 
 /** The time that Yarn gives every file in its own zips. The lockfile's checksum covers it. */
@@ -28,7 +28,7 @@ export function createFetcher(yarn: Yarn): new () => Fetcher {
     }
     const files = source
       ? await withFiles(yarn, structUtils.parseLocator(source, true), options, copyPublished)
-      : facadeFiles(embeddedAssets(), structUtils.stringifyIdent(locator))
+      : buildFacadeFiles(loadEmbeddedAssets(), structUtils.stringifyIdent(locator))
 
     for (const [name, text] of Object.entries(files)) {
       const file = ppath.join(folder, name as PortablePath)
@@ -60,6 +60,6 @@ function listEntries(contents: Contents): Files {
   if (!isForHosts(contents.read)) return {}
   const settings = { providerShim: true, inProject: true }
   const { manifest, entries, runtimeFolder } = planPackage(inspectPackage(contents.read), contents, build, settings)
-  const runtime = under(runtimeFolder, filesUnder(embeddedAssets(), "runtime"))
+  const runtime = under(runtimeFolder, pickFiles(loadEmbeddedAssets(), "runtime"))
   return { ...runtime, ...entries, "package.json": formatJson(manifest) }
 }

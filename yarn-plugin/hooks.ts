@@ -32,7 +32,7 @@ export function createHooks(yarn: Yarn): Hooks {
     const declared = [...pkg.dependencies.values(), ...pkg.peerDependencies.values()]
     const dependencies = Object.fromEntries(declared.map((each) => [structUtils.stringifyIdent(each), each.range]))
     if (!isDirect && !needsEntries({ name, dependencies }, false)) return false
-    // A library that is built on the API gets no entries, but it may count on the API's companions.
+    // A library that is built on the API gets no entries, but it may count on the API's implicit dependencies.
     const mayNeedImplicitDependencies = isPlugin({ name, dependencies }) && bringsApi({ dependencies })
     return mayNeedImplicitDependencies || withFiles(yarn, pkg, options, ({ read }) => isForHosts(read))
   }

@@ -2,7 +2,7 @@ import type { Descriptor, FetchOptions, Locator, Package, ResolveOptions, Resolv
 import { FACADES, isFacade, readFacadeManifest } from "../loader/package/assets.ts"
 import { inspectPackage } from "../loader/package/inspect.ts"
 import { inspectUnlessLibrary } from "../loader/project/adapt.ts"
-import { embeddedAssets } from "../loader/project/embedded.ts"
+import { loadEmbeddedAssets } from "../loader/project/embedded.ts"
 import { PROTOCOL, unwrap, withFiles, wrap, type Yarn } from "./yarn.ts"
 
 export function createResolver(yarn: Yarn): new () => Resolver {
@@ -13,18 +13,18 @@ export function createResolver(yarn: Yarn): new () => Resolver {
     return source ? structUtils.parseDescriptor(source, true) : undefined
   }
 
-  function facade(locator: Locator, options: ResolveOptions): Package {
+  function resolveFacade(locator: Locator, options: ResolveOptions): Package {
     const name = structUtils.stringifyIdent(locator)
-    const { version = null, dependencies } = readFacadeManifest(embeddedAssets(), name)
+    const { version = null, dependencies } = readFacadeManifest(loadEmbeddedAssets(), name)
     const languageName = options.project.configuration.get("defaultLanguageName")
     const maps = { dependencies: new Map(), peerDependencies: new Map(), bin: new Map() }
     const meta = { dependenciesMeta: new Map(), peerDependenciesMeta: new Map() }
     const bare = { ...locator, version, languageName, linkType: LinkType.HARD, conditions: null, ...maps, ...meta }
-    return depending(bare, dependencies ?? {}, options)
+    return addDependencies(bare, dependencies ?? {}, options)
   }
 
   /** Under Plug'n'Play a package can import only what it declares, so it is made to declare all that it imports. */
-  async function adapted(locator: Locator, inner: Locator, options: ResolveOptions): Promise<Package> {
+  async function resolveAdapted(locator: Locator, inner: Locator, options: ResolveOptions): Promise<Package> {
     const published = await options.resolver.resolve(inner, options)
     const inspected = await withFiles(yarn, inner, options.fetchOptions as FetchOptions, ({ read }) =>
       inspectUnlessLibrary(() => inspectPackage(read)),
@@ -32,11 +32,11 @@ export function createResolver(yarn: Yarn): new () => Resolver {
     const peers = [...published.peerDependencies.values()].map(structUtils.stringifyIdent)
     const facades = [...(inspected?.facades ?? []), ...peers.filter(isFacade)]
     const versions = Object.fromEntries(facades.map((name) => [name, FACADES[name]?.version as string]))
-    return depending({ ...published, ...locator }, { ...inspected?.implicitDependencies, ...versions }, options)
+    return addDependencies({ ...published, ...locator }, { ...inspected?.implicitDependencies, ...versions }, options)
   }
 
   /** Adds the dependencies that a package lacks. A peer on the API gives way; any other keeps one as its default. */
-  function depending(pkg: Package, ranges: Record<string, string>, { project }: ResolveOptions): Package {
+  function addDependencies(pkg: Package, ranges: Record<string, string>, { project }: ResolveOptions): Package {
     const copy = structUtils.copyPackage(pkg)
     for (const [name, range] of Object.entries(ranges)) {
       const wanted = structUtils.makeDescriptor(structUtils.parseIdent(name), range)
@@ -76,7 +76,9 @@ export function createResolver(yarn: Yarn): new () => Resolver {
 
     async resolve(locator: Locator, options: ResolveOptions): Promise<Package> {
       const source = unwrap(yarn, locator.reference)
-      return source ? adapted(locator, structUtils.parseLocator(source, true), options) : facade(locator, options)
+      return source
+        ? resolveAdapted(locator, structUtils.parseLocator(source, true), options)
+        : resolveFacade(locator, options)
     }
   }
 }

@@ -12,7 +12,7 @@ const PLUGIN = `${HOOK_FOLDER}/yarn.cjs`
 const ITEM = String.raw`(?:path: *)?["']?(?:\./)?\.ocp/yarn\.cjs["']?`
 
 export const yarn: ManagerSetup = {
-  drop: ({ hook }) => ({ [PLUGIN]: hook("yarn-plugin.cjs") }),
+  files: ({ hook }) => ({ [PLUGIN]: hook("yarn-plugin.cjs") }),
   edits: (root) => [{ ...yarnrcEdit, add: (text, built) => yarnrcEdit.add(assertBerry(root, text), built) }],
   advice: () => [`Next: run \`yarn install\`, and commit .ocp with ${FILE} and the lockfile.`],
 }
@@ -29,7 +29,7 @@ const splice = {
     if (list) return `${text.slice(0, at)}- path: ${PLUGIN}${eol}${readColumn(text, at)}${text.slice(at)}`
 
     const item = `${eol}${indent}  - path: ${PLUGIN}`
-    const lineEnd = key && endOfLine(text, key.range?.[1] ?? 0)
+    const lineEnd = key && findLineEnd(text, key.range?.[1] ?? 0)
     if (lineEnd !== undefined) return text.slice(0, lineEnd) + item + text.slice(lineEnd)
     return /[^\n\uFEFF]$/.test(text) ? `${text}${eol}${indent}plugins:${item}` : `${text}${indent}plugins:${item}${eol}`
   },
@@ -41,7 +41,7 @@ const splice = {
     const { key, list, indent } = readPlugins(rest)
     if (!key || wasEmpty("plugins") || list?.items.length) return rest
     const start = (key.range?.[0] ?? 0) - indent.length
-    const after = rest.slice(endOfLine(rest, start))
+    const after = rest.slice(findLineEnd(rest, start))
     return after ? rest.slice(0, start) + after.replace(/^\r?\n/, "") : rest.slice(0, start).replace(/\r?\n$/, "")
   },
 } satisfies Omit<Edit, "file">
@@ -80,7 +80,7 @@ function readColumn(text: string, offset: number): string {
   return /^ */.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? ""
 }
 
-function endOfLine(text: string, offset: number): number {
+function findLineEnd(text: string, offset: number): number {
   return offset + text.slice(offset).search(/\r?\n|$/)
 }
 

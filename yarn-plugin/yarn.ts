@@ -2,7 +2,7 @@ import type * as Cli from "@yarnpkg/cli"
 import type * as Core from "@yarnpkg/core"
 import type * as FsLib from "@yarnpkg/fslib"
 import type * as LibZip from "@yarnpkg/libzip"
-import { type Contents, contentsFrom, type Read } from "../loader/package/entry-points.ts"
+import { type Contents, createContents, type Read } from "../loader/package/entry-points.ts"
 import { build } from "../loader/project/embedded.ts"
 
 interface Modules {
@@ -29,7 +29,7 @@ export interface Yarn
  */
 export const PROTOCOL = "ocp:"
 
-export function yarnFrom(require: Require): Yarn {
+export function loadYarn(require: Require): Yarn {
   const { structUtils, LinkType, MessageName, YarnVersion } = require("@yarnpkg/core")
   const [fslib, libzip] = [require("@yarnpkg/fslib"), require("@yarnpkg/libzip")]
   const isYarn3 = YarnVersion?.startsWith("3.") ?? false
@@ -70,7 +70,7 @@ export async function withFiles<T>(
     return packageFs.lstatSync(at).isDirectory() ? packageFs.readdirSync(at) : []
   }
   try {
-    return await use(contentsFrom(read, list), fetched)
+    return await use(createContents(read, list), fetched)
   } finally {
     fetched.releaseFs?.()
   }

@@ -26,13 +26,13 @@ export function readSkills(source: Source, declared: string[]): Asset[] {
     const folders = new Set(files.filter((file) => posix.basename(file) === "SKILL.md").map(posix.dirname))
     const owned = new Map<string, string[]>()
     for (const file of files) {
-      const owner = outermost(folders, posix.dirname(file))
+      const owner = findOutermost(folders, posix.dirname(file))
       if (!owner) source.leave(describeStray(file, root, folders), "it belongs to no skill")
       else if (!owned.get(owner)?.push(file)) owned.set(owner, [file])
     }
     return [...owned].flatMap(([folder, its]) => readSkill(source, folder, its) ?? [])
   })
-  return distinct("skill", skills, source)
+  return dedupe("skill", skills, source)
 }
 
 export function listCommands(source: Source, declared: string[]): Asset[] {
@@ -42,7 +42,7 @@ export function listCommands(source: Source, declared: string[]): Asset[] {
       return readCommand(source, file, posix.relative(root, file) || posix.basename(file)) ?? []
     }),
   )
-  return distinct("command", commands, source)
+  return dedupe("command", commands, source)
 }
 
 function listRoots(kind: string, declared: string[]): string[] {
@@ -50,9 +50,9 @@ function listRoots(kind: string, declared: string[]): string[] {
   return [...new Set([...usual, ...declared.map((each) => posix.join(each.replaceAll("\\", "/"), "."))])]
 }
 
-function outermost(folders: Set<string>, folder: string): string | undefined {
+function findOutermost(folders: Set<string>, folder: string): string | undefined {
   const parent = posix.dirname(folder)
-  return (parent === folder ? undefined : outermost(folders, parent)) ?? (folders.has(folder) ? folder : undefined)
+  return (parent === folder ? undefined : findOutermost(folders, parent)) ?? (folders.has(folder) ? folder : undefined)
 }
 
 /** The entry of the root that holds a file, unless that holds a skill too. */
@@ -72,7 +72,7 @@ function readSkill(source: Source, folder: string, files: string[]): Asset | und
     return source.leave(from, "its description is over 1,024 characters, and ZCode drops such a skill")
 
   const given = readText(fields ?? [], "name")
-  const name = folderName(given) || folderName(posix.basename(folder)) || "skill"
+  const name = toFolderName(given) || toFolderName(posix.basename(folder)) || "skill"
   const renamed =
     fields && name !== given ? [toField("name", name), ...fields.filter(({ key }) => key !== "name")] : fields
   const bytes = writeMarkdown({ fields: renamed, body })
@@ -96,7 +96,7 @@ function readCommand(source: Source, from: string, relative: string): Asset | un
     source.leave(from, `its "${key}" key is dropped`)
   if (/!`[^`]+`/.test(body))
     source.changed.push({ path: from, message: "ZCode asks the model to run its !`command`, and does not run it" })
-  const kept = fields.filter(({ key }) => COMMAND_KEYS.includes(key)).map(onOneLine)
+  const kept = fields.filter(({ key }) => COMMAND_KEYS.includes(key)).map(toOneLine)
   const bytes = writeMarkdown({ fields: kept, body })
   return { name, from, files: new Map([[`commands/${relative}`, { bytes, mode }]]) }
 }
@@ -114,18 +114,18 @@ function readDocument(source: Source, file: string): (Markdown & { mode: number 
   }
 }
 
-function onOneLine(field: Field): Field {
+function toOneLine(field: Field): Field {
   return Array.isArray(field.value) ? toField(field.key, field.value.join(", ")) : field
 }
 
 /** One segment of a path, in any script. */
-function folderName(name: string): string {
+function toFolderName(name: string): string {
   const words = name.replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "-")
   return /[\p{L}\p{N}](?:.{0,62}[\p{L}\p{M}\p{N}])?/u.exec(words)?.[0] ?? ""
 }
 
 /** One file that is reached by two paths is one asset. Two files with one name are refused. */
-function distinct(kind: string, assets: Asset[], source: Source): Asset[] {
+function dedupe(kind: string, assets: Asset[], source: Source): Asset[] {
   const byName = new Map<string, Asset>()
   const real = ({ from }: Asset): string | undefined => source.locate(from)
   for (const asset of assets) {

@@ -37,7 +37,7 @@ export function writeMarkdown({ fields, body }: Markdown): Buffer {
 
 export function toField(key: string, value: string): Field {
   const forms = value.includes("\n") ? [] : [value, `"${value}"`, `'${value}'`]
-  const form = forms.find((each) => unquoted(each) === value && parsed(`key: ${each}`) === value)
+  const form = forms.find((each) => unquote(each) === value && parseValue(`key: ${each}`) === value)
   // Even indented, a line of three dashes would end ZCode's front matter.
   const block = `|-\n${value.replace(/^[ \t]*---[ \t]*$/gm, "- - -").replace(/^(?=.)/gm, "  ")}`
   return { key, value, text: `${key}: ${form ?? block}` }
@@ -55,23 +55,23 @@ function readField(entry: string): Field | undefined {
   const rest = entry.slice(lead.length)
   const written = rest.trim()
   const text = `${key}:${rest}`
-  const value = parsed(`key:${rest.replace(/^(?=\S)/, " ")}`)
+  const value = parseValue(`key:${rest.replace(/^(?=\S)/, " ")}`)
   const isOneLine = !rest.includes("\n")
   // `argument-hint: [file]` is a list to YAML, and a text to its author and to ZCode.
-  if (isOneLine && typeof value !== "string") return { key, value: unquoted(written), text }
+  if (isOneLine && typeof value !== "string") return { key, value: unquote(written), text }
   if (value !== undefined && typeof value !== "string") return { key, value, text }
   const meant = (value ?? written.replace(/\s+/g, " ")).trim()
-  const isUnderstood = isOneLine ? unquoted(written) === meant : /^ \|[+-]?\n/.test(rest) && !rest.includes("---")
+  const isUnderstood = isOneLine ? unquote(written) === meant : /^ \|[+-]?\n/.test(rest) && !rest.includes("---")
   return isUnderstood ? { key, value: meant, text } : toField(key, meant)
 }
 
 /** The value of the one field of a YAML text, with every scalar a string. Undefined when it is not YAML. */
-function parsed(entry: string): unknown {
+function parseValue(entry: string): unknown {
   const document = parseDocument(`${entry}\n`, { schema: "failsafe", logLevel: "error", uniqueKeys: false })
   // Only `toJS` finds out that `*bold*` is an alias to nothing.
   return document.errors.length ? undefined : attempt(() => document.toJS().key ?? "")
 }
 
-function unquoted(text: string): string {
+function unquote(text: string): string {
   return (/^(["'])(.*)\1$/.exec(text)?.[2] ?? text).trim()
 }

@@ -4,7 +4,7 @@ import { zcode } from "../profiles/index.ts"
 import { listCommands, readSkills } from "./assets.ts"
 import { reportLeftovers } from "./leftovers.ts"
 import { MANIFEST, type Manifest, readDeclared, toSlug } from "./manifest.ts"
-import { checkOutput, jsonFile, writeOutput } from "./output.ts"
+import { checkOutput, toJsonFile, writeOutput } from "./output.ts"
 import { type File, type Remark, Source } from "./source.ts"
 
 export interface MigrateOptions {
@@ -60,7 +60,7 @@ export function migrate(folders: string[], options: MigrateOptions): Migration {
     for (const [file, content] of own) files.set(path.posix.join(folder, file), content)
     return { name, source: `./${folder}`, description, version }
   })
-  files.set(CATALOG, jsonFile({ name: marketplace, plugins: entries }))
+  files.set(CATALOG, toJsonFile({ name: marketplace, plugins: entries }))
   if (!options.dryRun) writeOutput(out, files, held)
   return { format: 1, tier: zcode.tier, out, marketplace, plugins, files: [...files.keys()] }
 }
@@ -79,7 +79,7 @@ function pack(source: Source, name: string | undefined): Packed {
   }
   return {
     manifest,
-    files: new Map([[MANIFEST, jsonFile(manifest)], ...[...skills, ...commands].flatMap(({ files }) => [...files])]),
+    files: new Map([[MANIFEST, toJsonFile(manifest)], ...[...skills, ...commands].flatMap(({ files }) => [...files])]),
     report: {
       name: manifest.name,
       source: source.root,

@@ -55,7 +55,7 @@ export function writeOutput(out: string, files: Map<string, File>, held: string[
     prune(path.dirname(path.join(out, file)), out)
   }
   const hashes = Object.fromEntries([...files].map(([name, { bytes }]) => [name, hashBytes(bytes)]))
-  for (const [name, file] of [[RECEIPT, jsonFile({ format: 1, files: hashes })] as const, ...files]) {
+  for (const [name, file] of [[RECEIPT, toJsonFile({ format: 1, files: hashes })] as const, ...files]) {
     const target = path.join(out, name)
     if (isSame(target, file)) continue
     viaDraft(target, (draft) => {
@@ -66,7 +66,7 @@ export function writeOutput(out: string, files: Map<string, File>, held: string[
   for (const folder of new Set([...files.keys()].map(path.dirname))) sweepDrafts(path.join(out, folder))
 }
 
-export function jsonFile(value: unknown): File {
+export function toJsonFile(value: unknown): File {
   return { bytes: Buffer.from(formatJson(value)), mode: 0o644 }
 }
 

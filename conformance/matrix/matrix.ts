@@ -1,6 +1,6 @@
 import { readJson } from "../../loader/fs/files.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { escaped, table } from "../markdown.ts"
+import { escapeMarkdown, table } from "../markdown.ts"
 
 /** The public table: each plugin on each host. */
 export interface Matrix {
@@ -55,7 +55,7 @@ export function formatMatrix(matrix: Matrix): string {
   const listResults = (plugin: string): string[] => hosts.map(({ id }) => toLabel(findCell(matrix, plugin, id)))
   const rows = [...tiers].map(([plugin, tier]) => [plugin, `${tier}: ${TIERS[tier]}`, ...listResults(plugin)])
   const notes = cells.flatMap(({ plugin, host, detail }) =>
-    detail ? `- ${escaped(`${plugin} on ${host}: ${detail}`)}\n` : [],
+    detail ? `- ${escapeMarkdown(`${plugin} on ${host}: ${detail}`)}\n` : [],
   )
   const head = ["Plugin", "Tier", ...hosts.map(({ id, version }) => `${id} ${version}`.trim())]
   return [table(head, rows), notes.join("")].filter(Boolean).join("\n")

@@ -40,8 +40,10 @@ export function observe(profile: HostProfile, subject?: Subject, ocp = false): P
       else host.configure({ plugin: subject ? [subject.spec] : [] })
       const { plugin } = parse(box.read(host.configFile) ?? "") as { plugin: string[] }
       const others = plugin.filter((spec) => spec !== subject?.spec)
-      host.configure({ plugin: [...others, witness(box, "before"), subject?.spec ?? [], witness(box, "after")].flat() })
-      const run = await host.run("Look at the notes.", { script: errands(host), args: ["--model", "mock/m"] })
+      host.configure({
+        plugin: [...others, writeWitness(box, "before"), subject?.spec ?? [], writeWitness(box, "after")].flat(),
+      })
+      const run = await host.run("Look at the notes.", { script: scriptCalls(host), args: ["--model", "mock/m"] })
       if (!run.isAgent) failure = `the host never asked the model: ${run.output.trim().slice(-300)}`
     } catch (error) {
       failure = getMessage(error)
@@ -49,14 +51,14 @@ export function observe(profile: HostProfile, subject?: Subject, ocp = false): P
     const noted = box.read("~/witness")?.split("\n").filter(Boolean) ?? []
     const { body = { model: "", messages: [] } } = box.model.requests.find(({ isAgent }) => isAgent) ?? {}
     const first = readRequest(JSON.parse(JSON.stringify(body).replaceAll(box.root, "")))
-    const facts = new Set(noted.map((line) => inUpstreamWords(JSON.parse(line), profile)))
+    const facts = new Set(noted.map((line) => toClassicFact(JSON.parse(line), profile)))
     const lines = splitLines(`${first.system}\n${first.text}`)
     return { facts, tools: listTools(first, profile), lines, failure }
   })
 }
 
 /** Calls that give the tool hooks something to see. */
-function errands(host: Host): Turn[] {
+function scriptCalls(host: Host): Turn[] {
   const { box } = host
   box.write({ "notes.txt": "old\n" })
   return [
@@ -69,7 +71,7 @@ function errands(host: Host): Turn[] {
 }
 
 /** A folder, because OpenCode 2.x takes no file from a plugin list. */
-function witness(box: Sandbox, name: "before" | "after"): string {
+function writeWitness(box: Sandbox, name: "before" | "after"): string {
   const module = JSON.stringify(pathToFileURL(builtFile("conformance/witness.js")))
   const folder = box.path(`~/witness-${name}`)
   box.write({ [`${folder}/index.js`]: `export { ${name} as default } from ${module}\n` })
@@ -81,7 +83,7 @@ function listTools(request: ModelRequest, profile: HostProfile): Map<string, Too
   return new Map(Object.entries(request.tools).map(([name, tool]) => [names.classicName(name), tool]))
 }
 
-function inUpstreamWords(fact: string, { agents }: HostProfile): string {
+function toClassicFact(fact: string, { agents }: HostProfile): string {
   const alias = Object.entries(agents?.aliases ?? {}).find(([, own]) => fact === `default agent ${own}`)
   return alias ? `default agent ${alias[0]}` : fact
 }

@@ -1,7 +1,7 @@
 import { memoize } from "../../loader/package/imports.ts"
 import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
-import { escaped, table } from "../markdown.ts"
+import { escapeMarkdown, table } from "../markdown.ts"
 import { requireSeal } from "../namespace.ts"
 import { listAdditions } from "./compare.ts"
 import { type Observation, observe } from "./observe.ts"
@@ -38,7 +38,7 @@ export async function surveyPlugins(specs: string[], hosts: HostProfile[], progr
   for (const subject of subjects) {
     const columns: Column[] = []
     for (const { profile, ocp } of starts) {
-      progress(`${escaped(subject.spec)} on ${profile.name}${ocp ? " with OCP" : ""}`)
+      progress(`${escapeMarkdown(subject.spec)} on ${profile.name}${ocp ? " with OCP" : ""}`)
       columns.push({ profile, ocp, seen: await observe(profile, subject, ocp) })
     }
     surveys.push(await compare(subject.spec, columns, observeBare))
@@ -83,6 +83,8 @@ export function formatSurvey({ plugin, columns, rows }: Survey): string {
   const body = rows.length
     ? table(["Adds", ...titles], lines)
     : "It added nothing, and no hook of its was called, on any host.\n"
-  const notes = columns.flatMap(({ failure }, at) => (failure ? `- ${escaped(`${titles[at]}: ${failure}`)}\n` : []))
-  return [`## ${escaped(plugin)}\n`, body, notes.join("")].filter(Boolean).join("\n")
+  const notes = columns.flatMap(({ failure }, at) =>
+    failure ? `- ${escapeMarkdown(`${titles[at]}: ${failure}`)}\n` : [],
+  )
+  return [`## ${escapeMarkdown(plugin)}\n`, body, notes.join("")].filter(Boolean).join("\n")
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import path from "node:path"
 import { isDeepStrictEqual } from "node:util"
-import { attempt, filesBelow, listNames, readJson, readText, toRelative } from "../fs/files.ts"
+import { attempt, listFilesBelow, listNames, readJson, readText, toRelative } from "../fs/files.ts"
 import { isFacade } from "../package/assets.ts"
 import { findPackage, type Lockfile, listDependencies } from "../package/dependencies.ts"
 import { ENTRY_FOLDER, readManifest, toPublished } from "../package/manifest.ts"
@@ -21,12 +21,12 @@ export interface Comparison {
  * tree also holds the real API, and is laid out differently.
  */
 export function compare(old: Tree, root: string, staged: { name: string; files: Checksums }): Comparison {
-  const [oldHashOf, newHashOf] = [lockedHashes(old.root), lockedHashes(root)]
+  const [findOldHash, findNewHash] = [readLockedHashes(old.root), readLockedHashes(root)]
   const installed = readReceipt(old.root)?.files
 
   function isSameRelease(before: string, after: string): boolean {
     if (readManifest(before)?.version !== readManifest(after)?.version) return false
-    const [oldHash, newHash] = [oldHashOf(before), newHashOf(after)]
+    const [oldHash, newHash] = [findOldHash(before), findNewHash(after)]
     if (newHash) return !oldHash || oldHash === newHash
     // A folder has no hash, and its version need not change when its code does.
     if (!installed) return hasSameFiles(before, after)
@@ -69,7 +69,7 @@ export function compare(old: Tree, root: string, staged: { name: string; files: 
 }
 
 /** By a package's folder: its commit or its tarball's integrity. */
-function lockedHashes(root: string): (folder: string) => string | undefined {
+function readLockedHashes(root: string): (folder: string) => string | undefined {
   const lockfile = readJson<Lockfile>(path.join(root, "package-lock.json"))
   return (folder) => {
     const { resolved = "", integrity } = lockfile?.packages?.[toRelative(root, folder)] ?? {}
@@ -90,7 +90,7 @@ function listChecksums(files: Checksums, root: string, folder: string): [string,
 /** A package's files, without those that installers change: npm renames `.gitignore`, and OCP adapts the manifest. */
 function listFiles(folder: string): string[] {
   const skipped = ["node_modules", "package.json", ENTRY_FOLDER]
-  return filesBelow(folder, (file) => skipped.includes(file) || /(^|\/)\.(git|npm)ignore$/.test(file))
+  return listFilesBelow(folder, (file) => skipped.includes(file) || /(^|\/)\.(git|npm)ignore$/.test(file))
 }
 
 /** A folder's copy also brings what it imports without declaring it. */

@@ -9,17 +9,17 @@ import type { HostProfile } from "../../profiles/types.ts"
 import { attempt, isDraft, isOwnerRunning, listPaths, readModifiedTime } from "../fs/files.ts"
 import { locateCache, type Tree } from "./layout.ts"
 
-const PATIENCE_MS = 60_000
+const TIMEOUT_MS = 60_000
 
 /** Waits while the host is installing into a folder of its cache, so as not to pull it away. */
-export async function hostInstallEnded(host: HostProfile, folder: string, env: Env): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS
-  while (installingSince(host, folder, env) && Date.now() < deadline) await delay(50)
+export async function waitForHostInstall(host: HostProfile, folder: string, env: Env): Promise<void> {
+  const deadline = Date.now() + TIMEOUT_MS
+  while (findInstallStart(host, folder, env) && Date.now() < deadline) await delay(50)
 }
 
 /** Whether the host is still unpacking a tree. Half a package would be read wrong, and then count as adapted. */
 export function isUnfinished(host: HostProfile, { root }: Tree, env: Env): boolean {
-  const since = installingSince(host, host.cache.layout === "plain" ? root : path.dirname(root), env)
+  const since = findInstallStart(host, host.cache.layout === "plain" ? root : path.dirname(root), env)
   // Arborist writes this file last, just before it announces the end.
   return since !== undefined && readModifiedTime(path.join(root, "node_modules/.package-lock.json")) < since
 }
@@ -31,7 +31,7 @@ export function findEmptyFolders(host: HostProfile, env: Env): string[] {
   const top = listPaths(locateCache(host, env)).filter((folder) => !isDraft(path.basename(folder)))
   const folders = top.flatMap((folder) => (path.basename(folder).startsWith("@") ? listPaths(folder) : folder))
   return folders.filter(
-    (folder) => !existsSync(`${folder}/package.json`) && holdsNoFile(folder) && !installingSince(host, folder, env),
+    (folder) => !existsSync(`${folder}/package.json`) && holdsNoFile(folder) && !findInstallStart(host, folder, env),
   )
 }
 
@@ -41,8 +41,8 @@ export function removeEmpty(folder: string): void {
   attempt(() => rmdirSync(folder))
 }
 
-/** Every host of the family keeps a lock for each install, named by a hash of the folder, with its process id inside. */
-function installingSince(host: HostProfile, folder: string, env: Env): number | undefined {
+/** Every host keeps a lock for each install, named by a hash of the folder, with its process id inside. */
+function findInstallStart(host: HostProfile, folder: string, env: Env): number | undefined {
   const locks = path.join(locateFolders(host, env).state, "locks")
   if (!existsSync(locks)) return undefined
   const name = createHash("sha1").update(`npm-install:${folder}`).digest("hex")

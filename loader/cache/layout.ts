@@ -37,7 +37,7 @@ export function locateCache(host: HostProfile, env: Env, paths: typeof path = pa
 export function locateSpec(host: HostProfile, spec: string, role: Role, env: Env, paths: typeof path = path): string {
   const numbered = host.cache.layout === "numbered"
   let name = splitSpec(spec).name === spec && (numbered || role === "plugin") ? `${spec}@latest` : spec
-  if (numbered && isGit(spec)) name = gitFolder(spec)
+  if (numbered && isGit(spec)) name = nameGitFolder(spec)
   if (paths.sep === "\\") name = name.replace(/[<>:"|?*\p{Cc}]/gu, "_")
 
   const cache = locateCache(host, env, paths)
@@ -59,11 +59,11 @@ export function findInstalledTree(host: HostProfile, spec: string, role: Role, e
 
 /** Where the current tree of a spec's folder is, or would be. */
 export function locateRoot(host: HostProfile, folder: string): string {
-  return host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder)))
+  return host.cache.layout === "plain" ? folder : path.join(folder, String(findHighestNumber(folder)))
 }
 
 /** Every tree in a cache, whatever asked for it: plugins, providers, language servers, formatters. */
-export function allTrees(cache: string): Tree[] {
+export function findAllTrees(cache: string): Tree[] {
   const below = (folder: string, depth: number): Tree[] => {
     const names = listNames(folder)
     if (depth > 0 && names.includes("node_modules")) {
@@ -76,7 +76,7 @@ export function allTrees(cache: string): Tree[] {
   return below(cache, 0)
 }
 
-export function highestNumber(folder: string): number {
+export function findHighestNumber(folder: string): number {
   const numbers = listNames(folder).filter((name) => /^\d+$/.test(name))
   return Math.max(0, ...numbers.map(Number))
 }
@@ -88,7 +88,7 @@ export function findTree(root: string, name?: string): Tree | undefined {
   return isInside(root, folder) && existsSync(path.join(folder, "package.json")) ? { root, package: folder } : undefined
 }
 
-function gitFolder(spec: string): string {
+function nameGitFolder(spec: string): string {
   const repository = decodeURIComponent(spec.replace(/#.*/s, "").replace(/%(?![0-7][\da-f])/gi, "%25"))
   const last = repository.replace(/\.git$/i, "").replace(/^.*[/:\\]/s, "")
   const slug = last.replace(/[^\w.-]+/g, "-").replace(/^-+|-+$/g, "") || "repository"

@@ -16,7 +16,7 @@ import {
 } from "node:fs"
 import path from "node:path"
 import { crc32 } from "node:zlib"
-import { attempt, filesBelow, isDraft, remove, viaDraft } from "../fs/files.ts"
+import { attempt, isDraft, listFilesBelow, remove, viaDraft } from "../fs/files.ts"
 import { isFacade } from "../package/assets.ts"
 import { ENTRY_FOLDER } from "../package/manifest.ts"
 import { getPackageName, type Tree } from "./layout.ts"
@@ -37,7 +37,7 @@ export function listOwnFiles(tree: Tree): string[] {
   const installed = readReceipt(tree.root)?.files
   const manifest = `node_modules/${getPackageName(tree)}/package.json`
   const installers = [".ocp", "package.json", ...LOCKFILES, manifest]
-  return filesBelow(tree.root, (file) => installers.includes(file) || isGenerated(file)).filter((file) => {
+  return listFilesBelow(tree.root, (file) => installers.includes(file) || isGenerated(file)).filter((file) => {
     const at = path.join(tree.root, file)
     const stats = lstatSync(at)
     const isNewer = Math.max(stats.mtimeMs, wasMoved ? 0 : stats.birthtimeMs) > (end?.mtimeMs ?? 0)
@@ -74,7 +74,7 @@ export function carryOwnFiles(
     .filter((file) => !haveSameBytes(path.join(old.root, file), path.join(root, file)))
     .map((file) => ({ file, stays: attempt(() => fits(file)) }))
   for (const { file, stays } of dryRun ? [] : plan) {
-    const place = stays ? file : freeName(`${SET_ASIDE}/${file.replace(/^node_modules\//, "")}`, [old.root, root])
+    const place = stays ? file : findFreeName(`${SET_ASIDE}/${file.replace(/^node_modules\//, "")}`, [old.root, root])
     carry(path.join(old.root, file), path.join(root, place))
     markAsOwn(root, place)
   }
@@ -87,7 +87,7 @@ export function unshareFiles(tree: Tree): void {
   const isShared = (file: string): boolean => (lstatSync(at(file), { throwIfNoEntry: false })?.nlink ?? 0) > 1
   if (!isShared(LOCKFILE) || !existsSync(at(RECEIPT))) return
   const own = listOwnFiles(tree)
-  const shared = filesBelow(tree.root, (file) => file === LOCKFILE).filter(isShared)
+  const shared = listFilesBelow(tree.root, (file) => file === LOCKFILE).filter(isShared)
   // The copies are new files, so the install now ends after them.
   for (const file of [...shared, LOCKFILE, RECEIPT]) viaDraft(at(file), (draft) => copyFileSync(at(file), draft))
   for (const file of own) markAsOwn(tree.root, file)
@@ -122,8 +122,8 @@ function markAsOwn(root: string, file: string): void {
   lutimesSync(path.join(root, file), time, time)
 }
 
-function freeName(file: string, roots: string[]): string {
-  return roots.some((root) => existsSync(path.join(root, file))) ? freeName(`${file}~`, roots) : file
+function findFreeName(file: string, roots: string[]): string {
+  return roots.some((root) => existsSync(path.join(root, file))) ? findFreeName(`${file}~`, roots) : file
 }
 
 function carry(source: string, target: string): void {

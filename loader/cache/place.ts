@@ -16,8 +16,8 @@ import {
 import type { OnFailure } from "../fs/rollback.ts"
 import { readMarker, tryManifest } from "../package/manifest.ts"
 import {
+  findHighestNumber,
   findInstalledTree,
-  highestNumber,
   listRoles,
   locateCache,
   locateRoot,
@@ -48,14 +48,14 @@ export function place(tree: string, root: string, backupDir: string, cache: stri
 }
 
 /** A running 2.x service goes on using the tree it has loaded, and the host clears old numbers itself. */
-export function nextRoot(host: HostProfile, folder: string): string {
-  return host.cache.layout === "plain" ? folder : path.join(folder, String(highestNumber(folder) + 1))
+export function locateNextRoot(host: HostProfile, folder: string): string {
+  return host.cache.layout === "plain" ? folder : path.join(folder, String(findHighestNumber(folder) + 1))
 }
 
 /** The trees that a new one takes the place of, whole or damaged: the spec's own, and the second loader's. */
-export function replacedTrees(order: Wanted & { host: HostProfile }, name: string, env: Env): Tree[] {
-  const { host, spec } = order
-  const roots = listRoles(host, order).map((each) => locateRoot(host, locateSpec(host, spec, each, env)))
+export function findReplacedTrees(request: Wanted & { host: HostProfile }, name: string, env: Env): Tree[] {
+  const { host, spec } = request
+  const roots = listRoles(host, request).map((each) => locateRoot(host, locateSpec(host, spec, each, env)))
   const trees = roots.map((root) => ({ root, package: path.join(root, "node_modules", name) }))
   return trees.filter((tree) => existsSync(tree.root) && !isLinked(tree))
 }

@@ -10,9 +10,9 @@ import { attempt, isInside, isLink, toRelative } from "../fs/files.ts"
 import { mayBeForHosts } from "../package/apply.ts"
 import { readMarker, tryManifest } from "../package/manifest.ts"
 import {
-  allTrees,
+  findAllTrees,
+  findHighestNumber,
   findInstalledTree,
-  highestNumber,
   LIBRARIES,
   listRoles,
   locateCache,
@@ -44,7 +44,7 @@ export function findWantedTrees(host: HostProfile, wanted: Wanted[], env: Env): 
     )
     return found.map((tree) => ({ ...findOwner(tree, locateCache(host, env)), provider: role === "provider" }))
   })
-  return distinct(trees)
+  return dedupe(trees)
 }
 
 /**
@@ -56,18 +56,18 @@ export function findAdaptableTrees(host: HostProfile, wanted: Wanted[], env: Env
   const roles = new Map(
     wanted.flatMap(({ spec, role }) => attempt(() => [[locateSpec(host, spec, role, env), role] as const]) ?? []),
   )
-  const others = allTrees(cache).flatMap((tree) => {
+  const others = findAllTrees(cache).flatMap((tree) => {
     const folder = toRelative(cache, tree.root)
     const role = roles.get(path.dirname(tree.root))
     // Only a plugin's folder always carries its version.
     const isPluginFolder = host.cache.layout === "plain" && splitSpec(folder).source !== ""
     const isSuperseded =
-      host.cache.layout === "numbered" && Number(path.basename(tree.root)) < highestNumber(path.dirname(tree.root))
+      host.cache.layout === "numbered" && Number(path.basename(tree.root)) < findHighestNumber(path.dirname(tree.root))
     if (folder.startsWith(LIBRARIES) || isSuperseded) return []
     const counts = role || isPluginFolder || readMarker(tryManifest(tree.package)) || mayBeForHosts(tree.package)
     return counts ? [{ ...findOwner(tree, cache), provider: role === "provider" }] : []
   })
-  return distinct([...others, ...findWantedTrees(host, wanted, env)])
+  return dedupe([...others, ...findWantedTrees(host, wanted, env)])
 }
 
 /** A second tree is a link to the first one's package, which is where the entries go. */
@@ -79,7 +79,7 @@ function findOwner(tree: Tree, cache: string): Tree {
   return { root: folder.slice(0, folder.lastIndexOf(`${path.sep}node_modules${path.sep}`)), package: folder }
 }
 
-function distinct(trees: Adaptable[]): Adaptable[] {
+function dedupe(trees: Adaptable[]): Adaptable[] {
   const byFolder = new Map<string, Adaptable>()
   for (const tree of trees)
     byFolder.set(tree.package, { ...tree, provider: tree.provider || !!byFolder.get(tree.package)?.provider })

@@ -6,13 +6,13 @@ import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { type Place, type Source, scannedFolders } from "../../runtime/config/layers.ts"
 import { ConfigEditor } from "../config/editor.ts"
-import { getScope, type Request, readOriginal } from "../config/list-request.ts"
+import { getScope, type ListRequest, readOriginal } from "../config/list-request.ts"
 import { listScripts } from "../config/plugin-files.ts"
 import { isIgnored, listPlugins } from "../config/plugin-list.ts"
 import { resolveRealPath } from "../fs/files.ts"
 
 /** The plugins that a host lists, each for the scope that it has there. One that both scopes list comes twice. */
-export function requestsFrom(source: HostProfile, place: Place): Request[] {
+export function listRequestsToBring(source: HostProfile, place: Place): ListRequest[] {
   const editor = new ConfigEditor(place)
   const files = editor.layers(source).filter(({ file }) => file)
   const inProject = files.filter(({ scope }) => scope === "project")
@@ -35,7 +35,7 @@ export function requestsFrom(source: HostProfile, place: Place): Request[] {
  * The source's folders with plugin or tool files that `host` would not see. The files stay where they are, beside what
  * they import, and the host plugin runs them from there.
  */
-export function foldersFrom(source: HostProfile, host: HostProfile, place: Place): Source[] {
+export function findFoldersToBring(source: HostProfile, host: HostProfile, place: Place): Source[] {
   const dots = scannedFolders(host, place, host.paths.compatProjectDirs).filter(({ scope }) => scope === "project")
   const seen = [...scannedFolders(host, place), ...dots].map(({ folder }) => resolveRealPath(folder))
   return scannedFolders(source, place).filter(

@@ -11,11 +11,11 @@ import { readText, remove } from "../fs/files.ts"
 import { allOrNothing, type OnFailure } from "../fs/rollback.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { isHostPluginCurrent, writeHostPlugin } from "../host-plugin/files.ts"
-import { markerToWrite } from "../host-plugin/first-start.ts"
+import { planMarker } from "../host-plugin/first-start.ts"
 import { planStandby } from "../host-plugin/standby.ts"
 import { planStarter, removeStarter } from "../host-plugin/starter.ts"
 import { chooseSettings, type Job } from "./job.ts"
-import { locked } from "./lock.ts"
+import { withLock } from "./lock.ts"
 import type { StagedTrees } from "./stage-trees.ts"
 
 /** What a command wants of its hosts' configs. */
@@ -83,7 +83,7 @@ export async function commit(job: Job, intent: Intent, trees?: StagedTrees): Pro
       if (!readState(locateHostPlugin(host, job.env))?.isUnlisted) removeStarter(host, job.env)
     changes.forEach(job.changed)
   }
-  await locked(job, () => allOrNothing(write))
+  await withLock(job, () => allOrNothing(write))
 }
 
 function planHostPlugin(
@@ -96,7 +96,7 @@ function planHostPlugin(
   const known = hostPlugins.get(folder) ?? readState(folder)
   const isListed = editor.listed(host).some(isHostPlugin)
   const starter = intent.keepLists && !isListed ? planStarter(host, job.env) : undefined
-  const marker = starter ? undefined : markerToWrite(host, editor.place)
+  const marker = starter ? undefined : planMarker(host, editor.place)
   const isNew = (each: Brought): boolean => !known?.brought?.some((old) => isDeepStrictEqual(old, each))
   const added = intent.bring?.(host).filter(isNew) ?? []
   const gone = known?.brought?.filter((each) => !existsSync(each.folder)) ?? []

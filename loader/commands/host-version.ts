@@ -20,7 +20,7 @@ type Known = Record<string, { stamp: string; version: string }>
 /** Every host is an executable with Bun inside it, many times this size. */
 const SMALLEST_HOST = 16 * 1024 * 1024
 
-export function hostVersions(env: Env): HostVersions {
+export function openHostVersions(env: Env): HostVersions {
   const file = path.join(ownCache(env), "hosts.json")
   const learnt: Known = {}
   const answers = new Map<string, string | undefined>()
@@ -37,7 +37,7 @@ export function hostVersions(env: Env): HostVersions {
         size >= SMALLEST_HOST && supportedHosts.some((host) => host.program.names.includes(programName(real)))
       const remembered = isHost ? known()[real] : undefined
       if (remembered?.stamp === stamp) return remembered.version
-      const packaged = packagedVersion(real)
+      const packaged = readPackagedVersion(real)
       if (packaged) return packaged
       if (!answers.has(program)) answers.set(program, await ask(program, env))
       const version = answers.get(program)
@@ -52,7 +52,7 @@ export function hostVersions(env: Env): HostVersions {
 }
 
 /** A host that was installed from npm lies in `bin/`, beside a manifest that has the answer. */
-function packagedVersion(program: string): string | undefined {
+function readPackagedVersion(program: string): string | undefined {
   const { name = "", version = "" } = tryManifest(path.join(program, "../..")) ?? {}
   return /^opencode-(ai$|linux|darwin|windows)/.test(name) || isInHostScope(name) ? extractVersion(version) : undefined
 }

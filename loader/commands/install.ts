@@ -9,13 +9,13 @@ import { listLibraries } from "../cache/libraries.ts"
 import type { Change } from "../config/change.ts"
 import type { ConfigEditor } from "../config/editor.ts"
 import type { Brought } from "../config/host-plugin-state.ts"
-import { findListed, listRequest, type Request } from "../config/list-request.ts"
+import { findListed, type ListRequest, listRequest } from "../config/list-request.ts"
 import { listCompatFolders } from "../config/plugin-files.ts"
-import { toPluginId, unredacted } from "../config/plugin-list.ts"
+import { toPluginId, unredact } from "../config/plugin-list.ts"
 import { hasTuiHalf, toTuiProfile } from "../config/tui-half.ts"
 import { attempt, isInside } from "../fs/files.ts"
 import { tryManifest } from "../package/manifest.ts"
-import { foldersFrom, requestsFrom } from "./bring.ts"
+import { findFoldersToBring, listRequestsToBring } from "./bring.ts"
 import { commit, type Intent, prepare } from "./commit.ts"
 import type { Job } from "./job.ts"
 import { adaptInstalled } from "./setup.ts"
@@ -35,11 +35,11 @@ export async function install(typed: string[], job: InstallJob): Promise<void> {
   const requests = await collectRequests(typed, job)
   const listAll = (editor: ConfigEditor, host: HostProfile): Change[] =>
     requests.flatMap((request) => listRequest(request, editor, host))
-  const hostPlugin: Intent["hostPlugin"] = { keepLists: job.project, bring: (host) => broughtTo(host, job) }
+  const hostPlugin: Intent["hostPlugin"] = { keepLists: job.project, bring: (host) => listBrought(host, job) }
 
   const drafted = prepare(job, { hostPlugin, edit: listAll }).editor
-  const orders = job.hosts.flatMap((host) => planInstalls(requests, drafted, host, job))
-  await withStagedTrees(orders, job, (trees) => {
+  const installs = job.hosts.flatMap((host) => planInstalls(requests, drafted, host, job))
+  await withStagedTrees(installs, job, (trees) => {
     if (trees.failures[0]) throw trees.failures[0].error
     const edit: Intent["edit"] = (editor, host) => [
       ...listAll(editor, host),
@@ -51,12 +51,12 @@ export async function install(typed: string[], job: InstallJob): Promise<void> {
 }
 
 /** One for each plugin and scope. What is typed replaces what `--from` brings. */
-async function collectRequests(typed: string[], job: InstallJob): Promise<Request[]> {
-  const specs = await Promise.all(typed.map((each) => toSpec(unredacted(each, job.hosts, job), job)))
-  const brought = job.from ? requestsFrom(job.from, job) : []
-  const all = [...brought, ...specs.map((spec): Request => ({ spec, scope: "global" }))]
-  const scoped = all.map((request): Request => (job.project ? { ...request, scope: "project" } : request))
-  const toKey = ({ scope, spec }: Request): string => `${scope} ${toPluginId(spec, job.cwd)}`
+async function collectRequests(typed: string[], job: InstallJob): Promise<ListRequest[]> {
+  const specs = await Promise.all(typed.map((each) => toSpec(unredact(each, job.hosts, job), job)))
+  const brought = job.from ? listRequestsToBring(job.from, job) : []
+  const all = [...brought, ...specs.map((spec): ListRequest => ({ spec, scope: "global" }))]
+  const scoped = all.map((request): ListRequest => (job.project ? { ...request, scope: "project" } : request))
+  const toKey = ({ scope, spec }: ListRequest): string => `${scope} ${toPluginId(spec, job.cwd)}`
   return [...new Map(scoped.map((request) => [toKey(request), request])).values()]
 }
 
@@ -81,22 +81,22 @@ async function importsFromOutside(folder: string): Promise<boolean> {
   return !!plugin?.scripts.some((file) => !isInside(plugin.root, file))
 }
 
-function broughtTo(host: HostProfile, job: InstallJob): Brought[] {
-  return (job.from ? foldersFrom(job.from, host, job) : []).map(({ folder, scope }) => {
+function listBrought(host: HostProfile, job: InstallJob): Brought[] {
+  return (job.from ? findFoldersToBring(job.from, host, job) : []).map(({ folder, scope }) => {
     if (scope === "project") return { folder, project: path.dirname(folder) }
     return job.project ? { folder, project: projectRoot(host, job) } : { folder }
   })
 }
 
 /** As the host's own installer does, under the spec that the main config has, so that both halves come from one tree. */
-function listTuiHalves(requests: Request[], editor: ConfigEditor, host: HostProfile, trees: StagedTrees): Change[] {
+function listTuiHalves(requests: ListRequest[], editor: ConfigEditor, host: HostProfile, trees: StagedTrees): Change[] {
   const tui = toTuiProfile(host)
   return requests.flatMap((request) => {
     const entry = findListed(request, editor, host)
     if (!tui || !entry || entry.isFile) return []
     const { spec } = entry
     const installed = findInstalledTree(host, spec, "plugin", editor.place.env)
-    const manifest = trees.manifestOf(spec) ?? (installed && tryManifest(installed.package))
+    const manifest = trees.findManifest(spec) ?? (installed && tryManifest(installed.package))
     if (!hasTuiHalf(manifest)) return []
     const { scope } = request
     const written = entry.layer.file && editor.copyOf(entry, "spec")
@@ -107,10 +107,17 @@ function listTuiHalves(requests: Request[], editor: ConfigEditor, host: HostProf
 }
 
 /** The trees that the edited configs call for. A local source is read again each time, since its files may have changed. */
-function planInstalls(requests: Request[], editor: ConfigEditor, host: HostProfile, job: InstallJob): InstallRequest[] {
+function planInstalls(
+  requests: ListRequest[],
+  editor: ConfigEditor,
+  host: HostProfile,
+  job: InstallJob,
+): InstallRequest[] {
   const entries = requests.flatMap((request) => findListed(request, editor, host) ?? [])
   const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
-  const folders = job.from ? [...broughtTo(host, job).map(({ folder }) => folder), ...listCompatFolders(host, job)] : []
+  const folders = job.from
+    ? [...listBrought(host, job).map(({ folder }) => folder), ...listCompatFolders(host, job)]
+    : []
   const wanted = new Map([...plugins, ...folders.flatMap(listLibraries)].map((each) => [each.role + each.spec, each]))
   return [...wanted.values()].flatMap(({ spec, role }): InstallRequest[] => {
     const fresh = splitSpec(spec).source.startsWith("file:")

@@ -8,7 +8,7 @@ import type { Job } from "./job.ts"
 const STALE_MS = 4_000
 
 /** Runs `action` while no other OCP command changes these hosts. */
-export async function locked<T>({ hosts, env }: Pick<Job, "hosts" | "env">, action: () => T): Promise<T> {
+export async function withLock<T>({ hosts, env }: Pick<Job, "hosts" | "env">, action: () => T): Promise<T> {
   const { lock } = (await import("proper-lockfile")).default
   const releases: (() => Promise<void>)[] = []
   try {

@@ -6,7 +6,7 @@ import { locateCache, locateSpec } from "../cache/layout.ts"
 import { discard } from "../cache/place.ts"
 import type { Change } from "../config/change.ts"
 import { ConfigEditor } from "../config/editor.ts"
-import { isHostPlugin, type Listed, listProviders, toPluginId, unredacted } from "../config/plugin-list.ts"
+import { isHostPlugin, type Listed, listProviders, toPluginId, unredact } from "../config/plugin-list.ts"
 import { toTuiProfile } from "../config/tui-half.ts"
 import { commit, prepare } from "./commit.ts"
 import type { Job } from "./job.ts"
@@ -49,7 +49,7 @@ function removeTrees(host: HostProfile, spec: string, job: Job): void {
 
 /** The ids of the plugins that the user has named. Each has to be among `listed`. */
 export function toListedIds(names: string[], listed: string[], job: Job): string[] {
-  const ids = names.map((name) => toPluginId(unredacted(name, job.hosts, job), job.cwd))
+  const ids = names.map((name) => toPluginId(unredact(name, job.hosts, job), job.cwd))
   const unknown = ids.find((id) => !listed.includes(id))
   if (unknown === undefined) return ids
   const message = `${redact(unknown)} is not a plugin of ${job.hosts.map((host) => host.name).join(" or ")}.`

@@ -4,7 +4,7 @@ import { OcpError } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { configLayers } from "../../runtime/config/layers.ts"
 import { findEmptyFolders, isUnfinished, removeEmpty } from "../cache/host-locks.ts"
-import { allTrees, findInstalledTree, findTree, getPackageName, locateCache, type Tree } from "../cache/layout.ts"
+import { findAllTrees, findInstalledTree, findTree, getPackageName, locateCache, type Tree } from "../cache/layout.ts"
 import { listNeededLibraries } from "../cache/libraries.ts"
 import { unshareFiles } from "../cache/own-files.ts"
 import { findAdaptableTrees, listWanted } from "../cache/trees.ts"
@@ -17,17 +17,17 @@ import { chooseSettings, type Job } from "./job.ts"
 import { type InstallRequest, withStagedTrees } from "./stage-trees.ts"
 
 /** Picks the configured packages to install, and says how. */
-type Select = (order: InstallRequest) => InstallRequest | undefined
+type Select = (request: InstallRequest) => InstallRequest | undefined
 
 /** Adds the host plugin, and adapts all that the hosts are configured to load. One plugin's failure stops no other. */
 export async function setUp(job: Job, select?: Select): Promise<void> {
   const intent: Intent = { hostPlugin: {} }
-  const ifMissing: Select = (order) =>
-    findInstalledTree(order.host, order.spec, order.role, job.env) ? undefined : order
-  const orders = job.hosts.flatMap((host) => planInstalls(host, job, select ?? ifMissing))
+  const ifMissing: Select = (request) =>
+    findInstalledTree(request.host, request.spec, request.role, job.env) ? undefined : request
+  const requests = job.hosts.flatMap((host) => planInstalls(host, job, select ?? ifMissing))
   // A config or folder that cannot be written is refused before the first download.
-  if (orders.length) prepare(job, intent)
-  await withStagedTrees(orders, job, (trees) => {
+  if (requests.length) prepare(job, intent)
+  await withStagedTrees(requests, job, (trees) => {
     trees.failures.forEach(job.failed)
     return commit(job, intent, trees)
   })
@@ -75,7 +75,7 @@ export function setUpFolder(folder: string, job: Job): void {
 /** `folder` is a project or an install tree, whose dependencies count, or else a cache of such trees. */
 export function listTrees(folder: string): Tree[] {
   if (!existsSync(folder)) throw new OcpError("OCP_NO_FOLDER", `${folder} does not exist.`, "Check the value of --dir.")
-  if (!existsSync(path.join(folder, "node_modules"))) return allTrees(folder)
+  if (!existsSync(path.join(folder, "node_modules"))) return findAllTrees(folder)
   const { dependencies, devDependencies } = readManifest(folder) ?? {}
   return Object.keys({ ...dependencies, ...devDependencies }).flatMap((each) => findTree(folder, each) ?? [])
 }

@@ -4,10 +4,10 @@ import path from "node:path"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { compare } from "../cache/compare-trees.ts"
-import { hostInstallEnded } from "../cache/host-locks.ts"
+import { waitForHostInstall } from "../cache/host-locks.ts"
 import { findInstalledTree, locateCache, locateSpec, type Wanted } from "../cache/layout.ts"
 import { carryOwnFiles, SET_ASIDE } from "../cache/own-files.ts"
-import { linkSecondTree, nextRoot, place, replacedTrees, stampCache } from "../cache/place.ts"
+import { findReplacedTrees, linkSecondTree, locateNextRoot, place, stampCache } from "../cache/place.ts"
 import { writeReceipt } from "../cache/receipt.ts"
 import type { Failure } from "../config/change.ts"
 import { attempt, cloneFolder, nameDraft, prune, remove, removeWhole, sweepDrafts } from "../fs/files.ts"
@@ -35,11 +35,11 @@ export interface StagedTrees {
   failures: Failure[]
   /** Moves them into place. The caller holds the lock. */
   commit(onFailure: OnFailure): void
-  manifestOf(spec: string): Manifest | undefined
+  findManifest(spec: string): Manifest | undefined
 }
 
 interface Ready {
-  order: InstallRequest
+  request: InstallRequest
   root: string
   staged: Staged
 }
@@ -51,7 +51,7 @@ const PARALLEL_INSTALLS = 16
  * committed is deleted afterwards, so after a failure the caches are as they were.
  */
 export async function withStagedTrees(
-  orders: InstallRequest[],
+  requests: InstallRequest[],
   job: Job,
   use: (trees: StagedTrees) => Promise<void>,
 ): Promise<void> {
@@ -62,39 +62,39 @@ export async function withStagedTrees(
   const failures: Failure[] = []
 
   async function build(spec: string): Promise<void> {
-    const group = orders.filter((order) => order.spec === spec)
+    const group = requests.filter((request) => request.spec === spec)
     try {
       const roots = group.map(({ host }) => path.join(nameDraft(getStagingDir(host)), "tree"))
       const [first = "", ...copies] = roots
       const staged = await (await job.installer()).stage(
         spec,
         first,
-        group.some((order) => order.latest),
+        group.some((request) => request.latest),
       )
-      for (const { host, role } of group) await hostInstallEnded(host, locateSpec(host, spec, role, job.env), job.env)
+      for (const { host, role } of group) await waitForHostInstall(host, locateSpec(host, spec, role, job.env), job.env)
       for (const copy of copies) cloneFolder(first, copy)
-      for (const [index, order] of group.entries())
-        ready.push(finish({ order, root: roots[index] as string, staged }, job))
+      for (const [index, request] of group.entries())
+        ready.push(finish({ request, root: roots[index] as string, staged }, job))
     } catch (error) {
       for (const { host } of group) failures.push({ host, subject: spec, error })
     }
   }
 
-  const specs = new Set(orders.map((order) => order.spec)).values()
+  const specs = new Set(requests.map((request) => request.spec)).values()
   const worker = async (): Promise<void> => {
     for (const spec of specs) await build(spec)
   }
   await Promise.all(Array.from({ length: PARALLEL_INSTALLS }, worker))
-  ready.sort((a, b) => orders.indexOf(a.order) - orders.indexOf(b.order))
+  ready.sort((a, b) => requests.indexOf(a.request) - requests.indexOf(b.request))
 
   try {
     await use({
       count: ready.length,
       failures,
       commit(onFailure) {
-        for (const each of ready) deliver(each, getStagingDir(each.order.host), job, onFailure)
+        for (const each of ready) deliver(each, getStagingDir(each.request.host), job, onFailure)
       },
-      manifestOf: (spec) => ready.find(({ order }) => order.spec === spec)?.staged.inspected?.manifest,
+      findManifest: (spec) => ready.find(({ request }) => request.spec === spec)?.staged.inspected?.manifest,
     })
   } finally {
     for (const [host, folder] of stagingDirs) {
@@ -115,38 +115,38 @@ function openStagingDir(host: HostProfile, { env, dryRun }: Job): string {
 }
 
 function finish(ready: Ready, job: Job): Ready {
-  const { order, root, staged } = ready
-  assertWritable(locateSpec(order.host, order.spec, order.role, job.env))
-  const settings = { ...chooseSettings(order.host, job), provider: order.role === "provider" }
+  const { request, root, staged } = ready
+  assertWritable(locateSpec(request.host, request.spec, request.role, job.env))
+  const settings = { ...chooseSettings(request.host, job), provider: request.role === "provider" }
   const options = { ...settings, tree: root, inspected: staged.inspected }
-  if (order.role !== "library") apply(path.join(root, "node_modules", staged.name), job.assets, options)
-  writeReceipt(root, { format: 1, onBehalf: order.onBehalf ?? false, files: staged.files })
+  if (request.role !== "library") apply(path.join(root, "node_modules", staged.name), job.assets, options)
+  writeReceipt(root, { format: 1, onBehalf: request.onBehalf ?? false, files: staged.files })
   return ready
 }
 
-function deliver({ order, root, staged }: Ready, backupDir: string, job: Job, onFailure: OnFailure): void {
-  const { host, spec, role } = order
+function deliver({ request, root, staged }: Ready, backupDir: string, job: Job, onFailure: OnFailure): void {
+  const { host, spec, role } = request
   const folder = locateSpec(host, spec, role, job.env)
   const installed = findInstalledTree(host, spec, role, job.env)
   // Undefined also for a tree whose manifest is damaged.
   const before = installed && attempt(() => readManifest(installed.package)?.version ?? "")
   // Another command, or the host, may have installed it in the meantime.
-  if (installed && before !== undefined && (!order.fresh || compare(installed, root, staged).isUnchanged())) {
-    if (order.fresh && renewFacades(installed.root, root, job))
+  if (installed && before !== undefined && (!request.fresh || compare(installed, root, staged).isUnchanged())) {
+    if (request.fresh && renewFacades(installed.root, root, job))
       job.changed({ host, action: "updated", subject: `the facades of ${staged.name}`, path: folder })
     return
   }
 
-  const setAside = replacedTrees(order, staged.name, job.env).flatMap((old) => {
+  const setAside = findReplacedTrees(request, staged.name, job.env).flatMap((old) => {
     // What the second loader's copy wrote does not replace what the first one did.
     const isSamePackage = old.root === installed?.root ? compare(old, root, staged).isSamePackage : () => false
     return carryOwnFiles(old, root, isSamePackage, job.dryRun)
   })
-  const target = nextRoot(host, folder)
+  const target = locateNextRoot(host, folder)
   if (!job.dryRun) {
     stampCache(host, job.env, onFailure)
     onFailure(place(root, target, backupDir, locateCache(host, job.env)))
-    linkSecondTree(host, order, job.env, onFailure)
+    linkSecondTree(host, request, job.env, onFailure)
   }
   const { version = "" } = staged
   const subject = `${staged.name} ${before && before !== version ? `${before} → ` : ""}${version}`.trim()

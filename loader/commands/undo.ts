@@ -3,7 +3,7 @@ import path from "node:path"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { recordFolder } from "../../runtime/report/load-record.ts"
-import { allTrees, getPackageName, locateCache, type Tree } from "../cache/layout.ts"
+import { findAllTrees, getPackageName, locateCache, type Tree } from "../cache/layout.ts"
 import { keepInstallTime, listOwnFiles } from "../cache/own-files.ts"
 import { discard } from "../cache/place.ts"
 import { readReceipt } from "../cache/receipt.ts"
@@ -17,9 +17,9 @@ import { removeMarker } from "../host-plugin/first-start.ts"
 import { describeStandby, removeStandby } from "../host-plugin/standby.ts"
 import { locateStarter, removeStarter } from "../host-plugin/starter.ts"
 import { unapply } from "../package/apply.ts"
-import { isHooked, ownNames } from "../project/hook.ts"
+import { isHooked, listHookNames } from "../project/hook.ts"
 import type { Job } from "./job.ts"
-import { locked } from "./lock.ts"
+import { withLock } from "./lock.ts"
 import { listTrees } from "./setup.ts"
 
 /** Takes OCP out of the hosts. Their plugins stay listed. */
@@ -28,7 +28,7 @@ export async function undo(job: Job): Promise<void> {
   const made = hosts.filter((host) => readState(locateHostPlugin(host, job.env))?.madeFolder)
   // The host plugin goes first, or a host that starts meanwhile would adapt the trees again.
   const dismiss = (): void => removeHostPlugins(hosts, job)
-  await (job.dryRun ? dismiss() : locked({ ...job, hosts }, dismiss))
+  await (job.dryRun ? dismiss() : withLock({ ...job, hosts }, dismiss))
   for (const host of job.hosts) await restoreCache(host, job)
   if (job.dryRun) return
 
@@ -81,19 +81,19 @@ function removeHostPlugins(hosts: HostProfile[], job: Job): void {
 /** A config folder can be a hooked project too, whose lockfile points into the same `.ocp`. */
 function removeHostPluginFolder(folder: string): void {
   const project = path.dirname(folder)
-  const hook = isHooked(project) ? ownNames(project) : []
+  const hook = isHooked(project) ? listHookNames(project) : []
   const names = hook.length ? listNames(folder).filter((name) => !hook.includes(name)) : [""]
   for (const name of names) removeWhole(path.join(folder, name))
 }
 
 async function restoreCache(host: HostProfile, job: Job): Promise<void> {
   const cache = locateCache(host, job.env)
-  const trees = allTrees(cache)
+  const trees = findAllTrees(cache)
   const links = trees.filter((tree) => isLink(tree.package) && listNames(tree.root).length === 1)
   if (!job.dryRun) for (const { root } of links) discard(root, cache)
 
   const others = trees.filter((tree) => !links.includes(tree))
-  const reasons = await Promise.all(others.map((tree) => (isToReinstall(tree) ? whyKeep(tree, job) : "")))
+  const reasons = await Promise.all(others.map((tree) => (isToReinstall(tree) ? findReasonToKeep(tree, job) : "")))
   for (const [index, tree] of others.entries()) {
     const reason = reasons[index]
     if (reason === undefined) {
@@ -124,7 +124,7 @@ function isToReinstall({ root }: Tree): boolean {
 }
 
 /** What would be lost with a tree. Its facades work without the rest of OCP, so it can stay. */
-async function whyKeep(tree: Tree, job: Job): Promise<string | undefined> {
+async function findReasonToKeep(tree: Tree, job: Job): Promise<string | undefined> {
   if (listOwnFiles(tree).length) return "which holds files of its own"
   return (await (await job.installer()).isAvailable(tree)) ? undefined : "whose source is gone, private or out of reach"
 }

@@ -13,11 +13,11 @@ export async function update(names: string[], job: Job): Promise<void> {
   const wanted = job.hosts.flatMap((host) => listWanted(host, configLayers(host, job)))
   const listed = wanted.map(({ spec }) => toPluginId(spec, job.cwd))
   const ids = toListedIds(names, listed, job)
-  await setUp(job, (order) => {
-    if (ids.length && !ids.includes(toPluginId(order.spec, job.cwd))) return undefined
-    const tree = findInstalledTree(order.host, order.spec, order.role, job.env)
+  await setUp(job, (request) => {
+    if (ids.length && !ids.includes(toPluginId(request.spec, job.cwd))) return undefined
+    const tree = findInstalledTree(request.host, request.spec, request.role, job.env)
     // A link is always up to date: it leads to the user's folder, or from a provider to the plugin of that name.
     if (tree && isLinked(tree)) return undefined
-    return { ...order, fresh: true, latest: true, onBehalf: tree && readReceipt(tree.root)?.onBehalf }
+    return { ...request, fresh: true, latest: true, onBehalf: tree && readReceipt(tree.root)?.onBehalf }
   })
 }

@@ -10,7 +10,7 @@ import { Drafts } from "../fs/drafts.ts"
 import { readText } from "../fs/files.ts"
 import { assertUtf8 } from "../fs/user-file.ts"
 import { detectEol, insertChild, removeChild, removeEmptyList, replaceNode, sliceNode } from "./jsonc-edit.ts"
-import { newListFile, projectListFile } from "./list-file.ts"
+import { chooseNewListFile, chooseProjectListFile } from "./list-file.ts"
 import { findLastList, isHostPlugin, type Listed, listAllEntries } from "./plugin-list.ts"
 
 export type Scope = "global" | "project"
@@ -47,10 +47,10 @@ export class ConfigEditor {
   add(host: HostProfile, scope: Scope, item: string, where: "first" | "last"): { file: string; made?: Made } {
     const layers = this.layers(host, scope)
     if (scope === "project") {
-      const file = projectListFile(host, layers, item, this.place)
+      const file = chooseProjectListFile(host, layers, item, this.place)
       return { file, made: this.addTo(file, item, where) }
     }
-    const file = findLastList(layers)?.file ?? this.newListFile(host)
+    const file = findLastList(layers)?.file ?? this.chooseNewListFile(host)
     const made = this.#ensureList(file, this.#list(file) ? [] : this.#takeItemsAtRisk(host, file))
     this.addTo(file, item, where)
     return { file, made }
@@ -62,22 +62,22 @@ export class ConfigEditor {
     return made
   }
 
-  newListFile(host: HostProfile): string {
-    return newListFile(host, this.layers(host, "global"), this.place)
+  chooseNewListFile(host: HostProfile): string {
+    return chooseNewListFile(host, this.layers(host, "global"), this.place)
   }
 
   /** Changes an entry's spec or its options, given as JSON text, and keeps the rest and its place. */
   replace(entry: Listed, part: Part, json: string): void {
-    this.#edit(this.#fileOf(entry), (text) => replaceNode(text, findPart(this.#item(entry), part) as Node, json))
+    this.#edit(this.#getFile(entry), (text) => replaceNode(text, findPart(this.#item(entry), part) as Node, json))
   }
 
   drop(entry: Listed): void {
-    this.#edit(this.#fileOf(entry), (text) => removeChild(text, this.#item(entry)))
+    this.#edit(this.#getFile(entry), (text) => removeChild(text, this.#item(entry)))
   }
 
   /** A whole entry as it is written. */
   textOf(entry: Listed): string {
-    return sliceNode(this.#text(this.#fileOf(entry)), this.#item(entry))
+    return sliceNode(this.#text(this.#getFile(entry)), this.#item(entry))
   }
 
   /** An entry's spec or options as JSON text for another config, in which `{env:X}` is still a variable. */
@@ -85,7 +85,7 @@ export class ConfigEditor {
     const node = findPart(this.#item(entry), part)
     const absolute = (_: string, file: string): string =>
       `{file:${JSON.stringify(path.resolve(entry.layer.folder, file)).slice(1, -1)}}`
-    const text = node && restoreVariables(sliceNode(this.#text(this.#fileOf(entry)), node))
+    const text = node && restoreVariables(sliceNode(this.#text(this.#getFile(entry)), node))
     return text?.replace(/\{file:([^~}][^}]*)\}/g, absolute)
   }
 
@@ -140,18 +140,18 @@ export class ConfigEditor {
   }
 
   #item(entry: Listed): Node {
-    return this.#list(this.#fileOf(entry), entry.key)?.children?.[entry.index] ?? this.#uneditable(entry)
+    return this.#list(this.#getFile(entry), entry.key)?.children?.[entry.index] ?? this.#refuseEdit(entry)
   }
 
   #list(file: string, key = "plugin"): Node | undefined {
     return findMember(parseConfig(this.#text(file), file), key)
   }
 
-  #fileOf(entry: Listed): string {
-    return entry.layer.file ?? this.#uneditable(entry)
+  #getFile(entry: Listed): string {
+    return entry.layer.file ?? this.#refuseEdit(entry)
   }
 
-  #uneditable({ id }: Listed): never {
+  #refuseEdit({ id }: Listed): never {
     const message = `${id} is listed through a variable, which OCP cannot edit.`
     throw new OcpError("OCP_BAD_CONFIG", message, "Change it there.")
   }

@@ -41,7 +41,7 @@ export function planMerge(host: HostProfile, layers: Layer[], made: MadeIn): Mer
   const siblings = supportedHosts.filter(({ paths }) => paths.app === host.paths.app)
   if (siblings.every(({ configFiles }) => configFiles.includes(path.basename(weaker))))
     return { from: winner, into: weaker, isMove: true }
-  return missingFrom(winner, weaker, entries).length ? { from: weaker, into: winner, isMove: false } : undefined
+  return findMissing(winner, weaker, entries).length ? { from: weaker, into: winner, isMove: false } : undefined
 }
 
 /** Carries out every merge, and keeps `made` true. Returns the entries that were copied, with the file that they went to. */
@@ -49,7 +49,7 @@ export function mergeLists(host: HostProfile, editor: ConfigEditor, made: MadeIn
   const merge = planMerge(host, editor.layers(host), made)
   if (!merge) return []
   const { from, isMove } = merge
-  const into = merge.into ?? editor.newListFile(host)
+  const into = merge.into ?? editor.chooseNewListFile(host)
   const listEntries = (file: string): Listed[] =>
     editor.listed(host).filter(({ key, layer }) => key === "plugin" && layer.file === file)
 
@@ -58,7 +58,7 @@ export function mergeLists(host: HostProfile, editor: ConfigEditor, made: MadeIn
     entry.id === twin.id && !!entry.options && (!twin.options || !entry.hidden)
   for (const twin of listEntries(into).reverse())
     if (listEntries(from).some((entry) => yieldsTo(twin, entry))) editor.drop(twin)
-  const copied = missingFrom(into, from, [...listEntries(from), ...listEntries(into)])
+  const copied = findMissing(into, from, [...listEntries(from), ...listEntries(into)])
   const items = copied.filter((entry) => !isHostPlugin(entry)).map((entry) => editor.textOf(entry))
   // A guard sees a call as the plugins before it have left it, so the older entries keep running first.
   for (const entry of listEntries(into).filter(isHostPlugin).reverse()) editor.drop(entry)
@@ -75,7 +75,7 @@ export function mergeLists(host: HostProfile, editor: ConfigEditor, made: MadeIn
   return [...copied.map((entry) => ({ entry, file: into })), ...mergeLists(host, editor, made)]
 }
 
-function missingFrom(into: string, from: string, entries: Listed[]): Listed[] {
+function findMissing(into: string, from: string, entries: Listed[]): Listed[] {
   const known = new Set(entries.filter(({ layer }) => layer.file === into).map(({ id }) => id))
   return entries.filter(({ id, layer }) => layer.file === from && !known.has(id))
 }

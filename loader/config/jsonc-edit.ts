@@ -7,12 +7,12 @@ import { createScanner, type Node } from "jsonc-parser"
 export function insertChild(text: string, container: Node, child: string, where: "first" | "last"): string {
   const children = container.children ?? []
   const last = where === "last" ? children.at(-1) : undefined
-  const comma = last && commaAfter(text, last)
+  const comma = last && findCommaAfter(text, last)
   const after = last ? (comma === undefined ? findEnd(last) : comma + 1) : container.offset + 1
   const needsComma = last && comma === undefined
   const tail = children.length && !needsComma ? "," : ""
 
-  const lineEnd = endOfLine(text, after)
+  const lineEnd = findLineEnd(text, after)
   const sibling = last ?? children[0]
   const inserted =
     lineEnd === undefined
@@ -25,7 +25,7 @@ export function insertChild(text: string, container: Node, child: string, where:
 export function removeChild(text: string, child: Node): string {
   const siblings = child.parent?.children ?? []
   const previous = siblings[siblings.indexOf(child) - 1]
-  const comma = commaAfter(text, child)
+  const comma = findCommaAfter(text, child)
   let rest = comma === undefined ? text : splice(text, comma, 1, "")
 
   const lineStart = rest.lastIndexOf("\n", child.offset)
@@ -36,7 +36,7 @@ export function removeChild(text: string, child: Node): string {
   else if (!previous && comma !== undefined && rest[end] === " ") end++
   rest = splice(rest, start, end - start, "")
 
-  const separator = comma === undefined && previous ? commaAfter(text, previous) : undefined
+  const separator = comma === undefined && previous ? findCommaAfter(text, previous) : undefined
   return separator === undefined ? rest : splice(rest, separator, 1, "")
 }
 
@@ -45,9 +45,9 @@ export function removeEmptyList(text: string, list: Node): string {
   const member = list.parent as Node
   const comments = sliceNode(text, list).slice(1, -1).trim()
   if (!comments) return removeChild(text, member)
-  const comma = commaAfter(text, member)
+  const comma = findCommaAfter(text, member)
   const previous = member.parent?.children?.at(-2)
-  const separator = comma === undefined && previous ? commaAfter(text, previous) : undefined
+  const separator = comma === undefined && previous ? findCommaAfter(text, previous) : undefined
   const rest = replaceNode(comma === undefined ? text : splice(text, comma, 1, ""), member, comments + detectEol(text))
   return separator === undefined ? rest : splice(rest, separator, 1, "")
 }
@@ -64,7 +64,7 @@ export function detectEol(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n"
 }
 
-function commaAfter(text: string, node: Node): number | undefined {
+function findCommaAfter(text: string, node: Node): number | undefined {
   const scanner = createScanner(text, true)
   scanner.setPosition(findEnd(node))
   scanner.scan()
@@ -72,7 +72,7 @@ function commaAfter(text: string, node: Node): number | undefined {
 }
 
 /** Where the line ends, if only comments stand between `offset` and there. */
-function endOfLine(text: string, offset: number): number | undefined {
+function findLineEnd(text: string, offset: number): number | undefined {
   const comments = /(?:[ \t]|\/\*(?:(?!\*\/).)*\*\/)*(?:\/\/.*)?(?=\r?\n)/y
   comments.lastIndex = offset
   return comments.test(text) ? comments.lastIndex : undefined

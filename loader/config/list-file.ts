@@ -8,10 +8,10 @@ import type { HostProfile } from "../../profiles/types.ts"
 import { configSources, type Layer, type Place, projectRoot } from "../../runtime/config/layers.ts"
 import { hasVariables } from "../../runtime/config/parse.ts"
 import { findLastList } from "./plugin-list.ts"
-import { refusedVariable } from "./refused-config.ts"
+import { findRefusedVariable } from "./refused-config.ts"
 
 /** A global list hides those of all weaker files, later ones too, so a new one never goes into the host's `.jsonc` stub. */
-export function newListFile(host: HostProfile, layers: Layer[], { env }: Place): string {
+export function chooseNewListFile(host: HostProfile, layers: Layer[], { env }: Place): string {
   const { configFiles, config } = host
   const weakest = path.basename(layers[0]?.file ?? config.newFile)
   const isStronger = configFiles.indexOf(weakest) > configFiles.indexOf(config.newFile)
@@ -21,12 +21,12 @@ export function newListFile(host: HostProfile, layers: Layer[], { env }: Place):
 }
 
 /** `item` is the entry's JSON text. */
-export function projectListFile(host: HostProfile, layers: Layer[], item: string, place: Place): string {
+export function chooseProjectListFile(host: HostProfile, layers: Layer[], item: string, place: Place): string {
   // Kilo reads the project's opencode.json too. It drops that file for a variable, and OpenCode fills in none of OCP's.
   const mustBeOwn = host.config.refusesProjectVariables || hasVariables(item)
   const isFit = (file = ""): boolean =>
     !(mustBeOwn && isReadByOthers(host, file, place)) &&
-    !layers.some((layer) => layer.file === file && refusedVariable(host, layer, place))
+    !layers.some((layer) => layer.file === file && findRefusedVariable(host, layer, place))
   const fit = layers.filter(({ file }) => isFit(file))
   const existing = (findLastList(fit) ?? fit.at(-1))?.file
   if (existing) return existing

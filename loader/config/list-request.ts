@@ -10,9 +10,9 @@ import type { Change } from "./change.ts"
 import type { ConfigEditor, Scope } from "./editor.ts"
 import { isReadByOthers } from "./list-file.ts"
 import { isIgnored, type Listed, toPluginId } from "./plugin-list.ts"
-import { refusedVariable } from "./refused-config.ts"
+import { findRefusedVariable } from "./refused-config.ts"
 
-export interface Request {
+export interface ListRequest {
   spec: string
   scope: Scope
   /** The entry that it repeats, in another config. */
@@ -39,9 +39,10 @@ export function readOriginal(entry: Listed, editor: ConfigEditor): Original {
 }
 
 /** The entry by which the host loads a plugin in that scope. */
-export function findListed(request: Request, editor: ConfigEditor, host: HostProfile): Listed | undefined {
+export function findListed(request: ListRequest, editor: ConfigEditor, host: HostProfile): Listed | undefined {
   return listEntries(request, editor, host).findLast(
-    (entry) => getScope(entry) === request.scope && !entry.hidden && !refusedVariable(host, entry.layer, editor.place),
+    (entry) =>
+      getScope(entry) === request.scope && !entry.hidden && !findRefusedVariable(host, entry.layer, editor.place),
   )
 }
 
@@ -49,7 +50,7 @@ export function findListed(request: Request, editor: ConfigEditor, host: HostPro
  * Edits only the configs of the request's scope. A plugin that is listed there keeps its place and options, and a bare
  * name also keeps the version listed.
  */
-export function listRequest(request: Request, editor: ConfigEditor, host: HostProfile): Change[] {
+export function listRequest(request: ListRequest, editor: ConfigEditor, host: HostProfile): Change[] {
   const { spec, scope } = request
   if (isIgnored(host, spec)) {
     const message = `${host.name} drops ${redact(spec)} from its plugin list, because it has that feature built in.`
@@ -83,17 +84,17 @@ export function listRequest(request: Request, editor: ConfigEditor, host: HostPr
   return [...mended, { host, action: "listed", subject: spec, path: file }]
 }
 
-function listEntries({ spec }: Request, editor: ConfigEditor, host: HostProfile): Listed[] {
+function listEntries({ spec }: ListRequest, editor: ConfigEditor, host: HostProfile): Listed[] {
   // A folder that is being installed may be listed by its path already, and would then run twice.
   const ids = [toPluginId(spec, editor.place.cwd), /^file:(.+)/.exec(splitSpec(spec).source)?.[1]]
   return editor.listed(host).filter((entry) => ids.includes(entry.id))
 }
 
 /** Mends a config of Kilo's own that it drops for a variable in this plugin's options. */
-function deferListedVariables(request: Request, editor: ConfigEditor, host: HostProfile): Change[] {
+function deferListedVariables(request: ListRequest, editor: ConfigEditor, host: HostProfile): Change[] {
   return listEntries(request, editor, host).flatMap((entry): Change[] => {
     const { file = "" } = entry.layer
-    if (!refusedVariable(host, entry.layer, editor.place) || isReadByOthers(host, file, editor.place)) return []
+    if (!findRefusedVariable(host, entry.layer, editor.place) || isReadByOthers(host, file, editor.place)) return []
     const options = editor.copyOf(entry, "options")
     const before = editor.textOf(entry)
     if (!options || !hasVariables(before)) return []

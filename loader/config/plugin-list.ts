@@ -45,7 +45,7 @@ export function listAllEntries(host: HostProfile, layers: Layer[]): Listed[] {
 
 /** The user's plugins that count, in the host's order: of two entries for one plugin, the later wins. */
 export function listPlugins(host: HostProfile, layers: Layer[]): Listed[] {
-  const visible = listAllEntries(host, layers).filter((entry) => !entry.hidden && !leadsToResident(entry))
+  const visible = listAllEntries(host, layers).filter((entry) => !entry.hidden && !leadsToHostPlugin(entry))
   const last = new Map(visible.map((entry) => [entry.id, entry]))
   return visible.filter((entry) => last.get(entry.id) === entry)
 }
@@ -55,7 +55,7 @@ export function findLastList(layers: Layer[]): Layer | undefined {
 }
 
 /** Also where a project's config, or another host's, lists one: a host started in a dotfiles folder reads such a list. */
-function leadsToResident({ id, isFile }: Listed): boolean {
+function leadsToHostPlugin({ id, isFile }: Listed): boolean {
   return isFile && path.basename(id) === path.basename(HOST_PLUGIN_SPEC)
 }
 
@@ -78,7 +78,7 @@ export function listProviders(configs: Fields[]): string[] {
 }
 
 /** A spec as OCP prints it, with its password hidden, stands for the one that is listed. */
-export function unredacted(typed: string, hosts: HostProfile[], place: Place): string {
+export function unredact(typed: string, hosts: HostProfile[], place: Place): string {
   if (!typed.includes(HIDDEN)) return typed
   const entries = hosts.flatMap((host) => listAllEntries(host, configLayers(host, place)))
   return entries.findLast(({ spec }) => redact(spec) === typed)?.spec ?? typed

@@ -6,7 +6,11 @@ import { hasVariables, parseConfig, VARIABLE } from "../../runtime/config/parse.
 import { isInside, readText } from "../fs/files.ts"
 
 /** The variable for which Kilo drops this project config, rules and all. */
-export function refusedVariable(host: HostProfile, { scope, file, folder }: Layer, place: Place): string | undefined {
+export function findRefusedVariable(
+  host: HostProfile,
+  { scope, file, folder }: Layer,
+  place: Place,
+): string | undefined {
   if (!host.config.refusesProjectVariables || scope !== "project" || !file) return undefined
   const root = parseConfig(place.drafts?.get(file) ?? readText(file) ?? "", file)
   // Comments do not count, and a variable in an MCP server's headers costs only that server.

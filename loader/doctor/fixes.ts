@@ -29,8 +29,8 @@ export function setUp({ host, env }: HostCheck): string {
 }
 
 /** It keeps the entry in the config, with its options. */
-export function reinstall(hostCheck: HostCheck, report: PluginReport): string {
-  return `rm -rf ${quotePath(locateCacheFolder(hostCheck, report))} && ${setUp(hostCheck)}`
+export function reinstall(check: HostCheck, report: PluginReport): string {
+  return `rm -rf ${quotePath(locateCacheFolder(check, report))} && ${setUp(check)}`
 }
 
 export function locateCacheFolder({ host, env }: HostCheck, { name, spec = name, role }: PluginReport): string {
@@ -43,8 +43,8 @@ export function start({ host, command }: HostCheck): string {
 }
 
 /** A drop-in file is the user's own, so it is only renamed. */
-export function switchOff(hostCheck: HostCheck, { name, spec }: PluginReport): string {
-  return spec ? ocp(hostCheck, "remove", name) : setAside(name)
+export function switchOff(check: HostCheck, { name, spec }: PluginReport): string {
+  return spec ? ocp(check, "remove", name) : setAside(name)
 }
 
 /** Whether a fix takes a plugin out of a config. */

@@ -7,7 +7,7 @@ import type { HostProfile } from "../../profiles/types.ts"
 import type { Finding } from "./types.ts"
 
 /** `findHosts`, except that an OpenCode that does not give its version, or a wrong variable, hides no other host. */
-export async function hostsToExamine(
+export async function findHostsToCheck(
   named: HostProfile[],
   env: Env,
   versionOf: VersionOf,
@@ -23,10 +23,10 @@ export async function hostsToExamine(
     const message = wrong ? error.message : `${error.message} Say which: v1 or v2.`
     const fix = wrong ? `unset ${wrong}` : "export OPENCODE_VERSION=v1"
     findings.push({ code: "host-unclear", severity: "error", message, fix })
-    if (wrong) return hostsToExamine(named, { ...env, [wrong]: undefined }, versionOf, findings)
+    if (wrong) return findHostsToCheck(named, { ...env, [wrong]: undefined }, versionOf, findings)
 
     // A pin spares the question to the executable. Then only their folders speak for the two OpenCodes.
-    const others = await hostsToExamine(named, { ...env, OPENCODE_VERSION: "v1" }, versionOf, findings)
+    const others = await findHostsToCheck(named, { ...env, OPENCODE_VERSION: "v1" }, versionOf, findings)
     if (named.length || profileOf(env.OPENCODE_COMPAT_HOST)) return others
     const generations = Object.values(profiles).filter((each) => each.program.majors && hasRunHere(each, env))
     return [

@@ -14,7 +14,7 @@ import { checkLoads } from "./checks/loads.ts"
 import { checkFiles } from "./checks/trees.ts"
 import { checkHostVersion, checkStale, learnLatest } from "./checks/versions.ts"
 import { isRemoval, quote, quotePath, setAside } from "./fixes.ts"
-import { hostsToExamine } from "./hosts.ts"
+import { findHostsToCheck } from "./hosts.ts"
 import { type Memory, openMemory } from "./memory.ts"
 import { listConfigured, listDropIns } from "./subjects.ts"
 import type { AskRegistry, Diagnosis, Finding, HostCheck, HostReport } from "./types.ts"
@@ -40,10 +40,10 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   const assets = readAssets(options.assetsFolder)
   const mapsFolder = path.join(options.assetsFolder, "..", "maps")
   const findings: Finding[] = []
-  const found = await hostsToExamine(named, env, versionOf, findings)
+  const found = await findHostsToCheck(named, env, versionOf, findings)
   const memory = openMemory(env, options.refresh)
   const refused = findRefusal(found)
-  const hostChecks = new Map<HostReport, HostCheck>()
+  const checks = new Map<HostReport, HostCheck>()
   const hosts: HostReport[] = []
 
   for (const { profile: host, source, program } of found.length ? found : [NO_HOST]) {
@@ -56,7 +56,7 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
       continue
     }
     const command = toCommand(host, program, env.PATH)
-    const hostCheck: HostCheck = {
+    const check: HostCheck = {
       host,
       command,
       cwd,
@@ -65,16 +65,15 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
       mapsFolder,
       found: (finding) => findings.push({ host: id, ...finding }),
     }
-    hostChecks.set(report, hostCheck)
+    checks.set(report, check)
     report.version = program && (await versionOf(program))
-    await checkHostVersion(hostCheck, report.version)
-    await examine(hostCheck, report, memory)
+    await checkHostVersion(check, report.version)
+    await examine(check, report, memory)
   }
 
   const plugins = hosts.flatMap((host) => host.plugins)
   await learnLatest(plugins, memory, options.askRegistry)
-  for (const [report, hostCheck] of hostChecks)
-    for (const plugin of report.plugins) await checkStale(hostCheck, plugin, findings)
+  for (const [report, check] of checks) for (const plugin of report.plugins) await checkStale(check, plugin, findings)
   for (const finding of findings) mindSharedConfig(finding, hosts)
   memory.save()
 
@@ -88,29 +87,29 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
   return { format: 1, ok, verdict, hosts, findings: findings.sort((a, b) => rank(a) - rank(b)) }
 }
 
-async function examine(hostCheck: HostCheck, report: HostReport, memory: Memory): Promise<void> {
-  if (!checked(hostCheck, () => locateFolders(hostCheck.host, hostCheck.env))) return
-  const configs = checked(hostCheck, () => checkConfigs(hostCheck)) ?? { layers: [], isGlobalDamaged: true }
-  const listed = listConfigured(hostCheck, configs.layers)
-  const subjects = [...listed, ...(checked(hostCheck, () => listDropIns(hostCheck, listed)) ?? [])]
+async function examine(check: HostCheck, report: HostReport, memory: Memory): Promise<void> {
+  if (!tryCheck(check, () => locateFolders(check.host, check.env))) return
+  const configs = tryCheck(check, () => checkConfigs(check)) ?? { layers: [], isGlobalDamaged: true }
+  const listed = listConfigured(check, configs.layers)
+  const subjects = [...listed, ...(tryCheck(check, () => listDropIns(check, listed)) ?? [])]
   report.plugins = subjects.map((subject) => subject.report)
 
-  const hasHostPlugin = checked(hostCheck, () => checkHostPlugin(hostCheck, configs, subjects.length > 0)) ?? false
-  for (const subject of listed) checked(hostCheck, () => checkFiles(hostCheck, subject, hasHostPlugin))
-  report.lastStart = checked(hostCheck, () => checkLoads(hostCheck, subjects, configs.layers, hasHostPlugin))
-  await checkReferences(hostCheck, subjects, memory)
+  const hasHostPlugin = tryCheck(check, () => checkHostPlugin(check, configs, subjects.length > 0)) ?? false
+  for (const subject of listed) tryCheck(check, () => checkFiles(check, subject, hasHostPlugin))
+  report.lastStart = tryCheck(check, () => checkLoads(check, subjects, configs.layers, hasHostPlugin))
+  await checkReferences(check, subjects, memory)
 }
 
 /** A check that cannot be made is a finding, and the others go on. */
-function checked<T>(hostCheck: HostCheck, check: () => T): T | undefined {
+function tryCheck<T>(check: HostCheck, run: () => T): T | undefined {
   try {
-    return check()
+    return run()
   } catch (error) {
     const { code, path: file } = error as NodeJS.ErrnoException
-    let fix = `OCP_DEBUG=1 ocp setup --host ${hostCheck.host.id}`
-    if (code === "OCP_RELATIVE_HOME") fix = `unset ${hostCheck.host.paths.homeVariable}`
+    let fix = `OCP_DEBUG=1 ocp setup --host ${check.host.id}`
+    if (code === "OCP_RELATIVE_HOME") fix = `unset ${check.host.paths.homeVariable}`
     else if (file) fix = code === "ELOOP" ? setAside(file) : `chmod -R u+rwX ${quotePath(path.dirname(file))}`
-    hostCheck.found({ code: "unreadable", severity: "error", message: getMessage(error), fix })
+    check.found({ code: "unreadable", severity: "error", message: getMessage(error), fix })
     return undefined
   }
 }

@@ -11,8 +11,8 @@ export interface Records {
   damaged: Set<string>
 }
 
-export function readRecords(hostCheck: HostCheck): Records {
-  const folder = recordFolder(hostCheck.host, hostCheck.env)
+export function readRecords(check: HostCheck): Records {
+  const folder = recordFolder(check.host, check.env)
   const records: Records = { byPlugin: new Map(), damaged: new Set() }
   for (const file of listPaths(folder).filter((each) => each.endsWith(".json"))) {
     const record = attempt(() => readRecord(file))
@@ -20,8 +20,8 @@ export function readRecords(hostCheck: HostCheck): Records {
     else {
       records.damaged.add(file)
       const message = `The load record ${file} is damaged, or of another version of OCP.`
-      const fix = `rm -r ${quotePath(file)} && ${start(hostCheck)}`
-      hostCheck.found({ code: "record-damaged", severity: "warning", message, fix })
+      const fix = `rm -r ${quotePath(file)} && ${start(check)}`
+      check.found({ code: "record-damaged", severity: "warning", message, fix })
     }
   }
   return records

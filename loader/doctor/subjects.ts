@@ -30,20 +30,17 @@ export function listConfigured({ host, env, cwd, assets }: HostCheck, layers: La
 }
 
 /** The drop-in plugins, and the tool files that the host plugin loads. One that is `listed` too is left out. */
-export function listDropIns(hostCheck: HostCheck, listed: Subject[]): Subject[] {
-  const { host } = hostCheck
-  const { config } = locateFolders(host, hostCheck.env)
+export function listDropIns(check: HostCheck, listed: Subject[]): Subject[] {
+  const { host } = check
+  const { config } = locateFolders(host, check.env)
   const seen = new Set(listed.flatMap(({ report }) => (report.files === "file" ? realpathSync(report.name) : [])))
   const subjects = (role: "plugin" | "tool", files: string[]): Subject[] =>
     files
       .filter((file) => seen.size < seen.add(realpathSync(file)).size)
       .map((file) => toSubject({ name: file, role }, { status: "file", path: file }, isInside(config, file)))
   return [
-    ...subjects("plugin", [
-      ...listScannedFiles(host, hostCheck, "plugin"),
-      ...listSkippedFiles(host, hostCheck, "plugin"),
-    ]),
-    ...subjects("tool", listSkippedFiles(host, hostCheck, "tool")),
+    ...subjects("plugin", [...listScannedFiles(host, check, "plugin"), ...listSkippedFiles(host, check, "plugin")]),
+    ...subjects("tool", listSkippedFiles(host, check, "tool")),
   ]
 }
 

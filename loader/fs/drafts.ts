@@ -5,19 +5,19 @@ export class Drafts extends Map<string, string> {
   readonly #firstNames = new Map<string, string>()
 
   override has(file: string): boolean {
-    return super.has(this.#keyOf(file))
+    return super.has(this.#toKey(file))
   }
 
   override get(file: string): string | undefined {
-    return super.get(this.#keyOf(file))
+    return super.get(this.#toKey(file))
   }
 
   override set(file: string, text: string): this {
-    this.#firstNames.set(resolveRealPath(file), this.#keyOf(file))
-    return super.set(this.#keyOf(file), text)
+    this.#firstNames.set(resolveRealPath(file), this.#toKey(file))
+    return super.set(this.#toKey(file), text)
   }
 
-  #keyOf(file: string): string {
+  #toKey(file: string): string {
     return (this.size && this.#firstNames.get(resolveRealPath(file))) || file
   }
 }

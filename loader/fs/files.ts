@@ -95,10 +95,10 @@ export function cloneFolder(from: string, to: string): void {
 }
 
 /** The files and links below a folder, as relative paths with forward slashes. `skip` leaves one out, or a whole folder. */
-export function filesBelow(root: string, skip: (file: string) => boolean, folder = ""): string[] {
+export function listFilesBelow(root: string, skip: (file: string) => boolean, folder = ""): string[] {
   return readdirSync(path.join(root, folder), { withFileTypes: true }).flatMap((entry) => {
     const file = folder ? `${folder}/${entry.name}` : entry.name
-    return skip(file) ? [] : entry.isDirectory() ? filesBelow(root, skip, file) : file
+    return skip(file) ? [] : entry.isDirectory() ? listFilesBelow(root, skip, file) : file
   })
 }
 

@@ -16,7 +16,9 @@ import type { Assets } from "../package/assets.ts"
 
 /** Whether the folder holds this state and every file of these assets. */
 export function isHostPluginCurrent(folder: string, assets: Assets, state: HostPluginState): boolean {
-  const isWritten = Object.entries(topFiles(state)).every(([name, text]) => readText(path.join(folder, name)) === text)
+  const isWritten = Object.entries(printTopFiles(state)).every(
+    ([name, text]) => readText(path.join(folder, name)) === text,
+  )
   return isWritten && isWhole(folder, assets)
 }
 
@@ -29,7 +31,7 @@ export function writeHostPlugin(folder: string, assets: Assets, state: HostPlugi
   const before = readState(folder)?.build
   if (before && before !== assets.build) retireBuild(path.join(folder, before))
   replaceFile(path.join(folder, ".gitignore"), "*\n")
-  for (const [name, text] of Object.entries(topFiles(state))) {
+  for (const [name, text] of Object.entries(printTopFiles(state))) {
     // OpenCode 2.x sets every plugin up again when one of these is written.
     if (readText(path.join(folder, name)) !== text) replaceFile(path.join(folder, name), text)
   }
@@ -46,7 +48,7 @@ function isWhole(folder: string, assets: Assets): boolean {
  * The entries keep their names from build to build: OpenCode 2.1 ignores `exports` in a folder and looks for these, and
  * a running service remembers where `exports` led. The manifest is last, because it says which build is in place.
  */
-function topFiles(state: HostPluginState): Files {
+function printTopFiles(state: HostPluginState): Files {
   const forward = (file: string): string => `export { default } from "./${state.build}/${file}"\n`
   const exports = { ".": "./server.js", "./server": "./server.js", "./tui": "./tui.js" }
   const description = "Written by `ocp setup`, removed by `ocp undo`. Keeps this host's plugins adapted."

@@ -9,7 +9,7 @@ import { locateHostPlugin, readState } from "../config/host-plugin-state.ts"
 import { remove } from "../fs/files.ts"
 
 /** The file without which a new Kilo would answer OCP's entry by allowing every shell command. */
-export function markerToWrite(host: HostProfile, place: Place): string | undefined {
+export function planMarker(host: HostProfile, place: Place): string | undefined {
   const marker = locateMarker(host, place)
   return marker && !existsSync(marker) && !hasSettings(host, place) ? marker : undefined
 }

@@ -25,9 +25,9 @@ import {
   viaDraft,
 } from "../fs/files.ts"
 import { retireBuild, sweepBuilds } from "../fs/old-builds.ts"
-import { type Assets, FACADES, facadeFiles, filesUnder } from "./assets.ts"
+import { type Assets, buildFacadeFiles, FACADES, pickFiles } from "./assets.ts"
 import { findPackage } from "./dependencies.ts"
-import { type Contents, contentsFrom } from "./entry-points.ts"
+import { type Contents, createContents } from "./entry-points.ts"
 import { inspectPackage, type PackageInfo } from "./inspect.ts"
 import { ENTRY_FOLDER, isCurrent, parseManifest, readManifest, readMarker, type Settings } from "./manifest.ts"
 import { nameRuntimeFolder, type Plan, planPackage } from "./plan.ts"
@@ -117,12 +117,12 @@ export function readContents(folder: string): Contents {
     const stat = (inner.includes("/") ? lstatSync : statSync)(path.join(folder, inner), { throwIfNoEntry: false })
     return stat?.isDirectory() ? listNames(path.join(folder, inner)) : []
   }
-  return contentsFrom((file) => readText(path.join(folder, file)), list)
+  return createContents((file) => readText(path.join(folder, file)), list)
 }
 
 function write(folder: string, plan: Plan, assets: Assets): void {
   const entries = path.join(folder, ENTRY_FOLDER)
-  createFolder(path.join(folder, plan.runtimeFolder), filesUnder(assets, "runtime"))
+  createFolder(path.join(folder, plan.runtimeFolder), pickFiles(assets, "runtime"))
   for (const name of plan.manifest.ocp.supplied) supply(folder, name, assets)
   for (const [file, text] of Object.entries(plan.entries)) replaceFile(path.join(folder, file), text)
   replaceFile(path.join(folder, "package.json"), formatJson(plan.manifest))
@@ -157,7 +157,7 @@ function supply(folder: string, name: string, assets: Assets): void {
   const installed = readManifest(target)
   if (installed?.ocpFacade === assets.build) return
   if (installed) removeWhole(target, folder)
-  createFolder(target, facadeFiles(assets, name, { ocpSupplied: true }))
+  createFolder(target, buildFacadeFiles(assets, name, { ocpSupplied: true }))
 }
 
 function isSupplied(folder: string, name: string): boolean {

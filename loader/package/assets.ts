@@ -25,7 +25,7 @@ export const FACADES: Record<string, Facade> = {
 /** Inside the assets a facade is not a package yet, and its manifest has another name. */
 export const FACADE_MANIFEST = "manifest.json"
 
-/** The built files that OCP copies into trees and hosts: `runtime/`, `facades/<folder>/` and `resident/`. */
+/** The built files that OCP copies into trees and hosts: `runtime/`, `facades/`, and the host plugin in `resident/`. */
 export interface Assets {
   /** A hash of the files. A tree that carries another one is adapted again. */
   build: string
@@ -50,14 +50,14 @@ export function readAssets(folder: string): Assets {
   return { build, files }
 }
 
-export function filesUnder(assets: Assets, folder: string): Files {
+export function pickFiles(assets: Assets, folder: string): Files {
   const inside = Object.entries(assets.files).filter(([name]) => name.startsWith(`${folder}/`))
   return Object.fromEntries(inside.map(([name, text]) => [name.slice(folder.length + 1), text]))
 }
 
 /** A facade as a package. `fields` go into its manifest, such as the exact version that a plugin pins. */
-export function facadeFiles(assets: Assets, name: string, fields: Manifest = {}): Files {
-  const { [FACADE_MANIFEST]: _manifest, ...files } = filesUnder(assets, `facades/${FACADES[name]?.folder}`)
+export function buildFacadeFiles(assets: Assets, name: string, fields: Manifest = {}): Files {
+  const { [FACADE_MANIFEST]: _manifest, ...files } = pickFiles(assets, `facades/${FACADES[name]?.folder}`)
   return { ...files, "package.json": formatJson({ ...readFacadeManifest(assets, name), ...fields }) }
 }
 

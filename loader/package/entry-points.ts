@@ -29,7 +29,7 @@ export interface EntryPoints {
 const EXTENSIONS = [".js", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".jsx"]
 
 /** `list` gives the names in a folder of the package, and none for a file. */
-export function contentsFrom(read: Read, list: (folder: string) => string[]): Contents {
+export function createContents(read: Read, list: (folder: string) => string[]): Contents {
   function listFiles(name: string): string[] {
     const names = list(name)
     const own = names.filter((each) => !/^(node_modules|\.git|\.ocp-.*)$/.test(each))

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto"
 import { gzipSync } from "node:zlib"
 import { Header } from "tar/header"
 import type { Files } from "../fs/files.ts"
-import { type Assets, facadeFiles } from "./assets.ts"
+import { type Assets, buildFacadeFiles } from "./assets.ts"
 
 export interface FacadeTarball {
   /** It holds the build, because bun and Yarn classic keep an old package for as long as its path is the same. */
@@ -14,8 +14,8 @@ export interface FacadeTarball {
 const BLOCK = 512
 const PLAIN_FILE = { type: "File", mode: 0o644, mtime: new Date(0) } as const
 
-export function facadeTarball(assets: Assets, name: string, version: string): FacadeTarball {
-  const bytes = pack(facadeFiles(assets, name, { version }))
+export function packFacade(assets: Assets, name: string, version: string): FacadeTarball {
+  const bytes = pack(buildFacadeFiles(assets, name, { version }))
   const fileName = `${name.slice(1).replace("/", "-")}-${version}-${assets.build}.tgz`
   return { fileName, bytes, integrity: toIntegrity(bytes) }
 }

@@ -32,7 +32,7 @@ const TYPES: Lookup = { fields: ["typings", "types", "main"], endings: OF_TYPES 
 const NAMED_ALIKE = ["react-native", "svelte", "sass", "style"]
 
 /** The `exports` that say what a package without that field lets others import. */
-export function impliedExports(manifest: Manifest, contents: Contents): Record<string, unknown> {
+export function inferExports(manifest: Manifest, contents: Contents): Record<string, unknown> {
   const files = new Set(contents.files())
   const top = manifest as Record<string, unknown>
 
@@ -72,7 +72,7 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
     ([range, paths]) => [`types@${range}`, isRecord(paths) ? paths : {}] as const,
   )
 
-  function versionedTypes(subpath: string, paths: Record<string, unknown>): string | undefined {
+  function findVersionedTypes(subpath: string, paths: Record<string, unknown>): string | undefined {
     const asked = subpath === "." ? posix.normalize(String(top.typings ?? top.types ?? top.main ?? "index")) : subpath
     const targets = [matchSubpath(paths, asked) ?? []].flat()
     return targets.map((target) => find(posix.normalize(String(target)), TYPES)).find(Boolean)
@@ -88,7 +88,9 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
     const browser = either(inBrowser(find(subpath, BROWSER_IMPORT)), inBrowser(find(subpath, BROWSER_REQUIRE)))
     const usual = toUrl(file)
     const special = Object.entries({
-      ...Object.fromEntries(versioned.map(([condition, paths]) => [condition, toUrl(versionedTypes(subpath, paths))])),
+      ...Object.fromEntries(
+        versioned.map(([condition, paths]) => [condition, toUrl(findVersionedTypes(subpath, paths))]),
+      ),
       types: types === (file && findFile(file, TYPES)) ? undefined : toUrl(types),
       ...Object.fromEntries(alike.map((field) => [field, toUrl(find(".", { ...BUNDLER, fields: [field] }))])),
       bun: either(find(subpath, BUN_IMPORT), find(subpath, BUNDLER)),
@@ -100,7 +102,8 @@ export function impliedExports(manifest: Manifest, contents: Contents): Record<s
   }
 
   const subpaths = new Set([".", ...[...files].flatMap(listSpellings)])
-  for (const [, paths] of versioned) for (const subpath of typeOnlySubpaths(paths, [...subpaths])) subpaths.add(subpath)
+  for (const [, paths] of versioned)
+    for (const subpath of listTypeOnlySubpaths(paths, [...subpaths])) subpaths.add(subpath)
   const listed = [...subpaths].sort().flatMap((subpath) => {
     const [key, target] = [subpath === "." ? "." : `./${subpath}`, findTarget(subpath)]
     if (!target || target === key || subpath.includes("*")) return []
@@ -122,7 +125,7 @@ function listSpellings(file: string): string[] {
 }
 
 /** The subpaths that a mapping of `typesVersions` leads to one of `targets`. */
-function typeOnlySubpaths(paths: Record<string, unknown>, targets: string[]): string[] {
+function listTypeOnlySubpaths(paths: Record<string, unknown>, targets: string[]): string[] {
   return Object.entries(paths).flatMap(([subpath, patterns]) =>
     [patterns].flat().flatMap((pattern) => {
       const backwards = { [posix.normalize(String(pattern))]: subpath }

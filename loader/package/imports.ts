@@ -25,7 +25,7 @@ export function createScan(read: Read): Scan {
   const lexed = memoize((file) => lex(read(file) ?? ""))
 
   /** `start` and every script of the package that `next` leads to. */
-  function reachable(start: string[], next: (module: Lexed) => string[]): string[] {
+  function listReachable(start: string[], next: (module: Lexed) => string[]): string[] {
     const files = new Set(start)
     for (const file of files) {
       for (const specifier of next(lexed(file)).filter((each) => each.startsWith("."))) {
@@ -39,12 +39,12 @@ export function createScan(read: Read): Scan {
 
   return {
     imports(entries) {
-      const specifiers = reachable(entries, (module) => module.specifiers).flatMap((file) => lexed(file).specifiers)
+      const specifiers = listReachable(entries, (module) => module.specifiers).flatMap((file) => lexed(file).specifiers)
       return new Set(specifiers.filter((specifier) => !specifier.startsWith(".")))
     },
-    files: (entry) => reachable([entry], (module) => module.specifiers),
+    files: (entry) => listReachable([entry], (module) => module.specifiers),
     exports(file) {
-      const [own, ...starred] = reachable([file], (module) => module.stars).map(lexed)
+      const [own, ...starred] = listReachable([file], (module) => module.stars).map(lexed)
       const inherited = starred.flatMap((module) => module.names ?? []).filter((name) => name !== "default")
       return own?.names && [...own.names, ...inherited]
     },

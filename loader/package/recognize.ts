@@ -51,12 +51,12 @@ export function isPlugin(manifest: Manifest): boolean {
 /** Whether a package's manifest suggests a provider. */
 export function isProvider(manifest: Manifest): boolean {
   const { name = "" } = manifest
-  return name !== "ai" && !isBundledProvider(name) && declaredBy(manifest).some((each) => each.startsWith("@ai-sdk/"))
+  return name !== "ai" && !isBundledProvider(name) && listDeclared(manifest).some((each) => each.startsWith("@ai-sdk/"))
 }
 
 /** Whether installing a package installs a plugin API with it. */
 export function bringsApi(manifest: Manifest): boolean {
-  return declaredBy({ ...manifest, devDependencies: {} }).some((name) => APIS.includes(name))
+  return listDeclared({ ...manifest, devDependencies: {} }).some((name) => APIS.includes(name))
 }
 
 /** Whether both the manifest and the code of a package, as it was published, show a plugin or a provider. */
@@ -99,7 +99,7 @@ export function holdsProvider(root: string, read: Read): boolean {
 }
 
 function claimsToBePlugin(manifest: Manifest): boolean {
-  if (manifest.engines?.opencode || declaredBy(manifest).some((name) => APIS.includes(name))) return true
+  if (manifest.engines?.opencode || listDeclared(manifest).some((name) => APIS.includes(name))) return true
   return listWords(manifest).some((word) => HOST_NAME.test(word) && /plugin$/i.test(word))
 }
 
@@ -107,7 +107,7 @@ function listWords({ name = "", keywords }: Manifest): string[] {
   return [name, ...(Array.isArray(keywords) ? keywords : [])]
 }
 
-export function declaredBy(manifest: Manifest): string[] {
+export function listDeclared(manifest: Manifest): string[] {
   const { dependencies, peerDependencies, optionalDependencies, devDependencies } = manifest
   return Object.keys({ ...dependencies, ...peerDependencies, ...optionalDependencies, ...devDependencies })
 }

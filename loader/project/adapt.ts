@@ -37,7 +37,7 @@ export function adaptProject(
       const isWanted = isNamed || isForHosts(readContents(folder).read)
       if (!isWanted && !isShared && unapplyIfGuessed(folder, job.dryRun))
         job.changed({ action: "restored", subject, path: folder })
-      // A library that is built on the API may count on its companions too.
+      // A library that is built on the API may count on its implicit dependencies too.
       const inspected = (isWanted || bringsApi(manifest)) && inspectUnlessLibrary(() => inspectFolder(folder))
       if (!inspected) return []
 

@@ -2,9 +2,9 @@
 
 import path from "node:path"
 import { adaptFully, insideManager } from "./adapt.ts"
-import { embeddedAssets } from "./embedded.ts"
+import { loadEmbeddedAssets } from "./embedded.ts"
 import { dropEntriesFromPatches } from "./patch-package.ts"
 
 const root = path.dirname(__dirname)
-adaptFully(root, embeddedAssets, insideManager)
+adaptFully(root, loadEmbeddedAssets, insideManager)
 for (const patch of dropEntriesFromPatches(root)) console.error(`ocp: took OCP's own files out of ${patch}`)

@@ -6,7 +6,7 @@ import { listNames, prune, readText, remove } from "../fs/files.ts"
 import { assertWritable, writeUserFile } from "../fs/user-file.ts"
 import { parseManifest, tryManifest } from "../package/manifest.ts"
 import { restoreProject } from "./adapt.ts"
-import { type Drop, FOR_GIT, HOOK_FOLDER, missingFrom, upFrom, writeDrop } from "./folder.ts"
+import { FOR_GIT, findMissing, HOOK_FOLDER, listAncestors, type ProjectFiles, writeProjectFiles } from "./folder.ts"
 import { locateImplicitDependencies } from "./implicit-dependencies.ts"
 import type { Built, ManagerSetup } from "./manager-setup.ts"
 
@@ -21,11 +21,11 @@ const STATE = `${HOOK_FOLDER}/hook.json`
 const OWN_NAMES = /^(hook\.json|\.git(attributes|ignore)|\.npmignore|pnpm|(apply|yarn)\.cjs|.+-[\da-f]{12}\.tgz)$/
 const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]
 
-/** Drops a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */
-export function hookProject(root: string, recipe: ManagerSetup, built: Built, job: Progress): void {
+/** Puts a hook into a project. Every edit is drafted first, so that a file that cannot take it stops the command. */
+export function hookProject(root: string, setup: ManagerSetup, built: Built, job: Progress): void {
   assertRoot(root)
   const wasEmpty = new Set(readState(root).wasEmpty)
-  const drafts = recipe.edits(root).flatMap(({ file, add, emptyParts }): [string, string][] => {
+  const drafts = setup.edits(root).flatMap(({ file, add, emptyParts }): [string, string][] => {
     const text = readText(path.join(root, file))
     if (text === "") wasEmpty.add(file)
     for (const part of emptyParts?.(text ?? "") ?? []) wasEmpty.add(`${file}#${part}`)
@@ -33,9 +33,9 @@ export function hookProject(root: string, recipe: ManagerSetup, built: Built, jo
     return draft === (text ?? "") ? [] : [[path.join(root, file), draft]]
   })
   const state: State = { format: 1, wasEmpty: [...wasEmpty] }
-  const drop: Drop = { [STATE]: `${JSON.stringify(state)}\n`, ...FOR_GIT, ...recipe.drop(built) }
-  const missing = missingFrom(root, drop)
-  const stale = staleTarballs(root, built.assets.build, drafts)
+  const files: ProjectFiles = { [STATE]: `${JSON.stringify(state)}\n`, ...FOR_GIT, ...setup.files(built) }
+  const missing = findMissing(root, files)
+  const stale = findStaleTarballs(root, built.assets.build, drafts)
   for (const file of [...Object.keys(missing).map((name) => path.join(root, name)), ...drafts.map(([each]) => each)])
     assertWritable(file)
 
@@ -43,16 +43,16 @@ export function hookProject(root: string, recipe: ManagerSetup, built: Built, jo
     job.changed({ action: "added", subject: "the hook", path: path.join(root, HOOK_FOLDER) })
   for (const [file] of drafts) job.changed({ action: "listed", subject: "the hook", path: file })
   if (job.dryRun) return
-  writeDrop(root, drop)
+  writeProjectFiles(root, files)
   for (const [file, text] of drafts) writeUserFile(file, text)
   for (const file of stale) remove(file)
 }
 
-/** Takes out whichever of `recipes` a project has, and leaves all that the user has written since. */
-export function unhookProject(root: string, recipes: ManagerSetup[], job: Progress): void {
+/** Takes out whichever of `setups` a project has, and leaves all that the user has written since. */
+export function unhookProject(root: string, setups: ManagerSetup[], job: Progress): void {
   const { wasEmpty } = readState(root)
-  const drafts = recipes
-    .flatMap((recipe) => recipe.edits(root))
+  const drafts = setups
+    .flatMap((setup) => setup.edits(root))
     .flatMap((edit) => {
       const file = path.join(root, edit.file)
       const text = readText(file)
@@ -72,26 +72,26 @@ export function unhookProject(root: string, recipes: ManagerSetup[], job: Progre
   job.changed({ action: "removed", subject: "the hook", path: folder })
   if (job.dryRun) return
   remove(locateImplicitDependencies(root))
-  for (const name of ownNames(root)) remove(path.join(folder, name))
+  for (const name of listHookNames(root)) remove(path.join(folder, name))
   prune(folder, root)
 }
 
 /** A host's install tree has a `.ocp` too, with a receipt in it. */
 export function isHooked(root: string): boolean {
   // The host plugin, which has a folder of the same name, keeps a .gitignore too.
-  const hasHook = ownNames(root).some((name) => !name.startsWith(".git"))
+  const hasHook = listHookNames(root).some((name) => !name.startsWith(".git"))
   return hasHook && !existsSync(path.join(root, HOOK_FOLDER, "tree.json"))
 }
 
-export function ownNames(root: string): string[] {
+export function listHookNames(root: string): string[] {
   return listNames(path.join(root, HOOK_FOLDER)).filter((name) => OWN_NAMES.test(name))
 }
 
 /** Those of other builds, unless package.json still names them: pasted overrides change only when the user does it. */
-function staleTarballs(root: string, build: string, drafts: [string, string][]): string[] {
+function findStaleTarballs(root: string, build: string, drafts: [string, string][]): string[] {
   const file = path.join(root, "package.json")
   const manifest = new Map(drafts).get(file) ?? readText(file) ?? ""
-  return ownNames(root)
+  return listHookNames(root)
     .filter((name) => name.endsWith(".tgz") && !name.includes(build) && !manifest.includes(name))
     .map((name) => path.join(root, HOOK_FOLDER, name))
 }
@@ -113,7 +113,7 @@ function assertRoot(root: string): void {
     const hint = "Run this in a project, or name one with --dir."
     throw new OcpError("OCP_NO_PROJECT", `${root} has no package.json.`, hint)
   }
-  const top = upFrom(root).find((folder) => isWorkspace(folder) || LOCKFILES.some((file) => has(folder, file)))
+  const top = listAncestors(root).find((folder) => isWorkspace(folder) || LOCKFILES.some((file) => has(folder, file)))
   if (!top || top === root || !isWorkspace(top)) return
   const hint = "Run this at the top of the workspace. If the folder is a project of its own, install in it first."
   throw new OcpError("OCP_NO_PROJECT", `${root} lies in the workspace ${top}.`, hint)

@@ -21,7 +21,7 @@ export interface ImplicitDependency {
 
 const LOCKFILE = "package-lock.json"
 
-/** Where a project keeps its companions, each as a small project of its own. */
+/** Where a project keeps its implicit dependencies, each as a small project of its own. */
 export function locateImplicitDependencies(root: string): string {
   return path.join(locateNodeModules(root), HOOK_FOLDER)
 }

@@ -43,30 +43,31 @@ export function listInstalled(root: string, { directOnly, plugins = [], members 
   const links = new Map<string, string[]>()
   const tree = findTreeRoot(root)
   const isOwn = (folder: string): boolean => isInside(root, folder) || isInside(locateNodeModules(tree), folder)
-  const shelves = new Set<string>()
+  const toSearch = new Set<string>()
   const isPackage = (folder: string): boolean =>
     (isInside(root, folder) ? folder.slice(root.length) : folder).includes(`${path.sep}node_modules${path.sep}`)
 
-  for (const { folder } of packagesOn(locateNodeModules(root), "links")) {
+  for (const { folder } of listPackages(locateNodeModules(root), "links")) {
     if (isInside(root, folder) && !isPackage(folder)) workspaces.add(folder)
   }
   for (const workspace of workspaces) {
-    shelves.add(locateNodeModules(workspace))
+    toSearch.add(locateNodeModules(workspace))
     const { dependencies, devDependencies, optionalDependencies } = tryManifest(workspace) ?? {}
     for (const name of Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies })) {
-      const findIn = (project: string): string | undefined => realFolder(path.join(locateNodeModules(project), name))
+      const findIn = (project: string): string | undefined =>
+        findRealFolder(path.join(locateNodeModules(project), name))
       const folder = findIn(workspace) ?? findIn(root)
       if (folder && isPackage(folder)) direct.add(folder)
     }
   }
-  for (const nodeModules of shelves) {
-    for (const { folder, place } of packagesOn(nodeModules, directOnly ? "links" : "all")) {
+  for (const nodeModules of toSearch) {
+    for (const { folder, place } of listPackages(nodeModules, directOnly ? "links" : "all")) {
       if (!isPackage(folder)) continue
       if (place !== folder) links.set(folder, [...(links.get(folder) ?? []), place])
       if (directOnly) continue
       packages.add(folder)
       // A package's dependencies are inside it or, in an isolated layout, beside it.
-      if (isOwn(folder)) shelves.add(locateNodeModules(folder)).add(findNodeModules(folder))
+      if (isOwn(folder)) toSearch.add(locateNodeModules(folder)).add(findNodeModules(folder))
     }
   }
 
@@ -81,7 +82,7 @@ export function listInstalled(root: string, { directOnly, plugins = [], members 
 
 /** The folder that really holds a project's node_modules, which may be a link to another disk. */
 export function findTreeRoot(root: string): string {
-  return path.dirname(realFolder(locateNodeModules(root)) ?? locateNodeModules(root))
+  return path.dirname(findRealFolder(locateNodeModules(root)) ?? locateNodeModules(root))
 }
 
 export function locateNodeModules(folder: string): string {
@@ -93,18 +94,18 @@ function findNodeModules(folder: string): string {
 }
 
 /** The packages in one node_modules, each with its place there and its real folder. */
-function packagesOn(folder: string, which: "all" | "links"): { place: string; folder: string }[] {
-  const nodeModules = realFolder(folder)
+function listPackages(folder: string, which: "all" | "links"): { place: string; folder: string }[] {
+  const nodeModules = findRealFolder(folder)
   if (!nodeModules) return []
   return readdirSync(nodeModules, { withFileTypes: true }).flatMap((entry) => {
     const place = path.join(nodeModules, entry.name)
     if (entry.name.startsWith(".")) return []
-    if (entry.name.startsWith("@") && entry.isDirectory()) return packagesOn(place, which)
-    const real = entry.isSymbolicLink() ? realFolder(place) : entry.isDirectory() && which === "all" && place
+    if (entry.name.startsWith("@") && entry.isDirectory()) return listPackages(place, which)
+    const real = entry.isSymbolicLink() ? findRealFolder(place) : entry.isDirectory() && which === "all" && place
     return real ? { place, folder: real } : []
   })
 }
 
-function realFolder(folder: string): string | undefined {
+function findRealFolder(folder: string): string | undefined {
   return existsSync(folder) ? realpathSync.native(folder) : undefined
 }

@@ -1,5 +1,5 @@
 import type { Assets } from "../package/assets.ts"
-import type { Drop } from "./folder.ts"
+import type { ProjectFiles } from "./folder.ts"
 
 /** What `npm run build` makes for projects. */
 export interface Built {
@@ -11,7 +11,7 @@ export interface Built {
 
 /** How one package manager is hooked. */
 export interface ManagerSetup {
-  drop(built: Built): Drop
+  files(built: Built): ProjectFiles
   /** The changes to the user's own files. */
   edits(root: string): Edit[]
   /** What the user should know once the hook is in. */

@@ -15,7 +15,7 @@ export function listLockedMembers(root: string): string[] {
 }
 
 /** The folders that the patterns of a workspace name, as `packages` or `workspaces` lists them. */
-export function foldersMatching(root: string, packages: unknown): string[] {
+export function matchFolders(root: string, packages: unknown): string[] {
   const patterns = (Array.isArray(packages) ? packages : []).map((each) =>
     `${each}/package.json`.replace(/^(!?)\.\//, "$1"),
   )

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs"
 import { expect, test } from "vitest"
 import { STOCK_DATE } from "../../conformance/packages.ts"
 import { cached } from "../../conformance/places.ts"
-import { FACADES, facadeFiles, readAssets } from "../../loader/package/assets.ts"
+import { buildFacadeFiles, FACADES, readAssets } from "../../loader/package/assets.ts"
 import { kilo } from "../../profiles/index.ts"
 import { hostInSandbox, sandbox } from "../support/sandbox.ts"
 
@@ -11,7 +11,7 @@ const PACKAGES = ["@opencode-ai/plugin", "@opencode-ai/sdk"]
 
 function installFacades(box, names = PACKAGES) {
   for (const name of names) {
-    const files = Object.entries(facadeFiles(readAssets("dist/kit"), name))
+    const files = Object.entries(buildFacadeFiles(readAssets("dist/kit"), name))
     box.write(Object.fromEntries(files.map(([file, text]) => [`node_modules/${name}/${file}`, text])))
   }
 }

@@ -27,7 +27,7 @@ import { snapshot } from "./support.ts"
 
 const { build, files } = readAssets("dist/hooks")
 const built = { assets: { build, files: JSON.parse(files["files.json"]) }, hook: (file) => files[file] }
-const RECIPES = { pnpm, yarn, npm }
+const SETUPS = { pnpm, yarn, npm }
 const PLUGIN = { name: "opencode-x", version: "1.0.0", main: "index.js" }
 
 function project(content = {}) {
@@ -42,8 +42,8 @@ function project(content = {}) {
     changes,
     failures,
     read: (file) => readFileSync(path.join(root, file), "utf8"),
-    hook: (manager, dryRun = false) => hookProject(root, RECIPES[manager], built, { ...job, dryRun }),
-    undo: (dryRun = false) => unhookProject(root, Object.values(RECIPES), { ...job, dryRun }),
+    hook: (manager, dryRun = false) => hookProject(root, SETUPS[manager], built, { ...job, dryRun }),
+    undo: (dryRun = false) => unhookProject(root, Object.values(SETUPS), { ...job, dryRun }),
   }
 }
 
@@ -95,7 +95,7 @@ test.for([
 
 test("undo keeps what the user has written since", () => {
   const { root, hook, undo, read } = project()
-  for (const manager of Object.keys(RECIPES)) hook(manager)
+  for (const manager of Object.keys(SETUPS)) hook(manager)
   const manifest = JSON.parse(read("package.json"))
   manifest.overrides.mine = "1"
   manifest.scripts.dependencies += " && mine"

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync }
 import { tmpdir } from "node:os"
 import path from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { hostVersions } from "../../loader/commands/host-version.ts"
+import { openHostVersions } from "../../loader/commands/host-version.ts"
 import { detect } from "../../profiles/detect.ts"
 import { locateFolders } from "../../profiles/folders.ts"
 import { kilo, mimo, opencode2 } from "../../profiles/index.ts"
@@ -21,7 +21,7 @@ function machine({ folders = [], programs = {} } = {}) {
 }
 
 const found = async (env, named = []) =>
-  (await findHosts(named, env, hostVersions(env).of)).map(({ profile, source }) => `${profile.id} by ${source}`)
+  (await findHosts(named, env, openHostVersions(env).of)).map(({ profile, source }) => `${profile.id} by ${source}`)
 
 test.for([
   ["opencode", { execPath: "/x/opencode", argv: ["bun", "/$bunfs/root/x", "run", "fix mimocode"] }],
@@ -100,7 +100,7 @@ test("a version manager's shim finds its tools, is asked again after a switch, a
     ["3.0.0", "opencode2"],
   ]) {
     writeFileSync(path.join(share, "manager/active"), `${version}\n`)
-    const versions = hostVersions(env)
+    const versions = openHostVersions(env)
     expect((await findHosts([], env, versions.of)).map(({ profile }) => profile.id)).toEqual([id])
     versions.save()
   }

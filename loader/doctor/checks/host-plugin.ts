@@ -9,22 +9,18 @@ import type { Finding, HostCheck } from "../types.ts"
 import type { Configs } from "./configs.ts"
 
 /** Says whether the host will run the host plugin at its next start. */
-export function checkHostPlugin(
-  hostCheck: HostCheck,
-  { layers, isGlobalDamaged }: Configs,
-  hasPlugins: boolean,
-): boolean {
-  const { host, assets } = hostCheck
-  const folder = locateHostPlugin(host, hostCheck.env)
+export function checkHostPlugin(check: HostCheck, { layers, isGlobalDamaged }: Configs, hasPlugins: boolean): boolean {
+  const { host, assets } = check
+  const folder = locateHostPlugin(host, check.env)
   const state = readState(folder)
   const entries = listAllEntries(host, layers).filter(isHostPlugin)
   const entry = entries.find(({ hidden }) => !hidden)
-  const fault = (code: string, message: string, severity = hasPlugins ? withoutOcp(hostCheck) : "warning"): boolean => {
-    hostCheck.found({ code, severity, message, fix: setUp(hostCheck) })
+  const fault = (code: string, message: string, severity = hasPlugins ? withoutOcp(check) : "warning"): boolean => {
+    check.found({ code, severity, message, fix: setUp(check) })
     return false
   }
 
-  if (!entry && !isGlobalDamaged && !startsUnlisted(host, hostCheck.env)) {
+  if (!entry && !isGlobalDamaged && !startsUnlisted(host, check.env)) {
     const effect = "so nothing adapts plugins or records how they load"
     if (entries.length) return fault("resident-hidden", `Another config file's list hides OCP's own plugin, ${effect}.`)
     return hasPlugins && fault("resident-missing", `OCP's own plugin is not listed, ${effect}.`)

@@ -21,13 +21,13 @@ interface Start {
 
 /** Says of each plugin what became of it at the host's last start, and returns the time of that start. */
 export function checkLoads(
-  hostCheck: HostCheck,
+  check: HostCheck,
   subjects: Subject[],
   layers: Layer[],
   hasHostPlugin: boolean,
 ): string | undefined {
-  const { host, env } = hostCheck
-  const { byPlugin, damaged } = readRecords(hostCheck)
+  const { host, env } = check
+  const { byPlugin, damaged } = readRecords(check)
   // What was recorded before the last `ocp setup` was the work of other code.
   const setUpAt = readModifiedTime(path.join(locateHostPlugin(host, env), "package.json"))
   const findRecord = (name: string, since = 0): LoadRecord | undefined => {
@@ -48,15 +48,15 @@ export function checkLoads(
     const record = isOwn && (!subject.isGlobal || isOfStart(own, last)) ? own : undefined
     if (record) {
       Object.assign(report, { load: judgeLoad(record, last), recordedAt: record.at, hooks: record.hooks })
-      checkRecord(hostCheck, subject, record)
+      checkRecord(check, subject, record)
     } else if (damaged.size && damaged.has(recordFile(host, report.name, env))) report.load = "unknown"
     else if (report.role === "provider") report.load = "unobserved"
     else if (hasHostPlugin && !(own && isOfStart(own, last)) && wasPassedOver(subject, last))
       report.load = maySwitchOff || report.files === "file" ? "unobserved" : "not loaded"
   }
 
-  if (hostPlugin && hasHostPlugin) checkHostPluginRecord(hostCheck, hostPlugin, subjects)
-  findUnloaded(hostCheck, subjects, hasHostPlugin)
+  if (hostPlugin && hasHostPlugin) checkHostPluginRecord(check, hostPlugin, subjects)
+  findUnloaded(check, subjects, hasHostPlugin)
   return byPlugin.get(HOST_PLUGIN_NAME)?.at
 }
 
@@ -82,8 +82,8 @@ function wasPassedOver({ isGlobal, changedAt, report }: Subject, last: Start | u
   return isGlobal && !!last && last.time > Math.max(changedAt, readModifiedTime(report.config))
 }
 
-function checkRecord(hostCheck: HostCheck, { report }: Subject, record: LoadRecord): void {
-  const found = (problem: Problem): void => hostCheck.found(toFinding(hostCheck, problem, report))
+function checkRecord(check: HostCheck, { report }: Subject, record: LoadRecord): void {
+  const found = (problem: Problem): void => check.found(toFinding(check, problem, report))
   const cause = findFailure(record)
   // The message of "load-failed" has no subject, because a warning in the host puts the plugin's name before it.
   const subject = cause?.code === "load-failed" ? "it " : ""
@@ -92,13 +92,13 @@ function checkRecord(hostCheck: HostCheck, { report }: Subject, record: LoadReco
   others.forEach(found)
 
   // The runtime keeps quiet about a hook that OpenCode never calls either. It calls `dispose` itself.
-  for (const hook of hostCheck.host.hooks.missing.filter((each) => record.hooks.includes(each) && each !== "dispose")) {
+  for (const hook of check.host.hooks.missing.filter((each) => record.hooks.includes(each) && each !== "dispose")) {
     const code = `hook-unsupported:${hook}`
     if (!others.some((problem) => problem.code === code)) found({ code, message: `its ${hook} hook is never called` })
   }
 }
 
-function checkHostPluginRecord(hostCheck: HostCheck, { problems }: LoadRecord, subjects: Subject[]): void {
+function checkHostPluginRecord(check: HostCheck, { problems }: LoadRecord, subjects: Subject[]): void {
   for (const problem of problems) {
     const { name, subject } = readCode(problem.code)
     const report = name === "not-adapted" ? subjects.find(({ report }) => report.name === subject)?.report : undefined
@@ -106,12 +106,12 @@ function checkHostPluginRecord(hostCheck: HostCheck, { problems }: LoadRecord, s
     if (name === "not-adapted" && (!report || report.files === "adapted")) continue
     const message = `OCP's own plugin reports: ${problem.message}`
     const fix = report?.files === "file" ? "switch-off" : "set-up"
-    const finding = toFinding(hostCheck, { ...problem, message, fix, quiet: false }, report)
-    hostCheck.found(report ? { ...finding, code: "adapting-failed" } : finding)
+    const finding = toFinding(check, { ...problem, message, fix, quiet: false }, report)
+    check.found(report ? { ...finding, code: "adapting-failed" } : finding)
   }
 }
 
-function toFinding(hostCheck: HostCheck, problem: Problem, report?: PluginReport): Finding {
+function toFinding(check: HostCheck, problem: Problem, report?: PluginReport): Finding {
   const { code, quiet, stack = [] } = problem
   const { kind } = readCode(code)
   const wanted = problem.fix ?? kind?.fix
@@ -122,34 +122,34 @@ function toFinding(hostCheck: HostCheck, problem: Problem, report?: PluginReport
     code,
     severity: isNote ? "note" : kind?.severity === "error" ? "error" : "warning",
     plugin: report?.name,
-    message: sentence(problem.message) + (origin ? ` It failed at ${formatFrame(origin)}.` : ""),
+    message: toSentence(problem.message) + (origin ? ` It failed at ${formatFrame(origin)}.` : ""),
     summary: kind?.text,
-    stack: stack.length ? formatStack(stack, hostCheck) : undefined,
-    fix: isNote ? undefined : toCommand(hostCheck, wanted, report),
+    stack: stack.length ? formatStack(stack, check) : undefined,
+    fix: isNote ? undefined : toCommand(check, wanted, report),
   }
 }
 
-function toCommand(hostCheck: HostCheck, fix: Fix | undefined, report?: PluginReport): string {
-  if (fix === "set-up" || !report) return `${setUp(hostCheck)} && ${start(hostCheck)}`
-  if (fix === "edit-config" && report.config) return `${edit(report.config)} && ${start(hostCheck)}`
-  return switchOff(hostCheck, report)
+function toCommand(check: HostCheck, fix: Fix | undefined, report?: PluginReport): string {
+  if (fix === "set-up" || !report) return `${setUp(check)} && ${start(check)}`
+  if (fix === "edit-config" && report.config) return `${edit(report.config)} && ${start(check)}`
+  return switchOff(check, report)
 }
 
-function findUnloaded(hostCheck: HostCheck, subjects: Subject[], hasHostPlugin: boolean): void {
+function findUnloaded(check: HostCheck, subjects: Subject[], hasHostPlugin: boolean): void {
   const reports = subjects.map(({ report }) => report)
   for (const report of reports.filter(({ load }) => load === "not loaded")) {
-    const log = path.join(locateFolders(hostCheck.host, hostCheck.env).data, "log")
+    const log = path.join(locateFolders(check.host, check.env).data, "log")
     const message = `Its files are in place, but the host has not finished loading it since its last start. See ${log}.`
-    const fix = `${reinstall(hostCheck, report)} && ${start(hostCheck)}`
-    hostCheck.found({ code: "not-loaded", severity: "error", plugin: report.name, message, fix })
+    const fix = `${reinstall(check, report)} && ${start(check)}`
+    check.found({ code: "not-loaded", severity: "error", plugin: report.name, message, fix })
   }
   const waiting = reports.filter(({ load, files }) => load === "not started" && ["adapted", "file"].includes(files))
   if (!waiting.length || !hasHostPlugin) return
   const which = waiting.length > 1 ? `${waiting.length} plugins were` : `${waiting[0]?.name} was`
   const message = `Not started here since ${which} installed or changed, so there is no proof of a load yet.`
-  hostCheck.found({ code: "not-started", severity: "note", message, fix: start(hostCheck) })
+  check.found({ code: "not-started", severity: "note", message, fix: start(check) })
 }
 
-function sentence(text: string): string {
+function toSentence(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".")
 }

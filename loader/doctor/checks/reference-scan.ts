@@ -20,7 +20,9 @@ export function scanReferences(target: string): HardCodedReference[] {
     const { origin, scripts } = describe(target, target, { providerShim: false })
     if (origin.forks) return []
     const texts = scripts.map((file) => (readText(file) ?? "").replace(COMMENT_LINE, ""))
-    return [...new Set(SIGNS.filter(([, sign]) => texts.some((text) => sign.test(text))).map(([tie]) => tie))]
+    return [
+      ...new Set(SIGNS.filter(([, sign]) => texts.some((text) => sign.test(text))).map(([reference]) => reference)),
+    ]
   } catch {
     // A plugin that cannot be read has a finding of its own.
     return []
