@@ -115,9 +115,8 @@ function planInstalls(
 ): InstallRequest[] {
   const entries = requests.flatMap((request) => findListed(request, editor, host) ?? [])
   const plugins = entries.filter(({ isFile }) => !isFile).map(({ spec }): Wanted => ({ spec, role: "plugin" }))
-  const folders = job.from
-    ? [...listBrought(host, job).map(({ folder }) => folder), ...listCompatFolders(host, job)]
-    : []
+  const brought = listBrought(host, job).map(({ folder }) => folder)
+  const folders = job.from ? [...brought, ...listCompatFolders(host, job)] : []
   const wanted = new Map([...plugins, ...folders.flatMap(listLibraries)].map((each) => [each.role + each.spec, each]))
   return [...wanted.values()].flatMap(({ spec, role }): InstallRequest[] => {
     const fresh = splitSpec(spec).source.startsWith("file:")

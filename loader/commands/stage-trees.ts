@@ -66,11 +66,8 @@ export async function withStagedTrees(
     try {
       const roots = group.map(({ host }) => path.join(nameDraft(getStagingDir(host)), "tree"))
       const [first = "", ...copies] = roots
-      const staged = await (await job.installer()).stage(
-        spec,
-        first,
-        group.some((request) => request.latest),
-      )
+      const latest = group.some((request) => request.latest)
+      const staged = await (await job.installer()).stage(spec, first, latest)
       for (const { host, role } of group) await waitForHostInstall(host, locateSpec(host, spec, role, job.env), job.env)
       for (const copy of copies) cloneFolder(first, copy)
       for (const [index, request] of group.entries())
