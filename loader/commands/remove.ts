@@ -35,8 +35,9 @@ export async function removePlugins(names: string[], job: Job): Promise<void> {
   // The trees go first: for as long as a plugin is listed, running the command again finishes the job.
   for (const host of job.hosts) {
     const providers = listProviders(before.layers(host).map(({ value }) => value))
-    for (const { spec, isFile } of listEntries(before, host).filter(isNamed))
-      if (!isFile && !providers.includes(spec)) removeTrees(host, spec, job)
+    const packages = listEntries(before, host).filter((entry) => isNamed(entry) && !entry.isFile)
+    for (const spec of new Set(packages.map(({ spec }) => spec)))
+      if (!providers.includes(spec)) removeTrees(host, spec, job)
   }
   await commit(job, { edit })
 }

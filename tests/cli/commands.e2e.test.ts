@@ -257,3 +257,12 @@ test("a terminal shows progress, and the summary says what changed on which host
   const { output } = await box.ocp(["install", "guard", ...MIMO], { terminal: true })
   expect(output).toMatch(/Resolving guard.*MiMo Code.*installed +guard 1\.0\.0/s)
 })
+
+test("a dry run of remove names the tree once, although both scopes list the plugin", async () => {
+  const box = await withGuard()
+  for (const scope of [[], ["--project"]]) await box.ocp(["install", "guard", ...scope, ...MIMO])
+
+  const { stdout } = await box.ocp(["remove", "guard", ...MIMO, "--dry-run"])
+
+  expect(stdout.match(/would \w+/g)).toEqual(["would remove", "would unlist", "would unlist"])
+})
