@@ -2,7 +2,7 @@ import { recordFile } from "../../runtime/report/load-record.ts"
 import type { Host } from "../host.ts"
 import { mustHold, type Scenario } from "../scenario.ts"
 
-export interface Fixture extends Omit<Scenario, "prepare"> {
+interface Fixture extends Omit<Scenario, "prepare"> {
   tier: "T1" | "T2" | "T3"
   /** The source of a package that is installed for it, named `fixture-` and the last part of the id. */
   plugin?: string
@@ -149,7 +149,7 @@ const unsupportedDomain: Fixture = {
 }
 
 /** The fixtures of the protocol's conformance section that run inside a host. They share one start. */
-export const fixtures: Fixture[] = [
+export const fixtures = [
   authShape,
   configMutate,
   toolBeforeAfter,
@@ -158,9 +158,9 @@ export const fixtures: Fixture[] = [
   dotOpencodeScan,
   aisdkLanguage,
   unsupportedDomain,
-]
+].map(toScenario)
 
-export function toScenario({ plugin, ...fixture }: Fixture): Scenario {
+function toScenario({ plugin, ...fixture }: Fixture): Scenario & Pick<Fixture, "tier"> {
   function prepare(host: Host): string[] {
     fixture.prepare?.(host)
     if (!plugin) return []

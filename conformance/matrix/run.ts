@@ -4,7 +4,7 @@ import { refusal } from "../../profiles/unsupported.ts"
 import { whyNotSealed } from "../namespace.ts"
 import { Sandbox } from "../sandbox.ts"
 import { play, type Scenario, type Verdict } from "../scenario.ts"
-import { dotOpencodeScan, type Fixture, fixtures, toScenario } from "./fixtures.ts"
+import { dotOpencodeScan, fixtures } from "./fixtures.ts"
 import { buildMatrix, type Cell, type Matrix } from "./matrix.ts"
 
 export interface MatrixOptions {
@@ -30,9 +30,9 @@ export async function runMatrix(hosts: HostProfile[], options: MatrixOptions): P
 
 async function runFixtures(profile: HostProfile, compatScan: boolean): Promise<Cell[]> {
   if (profile.pluginApi === "none") return [await checkRefusal(profile)]
-  const applies = (fixture: Fixture): boolean =>
-    fixture !== dotOpencodeScan || compatScan || profile.capabilities.scansDotOpencode
-  const verdicts = await playOn(profile, fixtures.filter(applies).map(toScenario), "ocp")
+  const applies = ({ id }: Scenario): boolean =>
+    id !== dotOpencodeScan.id || compatScan || profile.capabilities.scansDotOpencode
+  const verdicts = await playOn(profile, fixtures.filter(applies), "ocp")
   return fixtures.map(({ id, tier }) => {
     const verdict = verdicts.find((each) => each.id === id)
     if (verdict) return toCell(verdict, profile, tier)
