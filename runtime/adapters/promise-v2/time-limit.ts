@@ -2,6 +2,7 @@
 
 import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
+import { swallow } from "../../report/trace.ts"
 import type { Fields } from "../../util/plain.ts"
 import type { PromiseV2Host, PromiseV2Plugin } from "./types.ts"
 
@@ -38,11 +39,10 @@ export function skipFailures(host: Emitter, report: Reporter): Emitter {
   return {
     async emit(name, event) {
       const { providerID, id } = event.model
-      const outcome = host.emit(name, event).then(
-        () => ({ cause: undefined }),
-        (error) => ({ cause: getMessage(error) }),
-      )
-      const { cause } = (await within(TIMEOUT_MS, outcome)) ?? { cause: TOO_SLOW }
+      const emitted = host.emit(name, event).then(() => true)
+      // A failure that comes after the time is up reaches no report.
+      emitted.catch(swallow(`the ${name} hook for ${providerID}/${id}`))
+      const cause = await within(TIMEOUT_MS, emitted).then((isDone) => (isDone ? undefined : TOO_SLOW), getMessage)
       if (cause === undefined) return
       report.problem(`promise-v2-skipped:${providerID}`, `${providerID}/${id} runs without its ${name} hook: ${cause}`)
     },

@@ -4,6 +4,7 @@
 import { isDeepStrictEqual } from "node:util"
 import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
+import { traceSwallowed } from "../../report/trace.ts"
 import { merged } from "../../util/plain.ts"
 import { toModel, toOptions } from "./resolve.ts"
 import { type Emitter, skipFailures, TIMEOUT_MS, within } from "./time-limit.ts"
@@ -75,6 +76,7 @@ async function tryHooks(host: Emitter, request: ProviderRequest): Promise<Verdic
   try {
     return { interest: await runHooks(host, request) }
   } catch (error) {
+    traceSwallowed(`trying aisdk hooks on ${request.providerID}/${request.modelID}`, error)
     if (request.options?.apiKey) return { interest: "fails", cause: getMessage(error) }
     return tryHooks(host, { ...request, options: { ...request.options, apiKey: STRANGER } })
   }

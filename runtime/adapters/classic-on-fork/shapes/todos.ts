@@ -2,6 +2,7 @@
 
 import type { Todo as ClassicTodo } from "@opencode-ai/sdk"
 import { type Client, getTransport } from "../../../plugin/client-transport.ts"
+import { swallow } from "../../../report/trace.ts"
 import { createdId, PRIORITY, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
 import { Tracker } from "../../../tools/tracker.ts"
 import type { Fields } from "../../../util/plain.ts"
@@ -27,7 +28,7 @@ export class TodoLists {
   async read(sessionID: string): Promise<Todo[]> {
     const answer = await getTransport(this.#client)
       ?.get({ url: "/session/{id}/task", path: { id: sessionID } })
-      .catch(() => undefined)
+      .catch(swallow("reading the to-do tracker"))
     if (Array.isArray(answer?.data)) this.#lists.set(sessionID, answer.data.map(toTodo))
     return this.known(sessionID)
   }

@@ -6,6 +6,7 @@ import { realpathSync } from "node:fs"
 import type { OAuth } from "@opencode-ai/sdk/v2"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { authFile, readLogins } from "../../../config/auth-file.ts"
+import { traceSwallowed } from "../../../report/trace.ts"
 import { fields, type Unchecked } from "../../../util/plain.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 
@@ -21,7 +22,8 @@ export function storeRefresh(host: HostProfile, provider: string, login: unknown
     if (!isToken(logins[provider])) return false
     writeWhole(realpathSync(authFile(host)), JSON.stringify({ ...logins, [provider]: login }, null, 2))
     return true
-  } catch {
+  } catch (error) {
+    traceSwallowed("saving a renewed token", error)
     return false
   }
 }
