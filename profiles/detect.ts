@@ -32,22 +32,22 @@ export function detect(options: DetectOptions = {}): Detection {
   if (live.source !== "none") return live
   const configured = Object.values(profiles).filter((profile) => hasRunHere(profile, options.env))
   const [only] = configured
-  return only && configured.length === 1 ? found(only, "config") : live
+  return only && configured.length === 1 ? toDetection(only, "config") : live
 }
 
 /** `detect` without the look at folders, which says what is installed and not what is running. */
 export function detectRunning(options: DetectOptions = {}): Detection {
   const { env = process.env, pid = process.pid } = options
   const running = recognizeProgram(options)
-  if (running) return found(running, "binary")
+  if (running) return toDetection(running, "binary")
 
   // Child processes inherit markers such as OPENCODE=1, so only one that names this very process counts.
   const byPid = Object.values(profiles).find((profile) => env[`${profile.envPrefix}_PID`] === String(pid))
-  if (byPid) return found(byPid, "pid")
+  if (byPid) return toDetection(byPid, "pid")
   // The variable is inherited too: one that was set for another host must not beat what this process shows.
-  if (env.OPENCODE_COMPAT_HOST) return found(profileOf(env.OPENCODE_COMPAT_HOST) ?? unknown, "env")
+  if (env.OPENCODE_COMPAT_HOST) return toDetection(profileOf(env.OPENCODE_COMPAT_HOST) ?? unknown, "env")
   const hinted = profileOf(options.hint)
-  return hinted ? found(hinted, "hint") : found(unknown, "none")
+  return hinted ? toDetection(hinted, "hint") : toDetection(unknown, "none")
 }
 
 function recognizeProgram(options: DetectOptions): HostProfile | undefined {
@@ -107,7 +107,7 @@ export function findGeneration(named: HostProfile[], version: string | undefined
   return named.findLast((profile) => profile.program.majors?.some((known) => known <= major))
 }
 
-function found(profile: HostProfile, source: Detection["source"]): Detection {
+function toDetection(profile: HostProfile, source: Detection["source"]): Detection {
   const supported = profile.pluginApi !== "none"
   return { id: profile.id, profile, source, supported, ...(supported ? {} : { message: refusal(profile).message }) }
 }

@@ -38,10 +38,10 @@ export async function findHosts(named: HostProfile[], env: Env, versionOf: Versi
 
 /** Those of these hosts whose executable can be found. */
 export async function findPrograms(hosts: HostProfile[], env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
-  const gated = hosts.some((profile) => profile.program.majors) ? await gate(env, versionOf) : []
+  const openCodes = hosts.some((profile) => profile.program.majors) ? await findOpenCodes(env, versionOf) : []
   return hosts.flatMap((profile): FoundHost[] => {
-    if (profile.program.majors) return gated.filter((host) => host.profile === profile).slice(0, 1)
-    const [program] = onPath(profile.program.names, env)
+    if (profile.program.majors) return openCodes.filter((host) => host.profile === profile).slice(0, 1)
+    const [program] = findOnPath(profile.program.names, env)
     return program ? [{ profile, source: "binary", program }] : []
   })
 }
@@ -58,16 +58,16 @@ export function servable(hosts: FoundHost[]): HostProfile[] {
 }
 
 /** Which OpenCodes are installed? Both are named `opencode`, so: a pin, then the binary hint, then `--version`. */
-async function gate(env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
+async function findOpenCodes(env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
   const hint = "Set OPENCODE_VERSION to v1 or v2, or OPENCODE_BIN to the executable."
   const names = [...new Set(generations.flatMap((profile) => profile.program.names))]
-  const given = env.OPENCODE_BIN && (onPath([env.OPENCODE_BIN], env)[0] ?? env.OPENCODE_BIN)
-  const programs = given ? [given] : onPath(names, env)
+  const given = env.OPENCODE_BIN && (findOnPath([env.OPENCODE_BIN], env)[0] ?? env.OPENCODE_BIN)
+  const programs = given ? [given] : findOnPath(names, env)
 
   if (env.OPENCODE_VERSION) {
     const major = Number.parseInt(env.OPENCODE_VERSION.replace(/^v/i, ""), 10)
     const profile = generations.find((each) => each.program.majors?.includes(major))
-    if (profile) return [{ profile, source: "pin", program: given || onPath(profile.program.names, env)[0] }]
+    if (profile) return [{ profile, source: "pin", program: given || findOnPath(profile.program.names, env)[0] }]
     throw new OcpError("OCP_HOST_VERSION", `OPENCODE_VERSION is "${env.OPENCODE_VERSION}", which is no OpenCode.`, hint)
   }
   return Promise.all(
@@ -76,17 +76,14 @@ async function gate(env: Env, versionOf: VersionOf): Promise<FoundHost[]> {
       if (only && !others.length) return { profile: only, source: given ? "hint" : "binary", program }
       const profile = findGeneration(generations, await versionOf(program))
       if (profile) return { profile, source: "binary", program }
-      throw new OcpError(
-        "OCP_HOST_VERSION",
-        `\`${program} --version\` did not say whether it is OpenCode 1.x or 2.x.`,
-        hint,
-      )
+      const message = `\`${program} --version\` did not say whether it is OpenCode 1.x or 2.x.`
+      throw new OcpError("OCP_HOST_VERSION", message, hint)
     }),
   )
 }
 
 /** The first executable on the PATH for each name. */
-function onPath(names: string[], env: Env): string[] {
+function findOnPath(names: string[], env: Env): string[] {
   const folders = (env.PATH ?? env.Path ?? "").split(path.delimiter).filter(Boolean)
   const extensions = process.platform === "win32" ? [".exe", ".cmd"] : [""]
   return names.flatMap((name) => {

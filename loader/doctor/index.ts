@@ -67,7 +67,7 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
     }
     checks.set(report, check)
     report.version = program && (await versionOf(program))
-    await checkHostVersion(check, report.version)
+    checkHostVersion(check, report.version)
     await examine(check, report, memory)
   }
 

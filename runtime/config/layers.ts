@@ -79,7 +79,7 @@ export function scannedFolders(host: HostProfile, place: Place, dots = host.path
 }
 
 /** From the working folder up to the root of its git worktree, or of the disk. Empty when project config is off. */
-export function projectFolders(host: HostProfile, { cwd, env }: Place): string[] {
+function projectFolders(host: HostProfile, { cwd, env }: Place): string[] {
   if (hostFlag(host, "DISABLE_PROJECT_CONFIG", env)) return []
   const folders: string[] = []
   for (let folder = cwd; folder !== folders.at(-1); folder = path.dirname(folder)) {

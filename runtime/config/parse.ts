@@ -33,13 +33,10 @@ export function parseConfig(text: string, source: string): Node | undefined {
   const errors: ParseError[] = []
   const root = parseTree(masked, errors, { allowTrailingComma: true, allowEmptyContent: true })
   const [error] = errors
-  if (error)
-    refuse(
-      printParseErrorCode(error.error)
-        .replace(/\B[A-Z]/g, " $&")
-        .toLowerCase(),
-      error.offset,
-    )
+  if (error) {
+    const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&")
+    refuse(words.toLowerCase(), error.offset)
+  }
   if (root && root.type !== "object") refuse("a config must be a JSON object", root.offset)
   return root
 }
@@ -60,11 +57,8 @@ export function evaluateConfig(text: string, source: string, folder: string, env
     try {
       return readFileSync(path.resolve(folder, name.replace(/^~(?=\/)/, env.HOME ?? "~")), "utf8").trim()
     } catch (error) {
-      throw new OcpError(
-        "OCP_BAD_CONFIG",
-        `${source}: ${getMessage(error)}`,
-        `Create that file, or take {file:${name}} out.`,
-      )
+      const hint = `Create that file, or take {file:${name}} out.`
+      throw new OcpError("OCP_BAD_CONFIG", `${source}: ${getMessage(error)}`, hint)
     }
   }
   const quoted = (...match: [string, string, string]): string => JSON.stringify(lookUp(...match)).slice(1, -1)

@@ -52,7 +52,7 @@ export function entered(): Set<string> {
 }
 
 export function createPluginContext(origin: Origin, root: string): PluginContext {
-  const { profile: host, source } = evidence().calledAs2x ? CALLED_AS_2X : detectRunning({ hint: origin.hint })
+  const { profile: host, source } = getEvidence().calledAs2x ? CALLED_AS_2X : detectRunning({ hint: origin.hint })
   const dialect = origin.forks?.includes(host.id) ? "native" : origin.dialect
   if (isTracing) {
     const why = { source, reason: REASONS[source], program: process.execPath, hostVersion: runningVersion() }
@@ -67,11 +67,11 @@ export function createPluginContext(origin: Origin, root: string): PluginContext
  */
 export function confirm2x(plugin: PluginContext): void {
   if (plugin.host.pluginApi === "2.x") return
-  evidence().calledAs2x = true
+  getEvidence().calledAs2x = true
   traceDetection(opencode2, { source: "setup", reason: REASONS.setup, plugin: plugin.name })
   Object.assign(plugin, { host: opencode2, report: createReporter(plugin, opencode2) })
 }
 
-function evidence(): { calledAs2x?: true } {
+function getEvidence(): { calledAs2x?: true } {
   return shared("host-evidence.1", () => ({}))
 }

@@ -28,17 +28,16 @@ export function readModule(exports: Namespace): PluginModule {
     return { id, servers: isFunction(main.server) ? [main.server.bind(main)] : [], definition }
   }
   // Node shows a CommonJS module's exports only under `default`; Bun also lists them by name.
-  const holders = [exports, isRecord(main) && main.__esModule ? main : {}]
+  const holders: Namespace[] = [exports, isRecord(main) && main.__esModule ? main : {}]
   const servers = new Set<Plugin>()
-  for (const [name, value] of holders.flatMap((holder) =>
-    Object.keys(holder)
-      .sort()
-      .map((key) => [key, holder[key]] as const),
-  )) {
-    const server = isRecord(value) ? value.server : value
-    if (!isFunction(server) || isClass(server)) continue
-    servers.add(server)
-    exportNames.set(server, [...(exportNames.get(server) ?? []), name])
+  for (const holder of holders) {
+    for (const name of Object.keys(holder).sort()) {
+      const value = holder[name]
+      const server = isRecord(value) ? value.server : value
+      if (!isFunction(server) || isClass(server)) continue
+      servers.add(server)
+      exportNames.set(server, [...(exportNames.get(server) ?? []), name])
+    }
   }
   return { servers: [...servers] }
 }

@@ -22,10 +22,8 @@ export const MOVES: Record<Status, string> = {
   cancelled: "abandon",
 }
 
-const OUTCOMES = new Map<unknown, Status>(Object.entries(MOVES).map(([to, action]) => [action, to as Status])).set(
-  "block",
-  "pending",
-)
+const OUTCOMES = new Map<unknown, Status>(Object.entries(MOVES).map(([to, action]) => [action, to as Status]))
+OUTCOMES.set("block", "pending")
 
 /** Undefined for an action that moves no item. The result has the last word: `start` leaves a finished item as it is. */
 export function statusAfter(action: unknown, result = ""): Status | undefined {
@@ -34,6 +32,6 @@ export function statusAfter(action: unknown, result = ""): Status | undefined {
 }
 
 /** The id in the result of `create`. */
-export function createdId(result: string): string | undefined {
+export function readCreatedId(result: string): string | undefined {
   return /^Created (T[\d.]+) \(/m.exec(result)?.[1]
 }

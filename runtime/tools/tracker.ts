@@ -1,7 +1,7 @@
 // MiMo has no to-do list but a tracker, which changes one item a call. Replaying those calls gives the list.
 
 import type { Fields } from "../util/plain.ts"
-import { createdId, STATUSES, type Status, statusAfter } from "./todo-statuses.ts"
+import { readCreatedId, STATUSES, type Status, statusAfter } from "./todo-statuses.ts"
 
 /** An entry of the host's tracker. It lacks an id where the result that held it has been pruned. */
 export interface Item {
@@ -30,7 +30,7 @@ export class Tracker {
   apply(operation: Fields, result: string): Item[] {
     const { action, id, summary } = operation
     if (action === "list") return this.#list(result, !operation.status)
-    if (action === "create") return typeof summary === "string" ? [this.#create(summary, createdId(result))] : []
+    if (action === "create") return typeof summary === "string" ? [this.#create(summary, readCreatedId(result))] : []
     const item = this.#byId.get(id)
     const status = statusAfter(action, result)
     if (!item) {

@@ -13,8 +13,8 @@ test.for([
   [kilo, "7.7.2", ""],
   [mimo, "0.0.1", ""],
   [kilo, undefined, ""],
-])("doctor names a host that is too old or of a newer major, and no other (%#)", async ([host, version, expected]) => {
+])("doctor names a host that is too old or of a newer major, and no other (%#)", ([host, version, expected]) => {
   const findings = []
-  await checkHostVersion({ host, command: "opencode", found: (finding) => findings.push(finding) }, version)
+  checkHostVersion({ host, command: "opencode", found: (finding) => findings.push(finding) }, version)
   expect(findings.map(({ code, fix }) => `${code}: ${fix}`).join()).toBe(expected)
 })

@@ -1,3 +1,4 @@
+import { isOlder, isRelease } from "../../../profiles/releases.ts"
 import { splitSpec } from "../../../runtime/config/spec.ts"
 import { ocp } from "../fixes.ts"
 import type { Memory } from "../memory.ts"
@@ -6,20 +7,16 @@ import type { AskRegistry, Finding, HostCheck, PluginReport } from "../types.ts"
 const KEEP_ANSWER = 60 * 60_000
 const KEEP_SILENCE = 5 * 60_000
 
-export async function checkHostVersion(
-  { host, command, found }: HostCheck,
-  version: string | undefined,
-): Promise<void> {
+export function checkHostVersion({ host, command, found }: HostCheck, version: string | undefined): void {
+  if (!isRelease(version)) return
   const { oldest, version: measured } = host.program
-  if (await isNewer(oldest, version)) {
-    // A development build (0.0.0-…) is no old release.
-    if (version?.startsWith("0.0.0")) return
+  if (oldest && isOlder(version, oldest)) {
     const message = `It is older than ${oldest}, the oldest release that OCP serves.`
-    return found({ code: "host-too-old", severity: "error", message, fix: `${command} upgrade` })
+    found({ code: "host-too-old", severity: "error", message, fix: `${command} upgrade` })
+  } else if (Number.parseInt(version, 10) > Number.parseInt(measured, 10)) {
+    const message = `It is a newer major than ${measured}, the release that OCP was measured on. Check that plugins still work.`
+    found({ code: "host-newer", severity: "warning", message, fix: `ocp matrix --host ${host.id}` })
   }
-  if (!(Number.parseInt(version ?? "", 10) > Number.parseInt(measured, 10))) return
-  const message = `It is a newer major than ${measured}, the release that OCP was measured on. Check that plugins still work.`
-  found({ code: "host-newer", severity: "warning", message, fix: `ocp matrix --host ${host.id}` })
 }
 
 /** Fills in `latest`, with one question for each package however many hosts have it. */

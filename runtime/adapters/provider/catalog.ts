@@ -4,7 +4,7 @@ import { renameSchemaKeys } from "../../tools/schema-keys.ts"
 import { type Fields, fields } from "../../util/plain.ts"
 import { fold, type Shape, toShape } from "./arguments/shape.ts"
 import { describeSubagentTool } from "./subagent.ts"
-import { TODO_READ, TODO_WRITE } from "./todos/tools.ts"
+import { TODO_TOOLS } from "./todos/tools.ts"
 import type { CallOptions, Tool } from "./types.ts"
 
 const { subagent, todoWrite, shell } = CLASSIC_TOOLS
@@ -54,10 +54,8 @@ export class Catalog {
 
   /** Undefined for a tool that was not advertised. */
   route(name: string): Route | undefined {
-    const known = this.#routes.get(name)
-    const tool = known ? undefined : this.#advertised.get(name)
-    if (tool) this.#routes.set(name, this.#plainRoute(tool))
-    return known ?? this.#routes.get(name)
+    const tool = this.#advertised.get(name)
+    return this.#routes.get(name) ?? (tool && this.#plainRoute(tool))
   }
 
   /** The catalog in OpenCode's names, each tool in the place of the host's. */
@@ -104,28 +102,24 @@ export class Catalog {
   #roleRoute(name: string, tool: Tool): Route | undefined {
     if (!takesOperations(this.host, name)) return this.#plainRoute(tool, name)
     if (!this.#takesOperations(tool)) return undefined
-    const shown =
-      name === subagent ? describeSubagentTool(tool, this.host) : name === todoWrite ? TODO_WRITE : TODO_READ
     const kind = name === subagent ? "subagent" : name === todoWrite ? "todoWrite" : "todoRead"
+    const shown = kind === "subagent" ? describeSubagentTool(tool, this.host) : TODO_TOOLS[kind]
     return { kind, tool, shown: { ...tool, ...shown }, shape: () => toShape(shown.inputSchema) }
   }
 
   #plainRoute(tool: Tool, name = tool.name): Route {
     const properties = getProperties(tool)
-    const keys = this.names && this.host.toolArguments?.[name]
+    const keys = Object.entries((this.names && this.host.toolArguments?.[name]) ?? {})
     // Alignment bridges a mere change of spelling, so such a tool is shown as the host wrote it.
     const aliases = new Map(
-      Object.entries(keys ?? {}).filter(
-        ([from, to]) => fold(from) !== fold(to) && to in properties && !(from in properties),
-      ),
+      keys.filter(([from, to]) => fold(from) !== fold(to) && to in properties && !(from in properties)),
     )
     const isShell = name.toLowerCase() === shell
-    let shape: Shape | undefined
     return {
       kind: "plain",
       tool,
       shown: aliases.size ? { ...withKeys(tool, aliases), name } : name === tool.name ? tool : { ...tool, name },
-      shape: () => (shape ??= toShape(tool.inputSchema, aliases)),
+      shape: () => toShape(tool.inputSchema, aliases),
       needsDescription: isShell && this.host.capabilities.bashDescriptionRequired && "description" in properties,
     }
   }

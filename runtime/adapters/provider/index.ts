@@ -22,8 +22,8 @@ export function findFactory(exports: Namespace): unknown {
 
 /** Whatever has `doStream` is adopted, once. Any other value comes back as it is. */
 export function adoptModel<T>(model: T, plugin: PluginContext): T {
-  if (!adopts(plugin) || !hasMethod(model, "doStream") || isAdopted(model)) return model
-  return forward(model, { members: wrapMethods(model as unknown as Model, plugin) })
+  if (!adopts(plugin) || !hasMethod(model, "doStream") || Reflect.get(model, ADOPTED) === true) return model
+  return forward(model, { members: wrapMethods(model as T & Model, plugin) })
 }
 
 /** Adopts the models that a provider gives, by a call or by any of its methods. */
@@ -35,8 +35,4 @@ export function adoptProvider(made: unknown, plugin: PluginContext): unknown {
 
 export function adopts(plugin: PluginContext): boolean {
   return plugin.providerShim && plugin.host.pluginApi !== "none"
-}
-
-function isAdopted(value: object): boolean {
-  return Reflect.get(value, ADOPTED) === true
 }

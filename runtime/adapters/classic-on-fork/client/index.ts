@@ -21,7 +21,8 @@ export function adaptClient(adapter: AdapterContext): Client {
   const own: Transport & Fields = {
     ...host,
     getConfig: () => ({ ...host.getConfig(), fetch: send }),
-    // A `fetch` that is set here wraps this plugin's. Shared, it would translate other plugins' calls a second time.
+    // Some plugins set a `fetch` on `_client` that wraps the one they found. Shared, it would translate other plugins'
+    // calls a second time.
     setConfig({ fetch: wrapper = send, ...config }) {
       send = wrapper as Send
       host.setConfig(config)

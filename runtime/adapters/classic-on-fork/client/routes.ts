@@ -1,3 +1,4 @@
+import type { Todo, ToolListItem } from "@opencode-ai/sdk"
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
 import { takesOperations } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
@@ -41,7 +42,9 @@ export function createTranslatingFetch(send: Send, adapter: AdapterContext): Sen
   }
 
   return async (request) => {
-    moveDirectory(request.headers, quirks.directoryHeader)
+    // A client that a plugin makes with the SDK names its project in OpenCode's header, which a fork does not read.
+    const directory = request.headers.get("x-opencode-directory")
+    if (quirks.directoryHeader && directory) request.headers.set(quirks.directoryHeader, directory)
     const path = new URL(request.url).pathname
     const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
     const response = await forward(request, path, lens)
@@ -54,52 +57,39 @@ export function createTranslatingFetch(send: Send, adapter: AdapterContext): Sen
 }
 
 function listRoutes({ plugin, names, shapes }: AdapterContext): [RegExp, Lens][] {
-  const oneOrMany =
-    (lens: () => Lens): Lens =>
-    (value) =>
-      (Array.isArray(value) ? list(lens()) : lens())(value)
-  const answer =
-    (show: (items: Fields[]) => unknown): Lens =>
-    (value) =>
-      plain(Array.isArray(value) ? show(value) : value)
+  const messages: Lens = (value) => (Array.isArray(value) ? list(shapes.message()) : shapes.message())(value)
+  const infos: Lens = (value) => (Array.isArray(value) ? list(shapes.info) : shapes.info)(value)
 
-  const catalogEntry = (tool: Fields): Fields => {
-    const hostName = String(tool.id)
-    const { parameters: schema } = tool
+  function showTool(tool: ToolListItem): ToolListItem {
+    const { id: hostName, parameters: schema } = tool
     const id = names.tools.show(hostName)
     const keepsSchema = id !== hostName && takesOperations(plugin.host, id)
     if (!isRecord(schema) || !isRecord(schema.properties) || keepsSchema) return { ...tool, id }
-    const showKeys = (record: Fields): Fields => names.call(hostName, record, () => () => [])?.shown ?? record
+    const showKeys = (record: Fields): Fields => names.call(hostName, record)?.shown ?? record
     return { ...tool, id, parameters: renameSchemaKeys({ required: [], ...schema }, showKeys) }
   }
 
   const routes: [RegExp, Lens][] = [
     [/^\/session\/[^/]+\/message\/[^/]+\/part\/[^/]+$/, shapes.part()],
-    [
-      /^\/session(\/[^/]+(\/(children|fork|message(\/[^/]+)?|prompt_async|command|shell))?)?$/,
-      oneOrMany(shapes.message),
-    ],
-    [/^\/(command|permission)$/, oneOrMany(() => shapes.info)],
+    [/^\/session(\/[^/]+(\/(children|fork|message(\/[^/]+)?|prompt_async|command|shell))?)?$/, messages],
+    [/^\/(command|permission)$/, infos],
     [/^\/agent$/, list(shapes.agent)],
     [/^(\/global)?\/config$/, shapes.config],
     [LOGIN, plain],
   ]
   if (names.translatesTools) {
-    routes.push(
-      [/^\/experimental\/tool\/ids$/, answer((ids) => ids.map((id) => names.tools.show(String(id))))],
-      [/^\/experimental\/tool$/, answer((tools) => tools.map(catalogEntry))],
-    )
+    routes.push([/^\/experimental\/tool\/ids$/, showEach(names.tools.show)])
+    routes.push([/^\/experimental\/tool$/, showEach(showTool)])
   }
   if (plugin.host.operations) {
-    routes.push([/^\/session\/[^/]+\/todo$/, answer((todos) => todos.map((todo) => ({ priority: PRIORITY, ...todo })))])
+    routes.push([/^\/session\/[^/]+\/todo$/, showEach((todo: Partial<Todo>) => ({ priority: PRIORITY, ...todo }))])
   }
   return routes
 }
 
-/** A client that a plugin makes with the SDK names its project in OpenCode's header, which a fork does not read. */
-function moveDirectory(headers: Headers, hostHeader: string | undefined): void {
-  const directory = headers.get("x-opencode-directory")
-  if (hostHeader && directory) headers.set(hostHeader, directory)
+/** For a list that a plugin only reads. */
+function showEach<Item>(show: (item: Item) => Item): Lens {
+  return (items) => plain(Array.isArray(items) ? items.map((item) => show(item)) : items)
 }
 
 function answerLike({ status, statusText, headers: given }: Response, body: BodyInit | null): Response {

@@ -6,9 +6,9 @@ import { overwrite } from "../../../util/in-place.ts"
 import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
 import { type AdapterContext, AFTER, BEFORE, type Hook, type HookTable } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
-import type { Call } from "../shapes/names.ts"
+import type { Call, TodoSource } from "../shapes/names.ts"
 import { chooseResultLens } from "../shapes/subagent-result.ts"
-import { type Todo, todosAfter } from "../shapes/todos.ts"
+import { todosAfter } from "../shapes/todos.ts"
 import { withHostKeys } from "./host-keys.ts"
 import { withScriptCalls } from "./scripts/index.ts"
 import { withShellStyle } from "./scripts/shell-style.ts"
@@ -114,13 +114,15 @@ async function settleTodos({ shown }: Call, { sessionID }: Fields, { todoLists }
   Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
 }
 
-function toCall(adapter: AdapterContext, input: Fields, args: unknown, result?: unknown): Call | undefined {
-  const before = (): Todo[] => adapter.todoLists.known(String(input.sessionID))
-  return adapter.names.call(
-    String(input.tool),
-    args,
-    (operation) => () => todosAfter(before(), [{ operation, result }]),
-  )
+function toCall(
+  { names, todoLists }: AdapterContext,
+  input: Fields,
+  args: unknown,
+  result?: unknown,
+): Call | undefined {
+  const todos: TodoSource = (operation) => () =>
+    todosAfter(todoLists.known(String(input.sessionID)), [{ operation, result }])
+  return names.call(String(input.tool), args, todos)
 }
 
 function definitionHook(hook: Hook, adapter: AdapterContext): Hook {

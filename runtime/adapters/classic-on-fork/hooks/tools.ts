@@ -23,6 +23,7 @@ export async function adaptTools(tools: Tools, adapter: AdapterContext): Promise
       return host.quirks.dropsToolResultExtras ? withExtras(result, context) : result
     }
     const args = schemas?.portableArguments(tool.args) ?? tool.args
+    // A tool may be an instance of a class, whose getter for `description` a spread leaves out.
     return [name, { ...tool, description: tool.description, args, execute }]
   })
   return Object.fromEntries(adapted)

@@ -26,7 +26,7 @@ export interface Names {
   tools: Naming
   agents: Naming
   /** Undefined where the call needs no translation. */
-  call(hostName: string, args: unknown, todos: TodoSource): Call | undefined
+  call(hostName: string, args: unknown, todos?: TodoSource): Call | undefined
   /** The host's form of a call that a plugin made up. */
   hostCall(name: string, args: Fields): { name: string; args: Fields }
 }
@@ -51,7 +51,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     },
   }
 
-  function call(hostName: string, args: unknown, todos: TodoSource): Call | undefined {
+  function call(hostName: string, args: unknown, todos: TodoSource = () => () => []): Call | undefined {
     if (!translatesTools || !isRecord(args)) return undefined
     const operation = readOperation(host, args)
     // An operation marks a call to the built-in, such as one from before a plugin took its name.

@@ -30,13 +30,13 @@ export function createShapes(names: Names): Shapes {
     return {
       shown: view.shown,
       back(edited) {
-        if (Array.isArray(edited)) return storedRules(edited)
+        if (Array.isArray(edited)) return storeRules(edited)
         return (typeof edited === typeof value ? view : chooseLens(edited)(undefined)).back(edited)
       },
     }
   }
   const rules = list(fields({ permission: toolName }))
-  const storedRules = (edited: unknown[]): unknown[] =>
+  const storeRules = (edited: unknown[]): unknown[] =>
     edited.flatMap((rule) =>
       isRecord(rule) && typeof rule.permission === "string"
         ? names.tools.store(rule.permission).map((each) => ({ ...rule, permission: each }))
@@ -48,23 +48,23 @@ export function createShapes(names: Names): Shapes {
   const info = fields({ ...agentFields, ...toolFields })
   const mention = fields({ name: agentName })
 
-  function partWith(todos: (state: Fields) => TodoSource): Lens {
+  function createPartLens(todos: (state: Fields) => TodoSource): Lens {
     return (part) => {
-      if (!isRecord(part)) return { shown: part, back: newPart }
+      if (!isRecord(part)) return { shown: part, back: storeNewPart }
       if (part.type === "agent") return mention(part)
       if (part.type === "subtask") return info(part)
-      return (part.type === "tool" && isRecord(part.state) && toolPart(part, part.state, todos)) || plain(part)
+      return (part.type === "tool" && isRecord(part.state) && showToolPart(part, part.state, todos)) || plain(part)
     }
   }
 
-  function toolPart(part: Fields, state: Fields, todos: (state: Fields) => TodoSource): View | undefined {
+  function showToolPart(part: Fields, state: Fields, todos: (state: Fields) => TodoSource): View | undefined {
     const call = names.call(String(part.tool), state.input, todos(state))
     if (!call) return undefined
     const result = chooseResultLens(call)(state.output)
     const shownState = { ...state, input: call.shown, ...("output" in state && { output: result.shown }) }
     const shown = { ...part, tool: call.name, state: shownState }
     const back = (edited: unknown): unknown => {
-      if (!isRecord(edited) || edited.tool !== call.name || !isRecord(edited.state)) return newPart(edited)
+      if (!isRecord(edited) || edited.tool !== call.name || !isRecord(edited.state)) return storeNewPart(edited)
       const own: Fields = { ...edited.state, input: call.back(edited.state.input) }
       if ("output" in own) own.output = result.back(own.output)
       const stored = { ...edited, tool: part.tool, state: edited.state === shownState ? overwrite(state, own) : own }
@@ -73,7 +73,7 @@ export function createShapes(names: Names): Shapes {
     return { shown, back }
   }
 
-  function newPart(part: unknown): unknown {
+  function storeNewPart(part: unknown): unknown {
     if (!isRecord(part)) return part
     if (part.type === "agent") return mention(undefined).back(part)
     if (part.type === "subtask") return info(undefined).back(part)
@@ -84,7 +84,7 @@ export function createShapes(names: Names): Shapes {
 
   function message(): Lens {
     const done: Step[] = []
-    const part = partWith((state) => (operation) => {
+    const part = createPartLens((state) => (operation) => {
       const earlier = done.length
       const step = { operation, result: state.output }
       if (state.status === "completed") done.push(step)
@@ -105,7 +105,7 @@ export function createShapes(names: Names): Shapes {
       }),
     }),
     part: (before = []) =>
-      partWith((state) => (operation) => () => todosAfter(before, [{ operation, result: state.output }])),
+      createPartLens((state) => (operation) => () => todosAfter(before, [{ operation, result: state.output }])),
     message,
     messages: () => list(message(), (each) => isRecord(each.info) && each.info.id),
   }

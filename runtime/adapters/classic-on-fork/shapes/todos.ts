@@ -3,7 +3,7 @@
 import type { Todo as ClassicTodo } from "@opencode-ai/sdk"
 import { type Client, getTransport } from "../../../plugin/client-transport.ts"
 import { swallow } from "../../../report/trace.ts"
-import { createdId, PRIORITY, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
+import { PRIORITY, readCreatedId, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
 import { Tracker } from "../../../tools/tracker.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -50,7 +50,7 @@ export function todosAfter(before: Todo[], steps: Step[]): Todo[] {
   for (const { operation, result } of steps) {
     const text = typeof result === "string" ? result : ""
     // A list that was read after a call has the item that the call created.
-    if (operation.action === "list" || (operation.action === "create" && known.has(createdId(text)))) continue
+    if (operation.action === "list" || (operation.action === "create" && known.has(readCreatedId(text)))) continue
     for (const { id } of tracker.apply(operation, text)) if (id) known.add(id)
   }
   const todos = tracker.items.map(({ id = "new", content, status }) => ({ id, content, status, priority: PRIORITY }))

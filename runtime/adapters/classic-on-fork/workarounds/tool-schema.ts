@@ -16,6 +16,7 @@ export function portableArguments(args: Fields = {}): ToolDefinition["args"] {
     Object.entries(args).flatMap(([key, schema]) => {
       const json = toJson(schema)
       if (!json) return []
+      // Some plugins give an argument as plain JSON Schema, which OpenCode takes.
       if (!isZod(schema)) return [[key, standIn(json)]]
       // A reference is relative to the root of the schema, so only the host can write one.
       if (JSON.stringify(json).includes('"$ref":')) return [[key, schema as $ZodType]]

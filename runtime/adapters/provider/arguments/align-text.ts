@@ -1,4 +1,5 @@
 import { createScanner } from "jsonc-parser"
+import { parseRecord } from "../../../util/plain.ts"
 import { findContested, MAX_DEPTH, type Shape, type Slot } from "./shape.ts"
 
 /** A key's place in the text, with its quotes, and its new name. */
@@ -10,11 +11,11 @@ interface Edit {
 
 /**
  * Renames keys in JSON text and keeps every other byte, which parsing and printing would not: `1.0` and
- * `9007199254740993` survive. Text that is not valid JSON, or that repeats a key, comes back as it is.
+ * `9007199254740993` survive. Text that is no JSON object, or that repeats a key, comes back as it is.
  */
 export function alignText(text: string, shape: Shape): string {
   const edits = findEdits(text, shape)
-  if (!edits.length || !isJson(text)) return text
+  if (!edits.length || !parseRecord(text)) return text
   const pieces = edits.map(({ start, name }, at) => text.slice(edits[at - 1]?.end, start) + JSON.stringify(name))
   return pieces.join("") + text.slice(edits.at(-1)?.end)
 }
@@ -69,13 +70,4 @@ function findEdits(text: string, root: Shape): Edit[] {
 
   const edits = readValue(next(), root, 0)
   return repeatsKey ? [] : edits
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text)
-    return true
-  } catch {
-    return false
-  }
 }

@@ -3,7 +3,7 @@
 import { isRecord } from "../../../util/plain.ts"
 import { align, toArgs } from "../arguments/align.ts"
 import { toShape } from "../arguments/shape.ts"
-import { TODO_WRITE } from "./tools.ts"
+import { TODO_TOOLS } from "./tools.ts"
 
 /** An entry of OpenCode's list, which is a snapshot without ids. */
 export interface Todo {
@@ -14,7 +14,7 @@ export interface Todo {
 
 /** The snapshot in a `todowrite` call's arguments, if they hold one. */
 export function readTodos(input: unknown): Todo[] | undefined {
-  const todos = toArgs(align(input, toShape(TODO_WRITE.inputSchema)))?.todos
+  const todos = toArgs(align(input, toShape(TODO_TOOLS.todoWrite.inputSchema)))?.todos
   return Array.isArray(todos) && todos.every((todo) => isRecord(todo) && typeof todo.content === "string")
     ? todos
     : undefined

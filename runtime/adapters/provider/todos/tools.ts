@@ -3,7 +3,7 @@
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import type { Tool } from "../types.ts"
 
-export const TODO_WRITE: Tool = {
+const todoWrite: Tool = {
   type: "function",
   name: CLASSIC_TOOLS.todoWrite,
   description: [
@@ -33,9 +33,11 @@ export const TODO_WRITE: Tool = {
   },
 }
 
-export const TODO_READ: Tool = {
+const todoRead: Tool = {
   type: "function",
   name: CLASSIC_TOOLS.todoRead,
   description: "Returns the session's to-do list.",
   inputSchema: { type: "object", properties: {} },
 }
+
+export const TODO_TOOLS = { todoWrite, todoRead }
