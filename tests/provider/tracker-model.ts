@@ -11,7 +11,7 @@ const UPSTREAM = {
 const finished = (item) => item.status === "done" || item.status === "abandoned"
 const failure = (value) => ({ type: "error-text", value })
 
-/** MiMo's tracker and its rules for one response. vocabulary.e2e.test.ts holds it to the real one. */
+/** MiMo's tracker and its rules for one response. tool-names.e2e.test.ts holds it to the real one. */
 export class TrackerModel {
   items = []
 
