@@ -1,5 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
-import { adaptClassic } from "../adapters/classic-on-fork/index.ts"
+import { adaptClassic, needsAdapter } from "../adapters/classic-on-fork/index.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import type { Definition, PluginModule } from "../plugin/read-module.ts"
 import { requestCheckHooks } from "../redaction/self-check.ts"
@@ -10,8 +10,8 @@ import { supervise } from "./supervise.ts"
 export function createServers(module: PluginModule | undefined, plugin: PluginContext): Plugin[] {
   const { servers = [], definition } = module ?? {}
   const own = servers.length || !definition ? servers : [toServer(definition, plugin)]
-  // On a fork, the adapter brings that check.
-  const adapt = plugin.host.reference && !servers.length ? withRequestCheck : adaptClassic
+  // Where the adapter runs, it brings that check.
+  const adapt = plugin.host.reference && !servers.length && !needsAdapter(plugin) ? withRequestCheck : adaptClassic
   const adapted = supervise(own, plugin).map((server) => adapt(server, plugin))
   return (adapted.length ? adapted : [async () => ({})]).map((server) => (input, options) => {
     showToasts(plugin.report, input)

@@ -11,7 +11,7 @@ export function adaptClassic(server: Plugin, plugin: PluginContext): Plugin {
 }
 
 /** Old releases of OpenCode 1.x have quirks too. A classic plugin may count on them there, but OCP's bridges do not. */
-function needsAdapter({ host, dialect }: PluginContext): boolean {
+export function needsAdapter({ host, dialect }: PluginContext): boolean {
   if (host.reference) return dialect !== "classic" && Object.keys(host.quirks).length > 0
   return host.pluginApi === "classic"
 }
