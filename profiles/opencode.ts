@@ -83,7 +83,7 @@ export const opencode: HostProfile = {
     { before: "1.17.0", hooks: hooksWithout(["permission.ask", "experimental.provider.small_model"]) },
     {
       before: "1.15.13",
-      quirks: { askReturnsEffect: true },
+      quirks: { askReturnsEffect: true, ignoresThenExport: true },
       capabilities: { streamToolCallEnsure: false },
       hooks: hooksWithout(["dispose", "permission.ask", "experimental.provider.small_model"]),
     },

@@ -167,6 +167,11 @@ export interface Quirks {
   noReply?: "held" | "refused"
   /** `ctx.ask()` returns an Effect, so awaiting it checks nothing. */
   askReturnsEffect?: boolean
+  /**
+   * OpenCode before 1.15.13 runs on Bun 1.3.13, whose `import()` gives a module's namespace even if it exports `then`. To
+   * see it, import `export const then = (resolve) => resolve("called")`.
+   */
+  ignoresThenExport?: boolean
   dropsArgumentDescriptions?: boolean
   /** The title and attachments that a plugin's tool returns are dropped. */
   dropsToolResultExtras?: boolean

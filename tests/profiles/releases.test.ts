@@ -12,9 +12,9 @@ test.for(supportedHosts)("no range of $name covers the pinned release, or one th
 })
 
 test.for([
-  ["1.9.0", ["askReturnsEffect", "dropsArgumentDescriptions", "dropsToolResultExtras"]],
-  ["1.15.0", ["askReturnsEffect", "dropsArgumentDescriptions"]],
-  ["1.15.4", ["askReturnsEffect"]],
+  ["1.9.0", ["askReturnsEffect", "ignoresThenExport", "dropsArgumentDescriptions", "dropsToolResultExtras"]],
+  ["1.15.0", ["askReturnsEffect", "ignoresThenExport", "dropsArgumentDescriptions"]],
+  ["1.15.4", ["askReturnsEffect", "ignoresThenExport"]],
   ["1.15.13-beta.1", []],
   ["1.100.0", []],
 ])("ranges add up, and end before their bound: %s", ([version, quirks]) => {

@@ -66,7 +66,7 @@ let isSplit = false
 
 /** What the standby file exports as `then` on a classic host. */
 function splitStandby(): Split | undefined {
-  isSplit = hostPlugin.host.pluginApi === "classic"
+  isSplit = hostPlugin.host.pluginApi === "classic" && !hostPlugin.host.quirks.ignoresThenExport
   return isSplit ? splitExports([standIn, ...createPlaceholders()], {}) : undefined
 }
 
