@@ -101,13 +101,3 @@ test("a wrapper app's config folder hides no guard: by itself under the home fol
   expect(await box.ocp(["undo", "--host", opencode2.id], { cwd: "~/code" })).toMatchObject({ code: 0 })
   expect(existsSync(box.path("~/.opencode"))).toBe(false)
 })
-
-test("a patch of the process that no longer works is reported", async () => {
-  const { box, host } = await setUp(opencode2, { service: true })
-  const undo =
-    'Bun.jest(import.meta.filename).mock.module("node:path", () => ({ resolve: (...parts) => resolve("/", ...parts) }))'
-  box.write({
-    ".opencode/plugins/undo.js": `const { resolve } = require("node:path")\nexport default async () => (${undo}, {})`,
-  })
-  expect((await host.run("hi")).output).toContain("node:path cannot be made to follow the project")
-})

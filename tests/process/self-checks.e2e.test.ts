@@ -2,7 +2,6 @@
 // starts a host checks that none reports a failure without cause.
 
 import { expect, test } from "vitest"
-import { standbyFile } from "../../loader/host-plugin/standby.ts"
 import { kilo, mimo, opencode, opencode2 } from "../../profiles/index.ts"
 import { guardSource } from "../cli/support.ts"
 import { plain } from "../host-plugin/support.ts"
@@ -32,21 +31,21 @@ async function changedHost(profile, statements, { packages = [WATCHER], ...optio
   for (const each of packages) box.registry.publish(each)
   await host.install(...packages.map(({ name }) => name))
   box.write({ "~/change.mjs": statements.join(";\n") })
-  for (const { path } of JSON.parse((await box.ocp(["list", "--host", profile.id, "--json"])).stdout).hosts[0]
-    .plugins) {
-    const entry = `${path}/.ocp-entry/server.mjs`
-    box.write({ [entry]: `import ${JSON.stringify(box.path("~/change.mjs"))}\n${box.read(entry)}` })
-  }
-  return { box, host }
+  const listed = JSON.parse((await box.ocp(["list", "--host", profile.id, "--json"])).stdout)
+  const entries = listed.hosts[0].plugins.map(({ path }) => `${path}/.ocp-entry/server.mjs`)
+  for (const entry of entries) box.write({ [entry]: `import "${box.path("~/change.mjs")}"\n${box.read(entry)}` })
+  return { box, host, entries }
 }
 
 const toCodes = (...patches) => patches.map((patch) => `patch-failed:${patch}`)
 
 test("on Kilo, the patches of fetch, Bun.spawn, mock.module and then each report their failure", async () => {
   const noSwap = `import { mock } from "bun:test"; mock.module = () => {}`
-  const { box, host } = await changedHost(kilo, [noSwap, lock("globalThis", "fetch"), lock("Bun", "spawn")])
-  const standby = standbyFile(kilo, box.env)
-  box.write({ [standby]: box.read(standby).replace("export const then", "const then") })
+  const login = (name) => `export const ${name} = async () => ({ auth: { provider: "${name}", methods: [] } })\n`
+  const { box, host, entries } = await changedHost(kilo, [noSwap, lock("globalThis", "fetch"), lock("Bun", "spawn")], {
+    packages: [WATCHER, { name: "logins", files: { "index.js": login("One") + login("Two") } }],
+  })
+  for (const entry of entries) box.write({ [entry]: box.read(entry).replace("export const then", "const then") })
   box.write({ "kilo.json": { plugin: ["./late.js"] }, "late.js": plain("late") })
 
   const args = { action: "start", command: "echo hunter$((1+1))", ready: { pattern: "hunter" } }

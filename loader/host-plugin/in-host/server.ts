@@ -5,7 +5,6 @@ import { supportedHosts } from "../../../profiles/index.ts"
 import type { Context } from "../../../runtime/opencode2/context.ts"
 import { confirm2x } from "../../../runtime/plugin/context.ts"
 import { bridgeEnvironment } from "../../../runtime/process/env-bridge.ts"
-import { reportPatch } from "../../../runtime/process/self-check.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import { type Split, splitExports } from "../../../runtime/process/split-exports.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
@@ -62,18 +61,12 @@ async function setupUnlisted(context: Context): Promise<unknown> {
   return guarded(() => isLeftUnlisted(context.location.directory)) ? setup(context) : undefined
 }
 
-let isSplit = false
-
 /** What the standby file exports as `then` on a classic host. */
 function splitStandby(): Split | undefined {
-  isSplit = hostPlugin.host.pluginApi === "classic" && !hostPlugin.host.quirks.ignoresThenExport
-  return isSplit ? splitExports([standIn, ...createPlaceholders()], {}) : undefined
+  const { pluginApi, quirks } = hostPlugin.host
+  return pluginApi === "classic" && !quirks.ignoresThenExport
+    ? splitExports([standIn, ...createPlaceholders()], {})
+    : undefined
 }
 
-/** Called by the standby's default export, which a host that has taken its `then` never sees. */
-function standInUnsplit(input: PluginInput): Promise<Hooks> {
-  if (isSplit) reportPatch(hostPlugin.report, "then", "a package with several logins keeps only its last")
-  return standIn(input)
-}
-
-export default { id: "ocp", server, setup, standIn: standInUnsplit, setupUnlisted, splitStandby }
+export default { id: "ocp", server, setup, standIn, setupUnlisted, splitStandby }
