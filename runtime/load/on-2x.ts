@@ -1,6 +1,6 @@
 import type { Context } from "../opencode2/context.ts"
-import { unloadPredecessors } from "../opencode2/keep-alive.ts"
-import { showNotices } from "../opencode2/notices.ts"
+import { unloadPredecessors } from "../opencode2/workarounds/keep-alive.ts"
+import { showNotices } from "../opencode2/workarounds/notices.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
 import { boundToHost, getProject } from "../process/project-cwd.ts"

@@ -3,7 +3,7 @@
 import { statSync } from "node:fs"
 import path from "node:path"
 import type { Adapted } from "../../../runtime/load/adapt-plugin.ts"
-import type { Slot, Slots } from "../../../runtime/opencode2/slots.ts"
+import type { Slot, Slots } from "../../../runtime/opencode2/workarounds/slots.ts"
 import { workIn } from "../../../runtime/process/project-cwd.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Fields } from "../../../runtime/util/plain.ts"

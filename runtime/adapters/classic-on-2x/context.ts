@@ -1,7 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { getMessage } from "../../../profiles/error.ts"
 import type { Context, Editable, EventData } from "../../opencode2/context.ts"
-import { createToasts, type ShowToast } from "../../opencode2/notices.ts"
+import { createToasts, type ShowToast } from "../../opencode2/workarounds/notices.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"

@@ -8,8 +8,8 @@ import { getProject } from "../../../process/project-cwd.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { fields, isRecord, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
+import { serveScriptFetch } from "../workarounds/script-fetch.ts"
 import { serveResults } from "./results.ts"
-import { serveScriptFetch } from "./script-fetch.ts"
 
 /** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
 export async function serveCallHooks(adapter: AdapterContext): Promise<void> {

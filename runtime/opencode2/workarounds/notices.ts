@@ -5,12 +5,12 @@
 
 import { setTimeout as delay } from "node:timers/promises"
 import type { RpcRegistration } from "@opencode/plugin/promise/rpc"
-import type { PluginContext } from "../plugin/context.ts"
-import { shared } from "../process/shared-state.ts"
-import { swallow } from "../report/trace.ts"
-import { Recent } from "../util/recent.ts"
-import type { Context } from "./context.ts"
-import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "./notice-channel.ts"
+import type { PluginContext } from "../../plugin/context.ts"
+import { shared } from "../../process/shared-state.ts"
+import { swallow } from "../../report/trace.ts"
+import { Recent } from "../../util/recent.ts"
+import type { Context } from "../context.ts"
+import { NOTICES, OWN_TITLE, type TakeRequest, type Toast } from "../notice-channel.ts"
 
 const MAX_WAITING = 32
 /** A plugin's toast is stale after this long. OCP's warnings wait for every TUI that opens later. */

@@ -4,8 +4,8 @@
 // Such a plugin is kept alive on the context of the host plugin, which stays, until its successor starts.
 // To see it without OCP: change a plugin's name in the config from its `setup`. Its cleanup runs at once.
 
-import { shared } from "../process/shared-state.ts"
-import type { Context } from "./context.ts"
+import { shared } from "../../process/shared-state.ts"
+import type { Context } from "../context.ts"
 import type { Slots } from "./slots.ts"
 
 interface Keeper {

@@ -4,10 +4,10 @@
 // plugins register with a slot, and the host sees one callback for each kind of hook, which runs the slots in order.
 // To see it without OCP: call `agent.transform` from a `prompt` hook. Its changes beat those of the config.
 
-import { getMessage } from "../../profiles/error.ts"
-import type { Reporter } from "../report/reporter.ts"
-import type { Fields } from "../util/plain.ts"
-import type { Context, Editable, Hook, Registration } from "./context.ts"
+import { getMessage } from "../../../profiles/error.ts"
+import type { Reporter } from "../../report/reporter.ts"
+import type { Fields } from "../../util/plain.ts"
+import type { Context, Editable, Hook, Registration } from "../context.ts"
 
 type Callback = (event: unknown) => unknown
 type Domain = Partial<Editable<unknown> & { hook: Hook<Record<string, unknown>> }>
