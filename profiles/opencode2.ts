@@ -34,10 +34,5 @@ export const opencode2: HostProfile & { apiLevel: string } = {
   },
   extraTools: OPENCODE2_TOOLS,
   quirks: { invitesRelativePaths: true, expandsHome: true, takesIndentedPatchHeaders: true, readsLookalikes: true },
-  releases: [
-    {
-      before: "2.2.5",
-      extraTools: { execute: { script: "The host runs the hooks for `tools`. None sees `fetch()`." } },
-    },
-  ],
+  releases: [{ before: "2.2.5", quirks: { scriptFetchSkipsPermission: true } }],
 }

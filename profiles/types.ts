@@ -207,6 +207,8 @@ export interface Quirks {
   backgroundSkipsShellEnv?: { tool: string; variable: string }
   /** A tool that runs a script whose own tool calls skip the tool hooks. */
   unhookedScriptTool?: string
+  /** The host asks for no permission before a script's `fetch()`. */
+  scriptFetchSkipsPermission?: boolean
   /** A tool that runs workflows, whose use of files skips the tool hooks. */
   unhookedWorkflowTool?: string
   /**

@@ -1,6 +1,7 @@
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { configLayers } from "../../../config/layers.ts"
 import { toClassicConfig } from "../../../convert/config.ts"
+import { swallow } from "../../../report/trace.ts"
 import { type Fields, fields, merged } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { readMarkdownConfig } from "./markdown.ts"
@@ -33,7 +34,7 @@ export interface Edit {
 export function readConfigFiles(host: HostProfile, directory: string): Fields {
   let config: Fields = { agent: {}, mode: {}, command: {}, plugin: [] }
   // The host skips a file that it cannot read, and tells the user itself.
-  for (const { value } of configLayers(host, { cwd: directory, env: process.env }, () => {})) {
+  for (const { value } of configLayers(host, { cwd: directory, env: process.env }, swallow("reading a config"))) {
     const layer = toClassicConfig(value)
     const joined = ["plugin", "instructions"].flatMap((key) =>
       Array.isArray(layer[key]) ? [[key, [...new Set([config[key] ?? [], layer[key]].flat())]]] : [],

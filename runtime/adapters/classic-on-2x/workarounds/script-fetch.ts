@@ -1,20 +1,23 @@
-// A script inside `execute` can call `fetch()`, for which OpenCode 2.x runs no tool hook. It does ask for the `webfetch`
-// permission, so a guard refuses there. Right after that it calls `globalThis.fetch`, where edits take effect.
+// Host: OpenCode 2.1.2 to 2.2.5 (before 2.2.5 also the quirk `scriptFetchSkipsPermission`)
+// Behaviour: A script inside `execute` can call `fetch()`, for which the host runs no tool hook. It does ask for the
+// `webfetch` permission, so a guard refuses there. Right after that it calls `globalThis.fetch`, where edits take effect.
+// 2.1.2 asks for nothing, so there the hooks run inside `fetch` itself.
+// To see it without OCP: log in `execute.before`, and have a script fetch a page. Only `execute` is logged.
 
 import { getMessage } from "../../../../profiles/error.ts"
 import type { CallHooks } from "../../../guards/call-hooks.ts"
 import { toAddress } from "../../../guards/equivalents.ts"
-import type { PermissionHooks } from "../../../opencode2/context.ts"
+import { findHostService } from "../../../process/host-services.ts"
 import { reportPatch } from "../../../process/self-check.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { interceptCalls } from "../../../process/wrap.ts"
 import { type Fields, fields, list } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
-/** One `fetch()` that the host has asked about. All classic plugins of a project work on the same record. */
+/** One `fetch()` of a script. All classic plugins of a project work on the same record. */
 interface ScriptFetch {
   /** The permission request, and the `execute` call that it belongs to. */
-  request: object
+  request?: object
   scriptID: string
   callID: string
   /** As the script gave it, and as the hooks have left it. */
@@ -26,9 +29,17 @@ interface ScriptFetch {
   editResult: ((output: Fields) => Promise<unknown>)[]
 }
 
+/** Where the host asks for no permission, each plugin has one for each script. */
+interface RunningScript {
+  id: string
+  directory: string
+  check(call: ScriptFetch): Promise<void>
+}
+
 interface Fetches {
-  /** Oldest first. */
+  /** Both oldest first. */
   waiting: ScriptFetch[]
+  scripts: RunningScript[]
   serial: number
   /** How many have reached `fetch`. */
   sent: number
@@ -36,38 +47,38 @@ interface Fetches {
 
 /** Shows each `fetch()` of a script to the tool hooks as `webfetch`. */
 export async function serveScriptFetch(
-  { context, plugin }: AdapterContext,
-  { before, after }: CallHooks,
+  { context, plugin, directory }: AdapterContext,
+  hooks: CallHooks,
 ): Promise<void> {
   let fetches: Fetches | undefined
 
+  if (plugin.host.quirks.scriptFetchSkipsPermission) {
+    await context.tool.hook("execute.before", ({ tool, id, sessionID }) => {
+      if (tool !== "execute") return
+      fetches = shared("v2.script-fetches.1", interceptFetch)
+      fetches.scripts.push({ id, directory, check: (call) => check(call, sessionID, hooks) })
+    })
+  }
+
   await context.permission.hook("evaluate", async (request) => {
+    const { action, source, metadata, effect, resources, sessionID } = request
     // The tool's own request has a `format` in place of the `method`.
-    if (request.action !== "webfetch" || !request.source || !request.metadata?.method) return
-    if (request.effect === "deny") return
+    if (action !== "webfetch" || !source || !metadata?.method || effect === "deny") return
     fetches = shared("v2.script-fetches.1", interceptFetch)
-    const call = findFetch(request, request.source.id, fetches)
-    const input = { tool: "webfetch", sessionID: request.sessionID, callID: call.callID }
-    const output = { args: { url: toAddress(call.url), format: "html" } }
-    const shown = output.args.url
-    try {
-      // Bun would also fetch the `url` of an object, which the request does not show.
-      if (!URL.canParse(call.given)) throw new Error(`fetch() needs an absolute URL, and got ${call.given}`)
-      await before?.(input, output)
-    } catch (error) {
-      call.refusal = getMessage(error)
-      Object.assign(request, { effect: "deny", message: call.refusal })
-      return
+    let call = fetches.waiting.find((each) => each.request === resources)
+    if (!call) {
+      call = { ...createFetch(String(resources[0]), source.id, fetches), request: resources }
+      fetches.waiting.push(call)
     }
-    const args = fields(output.args)
-    if (args.url !== shown) call.url = String(args.url)
-    if (after) call.editResult.push((result) => after({ ...input, args: { ...args, url: call.url } }, result))
+    await check(call, sessionID, hooks)
+    if (call.refusal !== undefined) Object.assign(request, { effect: "deny", message: call.refusal })
   })
 
   // A request that was turned down, or that the script did not wait for, never reaches `fetch`.
   await context.tool.hook("execute.after", (event) => {
     if (!fetches || event.tool !== "execute") return
-    const { waiting, sent } = fetches
+    const { waiting, sent, scripts } = fetches
+    fetches.scripts = scripts.filter(({ id }) => id !== event.id)
     fetches.waiting = waiting.filter(({ scriptID }) => scriptID !== event.id)
     const calls = list(event.status === "completed" && event.result.metadata?.toolCalls)
     const unsent = waiting.filter(({ scriptID, sentBefore }) => scriptID === event.id && sentBefore === sent)
@@ -83,30 +94,65 @@ function wasFetched(url: string, calls: Fields[]): boolean {
   return own.length > 0 && own.every(({ status }) => status === "completed")
 }
 
-function findFetch({ resources }: PermissionHooks["evaluate"], scriptID: string, fetches: Fetches): ScriptFetch {
-  const known = fetches.waiting.find(({ request }) => request === resources)
-  if (known) return known
-  const given = String(resources[0])
+function createFetch(given: string, scriptID: string, fetches: Fetches): ScriptFetch {
   const callID = `${scriptID}:${++fetches.serial}`
-  const call = { request: resources, scriptID, callID, given, url: given, sentBefore: fetches.sent, editResult: [] }
-  fetches.waiting.push(call)
-  return call
+  return { scriptID, callID, given, url: given, sentBefore: fetches.sent, editResult: [] }
+}
+
+/** Runs one plugin's `before` hook, and notes its refusal or its edit in `call`. */
+async function check(call: ScriptFetch, sessionID: string, { before, after }: CallHooks): Promise<void> {
+  const input = { tool: "webfetch", sessionID, callID: call.callID }
+  const output = { args: { url: toAddress(call.url), format: "html" } }
+  const shown = output.args.url
+  try {
+    // Bun would also fetch the `url` of an object, which the request does not show.
+    if (!URL.canParse(call.given)) throw new Error(`fetch() needs an absolute URL, and got ${call.given}`)
+    await before?.(input, output)
+  } catch (error) {
+    call.refusal = getMessage(error)
+    return
+  }
+  const args = fields(output.args)
+  if (args.url !== shown) call.url = String(args.url)
+  if (after) call.editResult.push((result) => after({ ...input, args: { ...args, url: call.url } }, result))
 }
 
 /** Runs once in a process, at its first guarded `fetch()`. Any other request passes untouched. */
 function interceptFetch(): Fetches {
-  const fetches: Fetches = { waiting: [], serial: 0, sent: 0 }
-  interceptCalls("fetch", (args, send) => {
+  const fetches: Fetches = { waiting: [], scripts: [], serial: 0, sent: 0 }
+  interceptCalls("fetch", (args, next) => {
     const [url, init] = args
-    const isFromScript = fetches.waiting.length > 0 && String(Object.keys(init ?? {})) === "method,headers,body,signal"
-    const at = isFromScript ? fetches.waiting.findLastIndex(({ given }) => given === String(url)) : -1
-    const [call] = at < 0 ? [] : fetches.waiting.splice(at, 1)
-    if (!call) return send(args)
+    const isAwaited = fetches.waiting.length > 0 || fetches.scripts.length > 0
+    if (!isAwaited || String(Object.keys(init ?? {})) !== "method,headers,body,signal") return next(args)
+    const at = fetches.waiting.findLastIndex(({ given }) => given === String(url))
+    const scripts = at < 0 ? findCallingScript(fetches) : []
+    const [call] = scripts[0]
+      ? [createFetch(String(url), scripts[0].id, fetches)]
+      : at < 0
+        ? []
+        : fetches.waiting.splice(at, 1)
+    if (!call) return next(args)
     fetches.sent++
-    if (call.refusal !== undefined) return Promise.reject(new Error(call.refusal))
-    return (send([call.url, init]) as Promise<Response>).then((response) => editResponse(response, call))
+    return send(call, scripts, (to) => next([to, init]) as Promise<Response>)
   })
   return fetches
+}
+
+/** The host's fiber tells the project and not the script, so of two that run there at once, the later is named. */
+function findCallingScript({ scripts }: Fetches): RunningScript[] {
+  if (!findHostService("@opencode/CodeModeTool/Run")) return []
+  const here = scripts.filter(({ directory }) => directory === fields(findHostService("@opencode/Location")).directory)
+  return here.filter(({ id }) => id === here.at(-1)?.id)
+}
+
+async function send(
+  call: ScriptFetch,
+  scripts: RunningScript[],
+  fetch: (url: string) => Promise<Response>,
+): Promise<Response> {
+  for (const script of scripts) if (call.refusal === undefined) await script.check(call)
+  if (call.refusal !== undefined) throw new Error(call.refusal)
+  return editResponse(await fetch(call.url), call)
 }
 
 async function editResponse(response: Response, { editResult, url }: ScriptFetch): Promise<Response> {
