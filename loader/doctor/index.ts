@@ -3,6 +3,7 @@ import { getMessage, type OcpError } from "../../profiles/error.ts"
 import { locateFolders } from "../../profiles/folders.ts"
 import { unknown } from "../../profiles/index.ts"
 import { type FoundHost, servable, type VersionOf } from "../../profiles/installed.ts"
+import { forRelease } from "../../profiles/releases.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { refusal } from "../../profiles/unsupported.ts"
 import type { Place } from "../../runtime/config/layers.ts"
@@ -67,6 +68,7 @@ export async function diagnose(options: DoctorOptions): Promise<Diagnosis> {
     }
     checks.set(report, check)
     report.version = program && (await versionOf(program))
+    report.gaps = forRelease(host, report.version).hooks.missing
     checkHostVersion(check, report.version)
     await examine(check, report, memory)
   }
