@@ -8,9 +8,9 @@ import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { type Lens, list, plain } from "../shapes/lens.ts"
 import { sendAndHold } from "../workarounds/held-prompts.ts"
-import type { Prompt } from "../workarounds/prompt.ts"
 import { sendPastRefusal } from "../workarounds/refused-prompts.ts"
 import { storeRefresh } from "../workarounds/token-refresh.ts"
+import type { Prompt } from "./prompt.ts"
 
 const LOGIN = /^\/auth\/([^/]+)$/
 const SESSION = /^\/session\/[^/]+$/

@@ -4,8 +4,8 @@
 
 import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../../util/recent.ts"
+import { accept, call, type Message, type Prompt } from "../client/prompt.ts"
 import { type AdapterContext, TRANSFORM } from "../context.ts"
-import { accept, call, type Message, type Prompt } from "./prompt.ts"
 
 /** Sends a `noReply` prompt to a host that stores it but hides it from the model until the next turn. */
 export async function sendAndHold(prompt: Prompt, adapter: AdapterContext): Promise<Response> {

@@ -9,8 +9,8 @@ import type { ToolContext } from "@opencode-ai/plugin"
 import type { Part, SessionStatusResponse } from "@opencode-ai/sdk"
 import { shared } from "../../../process/shared-state.ts"
 import { Recent } from "../../../util/recent.ts"
+import { accept, call, isAsync, type Message, type Prompt } from "../client/prompt.ts"
 import { type AdapterContext, newId } from "../context.ts"
-import { accept, call, isAsync, type Message, type Prompt } from "./prompt.ts"
 
 /** The host takes 20 asynchronous prompts a minute. The rest are left for the user, whose prompts count too. */
 const ASYNC_PER_MINUTE = 12
