@@ -104,6 +104,13 @@ test("docs/architecture.md has a row for each patch of the process", () => {
   expect([...section.matchAll(/^\| `(.+?)`/gm)].map(([, name]) => name).sort()).toEqual([...PATCHES].sort())
 })
 
+test("each workaround is headed by its host and versions, the behaviour, and how to see it", () => {
+  const workarounds = sources.filter(({ file }) => file.includes("/workarounds/"))
+  const header = /^\/\/ Host: .*(\d+\.\d+|every release).*\n(\/\/ .*\n)*\/\/ Behaviour: (.*\n\/\/ )+To see it/
+  expect(workarounds.length).toBeGreaterThan(20)
+  expect(workarounds.filter(({ text }) => !header.test(text)).map(({ file }) => file)).toEqual([])
+})
+
 test("docs/errors.md lists exactly the error codes that exist", () => {
   const codes = (text, pattern) => [...new Set([...text.matchAll(pattern)].map(([, code]) => code))].sort()
   const thrown = codes(sources.map(({ text }) => text).join(), /"(OCP_[A-Z0-9_]+)"/g)
