@@ -8,4 +8,4 @@ export function enterProvider(origin: Origin, root: URL, original: Namespace): u
   return adaptProvider(original, createPluginContext(origin, fileURLToPath(root)))
 }
 
-export { adoptFileProviders, redirected, redirectProviders } from "../adapters/provider/redirect.ts"
+export { adoptFileProviders, redirected } from "../adapters/provider/redirect.ts"

@@ -3,13 +3,12 @@ import type { PluginContext } from "../plugin/context.ts"
 
 /** Has the providers that a config names by file adopted. The code for it is loaded only when there is one. */
 export async function adoptConfiguredProviders(config: Config, plugin: PluginContext): Promise<void> {
-  const providers = Object.values(config.provider ?? {})
-  const holders = providers.flatMap((each) => [
-    each,
-    ...Object.values(each?.models ?? {}).map((model) => model?.provider),
-  ])
-  if (!holders.some((holder) => holder?.npm?.startsWith("file:"))) return
-  await (await import("../adapters/provider/redirect.ts")).redirectProviders(config, plugin)
+  for (const provider of Object.values(config.provider ?? {})) {
+    for (const holder of [provider, ...Object.values(provider?.models ?? {}).map((model) => model?.provider)]) {
+      if (!holder?.npm?.startsWith("file:")) continue
+      holder.npm = (await import("../adapters/provider/redirect.ts")).redirected(holder.npm, plugin)
+    }
+  }
 }
 
 /** A plugin may name a file of its own as a provider, which goes around the package's provider entry. */

@@ -6,8 +6,8 @@ import { pathToFileURL } from "node:url"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { kilo, mimo, opencode, unknown } from "../../profiles/index.ts"
 import { adaptProvider } from "../../runtime/adapters/provider/index.ts"
-import { redirectProviders } from "../../runtime/adapters/provider/redirect.ts"
 import { enterProvider } from "../../runtime/entry/provider.ts"
+import { adoptConfiguredProviders } from "../../runtime/load/adopt-providers.ts"
 import {
   adopt,
   argsOf,
@@ -135,10 +135,10 @@ test("providers named by file are adopted, and nothing is written beside them", 
   })
 
   const [config, off] = [declared(), declared()]
-  await redirectProviders(config, pluginOn(mimo))
+  await adoptConfiguredProviders(config, pluginOn(mimo))
   const once = structuredClone(config)
-  await redirectProviders(config, pluginOn(mimo))
-  await redirectProviders(off, pluginOn(mimo, { providerShim: false }))
+  await adoptConfiguredProviders(config, pluginOn(mimo))
+  await adoptConfiguredProviders(off, pluginOn(mimo, { providerShim: false }))
 
   for (const url of [config.provider.a.npm, config.provider.b.models.m.provider.npm]) {
     expect(await isAdopted((await import(url)).create().languageModel("m"))).toBe(true)

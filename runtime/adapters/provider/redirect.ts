@@ -1,5 +1,4 @@
 import { fileURLToPath, pathToFileURL } from "node:url"
-import type { Config } from "@opencode-ai/plugin"
 import { getMessage } from "../../../profiles/error.ts"
 import { toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context } from "../../opencode2/context.ts"
@@ -9,14 +8,6 @@ import { getCodeOwner, getProject, workIn } from "../../process/project-cwd.ts"
 import { inProject } from "./in-project.ts"
 import { adaptProvider, adoptModel, adopts } from "./index.ts"
 import { findOriginal, writeStandIn } from "./stand-in.ts"
-
-/** Points each provider that a classic config names by file at an adopted module. Runs after a plugin's `config` hook. */
-export async function redirectProviders(config: Config, plugin: PluginContext): Promise<void> {
-  for (const provider of Object.values(config.provider ?? {})) {
-    const holders = [provider, ...Object.values(provider?.models ?? {}).map((model) => model?.provider)]
-    for (const holder of holders) if (holder?.npm) holder.npm = redirected(holder.npm, plugin)
-  }
-}
 
 /** What to tell a host in place of a provider's `npm`. Anything but a file URL stays: a package has its own entry. */
 export function redirected(npm: string, plugin: PluginContext): string {
