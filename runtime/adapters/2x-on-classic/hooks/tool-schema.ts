@@ -1,7 +1,7 @@
 import type { ToolDefinition } from "@opencode-ai/plugin"
-import { optional, unknown } from "zod/mini"
 import type { PluginContext } from "../../../plugin/context.ts"
-import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
+import { createStandIn, jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
+import { type Fields, fields, isRecord, isZod } from "../../../util/plain.ts"
 import { type EffectPackage, importEffect } from "../effect/import.ts"
 
 type Issue = { message: string; path?: readonly unknown[] }
@@ -27,7 +27,7 @@ export interface ToolInput {
 
 export async function toToolInput(id: string, input: unknown, plugin: PluginContext): Promise<ToolInput> {
   const standard = await toStandardSchema(input, plugin)
-  const schema = standard ? await toJsonSchema(standard, input) : isRecord(input) ? input : {}
+  const schema = standard ? toJsonSchema(standard, input) : fields(input)
   let validate = standard?.validate.bind(standard)
   return {
     args: toShape(schema),
@@ -51,9 +51,9 @@ async function toStandardSchema(input: unknown, plugin: PluginContext): Promise<
   return { validate, jsonSchema: { input: () => ({ ...schema, $defs: definitions }) } }
 }
 
-async function toJsonSchema(standard: Standard, input: unknown): Promise<Fields> {
+function toJsonSchema(standard: Standard, input: unknown): Fields {
   if (standard.jsonSchema) return standard.jsonSchema.input({ target: "draft-2020-12" })
-  if (isZod(input)) return (await import("../../../tools/zod-schema.ts")).jsonSchemaOfZod(input)
+  if (isZod(input)) return jsonSchemaOfZod(input)
   throw new Error("its input schema cannot be written as JSON Schema")
 }
 
@@ -89,9 +89,8 @@ function toShape(root: Fields): ToolDefinition["args"] {
     }
   }
   const members = [...choices].map(([key, anyOf]) => {
-    const member = required.has(key) ? unknown() : optional(unknown())
-    member._zod.toJSONSchema = () => structuredClone(anyOf.length > 1 ? { anyOf } : isRecord(anyOf[0]) ? anyOf[0] : {})
-    return [key, member]
+    const json = anyOf.length > 1 ? { anyOf } : fields(anyOf[0])
+    return [key, createStandIn(json, !required.has(key))]
   })
   return Object.fromEntries(members)
 }

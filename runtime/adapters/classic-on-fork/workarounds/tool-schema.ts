@@ -4,10 +4,10 @@
 // To see it without OCP: give an argument of a plugin's tool a `.describe()`. The request to the model lacks that text.
 
 import type { ToolDefinition } from "@opencode-ai/plugin"
-import { type $ZodType, $ZodUnknown } from "zod/v4/core"
+import type { $ZodType } from "zod/v4/core"
 import { renameKeys } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
-import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
+import { createStandIn, jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
 import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
 
 /** A tool's arguments, made so that a host with another copy of Zod advertises them as OpenCode does. */
@@ -17,10 +17,10 @@ export function portableArguments(args: Fields = {}): ToolDefinition["args"] {
       const json = toJson(schema)
       if (!json) return []
       // Some plugins give an argument as plain JSON Schema, which OpenCode takes.
-      if (!isZod(schema)) return [[key, standIn(json)]]
+      if (!isZod(schema)) return [[key, createStandIn(json)]]
       // A reference is relative to the root of the schema, so only the host can write one.
       if (JSON.stringify(json).includes('"$ref":')) return [[key, schema as $ZodType]]
-      return [[key, standIn(json, (schema as $ZodType)._zod.optin !== undefined)]]
+      return [[key, createStandIn(json, (schema as $ZodType)._zod.optin !== undefined)]]
     }),
   )
 }
@@ -30,19 +30,9 @@ export function toPortableSchema(parameters: unknown, keys: Record<string, strin
   const json = toJson(parameters)
   if (json?.type !== "object") return undefined
   const renamed = renameSchemaKeys(json, (args) => renameKeys(args, new Map(Object.entries(keys))))
-  return standIn(renamed)
+  return createStandIn(renamed)
 }
 
 function toJson(schema: unknown): Fields | undefined {
   return isZod(schema) ? jsonSchemaOfZod(schema) : isRecord(schema) ? schema : undefined
-}
-
-/** Accepts anything, as OpenCode does with the arguments of a plugin's tool, and advertises `json`. */
-function standIn(json: Fields, optional = false): $ZodType {
-  const schema = new $ZodUnknown({ type: "unknown" })
-  const text = JSON.stringify(json)
-  // MiMo advertises what a schema puts out, and OpenCode what it takes in.
-  if (optional) Object.assign(schema._zod, { optin: "optional", optout: "optional" })
-  schema._zod.toJSONSchema = () => JSON.parse(text)
-  return Object.assign(schema, { safeParse: (data: unknown) => ({ success: true, data }) })
 }
