@@ -1,17 +1,9 @@
 import type { ToolDefinition } from "@opencode-ai/plugin"
 import type { PluginContext } from "../../../plugin/context.ts"
+import type { Standard } from "../../../tools/standard-schema.ts"
 import { createStandIn, jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
 import { type Fields, fields, isRecord, isZod } from "../../../util/plain.ts"
 import { type EffectPackage, importEffect } from "../effect/import.ts"
-
-type Issue = { message: string; path?: readonly unknown[] }
-type Outcome = { value?: unknown; issues?: readonly Issue[] }
-
-/** standardschema.dev: what zod, Valibot and ArkType have in common. */
-interface Standard {
-  validate(value: unknown): Outcome | Promise<Outcome>
-  jsonSchema?: { input(options: { target: string }): Fields }
-}
 
 const EFFECT_SCHEMA = "~effect/Schema/Schema"
 /** Definitions that refer to one another can multiply when they are written out. */

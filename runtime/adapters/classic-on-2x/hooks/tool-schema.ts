@@ -1,15 +1,9 @@
 import { $ZodObject } from "zod/v4/core"
+import type { Standard } from "../../../tools/standard-schema.ts"
 import { jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
 import { type Fields, fields, isRecord, isZod, json } from "../../../util/plain.ts"
 
-interface Verdict {
-  value?: unknown
-  issues?: readonly { message: string }[]
-}
-
-interface Checked {
-  "~standard": { validate(value: unknown): Verdict | Promise<Verdict> }
-}
+type Checked = { "~standard": Standard }
 
 /** A tool's `args` as JSON Schema. Like a classic host, it takes a shape of zod 4 schemas or of JSON Schemas. */
 export function toSchema(shape: Fields): Fields {
