@@ -1,5 +1,6 @@
 import type { ToolDefinition } from "@opencode-ai/plugin"
 import type { PluginContext } from "../../../plugin/context.ts"
+import { followReference } from "../../../tools/schema-references.ts"
 import type { Standard } from "../../../tools/standard-schema.ts"
 import { createStandIn, jsonSchemaOfZod } from "../../../tools/zod-schema.ts"
 import { type Fields, fields, isRecord, isZod } from "../../../util/plain.ts"
@@ -94,7 +95,6 @@ function branches(list: unknown): Fields[] {
 /** A property is advertised without its root, so references are written out. One that recurs accepts anything. */
 function withoutReferences(root: Fields): Fields {
   const { $defs: _defs, definitions: _definitions, ...body } = root
-  const step = (at: unknown, key: string): unknown => Object(at)[key.replaceAll("~1", "/").replaceAll("~0", "~")]
   let budget = MAX_REFERENCES
 
   function inlined(node: unknown, open: string[]): unknown {
@@ -105,7 +105,7 @@ function withoutReferences(root: Fields): Fields {
       return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, inlined(value, open)]))
     }
     const isFollowed = $ref.startsWith("#/") && !open.includes($ref) && budget-- > 0
-    const target = isFollowed ? decodeURIComponent($ref).split("/").slice(1).reduce(step, root) : {}
+    const target = isFollowed ? followReference(root, $ref) : {}
     return inlined({ ...(target as Fields), ...rest }, [...open, $ref])
   }
   return inlined(body, []) as Fields

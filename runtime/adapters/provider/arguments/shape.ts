@@ -1,4 +1,4 @@
-import { unescape as unescapeUrl } from "node:querystring"
+import { followReference } from "../../../tools/schema-references.ts"
 import { type Fields, fields, isRecord } from "../../../util/plain.ts"
 
 /** Keys below this many levels of objects and arrays are left as they are. */
@@ -94,18 +94,10 @@ export function findContested(slots: Slot[]): Set<string> {
 export function listBranches(root: Fields, schemas: unknown[]): Fields[] {
   const nodes = new Set(schemas.filter(isRecord))
   for (const node of nodes) {
-    const parts = [follow(root, node.$ref), node.allOf, node.anyOf, node.oneOf, node.then, node.else].flat()
+    const parts = [followReference(root, node.$ref), node.allOf, node.anyOf, node.oneOf, node.then, node.else].flat()
     for (const part of parts) if (isRecord(part)) nodes.add(part)
   }
   return [...nodes]
-}
-
-function follow(root: Fields, reference: unknown): unknown {
-  if (typeof reference !== "string" || !/^#(\/|$)/.test(reference)) return undefined
-  const steps = unescapeUrl(reference).split("/").slice(1)
-  return steps
-    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"))
-    .reduce<unknown>((at, step) => Object.getOwnPropertyDescriptor(at ?? {}, step)?.value, root)
 }
 
 function listValues(node: Fields, name: string): unknown[] {
