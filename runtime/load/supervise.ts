@@ -3,6 +3,7 @@ import { getMessage } from "../../profiles/error.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { fillVariables, hasDeferredVariables } from "../config/deferred-variables.ts"
 import type { PluginContext } from "../plugin/context.ts"
+import { bindHooks } from "../plugin/merge-hooks.ts"
 import { exportNames } from "../plugin/read-module.ts"
 import { isRecord } from "../util/plain.ts"
 import { withAdoptedProviders } from "./adopt-providers.ts"
@@ -40,8 +41,6 @@ export function supervise(servers: Plugin[], plugin: PluginContext): Plugin[] {
 /** A helper that is called as a plugin may return anything, and a real plugin may return an instance of a class. */
 function readHooks(returned: unknown, input: PluginInput): Hooks {
   if (!isRecord(returned) || Object.is(returned, input)) return {}
-  const inherited = CLASSIC_HOOKS.filter((name) => returned[name] && !Object.hasOwn(returned, name))
-  if (!inherited.length) return returned
-  const bound = (value: unknown): unknown => (typeof value === "function" ? value.bind(returned) : value)
-  return Object.fromEntries([...Object.keys(returned), ...inherited].map((name) => [name, bound(returned[name])]))
+  const inherits = CLASSIC_HOOKS.some((name) => returned[name] && !Object.hasOwn(returned, name))
+  return inherits ? bindHooks(returned) : returned
 }

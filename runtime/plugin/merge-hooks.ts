@@ -1,4 +1,5 @@
 import type { Hooks, Plugin, PluginInput, PluginOptions } from "@opencode-ai/plugin"
+import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { traceSwallowed } from "../report/trace.ts"
 
 type Hook = (...args: unknown[]) => unknown
@@ -11,6 +12,16 @@ export async function startAll(servers: Plugin[], input: PluginInput, options?: 
   const started: Hooks[] = []
   for (const server of servers) started.push(await server(input, options))
   return mergeHooks(started)
+}
+
+/** The plugin's hooks, with those of its prototype, each able to use `this`. */
+export function bindHooks(given: Hooks): Hooks {
+  const all = given as Record<string, unknown>
+  const names = new Set([...Object.keys(all), ...CLASSIC_HOOKS.filter((name) => all[name])])
+  // A helper that a module exports is run as a plugin too, and may return anything, such as Bun's `$`, which has no `bind`.
+  const bind = (member: unknown): unknown =>
+    typeof member === "function" ? Function.prototype.bind.call(member, given) : member
+  return Object.fromEntries([...names].map((name) => [name, bind(all[name])]))
 }
 
 /** One hooks object that behaves as these do when a host runs them in turn. */

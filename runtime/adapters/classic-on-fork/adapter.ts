@@ -1,7 +1,7 @@
 import type { Hooks, Plugin } from "@opencode-ai/plugin"
 import { opencode } from "../../../profiles/opencode.ts"
 import type { PluginContext } from "../../plugin/context.ts"
-import { mergeHooks } from "../../plugin/merge-hooks.ts"
+import { bindHooks, mergeHooks } from "../../plugin/merge-hooks.ts"
 import { adaptClient } from "./client/index.ts"
 import { type AdapterContext, AFTER, BEFORE, createAdapterContext, type HookTable } from "./context.ts"
 import { eventHooks } from "./events/index.ts"
@@ -36,7 +36,7 @@ export function withHiddenCalls(server: Plugin, plugin: PluginContext): Plugin {
   return async (input, options) => {
     const given = await server(input, options)
     if (!given?.[BEFORE] && !given?.[AFTER]) return given
-    const hooks = bindHooks(given)
+    const hooks = bindHooks(given) as Hooks & HookTable
     Object.assign(hooks, nativeToolHooks(hooks, createAdapterContext(plugin, input)))
     // Read each time, because some plugins settle their tools only in their `config` hook.
     return Object.defineProperty(hooks, "tool", { get: () => given.tool, enumerable: true })
@@ -46,7 +46,7 @@ export function withHiddenCalls(server: Plugin, plugin: PluginContext): Plugin {
 /** Only the hooks that the plugin has are wrapped. */
 async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks> {
   const { host } = adapter.plugin
-  const hooks = bindHooks(given)
+  const hooks = bindHooks(given) as Hooks & HookTable
   reportGaps(hooks, adapter)
   adaptChatHooks(hooks, adapter)
   if (host.quirks.confinesAddedPaths) Object.assign(hooks, addedPathHooks(hooks, adapter))
@@ -65,16 +65,6 @@ async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks>
   if (hooks.config) last.push({ config: async () => void Object.assign(merged, await ownTools()) })
   const merged = mergeHooks([...first, { ...hooks, ...(await ownTools()) }, ...last])
   return merged
-}
-
-/** The plugin's hooks, with those of its prototype, each able to use `this`. */
-function bindHooks(given: Hooks): Hooks & HookTable {
-  const all = given as HookTable
-  const names = new Set([...Object.keys(all), ...opencode.hooks.core.filter((name) => all[name])])
-  // A helper that a module exports is run as a plugin too, and may return anything, such as Bun's `$`, which has no `bind`.
-  const bind = (member: unknown): unknown =>
-    typeof member === "function" ? Function.prototype.bind.call(member, given) : member
-  return Object.fromEntries([...names].map((name) => [name, bind(all[name])])) as Hooks & HookTable
 }
 
 function reportGaps(hooks: HookTable, { plugin: { host, report } }: AdapterContext): void {
