@@ -4,6 +4,7 @@ import type { PluginContext } from "../../plugin/context.ts"
 import type { Definition } from "../../plugin/read-module.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import type { Fields } from "../../util/plain.ts"
+import { createQueue } from "../../util/queue.ts"
 import { inProject } from "../provider/in-project.ts"
 import { adoptModel, adoptProvider } from "../provider/index.ts"
 import { createPromiseV2Host } from "./host.ts"
@@ -27,11 +28,11 @@ export async function setupPromiseV2(
   const interests = new Map<string, Interest | undefined>()
   const toKey = (model: ModelInfo): string => `${model.providerID}/${model.id}`
   const isActedOn = (interest?: Interest): boolean => interest === "supplies" || interest === "extends"
-  let lastTrial: Promise<unknown> = Promise.resolve()
+  const inTurn = createQueue()
 
   /** The user's providers are not visible during `setup`. A prompt waits for this before its model is chosen. */
   function tryModels(): Promise<ModelInfo[]> {
-    const next = lastTrial.then(async () => {
+    return inTurn(async () => {
       const { data: models } = await context.model.list()
       const untried = models.filter((model) => !interests.has(toKey(model)))
       const requests = untried.map((model) => toRequest(model, model.settings))
@@ -40,8 +41,6 @@ export async function setupPromiseV2(
       if (found.some(isActedOn)) await context.model.reload()
       return models
     })
-    lastTrial = next.catch(() => {})
-    return next
   }
 
   /** The host keeps one provider for all the models that share a package, so a placeholder must do for each. */

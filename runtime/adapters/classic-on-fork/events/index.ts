@@ -1,6 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Event, Session } from "@opencode-ai/sdk/v2"
 import { type Fields, isRecord } from "../../../util/plain.ts"
+import { createQueue } from "../../../util/queue.ts"
 import { type AdapterContext, newId } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import { createCompactionFilter } from "../workarounds/early-compaction.ts"
@@ -34,7 +35,7 @@ export class EventTranslator {
   readonly #adapter: AdapterContext
   readonly #isDue?: (event: Event) => boolean
   readonly #sessions?: SessionAnnouncer
-  #reading: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = createQueue()
 
   constructor(adapter: AdapterContext) {
     const { quirks } = adapter.plugin.host
@@ -55,8 +56,7 @@ export class EventTranslator {
     if (!this.#adapter.plugin.host.operations || !TRACKER_EVENTS.includes(type)) return undefined
     const { sessionID } = properties as { sessionID: string }
     // One read at a time, so that an older list never arrives after a newer one.
-    const read = this.#reading.then(() => this.#adapter.todoLists.read(sessionID))
-    this.#reading = read
+    const read = this.#inTurn(() => this.#adapter.todoLists.read(sessionID))
     return read.then((todos) => ({
       id: newId("evt"),
       type: "todo.updated",
