@@ -49,9 +49,7 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
   /** Left unsaid, a classic prompt goes to the default agent, where 2.x stays with the session's. */
   async function current(id: string): Promise<Selection> {
     await host.call((client) => client.session.get({ path: { id } }))
-    const [last] = await host.call<ClassicMessage[]>((client) =>
-      client.session.messages({ path: { id }, query: { limit: 1 } }),
-    )
+    const [last] = await host.readMessages(id, 1)
     let info = last?.info
     if (info?.role === "assistant") {
       const path = { id, messageID: info.parentID }

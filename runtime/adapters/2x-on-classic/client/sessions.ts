@@ -1,5 +1,5 @@
 import type { Session } from "@opencode-ai/sdk/v2"
-import { type ClassicMessage, toV2Messages } from "../../../convert/messages.ts"
+import { toV2Messages } from "../../../convert/messages.ts"
 import { toClassicRule } from "../../../convert/permissions.ts"
 import { toV2Session } from "../../../convert/sessions.ts"
 import type { Context, SessionInfo } from "../../../opencode2/context.ts"
@@ -56,9 +56,6 @@ export function createSessions({ host, names }: AdapterContext, { selections }: 
     interrupt: async ({ sessionID: id }) => ({
       interrupted: await host.call((client) => client.session.abort({ path: { id } })),
     }),
-    async context({ sessionID: id }) {
-      const history = await host.call<ClassicMessage[]>((client) => client.session.messages({ path: { id } }))
-      return toV2Messages(history, names)
-    },
+    context: async ({ sessionID }) => toV2Messages(await host.readMessages(sessionID), names),
   }
 }

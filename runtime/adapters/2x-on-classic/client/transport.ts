@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { OcpError } from "../../../../profiles/error.ts"
+import type { ClassicMessage } from "../../../convert/messages.ts"
 import { type Client, getTransport, type Transport } from "../../../plugin/client-transport.ts"
 import { isRecord } from "../../../util/plain.ts"
 
@@ -15,6 +16,8 @@ const SETUP_GRACE_MS = 500
 export interface HostCalls {
   call<Data>(request: (client: Client) => Reply): Promise<Data>
   route<Data>(method: string, url: string, options?: { body?: object; parseAs?: "stream" }): Promise<Data>
+  /** The messages of a session: all, or the latest few. */
+  readMessages(sessionID: string, limit?: number): Promise<ClassicMessage[]>
   /** False when `setup` is still running after a short wait. */
   ready(): Promise<boolean>
   open(): void
@@ -46,6 +49,7 @@ export function createHostCalls(client: Client): HostCalls {
     call,
     route: (method, url, options) =>
       call((client) => (getTransport(client) as Transport).request({ method, url, headers, ...options })),
+    readMessages: (id, limit) => call((client) => client.session.messages({ path: { id }, query: { limit } })),
     ready,
     open,
   }

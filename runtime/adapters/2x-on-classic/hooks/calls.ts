@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Event, Message, ToolPart } from "@opencode-ai/sdk/v2"
-import type { ClassicMessage } from "../../../convert/messages.ts"
 import {
   type ClassicResult,
   fromMcpItem,
@@ -31,9 +30,7 @@ export function createToolHooks(adapter: AdapterContext): Hooks {
     steps.get(`${sessionID} ${callID}`) ?? steps.get(sessionID)
 
   async function storedStep(id: string): Promise<Step> {
-    const messages = await host.call<ClassicMessage[]>((client) =>
-      client.session.messages({ path: { id }, query: { limit: 8 } }),
-    )
+    const messages = await host.readMessages(id, 8)
     const info = messages.findLast(({ info }) => info.role === "assistant")?.info
     return { agent: info?.agent ?? "", messageID: info?.id ?? "" }
   }
