@@ -36,12 +36,12 @@ interface Circumstances {
   missed?: string[]
 }
 
-/** They come in the order in which OpenCode runs them. */
+/** They come in the order in which OpenCode runs them. `toolFiles` lie in a `tools` folder that the host skips. */
 export function findUnadapted(
   directory: string,
   layers: Layer[],
   { isInstalling = false, missed }: Circumstances = {},
-): { found: Unadapted[]; missing: Missing[] } {
+): { found: Unadapted[]; missing: Missing[]; toolFiles: string[] } {
   const { host } = hostPlugin
   const place = { cwd: directory, env: process.env }
   const own = listAllEntries(host, layers).find((entry) => isHostPlugin(entry) && !entry.hidden)
@@ -82,7 +82,7 @@ export function findUnadapted(
     known.add(real)
     return true
   })
-  return { found, missing }
+  return { found, missing, toolFiles: listSkippedFiles(host, place, "tool") }
 }
 
 /** Records the failure, and gives the context through which to show it. */

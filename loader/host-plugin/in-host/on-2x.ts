@@ -4,7 +4,6 @@ import { showNotices } from "../../../runtime/opencode2/workarounds/notices.ts"
 import { createSlots } from "../../../runtime/opencode2/workarounds/slots.ts"
 import { checkProjectPatches } from "../../../runtime/process/per-project/index.ts"
 import { PROJECT_OPTION } from "../../../runtime/process/project-cwd.ts"
-import { listSkippedFiles } from "../../config/plugin-files.ts"
 import { adaptFilePlugin, leaveToHost } from "./file-plugins/import.ts"
 import { adaptToolFile } from "./file-plugins/tools.ts"
 import { findUnadapted, reportMissing, type Unadapted } from "./find-unadapted.ts"
@@ -17,7 +16,7 @@ import { adaptListed, seen } from "./watch.ts"
  * service outlives every command and does not watch these for us, so they are looked at again before each prompt.
  */
 export async function start(context: Context): Promise<() => Promise<void>> {
-  const { plugin, host } = hostPlugin
+  const { plugin } = hostPlugin
   const { directory } = context.location
   plugin.report.loaded([])
   showNotices(context, plugin)
@@ -32,15 +31,14 @@ export async function start(context: Context): Promise<() => Promise<void>> {
 
   const reported = new Set<string>()
   function listRunnable(isInstalling: boolean): Runnable[] {
-    const { found, missing } = findUnadapted(directory, readLayers(directory), { isInstalling })
+    const { found, missing, toolFiles } = findUnadapted(directory, readLayers(directory), { isInstalling })
     for (const each of missing.filter(({ name }) => !reported.has(name))) {
       reported.add(each.name)
       showNotices(context, reportMissing(each))
     }
-    const tools = listSkippedFiles(host, { cwd: directory, env: process.env }, "tool")
     // A package that was adapted in time and has not come in yet is still being installed, or is switched off.
     const plugins = found.filter(({ isPackage, target }) => !isPackage || seen.adaptedLate.has(target))
-    return [...plugins.map(toPlugin), ...tools.map((file) => ({ name: file, target: file, adapt: adaptToolFile }))]
+    return [...plugins.map(toPlugin), ...toolFiles.map((file) => ({ name: file, target: file, adapt: adaptToolFile }))]
   }
 
   const refresh = (isInstalling = false): unknown => guarded(() => sync(() => listRunnable(isInstalling)))

@@ -1,7 +1,6 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { adoptConfiguredProviders } from "../../../runtime/load/adopt-providers.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
-import { listSkippedFiles } from "../../config/plugin-files.ts"
 import { findUnadapted, reportMissing } from "./find-unadapted.ts"
 import { readMendedLayers } from "./relist.ts"
 import { guarded, hostPlugin } from "./self.ts"
@@ -9,12 +8,11 @@ import { adaptListed, seen } from "./watch.ts"
 
 /** The host plugin's plugin function, run for each project. With every plugin adapted already, it only reads a few files. */
 export async function start(input: PluginInput, missed?: string[]): Promise<Hooks> {
-  const { plugin, host } = hostPlugin
+  const { plugin } = hostPlugin
   plugin.report.loaded([])
   const layers = readMendedLayers(input.directory)
-  const { found, missing } = findUnadapted(input.directory, layers, { missed })
+  const { found, missing, toolFiles } = findUnadapted(input.directory, layers, { missed })
   for (const each of missing) showToasts(reportMissing(each).report, input)
-  const toolFiles = listSkippedFiles(host, { cwd: input.directory, env: process.env }, "tool")
   const runSkipped =
     found.length || toolFiles.length
       ? await (await import("./run-skipped.ts")).adaptInMemory(found, toolFiles, input)
