@@ -6,7 +6,7 @@ import type * as V2 from "../opencode2/context.ts"
 import type { Fields } from "../util/plain.ts"
 import { readAdditions } from "./additions.ts"
 import { toToolFailure } from "./errors.ts"
-import { toClassicMetadata, toContent, toText, toTitle } from "./results.ts"
+import { toAttachments, toClassicMetadata, toContent, toText, toTitle } from "./results.ts"
 
 /** How a call on 2.x is named and what its arguments are on 1.x, and the way back. */
 export interface ClassicNames {
@@ -133,9 +133,6 @@ export function toClassicCall(call: V2.StoredToolCall, names: ClassicNames, info
   if (status === "error") return made({ status, input, metadata, time: span, error: state.error.message })
   const title = toTitle(input, metadata)
   if (status === "running") return made({ status, input, metadata, time: span, title })
-  const files = state.content.filter((item) => item.type === "file")
-  const attachments = files.length
-    ? files.map((file, n) => createPart(info, "file", `${id}_${n}`, toClassicFile(file)))
-    : undefined
+  const attachments = toAttachments(state.content)?.map((file, n) => createPart(info, "file", `${id}_${n}`, file))
   return made({ status, input, metadata, time: span, title, output: toText(state.content), attachments })
 }

@@ -2,19 +2,15 @@ import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { UserMessage } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
-import type { ClassicMessage } from "../../../convert/messages.ts"
+import type { ClassicMessage, Selection } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
 import { type PartInput, toPartInputs } from "../../../convert/prompts.ts"
-import type { Context, InSession, ModelRef } from "../../../opencode2/context.ts"
+import type { Context, InSession } from "../../../opencode2/context.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 
 type Domain = Context["session"]
 type Admission = Pick<Parameters<Domain["prompt"]>[0], "sessionID" | "id" | "delivery" | "resume">
-export interface Selection {
-  agent?: string
-  model?: ModelRef
-}
 
 interface Captured {
   parts: PartInput[]
@@ -27,8 +23,8 @@ export interface Prompts {
     compact(input: InSession): Promise<void>
   }
   /** What was chosen for the session's next prompt. */
-  selections: Map<string, Selection>
-  takeSelection(sessionID: string): Selection
+  selections: Map<string, Partial<Selection>>
+  takeSelection(sessionID: string): Partial<Selection>
   /** Runs a command's code, and returns what it sent to this session instead of sending it. */
   capture(sessionID: string, execute: () => Promise<void>): Promise<Captured>
 }
@@ -36,18 +32,18 @@ export interface Prompts {
 const POLL_MS = 100
 
 export function createPrompts({ host, report }: AdapterContext): Prompts {
-  const selections = new Recent<string, Selection>(512)
+  const selections = new Recent<string, Partial<Selection>>(512)
   const captures = new Map<string, Captured>()
   const turns = new Map<string, Promise<unknown>>()
 
-  function takeSelection(sessionID: string): Selection {
+  function takeSelection(sessionID: string): Partial<Selection> {
     const selection = selections.get(sessionID) ?? {}
     selections.delete(sessionID)
     return selection
   }
 
   /** Left unsaid, a classic prompt goes to the default agent, where 2.x stays with the session's. */
-  async function current(id: string): Promise<Selection> {
+  async function current(id: string): Promise<Partial<Selection>> {
     await host.call((client) => client.session.get({ path: { id } }))
     const [last] = await host.readMessages(id, 1)
     let info = last?.info
@@ -113,7 +109,7 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     await untilIdle(sessionID)
   }
 
-  const select = async (sessionID: string, choice: Selection): Promise<void> =>
+  const select = async (sessionID: string, choice: Partial<Selection>): Promise<void> =>
     void selections.set(sessionID, { ...selections.get(sessionID), ...choice })
 
   const domain: Prompts["domain"] = {
