@@ -35,12 +35,12 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
   for (const [words, keys] of [
     ["Acme account", "\r"],
     ["Team", "blue\r"],
-    ["authorize?team=blue", "right\r"],
+    ["Paste the authorization code", "right\r"],
   ]) {
     await login.waitFor(words)
     await login.write(keys)
   }
-  expect((await login.done).code).toBe(0)
+  expect(await login.done).toMatchObject({ code: 0, output: expect.stringContaining("authorize?team=blue") })
 
   expect((await ask()).stdout).toContain("rewritten")
   expect(seen(box, "loaded")).toEqual([{ type: "oauth", account: "blue" }])
