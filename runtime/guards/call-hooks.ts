@@ -1,12 +1,16 @@
+import type { Hooks } from "@opencode-ai/plugin"
 import { sharedSymbol } from "../process/shared-state.ts"
 import { type Fields, isRecord } from "../util/plain.ts"
 
-export type Hook = (input: Fields, output: Fields) => Promise<unknown>
+/** What names a call. `tool.execute.after` also gets its `args`. */
+export type CallInput = Parameters<NonNullable<Hooks["tool.execute.before"]>>[0] & { args?: unknown }
+
+export type CallHook = (input: CallInput, output: Fields) => Promise<unknown>
 
 /** A plugin's `tool.execute.before` and `tool.execute.after`. */
 export interface CallHooks {
-  before?: Hook
-  after?: Hook
+  before?: CallHook
+  after?: CallHook
 }
 
 /**
@@ -16,10 +20,10 @@ export interface CallHooks {
 export const EQUIVALENT = sharedSymbol("equivalent.1")
 
 /** Changes a call's arguments for as long as a hook runs. It returns the undoing, which gets them as the hook left them. */
-type Change = (input: Fields, args: Fields) => (edited: Fields) => void
+type Change = (input: CallInput, args: Fields) => (edited: Fields) => void
 
 export function aroundArguments({ before, after }: CallHooks, change: Change): CallHooks {
-  async function run(hook: Hook, holder: Fields, input: Fields, output: Fields): Promise<unknown> {
+  async function run(hook: CallHook, holder: { args?: unknown }, input: CallInput, output: Fields): Promise<unknown> {
     const { args } = holder
     if (!isRecord(args)) return hook(input, output)
     const undo = change(input, args)

@@ -4,7 +4,7 @@ import type { HostProfile } from "../../profiles/types.ts"
 import type { PluginContext } from "../plugin/context.ts"
 import { type Fields, fields } from "../util/plain.ts"
 import { Recent } from "../util/recent.ts"
-import { type CallHooks, EQUIVALENT, type Hook } from "./call-hooks.ts"
+import { type CallHook, type CallHooks, type CallInput, EQUIVALENT } from "./call-hooks.ts"
 import { type EquivalentCall, toEquivalentCalls } from "./equivalents.ts"
 
 /** Whether even a plugin without `tool.execute.after` needs to have some results looked at. */
@@ -25,12 +25,12 @@ export function withEquivalents(
   /** By its id: the arguments that each background process was started with. */
   const started = new Recent<unknown, Fields>(256)
 
-  const listEquivalents = ({ tool }: Fields): Equivalent[] =>
-    (isBuiltin(String(tool)) && host.extraTools?.[String(tool)]?.equivalents) || []
+  const listEquivalents = ({ tool }: CallInput): Equivalent[] =>
+    (isBuiltin(tool) && host.extraTools?.[tool]?.equivalents) || []
   const toArgs = ({ equivalent, args }: EquivalentCall): Fields =>
     equivalent.process ? { command: "", ...started.get(args().command) } : args()
 
-  async function runBefore(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
+  async function runBefore(hook: CallHook, input: CallInput, output: Fields): Promise<unknown> {
     const equivalents = listEquivalents(input).filter(({ fromResult, afterOnly }) => !fromResult && !afterOnly)
     if (!equivalents.length) return hook(input, output)
     const listCalls = (args: unknown): EquivalentCall[] => equivalents.flatMap((each) => toEquivalentCalls(each, args))
@@ -56,7 +56,7 @@ export function withEquivalents(
     return undefined
   }
 
-  async function runAfter(input: Fields, output: Fields): Promise<unknown> {
+  async function runAfter(input: CallInput, output: Fields): Promise<unknown> {
     const equivalents = listEquivalents(input)
     if (!equivalents.length || !output) return after?.(input, output)
     const original = output.output
@@ -87,7 +87,7 @@ export function withEquivalents(
 }
 
 /** Each such call has an id of its own, because plugins pair the two hooks by it. */
-function toEquivalentInput(input: Fields, equivalent: Equivalent, at: number): Fields {
+function toEquivalentInput(input: CallInput, equivalent: Equivalent, at: number): CallInput {
   return { ...input, tool: equivalent.tool, callID: `${input.callID}:${at + 1}`, [EQUIVALENT]: equivalent }
 }
 

@@ -6,7 +6,7 @@ import type { ArgumentKind, Equivalent } from "../../profiles/tools/types.ts"
 import type { Quirks } from "../../profiles/types.ts"
 import { traceSwallowed } from "../report/trace.ts"
 import type { Fields } from "../util/plain.ts"
-import { aroundArguments, type CallHooks, EQUIVALENT } from "./call-hooks.ts"
+import { aroundArguments, type CallHooks, type CallInput, EQUIVALENT } from "./call-hooks.ts"
 
 /** Where the calls are made. `isBuiltin` is false for a name that a plugin has given to a tool of its own. */
 interface Place {
@@ -33,9 +33,9 @@ export function withRealPaths(hooks: CallHooks, place: Place): CallHooks {
   })
 }
 
-function listRealPaths(input: Fields, args: Fields, place: Place): { key: string; given: string; real: string }[] {
+function listRealPaths(input: CallInput, args: Fields, place: Place): { key: string; given: string; real: string }[] {
   const { directory, worktree = "/", quirks } = place
-  const tool = String(input.tool)
+  const tool = input.tool
   const isEquivalent = EQUIVALENT in input
   if (!isEquivalent && !place.isBuiltin(tool)) return []
   const { paths } = (Reflect.get(input, EQUIVALENT) ?? {}) as Partial<Equivalent>

@@ -3,7 +3,7 @@
 // works for, and per-project/ makes paths and commands follow it.
 
 import { AsyncLocalStorage } from "node:async_hooks"
-import { isPlain } from "../util/plain.ts"
+import { getEntry, isPlain } from "../util/plain.ts"
 import { shared, sharedSymbol } from "./shared-state.ts"
 
 export interface Project {
@@ -49,7 +49,7 @@ const state = shared("v2.project-scopes.1", () => ({
 
 /** Returns the function that runs a plugin's code, and all that the code starts, for one project. */
 export function workIn(directory: string): Run {
-  const { project, scope } = getEntry(directory)
+  const { project, scope } = getScoped(directory)
   return (action) => {
     project.lastCall = ++state.calls
     return runIn(scope, action)
@@ -57,7 +57,7 @@ export function workIn(directory: string): Run {
 }
 
 export function getProject(directory: string): Project {
-  return getEntry(directory).project
+  return getScoped(directory).project
 }
 
 export function countProjects(): number {
@@ -123,9 +123,7 @@ export function isRuntime(file: string): boolean {
 
 /** The record by which `currentScope` knows one plugin's code. */
 export function getCodeOwner(plugin: string): Owner {
-  const owner = state.owners.get(plugin) ?? { paths: [], projects: new Set() }
-  state.owners.set(plugin, owner)
-  return owner
+  return getEntry(state.owners, plugin, () => ({ paths: [], projects: new Set<Project>() }))
 }
 
 /** Has all code of a `Bun.ModuleGraph` run in a scope. */
@@ -136,12 +134,10 @@ export function assignGraph(graph: object, scope: Scope): void {
 
 /** Has all code of this thread work for one project. */
 export function dedicateThread(directory: string): void {
-  state.thread = getEntry(directory).scope
+  state.thread = getScoped(directory).scope
 }
 
-function getEntry(directory: string): { project: Project; scope: Scope } {
+function getScoped(directory: string): { project: Project; scope: Scope } {
   const project = { cwd: directory, lastCall: 0 }
-  const entry = state.projects.get(directory) ?? { project, scope: () => project }
-  state.projects.set(directory, entry)
-  return entry
+  return getEntry(state.projects, directory, () => ({ project, scope: () => project }))
 }

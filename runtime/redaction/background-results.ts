@@ -1,6 +1,7 @@
 // Work that runs in the background answers in a message of the host's, long after `tool.execute.after` has seen the call
 // return. The hook is given that answer too, as the result which the call would have had in the foreground.
 
+import type { Hooks } from "@opencode-ai/plugin"
 import { CLASSIC_TOOLS } from "../tools/names.ts"
 import { taskResult } from "../tools/result-texts.ts"
 import type { Fields } from "../util/plain.ts"
@@ -45,7 +46,7 @@ export function parseBackgroundResult(message: string): BackgroundResult | undef
 export async function editBackgroundResult(
   { id, tool, args, output, withOutput }: BackgroundResult,
   sessionID: string,
-  runHook: (input: Fields, output: Fields) => Promise<unknown>,
+  runHook: (input: Parameters<NonNullable<Hooks["tool.execute.after"]>>[0], output: Fields) => Promise<unknown>,
   call?: { callID: string; args: Fields },
 ): Promise<string> {
   const metadata = { background: true, ...(tool === CLASSIC_TOOLS.subagent && { sessionId: id }) }

@@ -1,6 +1,6 @@
 // MiMo has no to-do list but a tracker, which changes one item a call. Replaying those calls gives the list.
 
-import type { Fields } from "../util/plain.ts"
+import { type Fields, getEntry } from "../util/plain.ts"
 import { readCreatedId, STATUSES, type Status, statusAfter } from "./todo-statuses.ts"
 
 /** An entry of the host's tracker. It lacks an id where the result that held it has been pruned. */
@@ -82,7 +82,5 @@ export class Tracker {
 }
 
 export function append<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
-  const group = groups.get(key)
-  if (group) group.push(value)
-  else groups.set(key, [value])
+  getEntry(groups, key, (): V[] => []).push(value)
 }

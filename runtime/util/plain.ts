@@ -110,3 +110,13 @@ export function isRecord(value: unknown): value is Fields {
 }
 
 export type Fields = Record<string, unknown>
+
+/** The entry for `key`, which `create` makes when there is none. */
+export function getEntry<Key, Value>(
+  map: Pick<Map<Key, Value>, "has" | "get"> & { set(key: Key, value: Value): unknown },
+  key: Key,
+  create: () => Value,
+): Value {
+  if (!map.has(key)) map.set(key, create())
+  return map.get(key) as Value
+}

@@ -6,7 +6,7 @@ import type { PluginContext } from "../../plugin/context.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import { shared } from "../../process/shared-state.ts"
 import { swallow } from "../../report/trace.ts"
-import type { Fields } from "../../util/plain.ts"
+import { type Fields, getEntry } from "../../util/plain.ts"
 import { createToolNames, type ToolNames } from "./shapes/names.ts"
 
 /** The names in a hook's input and output. The published types give their values as the SDK's outdated first records. */
@@ -93,10 +93,7 @@ export function createAdapterContext(context: Context, plugin: PluginContext): A
       }
       follow().catch(swallow(`waiting for ${type}`))
     },
-    once(create) {
-      if (!made.has(create)) made.set(create, create(adapter))
-      return made.get(create) as never
-    },
+    once: (create) => getEntry(made, create, () => create(adapter)) as never,
     fault(what, error) {
       plugin.report.problem(`bridge-fault:${what}`, `its ${what} did not take effect: ${getMessage(error)}`)
     },

@@ -21,7 +21,7 @@ export function createPluginInput(adapter: AdapterContext): PluginInput {
     experimental_workspace: {
       register: () => plugin.report.problem("workspace-unsupported", "this host takes no workspace adapters"),
     },
-  }
+  } satisfies Record<keyof PluginInput, unknown>
   return input as unknown as PluginInput
 }
 

@@ -1,7 +1,7 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Hook } from "../../guards/call-hooks.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { type ProjectKey, shared } from "../../process/shared-state.ts"
+import { type Fields, getEntry } from "../../util/plain.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
 import { TodoLists } from "./shapes/todos.ts"
@@ -10,7 +10,7 @@ export const BEFORE = "tool.execute.before"
 export const AFTER = "tool.execute.after"
 export const TRANSFORM = "experimental.chat.messages.transform"
 
-export type { Hook }
+export type Hook = (input: Fields, output: Fields) => Promise<unknown>
 
 /** Hooks as they are called with a fork's own records, for which OpenCode's types do not hold. */
 export type HookTable = Record<string, Hook | undefined>
@@ -31,8 +31,7 @@ export function createAdapterContext(plugin: PluginContext, input: PluginInput):
   // A host makes one client each time it opens a project, and gives it to every plugin.
   const common = <T>(key: ProjectKey, create: () => T): T => {
     const projects = shared(key, () => new WeakMap<object, T>())
-    if (!projects.has(input.client)) projects.set(input.client, create())
-    return projects.get(input.client) as T
+    return getEntry(projects, input.client, create)
   }
   const pluginTools = common("classic.tools.1", () => new Set<string>())
   const names = createNames(plugin.host, pluginTools)

@@ -2,6 +2,7 @@
 
 import type * as Classic from "@opencode-ai/sdk/v2"
 import type { EventData, Failure } from "../../opencode2/context.ts"
+import { getEntry } from "../../util/plain.ts"
 import { Recent } from "../../util/recent.ts"
 import { toToolFailure, toV2Error } from "../errors.ts"
 import { toCost } from "../messages.ts"
@@ -35,9 +36,7 @@ export function createEventTranslator(names: V2Names, emit: Emit): (event: Class
   const sessions = new Recent<string, SessionState>(512)
   const steps = new Recent<string, StepState | "ended">(512)
 
-  function getState(sessionID: string): SessionState {
-    return sessions.get(sessionID) ?? (sessions.set(sessionID, {}).get(sessionID) as SessionState)
-  }
+  const getState = (sessionID: string): SessionState => getEntry(sessions, sessionID, () => ({}))
 
   function sessionChanged(info: Classic.Session, isNew: boolean): void {
     const { id: sessionID, cost, tokens, time: _time, ...session } = toV2Session(info)

@@ -6,7 +6,7 @@
 
 import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
-import type { Fields } from "../../util/plain.ts"
+import { type Fields, getEntry } from "../../util/plain.ts"
 import type { Context, Editable, Hook, Registration } from "../context.ts"
 
 type Callback = (event: unknown) => unknown
@@ -46,12 +46,10 @@ export async function createSlots(context: Context, report: Reporter, beforeProm
 
   /** The entries behind one callback of the host's, which `register` makes the first time. */
   async function join(key: string, register: (list: () => Entry[]) => Promise<unknown>): Promise<Set<Entry>> {
-    let channel = channels.get(key)
-    if (!channel) {
+    const channel = getEntry(channels, key, () => {
       const entries = new Set<Entry>()
-      channel = { entries, registered: register(() => [...entries].sort((a, b) => a.rank() - b.rank())) }
-      channels.set(key, channel)
-    }
+      return { entries, registered: register(() => [...entries].sort((a, b) => a.rank() - b.rank())) }
+    })
     await channel.registered
     return channel.entries
   }

@@ -1,5 +1,5 @@
 import type { LoginMethod, MethodRegistration } from "../../../opencode2/context.ts"
-import { getEntry } from "../config/overlay.ts"
+import { getEntry } from "../../../util/plain.ts"
 import type { Registry } from "../registry.ts"
 
 export interface Integration {

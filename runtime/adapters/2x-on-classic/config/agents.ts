@@ -6,9 +6,9 @@ import { listRules, toClassicRule, toSetting } from "../../../convert/permission
 import { defaultAgent } from "../../../facades/plugin2/lib/defaults.ts"
 import type { AgentInfo, Rule } from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
-import { changes, pruned } from "../../../util/plain.ts"
+import { changes, getEntry, pruned } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { getEntry, underlay } from "./overlay.ts"
+import { underlay } from "./overlay.ts"
 
 /** How the built-in agents differ from a new one. */
 const BUILT_IN: Record<string, Partial<AgentInfo>> = {

@@ -23,9 +23,3 @@ export function underlay(target: object, values: object, { replacesPlugins = tru
   fromPlugins.set(target, filled)
   return target
 }
-
-/** The entry for `key`, which `create` makes when there is none. */
-export function getEntry<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
-  if (!map.has(key)) map.set(key, create())
-  return map.get(key) as Value
-}

@@ -2,8 +2,8 @@ import type { Config } from "@opencode-ai/sdk/v2"
 import { parseModel } from "../../../convert/models.ts"
 import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaults.ts"
 import type { Editor, ModelInfo, ProviderInfo } from "../../../opencode2/context.ts"
+import { getEntry } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { getEntry } from "./overlay.ts"
 
 export interface Draft {
   provider: ProviderInfo

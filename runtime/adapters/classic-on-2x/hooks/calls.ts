@@ -1,5 +1,5 @@
 import { toClassicAction } from "../../../convert/permissions.ts"
-import type { CallHooks, Hook } from "../../../guards/call-hooks.ts"
+import type { CallHook, CallHooks } from "../../../guards/call-hooks.ts"
 import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
 import type { Effect, ToolHooks } from "../../../opencode2/context.ts"
@@ -38,14 +38,18 @@ async function serveShellEnv(adapter: AdapterContext): Promise<void> {
 
 /** The plugin's two tool hooks, shown the paths that the host opens and the OpenCode calls that its other tools amount to. */
 function pickCallHooks({ hooks, fire, plugin, directory, toolNames }: AdapterContext): CallHooks {
-  const pickHook = (name: "tool.execute.before" | "tool.execute.after"): Hook | undefined =>
+  const pickHook = (name: "tool.execute.before" | "tool.execute.after"): CallHook | undefined =>
     hooks[name] && ((input, output) => fire(name, input as never, output as never))
   const own = { before: pickHook("tool.execute.before"), after: pickHook("tool.execute.after") }
   const { isBuiltin } = toolNames
   return withEquivalents(withRealPaths(own, { directory, quirks: plugin.host.quirks, isBuiltin }), plugin, isBuiltin)
 }
 
-async function runBefore(hook: Hook, { toolNames }: AdapterContext, call: ToolHooks["execute.before"]): Promise<void> {
+async function runBefore(
+  hook: CallHook,
+  { toolNames }: AdapterContext,
+  call: ToolHooks["execute.before"],
+): Promise<void> {
   const output = { args: toolNames.classicArgs(call.tool, call.input) }
   await hook({ tool: toolNames.classicName(call.tool), sessionID: call.sessionID, callID: call.id }, output)
   if (isRecord(call.input)) call.input = toolNames.hostArgs(call.tool, fields(output.args))

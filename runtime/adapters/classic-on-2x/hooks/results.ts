@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
 import { toAttachments, toClassicMetadata, toFiles, toText, toTitle } from "../../../convert/results.ts"
-import type { Hook } from "../../../guards/call-hooks.ts"
+import type { CallHook, CallInput } from "../../../guards/call-hooks.ts"
 import type { ToolHooks, ToolResult } from "../../../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { subagentResult } from "../../../tools/result-texts.ts"
@@ -12,7 +12,7 @@ import { editBackgroundResults } from "../workarounds/background-results.ts"
 import { createMcpToolFinder, editMcpToolResult } from "./mcp-results.ts"
 
 /** Serves `tool.execute.after`. */
-export async function serveResults(adapter: AdapterContext, hook: Hook): Promise<void> {
+export async function serveResults(adapter: AdapterContext, hook: CallHook): Promise<void> {
   const { tool, session } = adapter.context
   await tool.hook("execute.after", (call) => after(adapter, hook, call))
   for (const name of ["context", "compaction", "generate"] as const) {
@@ -21,7 +21,7 @@ export async function serveResults(adapter: AdapterContext, hook: Hook): Promise
 }
 
 /** As on OpenCode 1.x, the hook is not called for a call that failed, nor for an MCP result with `isError`. */
-async function after(adapter: AdapterContext, hook: Hook, call: ToolHooks["execute.after"]): Promise<void> {
+async function after(adapter: AdapterContext, hook: CallHook, call: ToolHooks["execute.after"]): Promise<void> {
   if (call.status !== "completed") return
   const { toolNames } = adapter
   const tool = toolNames.classicName(call.tool)
@@ -42,14 +42,14 @@ async function after(adapter: AdapterContext, hook: Hook, call: ToolHooks["execu
 }
 
 /** By output file: the hook's input for the call that started each one. */
-function createBackgroundShells(): Recent<unknown, { tool: string; args: Fields }> {
+function createBackgroundShells(): Recent<unknown, CallInput & { args: Fields }> {
   return new Recent(256)
 }
 
 async function editResult(
   { plugin, toolNames }: AdapterContext,
-  hook: Hook,
-  input: { tool: string; args: Fields },
+  hook: CallHook,
+  input: CallInput & { args: Fields },
   result: ToolResult,
 ): Promise<ToolResult> {
   // Only scripts call the tools that 1.x lacks, and they get the structured `output`. The browser's text is a fixed note.

@@ -1,4 +1,4 @@
-import { type CallHooks, EQUIVALENT } from "../../../guards/call-hooks.ts"
+import { type CallHook, type CallHooks, type CallInput, EQUIVALENT } from "../../../guards/call-hooks.ts"
 import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
 import { CLASSIC_TOOLS, takesOperations } from "../../../tools/names.ts"
@@ -32,15 +32,15 @@ export function toolHooks(hooks: HookTable, adapter: AdapterContext): HookTable 
 export function nativeToolHooks(hooks: HookTable, adapter: AdapterContext): HookTable {
   const { plugin, names } = adapter
   const own = { before: hooks[BEFORE], after: hooks[AFTER] }
-  const underHostName = (hook: Hook | undefined): Hook | undefined =>
-    hook && ((input, output) => hook({ ...input, tool: names.hostCall(String(input.tool), {}).name }, output))
+  const underHostName = (hook: CallHook | undefined): CallHook | undefined =>
+    hook && ((input, output) => hook({ ...input, tool: names.hostCall(input.tool, {}).name }, output))
   const keyed = withOpenCodeArguments({ before: underHostName(own.before), after: underHostName(own.after) }, adapter)
-  const pickHook = (phase: keyof CallHooks): Hook | undefined =>
+  const pickHook = (phase: keyof CallHooks): CallHook | undefined =>
     own[phase] &&
     (async (input, output) => {
       if (!(EQUIVALENT in input)) return own[phase]?.(input, output)
       // On MiMo, `task` would mean the tracker.
-      return names.tools.show(String(input.tool)) === input.tool ? keyed[phase]?.(input, output) : undefined
+      return names.tools.show(input.tool) === input.tool ? keyed[phase]?.(input, output) : undefined
     })
   const shown = { before: pickHook("before"), after: pickHook("after") }
   return toTable(withScriptCalls(withEquivalents(shown, plugin, names.isBuiltin), adapter))
@@ -53,10 +53,10 @@ function withOpenCodeArguments(hooks: CallHooks, adapter: AdapterContext): CallH
 }
 
 function toTable({ before, after }: CallHooks): HookTable {
-  return { ...(before && { [BEFORE]: before }), ...(after && { [AFTER]: after }) }
+  return { ...(before && { [BEFORE]: before }), ...(after && { [AFTER]: after }) } as HookTable
 }
 
-function beforeHook(hook: Hook, adapter: AdapterContext): Hook {
+function beforeHook(hook: CallHook, adapter: AdapterContext): CallHook {
   const { host, report } = adapter.plugin
   return async (input, output) => {
     const args = output.args as Fields
@@ -93,7 +93,7 @@ function beforeHook(hook: Hook, adapter: AdapterContext): Hook {
   }
 }
 
-function afterHook(hook: Hook, adapter: AdapterContext): Hook {
+function afterHook(hook: CallHook, adapter: AdapterContext): CallHook {
   return async (input, output) => {
     const call = toCall(adapter, input, input.args, output?.output)
     if (!call) return hook(input, output)
@@ -109,20 +109,19 @@ function afterHook(hook: Hook, adapter: AdapterContext): Hook {
 }
 
 /** Works the list out now and makes it a plain value, because some guards refuse a call with a getter. */
-async function settleTodos({ shown }: Call, { sessionID }: Fields, { todoLists }: AdapterContext): Promise<void> {
-  await todoLists.read(String(sessionID))
+async function settleTodos({ shown }: Call, { sessionID }: CallInput, { todoLists }: AdapterContext): Promise<void> {
+  await todoLists.read(sessionID)
   Object.defineProperty(shown, "todos", { value: shown.todos, writable: true })
 }
 
 function toCall(
   { names, todoLists }: AdapterContext,
-  input: Fields,
+  input: CallInput,
   args: unknown,
   result?: unknown,
 ): Call | undefined {
-  const todos: TodoSource = (operation) => () =>
-    todosAfter(todoLists.known(String(input.sessionID)), [{ operation, result }])
-  return names.call(String(input.tool), args, todos)
+  const todos: TodoSource = (operation) => () => todosAfter(todoLists.known(input.sessionID), [{ operation, result }])
+  return names.call(input.tool, args, todos)
 }
 
 function definitionHook(hook: Hook, adapter: AdapterContext): Hook {

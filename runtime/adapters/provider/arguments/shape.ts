@@ -1,5 +1,5 @@
 import { followReference } from "../../../tools/schema-references.ts"
-import { type Fields, fields, isRecord } from "../../../util/plain.ts"
+import { type Fields, fields, getEntry, isRecord } from "../../../util/plain.ts"
 
 /** Keys below this many levels of objects and arrays are left as they are. */
 export const MAX_DEPTH = 256
@@ -45,19 +45,16 @@ export class Shape {
   }
 
   slot(key: string): Slot {
-    const known = this.#slots.get(key)
-    if (known) return known
-    const name = this.#spell(key)
-    const slot = { key, name, value: this.#descend((node) => listValues(node, name)) }
-    this.#slots.set(key, slot)
-    return slot
+    return getEntry(this.#slots, key, () => {
+      const name = this.#spell(key)
+      return { key, name, value: this.#descend((node) => listValues(node, name)) }
+    })
   }
 
   item(index: number): Shape | undefined {
     const position = Math.min(index, this.#tupleLength)
     const pick = (node: Fields): unknown => getTuple(node)[position] ?? getRest(node)
-    if (!this.#items.has(position)) this.#items.set(position, this.#descend(pick))
-    return this.#items.get(position)
+    return getEntry(this.#items, position, () => this.#descend(pick))
   }
 
   #spell(key: string): string {

@@ -4,7 +4,7 @@
 // command runs.
 
 import { readFile } from "node:fs/promises"
-import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
+import type { CallHook, CallHooks, CallInput } from "../../../../guards/call-hooks.ts"
 import { reportPatch } from "../../../../process/self-check.ts"
 import { type Fields, fields, isRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
@@ -16,8 +16,8 @@ import { guardWorkflows } from "./workflows.ts"
 /** What the plugins of a project share. */
 interface Scripts {
   /** Their tool hooks, in the host's form and order. */
-  before: Hook[]
-  after: Hook[]
+  before: CallHook[]
+  after: CallHook[]
   /** By the arguments that have been given the prelude: the model's own, and the gate. */
   guarded: WeakMap<object, { original: Fields; gate: Gate }>
   /** The host's own tools and those of plugins. */
@@ -36,10 +36,10 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
   if (before) scripts.before.push(before)
   if (after) scripts.after.push(after)
   const { report } = adapter.plugin
-  const answer = (request: Fields, call: Fields): Promise<Fields> => runHooks(request, call, scripts, adapter)
+  const answer = (request: Fields, call: CallInput): Promise<Fields> => runHooks(request, call, scripts, adapter)
   const workflows = workflow ? guardWorkflows({ input: adapter.input, runHooks: answer }, report) : undefined
 
-  const isScript = ({ tool }: Fields): boolean => tool === script && !adapter.names.pluginTools.has(script)
+  const isScript = ({ tool }: CallInput): boolean => tool === script && !adapter.names.pluginTools.has(script)
   function withoutPrelude(args: unknown): unknown {
     const guarded = isRecord(args) ? scripts.guarded.get(args) : undefined
     guarded?.gate.close()
@@ -76,7 +76,12 @@ export function withScriptCalls({ before, after }: CallHooks, adapter: AdapterCo
 }
 
 /** Answers one request of the prelude: with the arguments to use, or, once it has a result, with the one to return. */
-async function runHooks(request: Fields, script: Fields, scripts: Scripts, adapter: AdapterContext): Promise<Fields> {
+async function runHooks(
+  request: Fields,
+  script: CallInput,
+  scripts: Scripts,
+  adapter: AdapterContext,
+): Promise<Fields> {
   const call = toHostCall(request, adapter)
   if (!request.file && (await isMcpTool(call.tool, scripts, adapter))) return {}
   const input = { ...script, tool: call.tool, callID: `${script.callID}:${request.id}`, [IN_SCRIPT]: true }

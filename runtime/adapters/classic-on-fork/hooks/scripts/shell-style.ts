@@ -4,7 +4,7 @@
 // To see it without OCP: set that option, and log the arguments of `actor` in `tool.execute.before`. They hold a script
 // and no operation.
 
-import type { CallHooks, Hook } from "../../../../guards/call-hooks.ts"
+import type { CallHook, CallHooks, CallInput } from "../../../../guards/call-hooks.ts"
 import { CLASSIC_TOOLS, createToolNames } from "../../../../tools/names.ts"
 import { type Fields, fields, isRecord, parseRecord } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
@@ -26,12 +26,12 @@ interface Command {
 export function withShellStyle({ before, after }: CallHooks, { plugin: { host }, names }: AdapterContext): CallHooks {
   const { envelope = "", spawn = [], sessionTool } = host.operations ?? {}
   const tool = createToolNames(host).hostName(CLASSIC_TOOLS.subagent)
-  const takesScript = (input: Fields, args: unknown): args is Fields =>
-    (input.tool === tool || input.tool === sessionTool) && !names.pluginTools.has(String(input.tool)) && isRecord(args)
-  const toInput = (input: Fields, at: number): Fields =>
+  const takesScript = (input: CallInput, args: unknown): args is Fields =>
+    (input.tool === tool || input.tool === sessionTool) && !names.pluginTools.has(input.tool) && isRecord(args)
+  const toInput = (input: CallInput, at: number): CallInput =>
     at ? { ...input, callID: `${input.callID}:${at + 1}` } : input
 
-  function listCommands(input: Fields, script: string): Command[] {
+  function listCommands(input: CallInput, script: string): Command[] {
     const isSession = input.tool === sessionTool
     // The host forgives a model that writes `\n` for a line break.
     for (const text of [script, script.replaceAll("\\n", "\n").replaceAll("\\t", "\t")]) {
@@ -45,7 +45,7 @@ export function withShellStyle({ before, after }: CallHooks, { plugin: { host },
     throw new Error(`The script was not run: a quote is left open, or a command is not of the form ${usage}.`)
   }
 
-  async function runBefore(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
+  async function runBefore(hook: CallHook, input: CallInput, output: Fields): Promise<unknown> {
     const { args } = output
     if (!takesScript(input, args)) return hook(input, output)
     if (!hasScript(args)) {
@@ -66,7 +66,7 @@ export function withShellStyle({ before, after }: CallHooks, { plugin: { host },
     return undefined
   }
 
-  async function runAfter(hook: Hook, input: Fields, output: Fields): Promise<unknown> {
+  async function runAfter(hook: CallHook, input: CallInput, output: Fields): Promise<unknown> {
     const { args } = input
     if (!takesScript(input, args) || !hasScript(args)) return hook(input, output)
     for (const [at, { operation }] of listCommands(input, args.script).entries()) {
