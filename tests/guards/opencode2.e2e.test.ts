@@ -62,6 +62,32 @@ test.for([opencode2, atOldest(opencode2)])(
   },
 )
 
+test("on the oldest 2.x, a script's fetch meets only its own project's guard, which may fetch too", async () => {
+  const { box, host } = await hostInSandbox(atOldest(opencode2), { service: true })
+  let waiting = 0
+  const site = await box.network.listen(async (request, response) => {
+    // Both scripts are running by the time that either goes on.
+    if (request.url === "/wait") waiting++
+    await until(() => request.url !== "/wait" || waiting === 2)
+    response.end("fetched")
+  })
+  const guard = `export default async () => ({ "tool.execute.before": async ({ tool }, { args }) => {
+    if (tool === "webfetch") await fetch("${site}/policy", { method: "GET", headers: {}, body: undefined, signal: undefined })
+    if (args.url?.endsWith("private")) throw new Error("REFUSED")
+  } })`
+  box.write({ "~/guarded/.opencode/plugins/guard.js": guard, "~/open/.keep": "" })
+  await box.ocp(["setup", "--host", opencode2.id])
+  await host.run("start the service", { cwd: "~/open" })
+
+  const code = `await fetch("${site}/wait"); return await (await fetch("${site}/private")).text()`
+  const projects = ["guarded", "open"]
+  const script = [{ tool: "execute", args: { code } }]
+  await Promise.all(projects.map((name) => host.run(`project ${name}`, { cwd: `~/${name}`, script })))
+
+  const last = (name) => box.model.requests.findLast(({ isAgent, text }) => isAgent && text.includes(`project ${name}`))
+  expect(projects.map((name) => last(name).results[0].output)).toEqual([expect.stringContaining("REFUSED"), "fetched"])
+})
+
 const RESOURCE_SERVER = `import { createInterface } from "node:readline"
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, params: { protocolVersion, uri } = {} } = JSON.parse(line)

@@ -150,6 +150,8 @@ async function send(
   scripts: RunningScript[],
   fetch: (url: string) => Promise<Response>,
 ): Promise<Response> {
+  // The hooks run outside the host's fiber, where a `fetch` of their own is not taken for the script's.
+  await Promise.resolve()
   for (const script of scripts) if (call.refusal === undefined) await script.check(call)
   if (call.refusal !== undefined) throw new Error(call.refusal)
   return editResponse(await fetch(call.url), call)
