@@ -1,6 +1,7 @@
 import { mkdirSync, realpathSync, renameSync } from "node:fs"
 import { tmpdir } from "node:os"
 import path from "node:path"
+import pLimit from "p-limit"
 import { locateFolders } from "../../profiles/folders.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { compare } from "../cache/compare-trees.ts"
@@ -77,11 +78,7 @@ export async function withStagedTrees(
     }
   }
 
-  const specs = new Set(requests.map((request) => request.spec)).values()
-  const worker = async (): Promise<void> => {
-    for (const spec of specs) await build(spec)
-  }
-  await Promise.all(Array.from({ length: PARALLEL_INSTALLS }, worker))
+  await pLimit(PARALLEL_INSTALLS).map(new Set(requests.map(({ spec }) => spec)), build)
   ready.sort((a, b) => requests.indexOf(a.request) - requests.indexOf(b.request))
 
   try {

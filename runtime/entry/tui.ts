@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as delay } from "node:timers/promises"
 import type { Context } from "@opencode/plugin/tui/context"
+import pLimit from "p-limit"
 import { NOTICES, OWN_TITLE, type Toast } from "../opencode2/notice-channel.ts"
 import { swallow } from "../report/trace.ts"
-import { createQueue } from "../util/queue.ts"
 
 const WARNING_TIME = 4_000
 const TOAST_TIME = 1_000
@@ -14,7 +14,7 @@ export default {
   setup(context: Context): () => void {
     const reader = randomUUID()
     const notices = context.client.rpc(NOTICES)
-    const inTurn = createQueue()
+    const inTurn = pLimit(1)
 
     /** A toast replaces the one before it, so each of those that have waited is given a moment of its own. */
     async function showWaiting(): Promise<void> {

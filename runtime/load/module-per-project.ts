@@ -6,6 +6,7 @@ import { tmpdir } from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { types } from "node:util"
+import pLimit from "p-limit"
 import { getMessage } from "../../profiles/error.ts"
 import { entered, type PluginContext } from "../plugin/context.ts"
 import type { Namespace } from "../plugin/read-module.ts"
@@ -25,7 +26,6 @@ import {
 import { shared } from "../process/shared-state.ts"
 import { traceSwallowed } from "../report/trace.ts"
 import { fields } from "../util/plain.ts"
-import { createQueue } from "../util/queue.ts"
 
 /** Imports a file URL or a path. `scripts` are all of the plugin's own, for a plugin that is no package. */
 export type Importer = (file: string, scripts?: string[]) => Promise<Namespace>
@@ -105,7 +105,7 @@ export function createInstances({ root, name }: Pick<PluginContext, "root" | "na
     return undefined
   })
   let isTaken = false
-  const inTurn = createQueue()
+  const inTurn = pLimit(1)
 
   async function instanceFor(project: Project | undefined): Promise<Namespace> {
     const module = await firstModule

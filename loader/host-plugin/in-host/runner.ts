@@ -2,12 +2,12 @@
 
 import { statSync } from "node:fs"
 import path from "node:path"
+import pLimit from "p-limit"
 import type { Adapted } from "../../../runtime/load/adapt-plugin.ts"
 import type { Slot, Slots } from "../../../runtime/opencode2/workarounds/slots.ts"
 import { workIn } from "../../../runtime/process/project-cwd.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import type { Fields } from "../../../runtime/util/plain.ts"
-import { createQueue } from "../../../runtime/util/queue.ts"
 import { LIBRARIES, locateCache } from "../../cache/layout.ts"
 import { attempt } from "../../fs/files.ts"
 import { forgetFilePlugin } from "./file-plugins/import.ts"
@@ -35,7 +35,7 @@ interface Running {
 export function createRunner(slots: Slots, directory: string): (list: () => Runnable[]) => Promise<void> {
   const running = new Map<string, Running>()
   let ranks = new Map<string, number>()
-  const inTurn = createQueue()
+  const inTurn = pLimit(1)
 
   async function sync(wanted: Runnable[]): Promise<void> {
     ranks = new Map(wanted.map(({ name }, index) => [name, index]))

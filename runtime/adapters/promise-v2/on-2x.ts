@@ -1,10 +1,10 @@
+import pLimit from "p-limit"
 import { routeThroughAisdk, toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context, ModelInfo } from "../../opencode2/context.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import type { Definition } from "../../plugin/read-module.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import type { Fields } from "../../util/plain.ts"
-import { createQueue } from "../../util/queue.ts"
 import { inProject } from "../provider/in-project.ts"
 import { adoptModel, adoptProvider } from "../provider/index.ts"
 import { createPromiseV2Host } from "./host.ts"
@@ -28,7 +28,7 @@ export async function setupPromiseV2(
   const interests = new Map<string, Interest | undefined>()
   const toKey = (model: ModelInfo): string => `${model.providerID}/${model.id}`
   const isActedOn = (interest?: Interest): boolean => interest === "supplies" || interest === "extends"
-  const inTurn = createQueue()
+  const inTurn = pLimit(1)
 
   /** The user's providers are not visible during `setup`. A prompt waits for this before its model is chosen. */
   function tryModels(): Promise<ModelInfo[]> {

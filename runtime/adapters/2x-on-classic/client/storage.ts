@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto"
 import { readdir, readFile, rm } from "node:fs/promises"
 import path from "node:path"
+import pLimit from "p-limit"
 import { OcpError } from "../../../../profiles/error.ts"
 import { locateFolders } from "../../../../profiles/folders.ts"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import type { Context } from "../../../opencode2/context.ts"
-import { createQueue } from "../../../util/queue.ts"
 import { writeWhole } from "../../../util/write-whole.ts"
 
 interface Stored {
@@ -23,7 +23,7 @@ export function createStorage(host: HostProfile, pluginID: string, area = "plugi
   const folder = path.join(locateFolders(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
   const toFile = (key: string): string => path.join(folder, toName(key))
   /** Calls take effect in the order in which they were made, awaited or not. */
-  const inOrder = createQueue()
+  const inOrder = pLimit(1)
 
   async function keysUnder(prefix: string): Promise<string[]> {
     const start = hex(prefix).slice(0, MAX_HEX)

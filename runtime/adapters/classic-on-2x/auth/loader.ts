@@ -1,12 +1,12 @@
 import type { AuthHook, ProviderHook } from "@opencode-ai/plugin"
 import type { Provider } from "@opencode-ai/sdk/v2"
+import pLimit from "p-limit"
 import { applyModel, applyOptions } from "../../../convert/model-config.ts"
 import { toClassicProvider } from "../../../convert/models.ts"
 import { toNpmName } from "../../../opencode2/aisdk.ts"
 import type { ProviderRecord } from "../../../opencode2/context.ts"
 import { swallow } from "../../../report/trace.ts"
 import { amount, changes, type Fields, fields, merged, records } from "../../../util/plain.ts"
-import { createQueue } from "../../../util/queue.ts"
 import type { AdapterContext } from "../context.ts"
 import { listProviders } from "../shapes/models.ts"
 import { serveLiveOptions } from "../workarounds/live-options.ts"
@@ -32,7 +32,7 @@ export async function serveLoader(adapter: AdapterContext, providerID: string, s
   const { context } = adapter
   let record: ProviderRecord | undefined
   let loaded: Loaded | undefined
-  const inTurn = createQueue()
+  const inTurn = pLimit(1)
 
   await adapter.transform("auth loader", context.provider, (editor) => {
     record = editor.get(providerID)

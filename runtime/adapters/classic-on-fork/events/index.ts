@@ -1,7 +1,7 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Event, Session } from "@opencode-ai/sdk/v2"
+import pLimit from "p-limit"
 import { type Fields, isRecord } from "../../../util/plain.ts"
-import { createQueue } from "../../../util/queue.ts"
 import { type AdapterContext, newId } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import { createCompactionFilter } from "../workarounds/early-compaction.ts"
@@ -35,7 +35,7 @@ export class EventTranslator {
   readonly #adapter: AdapterContext
   readonly #isDue?: (event: Event) => boolean
   readonly #sessions?: SessionAnnouncer
-  readonly #inTurn = createQueue()
+  readonly #inTurn = pLimit(1)
 
   constructor(adapter: AdapterContext) {
     const { quirks } = adapter.plugin.host
