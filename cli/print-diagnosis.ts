@@ -1,5 +1,6 @@
 import { homedir } from "node:os"
 import path from "node:path"
+import { groupBy } from "es-toolkit/array"
 import { isRemoval } from "../loader/doctor/fixes.ts"
 import type { Diagnosis, Finding, HardCodedReference, HostReport, PluginReport } from "../loader/doctor/types.ts"
 import { isInside } from "../loader/fs/files.ts"
@@ -85,12 +86,7 @@ function sayReferring(plugins: PluginReport[], reference: HardCodedReference, ti
 
 /** Findings of one host that one command fixes are printed together, above it. */
 function sayFindings(findings: Finding[], hosts: HostReport[]): void {
-  const groups = new Map<string, Finding[]>()
-  for (const finding of findings) {
-    const key = `${finding.host} ${finding.fix}`
-    if (!groups.get(key)?.push(finding)) groups.set(key, [finding])
-  }
-  for (const group of groups.values()) {
+  for (const group of Object.values(groupBy(findings, ({ host, fix }) => `${host} ${fix}`))) {
     say()
     for (const { severity, host, plugin, message } of group) {
       const subject = [plugin && toName(plugin), hosts.find(({ id }) => id === host)?.name].filter(Boolean).join(" on ")

@@ -7,7 +7,7 @@ import type { AddressInfo, Socket } from "node:net"
 import path from "node:path"
 import { Readable } from "node:stream"
 import { createSecureContext, type SecureContext } from "node:tls"
-import { memoize } from "../loader/package/imports.ts"
+import { memoize } from "es-toolkit/function"
 import { getMessage } from "../profiles/error.ts"
 import type { Keeper } from "./namespace.ts"
 

@@ -3,8 +3,8 @@
 
 import { existsSync } from "node:fs"
 import path from "node:path"
+import { memoize } from "es-toolkit/function"
 import { isInside } from "../loader/fs/files.ts"
-import { memoize } from "../loader/package/imports.ts"
 import { adaptFully, insideManager } from "../loader/project/adapt.ts"
 import { loadEmbeddedAssets } from "../loader/project/embedded.ts"
 import { listAncestors } from "../loader/project/folder.ts"

@@ -1,4 +1,4 @@
-import { memoize } from "../../loader/package/imports.ts"
+import { memoize } from "es-toolkit/function"
 import { supportedHosts } from "../../profiles/index.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { escapeMarkdown, table } from "../markdown.ts"

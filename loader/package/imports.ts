@@ -1,5 +1,6 @@
 import { posix } from "node:path"
 import { parse } from "es-module-lexer"
+import { memoize } from "es-toolkit/function"
 import { probe, type Read } from "./entry-points.ts"
 
 export interface Scan {
@@ -22,7 +23,7 @@ const LOOSE_IMPORT = /^[ \t]*(?:import|export)\s(?!type\s)(?:[^"';]{0,2000}\sfro
 
 /** Learns what a package imports and exports without running any of it. */
 export function createScan(read: Read): Scan {
-  const lexed = memoize((file) => lex(read(file) ?? ""))
+  const lexed = memoize((file: string) => lex(read(file) ?? ""))
 
   /** `start` and every script of the package that `next` leads to. */
   function listReachable(start: string[], next: (module: Lexed) => string[]): string[] {
@@ -49,12 +50,6 @@ export function createScan(read: Read): Scan {
       return own?.names && [...own.names, ...inherited]
     },
   }
-}
-
-/** Probing for a file and lexing it both read it, and a bundled plugin runs to megabytes. */
-export function memoize<T, Key = string>(compute: (key: Key) => T): (key: Key) => T {
-  const known = new Map<Key, T>()
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key) as T
 }
 
 function lex(source: string): Lexed {

@@ -1,9 +1,10 @@
+import { memoize } from "es-toolkit/function"
 import { opencode } from "../../profiles/index.ts"
 import { toPackageName } from "../../runtime/config/spec.ts"
 import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
 import { type EntryPoints, findEntryPoints, type Read } from "./entry-points.ts"
-import { createScan, memoize } from "./imports.ts"
+import { createScan } from "./imports.ts"
 import { type Manifest, parseManifest, toPublished } from "./manifest.ts"
 
 /** What a package's files say about it, as it was published. */
@@ -32,6 +33,7 @@ const IMPLICIT_DEPENDENCIES_2X = {
 
 /** Runs none of the package's code. `label` is how errors name its package.json. */
 export function inspectPackage(readFile: Read, label = "package.json"): PackageInfo {
+  // Probing for a file and lexing it both read it, and a bundled plugin runs to megabytes.
   const read = memoize(readFile)
   const original = toPublished(read("package.json") ?? "", label)
   const manifest = parseManifest(original, label)

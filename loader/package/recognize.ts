@@ -1,12 +1,13 @@
 // Tells plugins and providers from libraries, for packages that no config names. A manifest can only raise the
 // question, since clients, helpers and commands mention OpenCode and the AI SDK too. The code answers it.
 
+import { memoize } from "es-toolkit/function"
 import { isBundledProvider, isInHostScope, supportedHosts } from "../../profiles/index.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
 import { toPackageName } from "../../runtime/config/spec.ts"
 import { attempt } from "../fs/files.ts"
 import { findEntryPoints, type Read } from "./entry-points.ts"
-import { createScan, memoize } from "./imports.ts"
+import { createScan } from "./imports.ts"
 import { type Manifest, parseManifest, toPublished } from "./manifest.ts"
 
 const APIS = supportedHosts.map((host) => host.nativePlugin)

@@ -2,6 +2,7 @@
 
 import { existsSync, realpathSync, statSync } from "node:fs"
 import path from "node:path"
+import { memoize } from "es-toolkit/function"
 import { supportedHosts } from "../../../profiles/index.ts"
 import type { Origin } from "../../../runtime/plugin/context.ts"
 import type { Tree } from "../../cache/layout.ts"
@@ -10,7 +11,7 @@ import { apply, inspectFolder } from "../../package/apply.ts"
 import { type Assets, readAssets } from "../../package/assets.ts"
 import { findDialect } from "../../package/dialect.ts"
 import { toExportsMap } from "../../package/entry-points.ts"
-import { createScan, memoize } from "../../package/imports.ts"
+import { createScan } from "../../package/imports.ts"
 import { inspectPackage } from "../../package/inspect.ts"
 import type { Manifest, Settings } from "../../package/manifest.ts"
 import { toOrigin } from "../../package/origin.ts"
@@ -43,7 +44,7 @@ export function describe(target: string, name: string, settings: Settings): File
   const inspected = statSync(real).isDirectory() ? inspectAnyFolder(real) : undefined
   const file = inspected ? path.join(real, inspected.points.plugin) : real
   const disk = path.parse(file).root
-  const scan = createScan(memoize((each) => readText(disk + each)))
+  const scan = createScan(memoize((each: string) => readText(disk + each)))
   const start = path.relative(disk, file).replaceAll("\\", "/")
   const imports = scan.imports([start])
   const scripts = scan.files(start).map((each) => path.join(disk, each))
