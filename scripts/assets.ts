@@ -50,8 +50,9 @@ async function buildHostPlugin(): Promise<Files> {
     outExtension: { ".js": ".cjs" },
     entryPoints: ["loader/host-plugin/in-host/worker.ts"],
   }
-  // The worker holds every library that the server does, so its licence file serves both.
-  return under("resident", { ...(await bundle(server)), ...(await bundle(worker)) })
+  const [first, second] = await Promise.all([bundle(server), bundle(worker)])
+  const licences = [first, second].map((files) => files["LICENSES.txt"]).join("\n")
+  return under("resident", { ...first, ...second, "LICENSES.txt": licences })
 }
 
 /** Each source file of a facade, outside its `lib/`, is the subpath of the same name. */
