@@ -12,6 +12,7 @@ export const PATCHES = [
   "workflow",
   "ai-sdk",
   "native-client",
+  "host-service",
 ] as const
 
 type Patch = (typeof PATCHES)[number]

@@ -3,7 +3,7 @@ import { shared } from "./shared-state.ts"
 export type Callable = (this: unknown, ...args: unknown[]) => unknown
 
 /** Answers a call itself, or passes it on through `next`. */
-type Interceptor = (args: unknown[], next: (args: unknown[]) => unknown) => unknown
+export type Interceptor = (args: unknown[], next: (args: unknown[]) => unknown) => unknown
 
 const { Bun } = globalThis as { Bun?: object }
 

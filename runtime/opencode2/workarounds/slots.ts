@@ -8,6 +8,7 @@ import { getMessage } from "../../../profiles/error.ts"
 import type { Reporter } from "../../report/reporter.ts"
 import { type Fields, getEntry } from "../../util/plain.ts"
 import type { Context, Editable, Hook, Registration } from "../context.ts"
+import { noteServices } from "./services.ts"
 
 type Callback = (event: unknown) => unknown
 type Domain = Partial<Editable<unknown> & { hook: Hook<Record<string, unknown>> }>
@@ -78,6 +79,8 @@ export async function createSlots(context: Context, report: Reporter, beforeProm
   function joinTransform(domain: string): Promise<Set<Entry>> {
     return join(domain, async (list) =>
       domains[domain]?.transform?.((editor) => {
+        // A plugin that is started late may never be called from a fiber that has them.
+        if (domain === "command") noteServices(context)
         for (const { callback } of list()) {
           try {
             callback(editor)

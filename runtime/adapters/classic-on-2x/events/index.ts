@@ -1,7 +1,11 @@
+import { Readable } from "node:stream"
+import pLimit from "p-limit"
 import { getMessage } from "../../../../profiles/error.ts"
 import type { ClassicEvent } from "../../../convert/events/to-classic.ts"
+import type { HostEvent } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 import { paceFailedTurns, waitBriefly } from "../workarounds/failed-turns.ts"
+import { hearAnnouncements } from "./announce.ts"
 import { createTranslator, type Translator } from "./translator.ts"
 
 export async function serveEvents(adapter: AdapterContext): Promise<void> {
@@ -21,10 +25,9 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
     return handled
   }
 
-  async function listen(): Promise<void> {
-    for await (const event of streamClassicEvents(adapter, adapter.signal, translator)) paced.deliver(event)
-  }
-  listen().catch((error: unknown) => adapter.signal.aborted || adapter.fault("event hook", error))
+  followEvents(adapter, adapter.signal, translator, paced.deliver).catch(
+    (error: unknown) => adapter.signal.aborted || adapter.fault("event hook", error),
+  )
 
   // A project's first session is created before its plugins load.
   await adapter.context.session.hook("prompt", async ({ sessionID }) => {
@@ -36,17 +39,43 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
   })
 }
 
-/** This project's events, in classic shape. */
-export async function* streamClassicEvents(
+/** This project's events in classic shape, from now until `signal` is aborted. */
+export function streamClassicEvents(adapter: AdapterContext, signal: AbortSignal): AsyncGenerator<ClassicEvent> {
+  const stream = new Readable({ objectMode: true, read() {} })
+  const done = new AbortController()
+  const end = (): unknown => stream.push(null)
+  const deliver = (event: ClassicEvent): unknown => stream.push(event)
+  followEvents(adapter, AbortSignal.any([signal, done.signal]), createTranslator(adapter), deliver).then(end, end)
+  return (async function* () {
+    try {
+      yield* stream
+    } finally {
+      done.abort()
+    }
+  })()
+}
+
+/** Delivers the host's events and the announced ones, in the order in which they came. */
+async function followEvents(
   adapter: AdapterContext,
   signal: AbortSignal,
-  translator: Translator = createTranslator(adapter),
-): AsyncGenerator<ClassicEvent> {
-  for await (const event of adapter.context.event.subscribe({ types: translator.types, signal })) {
+  translator: Translator,
+  deliver: (event: ClassicEvent) => unknown,
+): Promise<void> {
+  const inTurn = pLimit(1)
+  const stopHearing = hearAnnouncements(adapter, (event) => void inTurn(() => deliver(event)))
+  async function translate(event: HostEvent): Promise<void> {
     try {
-      yield* await translator.translate(event)
+      for (const each of await translator.translate(event)) deliver(each)
     } catch (error) {
       adapter.plugin.report.note("event-dropped", `a ${event.type} event could not be translated: ${getMessage(error)}`)
     }
+  }
+  try {
+    for await (const event of adapter.context.event.subscribe({ types: translator.types, signal })) {
+      await inTurn(translate, event as HostEvent)
+    }
+  } finally {
+    stopHearing()
   }
 }
