@@ -4,6 +4,7 @@ import { startAll } from "../plugin/merge-hooks.ts"
 import { type PluginModule, readModule } from "../plugin/read-module.ts"
 import { importPlugin } from "../process/bun-plugins.ts"
 import { bridgeEnvironment } from "../process/env-bridge.ts"
+import { noteServerOnLoad } from "../process/host-server.ts"
 import { isRecord } from "../util/plain.ts"
 import { checkEngine } from "./engines.ts"
 import type { Load } from "./module-per-project.ts"
@@ -58,5 +59,5 @@ export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: 
     if (!module || plugin.dialect !== "promise-v2") return undefined
     return (await import("../adapters/promise-v2/second-loader.ts")).setupInSecondLoader(module, plugin, context)
   }
-  return { entry: { id, server, setup }, servers, module }
+  return { entry: noteServerOnLoad({ id, server, setup }), servers, module }
 }

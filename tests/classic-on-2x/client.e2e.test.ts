@@ -75,7 +75,7 @@ test("the classic client and events, in classic shapes", async () => {
   expect(data("tools")).toEqual(expect.arrayContaining(["bash", "task", "tour"]))
   expect(data("by url").id).toBe(parent)
   expect(result("stream")).toMatch(/^(session|message)\./)
-  expect(result("absent")).toEqual(["undefined", "undefined", "undefined"])
+  expect(result("absent")).toMatchObject({ status: 404, error: { name: "NotFoundError" } })
   expect(host.log()).toContain("LOGGED")
   expect(run.text).toContain("SAME-TURN")
   expect(run.text).not.toContain("EYES-ONLY")

@@ -5,6 +5,7 @@ import { supportedHosts } from "../../../profiles/index.ts"
 import type { Context } from "../../../runtime/opencode2/context.ts"
 import { confirm2x } from "../../../runtime/plugin/context.ts"
 import { bridgeEnvironment } from "../../../runtime/process/env-bridge.ts"
+import { noteServerOnLoad } from "../../../runtime/process/host-server.ts"
 import { shared } from "../../../runtime/process/shared-state.ts"
 import { type Split, splitExports } from "../../../runtime/process/split-exports.ts"
 import { showToasts } from "../../../runtime/report/reporter.ts"
@@ -69,4 +70,4 @@ function splitStandby(): Split | undefined {
     : undefined
 }
 
-export default { id: "ocp", server, setup, standIn, setupUnlisted, splitStandby }
+export default noteServerOnLoad({ id: "ocp", server, setup, standIn, setupUnlisted, splitStandby })

@@ -11,12 +11,12 @@ const VARIANTS = ["info", "success", "warning", "error"] as const
 
 /** The client's methods that are not about one session. */
 export const CATALOG = {
-  "app.agents": async ({ context, plugin }: AdapterContext) =>
+  "GET /agent": async ({ context, plugin }: AdapterContext) =>
     (await context.agent.list()).data.map((agent) =>
       toClassicAgent(agent, plugin.host.agents?.builtins.includes(agent.id) ?? false),
     ),
 
-  "app.skills": async ({ context }: AdapterContext) =>
+  "GET /skill": async ({ context }: AdapterContext) =>
     (await context.skill.list()).data.map(({ id, description, path, content }) => ({
       name: id,
       description,
@@ -24,49 +24,44 @@ export const CATALOG = {
       content,
     })),
 
-  "app.log": ({ plugin }: AdapterContext, { body }: Input) => writeLog(plugin, body),
+  "POST /log": ({ plugin }: AdapterContext, { body }: Input) => writeLog(plugin, body),
 
-  async "auth.set"(adapter: AdapterContext, { id, body }: Input) {
+  async "PUT /auth/{id}"(adapter: AdapterContext, { id, body }: Input) {
     if (body.type !== "oauth" && body.type !== "api")
       throw createRefusal(400, 'a credential has the type "oauth" or "api"')
     await (await import("../auth/credentials.ts")).saveAuth(adapter, id, body)
     return true
   },
 
-  async "command.list"(adapter: AdapterContext) {
+  async "GET /command"(adapter: AdapterContext) {
     const { command } = await readCurrentConfig(adapter)
     const { data } = await adapter.context.command.list()
     return data.map((each) => ({ template: "", hints: [], ...fields(fields(command)[each.name]), ...each }))
   },
 
-  "config.get": readCurrentConfig,
+  "GET /config": readCurrentConfig,
 
-  async "config.providers"(adapter: AdapterContext) {
+  async "GET /config/providers"(adapter: AdapterContext) {
     const { all, default: defaults } = await listProviderCatalog(adapter)
     return { providers: all, default: defaults }
   },
 
-  "provider.list": listProviderCatalog,
+  "GET /provider": listProviderCatalog,
 
-  async "event.subscribe"(adapter: AdapterContext, { signal }: Input) {
-    const { streamClassicEvents } = await import("../events/index.ts")
-    return streamClassicEvents(adapter, signal ? AbortSignal.any([signal, adapter.signal]) : adapter.signal)
-  },
-
-  "mcp.status": async ({ context }: AdapterContext) =>
+  "GET /mcp": async ({ context }: AdapterContext) =>
     Object.fromEntries((await context.mcp.list()).data.map(({ name, status }) => [name, status])),
 
-  "path.get"({ plugin, worktree, directory }: AdapterContext) {
+  "GET /path"({ plugin, worktree, directory }: AdapterContext) {
     const { home, state, config } = locateFolders(plugin.host)
     return { home, state, config, worktree, directory }
   },
 
-  "project.current": readProject,
+  "GET /project/current": readProject,
 
-  "tool.ids": async ({ context, toolNames }: AdapterContext) =>
+  "GET /experimental/tool/ids": async ({ context, toolNames }: AdapterContext) =>
     (await context.tool.list()).map(({ id }) => toolNames.classicName(id)),
 
-  async "tui.showToast"({ toast }: AdapterContext, { body }: Input) {
+  async "POST /tui/show-toast"({ toast }: AdapterContext, { body }: Input) {
     const message = text(body.message)
     if (message === undefined) throw createRefusal(400, "a toast needs body.message")
     const variant = VARIANTS.find((known) => known === body.variant) ?? "info"

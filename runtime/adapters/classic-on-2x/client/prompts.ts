@@ -15,12 +15,12 @@ import { createAwaitedSet, createQueuedPrompts, readMessages } from "./sessions.
 const MAX_QUEUED = 64
 
 export const PROMPTS = {
-  async "session.prompt"(adapter: AdapterContext, { id, body }: Input) {
+  async "POST /session/{id}/message"(adapter: AdapterContext, { id, body }: Input) {
     const prompt = await submit(adapter, id, body)
     return body.noReply ? prompt : readReply(adapter, id)
   },
 
-  async "session.promptAsync"(adapter: AdapterContext, { id: sessionID, body }: Input) {
+  async "POST /session/{id}/prompt_async"(adapter: AdapterContext, { id: sessionID, body }: Input) {
     await submit(adapter, sessionID, body)
     if (body.noReply) return
     const busy = adapter.once(createAwaitedSet).add(sessionID)
@@ -28,7 +28,7 @@ export const PROMPTS = {
     adapter.context.session.wait({ sessionID }).then(forget, forget)
   },
 
-  async "session.command"(adapter: AdapterContext, { id: sessionID, body }: Input) {
+  async "POST /session/{id}/command"(adapter: AdapterContext, { id: sessionID, body }: Input) {
     await select(adapter, sessionID, { agent: text(body.agent), model: parseModel(body.model) })
     await adapter.context.session.command({ sessionID, name: String(body.command), text: text(body.arguments) ?? "" })
     return readReply(adapter, sessionID)

@@ -1,61 +1,53 @@
 import type { Fields } from "../../../util/plain.ts"
+import type { AdapterContext } from "../context.ts"
 
-/** Each method of the classic client that can be served, and its route on a classic server. */
-export const ROUTES = {
-  "app.agents": "GET /agent",
-  "app.log": "POST /log",
-  "app.skills": "GET /skill",
-  "auth.set": "PUT /auth/{id}",
-  "command.list": "GET /command",
-  "config.get": "GET /config",
-  "config.providers": "GET /config/providers",
-  "event.subscribe": "GET /event",
-  "mcp.status": "GET /mcp",
-  "path.get": "GET /path",
-  "project.current": "GET /project/current",
-  "provider.list": "GET /provider",
-  "session.list": "GET /session",
-  "session.create": "POST /session",
-  "session.status": "GET /session/status",
-  "session.get": "GET /session/{id}",
-  "session.update": "PATCH /session/{id}",
-  "session.delete": "DELETE /session/{id}",
-  "session.abort": "POST /session/{id}/abort",
-  "session.children": "GET /session/{id}/children",
-  "session.command": "POST /session/{id}/command",
-  "session.messages": "GET /session/{id}/message",
-  "session.message": "GET /session/{id}/message/{messageID}",
-  "session.prompt": "POST /session/{id}/message",
-  "session.promptAsync": "POST /session/{id}/prompt_async",
-  "session.summarize": "POST /session/{id}/summarize",
-  "session.todo": "GET /session/{id}/todo",
-  "tool.ids": "GET /experimental/tool/ids",
-  "tui.showToast": "POST /tui/show-toast",
-  postSessionIdPermissionsPermissionId: "POST /session/{id}/permissions/{permissionID}",
-} as const
-
-export type RouteName = keyof typeof ROUTES
-
-/** The argument of a client method. */
-export interface Call {
-  path?: Fields
-  query?: Fields
-  body?: unknown
-  signal?: AbortSignal
-  throwOnError?: boolean
-  responseStyle?: "data" | "fields"
-}
-
-/** A call as a handler gets it. `id` is that of the route's session or provider. */
+/** A request as a handler gets it. */
 export interface Input {
+  /** The value of the route's first slot. */
   id: string
-  path: Fields
-  query: Fields
+  /** The value of each slot. What a closing `*` has matched is under `rest`. */
+  path: Record<string, string>
+  query: Record<string, string | undefined>
   body: Fields
-  signal?: AbortSignal
+  /** The project that the request names, or else the plugin's. */
+  directory: string
+  /** Aborted when the caller gives up or the plugin is unloaded. */
+  signal: AbortSignal
 }
 
-/** A failure with the status that a classic server gives it. */
-export function createRefusal(status: 400 | 404, message: string): Error {
-  return Object.assign(new Error(message), { status })
+/** What it returns is sent as JSON, `undefined` as 204, an async iterable as an event stream and a `Response` as it is. */
+export type Handler = (adapter: AdapterContext, input: Input) => unknown
+
+/** By the route on a classic server, as in `GET /session/{id}`. */
+export type Routes = Record<string, Handler>
+
+/** A failure with the status that a classic server gives it, and with its message or else its whole body. */
+export function createRefusal(status: number, reason: string | Fields): Error {
+  const isMessage = typeof reason === "string"
+  return Object.assign(new Error(isMessage ? reason : "refused"), { status, answer: isMessage ? undefined : reason })
+}
+
+/** The handler of a request, and the values of its slots. A fixed word outranks a slot. */
+export function matchRoute(
+  routes: Routes,
+  method: string,
+  pathname: string,
+): { route: string; handler: Handler; path: Input["path"] } | undefined {
+  const given = `${method} ${pathname.replace(/(?<=.)\/$/, "")}`.split("/")
+  const matches = Object.entries(routes).flatMap(([route, handler]) => {
+    const path = fillSlots(route.split("/"), given)
+    return path ? [{ route, handler, path }] : []
+  })
+  return matches.sort((a, b) => Object.keys(a.path).length - Object.keys(b.path).length)[0]
+}
+
+function fillSlots(template: string[], given: string[]): Input["path"] | undefined {
+  const path: Input["path"] = {}
+  for (const [at, word] of template.entries()) {
+    const value = given[at]
+    if (value && word === "*") return { ...path, rest: decodeURIComponent(given.slice(at).join("/")) }
+    if (value && word.startsWith("{")) path[word.slice(1, -1)] = decodeURIComponent(value)
+    else if (word !== value) return undefined
+  }
+  return template.length === given.length ? path : undefined
 }

@@ -3,8 +3,9 @@ import { type ClassicMessage, toClassicMessages } from "../../../convert/message
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
 import { toClassicTodos } from "../../../convert/todos.ts"
-import type { Context, SessionInfo } from "../../../opencode2/context.ts"
-import { count, json, text } from "../../../util/plain.ts"
+import type { Context, SessionInfo, StoredMessage } from "../../../opencode2/context.ts"
+import { callServer } from "../../../opencode2/server.ts"
+import { count, type Fields, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { toSessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
@@ -15,28 +16,28 @@ import { createRefusal, type Input } from "./routes.ts"
 const PAGE = 100
 
 export const SESSIONS = {
-  "session.get": getSession,
+  "GET /session/{id}": getSession,
 
-  async "session.list"(adapter: AdapterContext, { query }: Input) {
+  async "GET /session"(adapter: AdapterContext, { query }: Input) {
     const filter = { directory: text(query.directory) ?? adapter.directory, search: text(query.search) }
     const roots = String(query.roots) === "true" ? { parentID: null } : {}
     const sessions = await listSessions(adapter, { ...filter, ...roots }, count(Number(query.limit)) ?? PAGE)
     return sessions.map((session) => toClassicSession(session, adapter.context.app.version))
   },
 
-  async "session.children"(adapter: AdapterContext, { id }: Input) {
+  async "GET /session/{id}/children"(adapter: AdapterContext, { id }: Input) {
     const sessions = await listSessions(adapter, { parentID: id, order: "asc" }, Number.POSITIVE_INFINITY)
     return sessions.map((session) => toClassicSession(session, adapter.context.app.version))
   },
 
   /** Like a classic server's, it lists only the sessions that are not idle. */
-  async "session.status"(adapter: AdapterContext) {
+  async "GET /session/status"(adapter: AdapterContext) {
     const sessions = await listSessions(adapter, { directory: adapter.directory }, PAGE)
     const busy = sessions.filter(isBusy).map(({ id }) => id)
     return Object.fromEntries([...busy, ...adapter.once(createAwaitedSet)].map((id) => [id, { type: "busy" }]))
   },
 
-  async "session.create"(adapter: AdapterContext, { body, query }: Input) {
+  async "POST /session"(adapter: AdapterContext, { body, query }: Input) {
     const session = await adapter.context.session.create({
       parentID: text(body.parentID),
       title: text(body.title),
@@ -49,25 +50,25 @@ export const SESSIONS = {
     return toClassicSession(session, adapter.context.app.version)
   },
 
-  async "session.update"(adapter: AdapterContext, input: Input) {
+  async "PATCH /session/{id}"(adapter: AdapterContext, input: Input) {
     const { id: sessionID, body } = input
     const permissions = toSessionRules(adapter.plugin, body.permission)
     await adapter.context.session.update({ sessionID, title: text(body.title), permissions })
     return getSession(adapter, input)
   },
 
-  async "session.delete"({ context }: AdapterContext, { id }: Input) {
+  async "DELETE /session/{id}"({ context }: AdapterContext, { id }: Input) {
     await context.session.remove({ sessionID: id })
     return true
   },
 
-  async "session.abort"({ context }: AdapterContext, { id }: Input) {
+  async "POST /session/{id}/abort"({ context }: AdapterContext, { id }: Input) {
     await context.session.interrupt({ sessionID: id })
     return true
   },
 
   /** It does not wait for a session that is at work, since the caller may be one of that session's own tools. */
-  async "session.summarize"(adapter: AdapterContext, { id: sessionID }: Input) {
+  async "POST /session/{id}/summarize"(adapter: AdapterContext, { id: sessionID }: Input) {
     const { session } = adapter.context
     const wasBusy = isBusy(await session.get({ sessionID }))
     await session.compact({ sessionID })
@@ -75,18 +76,18 @@ export const SESSIONS = {
     return true
   },
 
-  async "session.messages"(adapter: AdapterContext, { id, query }: Input) {
+  async "GET /session/{id}/message"(adapter: AdapterContext, { id, query }: Input) {
     return (await readMessages(adapter, id)).slice(-(count(Number(query.limit)) ?? Number.POSITIVE_INFINITY))
   },
 
-  async "session.message"(adapter: AdapterContext, { id, path }: Input) {
+  async "GET /session/{id}/message/{messageID}"(adapter: AdapterContext, { id, path }: Input) {
     const message = (await readMessages(adapter, id)).find(({ info }) => info.id === path.messageID)
     if (!message) throw createRefusal(404, `Message not found: ${path.messageID}`)
     return message
   },
 
-  async "session.todo"({ context }: AdapterContext, { id }: Input) {
-    const stored = await context.session.context({ sessionID: id })
+  async "GET /session/{id}/todo"(adapter: AdapterContext, { id }: Input) {
+    const stored = await readStored(adapter, id)
     const lists = stored
       .flatMap((item) => (item.type === "assistant" ? item.content : []))
       .flatMap((call) =>
@@ -97,7 +98,7 @@ export const SESSIONS = {
     return toClassicTodos(lists.at(-1) ?? {})
   },
 
-  async postSessionIdPermissionsPermissionId({ context }: AdapterContext, { id, path, body }: Input) {
+  async "POST /session/{id}/permissions/{permissionID}"({ context }: AdapterContext, { id, path, body }: Input) {
     const decision = body.response as "once" | "always" | "reject"
     await context.permission.reply({ sessionID: id, requestID: String(path.permissionID), decision })
     return true
@@ -115,7 +116,7 @@ export function createQueuedPrompts(): Recent<string, { at: number; message: Cla
 }
 
 export async function readMessages(adapter: AdapterContext, sessionID: string): Promise<ClassicMessage[]> {
-  const stored = await adapter.context.session.context({ sessionID })
+  const stored = await readStored(adapter, sessionID)
   const messages = toClassicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
   const latest = stored.at(-1)?.time.created ?? 0
   const waiting = (adapter.once(createQueuedPrompts).get(sessionID) ?? []).filter(({ at }) => at >= latest)
@@ -123,6 +124,20 @@ export async function readMessages(adapter: AdapterContext, sessionID: string): 
     ...messages,
     ...waiting.flatMap(({ message }) => (stored.some(({ id }) => id === message.info.id) ? [] : message)),
   ]
+}
+
+/** The plugin API gives only what follows the last compaction. */
+async function readStored({ context }: AdapterContext, sessionID: string): Promise<StoredMessage[]> {
+  const stored: StoredMessage[] = []
+  const route = `/api/session/${encodeURIComponent(sessionID)}/message`
+  for (let query: Fields = { order: "asc" }; ; ) {
+    const page = await callServer<{ data: StoredMessage[]; cursor: { next?: string } }>(context, "GET", route, {
+      query: { ...query, limit: PAGE },
+    })
+    stored.push(...page.data)
+    if (page.data.length < PAGE || !page.cursor.next) return stored
+    query = { cursor: page.cursor.next }
+  }
 }
 
 async function getSession({ context }: AdapterContext, { id }: Input): Promise<Session> {

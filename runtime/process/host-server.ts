@@ -1,0 +1,36 @@
+// OpenCode 2.x tells a plugin nothing of its own HTTP server, and takes its services away before it calls `setup`. They
+// are still there when it reads the `id` of a plugin that it has imported, if a client's request has opened the project.
+
+import { fields, text } from "../util/plain.ts"
+import { findHostService } from "./host-services.ts"
+import { shared } from "./shared-state.ts"
+
+export interface HostServer {
+  url: string
+  password: string
+}
+
+const known = (): { server?: HostServer } => shared("v2.server.1", () => ({}))
+
+/** Has a plugin's default export note the server of the host that loads it. */
+export function noteServerOnLoad<Entry extends { id: string }>(entry: Entry): Entry {
+  const { id } = entry
+  function get(): string {
+    findHostServer()
+    return id
+  }
+  return Object.defineProperty(entry, "id", { get })
+}
+
+/** The server of this very process. */
+export function findHostServer(): HostServer | undefined {
+  known().server ??= readServices()
+  return known().server
+}
+
+function readServices(): HostServer | undefined {
+  const { urls } = fields(findHostService("@opencode/server/ServerInfo"))
+  const password = text(fields(fields(findHostService("@opencode/ServerAuthConfig")).password).value)
+  const url = typeof urls === "function" ? text(urls()[0]) : undefined
+  return url && password ? { url, password } : undefined
+}
