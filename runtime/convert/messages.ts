@@ -175,7 +175,7 @@ export function readStoredPrompt({ text, ...item }: Omit<Stored<"user">, "id" | 
 }
 
 function createAssistantParts(
-  { toolNames }: Project,
+  project: Project,
   info: Classic.AssistantMessage,
   step: Stored<"assistant">,
 ): Classic.Part[] {
@@ -183,7 +183,7 @@ function createAssistantParts(
   const time = { start: step.time.created, end: step.time.completed }
   const content = step.content.map((item) =>
     item.type === "tool"
-      ? toClassicCall(item, toolNames, info)
+      ? toClassicCall(item, project, info)
       : createPart(info, item.type, counts[item.type]++, { text: item.text, time }),
   )
   return [createPart(info, "step-start", "", {}), ...content, ...(step.finish ? [createFinishPart(info)] : [])]

@@ -5,13 +5,13 @@ import type * as Classic from "@opencode-ai/sdk/v2"
 import type * as V2 from "../opencode2/context.ts"
 import type { Fields } from "../util/plain.ts"
 import { readAdditions } from "./additions.ts"
+import { type CallNames, nameCall, showProgress, showResult } from "./calls/index.ts"
+import type { Place } from "./calls/view.ts"
 import { toToolFailure } from "./errors.ts"
-import { toAttachments, toClassicMetadata, toContent, toText, toTitle } from "./results.ts"
+import { toAttachments, toContent } from "./results.ts"
 
 /** How a call on 2.x is named and what its arguments are on 1.x, and the way back. */
-export interface ClassicNames {
-  classicName(id: string): string
-  classicArgs(id: string, input: unknown): Fields
+export interface ClassicNames extends CallNames {
   hostName(classicName: string): string
   hostArgs(id: string, args: Fields): Fields
 }
@@ -120,19 +120,36 @@ export function toV2Call(
   return { ...call, state: { ...outcome, input, metadata }, time: { ...time, completed: state.time.end } }
 }
 
-export function toClassicCall(call: V2.StoredToolCall, names: ClassicNames, info: MessageIDs): Classic.ToolPart {
-  const { id, name, state, time } = call
+export function toClassicCall(
+  { id, name, state, time }: V2.StoredToolCall,
+  project: Place & { toolNames: ClassicNames },
+  info: MessageIDs,
+): Classic.ToolPart {
   const made = (state: Classic.ToolState): Classic.ToolPart =>
-    createPart(info, "tool", id, { callID: id, tool: names.classicName(name), state })
+    createPart(info, "tool", id, { callID: id, tool: project.toolNames.classicName(name), state })
   if (state.status === "streaming") return made({ status: "pending", input: {}, raw: state.input })
   const { status } = state
-  const input = names.classicArgs(name, state.input)
-  const metadata = toClassicMetadata(state.metadata)
+  const call = { ...nameCall(project.toolNames, info.sessionID, name, state.input), metadata: state.metadata }
+  const { input } = call
+  const start = time.ran ?? time.created
+  if (status === "running") return made({ status, input, ...showProgress(call), time: { start } })
   // A call has `completed` once it has ended.
-  const span = { start: time.ran ?? time.created, end: time.completed as number }
-  if (status === "error") return made({ status, input, metadata, time: span, error: state.error.message })
-  const title = toTitle(input, metadata)
-  if (status === "running") return made({ status, input, metadata, time: span, title })
-  const attachments = toAttachments(state.content)?.map((file, n) => createPart(info, "file", `${id}_${n}`, file))
-  return made({ status, input, metadata, time: span, title, output: toText(state.content), attachments })
+  const span = { start, end: time.completed as number }
+  if (status === "error") {
+    return made({ status, input, error: state.error.message, metadata: showProgress(call).metadata, time: span })
+  }
+  const view = showResult(project, { ...call, content: state.content })
+  return made({ status, input, ...view, time: span, attachments: createAttachments(info, id, call, state.content) })
+}
+
+/** The files of a result. OpenCode 1.x gives no name to an image that it has read. */
+export function createAttachments(
+  info: MessageIDs,
+  callID: string,
+  { builtin }: { builtin?: string },
+  content: V2.ToolResult["content"],
+): Classic.FilePart[] | undefined {
+  return toAttachments(content)?.map(({ filename, ...file }, at) =>
+    createPart(info, "file", `${callID}_${at}`, { ...file, ...(filename && builtin !== "read" && { filename }) }),
+  )
 }

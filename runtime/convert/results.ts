@@ -62,16 +62,6 @@ export function toAttachments(content: ToolResult["content"]): ToolAttachment[] 
   return files.map(({ uri, mime, name }) => ({ type: "file", url: uri, mime, filename: name }))
 }
 
-/** Classic plugins find a subagent's session under `sessionId`. */
-export function toClassicMetadata(metadata: Fields = {}): Fields {
-  return metadata.sessionID ? { sessionId: metadata.sessionID, ...metadata } : metadata
-}
-
-/** 2.x keeps no title for a call. This is the one that a classic host would give it. */
-export function toTitle(args: Fields, metadata: Fields): string {
-  return text(metadata.title ?? args.description ?? args.filePath ?? args.command ?? args.pattern ?? args.url) ?? ""
-}
-
 /** An item of an MCP server's result, which a classic host passes to `tool.execute.after` as it is. */
 export function toMcpItem(item: Content): Fields {
   if (item.type === "text") return { type: "text", text: item.text }

@@ -48,3 +48,36 @@ function showAs(own: string, match: string | undefined, classic: string): Result
   if (!match) return { shown: own, back: String }
   return { shown: own.replace(match, () => classic), back: (edited) => edited.replace(classic, () => match) }
 }
+
+export const WRITTEN = "Wrote file successfully."
+export const EDITED = "Edit applied successfully."
+export const NO_OUTPUT = "(no output)"
+
+/** The output of OpenCode 1.x's `task` for a subagent that goes on in the background. */
+export function backgroundTaskResult(id: unknown): string {
+  const advice = [
+    "The task is working in the background. You will be notified automatically when it finishes.",
+    "DO NOT sleep, poll for progress, ask the task for status, or duplicate this task's work — avoid working with the same files or topics it is using.",
+    "Work on non-overlapping tasks, or briefly tell the user what you launched and end your response.",
+  ]
+  return taskResult(id, "running", advice.join("\n")).replace("\n", "\n<summary>Background task started</summary>\n")
+}
+
+/** The output of OpenCode 1.x's `bash`. `savedTo` is the file that has all of an output that was too long. */
+export function shellResult(printed: string, { savedTo, timeout }: { savedTo?: string; timeout?: string }): string {
+  const head = savedTo ? `...output truncated...\n\nFull output saved to: ${savedTo}\n\n` : ""
+  const reason = `shell tool terminated command after exceeding timeout ${timeout} ms. If this command is expected to take longer and is not waiting for interactive input, retry with a larger timeout value in milliseconds.`
+  return head + printed + (timeout ? `\n\n<shell_metadata>\n${reason}\n</shell_metadata>` : "")
+}
+
+/** The reverse. */
+export function parseShellResult(output: string): { printed: string; savedTo?: string } {
+  const [head = "", savedTo] = /^\.\.\.output truncated\.\.\.\n\nFull output saved to: (.+)\n\n/.exec(output) ?? []
+  const end = output.lastIndexOf("\n\n<shell_metadata>\n")
+  return { printed: output.slice(head.length, end < 0 ? undefined : end), savedTo }
+}
+
+/** How OpenCode 1.x ends the output of any other tool that it has cut short. */
+export function truncationNote(lines: number, savedTo: string): string {
+  return `\n\n...${lines} lines truncated...\n\nThe tool call succeeded but the output was truncated. Full output saved to: ${savedTo}\nUse the Task tool to have explore agent process this file with Grep and Read (with offset/limit). Do NOT read the full file yourself - delegate to save context.`
+}

@@ -26,7 +26,11 @@ function* playTurn(steps) {
         yield ["session.tool.called", { ...ofCall, input, executed: false }]
         const ended = { ...ofCall, executed: false }
         if (fails) yield ["session.tool.failed", { ...ended, error: { type: "tool.execution", message: output } }]
-        else yield ["session.tool.success", { ...ended, content: [{ type: "text", text: output }], metadata: {} }]
+        else
+          yield [
+            "session.tool.success",
+            { ...ended, content: [{ type: "text", text: output }], metadata: { truncated: false } },
+          ]
       } else {
         const ofText = { ...about, ordinal: counts[type]++ }
         yield [`session.${type}.started`, ofText]
@@ -46,7 +50,7 @@ test("the events of a turn come back as they were, apart from progress", () => {
     const translate = createEventTranslator(names, (type, data) => back.push([type, data]))
     const sent = [...playTurn(steps)]
     for (const [type, data] of sent) handlers[type](data, 1).forEach(translate)
-    // A running call on 1.x always has metadata, which 2.x reports as progress.
+    // A running call on 1.x may have metadata, which 2.x reports as progress.
     expect(back.filter(([type]) => type !== "session.tool.progress")).toEqual(sent)
   })
   fc.assert(property, { seed: 7 })

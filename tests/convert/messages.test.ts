@@ -13,7 +13,7 @@ const constant = fc.constant
 test("stored messages come back as they were", () => {
   const time = constant({ created: 1 })
   const text = record({ type: fc.constantFrom("text", "reasoning"), text: word })
-  const given = { input: words, metadata: words }
+  const given = { input: words, metadata: words.map((each) => ({ ...each, truncated: false })) }
   const ended = fc.oneof(
     record({
       ...given,

@@ -27,5 +27,13 @@ export const forAll = (...parts) => fc.assert(fc.property(...parts), { seed: 7, 
 const same = (name) => name
 const keep = (_name, args) => args
 /** Tool names that are alike on both sides. */
-export const names = { id: same, input: keep, classicName: same, classicArgs: keep, hostName: same, hostArgs: keep }
+export const names = {
+  isBuiltin: () => true,
+  id: same,
+  input: keep,
+  classicName: same,
+  classicArgs: keep,
+  hostName: same,
+  hostArgs: keep,
+}
 export const project = { directory: "/a", worktree: "/a", toolNames: names }

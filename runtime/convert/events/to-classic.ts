@@ -82,7 +82,7 @@ export function createMessageHandlers(
     const call = steps.get(data.assistantMessageID)?.calls.get(data.id)
     if (!call) return []
     Object.assign(call, change(call, call.state.status === "streaming" ? {} : call.state.input))
-    const made = toClassicCall(call, project.toolNames, toInfo(data))
+    const made = toClassicCall(call, project, toInfo(data))
     return [partUpdated(made), ...(call.state.status === "completed" ? listEffects(project, made) : [])]
   }
 
@@ -142,9 +142,12 @@ export function createMessageHandlers(
 /** What a classic host announces after a call, and 2.x does not. */
 function listEffects({ directory }: Project, { tool, state, sessionID }: ToolPart): ClassicEvent[] {
   const { input, metadata } = state as { input: Fields; metadata: Fields }
-  if (tool === "todowrite") return [{ type: "todo.updated", properties: { sessionID, todos: toClassicTodos(input) } }]
+  if (tool === "todowrite")
+    return [{ type: "todo.updated", properties: { sessionID, todos: toClassicTodos(metadata) } }]
   if (tool !== "edit" && tool !== "write" && tool !== "apply_patch") return []
-  const files = input.filePath ? [input.filePath] : list(metadata.files).map(({ file }) => file)
+  const files = input.filePath
+    ? [input.filePath]
+    : list(metadata.files).flatMap(({ type, movePath, filePath }) => (type === "delete" ? [] : [movePath ?? filePath]))
   return files.map((file) => ({ type: "file.edited", properties: { file: path.resolve(directory, text(file) ?? "") } }))
 }
 

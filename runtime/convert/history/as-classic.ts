@@ -4,6 +4,7 @@ import type { Message as Info, Part, ToolPart } from "@opencode-ai/sdk/v2"
 import type {
   AgentRequest,
   CallPart,
+  Content,
   MediaPart,
   RequestMessage,
   RequestPart,
@@ -12,6 +13,7 @@ import type {
 } from "../../opencode2/context.ts"
 import type { Fields } from "../../util/plain.ts"
 import { readAdditions } from "../additions.ts"
+import { type HostCall, nameCall, showProgress, showResult } from "../calls/index.ts"
 import {
   type ClassicMessage,
   createAssistantInfo,
@@ -20,8 +22,8 @@ import {
   listSelections,
   type Project,
 } from "../messages.ts"
-import { createFinishPart, createPart, toClassicMedia } from "../parts.ts"
-import { toAttachments, toClassicMetadata, toOutcomeText, toTitle } from "../results.ts"
+import { createAttachments, createFinishPart, createPart, toClassicMedia } from "../parts.ts"
+import { toFiles, toOutcomeText } from "../results.ts"
 
 /** Where a classic part came from. It is found again by id, since plugins copy what they edit. */
 export interface Source {
@@ -34,6 +36,11 @@ export interface Source {
     input: Fields
     output?: string
     state: Fields
+    /** What the state's title, output and metadata are made from. */
+    host: HostCall
+    messageID: string
+    /** The addresses and types of the result's files. */
+    files?: Content[]
     result?: ResultPart
     /** The message that holds the result, which is the call's own for a tool that the provider ran. */
     holder?: RequestMessage
@@ -69,7 +76,8 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
 
   request.messages.forEach((message, index) => {
     if (message.role === "tool" || (message.role === "system" && !isNotice(message))) {
-      const paired = message.role === "tool" && message.content.every((result) => settle(step, result, message))
+      const paired =
+        message.role === "tool" && message.content.every((result) => settle(project, step, result, message))
       if (!paired) history.unseen.push({ message, index })
       return
     }
@@ -134,7 +142,7 @@ function toParts(
       if (synthetic || added) made.synthetic = true
       parts.push(made)
       sources.push({ id: made.id, part: each })
-    } else if (!settle(sources, each, message)) {
+    } else if (!settle(project, sources, each, message)) {
       const made = createPart(info, "file", position, toClassicMedia(each as MediaPart))
       parts.push(made)
       sources.push({ id: made.id, part: each })
@@ -155,27 +163,40 @@ function toToolPart(
   const found = steps.find((each) => each.type === "tool" && each.id === call.id)
   const kept = found?.type === "tool" ? found : undefined
   const tool = toolNames.classicName(call.name)
-  const input = toolNames.classicArgs(call.name, call.input)
-  const metadata = toClassicMetadata(kept?.state.status === "streaming" ? undefined : kept?.state.metadata)
-  const time = { start: kept?.time.created ?? 0, end: kept?.time.completed ?? 0 }
-  const state = { status: "running" as const, input: { ...input }, metadata, time, title: toTitle(input, metadata) }
+  const host = nameCall(toolNames, info.sessionID, call.name, call.input)
+  host.metadata = kept?.state.status === "streaming" ? undefined : kept?.state.metadata
+  const { input } = host
+  const time = { start: kept?.time.ran ?? kept?.time.created ?? 0, end: kept?.time.completed ?? 0 }
+  const state = { status: "running" as const, input: { ...input }, time }
   const part = createPart(info, "tool", call.id, { callID: call.id, tool, state })
-  sources.push({ id: part.id, part: call, call: { tool, input, state } })
+  sources.push({ id: part.id, part: call, call: { tool, input, state, host, messageID: info.id } })
   return part
 }
 
 /** Completes the call of this step that a result belongs to. */
-function settle(step: Source[], result: RequestPart, holder: RequestMessage): boolean {
+function settle(project: Project, step: Source[], result: RequestPart, holder: RequestMessage): boolean {
   if (result.type !== "tool-result") return false
   const call = step.find(({ part, call }) => part.type === "tool-call" && part.id === result.id && !call?.result)?.call
   if (!call) return false
-  const failed = result.result.type === "error"
   call.result = result
   call.holder = holder
-  call.output = toOutcomeText(result.result)
-  call.state.status = failed ? "error" : "completed"
-  call.state[failed ? "error" : "output"] = call.output
-  const attachments = result.result.type === "content" && toAttachments(result.result.value)
-  if (attachments) call.state.attachments = attachments
+  const { host, state } = call
+  const outcome = result.result
+  if (outcome.type === "error") {
+    call.output = toOutcomeText(outcome)
+    Object.assign(state, { status: "error", error: call.output, metadata: showProgress(host).metadata })
+    return true
+  }
+  host.content = outcome.type === "content" ? outcome.value : toOutcomeText(outcome)
+  const view = showResult(project, host)
+  call.output = view.output
+  const attachments = createAttachments(
+    { id: call.messageID, sessionID: host.sessionID },
+    result.id,
+    host,
+    host.content,
+  )
+  call.files = toFiles(attachments)
+  Object.assign(state, { status: "completed" }, view, attachments && { attachments })
   return true
 }

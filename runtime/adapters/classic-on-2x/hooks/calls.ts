@@ -9,6 +9,7 @@ import { shared } from "../../../process/shared-state.ts"
 import { fields, isRecord, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { serveScriptFetch } from "../workarounds/script-fetch.ts"
+import { noteResults } from "./result-notes.ts"
 import { serveResults } from "./results.ts"
 
 /** The hooks around a tool call. The host fires them for the calls that a script makes inside `execute` as well. */
@@ -16,6 +17,7 @@ export async function serveCallHooks(adapter: AdapterContext): Promise<void> {
   const { context, hooks } = adapter
   const { before, after } = pickCallHooks(adapter)
   if (before) await context.tool.hook("execute.before", (call) => runBefore(before, adapter, call))
+  if (after || hooks.event || hooks["experimental.chat.messages.transform"]) await noteResults(adapter)
   if (after) await serveResults(adapter, after)
   if (before || after) await serveScriptFetch(adapter, { before, after })
   if (hooks["permission.ask"]) await servePermissionAsk(adapter)

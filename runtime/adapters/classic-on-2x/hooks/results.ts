@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from "node:util"
-import { toAttachments, toClassicMetadata, toFiles, toText, toTitle } from "../../../convert/results.ts"
+import { nameCall, showResult, toHostMetadata, toHostText } from "../../../convert/calls/index.ts"
+import { createAttachments } from "../../../convert/parts.ts"
+import { toFiles, toText } from "../../../convert/results.ts"
 import type { CallHook, CallInput } from "../../../guards/call-hooks.ts"
 import type { ToolHooks, ToolResult } from "../../../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
-import { subagentResult } from "../../../tools/result-texts.ts"
-import { sameMembers } from "../../../util/in-place.ts"
-import { asText, type Fields, fields, isRecord, json, parseRecord } from "../../../util/plain.ts"
+import { asText, type Fields, fields, isRecord, merged, parseRecord } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { editBackgroundResults } from "../workarounds/background-results.ts"
 import { createMcpToolFinder, editMcpToolResult } from "./mcp-results.ts"
+
+type Completed = ToolHooks["execute.after"] & { status: "completed" }
 
 /** Serves `tool.execute.after`. */
 export async function serveResults(adapter: AdapterContext, hook: CallHook): Promise<void> {
@@ -37,8 +39,8 @@ async function after(adapter: AdapterContext, hook: CallHook, call: ToolHooks["e
   const file = tool === CLASSIC_TOOLS.shell && /^Output is streaming to: (.+)/m.exec(toText(call.result.content))?.[1]
   if (file) shells.set(file, input)
   const shell = shells.get(input.args.filePath ?? input.args.path)
-  if (shell) call.result = await editResult(adapter, hook, shell, call.result)
-  call.result = await editResult(adapter, hook, input, call.result)
+  if (shell) call.result = await editResult(adapter, hook, shell, call)
+  call.result = await editResult(adapter, hook, input, call)
 }
 
 /** By output file: the hook's input for the call that started each one. */
@@ -46,37 +48,43 @@ function createBackgroundShells(): Recent<unknown, CallInput & { args: Fields }>
   return new Recent(256)
 }
 
+/** `call` is the one that gave the result, and `input` names the one that the hook takes it for. */
 async function editResult(
-  { plugin, toolNames }: AdapterContext,
+  adapter: AdapterContext,
   hook: CallHook,
   input: CallInput & { args: Fields },
-  result: ToolResult,
+  call: Completed,
 ): Promise<ToolResult> {
+  const { plugin, toolNames } = adapter
+  const { result, sessionID } = call
   // Only scripts call the tools that 1.x lacks, and they get the structured `output`. The browser's text is a fixed note.
   const extra = toolNames.isBuiltin(input.tool) ? plugin.host.extraTools?.[input.tool] : undefined
   const isData = extra !== undefined && !extra.script && isRecord(result.output)
   // A result without content shows the model its structured `output`.
-  const own = isData || result.content === undefined ? asText(result.output) : toText(result.content)
-  const isSubagent = input.tool === CLASSIC_TOOLS.subagent
-  const { shown: text, back } = isSubagent ? subagentResult(own) : { shown: own, back: String }
-  const metadata = toClassicMetadata(result.metadata)
-  const title = toTitle(input.args, metadata)
-  const attachments = toAttachments(result.content)
-  const output = {
-    title,
-    output: text,
-    metadata: { ...metadata },
-    ...(attachments && { attachments: structuredClone(attachments) }),
-  }
+  const content = isData || result.content === undefined ? asText(result.output) : result.content
+  const own = { ...nameCall(toolNames, sessionID, call.tool, call.input), content, metadata: result.metadata }
+  const shown = showResult(adapter, own)
+  const attachments = createAttachments({ id: call.messageID, sessionID }, call.id, own, result.content)
+  const output = { ...shown, metadata: merged(shown.metadata), attachments: attachments?.map((file) => ({ ...file })) }
   await hook(input, output)
 
-  const keepsMetadata = sameMembers(fields(output.metadata), metadata) && output.title === title
-  const edited = keepsMetadata ? result : { ...result, metadata: json({ ...output.metadata, title: output.title }) }
-  if (output.output === text && isDeepStrictEqual(output.attachments, attachments)) return edited
-  // A script inside `execute` reads the structured `output`, which would carry what the plugin has just removed.
+  const edited = {
+    title: String(output.title ?? ""),
+    output: String(output.output ?? ""),
+    metadata: fields(output.metadata),
+  }
+  const keepsText = edited.output === shown.output
+  const keepsFiles = isDeepStrictEqual(output.attachments, attachments)
+  if (keepsText && keepsFiles && edited.title === shown.title && isDeepStrictEqual(edited.metadata, shown.metadata))
+    return result
+  const metadata = toHostMetadata(adapter, own, shown, edited)
+  // The structured `output` would carry what the plugin has just removed, to a script or a later plugin.
+  if (keepsText && keepsFiles)
+    return "files" in fields(result.output) && !isData ? { content, metadata } : { ...result, metadata }
+  const text = keepsText ? toText(content) : toHostText(own, edited.output)
   return {
-    ...(isData && { output: parseRecord(output.output) }),
-    content: [{ type: "text", text: back(String(output.output ?? "")) }, ...toFiles(output.attachments)],
-    metadata: edited.metadata ?? {},
+    ...(isData && { output: parseRecord(edited.output) }),
+    content: [{ type: "text", text }, ...toFiles(output.attachments)],
+    metadata,
   }
 }
