@@ -23,8 +23,7 @@ export function toV2Agent(agent: Classic.Agent): V2.AgentInfo {
   }
 }
 
-/** The SDK's first client calls `native` `builtIn`, so an agent has both. */
-export function toClassicAgent(agent: V2.AgentInfo, native: boolean): Classic.Agent & { builtIn: boolean } {
+export function toClassicAgent(agent: V2.AgentInfo, native: boolean): Classic.Agent {
   const { id, description, mode, hidden, color, steps, system, model } = agent
   const { temperature, top_p, ...options } = agent.request.body as Classic.AgentConfig
   return {
@@ -33,7 +32,6 @@ export function toClassicAgent(agent: V2.AgentInfo, native: boolean): Classic.Ag
     mode,
     hidden,
     native,
-    builtIn: native,
     color,
     steps,
     prompt: system,

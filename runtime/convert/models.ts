@@ -85,8 +85,8 @@ export function toClassicModel(model: V2.ModelInfo, provider: Partial<V2.Provide
   const { id, providerID, name, family, status, limit, capabilities } = model
   const has = (list: string[]) =>
     Object.fromEntries(MODALITIES.map((kind) => [kind, list.includes(kind)])) as Modalities
-  const { input = 0, output = 0, cache = { read: 0, write: 0 } } = model.cost.find(({ tier }) => !tier) ?? {}
-  const { apiKey: _key, baseURL, ...options } = model.settings ?? {}
+  const { apiKey: _key, provider: _name, baseURL, ...options } = model.settings ?? {}
+  const field = model.compatibility?.reasoningField
   return {
     id,
     providerID,
@@ -100,18 +100,33 @@ export function toClassicModel(model: V2.ModelInfo, provider: Partial<V2.Provide
     },
     capabilities: {
       temperature: capabilities.temperature ?? true,
-      reasoning: model.variants.length > 0,
+      reasoning: model.variants.length > 0 || field !== undefined,
       attachment: capabilities.input.some((kind) => kind !== "text"),
       toolcall: capabilities.tools,
       input: has(capabilities.input),
       output: has(capabilities.output),
-      interleaved: false,
+      interleaved: field ? { field } : false,
     },
-    cost: { input, output, cache: { ...cache } },
+    cost: toClassicCost(model.cost),
     limit: { ...limit },
     options,
     headers: { ...model.headers },
-    release_date: new Date(model.time.released).toISOString().slice(0, 10),
+    release_date: model.time.released ? new Date(model.time.released).toISOString().slice(0, 10) : "",
     variants: Object.fromEntries(model.variants.map(({ id, settings, body }) => [id, { ...settings, ...body }])),
+  }
+}
+
+function toClassicCost(costs: V2.ModelInfo["cost"]): Classic.Model["cost"] {
+  const price = ({ input = 0, output = 0, cache = { read: 0, write: 0 } } = {}) => ({
+    input,
+    output,
+    cache: { ...cache },
+  })
+  const tiers = costs.flatMap((cost) => (cost.tier ? [{ ...price(cost), tier: { ...cost.tier } }] : []))
+  const long = tiers.find(({ tier }) => tier.size >= 200_000)
+  return {
+    ...price(costs.find(({ tier }) => !tier)),
+    ...(tiers.length > 0 && { tiers }),
+    ...(long && { experimentalOver200K: price(long) }),
   }
 }

@@ -56,6 +56,7 @@ interface SharedState {
   // OpenCode 2.x: what the classic plugins of a project have in common
   [project: `v2.peers.1 ${string}`]: Set<object>
   [project: `v2.notices.1 ${string}`]: object
+  [project: `v2.tui-actions.1 ${string}`]: object
   [project: `v2.announcements.1 ${string}`]: Set<object> // who hears the events that OCP sends itself
   [project: `v2.services.1 ${string}`]: object // the host's own, and who waits for them
   [project: `v2.sessions.1 ${string}`]: Map<string, object> // what OCP knows of a session and the host does not store

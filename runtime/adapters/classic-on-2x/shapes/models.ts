@@ -4,11 +4,13 @@ import type { ModelRef } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The providers that can be used now, in classic shape. */
-export async function listProviders({ context }: AdapterContext, only?: string): Promise<Provider[]> {
+export async function listProviders(adapter: AdapterContext, only?: string): Promise<Provider[]> {
+  const { context } = adapter
   const [providers, models] = await Promise.all([context.provider.list(), context.model.list()])
-  return providers.data
-    .filter(({ id }) => only === undefined || id === only)
-    .map((provider) => toClassicProvider(provider, models.data))
+  const { describeProvider, readProviderConfigs } = await import("./providers.ts")
+  const configs = readProviderConfigs(adapter)
+  const wanted = providers.data.filter(({ id }) => only === undefined || id === only)
+  return Promise.all(wanted.map((provider) => describeProvider(adapter, provider, models.data, configs[provider.id])))
 }
 
 export type FindModel = (model: ModelRef) => Promise<{ provider: Provider; model: Model }>

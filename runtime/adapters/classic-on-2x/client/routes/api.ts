@@ -1,0 +1,169 @@
+// The routes under `/api`. OpenCode 1.x has an early form of those that 2.x has now.
+
+import { toQuestions } from "../../../../convert/login-forms.ts"
+import { parseModel } from "../../../../convert/models.ts"
+import { toClassicAction } from "../../../../convert/permissions.ts"
+import { toNpmName } from "../../../../opencode2/aisdk.ts"
+import type { FormField, Located } from "../../../../opencode2/context.ts"
+import { defined, type Fields, text } from "../../../../util/plain.ts"
+import type { AdapterContext } from "../../context.ts"
+import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
+import { listCommands, listSkills } from "./catalogs.ts"
+import { readBody } from "./checks.ts"
+import { callHost, type Item, listItems, type Place, readHost, readLocation } from "./host.ts"
+import { addEnvironment } from "./terminals.ts"
+
+/** The routes that have not changed, but for the location in their answers. */
+const UNCHANGED = [
+  "GET /api/fs/find",
+  "GET /api/fs/list",
+  "GET /api/reference",
+  "GET /api/pty",
+  "GET /api/pty/{id}",
+  "PUT /api/pty/{id}",
+  "DELETE /api/pty/{id}",
+  "POST /api/integration/{id}/connect/key",
+  "PATCH /api/credential/{id}",
+  "DELETE /api/credential/{id}",
+]
+
+export const API: Routes = {
+  ...Object.fromEntries(
+    UNCHANGED.map((route) => [route, (adapter, input) => forward(adapter, input, route)] as [string, Handler]),
+  ),
+  "GET /api/location": describeLocation,
+  "GET /api/agent": located(async (adapter, place) => (await listItems(adapter, place, "agent")).map(toAgent)),
+  "GET /api/model": located(async (adapter, place) => (await listItems(adapter, place, "model")).map(toModel)),
+  "GET /api/provider": located(async (adapter, place) => (await listItems(adapter, place, "provider")).map(toProvider)),
+  "GET /api/skill": located(listSkills),
+
+  "GET /api/provider/{id}": located(async (adapter, input) =>
+    toProvider(await readHost(adapter, input, `GET /api/provider/${encodeURIComponent(input.id)}`)),
+  ),
+
+  "GET /api/command": located(async (adapter, place) =>
+    (await listCommands(adapter, place)).filter(({ source }) => source === "command").map(toCommand),
+  ),
+
+  "GET /api/integration": located(async (adapter, place) =>
+    (await listItems(adapter, place, "integration")).map(toIntegration),
+  ),
+
+  "GET /api/integration/{id}": located(async (adapter, input) => {
+    const integration = (await listItems(adapter, input, "integration")).find(({ id }) => id === input.id)
+    return integration ? toIntegration(integration) : null
+  }),
+
+  "POST /api/integration/{id}/connect/oauth": located(async (adapter, input) => {
+    const { inputs: answer, ...rest } = readBody(input, { methodID: "string", inputs: "object", label: "string?" })
+    const route = `/api/integration/${encodeURIComponent(input.id)}/connect/oauth`
+    const attempt = await readHost<{ attemptID: string }>(adapter, input, `POST ${route}`, {
+      body: { ...rest, answer },
+    })
+    adapter.once(createAttemptRoutes).set(attempt.attemptID, `${route}/${attempt.attemptID}`)
+    return attempt
+  }),
+
+  "GET /api/integration/attempt/{id}": (adapter, input) =>
+    forward(adapter, input, `GET ${findAttempt(adapter, input)}`),
+
+  "POST /api/integration/attempt/{id}/complete": (adapter, input) =>
+    forward(adapter, input, `POST ${findAttempt(adapter, input)}/complete`),
+
+  "DELETE /api/integration/attempt/{id}": (adapter, input) =>
+    adapter.once(createAttemptRoutes).has(input.id)
+      ? forward(adapter, input, `DELETE ${findAttempt(adapter, input)}`)
+      : undefined,
+
+  "POST /api/pty": async (adapter, input) =>
+    forward(adapter, { ...input, body: await addEnvironment(adapter, input) }, "POST /api/pty"),
+}
+
+/** For `adapter.once`. 2.x finds an attempt only under its integration. */
+const createAttemptRoutes = (): Map<string, string> => new Map()
+
+function findAttempt(adapter: AdapterContext, { id }: Input): string {
+  const route = adapter.once(createAttemptRoutes).get(id)
+  if (!route) throw createRefusal(500, `OAuth attempt not found: ${id}`)
+  return route
+}
+
+async function forward(adapter: AdapterContext, input: Input, route: string): Promise<unknown> {
+  const query = Object.fromEntries(
+    Object.entries(input.query).filter(([key]) => !/^(location|directory|workspace)/.test(key)),
+  )
+  const body = /^(GET|DELETE)/.test(route) ? undefined : input.body
+  const filled = route.replace("{id}", encodeURIComponent(input.id))
+  const answer = await callHost<Located<unknown> | undefined>(adapter, input, filled, { query, body })
+  return answer && { ...answer, location: await describeLocation(adapter, input) }
+}
+
+function located(handler: Handler): Handler {
+  return async (adapter, input) => ({
+    location: await describeLocation(adapter, input),
+    data: await handler(adapter, input),
+  })
+}
+
+async function describeLocation(adapter: AdapterContext, place: Place): Promise<Fields> {
+  const { directory, project } = await readLocation(adapter, place)
+  return { directory, project: { id: project.id, directory: project.directory } }
+}
+
+function toAgent({ name: _name, request: { headers, body }, permissions, ...agent }: Item<"agent">): Fields {
+  return {
+    ...agent,
+    request: { headers, body },
+    permissions: permissions.map((rule) => ({ ...rule, action: toClassicAction(rule.action) })),
+  }
+}
+
+function toCommand({ name, template, description, agent, model, subtask }: Fields): Fields {
+  const entries = Object.entries({ name, template, description, agent, model: parseModel(model), subtask })
+  return Object.fromEntries(entries.filter(([, value]) => value !== null))
+}
+
+function toApi({ package: client, settings: all }: Item<"model" | "provider">): Fields {
+  const { baseURL, provider: _name, ...settings } = all ?? {}
+  return { type: "aisdk", package: toNpmName(client), url: text(baseURL), settings }
+}
+
+const toRequest = ({ headers = {}, body = {} }: Pick<Item<"model">, "headers" | "body">): Fields => ({ headers, body })
+
+function toProvider(provider: Item<"provider">): Fields {
+  const { id, name, integrationID } = provider
+  const other = integrationID === id ? undefined : integrationID
+  return { id, integrationID: other, name, api: toApi(provider), request: toRequest(provider) }
+}
+
+function toModel(model: Item<"model">): Fields {
+  const { id, providerID, family, name, capabilities, time, cost, status, enabled, limit } = model
+  const { tools, input, output } = capabilities
+  return {
+    ...{ id, providerID, family, name, time, cost, status, enabled, limit },
+    api: { id: model.modelID, ...toApi(model) },
+    capabilities: { tools, input, output },
+    request: toRequest(model),
+    variants: model.variants.map((variant) => ({
+      id: variant.id,
+      ...toRequest({ ...variant, body: { ...variant.settings, ...variant.body } }),
+    })),
+  }
+}
+
+function toIntegration({ id, name, methods, connections }: Item<"integration">): Fields {
+  return {
+    id,
+    name,
+    methods: methods.flatMap((method): Fields[] => {
+      if (method.type === "env") return [method]
+      if (method.type === "key") return [defined({ type: method.type, label: method.label })]
+      if (method.type !== "oauth") return []
+      const { form, ...rest } = method
+      return [{ ...rest, prompts: form && toQuestions(form as FormField[]) }]
+    }),
+    connections: connections.map((each) =>
+      each.type === "env" ? { type: each.type, name: each.name } : { type: each.type, id: each.id, label: each.label },
+    ),
+  }
+}
