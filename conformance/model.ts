@@ -5,6 +5,8 @@ import { type ChatBody, type Message, type ModelRequest, readRequest, toText } f
 export interface Call {
   tool: string
   args?: unknown
+  /** The size that the model reports for its prompt. A large one starts a compaction. */
+  tokens?: number
 }
 
 /** What the model says: text, one call, several calls, or an HTTP error. */
@@ -81,7 +83,8 @@ function send(response: ServerResponse, body: ChatBody, reply: string | Call | C
   }))
   const message = { role: "assistant", ...(typeof reply === "string" ? { content: reply } : { tool_calls: calls }) }
   const finish_reason = calls.length ? "tool_calls" : "stop"
-  const usage = { prompt_tokens: 10, completion_tokens: 2, total_tokens: 12 }
+  const { tokens = 10 } = typeof reply === "object" && "tool" in reply ? reply : {}
+  const usage = { prompt_tokens: tokens, completion_tokens: 2, total_tokens: tokens + 2 }
   const chunk = (choice: object, rest?: object): string =>
     JSON.stringify({ id: callID, created: 0, model: body.model, choices: [{ index: 0, ...choice }], ...rest })
   if (!body.stream) return response.end(chunk({ message, finish_reason }, { usage }))

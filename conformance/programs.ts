@@ -2,6 +2,7 @@ import { chmodSync } from "node:fs"
 import path from "node:path"
 import { getMessage, OcpError } from "../profiles/error.ts"
 import { supportedHosts } from "../profiles/index.ts"
+import { findOnPath } from "../profiles/installed.ts"
 import { npm } from "./npm.ts"
 import { cached } from "./places.ts"
 
@@ -23,7 +24,10 @@ const PACKAGE_MANAGERS: Record<string, Release> = {
   bun: ["@oven/bun-{platform}@1.5.0", "bin/bun"],
 }
 
-const RELEASES = new Map(Object.entries(PACKAGE_MANAGERS))
+/** The hosts search with ripgrep. Its makers publish nothing on npm, so this build serves only where none is installed. */
+const RIPGREP: Release = ["@vscode/ripgrep-{platform}@1.18.0", "bin/rg"]
+
+const RELEASES = new Map(Object.entries({ ...PACKAGE_MANAGERS, rg: RIPGREP }))
 for (const { id, program } of supportedHosts) {
   const { release, version, oldest } = program
   if (release) RELEASES.set(id, [`${release.package}@${version}`, release.file])
@@ -33,6 +37,8 @@ for (const { id, program } of supportedHosts) {
 /** The executable of a host (by id, or `<id>@oldest`) or a package manager, downloaded on first use. Undefined for any other name. */
 export async function pinnedProgram(name: string): Promise<string | undefined> {
   const release = RELEASES.get(name)
+  const [installed] = release === RIPGREP ? findOnPath([name], process.env) : []
+  if (installed) return installed
   if (!release) return undefined
   const spec = release[0].replace("{platform}", `${process.platform}-${process.arch}`)
   const folder = await cached(spec, async (staging) => {

@@ -83,7 +83,7 @@ async function findOpenCodes(env: Env, versionOf: VersionOf): Promise<FoundHost[
 }
 
 /** The first executable on the PATH for each name. */
-function findOnPath(names: string[], env: Env): string[] {
+export function findOnPath(names: string[], env: Env): string[] {
   const folders = (env.PATH ?? env.Path ?? "").split(path.delimiter).filter(Boolean)
   const extensions = process.platform === "win32" ? [".exe", ".cmd"] : [""]
   return names.flatMap((name) => {
