@@ -18,9 +18,13 @@ export function toQuestions(form: FormField[] = []): Question[] {
     const { key, title: message = key, when: [rule] = [] } = field
     const common = { key, message, ...(rule && { when: { ...rule, value: String(rule.value) } }) }
     const options = field.type === "boolean" ? YES_NO : "options" in field && field.options
-    if (options) return { type: "select", ...common, options }
+    if (options) return { type: "select", ...common, options: options.map(toChoice) }
     return { type: "text", ...common, placeholder: "placeholder" in field ? field.placeholder : undefined }
   })
+}
+
+function toChoice({ label, value, description: hint }: { label: string; value: string; description?: string }) {
+  return defined({ label, value, hint })
 }
 
 /** A question with a `condition` function is always put, and may be left empty. */

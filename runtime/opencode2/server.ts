@@ -51,16 +51,19 @@ export async function fetchServer(
   if (!server) throw new Error("OCP has not found the HTTP server of this OpenCode")
   const url = new URL(server.url + route)
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, asText(value))
+  const payload = JSON.stringify(body) ?? ""
   const headers = {
     authorization: toAuthorization(server),
     "content-type": "application/json",
+    // Without it, the body of a DELETE is not sent.
+    "content-length": Buffer.byteLength(payload),
     "x-opencode-directory": encodeURIComponent(directory),
   }
   // Not `fetch`: plugins wrap it, it gives up on a slow answer, and on 2.1 it would take the password to a proxy.
   const answer = await new Promise<IncomingMessage>((resolve, reject) =>
     asHost(() => request(url, { method, headers, signal, agent: false }, resolve))
       .on("error", reject)
-      .end(JSON.stringify(body)),
+      .end(payload),
   )
   const bytes = await buffer(answer)
   const type = answer.headers["content-type"]

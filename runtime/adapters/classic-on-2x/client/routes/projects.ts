@@ -23,7 +23,11 @@ export const PROJECTS: Routes = {
 
   "GET /project": async (adapter) => Promise.all((await listProjects(adapter)).map((each) => toProject(adapter, each))),
   "GET /project/current": readCurrentProject,
-  "GET /project/{id}/directories": (adapter, { id }) => listDirectories(adapter, id),
+  "GET /project/{id}/directories": async (adapter, { id }) =>
+    (await listDirectories(adapter, id)).map(({ directory, strategy }) => ({
+      directory,
+      strategy: strategy === "git" ? "git_worktree" : strategy,
+    })),
 
   async "PATCH /project/{id}"(adapter, input) {
     const body = readBody(input, { name: "string?", icon: "object?", commands: "object?" })
@@ -62,7 +66,7 @@ export const PROJECTS: Routes = {
   },
 }
 
-export function listDirectories(adapter: AdapterContext, projectID: string): Promise<WorktreeDirectory[]> {
+function listDirectories(adapter: AdapterContext, projectID: string): Promise<WorktreeDirectory[]> {
   return callHost(adapter, adapter, "GET /api/worktree", { query: { projectID } })
 }
 

@@ -2,6 +2,7 @@ import type * as SchemaModule from "effect/Schema"
 import type { Context } from "../../../../opencode2/context.ts"
 import { covers } from "../../../../opencode2/names.ts"
 import { renameSchemaKeys } from "../../../../tools/schema-keys.ts"
+import { followReference } from "../../../../tools/schema-references.ts"
 import { type Fields, fields, isZod } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import type { Routes } from "../routes.ts"
@@ -56,9 +57,15 @@ async function toJsonSchema(schema: unknown, effect = "effect/Schema"): Promise<
   if (isZod(schema)) return (await import("../../hooks/tool-schema.ts")).fromZod(schema)
   if (!(Object(schema) as Fields).ast) return fields(schema)
   const { toJsonSchemaDocument }: typeof SchemaModule = await import(effect)
-  const { schema: converted, definitions } = toJsonSchemaDocument(schema as SchemaModule.Top)
+  const { schema: converted, definitions: $defs } = toJsonSchemaDocument(schema as SchemaModule.Top)
   const { additionalProperties: _open, ...rest } = converted
-  return Object.keys(definitions).length ? { ...rest, $defs: definitions } : rest
+  // OpenCode 1.x writes each definition out in place. That has no end for one that refers to itself.
+  const inline = (_key: string, value: unknown): unknown => followReference({ $defs }, fields(value).$ref) ?? value
+  try {
+    return JSON.parse(JSON.stringify(rest, inline))
+  } catch {
+    return { ...rest, $defs }
+  }
 }
 
 /** The end of the description of `task`, from which plugins read the agents that the default agent may call. */
