@@ -85,6 +85,8 @@ export const mimo: HostProfile = {
     sideRequestsSkipTransform: true,
     renameNeedsRevision: true,
     losesFirstSessionCreated: true,
+    subagentsShareSession: { database: "mimocode.db" },
+    hidesRetries: true,
     invitesRelativePaths: true,
     takesAssignedArguments: true,
     unhookedScriptTool: "exec",

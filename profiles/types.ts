@@ -176,6 +176,10 @@ export interface Quirks {
   /** The title and attachments that a plugin's tool returns are dropped. */
   dropsToolResultExtras?: boolean
   losesFirstSessionCreated?: boolean
+  /** A subagent runs inside its parent's session. `database` is the file in the data folder that tells them apart. */
+  subagentsShareSession?: { database: string }
+  /** A session stays `busy` while a refused request is tried again. */
+  hidesRetries?: boolean
   /** `session.compacted` is sent before the compaction as well as after it. */
   announcesCompactionEarly?: boolean
   /** `experimental.chat.system.transform` runs once a conversation, before the instruction files are added. */

@@ -81,9 +81,16 @@ export type ProjectKey =
   | "classic.scripts.1"
   | "classic.background-results.1"
   | "classic.side-requests.1"
+  | "classic.database.1"
+  | "classic.services.1"
+  | "classic.statuses.1"
+  | "classic.observer.1"
+  | "classic.runs.1"
+  | "classic.todos.1"
+  | "classic.titles.1"
 
 /** The symbols that one build puts on an object for another to read. */
-type Mark = "adopted.1" | "project.1" | "request-editors.1" | "equivalent.1" | "in-script.1" | "extras.1"
+type Mark = "adopted.1" | "project.1" | "request-editors.1" | "equivalent.1" | "in-script.1" | "extras.1" | "actor.1"
 
 type State = SharedState & Record<ProjectKey, WeakMap<object, unknown>>
 

@@ -30,7 +30,10 @@ describe("what is wrapped", () => {
 
   test("only the hooks that a plugin has", async () => {
     const hooks = { "experimental.text.complete": async () => {} }
-    expect(Object.keys(await project(mimo).start(hooks))).toEqual(["experimental.text.complete"])
+    const onMimo = project(mimo)
+    // A project's first plugin follows the subagents for all.
+    expect(Object.keys(await onMimo.start(hooks))).toEqual(["session.pre", "config", "event", ...Object.keys(hooks)])
+    expect(Object.keys(await onMimo.start(hooks))).toEqual(["experimental.text.complete"])
     const { start } = project(kilo)
     expect(Object.keys(await start(hooks))).toEqual([
       "experimental.chat.messages.transform",
@@ -87,7 +90,7 @@ describe("tool.execute.before on MiMo", () => {
   test("an edited subagent call keeps its action and tracker item, and gains no key that the host refuses", async () => {
     const edit = ({ args }) => Object.assign(args, { prompt: "edited", run_in_background: true })
     const { seen, output } = await runBefore("actor", operation("spawn", { ...SPAWN, task_id: "T1" }), edit)
-    expect(seen).toEqual({ tool: "task", args: SPAWN })
+    expect(seen).toEqual({ tool: "task", args: { ...SPAWN, background: true } })
     expect(output.args).toEqual(operation("spawn", { ...SPAWN, task_id: "T1", prompt: "edited" }))
   })
 

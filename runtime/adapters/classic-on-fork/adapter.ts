@@ -5,9 +5,11 @@ import { bindHooks, mergeHooks } from "../../plugin/merge-hooks.ts"
 import { adaptClient } from "./client/index.ts"
 import { type AdapterContext, AFTER, BEFORE, createAdapterContext, type HookTable } from "./context.ts"
 import { eventHooks } from "./events/index.ts"
+import { observerHooks } from "./events/observer.ts"
 import { nativeToolHooks, toolHooks } from "./hooks/calls.ts"
 import { adaptChatHooks } from "./hooks/chat.ts"
 import { adaptTools } from "./hooks/tools.ts"
+import { actorHooks, childSessionHooks } from "./subagents/hooks.ts"
 import { addedPathHooks } from "./workarounds/added-paths.ts"
 import { backgroundEnvHooks } from "./workarounds/background-env.ts"
 import { disposeHooks } from "./workarounds/dispose.ts"
@@ -48,13 +50,14 @@ async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks>
   const { host } = adapter.plugin
   const hooks = bindHooks(given) as Hooks & HookTable
   reportGaps(hooks, adapter)
+  if (adapter.sessions) Object.assign(hooks, childSessionHooks(hooks, adapter.sessions))
   adaptChatHooks(hooks, adapter)
   if (host.quirks.confinesAddedPaths) Object.assign(hooks, addedPathHooks(hooks, adapter))
   Object.assign(hooks, toolHooks(hooks, adapter), eventHooks(hooks, adapter))
   const ownTools = async (): Promise<Hooks> => (given.tool ? { tool: await adaptTools(given.tool, adapter) } : {})
 
   // What OCP adds runs first, so that the plugin's own hooks see its work.
-  const first: object[] = []
+  const first: object[] = adapter.sessions ? [actorHooks(hooks, adapter), observerHooks(adapter)] : []
   if (hooks.dispose && host.hooks.missing.includes("dispose")) first.push(disposeHooks(hooks.dispose, adapter))
   if (host.quirks.noReply === "held") first.push(heldPromptHooks(adapter))
   if (host.quirks.dropsToolResultExtras && (given.tool || given[AFTER])) first.push(extrasHooks)

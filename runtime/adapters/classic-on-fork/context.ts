@@ -1,10 +1,14 @@
 import type { PluginInput } from "@opencode-ai/plugin"
+import type { Event, SessionStatus } from "@opencode-ai/sdk/v2"
 import type { PluginContext } from "../../plugin/context.ts"
 import { type ProjectKey, shared } from "../../process/shared-state.ts"
 import { type Fields, getEntry } from "../../util/plain.ts"
+import { createQuery } from "./host/database.ts"
+import { HostServices } from "./host/services.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
 import { TodoLists } from "./shapes/todos.ts"
+import { Sessions } from "./subagents/sessions.ts"
 
 export const BEFORE = "tool.execute.before"
 export const AFTER = "tool.execute.after"
@@ -23,6 +27,11 @@ export interface AdapterContext {
   names: Names
   shapes: Shapes
   todoLists: TodoLists
+  /** Only where subagents have no sessions of their own. */
+  sessions?: Sessions
+  services: HostServices
+  /** The sessions that are not idle, as plugins are shown them. Kept only where the host's own list differs. */
+  statuses: Map<string, SessionStatus>
   /** Something that all adapted plugins of this project share, whichever copy of the runtime serves them. */
   common<T>(key: ProjectKey, create: () => T): T
 }
@@ -35,7 +44,21 @@ export function createAdapterContext(plugin: PluginContext, input: PluginInput):
   }
   const pluginTools = common("classic.tools.1", () => new Set<string>())
   const names = createNames(plugin.host, pluginTools)
-  return { plugin, input, names, shapes: createShapes(names), todoLists: new TodoLists(input.client), common }
+  const { database } = plugin.host.quirks.subagentsShareSession ?? {}
+  const sessions = database
+    ? new Sessions(common("classic.database.1", () => createQuery(plugin.host, database)))
+    : undefined
+  return {
+    plugin,
+    input,
+    names,
+    shapes: createShapes(names, sessions),
+    todoLists: new TodoLists(input.client),
+    sessions,
+    services: common("classic.services.1", () => new HostServices()),
+    statuses: common("classic.statuses.1", () => new Map()),
+    common,
+  }
 }
 
 let issued = 0
@@ -44,4 +67,8 @@ let issued = 0
 export function newId(prefix: string): string {
   const serial = (issued++ % 36 ** 4).toString(36).padStart(4, "0")
   return `${prefix}_z${Date.now().toString(36)}${serial}${Math.random().toString(36).slice(2, 10)}`
+}
+
+export function createEvent(type: Event["type"], properties: Fields): Event {
+  return { id: newId("evt"), type, properties } as Event
 }

@@ -7,8 +7,7 @@ import { requestLike, type Send } from "../../../plugin/client-transport.ts"
 export interface Prompt {
   send: Send
   request: Request
-  /** On MiMo, `agentID` names the subagent that the prompt is for. */
-  body: NonNullable<SessionPromptData["body"]> & { agentID?: string }
+  body: NonNullable<SessionPromptData["body"]>
 }
 
 export type Message = SessionMessageResponse

@@ -7,6 +7,9 @@ import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { type Lens, list, plain } from "../shapes/lens.ts"
+import { parseChildID } from "../subagents/ids.ts"
+import { withChildSessions } from "../subagents/routes.ts"
+import { readWrittenTodos } from "../workarounds/displaced-tracker.ts"
 import { sendAndHold } from "../workarounds/held-prompts.ts"
 import { sendPastRefusal } from "../workarounds/refused-prompts.ts"
 import { storeRefresh } from "../workarounds/token-refresh.ts"
@@ -14,10 +17,12 @@ import type { Prompt } from "./prompt.ts"
 
 const LOGIN = /^\/auth\/([^/]+)$/
 const SESSION = /^\/session\/[^/]+$/
-const PROMPT = /\/session\/[^/]+\/(message|prompt_async)$/
+const TODO = /^\/session\/([^/]+)\/todo$/
+const PROMPT = /\/session\/([^/]+)\/(message|prompt_async)$/
 
-/** A `fetch` that speaks OpenCode to the plugin and the host's names to `send`. Other routes pass unread. */
-export function createTranslatingFetch(send: Send, adapter: AdapterContext): Send {
+/** A `fetch` that speaks OpenCode to the plugin and the host's names to `toHost`. Other routes pass unread. */
+export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): Send {
+  const send = adapter.sessions ? withChildSessions(toHost, adapter.sessions, adapter) : toHost
   const routes = listRoutes(adapter)
   const { host } = adapter.plugin
   const { quirks } = host
@@ -27,7 +32,8 @@ export function createTranslatingFetch(send: Send, adapter: AdapterContext): Sen
     if (!lens || !text) return send(request)
     const body = lens(undefined).back(JSON.parse(text))
     if (!isRecord(body)) return send(request)
-    if (PROMPT.test(path)) {
+    const prompted = PROMPT.exec(path)?.[1]
+    if (prompted && !parseChildID(prompted)) {
       const prompt = { send, request, body } as Prompt
       if (quirks.noReply === "refused") return sendPastRefusal(prompt, adapter)
       if (quirks.noReply === "held" && prompt.body.noReply === true) return sendAndHold(prompt, adapter)
@@ -49,6 +55,9 @@ export function createTranslatingFetch(send: Send, adapter: AdapterContext): Sen
     const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
     const response = await forward(request, path, lens)
     if (!response.ok || !response.body) return response
+    const listed = TODO.exec(path)?.[1]
+    const todos = listed && readWrittenTodos(listed, adapter)
+    if (todos) return Response.json(todos)
     if (/^(\/global)?\/event$/.test(path)) return answerLike(response, translateStream(response.body, adapter))
     if (!lens) return response
     const text = (await response.text()).trim()
@@ -56,9 +65,11 @@ export function createTranslatingFetch(send: Send, adapter: AdapterContext): Sen
   }
 }
 
-function listRoutes({ plugin, names, shapes }: AdapterContext): [RegExp, Lens][] {
+function listRoutes({ plugin, names, shapes, statuses }: AdapterContext): [RegExp, Lens][] {
   const messages: Lens = (value) => (Array.isArray(value) ? list(shapes.message()) : shapes.message())(value)
   const infos: Lens = (value) => (Array.isArray(value) ? list(shapes.info) : shapes.info)(value)
+
+  const sessions: Lens = (value) => (Array.isArray(value) ? list(shapes.session) : shapes.session)(value)
 
   function showTool(tool: ToolListItem): ToolListItem {
     const { id: hostName, parameters: schema } = tool
@@ -71,7 +82,9 @@ function listRoutes({ plugin, names, shapes }: AdapterContext): [RegExp, Lens][]
 
   const routes: [RegExp, Lens][] = [
     [/^\/session\/[^/]+\/message\/[^/]+\/part\/[^/]+$/, shapes.part()],
-    [/^\/session(\/[^/]+(\/(children|fork|message(\/[^/]+)?|prompt_async|command|shell))?)?$/, messages],
+    [/^\/session\/[^/]+\/(message(\/[^/]+)?|prompt_async|command|shell)$/, messages],
+    [/^\/session\/status$/, (own) => plain({ ...(own as Fields), ...Object.fromEntries(statuses) })],
+    [/^(\/experimental)?\/session(\/[^/]+(\/(children|fork|share|revert|unrevert))?)?$/, sessions],
     [/^\/(command|permission)$/, infos],
     [/^\/agent$/, list(shapes.agent)],
     [/^(\/global)?\/config$/, shapes.config],
@@ -82,7 +95,7 @@ function listRoutes({ plugin, names, shapes }: AdapterContext): [RegExp, Lens][]
     routes.push([/^\/experimental\/tool$/, showEach(showTool)])
   }
   if (plugin.host.operations) {
-    routes.push([/^\/session\/[^/]+\/todo$/, showEach((todo: Partial<Todo>) => ({ priority: PRIORITY, ...todo }))])
+    routes.push([TODO, showEach((todo: Partial<Todo>) => ({ priority: PRIORITY, ...todo }))])
   }
   return routes
 }

@@ -4,8 +4,11 @@ import pLimit from "p-limit"
 import { type Fields, isRecord } from "../../../util/plain.ts"
 import { type AdapterContext, newId } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
+import { ChildEvents } from "../subagents/events.ts"
+import { findHookSession } from "../subagents/hooks.ts"
 import { createCompactionFilter } from "../workarounds/early-compaction.ts"
 import { SessionAnnouncer } from "../workarounds/first-session.ts"
+import { createRetryTranslator } from "../workarounds/retries.ts"
 
 const TRACKER_EVENTS = ["task.created", "task.updated"]
 
@@ -23,7 +26,8 @@ export function eventHooks({ event: hook, "chat.message": onMessage }: Hooks, ad
   }
   if (onMessage && adapter.plugin.host.quirks.losesFirstSessionCreated) {
     adapted["chat.message"] = async (input, output) => {
-      void deliver(await events.recover(input.sessionID))
+      const id = adapter.sessions ? findHookSession(adapter.sessions, input, output) : input.sessionID
+      void deliver(await events.recover(String(id)))
       return onMessage(input, output)
     }
   }
@@ -33,22 +37,28 @@ export function eventHooks({ event: hook, "chat.message": onMessage }: Hooks, ad
 /** Turns one stream of the host's events into OpenCode's. The host's objects are never changed. */
 export class EventTranslator {
   readonly #adapter: AdapterContext
-  readonly #isDue?: (event: Event) => boolean
+  /** Each gives the events to send in place of one. */
+  readonly #steps: ((event: Event) => Event[])[] = []
   readonly #sessions?: SessionAnnouncer
   readonly #inTurn = pLimit(1)
 
   constructor(adapter: AdapterContext) {
     const { quirks } = adapter.plugin.host
     this.#adapter = adapter
-    if (quirks.announcesCompactionEarly) this.#isDue = createCompactionFilter()
-    if (quirks.losesFirstSessionCreated) this.#sessions = new SessionAnnouncer()
+    const children = adapter.sessions && new ChildEvents(adapter.sessions)
+    if (children) this.#steps.push((event) => children.translate(event))
+    if (quirks.hidesRetries) this.#steps.push(createRetryTranslator())
+    const isDue = quirks.announcesCompactionEarly && createCompactionFilter()
+    if (isDue) this.#steps.push((event) => (isDue(event) ? [event] : []))
+    const sessions = quirks.losesFirstSessionCreated ? new SessionAnnouncer() : undefined
+    if (sessions) this.#steps.push((event) => sessions.complete(event))
+    this.#sessions = sessions
   }
 
-  /** The events that OpenCode would have sent by now: none, this one, or a lost one before it. */
+  /** The events that OpenCode would have sent by now, in place of this one. */
   translate(event: Event): Event[] {
     if (event.type === "session.deleted") this.#adapter.todoLists.forget(event.properties.info.id)
-    if (this.#isDue?.(event) === false) return []
-    return (this.#sessions?.complete(event) ?? [event]).map((each) => this.#show(each))
+    return this.#steps.reduce((events, step) => events.flatMap(step), [event]).map((each) => this.#show(each))
   }
 
   /** The `todo.updated` that follows from an event of MiMo's tracker. It takes a request to make. */
@@ -67,16 +77,18 @@ export class EventTranslator {
   /** The `session.created` of a session that no event has named yet, if it was lost. */
   async recover(id: string): Promise<Event[]> {
     if (!this.#sessions || this.#sessions.known.has(id)) return []
-    const { data } = await this.#adapter.input.client.session.get({ path: { id } })
+    const { sessions, input } = this.#adapter
+    const data = sessions?.getChild(id) ?? (await input.client.session.get({ path: { id } })).data
     return data ? this.#sessions.announce(data as Session).map((event) => this.#show(event)) : []
   }
 
   #show({ id = newId("evt"), ...event }: Event): Event {
     const { shapes, todoLists } = this.#adapter
     const { part, info }: Fields = event.properties ?? {}
+    const about = event.type.startsWith("session.") ? shapes.session : shapes.info
     const properties = isRecord(part)
       ? { ...event.properties, part: shapes.part(todoLists.known(String(part.sessionID)))(part).shown }
-      : shapes.info(info ? fields({ info: shapes.info })(event.properties).shown : event.properties).shown
+      : shapes.info(info ? fields({ info: about })(event.properties).shown : event.properties).shown
     return { id, ...event, properties } as Event
   }
 }

@@ -5,9 +5,7 @@ import { CLASSIC_TOOLS, takesOperations } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
 import { type AdapterContext, AFTER, BEFORE, type Hook, type HookTable } from "../context.ts"
-import { fields } from "../shapes/lens.ts"
 import type { Call, TodoSource } from "../shapes/names.ts"
-import { chooseResultLens } from "../shapes/subagent-result.ts"
 import { todosAfter } from "../shapes/todos.ts"
 import { withHostKeys } from "./host-keys.ts"
 import { withScriptCalls } from "./scripts/index.ts"
@@ -98,7 +96,7 @@ function afterHook(hook: CallHook, adapter: AdapterContext): CallHook {
     const call = toCall(adapter, input, input.args, output?.output)
     if (!call) return hook(input, output)
     if (call.name === CLASSIC_TOOLS.todoWrite) await settleTodos(call, input, adapter)
-    const result = fields({ output: chooseResultLens(call) })(output)
+    const result = adapter.shapes.result(call.name, call.shown)(output)
     try {
       return await hook({ ...input, tool: call.name, args: call.shown }, result.shown as Fields)
     } finally {

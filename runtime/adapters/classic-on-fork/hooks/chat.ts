@@ -17,7 +17,7 @@ export function adaptChatHooks(hooks: Hooks & HookTable, adapter: AdapterContext
   const { quirks } = adapter.plugin.host
   const { translatesTools, translatesAgents } = adapter.names
   if (translatesTools || translatesAgents) Object.assign(hooks, translatedHooks(hooks, adapter))
-  if (quirks.cachesSystemPrompt) Object.assign(hooks, systemHooks(hooks))
+  if (quirks.cachesSystemPrompt) Object.assign(hooks, systemHooks(hooks, adapter))
   if (quirks.sideRequestsSkipTransform) Object.assign(hooks, sideRequestHooks({ ...hooks }, adapter))
   if (quirks.showsStructuredContent) Object.assign(hooks, structuredContentHooks(hooks))
   Object.assign(hooks, requestCheckHooks(hooks, adapter.plugin))

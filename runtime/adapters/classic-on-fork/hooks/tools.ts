@@ -1,25 +1,25 @@
 import type { ToolContext, ToolDefinition } from "@opencode-ai/plugin"
 import type { AdapterContext } from "../context.ts"
-import { asActor } from "../workarounds/refused-prompts.ts"
+import { withTodoTool } from "../workarounds/displaced-tracker.ts"
 import { withExtras } from "../workarounds/result-extras.ts"
 
 type Tools = Record<string, ToolDefinition>
 
-/** Hosts give a tool the conversation too, which the published type leaves out. */
-type HostContext = ToolContext & { messages?: unknown }
+/** Hosts give a tool the conversation too, and MiMo the actor that calls it. The published type has neither. */
+type HostContext = ToolContext & { messages?: unknown; actorID?: string }
 
 /** A plugin's tools, advertised and run as on OpenCode. */
 export async function adaptTools(tools: Tools, adapter: AdapterContext): Promise<Tools> {
   const { host, report } = adapter.plugin
   const schemas = host.quirks.dropsArgumentDescriptions ? await import("../workarounds/tool-schema.ts") : undefined
-  const adapted = Object.entries(tools).map(([name, tool]): [string, ToolDefinition] => {
+  const adapted = Object.entries(withTodoTool(tools, adapter)).map(([name, tool]): [string, ToolDefinition] => {
     const displaced = adapter.names.tools.show(name)
     if (displaced !== name) {
       report.note(`tool-displaced:${name}`, `its tool ${name} replaces the built-in that serves as ${displaced} here`)
     }
     adapter.names.pluginTools.add(name)
     const execute: ToolDefinition["execute"] = async (args, context) => {
-      const result = await asActor(context, () => tool.execute(args, showContext(context, adapter)))
+      const result = await tool.execute(args, showContext(context, adapter))
       return host.quirks.dropsToolResultExtras ? withExtras(result, context) : result
     }
     const args = schemas?.portableArguments(tool.args) ?? tool.args
@@ -29,10 +29,11 @@ export async function adaptTools(tools: Tools, adapter: AdapterContext): Promise
   return Object.fromEntries(adapted)
 }
 
-function showContext(context: HostContext, { plugin, names, shapes }: AdapterContext): HostContext {
+function showContext(context: HostContext, { plugin, names, shapes, sessions }: AdapterContext): HostContext {
   let messages: unknown
   return {
     ...context,
+    sessionID: sessions?.findOwner(context.sessionID, context.actorID) ?? context.sessionID,
     agent: names.agents.show(context.agent),
     get messages() {
       messages ??= shapes.messages()(context.messages).shown

@@ -37,6 +37,43 @@ export function name(naming: Naming): Lens {
   }
 }
 
+/** A string that shows as another. One that the plugin leaves alone stays as the host had it. */
+export function text(show: (own: string) => { shown: string; back(edited: string): string }): Lens {
+  return (value) => {
+    if (typeof value !== "string") return plain(value)
+    const { shown, back } = show(value)
+    return { shown, back: (edited) => (edited === shown ? value : typeof edited === "string" ? back(edited) : edited) }
+  }
+}
+
+/** A record that shows these members too. Those that the plugin leaves alone stay as the host had them, or absent. */
+export function overlay(members: Fields): Lens {
+  const keys = Object.keys(members)
+  return (record) => {
+    if (!isRecord(record) || keys.every((key) => record[key] === members[key])) return plain(record)
+    const shown = { ...record, ...members }
+    const back = (edited: unknown): unknown => {
+      if (!isRecord(edited)) return edited
+      const stored = { ...edited }
+      for (const key of keys.filter((each) => edited[each] === members[each])) {
+        if (key in record) stored[key] = record[key]
+        else delete stored[key]
+      }
+      return edited === shown ? overwrite(record, stored) : stored
+    }
+    return { shown, back }
+  }
+}
+
+/** One lens upon what another shows. */
+export function both(first: Lens, second: Lens): Lens {
+  return (value) => {
+    const inner = first(value)
+    const outer = second(inner.shown)
+    return { shown: outer.shown, back: (edited) => inner.back(outer.back(edited)) }
+  }
+}
+
 /** A record with a lens for some of its members. It is copied only if one of them shows differently. */
 export function fields(lenses: Record<string, Lens>): Lens {
   const members = Object.entries(lenses).map(([key, lens]) => ({ key, lens }))

@@ -34,6 +34,8 @@ export interface Names {
 /** OpenCode ignores other keys in a subagent call, where a host with operations refuses the call. */
 const SUBAGENT_KEYS = ["description", "prompt", "subagent_type", "command"]
 
+const [FOREGROUND_ACTION, BACKGROUND_ACTION] = ["run", "spawn"]
+
 export function createNames(host: HostProfile, pluginTools: Set<string>): Names {
   const translatesTools = renamesTools(host)
   const builtins = createToolNames(host)
@@ -59,7 +61,9 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
     const name = builtins.classicName(hostName, args)
     const isTracked = host.operations && name !== hostName && name === CLASSIC_TOOLS.todoWrite
     if (isTracked) return showTrackerCall(args, todos(operation ?? {}))
-    const classic = builtins.classicArgs(hostName, args)
+    const own = builtins.classicArgs(hostName, args)
+    const isBackground = name === CLASSIC_TOOLS.subagent && operation?.action === BACKGROUND_ACTION
+    const classic = isBackground ? { ...own, background: true } : own
     if (classic === args && name === hostName) return undefined
 
     const shown = { ...classic }
@@ -117,9 +121,12 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
 
 /** An edited subagent call, with the members of its operation that the plugin was never shown. */
 function editSpawn(operation: Fields, shown: Fields, edited: Fields): Fields {
+  const { background, ...kept } = edited
   return Object.fromEntries([
     ...Object.entries(operation).filter(([key]) => !(key in shown)),
-    ...Object.entries(edited).filter(([key]) => key in shown || SUBAGENT_KEYS.includes(key)),
+    ...Object.entries(kept).filter(([key]) => key in shown || SUBAGENT_KEYS.includes(key)),
+    // A plugin that rebuilds the arguments without knowing of `background` does not mean to change it.
+    ...(background === false ? [["action", FOREGROUND_ACTION]] : []),
   ])
 }
 

@@ -1,8 +1,11 @@
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
-import { type Fields, isRecord } from "../../../util/plain.ts"
-import { fields, keyed, type Lens, list, name, plain, type View } from "./lens.ts"
+import { type Fields, isRecord, fields as record } from "../../../util/plain.ts"
+import { isSubagent, toHostID } from "../subagents/ids.ts"
+import type { Sessions } from "../subagents/sessions.ts"
+import { both, fields, keyed, type Lens, list, name, overlay, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
-import { chooseResultLens } from "./subagent-result.ts"
+import { chooseTextLens, showSubagentResult } from "./subagent-result.ts"
 import { type Step, type Todo, todosAfter } from "./todos.ts"
 
 /** Where tool and agent names occur in the records that a host and a plugin exchange. */
@@ -11,6 +14,9 @@ export interface Shapes {
   info: Lens
   agent: Lens
   config: Lens
+  session: Lens
+  /** The result of a call, given in OpenCode's form, or the state of its part. */
+  result(tool: string, args: Fields): Lens
   /** A part of a message. A tracker call is applied to `before`. */
   part(before?: Todo[]): Lens
   /** A record with `info`, `message` or `parts`. The tracker calls of one lens add up, so each use needs its own. */
@@ -18,7 +24,7 @@ export interface Shapes {
   messages(): Lens
 }
 
-export function createShapes(names: Names): Shapes {
+export function createShapes(names: Names, sessions?: Sessions): Shapes {
   const agentName = name(names.agents)
   const toolName = name(names.tools)
   const toolKeys = keyed(names.tools)
@@ -53,6 +59,8 @@ export function createShapes(names: Names): Shapes {
       if (!isRecord(part)) return { shown: part, back: storeNewPart }
       if (part.type === "agent") return mention(part)
       if (part.type === "subtask") return info(part)
+      const text = part.type === "text" && sessions && chooseTextLens(part, sessions)
+      if (text) return fields({ text })(part)
       return (part.type === "tool" && isRecord(part.state) && showToolPart(part, part.state, todos)) || plain(part)
     }
   }
@@ -60,14 +68,12 @@ export function createShapes(names: Names): Shapes {
   function showToolPart(part: Fields, state: Fields, todos: (state: Fields) => TodoSource): View | undefined {
     const call = names.call(String(part.tool), state.input, todos(state))
     if (!call) return undefined
-    const result = chooseResultLens(call)(state.output)
-    const shownState = { ...state, input: call.shown, ...("output" in state && { output: result.shown }) }
-    const shown = { ...part, tool: call.name, state: shownState }
+    const withInput: Lens = () => ({ shown: call.shown, back: call.back })
+    const view = both(fields({ input: withInput }), result(call.name, call.shown))(state)
+    const shown = { ...part, tool: call.name, state: view.shown }
     const back = (edited: unknown): unknown => {
       if (!isRecord(edited) || edited.tool !== call.name || !isRecord(edited.state)) return storeNewPart(edited)
-      const own: Fields = { ...edited.state, input: call.back(edited.state.input) }
-      if ("output" in own) own.output = result.back(own.output)
-      const stored = { ...edited, tool: part.tool, state: edited.state === shownState ? overwrite(state, own) : own }
+      const stored = { ...edited, tool: part.tool, state: view.back(edited.state) }
       return edited === shown ? overwrite(part, stored) : stored
     }
     return { shown, back }
@@ -90,11 +96,32 @@ export function createShapes(names: Names): Shapes {
       if (state.status === "completed") done.push(step)
       return () => todosAfter([], [...done.slice(0, earlier), step])
     })
-    return fields({ ...agentFields, ...toolFields, info, message: info, parts: list(part) })
+    const named = fields({ ...agentFields, ...toolFields, info, message: info, parts: list(part) })
+    return sessions ? both(named, inChildSession) : named
+  }
+
+  /** A subagent's message has the id of its child session, and so may one that a plugin adds. */
+  const inChildSession: Lens = (value) => {
+    const { sessionID, agentID } = record(record(value).info ?? record(value).message)
+    if (value !== undefined && !isSubagent(sessionID, agentID)) return plain(value)
+    const show = (id: string): string => sessions?.findOwner(id, agentID) ?? id
+    const owned = fields({ sessionID: name({ show, store: (id) => [toHostID(id)] }) })
+    return fields({ info: owned, message: owned, parts: list(owned) })(value)
+  }
+
+  const withUsage: Lens = (value) => {
+    const { id, tokens } = record(value)
+    return overlay(typeof id === "string" && !tokens ? (sessions?.readUsage(id) ?? {}) : {})(value)
+  }
+
+  function result(tool: string, args: Fields): Lens {
+    return tool === CLASSIC_TOOLS.subagent ? showSubagentResult(args, sessions) : plain
   }
 
   return {
     info,
+    session: both(info, withUsage),
+    result,
     agent: fields({ name: agentName, ...toolFields }),
     config: fields({
       ...toolFields,

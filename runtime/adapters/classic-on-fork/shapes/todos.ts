@@ -5,7 +5,7 @@ import { type Client, getTransport } from "../../../plugin/client-transport.ts"
 import { swallow } from "../../../report/trace.ts"
 import { PRIORITY, readCreatedId, STATUSES, type Status } from "../../../tools/todo-statuses.ts"
 import { Tracker } from "../../../tools/tracker.ts"
-import type { Fields } from "../../../util/plain.ts"
+import { type Fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 
 export type Todo = ClassicTodo & { status: Status }
@@ -25,10 +25,12 @@ export class TodoLists {
     this.#client = client
   }
 
-  async read(sessionID: string): Promise<Todo[]> {
+  /** Given a subagent, only the items that it owns. */
+  async read(sessionID: string, actorID?: string): Promise<Todo[]> {
     const answer = await getTransport(this.#client)
       ?.get({ url: "/session/{id}/task", path: { id: sessionID } })
       .catch(swallow("reading the to-do tracker"))
+    if (actorID) return list(answer?.data).flatMap((item) => (item.owner === actorID ? toTodo(item) : []))
     if (Array.isArray(answer?.data)) this.#lists.set(sessionID, answer.data.map(toTodo))
     return this.known(sessionID)
   }

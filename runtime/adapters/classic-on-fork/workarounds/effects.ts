@@ -3,12 +3,13 @@
 // To see it without OCP: deny a permission in the config, and await `ctx.ask()` for it in a plugin's tool. The tool
 // goes on.
 
-import { type Effect, promise, runPromise } from "effect/Effect"
+import { makeUnsafe } from "effect/Context"
+import { type Effect, promise, runPromise, runPromiseWith } from "effect/Effect"
 import { addFinalizer, type Scope } from "effect/Scope"
 
 /** Runs an Effect that the host made. Copies of the library understand each other's values. */
-export function runEffect(effect: unknown): Promise<unknown> {
-  return runPromise(effect as Effect<unknown>)
+export function runEffect(effect: unknown, services: ReadonlyMap<string, unknown> = new Map()): Promise<unknown> {
+  return runPromiseWith(makeUnsafe(services))(effect as Effect<unknown>)
 }
 
 /** Has the host await `action` when it closes one of its scopes. */

@@ -3,9 +3,7 @@
 // To see it without OCP: call `client.session.prompt` from `tool.execute.after`. It fails, and the model never gets the
 // text.
 
-import { AsyncLocalStorage } from "node:async_hooks"
 import { setTimeout as sleep } from "node:timers/promises"
-import type { ToolContext } from "@opencode-ai/plugin"
 import type { Part, SessionStatusResponse } from "@opencode-ai/sdk"
 import { shared } from "../../../process/shared-state.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -19,26 +17,9 @@ const TIMEOUT_MS = 15_000
 const POLL_MS = 250
 const RECENT_MESSAGES = 50
 
-type ActorContext = ToolContext & { actorID?: string }
-
-/** The context of the plugin tool that is running. Work that outlives the tool finds none. */
-const runningTool = new AsyncLocalStorage<{ context?: ActorContext }>()
-
-/** Runs a plugin's tool so that its `noReply` prompts go to the subagent that called it. */
-export async function asActor<T>(context: ActorContext, execute: () => Promise<T>): Promise<T> {
-  if (!context.actorID) return execute()
-  const running: { context?: ActorContext } = { context }
-  try {
-    return await runningTool.run(running, execute)
-  } finally {
-    running.context = undefined
-  }
-}
-
 /** Sends a prompt to a host that refuses one while its session is busy, except on the asynchronous route. */
-export async function sendPastRefusal(given: Prompt, adapter: AdapterContext): Promise<Response> {
-  const silent = given.body.noReply === true
-  const prompt = silent ? { ...given, body: { agentID: findActor(given), ...given.body } } : given
+export async function sendPastRefusal(prompt: Prompt, adapter: AdapterContext): Promise<Response> {
+  const silent = prompt.body.noReply === true
   const response = await call(prompt, "POST", silent || !isAsync(prompt) ? "message" : "prompt_async", prompt.body)
   if (response.ok && silent) return accept(prompt, await response.json())
   if (response.status !== 409) return response
@@ -51,12 +32,6 @@ export async function sendPastRefusal(given: Prompt, adapter: AdapterContext): P
   if (message) return accept(prompt, silent ? message : await waitForReply(prompt, message))
   adapter.plugin.report.problem("prompt-refused", "a prompt was refused because its session was busy")
   return response
-}
-
-/** A subagent shares its parent's session, and reads only the messages that are marked as its own. */
-function findActor({ request }: Prompt): string | undefined {
-  const context = runningTool.getStore()?.context
-  return context && request.url.includes(`/${context.sessionID}/`) ? context.actorID : undefined
 }
 
 function takeAsyncTurn(): boolean {
@@ -120,7 +95,6 @@ async function readUserMessages(prompt: Prompt, limit = RECENT_MESSAGES): Promis
 
 /** The newest messages, or all for a limit of 0. */
 async function readMessages(prompt: Prompt, limit: number): Promise<Message[]> {
-  const query = new URLSearchParams({ limit: String(limit), agent_id: prompt.body.agentID ?? "main" })
-  const response = await call(prompt, "GET", `message?${query}`)
+  const response = await call(prompt, "GET", `message?limit=${limit}`)
   return response.ok ? response.json() : []
 }

@@ -1,0 +1,33 @@
+import path from "node:path"
+import { locateFolders } from "../../../../profiles/folders.ts"
+import type { HostProfile } from "../../../../profiles/types.ts"
+import { traceSwallowed } from "../../../report/trace.ts"
+
+/** The rows that a statement gives. Undefined where the database cannot be read. */
+export type Query = <Row>(sql: string, ...values: string[]) => Row[] | undefined
+
+interface Database {
+  query(sql: string): { all(...values: string[]): unknown[] }
+}
+
+/**
+ * Reads the running host's own database, which is opened at the first statement and never written. Events are translated
+ * in the order in which they come, so what they lack has to be found without waiting for the HTTP API.
+ */
+export function createQuery(host: HostProfile, file: string): Query {
+  let database: Database | undefined
+  function open(): Database {
+    const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: new (...args: unknown[]) => Database }
+    const named = process.env[`${host.envPrefix}_DB`] || file
+    return new sqlite.Database(path.resolve(locateFolders(host).data, named), { readonly: true })
+  }
+  return <Row>(sql: string, ...values: string[]) => {
+    try {
+      database ??= open()
+      return database.query(sql).all(...values) as Row[]
+    } catch (error) {
+      traceSwallowed("reading the host's database", error)
+      return undefined
+    }
+  }
+}
