@@ -1,14 +1,20 @@
 import { describe, expect, test } from "vitest"
-import { play } from "../../conformance/scenario.ts"
-import { hostInSandbox, hostModes } from "../support/sandbox.ts"
-import { groups } from "./scenarios.ts"
+import { supportedHosts } from "../../profiles/index.ts"
+import { hostInSandbox } from "../support/sandbox.ts"
+import { converse, listConversations } from "./conversation.ts"
+import { groups } from "./groups.ts"
+import { hasPassed, readRecord } from "./record.ts"
 
-describe.for(hostModes)("after ocp install, on the first start of $title", ({ profile, service }) => {
+// A failure that is mended fails here too, until write-compatibility.ts has recorded the pass.
+describe.for(supportedHosts)("after ocp install, on the first start of $name", (profile) => {
   for (const group of groups) {
-    test(`${group.map(({ id }) => id).join(", ")} each show their effect`, async () => {
-      const { host } = await hostInSandbox(profile, { service })
+    test(`the conversations with ${group.map(({ spec }) => spec).join(", ")} end as recorded`, async () => {
+      const { host } = await hostInSandbox(profile, { service: true })
+      const recorded = listConversations(group).map(({ id }) =>
+        hasPassed(readRecord().withOcp, id, profile.id) ? { id } : { id, failure: expect.any(String) },
+      )
 
-      expect(await play(host, group, "ocp")).toEqual(group.map(({ id }) => ({ id })))
-    })
+      expect(await converse(host, group, "ocp")).toEqual(recorded)
+    }, 600_000)
   }
 })

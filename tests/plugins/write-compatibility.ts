@@ -1,68 +1,50 @@
-// Runs everything that docs/compatibility.md reports, and rewrites its tables and docs/compatibility.json:
-//   npm run build && npx tsx tests/plugins/write-compatibility.ts
+// Runs what docs/compatibility.md reports, and rewrites its tables, docs/compatibility.json and the README's table:
+//   npm run build && npx tsx tests/plugins/write-compatibility.ts [fixtures|ocp|host]... [<host id>]...
+// With words, only those runs are repeated: `ocp mimo` holds the conversations on MiMo with OCP.
 import { readFileSync, writeFileSync } from "node:fs"
-import { table } from "../../conformance/markdown.ts"
-import { buildMatrix, findCell, formatMatrix } from "../../conformance/matrix/matrix.ts"
-import { playOn, runMatrix, toCell } from "../../conformance/matrix/run.ts"
+import { buildMatrix } from "../../conformance/matrix/matrix.ts"
+import { runMatrix, toCell } from "../../conformance/matrix/run.ts"
 import { profiles, supportedHosts } from "../../profiles/index.ts"
-import { groups } from "./scenarios.ts"
+import { converseOn } from "./conversation.ts"
+import { groups } from "./groups.ts"
+import { fillSections, PAGES } from "./pages.ts"
+import { RECORD, readRecord } from "./record.ts"
 
-const [page, data] = ["md", "json"].map((kind) => new URL(`../../docs/compatibility.${kind}`, import.meta.url))
-const earlier = JSON.parse(readFileSync(data, "utf8"))
 const progress = console.error
+const runs = choose(["fixtures", "ocp", "host"], (name) => name)
 
-const fixtures = await runMatrix(Object.values(profiles), { compatScan: true, earlier: earlier.fixtures, progress })
-const withOcp = await realPlugins("ocp", earlier.withOcp)
-const bare = await realPlugins("host", earlier.bare)
-
-writeFileSync(data, `${JSON.stringify({ format: 1, fixtures, withOcp, bare }, null, 2)}\n`)
-const sections = {
-  fixtures: formatMatrix(fixtures),
-  plugins: sideBySide(),
-  effects: groups
-    .flat()
-    .map(({ id, effect }) => `- \`${id}\`: ${effect}.\n`)
-    .join(""),
+if (runs.includes("fixtures")) {
+  const options = { compatScan: true, earlier: readRecord().fixtures, progress }
+  save({ fixtures: await runMatrix(Object.values(profiles), options) })
 }
-const marked = /(?<=<!-- (\w+) -->\n)[\s\S]*?(?=<!-- end -->)/g
-writeFileSync(
-  page,
-  readFileSync(page, "utf8").replace(marked, (old, name) => sections[name] ?? old),
-)
+for (const profile of choose(supportedHosts, ({ id }) => id)) {
+  if (runs.includes("ocp")) await record("withOcp", profile, "ocp")
+  if (runs.includes("host")) await record("bare", profile, "host")
+}
 
-/** Plugins share a start, and one that fails there is judged again alone, so that it never pays for another. */
-async function realPlugins(installer, before) {
+/** Those that the command line names, or all where it names none. */
+function choose(all, nameOf) {
+  const named = all.filter((each) => process.argv.includes(nameOf(each)))
+  return named.length ? named : all
+}
+
+async function record(key, profile, installer) {
+  progress(`Published plugins on ${profile.name}, installed by ${installer}`)
   const cells = []
-  for (const profile of supportedHosts) {
-    progress(`Real plugins on ${profile.name}, installed by ${installer}`)
-    for (const group of groups) {
-      for (const [at, shared] of (await playOn(profile, group, installer)).entries()) {
-        const [verdict] = shared.failure ? await playOn(profile, [group[at]], installer) : [shared]
-        // A failure quotes scratch paths and ids, which would change the file at every run.
-        cells.push(toCell({ ...verdict, failure: verdict.failure?.split(/: |\n/)[0] }, profile, "T1"))
-      }
+  for (const group of groups) {
+    const report = ({ id, failure }) => progress(`  ${id}: ${failure ?? "passes"}`)
+    for (const { id, failure } of await converseOn(profile, group, installer, report)) {
+      // The rest of a failure quotes scratch paths and ids, which would change the file at every run.
+      cells.push(toCell({ id, failure: failure?.split(/: ["{]|\n/)[0] }, profile, "T1"))
     }
   }
-  return buildMatrix(supportedHosts, cells, before)
+  const earlier = readRecord()[key]
+  const matrix = buildMatrix(supportedHosts, cells, earlier)
+  const listCells = ({ id }) => (id === profile.id ? matrix : earlier).cells.filter(({ host }) => host === id)
+  save({ [key]: { ...matrix, cells: supportedHosts.flatMap(listCells) } })
 }
 
-function sideBySide() {
-  const word = (matrix, id, host) => (findCell(matrix, id, host).status === "pass" ? "pass" : "FAIL")
-  const count = (matrix, host) => matrix.cells.filter((cell) => cell.host === host && cell.status === "pass").length
-  const { hosts } = withOcp
-  const lastPass = (id) => hosts.map((host) => findCell(withOcp, id, host.id).lastPass).sort()
-  return table(
-    ["Plugin", "Tier", ...hosts.map(({ id, version }) => `${id} ${version}`), "Last pass on all"],
-    [
-      ...groups
-        .flat()
-        .map(({ id }) => [
-          id,
-          "T1",
-          ...hosts.map((host) => `${word(bare, id, host.id)} / ${word(withOcp, id, host.id)}`),
-          lastPass(id).includes(undefined) ? "never" : lastPass(id)[0],
-        ]),
-      ["Passes, bare / with OCP", "", ...hosts.map(({ id }) => `${count(bare, id)} / ${count(withOcp, id)}`), ""],
-    ],
-  )
+function save(results) {
+  writeFileSync(RECORD, `${JSON.stringify({ ...readRecord(), ...results }, null, 2)}\n`)
+  for (const page of PAGES) writeFileSync(page, fillSections(readFileSync(page, "utf8"), readRecord()))
 }
