@@ -61,12 +61,12 @@ test("edits to a history reach the request, with each call beside its result", a
   expect(before[1].content[0].input.path).toBe("src/0.ts")
 })
 
-test("a plugin's own `task` keeps its arguments, and one tool of any schema style is advertised and checked", async () => {
+test("a plugin's own `task` keeps its arguments, and one tool of any schema style is advertised", async () => {
   const execute = async (args) => JSON.stringify(args)
   const seen = []
   const { tools, callbacks, close } = await adapt({
     tool: {
-      task: { description: "", args: { agent: z.string().refine((name) => name !== "bad", "no such agent") }, execute },
+      task: { description: "", args: { agent: z.string() }, execute },
       old: { description: "", args: { n: z3.number().describe("A number").default(3) }, execute },
       plain: { description: "", args: { s: { type: "string" } }, execute },
     },
@@ -79,9 +79,7 @@ test("a plugin's own `task` keeps its arguments, and one tool of any schema styl
   expect(seen).toEqual([["task", { agent: "a" }]])
   expect(call.input).toEqual({ agent: "a" })
   expect(tools.task.options).toEqual({ codemode: false, permission: "subagent" })
-  await expect(tools.task.execute({ agent: "bad" }, {})).rejects.toThrow("invalid agent: no such agent")
   expect(tools.old.input).toMatchObject({ properties: { n: { description: "A number" } }, required: [] })
-  expect(await tools.old.execute({}, {})).toEqual({ content: '{"n":3}' })
   expect(tools.plain.input).toEqual({ type: "object", properties: { s: { type: "string" } }, required: ["s"] })
 })
 

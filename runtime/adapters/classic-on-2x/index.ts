@@ -5,6 +5,7 @@ import { mergeHooks } from "../../plugin/merge-hooks.ts"
 import { swallow } from "../../report/trace.ts"
 import { type AdapterContext, createAdapterContext, type Peer } from "./context.ts"
 import { serveCallHooks } from "./hooks/calls.ts"
+import { serveTodos } from "./hooks/todos.ts"
 import { createPluginInput } from "./input.ts"
 import { listPackages, moveIfUnlisted, startPlugin } from "./start.ts"
 
@@ -12,7 +13,6 @@ const REQUEST_HOOKS = [
   "experimental.chat.system.transform",
   "experimental.session.compacting",
   "experimental.provider.small_model",
-  "tool.definition",
   "chat.params",
   "chat.headers",
 ] as const
@@ -51,6 +51,10 @@ async function serve(adapter: AdapterContext & Peer, started: Hooks[]): Promise<
   await part("config", hooks.config, async () => (await import("./config/index.ts")).serveConfig(adapter))
   // After the config, in whose hook some plugins settle their tools.
   await part("tool", hooks.tool, async () => (await import("./hooks/tools.ts")).serveTools(adapter))
+  await part("to-do tool", true, () => serveTodos(adapter))
+  await part("tool.definition", hooks["tool.definition"], async () =>
+    (await import("./hooks/definitions.ts")).serveDefinitions(adapter),
+  )
   for (const each of started) {
     await part("auth", each.auth ?? each.provider, async () =>
       (await import("./auth/index.ts")).serveAuth(adapter, each),

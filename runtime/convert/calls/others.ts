@@ -1,5 +1,6 @@
 // The built-in tools whose results on 2.x are close to those on 1.x.
 
+import { formatTodos } from "../../tools/todo-tool.ts"
 import { list, text } from "../../util/plain.ts"
 import { toClassicTodos } from "../todos.ts"
 import { toTitle, type Viewer } from "./view.ts"
@@ -50,9 +51,10 @@ export const question: Viewer = {
 export const todowrite: Viewer = {
   show({ text: own, metadata }) {
     const todos = toClassicTodos(metadata)
+    const { title, output } = formatTodos(todos)
     return {
-      title: `${todos.filter(({ status }) => status !== "completed").length} todos`,
-      output: own.replace(/^Todos (?:cleared|updated: .*)/, () => JSON.stringify(todos, null, 2)),
+      title,
+      output: own.replace(/^Todos (?:cleared|updated: .*)/, () => output),
       metadata: { ...metadata, todos },
     }
   },

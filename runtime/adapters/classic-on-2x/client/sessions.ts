@@ -2,13 +2,13 @@ import type { Session } from "@opencode-ai/sdk/v2"
 import { type ClassicMessage, toClassicMessages } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
-import { toClassicTodos } from "../../../convert/todos.ts"
 import type { Context, SessionInfo, StoredMessage } from "../../../opencode2/context.ts"
 import { callServer } from "../../../opencode2/server.ts"
 import { count, type Fields, json, text } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { toSessionRules } from "../config/rules.ts"
 import type { AdapterContext } from "../context.ts"
+import { findTodos, offerTodos } from "../hooks/todos.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { createRefusal, type Input } from "./routes.ts"
 
@@ -87,15 +87,8 @@ export const SESSIONS = {
   },
 
   async "GET /session/{id}/todo"(adapter: AdapterContext, { id }: Input) {
-    const stored = await readStored(adapter, id)
-    const lists = stored
-      .flatMap((item) => (item.type === "assistant" ? item.content : []))
-      .flatMap((call) =>
-        call.type === "tool" && call.name === "todowrite" && call.state.status === "completed"
-          ? [call.state.input]
-          : [],
-      )
-    return toClassicTodos(lists.at(-1) ?? {})
+    await offerTodos(adapter)
+    return findTodos(await readStored(adapter, id))
   },
 
   async "POST /session/{id}/permissions/{permissionID}"({ context }: AdapterContext, { id, path, body }: Input) {

@@ -1,3 +1,4 @@
+import path from "node:path"
 import { toClassicAction } from "../../../convert/permissions.ts"
 import type { CallHook, CallHooks } from "../../../guards/call-hooks.ts"
 import { withEquivalents } from "../../../guards/extra-tools.ts"
@@ -6,7 +7,7 @@ import type { Effect, ToolHooks } from "../../../opencode2/context.ts"
 import { buildEnvironment } from "../../../process/per-project/environment.ts"
 import { getProject } from "../../../process/project-cwd.ts"
 import { shared } from "../../../process/shared-state.ts"
-import { fields, isRecord, textFields } from "../../../util/plain.ts"
+import { fields, isRecord, merged, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { serveScriptFetch } from "../workarounds/script-fetch.ts"
 import { noteResults } from "./result-notes.ts"
@@ -27,13 +28,15 @@ export async function serveCallHooks(adapter: AdapterContext): Promise<void> {
 /** On OpenCode 1.x a command gets `process.env` as the plugins have left it, and then what `shell.env` adds. */
 async function serveShellEnv(adapter: AdapterContext): Promise<void> {
   const seen = shared("v2.shells.1", () => new WeakSet<object>())
+  const findCaller =
+    adapter.hooks["shell.env"] && (await (await import("../workarounds/shell-callers.ts")).trackShellCallers(adapter))
   await adapter.context.shell.hook("create.before", async (shell) => {
     // Only the first plugin does this, or it would undo the hooks that have run.
     if (!seen.has(shell)) shell.env = buildEnvironment(getProject(adapter.directory), shell.env)
     seen.add(shell)
-    if (!adapter.hooks["shell.env"]) return
+    if (!findCaller) return
     const output = { env: {} }
-    await adapter.fire("shell.env", { cwd: shell.cwd }, output)
+    await adapter.fire("shell.env", { cwd: path.resolve(adapter.directory, shell.cwd), ...findCaller(shell) }, output)
     shell.env = { ...shell.env, ...textFields(output.env) }
   })
 }
@@ -52,7 +55,8 @@ async function runBefore(
   { toolNames }: AdapterContext,
   call: ToolHooks["execute.before"],
 ): Promise<void> {
-  const output = { args: toolNames.classicArgs(call.tool, call.input) }
+  // The host freezes the lists and records in a call, which classic plugins edit in place.
+  const output = { args: merged(toolNames.classicArgs(call.tool, call.input)) }
   await hook({ tool: toolNames.classicName(call.tool), sessionID: call.sessionID, callID: call.id }, output)
   if (isRecord(call.input)) call.input = toolNames.hostArgs(call.tool, fields(output.args))
 }

@@ -4,8 +4,7 @@ import { readModelRef } from "../../../convert/models.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest, InSession, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
-import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
-import { amount, fields, isZod, json, text, textFields, texts } from "../../../util/plain.ts"
+import { amount, fields, json, text, textFields, texts } from "../../../util/plain.ts"
 import type { AdapterContext, HookArguments } from "../context.ts"
 import { createModelFinder } from "../shapes/models.ts"
 import { readSelection } from "../shapes/sessions.ts"
@@ -19,7 +18,6 @@ export async function serveRequestHooks(adapter: AdapterContext): Promise<void> 
   for (const name of ["context", "compaction", "generate", "title"] as const) {
     if (hooks["experimental.chat.system.transform"]) await hook(name, (request) => transformSystem(adapter, request))
     if (hooks["chat.params"]) await hook(name, (request) => runChatParams(adapter, request))
-    if (hooks["tool.definition"] && name !== "title") await hook(name, (request) => defineTools(adapter, request))
   }
   if (hooks["chat.headers"]) await hook("model.request", (call) => runChatHeaders(adapter, call))
   if (hooks["experimental.session.compacting"]) await hook("compaction", (request) => compacting(adapter, request))
@@ -83,18 +81,6 @@ async function createChatInput(
   // The types promise `provider.info`, and the classic hosts pass the provider itself.
   const message = createUserInfo(sessionID, messageID, Date.now(), call)
   return { sessionID, agent, model, provider: { ...provider, info: provider }, message }
-}
-
-async function defineTools({ toolNames, fire }: AdapterContext, request: AgentRequest): Promise<void> {
-  for (const [name, tool] of Object.entries(request.tools)) {
-    const parameters = renameSchemaKeys(tool.input, (keys) => toolNames.classicArgs(name, keys))
-    const output = { description: tool.description, parameters, jsonSchema: undefined }
-    await fire("tool.definition", { toolID: toolNames.classicName(name) }, output)
-    tool.description = text(output.description) ?? tool.description
-    let schema = fields(output.jsonSchema ?? output.parameters)
-    if (isZod(schema)) schema = (await import("./tool-schema.ts")).fromZod(schema)
-    if (schema.type === "object") tool.input = renameSchemaKeys(schema, (keys) => toolNames.hostArgs(name, keys))
-  }
 }
 
 /** The host adds its own instructions last and insists on its own template, so `prompt` joins them. */

@@ -5,11 +5,14 @@ import type { Tool, ToolContext, ToolResult } from "../../../opencode2/context.t
 import { toolID } from "../../../opencode2/names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
 import { swallow } from "../../../report/trace.ts"
-import { createToolNames } from "../../../tools/names.ts"
-import { fields, json } from "../../../util/plain.ts"
+import { CLASSIC_TOOLS, createToolNames } from "../../../tools/names.ts"
+import { type Fields, fields, json, merged } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
+import { createModelFinder } from "../shapes/models.ts"
+import { readSelection } from "../shapes/sessions.ts"
+import { findTopics } from "../shapes/source.ts"
 import { keepTools } from "../workarounds/taken-names.ts"
-import { createParser, toSchema } from "./tool-schema.ts"
+import { toSchema, withoutValidation } from "./tool-schema.ts"
 
 /** Adds the plugin's tools under their own names, for the model to call directly. */
 export async function serveTools(adapter: AdapterContext & Peer): Promise<void> {
@@ -31,22 +34,44 @@ export async function serveTools(adapter: AdapterContext & Peer): Promise<void> 
     }
   })
   await keepTools(adapter, tools)
+  if (tools.some(({ name }) => name === CLASSIC_TOOLS.subagent))
+    await (await import("./definitions.ts")).listSubagents(adapter)
 }
 
 function toTool(adapter: AdapterContext, name: string, definition: ToolDefinition): Tool {
   if (name === "execute") throw new Error("the host keeps that name for itself")
-  const shape = fields(definition.args)
-  const parse = createParser(name, shape)
   return {
     name,
     description: String(definition.description ?? ""),
-    input: toSchema(shape),
+    input: withoutValidation(toSchema(fields(definition.args))),
     options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : toV2Action(name) },
-    execute: (input, call) =>
-      adapter.run(async () =>
-        toResult(await definition.execute(await parse(fields(input)), createContext(adapter, call))),
-      ),
+    async execute(input, call) {
+      const context = Object.defineProperties(
+        createContext(adapter, call),
+        Object.getOwnPropertyDescriptors(await readUnlisted(adapter, call)),
+      )
+      return adapter.run(async () => toResult(await definition.execute(merged(fields(input)) as never, context)))
+    },
   }
+}
+
+/**
+ * OpenCode 1.x also gives a tool the conversation before this step, and the model. Reading those takes milliseconds, so
+ * only a plugin whose code names them gets them.
+ */
+async function readUnlisted(adapter: AdapterContext, { sessionID, messageID }: ToolContext): Promise<Fields> {
+  const topics = await adapter.once(findTopics)
+  if (!topics.has("messages") && !topics.has("extra")) return {}
+  const selection = await readSelection(adapter, sessionID)
+  const { model } = await adapter.once(createModelFinder)(selection.model)
+  const extra = { model, bypassAgentCheck: false }
+  if (!topics.has("messages")) return { extra }
+  const stored = await adapter.context.session.context({ sessionID })
+  const earlier = stored.filter(({ id }) => id !== messageID)
+  const { toClassicMessages } = await import("../../../convert/messages.ts")
+  let messages: unknown
+  const convert = (): unknown => (messages ??= toClassicMessages(adapter, sessionID, earlier, selection))
+  return Object.defineProperty({ extra }, "messages", { get: convert, enumerable: true })
 }
 
 function createContext(
@@ -84,5 +109,8 @@ function toResult(result: ClassicResult | undefined): ToolResult {
   if (typeof result !== "object" || result === null) return { content: String(result ?? "") }
   const { title, output, metadata, attachments } = result
   const text = typeof output === "string" ? output : JSON.stringify(output ?? result)
-  return { content: toContent({ output: text, attachments }), metadata: json({ ...metadata, title }) }
+  // The host cuts a long result short only if it has no `truncated`, and OpenCode 1.x always does.
+  const { truncated: _truncated, title: own, ...rest } = fields(metadata)
+  const ocp = own === undefined ? undefined : { set: { title: own } }
+  return { content: toContent({ output: text, attachments }), metadata: json({ ...rest, title, ocp }) }
 }

@@ -1,8 +1,5 @@
-import type * as SchemaModule from "effect/Schema"
 import type { Context } from "../../../../opencode2/context.ts"
-import { covers } from "../../../../opencode2/names.ts"
 import { renameSchemaKeys } from "../../../../tools/schema-keys.ts"
-import { followReference } from "../../../../tools/schema-references.ts"
 import { type Fields, fields, isZod } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import type { Routes } from "../routes.ts"
@@ -42,41 +39,26 @@ function isOffered(id: string, provider: string, model: string): boolean {
 }
 
 async function describeTool(adapter: AdapterContext, id: string, tool: HostTool): Promise<Fields> {
-  const schema = renameSchemaKeys(await toJsonSchema(tool.input), (keys) =>
+  const { describeSubagents, runDefinitionHooks } = await import("../../hooks/definitions.ts")
+  const own = renameSchemaKeys(await toJsonSchema(adapter, tool.input), (keys) =>
     adapter.toolNames.classicArgs(tool.id, keys),
   )
-  const output = { description: tool.description, parameters: schema, jsonSchema: undefined }
-  for (const peer of adapter.peers) await peer.fire("tool.definition", { toolID: id }, output)
-  const description = [output.description, ...(id === "task" ? await listSubagents(adapter) : [])].join("\n")
-  const parameters = await toJsonSchema(output.jsonSchema ?? output.parameters)
-  return { id, description, parameters: { $schema: "https://json-schema.org/draft/2020-12/schema", ...parameters } }
-}
-
-/** The host's own tools have Effect schemas. The name is a variable so that the host's copy of Effect is used. */
-async function toJsonSchema(schema: unknown, effect = "effect/Schema"): Promise<Fields> {
-  if (isZod(schema)) return (await import("../../hooks/tool-schema.ts")).fromZod(schema)
-  if (!(Object(schema) as Fields).ast) return fields(schema)
-  const { toJsonSchemaDocument }: typeof SchemaModule = await import(effect)
-  const { schema: converted, definitions: $defs } = toJsonSchemaDocument(schema as SchemaModule.Top)
-  const { additionalProperties: _open, ...rest } = converted
-  // OpenCode 1.x writes each definition out in place. That has no end for one that refers to itself.
-  const inline = (_key: string, value: unknown): unknown => followReference({ $defs }, fields(value).$ref) ?? value
-  try {
-    return JSON.parse(JSON.stringify(rest, inline))
-  } catch {
-    return { ...rest, $defs }
+  const { description, input } = await runDefinitionHooks(adapter, adapter.peers, id, {
+    description: tool.description,
+    input: own,
+  })
+  return {
+    id,
+    description: description + (id === "task" ? await describeSubagents(adapter) : ""),
+    parameters: { $schema: "https://json-schema.org/draft/2020-12/schema", ...input },
   }
 }
 
-/** The end of the description of `task`, from which plugins read the agents that the default agent may call. */
-async function listSubagents({ context }: AdapterContext): Promise<string[]> {
-  const { data: agents } = await context.agent.list()
-  const rules = agents.find(({ mode, hidden }) => mode !== "subagent" && !hidden)?.permissions ?? []
-  const isDenied = (id: string): boolean =>
-    rules.findLast(({ action, resource }) => covers(action, "subagent") && covers(resource, id))?.effect === "deny"
-  const lines = agents
-    .filter(({ id, mode }) => mode !== "primary" && !isDenied(id))
-    .sort((one, other) => one.id.localeCompare(other.id))
-    .map(({ id, description = "" }) => `- ${id}: ${description}`)
-  return ["Available agent types and the tools they have access to:", ...lines]
+/** The host's own tools have Effect schemas. */
+async function toJsonSchema(adapter: AdapterContext, schema: unknown): Promise<Fields> {
+  if (isZod(schema)) return (await import("../../hooks/tool-schema.ts")).fromZod(schema)
+  if (!(Object(schema) as Fields).ast) return fields(schema)
+  const schemas = await adapter.once((await import("../../hooks/effect-schema.ts")).loadSchemas)
+  const { additionalProperties: _open, ...rest } = schemas.fromParameters(schema, {})
+  return rest
 }
