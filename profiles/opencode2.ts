@@ -22,7 +22,7 @@ export const opencode2: HostProfile & { apiLevel: string } = {
   config: { ...family.config, tuiFiles: undefined, lastListWins: false, ignoredSpecs: [] },
   cache: { folder: "npm", layout: "numbered", secondTree: false },
   capabilities: { ...family.capabilities, effectV2: false, localToolScan: false },
-  hooks: hooksWithout(["experimental.compaction.autocontinue", "experimental.text.complete"]),
+  hooks: hooksWithout([]),
   service: "service.json",
   tools: { subagent: "subagent", shell: "shell", patch: "patch" },
   toolArguments: {

@@ -1,3 +1,4 @@
+import type { UserMessage } from "@opencode-ai/sdk/v2"
 import type { Fields } from "../util/plain.ts"
 
 /**
@@ -9,10 +10,14 @@ export interface Additions {
   /** The synthetic parts around the user's text. */
   before?: string[]
   after?: string[]
+  /** Those parts and the ones that make up the user's text, in order, as a plugin left them. */
+  layout?: { id?: string; length: number; metadata?: Fields }[]
   /** No user wrote the text itself. */
   synthetic?: boolean
   /** A plugin sent it without choosing its id. */
   unnamed?: boolean
+  /** What a plugin's prompt said of itself. */
+  info?: Partial<Pick<UserMessage, "agent" | "model" | "tools" | "format">>
   /** Joins the system prompt while this is the latest prompt. */
   system?: string
 }

@@ -1,4 +1,4 @@
-import type { ApiError, AssistantMessage, MessageAbortedError, UnknownError } from "@opencode-ai/sdk/v2"
+import type { ApiError, AssistantMessage } from "@opencode-ai/sdk/v2"
 import type { Failure } from "../opencode2/context.ts"
 
 export function toV2Error({ name, data }: NonNullable<AssistantMessage["error"]>): Failure {
@@ -6,10 +6,14 @@ export function toV2Error({ name, data }: NonNullable<AssistantMessage["error"]>
   return { type: name === "MessageAbortedError" ? "aborted" : name, message, status }
 }
 
-export function toClassicError({ type, message, status }: Failure): MessageAbortedError | UnknownError | ApiError {
+export function toClassicError({ type, message, status, response }: Failure): NonNullable<AssistantMessage["error"]> {
   if (type === "aborted") return { name: "MessageAbortedError", data: { message } }
   if (!status) return { name: "UnknownError", data: { message } }
-  return { name: "APIError", data: { message, statusCode: status, isRetryable: status === 429 || status >= 500 } }
+  const isRetryable = status === 429 || status >= 500
+  return {
+    name: "APIError",
+    data: { message, statusCode: status, isRetryable, ...(response && { responseBody: response.body }) },
+  }
 }
 
 /** A classic host keeps only the text of a failed call. */

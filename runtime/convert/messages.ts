@@ -1,13 +1,19 @@
 // The messages that the hosts store for a session.
 
+import path from "node:path"
 import type * as Classic from "@opencode-ai/sdk/v2"
 import type * as V2 from "../opencode2/context.ts"
+import { CLASSIC_TOOLS } from "../tools/names.ts"
+import type { Fields } from "../util/plain.ts"
+import { readAdditions } from "./additions.ts"
 import { toClassicError, toV2Error } from "./errors.ts"
-import { toClassicModelRef, toV2ModelRef } from "./models.ts"
+import type { Attachment } from "./history/attachments.ts"
+import { getVariant, toClassicModelRef, toV2ModelRef } from "./models.ts"
 import {
   type ClassicNames,
   createFinishPart,
   createPart,
+  createStartPart,
   createUserParts,
   toClassicCall,
   toV2Call,
@@ -36,7 +42,7 @@ export interface Project {
 
 type Stored<Type> = V2.StoredMessage & { type: Type }
 
-export type Step = Omit<Stored<"assistant">, "type" | "content" | "snapshot">
+export type Step = Omit<Stored<"assistant">, "type" | "content">
 
 /** The items of `session.context`: the messages from the last finished compaction on. */
 export function toV2Messages(history: ClassicMessage[], names: V2Names): V2.StoredMessage[] {
@@ -105,10 +111,13 @@ export function toClassicMessages(
     if (item.type === "assistant") {
       const info = createAssistantInfo(project, sessionID, parentID, item)
       messages.push({ info, parts: createAssistantParts(project, info, item) })
-    } else if (item.type === "compaction" && item.status === "completed") {
+    } else if (item.type === "compaction") {
       messages.push(...createCompactionMessages(project, sessionID, item, selection))
+      parentID ||= toRequestID(item.id)
+    } else if (item.type === "shell" && !item.metadata?.background) {
+      messages.push(...createShellMessages(project, sessionID, item, selection))
     } else if (item.type === "user" || item.type === "synthetic") {
-      const info = createUserInfo(sessionID, item.id, item.time.created, selection)
+      const info = createUserInfo(sessionID, item.id, item.time.created, selection, item.metadata)
       messages.push({
         info,
         parts: createUserParts(info, readStoredPrompt(item), item.metadata, item.type === "synthetic"),
@@ -136,8 +145,11 @@ export function createUserInfo(
   id: string,
   created: number,
   { agent, model }: Selection,
+  metadata?: Fields,
 ): Classic.UserMessage {
-  return { id, sessionID, role: "user", time: { created }, agent, model: toClassicModelRef(model) }
+  const { system, info: given } = readAdditions(metadata)
+  const info = { id, sessionID, role: "user" as const, time: { created }, agent, model: toClassicModelRef(model) }
+  return { ...info, ...given, ...(system && { system }) }
 }
 
 export function createAssistantInfo(
@@ -146,11 +158,12 @@ export function createAssistantInfo(
   parentID: string,
   step: Step,
 ): Classic.AssistantMessage {
+  const { created, completed } = step.time
   const info: Classic.AssistantMessage = {
     id: step.id,
     sessionID,
     role: "assistant",
-    time: step.time,
+    time: completed === undefined ? { created } : { created, completed },
     parentID,
     modelID: step.model.id,
     providerID: step.model.providerID,
@@ -158,18 +171,27 @@ export function createAssistantInfo(
     agent: step.agent,
     path: { cwd: directory, root: worktree },
     cost: step.cost ?? 0,
-    tokens: step.tokens ?? toTokens(),
+    tokens: step.tokens ? withTotal(step.tokens) : toTokens(),
   }
-  if (step.finish) info.finish = step.finish
+  if (getVariant(step.model)) info.variant = step.model.variant
+  // On 1.x a finish is the model's word, so a step that broke off has none.
+  if (step.finish && !(step.error && step.finish === "error")) info.finish = step.finish
   if (step.error) info.error = toClassicError(step.error)
   return info
 }
 
-export function readStoredPrompt({ text, ...item }: Omit<Stored<"user">, "id" | "type" | "time">): V2.Prompt {
-  const files = item.files?.map(({ source, mime, data, name }) => ({
-    uri: source.type === "uri" ? source.uri : `data:${mime};base64,${data}`,
-    name,
-    mime,
+function withTotal(tokens: V2.Tokens): Classic.AssistantMessage["tokens"] {
+  const { input, output, reasoning, cache } = tokens
+  return { total: input + output + reasoning + cache.read + cache.write, ...tokens }
+}
+
+export function readStoredPrompt({
+  text,
+  ...item
+}: Omit<Stored<"user">, "id" | "type" | "time">): Omit<V2.Prompt, "files"> & { files?: Attachment[] } {
+  const files = item.files?.map(({ source, ...file }) => ({
+    ...file,
+    uri: source.type === "uri" ? source.uri : `data:${file.mime};base64,${file.data}`,
   }))
   return { text, files, agents: item.agents }
 }
@@ -180,13 +202,38 @@ function createAssistantParts(
   step: Stored<"assistant">,
 ): Classic.Part[] {
   const counts = { text: 0, reasoning: 0 }
-  const time = { start: step.time.created, end: step.time.completed }
   const content = step.content.map((item) =>
     item.type === "tool"
       ? toClassicCall(item, project, info)
-      : createPart(info, item.type, counts[item.type]++, { text: item.text, time }),
+      : createPart(info, item.type, counts[item.type]++, { text: item.text, time: toSpan(info) }),
   )
-  return [createPart(info, "step-start", "", {}), ...content, ...(step.finish ? [createFinishPart(info)] : [])]
+  // A request that the provider refused has started no step.
+  if (info.error && !content.length) return []
+  return [createStartPart(info, step.snapshot?.start), ...content, ...createClosingParts(project, info, step)]
+}
+
+/** The time of a text. 2.x keeps only that of its step. */
+export function toSpan({ time }: Classic.AssistantMessage): Classic.ReasoningPart["time"] {
+  return time.completed === undefined ? { start: time.created } : { start: time.created, end: time.completed }
+}
+
+/** The parts that follow a step's content: its usage, and the files that it changed. */
+export function createClosingParts(
+  { worktree }: Project,
+  info: Classic.AssistantMessage,
+  { snapshot }: Pick<Step, "snapshot">,
+): Classic.Part[] {
+  const { start: hash, end, files = [] } = snapshot ?? {}
+  const changed = files.map((file) => path.join(worktree, file))
+  return [
+    ...(info.finish ? [createFinishPart(info, end)] : []),
+    ...(hash && changed.length ? [createPart(info, "patch", "", { hash, files: changed })] : []),
+  ]
+}
+
+/** Where 2.x stores one item and 1.x a request with its answer, the answer has the item's id, and this sorts before it. */
+export function toRequestID(id: string): string {
+  return `${id.slice(0, -1)}-`
 }
 
 /** A classic host stores a compaction as a request and the summary that answers it. */
@@ -194,15 +241,52 @@ export function createCompactionMessages(
   project: Project,
   sessionID: string,
   compaction: Stored<"compaction">,
-  { agent, model }: Selection,
+  selection: Selection,
 ): [ClassicMessage, ClassicMessage] {
   const { id, time, reason } = compaction
-  const summary = "summary" in compaction ? compaction.summary : ""
-  const request = createUserInfo(sessionID, `${id.slice(0, -1)}-`, time.created, { agent, model })
-  const step = { id, time: { completed: time.created, ...time }, agent: "compaction", model, finish: "stop" as const }
+  const request = createUserInfo(sessionID, toRequestID(id), time.created, selection)
+  const step: Stored<"assistant"> = {
+    id,
+    time,
+    type: "assistant",
+    agent: "compaction",
+    model: selection.model,
+    content: "summary" in compaction ? [{ type: "text", text: compaction.summary }] : [],
+  }
+  if (compaction.status !== "running") {
+    const { cost, tokens } = compaction
+    const outcome =
+      compaction.status === "failed"
+        ? { error: compaction.error }
+        : { finish: "stop", model: compaction.model ?? step.model }
+    Object.assign(step, outcome, { cost, tokens, time: { completed: time.created, ...time } })
+  }
   const answer = { ...createAssistantInfo(project, sessionID, request.id, step), summary: true }
   return [
     { info: request, parts: [createPart(request, "compaction", "", { auto: reason === "auto" })] },
-    { info: answer, parts: [createPart(answer, "text", 0, { text: summary })] },
+    { info: answer, parts: createAssistantParts(project, answer, step) },
+  ]
+}
+
+/** A classic host stores a command that the user ran as a request and a call of its shell tool. */
+export function createShellMessages(
+  project: Project,
+  sessionID: string,
+  shell: Pick<Stored<"shell">, "id" | "time" | "shellID" | "command" | "output">,
+  selection: Selection,
+): [ClassicMessage, ClassicMessage] {
+  const { id, time, shellID: callID, command } = shell
+  const request = createUserInfo(sessionID, toRequestID(id), time.created, selection)
+  const note = createPart(request, "text", 0, { text: "The following tool was executed by the user", synthetic: true })
+  const { agent, model } = selection
+  const answer = createAssistantInfo(project, sessionID, request.id, { id, time, agent, model })
+  const [input, output, start] = [{ command }, shell.output?.output ?? "", time.created]
+  const state: Classic.ToolState =
+    time.completed === undefined
+      ? { status: "running", input, time: { start } }
+      : { status: "completed", input, time: { start, end: time.completed }, title: "", metadata: { output }, output }
+  return [
+    { info: request, parts: [note] },
+    { info: answer, parts: [createPart(answer, "tool", callID, { callID, tool: CLASSIC_TOOLS.shell, state })] },
   ]
 }

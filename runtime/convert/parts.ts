@@ -8,6 +8,8 @@ import { readAdditions } from "./additions.ts"
 import { type CallNames, nameCall, showProgress, showResult } from "./calls/index.ts"
 import type { Place } from "./calls/view.ts"
 import { toToolFailure } from "./errors.ts"
+import { type Attachment, holdsText, toFileFields, toReadNote, toReadOutput } from "./history/attachments.ts"
+import { GAP } from "./prompts.ts"
 import { toAttachments, toContent } from "./results.ts"
 
 /** How a call on 2.x is named and what its arguments are on 1.x, and the way back. */
@@ -59,28 +61,88 @@ export function createUserParts(
   metadata?: Fields,
   synthetic = false,
 ): Classic.Part[] {
-  const { before = [], after = [], ...added } = readAdditions(metadata)
-  const own = { text: prompt.text, ...((synthetic || added.synthetic) && { synthetic: true }) }
-  const hidden = (text: string): typeof own => ({ text, synthetic: true })
+  const { before, own, after } = createUserTexts(info, prompt.text, metadata, synthetic)
   return [
-    ...[...before.map(hidden), own, ...after.map(hidden)].map((rest, index) => createPart(info, "text", index, rest)),
-    ...(prompt.files ?? []).map((file, index) => createPart(info, "file", index, toClassicFile(file))),
-    ...(prompt.agents ?? []).map(({ name }, index) => createPart(info, "agent", index, { name })),
+    ...before,
+    ...own,
+    ...(prompt.files ?? []).flatMap((file, index) => {
+      const { note, text, part } = createAttachmentParts(info, file, index)
+      return [note ?? [], text ?? [], part].flat()
+    }),
+    ...createAgentParts(info, prompt),
+    ...after,
   ]
 }
 
-export function createFinishPart(info: Classic.AssistantMessage): Classic.StepFinishPart {
+/** The one text of a 2.x prompt as the parts that it was joined from, and the synthetic ones around it. */
+export function createUserTexts(
+  info: MessageIDs,
+  text: string,
+  metadata?: Fields,
+  isSynthetic = false,
+): Record<"before" | "own" | "after", Classic.TextPart[]> {
+  const { before = [], after = [], layout = [], synthetic = isSynthetic } = readAdditions(metadata)
+  const pieces = split(text, layout.slice(before.length, layout.length - after.length))
+  const own = pieces ?? [text]
+  const kept = pieces ? [...layout] : []
+  const toParts = (texts: string[], key: string, isHidden: boolean): Classic.TextPart[] =>
+    texts.map((words, index) => {
+      const { id, metadata } = kept.shift() ?? {}
+      const part = createPart(info, "text", `${key}${index}`, { text: words })
+      return { ...part, ...(id && { id }), ...(isHidden && { synthetic: true }), ...(metadata && { metadata }) }
+    })
+  return {
+    before: toParts(before, "before", true),
+    own: toParts(own, "", synthetic),
+    after: toParts(after, "after", true),
+  }
+}
+
+/** Undefined if a 2.x plugin has edited the text since it was joined. */
+function split(text: string, layout: { length: number }[]): string[] | undefined {
+  let start = 0
+  const pieces = layout.map(({ length }) => {
+    const piece = text.slice(start, start + length)
+    start += length + GAP.length
+    return piece
+  })
+  return pieces.length && pieces.join(GAP) === text ? pieces : undefined
+}
+
+/** `content` is the file's text, where that is not what the host has stored. */
+export function createAttachmentParts(
+  info: MessageIDs,
+  file: Attachment,
+  index: number,
+  content?: string,
+): { note?: Classic.TextPart; text?: Classic.TextPart; part: Classic.FilePart } {
+  const part = createPart(info, "file", index, toFileFields(file))
+  if (file.data === undefined) return { part }
+  const hidden = (key: string, text: string | undefined): Classic.TextPart | undefined =>
+    text === undefined ? undefined : createPart(info, "text", `${key}${index}`, { text, synthetic: true })
+  const read = holdsText(file) ? toReadOutput(file, content ?? Buffer.from(file.data, "base64").toString()) : undefined
+  return { note: hidden("read", toReadNote(file)), text: hidden("attached", read), part }
+}
+
+export function createAgentParts(info: MessageIDs, { agents = [] }: Pick<V2.Prompt, "agents">): Classic.AgentPart[] {
+  return agents.map(({ name, mention }, index) => {
+    const source = mention && { value: mention.text, start: mention.start, end: mention.end }
+    return createPart(info, "agent", index, { name, ...(source && { source }) })
+  })
+}
+
+export function createStartPart(info: MessageIDs, snapshot?: string): Classic.StepStartPart {
+  return createPart(info, "step-start", "", snapshot ? { snapshot } : {})
+}
+
+export function createFinishPart(info: Classic.AssistantMessage, snapshot?: string): Classic.StepFinishPart {
   const { finish: reason = "", cost, tokens } = info
-  return createPart(info, "step-finish", "", { reason, cost, tokens })
+  return createPart(info, "step-finish", "", { reason, cost, tokens, ...(snapshot && { snapshot }) })
 }
 
 export function toV2File({ url: uri, mime, filename: name }: FileFields): V2.StoredFile {
   if (!uri.startsWith("data:")) return { data: "", mime, name, source: { type: "uri", uri } }
   return { data: uri.slice(uri.indexOf(",") + 1), mime, name, source: { type: "inline" } }
-}
-
-export function toClassicFile({ uri, name, mime }: { uri: string; name?: string; mime?: string }): FileFields {
-  return { url: uri, filename: name, mime: mime ?? /^data:([^,;]+)/.exec(uri)?.[1] ?? "text/plain" }
 }
 
 /** A file in a model request. */

@@ -2,7 +2,8 @@
 
 import type { AgentPartInput, FilePartInput, Part, TextPart, TextPartInput } from "@opencode-ai/sdk"
 import type { Prompt } from "../opencode2/context.ts"
-import { type Fields, text } from "../util/plain.ts"
+import { type Fields, isRecord, json, text } from "../util/plain.ts"
+import type { Additions } from "./additions.ts"
 
 export type PartInput = TextPartInput | FilePartInput | AgentPartInput
 
@@ -45,11 +46,27 @@ export function isTyped(part: Part): part is TextPart {
 export const GAP = "\n\n"
 
 /** The text parts that are meant for the model. A subtask becomes a request for that agent. */
-export function listSpoken(parts: Fields[]): { text: string; synthetic: boolean }[] {
+export function listSpoken(parts: Fields[]): { text: string; synthetic: boolean; part: Fields }[] {
   return parts.flatMap((part) => {
     const words = text(part.type === "text" ? part.text : part.type === "subtask" ? part.prompt : undefined)
-    return words && !part.ignored ? [{ text: words, synthetic: part.synthetic === true }] : []
+    return words && !part.ignored ? [{ text: words, synthetic: part.synthetic === true, part }] : []
   })
+}
+
+/** The texts among classic parts as the one text of a 2.x prompt, and what it takes to tell them apart again. */
+export function toPromptText(parts: Fields[]): { text: string; additions: Additions } {
+  const spoken = listSpoken(parts)
+  const first = spoken.findIndex(({ synthetic }) => !synthetic)
+  const shown = first < 0 ? spoken : spoken.filter(({ synthetic }) => !synthetic)
+  const [before = [], after = []] =
+    first < 0 ? [] : [spoken.slice(0, first), spoken.slice(first).filter(({ synthetic }) => synthetic)]
+  const layout = [...before, ...shown, ...after].map(({ text: { length }, part: { id, metadata } }) => ({
+    length,
+    ...(text(id) && { id: String(id) }),
+    ...(isRecord(metadata) && { metadata: json(metadata) }),
+  }))
+  const around = { before: before.map((each) => each.text), after: after.map((each) => each.text) }
+  return { text: joinTexts(shown), additions: { format: 1, layout, ...(first < 0 ? { synthetic: true } : around) } }
 }
 
 export function joinTexts(parts: { text: string }[]): string {

@@ -31,16 +31,20 @@ test("a whole login: a code, the loader's fetch, renewed tokens across a restart
   const ask = (model = "acme/m") => host.run("hi", { args: ["--model", model] })
 
   expect((await ask()).code).toBe(1)
-  const login = await box.spawn([host.profile.id, "auth", "login", "acme"], { terminal: true })
-  for (const [words, keys] of [
-    ["Acme account", "\r"],
-    ["Team", "blue\r"],
-    ["Paste the authorization code", "right\r"],
-  ]) {
-    await login.waitFor(words)
-    await login.write(keys)
+  async function logIn(code) {
+    const login = await box.spawn([host.profile.id, "auth", "login", "acme"], { terminal: true })
+    for (const [words, keys] of [
+      ["Acme account", "\r"],
+      ["Team", "blue\r"],
+      ["Paste the authorization code", `${code}\r`],
+    ]) {
+      await login.waitFor(words)
+      await login.write(keys)
+    }
+    return login.done
   }
-  expect(await login.done).toMatchObject({ code: 0, output: expect.stringContaining("authorize?team=blue") })
+  expect(await logIn("wrong")).toMatchObject({ code: 1, output: expect.stringContaining("that the login failed") })
+  expect(await logIn("right")).toMatchObject({ code: 0, output: expect.stringContaining("authorize?team=blue") })
 
   expect((await ask()).stdout).toContain("rewritten")
   expect(seen(box, "loaded")).toEqual([{ type: "oauth", account: "blue" }])

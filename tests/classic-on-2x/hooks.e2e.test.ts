@@ -47,7 +47,7 @@ test("the classic hooks take effect, in OpenCode 1.x's words", async () => {
   expect(answerTo(run, "deploy")).toContain("Permission denied")
   expect(answerTo(run, "secret.txt")).toContain("refused by the guard")
   expect(run.text).not.toContain("SECRET")
-  expect(answerTo(run, "old.txt")).toMatch(/NEW-BODY.*\[from old\.txt\]/)
+  expect(answerTo(run, "old.txt")).toMatch(/NEW-BODY.*\[from old\.txt\]/s)
   expect(answerTo(run, "FROM_PLUGIN")).toMatch(/plugin-env\s*\[checked\]/)
   expect(answerTo(run, "execute")).toContain("no models for scripts")
   expect(seen(box, "before")).toContainEqual({
@@ -82,8 +82,8 @@ test("the classic hooks take effect, in OpenCode 1.x's words", async () => {
   expect(run.headers["x-plugin"]).toBe("build")
   expect(run.requests.find(({ isAgent }) => !isAgent).body.model).toBe("small")
 
-  expect(seen(box, "told")).toEqual(["experimental.text.complete"])
-  expect(run.stderr).toContain("hooks on OpenCode 2.x: its experimental.text.complete hook never runs")
+  expect(run.stdout).toContain("done [signed]")
+  expect(run.stderr).toContain("hooks on OpenCode 2.x: its permission.ask hook")
   expect(run.code).toBe(0)
   await until(() => seen(box, "disposed").length > 0)
 

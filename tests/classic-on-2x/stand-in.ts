@@ -34,6 +34,7 @@ export async function adapt(hooks, { stored = [], events = async function* () {}
     options: {},
     location: { directory, project: { id: "p", directory } },
     tool: domain("tool"),
+    command: domain("command"),
     session: domain("session", { context: async () => stored, get: async ({ sessionID }) => session(sessionID) }),
     event: { subscribe: () => registered.push("event subscribe") && events() },
   }

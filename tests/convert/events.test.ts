@@ -1,7 +1,8 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
+import { createMessageHandlers } from "../../runtime/convert/events/steps.ts"
 import { createEventTranslator } from "../../runtime/convert/events/to-2x.ts"
-import { createMessageHandlers, PLAIN_HANDLERS } from "../../runtime/convert/events/to-classic.ts"
+import { endTurn, PLAIN_HANDLERS } from "../../runtime/convert/events/to-classic.ts"
 import { modelRef, names, project, record, tokens, whole, word, words } from "./support.ts"
 
 const sessionID = "ses"
@@ -43,15 +44,19 @@ function* playTurn(steps) {
   yield ["session.execution.succeeded", { sessionID }]
 }
 
-test("the events of a turn come back as they were, apart from progress", () => {
-  const property = fc.property(fc.array(step, { maxLength: 3 }), (steps) => {
-    const handlers = { ...PLAIN_HANDLERS, ...createMessageHandlers(project, undefined) }
+test("the events of a turn come back as they were, apart from progress", async () => {
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 3 }), async (steps) => {
+    const handlers = {
+      ...PLAIN_HANDLERS,
+      ...createMessageHandlers(project, undefined),
+      "session.execution.succeeded": () => endTurn(sessionID),
+    }
     const back = []
     const translate = createEventTranslator(names, (type, data) => back.push([type, data]))
     const sent = [...playTurn(steps)]
-    for (const [type, data] of sent) handlers[type](data, 1).forEach(translate)
+    for (const [type, data] of sent) (await handlers[type](data, 1)).forEach(translate)
     // A running call on 1.x may have metadata, which 2.x reports as progress.
     expect(back.filter(([type]) => type !== "session.tool.progress")).toEqual(sent)
   })
-  fc.assert(property, { seed: 7 })
+  await fc.assert(property, { seed: 7 })
 })

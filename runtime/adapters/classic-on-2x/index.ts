@@ -11,7 +11,6 @@ import { listPackages, moveIfUnlisted, startPlugin } from "./start.ts"
 
 const REQUEST_HOOKS = [
   "experimental.chat.system.transform",
-  "experimental.session.compacting",
   "experimental.provider.small_model",
   "chat.params",
   "chat.headers",
@@ -64,6 +63,17 @@ async function serve(adapter: AdapterContext & Peer, started: Hooks[]): Promise<
   await part("chat.message", hooks["chat.message"], async () =>
     (await import("./hooks/prompt.ts")).servePrompt(adapter),
   )
+  await part("command.execute.before", hooks["command.execute.before"], async () =>
+    (await import("./hooks/commands.ts")).serveCommandHook(adapter),
+  )
+  await part("text.complete", hooks["experimental.text.complete"], async () =>
+    (await import("./hooks/text.ts")).serveTextComplete(adapter),
+  )
+  await part(
+    "compaction hooks",
+    hooks["experimental.session.compacting"] ?? hooks["experimental.compaction.autocontinue"],
+    async () => (await import("./hooks/compaction.ts")).serveCompaction(adapter),
+  )
   await part("messages.transform", hooks["experimental.chat.messages.transform"], async () =>
     (await import("./hooks/history.ts")).serveHistory(adapter),
   )
@@ -73,10 +83,6 @@ async function serve(adapter: AdapterContext & Peer, started: Hooks[]): Promise<
     async () => (await import("./hooks/request.ts")).serveRequestHooks(adapter),
   )
 
-  if (hooks["command.execute.before"] && !adapter.configChanges?.command) {
-    const message = "its command.execute.before hook runs only for the commands that classic plugins add"
-    plugin.report.note("hook-partial:command.execute.before", message)
-  }
   for (const hook of plugin.host.hooks.missing.filter((name) => hooks[name as keyof Hooks])) {
     const message = `its ${hook} hook never runs, since this host has nothing like it`
     plugin.report.problem(`hook-unsupported:${hook}`, message)

@@ -4,48 +4,26 @@ import type { Message as Info, Part, ToolPart } from "@opencode-ai/sdk/v2"
 import type {
   AgentRequest,
   CallPart,
-  Content,
   MediaPart,
   RequestMessage,
   RequestPart,
-  ResultPart,
   StoredMessage,
 } from "../../opencode2/context.ts"
-import type { Fields } from "../../util/plain.ts"
-import { readAdditions } from "../additions.ts"
-import { type HostCall, nameCall, showProgress, showResult } from "../calls/index.ts"
+import { nameCall, showProgress, showResult } from "../calls/index.ts"
 import {
   type ClassicMessage,
   createAssistantInfo,
+  createClosingParts,
   createCompactionMessages,
   createUserInfo,
   listSelections,
   type Project,
+  toSpan,
 } from "../messages.ts"
-import { createAttachments, createFinishPart, createPart, toClassicMedia } from "../parts.ts"
+import { createAttachments, createPart, createStartPart, toClassicMedia } from "../parts.ts"
 import { toFiles, toOutcomeText } from "../results.ts"
-
-/** Where a classic part came from. It is found again by id, since plugins copy what they edit. */
-export interface Source {
-  id: string
-  part: RequestPart
-  /** For a tool part, which is a call and its result in one. */
-  call?: {
-    /** The name, arguments and result as the plugin was shown them. */
-    tool: string
-    input: Fields
-    output?: string
-    state: Fields
-    /** What the state's title, output and metadata are made from. */
-    host: HostCall
-    messageID: string
-    /** The addresses and types of the result's files. */
-    files?: Content[]
-    result?: ResultPart
-    /** The message that holds the result, which is the call's own for a tool that the provider ran. */
-    holder?: RequestMessage
-  }
-}
+import { toPromptParts } from "./prompt-parts.ts"
+import type { Source } from "./source.ts"
 
 interface Origin {
   message: RequestMessage
@@ -75,7 +53,7 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
   let created = stored[0]?.time.created ?? Date.now()
 
   request.messages.forEach((message, index) => {
-    if (message.role === "tool" || (message.role === "system" && !isNotice(message))) {
+    if (isAside(message) || message.role === "tool" || (message.role === "system" && !isNotice(message))) {
       const paired =
         message.role === "tool" && message.content.every((result) => settle(project, step, result, message))
       if (!paired) history.unseen.push({ message, index })
@@ -89,9 +67,10 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
     if (item?.type === "compaction") {
       const [asked, summary] = createCompactionMessages(project, sessionID, item, selection)
       history.messages.push(asked)
+      parentID ||= asked.info.id
       info = summary.info
     } else if (message.role !== "assistant") {
-      info = createUserInfo(sessionID, id, created, selection)
+      info = createUserInfo(sessionID, id, created, selection, message.metadata)
       if (message.role === "user") parentID = id
     } else {
       const { agent, model } = selection
@@ -105,7 +84,11 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
     const sources: Source[] = []
     if (message.role === "assistant") step = sources
     history.origins.set(id, { message, index })
-    history.messages.push({ info, parts: toParts(project, info, message, item, sources) })
+    const parts =
+      item?.type === "user"
+        ? toPromptParts(info, message.content, item, sources)
+        : toParts(project, info, message, item, sources)
+    history.messages.push({ info, parts })
     for (const source of sources) history.sources.set(source.id, source)
   })
   return history
@@ -116,39 +99,41 @@ export function isNotice({ role, content }: RequestMessage): boolean {
   return role === "system" && content.length > 0 && content.every(({ type }) => type === "text")
 }
 
+/** What OCP adds to a request, and a classic host adds after the plugins have edited its history. */
+export function createAside(text: string): RequestMessage {
+  return { role: "user", content: [{ type: "text", text }], metadata: { ocpAside: true } }
+}
+
+function isAside({ metadata }: RequestMessage): boolean {
+  return metadata?.ocpAside === true
+}
+
 function toParts(
   project: Project,
   info: Info,
   message: RequestMessage,
   item: StoredMessage | undefined,
   sources: Source[],
-) {
-  const { content } = message
-  const isStep = message.role === "assistant"
-  const parts: Part[] = isStep ? [createPart(info, "step-start", "", {})] : []
-  const {
-    synthetic = item?.type === "synthetic" || message.role === "system",
-    before,
-    after,
-  } = readAdditions(message.metadata)
-  let [texts, thoughts] = [0, 0]
-  content.forEach((each, position) => {
+): Part[] {
+  const snapshot = item?.type === "assistant" ? item.snapshot : undefined
+  const parts: Part[] = info.role === "assistant" ? [createStartPart(info, snapshot?.start)] : []
+  const synthetic = item?.type === "synthetic" || message.role === "system"
+  const counts = { text: 0, reasoning: 0, file: 0 }
+  for (const each of message.content) {
     if (each.type === "tool-call") parts.push(toToolPart(project, info, each, item, sources))
     else if (each.type === "text" || each.type === "reasoning") {
-      const made = createPart(info, each.type as "text", each.type === "text" ? texts++ : thoughts++, {
-        text: each.text,
-      })
-      const added = position < (before?.length ?? 0) || position >= content.length - (after?.length ?? 0)
-      if (synthetic || added) made.synthetic = true
+      const made = createPart(info, each.type as "text", counts[each.type]++, { text: each.text })
+      if (synthetic) made.synthetic = true
+      if (info.role === "assistant") made.time = toSpan(info)
       parts.push(made)
       sources.push({ id: made.id, part: each })
     } else if (!settle(project, sources, each, message)) {
-      const made = createPart(info, "file", position, toClassicMedia(each as MediaPart))
+      const made = createPart(info, "file", counts.file++, toClassicMedia(each as MediaPart))
       parts.push(made)
       sources.push({ id: made.id, part: each })
     }
-  })
-  if (isStep && info.role === "assistant" && info.finish) parts.push(createFinishPart(info))
+  }
+  if (info.role === "assistant") parts.push(...createClosingParts(project, info, { snapshot }))
   return parts
 }
 

@@ -8,7 +8,8 @@ import type { ClassicMessage } from "../messages.ts"
 import type { ClassicNames } from "../parts.ts"
 import { GAP } from "../prompts.ts"
 import { toAttachments, toFiles } from "../results.ts"
-import type { History, Source } from "./as-classic.ts"
+import type { History } from "./as-classic.ts"
+import type { Source } from "./source.ts"
 
 const SENT = new Set(["text", "reasoning", "tool", "file"])
 
@@ -37,7 +38,15 @@ export function writeHistory(
     let lastWasNew = false
     for (const part of parts) {
       if (!SENT.has(part.type)) continue
-      const source = sources.get(part.id)
+      let source = sources.get(part.id)
+      if (source?.shown) {
+        if (source.shown.every((each) => isAsShown(parts, each))) {
+          if (source.shown[0]?.id === part.id) content.push(source.part)
+          lastWasNew = false
+          continue
+        }
+        source = undefined
+      }
       const made = part.type === "tool" ? toCall(names, part, source) : toContent(part, source?.part)
       if (part.type === "file" && !source) onFileDropped()
       if (!made) continue
@@ -60,6 +69,10 @@ export function writeHistory(
   }
   catchUp(Number.POSITIVE_INFINITY)
   return written
+}
+
+function isAsShown(parts: Part[], shown: { id: string; text: string }): boolean {
+  return parts.some((part) => part.id === shown.id && part.type === "text" && part.text === shown.text && !part.ignored)
 }
 
 function toContent(part: Part, source: RequestPart | undefined): RequestPart | undefined {

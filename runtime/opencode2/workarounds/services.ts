@@ -44,9 +44,13 @@ export function noteServices(context: Context): void {
   for (const watcher of watchers) watcher()
 }
 
-/** The host's own copy, which it supplies as a module. The name is a variable so that no bundler brings another. */
-export function importEffect(name = "effect/Effect"): Promise<typeof EffectModule> {
+/** A module that the host supplies. It is the host's own copy, so no bundler may see its name in an `import`. */
+export function importFromHost<Module>(name: string): Promise<Module> {
   return import(name)
+}
+
+export function importEffect(): Promise<typeof EffectModule> {
+  return importFromHost("effect/Effect")
 }
 
 /** Calls a method of a service, and runs what it returns. Gives undefined if the host has no such method. */

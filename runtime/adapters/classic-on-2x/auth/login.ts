@@ -6,6 +6,7 @@ import { swallow } from "../../../report/trace.ts"
 import { type Fields, fields, text, textFields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { FIRST_METHOD, findRenewed, saveAuth } from "./credentials.ts"
+import { failLogin } from "./failure.ts"
 
 type Method = AuthHook["methods"][number]
 
@@ -49,7 +50,8 @@ function toRegistration(
     const flow = await method.authorize(prompts.length ? inputs : undefined)
     const shown = { url: text(flow.url) ?? "", instructions: text(flow.instructions) ?? "" }
     if (flow.method === "code") {
-      return { ...shown, mode: "code", callback: (code) => adapter.run(() => finish(flow.callback(code), inputs)) }
+      const callback = (code: string) => adapter.run(async () => finish(flow.callback(code), inputs)).catch(failLogin)
+      return { ...shown, mode: "code", callback }
     }
     const callback = finish(flow.callback(), inputs)
     // The host may give the attempt up before it has looked at this.
@@ -60,7 +62,7 @@ function toRegistration(
   return {
     integrationID,
     method: { type: "oauth", id, label, ...form },
-    authorize: (answer) => adapter.run(() => authorize(answer)),
+    authorize: (answer) => adapter.run(() => authorize(answer)).catch(failLogin),
     // A classic plugin renews its own tokens. This is the host's one offer to store them.
     refresh: (credential) => findRenewed(adapter, integrationID, credential),
   }

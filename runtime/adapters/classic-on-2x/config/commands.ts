@@ -2,12 +2,13 @@ import { execFile } from "node:child_process"
 import { getMessage } from "../../../../profiles/error.ts"
 import type { Selection } from "../../../convert/messages.ts"
 import { parseModel } from "../../../convert/models.ts"
-import { toClassicFile } from "../../../convert/parts.ts"
-import { joinTexts, listSpoken, toPromptAttachments } from "../../../convert/prompts.ts"
+import { joinTexts } from "../../../convert/prompts.ts"
 import type { Command, Prompt } from "../../../opencode2/context.ts"
 import { swallow } from "../../../report/trace.ts"
-import { type Fields, fields, flag, list, records, text } from "../../../util/plain.ts"
+import { defined, type Fields, fields, flag, records, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
+import { isEmpty, runCommandHooks } from "../hooks/commands.ts"
+import { withParts } from "../hooks/prompt.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import type { Edit } from "./read.ts"
 
@@ -34,28 +35,31 @@ async function execute(
   const { session, agent: agents } = adapter.context
   const { sessionID, delivery } = call
   const expanded = await expand(text(config.template) ?? "", call.prompt.text, adapter.directory)
-  const files = (call.prompt.files ?? []).map((file) => ({ type: "file", ...toClassicFile(file) }))
-  const output = { parts: [{ type: "text", text: expanded }, ...files] }
-  for (const peer of adapter.peers) {
-    await peer.fire("command.execute.before", { command, sessionID, arguments: call.prompt.text }, output)
-  }
-  const parts = list(output.parts)
-  const prompt = {
-    ...call.prompt,
-    files: toPromptAttachments(parts, call.prompt).files,
-    text: joinTexts(listSpoken(parts)),
-  }
-  if (!prompt.text && !prompt.files?.length) return
-
   const wanted = { agent: text(config.agent), model: parseModel(config.model, text(config.variant)) }
   const agent = wanted.agent ? (await agents.get({ agentID: wanted.agent })).data : undefined
-  if (flag(config.subtask) ?? agent?.mode === "subagent") {
-    const parent = await readSelection(adapter, sessionID)
-    const selection = { agent: agent?.id ?? parent.agent, model: wanted.model ?? agent?.model ?? parent.model }
-    return delegate(adapter, sessionID, text(config.description) ?? command, selection, prompt)
-  }
+  const parent = (flag(config.subtask) ?? agent?.mode === "subagent") && (await readSelection(adapter, sessionID))
+  const child = parent
+    ? { agent: agent?.id ?? parent.agent, model: wanted.model ?? agent?.model ?? parent.model }
+    : undefined
+
+  const description = text(config.description)
+  const input = { command, sessionID, arguments: call.prompt.text }
+  const offered = { ...call.prompt, text: expanded }
+  const { parts, isEdited, selection } = await runCommandHooks(
+    adapter,
+    input,
+    offered,
+    child && { ...child, description },
+  )
+  const { prompt, metadata } = isEdited
+    ? withParts({ prompt: offered }, parts)
+    : { prompt: offered, metadata: undefined }
+  if (isEmpty(prompt)) return
+
+  const sent = { ...prompt, metadata }
+  if (child) return delegate(adapter, sessionID, description ?? command, { ...child, ...defined(selection) }, sent)
   await select(adapter, sessionID, wanted)
-  await session.prompt({ ...prompt, sessionID, delivery })
+  await session.prompt({ ...sent, sessionID, delivery })
 }
 
 /** Runs the command in a child session, and hands its answer to the parent. */

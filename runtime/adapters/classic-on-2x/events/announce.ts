@@ -10,8 +10,12 @@ type Listener = (event: ClassicEvent) => void
 
 /** Sends an event to the `event` hooks and event streams of every classic plugin of a project. It does not wait for them. */
 export function announce(project: InProject, event: ClassicEvent): void {
-  const id = `evt_${randomUUID().replaceAll("-", "")}`
-  for (const listener of getListeners(project)) listener(json({ id, ...event }) as ClassicEvent)
+  const sent = withID(event)
+  for (const listener of getListeners(project)) listener(json(sent) as ClassicEvent)
+}
+
+export function withID(event: ClassicEvent): ClassicEvent {
+  return event.id ? event : { id: `evt_${randomUUID().replaceAll("-", "")}`, ...event }
 }
 
 /** Returns the function that ends it. */

@@ -5,8 +5,9 @@ import type { ClassicEvent } from "../../../convert/events/to-classic.ts"
 import type { HostEvent } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 import { paceFailedTurns, waitBriefly } from "../workarounds/failed-turns.ts"
-import { hearAnnouncements } from "./announce.ts"
+import { hearAnnouncements, withID } from "./announce.ts"
 import { createTranslator, type Translator } from "./translator.ts"
+import { watchUnpublished } from "./unpublished.ts"
 
 export async function serveEvents(adapter: AdapterContext): Promise<void> {
   const translator = createTranslator(adapter)
@@ -16,7 +17,7 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
   // As on a classic host, no handler holds up the next event, and one that throws stops nothing.
   function deliver(event: ClassicEvent): Promise<unknown> {
     const handled: Promise<unknown> = adapter
-      .fire("event", { event })
+      .fire("event", { event: withID(event) })
       .catch((error: unknown) =>
         adapter.plugin.report.note("event-failed", `its event hook threw: ${getMessage(error)}`),
       )
@@ -28,6 +29,8 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
   followEvents(adapter, adapter.signal, translator, paced.deliver).catch(
     (error: unknown) => adapter.signal.aborted || adapter.fault("event hook", error),
   )
+
+  await adapter.once(watchUnpublished).ready
 
   // A project's first session is created before its plugins load.
   await adapter.context.session.hook("prompt", async ({ sessionID }) => {
@@ -63,7 +66,10 @@ async function followEvents(
   deliver: (event: ClassicEvent) => unknown,
 ): Promise<void> {
   const inTurn = pLimit(1)
-  const stopHearing = hearAnnouncements(adapter, (event) => void inTurn(() => deliver(event)))
+  const hear = (event: ClassicEvent): void => void inTurn(() => deliver(withID(event)))
+  const stopHearing = hearAnnouncements(adapter, hear)
+  const { happenings } = adapter.once(watchUnpublished)
+  happenings.on("event", hear).on("removing", translator.remember)
   async function translate(event: HostEvent): Promise<void> {
     try {
       for (const each of await translator.translate(event)) deliver(each)
@@ -77,5 +83,6 @@ async function followEvents(
     }
   } finally {
     stopHearing()
+    happenings.off("event", hear).off("removing", translator.remember)
   }
 }

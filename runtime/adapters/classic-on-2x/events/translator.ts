@@ -1,31 +1,47 @@
-import {
-  type ClassicEvent,
-  createMessageHandlers,
-  endTurn,
-  type Handlers,
-  PLAIN_HANDLERS,
-} from "../../../convert/events/to-classic.ts"
+import { createRequestHandlers } from "../../../convert/events/requests.ts"
+import { createSideHandlers } from "../../../convert/events/side-messages.ts"
+import { createMessageHandlers, type Lookups } from "../../../convert/events/steps.ts"
+import { type ClassicEvent, type Handlers, messageAdded, PLAIN_HANDLERS } from "../../../convert/events/to-classic.ts"
+import { type ClassicMessage, toClassicMessages } from "../../../convert/messages.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
 import type { EventData, HostEvent, InSession, SessionInfo } from "../../../opencode2/context.ts"
 import { json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
+import { addSummaries, createDiffReader } from "../shapes/diffs.ts"
 import { readSelection } from "../shapes/sessions.ts"
+import { createTurnHandlers } from "./turns.ts"
 
 export interface Translator {
   /** The host's events that have a classic form. */
   types: (keyof EventData)[]
   translate(event: HostEvent): Promise<ClassicEvent[]>
+  /** Keeps a session that is about to be deleted. */
+  remember(session: SessionInfo): void
   /** The `session.created` of a session that has not had one, and has not run yet. */
   introduce(sessionID: string): Promise<ClassicEvent[]>
 }
 
 const REMEMBERED = 1_000
 
+const SESSION_CHANGES = [
+  "session.agent.selected",
+  "session.archived",
+  "session.metadata.updated",
+  "session.model.selected",
+  "session.moved",
+  "session.permissions",
+  "session.renamed",
+  "session.revert.cleared",
+  "session.unarchived",
+  "session.usage.updated",
+] satisfies (keyof EventData)[]
+
 export function createTranslator(adapter: AdapterContext): Translator {
   const { context, directory } = adapter
   const sessions = new Recent<string, SessionInfo>(REMEMBERED)
-  const failedSteps = new Recent<string, true>(REMEMBERED)
+  /** The messages that each session's revert has undone, which the host deletes at the next prompt. */
+  const reverted = new Recent<string, string[]>(REMEMBERED)
   const introduced = new Recent<string, true>(REMEMBERED)
 
   async function lookUp(sessionID: string): Promise<SessionInfo | undefined> {
@@ -51,25 +67,48 @@ export function createTranslator(adapter: AdapterContext): Translator {
     return events
   }
 
+  async function readMessages(sessionID: string): Promise<ClassicMessage[]> {
+    const stored = await context.session.context({ sessionID })
+    return toClassicMessages(adapter, sessionID, stored, await readSelection(adapter, sessionID))
+  }
+
   const updated = ({ sessionID }: InSession): Promise<ClassicEvent[]> => sessionEvent("session.updated", sessionID)
+  const lookups: Lookups = {
+    selection: (sessionID) => readSelection(adapter, sessionID),
+    diffs: adapter.once(createDiffReader),
+  }
+  const turns = createTurnHandlers(adapter)
   const handlers: Handlers = {
+    ...Object.fromEntries(SESSION_CHANGES.map((type) => [type, updated])),
     "session.created": created,
-    "session.forked": created,
-    "session.renamed": updated,
-    "session.moved": updated,
-    "session.usage.updated": updated,
+    "session.forked": async (data) => [
+      ...(await created(data)),
+      ...(await addSummaries(adapter, await readMessages(data.sessionID))).flatMap(messageAdded),
+    ],
     "session.deleted": ({ sessionID }) => sessionEvent("session.deleted", sessionID),
-    "session.execution.failed": ({ sessionID, error }) => {
-      const events = endTurn(sessionID, error)
-      // A classic host has the last word on a turn that failed outside a step, such as for want of its model.
-      return failedSteps.delete(sessionID) ? events : [...events, ...events.slice(0, 1)]
+    async "session.revert.staged"({ sessionID, revert }) {
+      const ids = (await readMessages(sessionID)).map(({ info }) => info.id)
+      reverted.set(sessionID, ids.slice(Math.max(0, ids.indexOf(revert.messageID))))
+      const diff: ClassicEvent = { type: "session.diff", properties: { sessionID, diff: revert.files ?? [] } }
+      return [diff, ...(await updated({ sessionID }))]
+    },
+    async "session.revert.committed"({ sessionID, to }) {
+      const removed = (reverted.get(sessionID) ?? [to]).map(
+        (messageID): ClassicEvent => ({ type: "message.removed", properties: { sessionID, messageID } }),
+      )
+      reverted.delete(sessionID)
+      return [...removed, ...(await updated({ sessionID }))]
     },
     ...PLAIN_HANDLERS,
-    ...createMessageHandlers(adapter, (sessionID) => readSelection(adapter, sessionID)),
+    ...turns.handlers,
+    ...createRequestHandlers(),
+    ...createSideHandlers(adapter, lookups),
+    ...createMessageHandlers(adapter, lookups),
   }
 
   /** A subscriber hears every project, and the events that end a turn do not say which they are from. */
-  async function isOurs({ location, data }: HostEvent): Promise<boolean> {
+  async function isOurs({ type, location, data }: HostEvent): Promise<boolean> {
+    if (type === "project.updated") return data.id === context.location.project.id
     if (location) return location.directory === directory
     const sessionID = "sessionID" in data && data.sessionID
     if (!sessionID) return false
@@ -81,11 +120,16 @@ export function createTranslator(adapter: AdapterContext): Translator {
     async translate(event) {
       if (event.type === "session.moved") sessions.delete(event.data.sessionID)
       if (!(await isOurs(event))) return []
-      if (event.type === "session.step.failed") failedSteps.set(event.data.sessionID, true)
-      const events = (await handlers[event.type]?.(event.data as never, event.created)) ?? []
+      if (event.type === "session.step.ended" || event.type === "session.step.failed") {
+        turns.sawStep(event.data.sessionID, event.data.assistantMessageID, event.type === "session.step.failed")
+      }
+      const events = (await handlers[event.type]?.(event.data as never, event.created, event.id)) ?? []
+      // On 1.x a prompt touches its session.
+      if (event.type === "session.inbox.enqueued" && events.length) events.push(...(await updated(event.data)))
       // As JSON, an event has no undefined keys and shares nothing with the next one.
       return events.map((each, index) => json({ id: `${event.id}${index}`, ...each }) as ClassicEvent)
     },
+    remember: (session) => void sessions.set(session.id, session),
     async introduce(sessionID) {
       if (introduced.has(sessionID)) return []
       const session = await lookUp(sessionID)

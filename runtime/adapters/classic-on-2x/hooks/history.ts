@@ -7,6 +7,7 @@ import { EditLog } from "../../../redaction/edit-log.ts"
 import { catchUp, listQuotes, redactMessages, type Transformer } from "../../../redaction/quotes.ts"
 import type { AdapterContext } from "../context.ts"
 import { expandAdditions } from "../shapes/additions.ts"
+import { addSummaries } from "../shapes/diffs.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { editBackgroundResults } from "../workarounds/background-results.ts"
 import { showEmbeddedCalls } from "../workarounds/embedded-calls.ts"
@@ -35,13 +36,15 @@ export async function serveHistory(adapter: AdapterContext): Promise<void> {
     expandAdditions(request)
     await editBackgroundResults(adapter, request)
     const history = readHistory(adapter, request, await session.context({ sessionID: request.sessionID }))
-    const { messages, restore } = showEmbeddedCalls(adapter, history.messages)
+    const { messages, restore } = showEmbeddedCalls(adapter, await addSummaries(adapter, history.messages))
     request.messages = writeHistory(adapter.toolNames, history, restore(await transform(messages)), () =>
       adapter.plugin.report.problem("history-file", "a file that it adds to the history does not reach the model"),
     )
   }
 
-  for (const name of ["context", "compaction", "generate"] as const) await session.hook(name, transformRequest)
+  for (const name of ["context", "generate"] as const) await session.hook(name, transformRequest)
+  // With a result, the request is not sent.
+  await session.hook("compaction", (request) => request.result ?? transformRequest(request))
   await session.hook("title", (request) => redactTitle({ log, read, transform }, request))
 }
 
@@ -53,7 +56,7 @@ async function redactTitle(transformer: Transformer<ClassicMessage>, request: Mo
   const { sessionID, model } = request
   const { log, read, transform } = transformer
   const history = await read(sessionID)
-  if (history.some(({ info }) => info.summary)) {
+  if (history.some(({ info }) => info.summary === true)) {
     // Every title quotes the session's first prompt, which the compaction has taken out of the history.
     const info = createUserInfo(sessionID, "msg_title", Date.now(), { agent: "title", model })
     const parts = listQuotes(request.messages).map((text, at) => createPart(info, "text", at, { text }))

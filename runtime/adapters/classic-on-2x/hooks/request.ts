@@ -1,26 +1,50 @@
 import { isNotice } from "../../../convert/history/as-classic.ts"
-import { createUserInfo, type Selection } from "../../../convert/messages.ts"
+import type { Selection } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
-import type { AgentRequest, InSession, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
+import type { InSession, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
-import { amount, fields, json, text, textFields, texts } from "../../../util/plain.ts"
+import { amount, fields, json, textFields, texts } from "../../../util/plain.ts"
+import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext, HookArguments } from "../context.ts"
 import { createModelFinder } from "../shapes/models.ts"
+import { getNotes } from "../shapes/notes.ts"
+import { createPromptFinder, type RequestKind } from "../shapes/prompts.ts"
 import { readSelection } from "../shapes/sessions.ts"
 
 type SystemPart = ModelRequest["system"][number]
+
+type ChatInput = HookArguments<"chat.params">[0]
+type Call = InSession & Partial<Selection> & { model: ModelRef }
+
+const DEFAULT_TITLE = /^New session - \d{4}-/
+const KINDS = { context: "primary", compaction: "compaction", generate: "generate", title: "title" } as const
 
 /** The hooks that shape a model request. As on a classic host, titles and summaries pass through them too. */
 export async function serveRequestHooks(adapter: AdapterContext): Promise<void> {
   const { hooks } = adapter
   const { hook } = adapter.context.session
-  for (const name of ["context", "compaction", "generate", "title"] as const) {
-    if (hooks["experimental.chat.system.transform"]) await hook(name, (request) => transformSystem(adapter, request))
-    if (hooks["chat.params"]) await hook(name, (request) => runChatParams(adapter, request))
+  // By session: the prompt of the step that is being prepared, which the hook for headers is not shown.
+  const prompts = new Recent<string, string | undefined>(256)
+
+  async function shape(request: ModelRequest & { result?: unknown }, kind: RequestKind): Promise<void> {
+    // With a result, the request is not sent.
+    if (request.result) return
+    const promptID = request.messages.findLast(({ role, id }) => role === "user" && id)?.id
+    if (kind === "primary") prompts.set(request.sessionID, promptID)
+    if (hooks["experimental.chat.system.transform"]) await transformSystem(adapter, request)
+    if (hooks["chat.params"])
+      await runChatParams(adapter, request, await createChatInput(adapter, request, kind, promptID))
   }
-  if (hooks["chat.headers"]) await hook("model.request", (call) => runChatHeaders(adapter, call))
-  if (hooks["experimental.session.compacting"]) await hook("compaction", (request) => compacting(adapter, request))
+
+  for (const name of ["context", "compaction", "generate", "title"] as const) {
+    await hook(name, (request) => shape(request, KINDS[name]))
+  }
+  if (hooks["chat.headers"]) {
+    await hook("model.request", async (call) =>
+      runChatHeaders(adapter, call, await createChatInput(adapter, call, call.kind, prompts.get(call.sessionID))),
+    )
+  }
   if (hooks["experimental.provider.small_model"]) await serveSmallModel(adapter)
 }
 
@@ -52,43 +76,43 @@ async function transformSystem(adapter: AdapterContext, request: ModelRequest): 
   })
 }
 
-async function runChatParams(adapter: AdapterContext, request: ModelRequest & { agent?: string }): Promise<void> {
+async function runChatParams(adapter: AdapterContext, request: ModelRequest, input: ChatInput): Promise<void> {
   const { temperature, topP, topK, maxTokens: maxOutputTokens, ...options } = request.options
   const output = { temperature, topP, topK, maxOutputTokens, options }
-  const prompt = request.messages.findLast(({ role }) => role === "user")
-  const input = await createChatInput(adapter, { agent: "title", ...request }, prompt?.id)
   await adapter.fire("chat.params", input, output)
   const settings = GENERATION_KEYS.map(([classic, key]) => [key, amount(fields(output)[classic])])
   request.options = json({ ...fields(output.options), ...Object.fromEntries(settings) })
 }
 
-async function runChatHeaders(adapter: AdapterContext, call: SessionHooks["model.request"]): Promise<void> {
+async function runChatHeaders(
+  adapter: AdapterContext,
+  call: SessionHooks["model.request"],
+  input: ChatInput,
+): Promise<void> {
   const output = { headers: {} }
-  await adapter.fire("chat.headers", await createChatInput(adapter, call), output)
+  await adapter.fire("chat.headers", input, output)
   const headers = textFields(output.headers)
   const replaced = new Set(Object.keys(headers).map((name) => name.toLowerCase()))
   const kept = Object.entries(call.headers).filter(([name]) => !replaced.has(name.toLowerCase()))
   call.headers = { ...Object.fromEntries(kept), ...headers }
 }
 
+/** On a classic host, a title and a summary are the work of agents with those names, for the session's own prompt. */
 async function createChatInput(
   adapter: AdapterContext,
-  call: InSession & Selection,
-  messageID = "",
-): Promise<HookArguments<"chat.params">[0]> {
-  const { sessionID, agent } = call
+  call: Call,
+  sentAs: RequestKind,
+  promptID?: string,
+): Promise<ChatInput> {
+  const { sessionID } = call
+  const kind = sentAs === "generate" && getNotes(adapter, sessionID).isSummarizing ? "compaction" : sentAs
+  const isSide = kind === "title" || kind === "compaction"
+  const selection = isSide || !call.agent ? await readSelection(adapter, sessionID) : { ...call, agent: call.agent }
   const { provider, model } = await adapter.once(createModelFinder)(call.model)
+  const message = await adapter.once(createPromptFinder)(sessionID, selection, kind, promptID)
   // The types promise `provider.info`, and the classic hosts pass the provider itself.
-  const message = createUserInfo(sessionID, messageID, Date.now(), call)
-  return { sessionID, agent, model, provider: { ...provider, info: provider }, message }
-}
-
-/** The host adds its own instructions last and insists on its own template, so `prompt` joins them. */
-async function compacting(adapter: AdapterContext, request: AgentRequest): Promise<void> {
-  const output: { context: unknown; prompt?: unknown } = { context: [] }
-  await adapter.fire("experimental.session.compacting", { sessionID: request.sessionID }, output)
-  const words = [text(output.prompt), ...(texts(output.context) ?? [])].filter(Boolean).join("\n\n")
-  if (words) request.messages.push({ role: "user", content: [{ type: "text", text: words }] })
+  const both = Object.defineProperty({ ...provider }, "info", { value: provider })
+  return { sessionID, agent: isSide ? kind : selection.agent, model, provider: both, message }
 }
 
 /** The host takes a title's model from the `title` agent, which is set here just before a title can be asked for. */
@@ -99,6 +123,8 @@ async function serveSmallModel(adapter: AdapterContext): Promise<void> {
     if (small && agents.get("title")) agents.update("title", (title) => Object.assign(title, { model: small }))
   })
   await session.hook("prompt", async ({ sessionID }) => {
+    const { parentID, title } = await session.get({ sessionID })
+    if (parentID || (title && !DEFAULT_TITLE.test(title))) return
     const { provider } = await adapter.once(createModelFinder)((await readSelection(adapter, sessionID)).model)
     const output = { model: undefined }
     await adapter.fire("experimental.provider.small_model", { provider }, output)

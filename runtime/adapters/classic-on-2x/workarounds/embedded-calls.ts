@@ -37,15 +37,17 @@ export function showEmbeddedCalls(adapter: AdapterContext, history: ClassicMessa
   const added: { holder: string; id: string; before: Map<string, string[]> }[] = []
   const messages = history.flatMap((message) => {
     const { info, parts } = message
-    const text = info.role === "user" || info.summary ? parts.find((part) => part.type === "text")?.text : undefined
+    // A prompt's `summary` is that of its changes to files.
+    const isSummary = info.summary === true
+    const text = info.role === "user" || isSummary ? parts.find((part) => part.type === "text")?.text : undefined
     const calls =
-      typeof text === "string" ? (info.summary ? findTranscribedCalls(adapter, text) : findShellCalls(text)) : []
+      typeof text === "string" ? (isSummary ? findTranscribedCalls(adapter, text) : findShellCalls(text)) : []
     if (!calls.length) return message
     const shown = createCallsMessage(adapter, info, calls)
     const before = new Map(shown.parts.map((each) => [each.id, listTexts(each)]))
     added.push({ holder: info.id, id: shown.info.id, before })
     // Plugins add to the last message, which has to stay a real one.
-    return info.summary ? [message, shown] : [shown, message]
+    return isSummary ? [message, shown] : [shown, message]
   })
 
   function restore(edited: ClassicMessage[]): ClassicMessage[] {

@@ -1,0 +1,18 @@
+import { shared } from "../../../process/shared-state.ts"
+import { getEntry } from "../../../util/plain.ts"
+import { Recent } from "../../../util/recent.ts"
+
+/** What the classic plugins of a project know of a session, and the host does not store. */
+export interface SessionNotes {
+  /** The latest command that was run in it. */
+  command?: { name: string; arguments: string; at: number }
+  /** The latest time that a plugin kept it from going on after a compaction. */
+  stop?: { at: number }
+  /** A summary is being written to a plugin's own prompt. */
+  isSummarizing?: boolean
+}
+
+export function getNotes({ directory }: { directory: string }, sessionID: string): SessionNotes {
+  const sessions = shared(`v2.sessions.1 ${directory}`, () => new Recent<string, SessionNotes>(1_000))
+  return getEntry(sessions, sessionID, () => ({}))
+}
