@@ -33,6 +33,12 @@ export function locateFolders(profile: HostProfile, env: Env = process.env, path
   }
 }
 
+/** The file in which a host keeps its sessions. Undefined where it keeps them in memory. */
+export function locateDatabase(profile: HostProfile, env: Env = process.env): string | undefined {
+  const name = env[`${profile.envPrefix}_DB`] || profile.paths.database
+  return name && name !== ":memory:" ? path.resolve(locateFolders(profile, env).data, name) : undefined
+}
+
 /** Where OCP keeps what only saves time. */
 export function ownCache(env: Env = process.env): string {
   return path.join(env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), ".cache"), "ocp")

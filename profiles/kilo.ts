@@ -18,7 +18,7 @@ export const kilo: HostProfile = {
     offlineEnv: { KILO_TELEMETRY_LEVEL: "off", KILO_DISABLE_CODEBASE_INDEXING: "vscode-no-workspace" },
   },
   keywords: ["kilocode", "kilo-code"],
-  paths: { app: "kilo", projectDirs: [".kilocode", ".kilo"], compatProjectDirs: [".opencode"] },
+  paths: { app: "kilo", database: "kilo.db", projectDirs: [".kilocode", ".kilo"], compatProjectDirs: [".opencode"] },
   configFiles: ["config.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
   config: {
     ...family.config,
@@ -35,6 +35,14 @@ export const kilo: HostProfile = {
   agents: {
     builtins: ["code", "ask", "debug", "orchestrator", "plan", "explore", "general", "compaction", "summary", "title"],
     aliases: { build: "code" },
+  },
+  reserved: {
+    // A `goal` in the config costs every custom command. The other two import a transcript, whatever their template.
+    commands: ["goal", "resume-claude", "resume-codex"],
+    // Each is offered only while Kilo's feature of that name is at work.
+    tools: ["goal_report", "notify_user", "send_file", "browser_open", "kilo_memory_recall", "kilo_memory_save"],
+    // `ask` and `architect` are kept from editing, and the others start from the rules of Kilo's own agents.
+    agents: ["ask", "architect", "debug", "orchestrator"],
   },
   quirks: {
     noReply: "held",

@@ -18,6 +18,7 @@ export const mimo: HostProfile = {
   keywords: ["mimocode", "mimo-code"],
   paths: {
     app: "mimocode",
+    database: "mimocode.db",
     homeVariable: "MIMOCODE_HOME",
     projectDirs: [".mimocode"],
     compatProjectDirs: [".opencode"],
@@ -73,6 +74,15 @@ export const mimo: HostProfile = {
       "distill",
       "dream",
     ],
+  },
+  reserved: {
+    // Whatever their template, `goal` also sets a goal for the session, and `rebuild` only rebuilds its context.
+    commands: ["goal", "rebuild"],
+    // `mcp_tool_search` is dropped. The others are offered only to some agents, models or providers.
+    tools: ["session", "mcp_tool_search", "actor", "exec", "codesearch", "view_image"],
+    // The TUI sends no prompt under `orchestrator`, `compose` is given MiMo's own instructions, `max` runs each step
+    // several times in max mode, and the last three are hidden and run by MiMo itself.
+    agents: ["orchestrator", "compose", "max", "checkpoint-writer", "dream", "distill"],
   },
   quirks: {
     noReply: "refused",

@@ -47,7 +47,7 @@ export const family: HostProfile = {
     majors: [0, 1],
   },
   keywords: ["opencode"],
-  paths: { app: "opencode", projectDirs: [".opencode"] },
+  paths: { app: "opencode", database: "opencode.db", projectDirs: [".opencode"] },
   configFiles: ["config.json", "opencode.json", "opencode.jsonc"],
   config: {
     projectFiles: ["opencode.json", "opencode.jsonc"],

@@ -42,6 +42,7 @@ export interface HostProfile {
   operations?: Operations
   /** `aliases` maps OpenCode's agent names to the host's. */
   agents?: { builtins: string[]; aliases?: Record<string, string> }
+  reserved?: ReservedNames
   quirks: Quirks
   /** Where plugins live in a background service: the file in the state folder that exists while it runs. */
   service?: string
@@ -59,6 +60,13 @@ export interface ReleaseRange {
   capabilities?: Partial<Capabilities>
   hooks?: HostProfile["hooks"]
   extraTools?: Record<string, ExtraTool>
+}
+
+/** Names that work on OpenCode 1.x like any other, and that this host's code looks for, whoever has defined them. */
+export interface ReservedNames {
+  commands?: string[]
+  tools?: string[]
+  agents?: string[]
 }
 
 export type ToolRole = "subagent" | "todoWrite" | "todoRead" | "shell" | "patch"
@@ -81,6 +89,8 @@ export interface Program {
 export interface Paths {
   /** The host's folder name under the XDG base directories. */
   app: string
+  /** Its database, in the data folder, unless `<prefix>_DB` names another. */
+  database?: string
   /** A variable that names one folder holding `config`, `data`, `cache` and `state`. It beats XDG. */
   homeVariable?: string
   /** Whether `<prefix>_CONFIG_DIR` replaces the global config folder, instead of adding one. */

@@ -15,6 +15,12 @@ interface SharedState {
   "promise-v2.projects.2": Map<string, object>
   [plugin: `promise-v2.handshake.1 ${string}`]: object // with the second loader of OpenCode 1.x and Kilo
 
+  // Plugins that take things from OpenCode by name
+  "ties.plugins.1": Map<string, Map<string, string[]>>
+  "ties.data.1": true
+  "ties.binary.1": object // the function that adapts a shell
+  "ties.added-files.1": WeakMap<object, Set<string>> // by the config that they were added to
+
   // OCP's own plugin
   "host-plugin.seen.1": object // the open projects, and the packages that were adapted late
   "host-plugin.watcher.1": object // the listener for the host's installs
@@ -75,6 +81,7 @@ interface SharedState {
 /** What the adapted plugins of a fork have in common, for each project. */
 export type ProjectKey =
   | "classic.tools.1"
+  | "classic.carried.1"
   | "classic.held.1"
   | "classic.held-by.1"
   | "classic.claimed-messages.1"

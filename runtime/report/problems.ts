@@ -20,6 +20,8 @@ const PROBLEMS = {
   "export-failed": warning("One of the plugin's exported functions threw at start."),
   "engine-mismatch": warning("The plugin asks for another major version of OpenCode."),
   "no-hooks": warning("The plugin has hooks in one project and none in another."),
+  "bad-option": error("One of OCP's options for the plugin cannot be followed.", "edit-config"),
+  half: note("The package has a classic half and a 2.x half, and one of them runs."),
   "left-to-host": note("The host runs the plugin without OCP."),
   "dispose-failed": note("The plugin threw as it cleaned up."),
 
@@ -47,6 +49,7 @@ const PROBLEMS = {
   "todos-not-editable": warning("A change to a to-do list was dropped."),
   "parameters-kept": warning("A change to a tool's parameters was dropped."),
   "tool-displaced": note("One of the plugin's tools replaces a built-in tool."),
+  "name-reserved": note("The host knows one of the plugin's commands, tools or agents under another name."),
   "tool-unsupported": warning("One of the plugin's tools is off."),
   "tool-update": warning("The plugin cannot replace a built-in tool's code or input."),
   "tool-renamed": warning("The plugin cannot send a call to another tool."),

@@ -9,6 +9,7 @@ import { observerHooks } from "./events/observer.ts"
 import { nativeToolHooks, toolHooks } from "./hooks/calls.ts"
 import { adaptChatHooks } from "./hooks/chat.ts"
 import { adaptTools } from "./hooks/tools.ts"
+import { reservedConfigHooks } from "./reserved/config.ts"
 import { actorHooks, childSessionHooks } from "./subagents/hooks.ts"
 import { addedPathHooks } from "./workarounds/added-paths.ts"
 import { backgroundEnvHooks } from "./workarounds/background-env.ts"
@@ -66,7 +67,16 @@ async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks>
   if (host.quirks.backgroundSkipsShellEnv && shellEnv) last.push(backgroundEnvHooks(shellEnv, adapter))
   // Some plugins settle their tools only in their `config` hook.
   if (hooks.config) last.push({ config: async () => void Object.assign(merged, await ownTools()) })
-  const merged = mergeHooks([...first, { ...hooks, ...(await ownTools()) }, ...last])
+  const tools = await ownTools()
+  if (
+    host.reserved &&
+    (hooks.config || Object.keys(given.tool ?? {}).some((name) => adapter.carried.tools.has(name)))
+  ) {
+    const [before, after] = reservedConfigHooks(adapter)
+    first.push(before)
+    last.push(after)
+  }
+  const merged = mergeHooks([...first, { ...hooks, ...tools }, ...last])
   return merged
 }
 

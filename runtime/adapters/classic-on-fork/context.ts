@@ -5,6 +5,7 @@ import { type ProjectKey, shared } from "../../process/shared-state.ts"
 import { type Fields, getEntry } from "../../util/plain.ts"
 import { createQuery } from "./host/database.ts"
 import { HostServices } from "./host/services.ts"
+import { type Carried, createCarried } from "./reserved/names.ts"
 import { createNames, type Names } from "./shapes/names.ts"
 import { createShapes, type Shapes } from "./shapes/records.ts"
 import { TodoLists } from "./shapes/todos.ts"
@@ -25,6 +26,7 @@ export interface AdapterContext {
   /** As the host gave it, so its client speaks the host's names. */
   input: PluginInput
   names: Names
+  carried: Carried
   shapes: Shapes
   todoLists: TodoLists
   /** Only where subagents have no sessions of their own. */
@@ -43,7 +45,8 @@ export function createAdapterContext(plugin: PluginContext, input: PluginInput):
     return getEntry(projects, input.client, create)
   }
   const pluginTools = common("classic.tools.1", () => new Set<string>())
-  const names = createNames(plugin.host, pluginTools)
+  const carried = common("classic.carried.1", createCarried)
+  const names = createNames(plugin.host, pluginTools, carried)
   const { database } = plugin.host.quirks.subagentsShareSession ?? {}
   const sessions = database
     ? new Sessions(common("classic.database.1", () => createQuery(plugin.host, database)))
@@ -52,6 +55,7 @@ export function createAdapterContext(plugin: PluginContext, input: PluginInput):
     plugin,
     input,
     names,
+    carried,
     shapes: createShapes(names, sessions),
     todoLists: new TodoLists(input.client),
     sessions,

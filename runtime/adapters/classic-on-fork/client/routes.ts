@@ -6,7 +6,8 @@ import { PRIORITY } from "../../../tools/todo-statuses.ts"
 import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
-import { type Lens, list, plain } from "../shapes/lens.ts"
+import { withoutNamesakes } from "../reserved/lists.ts"
+import { fields, type Lens, list, name, plain } from "../shapes/lens.ts"
 import { parseChildID } from "../subagents/ids.ts"
 import { withChildSessions } from "../subagents/routes.ts"
 import { readWrittenTodos } from "../workarounds/displaced-tracker.ts"
@@ -65,7 +66,7 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
   }
 }
 
-function listRoutes({ plugin, names, shapes, statuses }: AdapterContext): [RegExp, Lens][] {
+function listRoutes({ plugin, names, carried, shapes, statuses }: AdapterContext): [RegExp, Lens][] {
   const messages: Lens = (value) => (Array.isArray(value) ? list(shapes.message()) : shapes.message())(value)
   const infos: Lens = (value) => (Array.isArray(value) ? list(shapes.info) : shapes.info)(value)
 
@@ -82,17 +83,23 @@ function listRoutes({ plugin, names, shapes, statuses }: AdapterContext): [RegEx
 
   const routes: [RegExp, Lens][] = [
     [/^\/session\/[^/]+\/message\/[^/]+\/part\/[^/]+$/, shapes.part()],
-    [/^\/session\/[^/]+\/(message(\/[^/]+)?|prompt_async|command|shell)$/, messages],
+    [/^\/session\/[^/]+\/(message(\/[^/]+)?|prompt_async|command)$/, messages],
+    // The `command` of this request is a line for the shell, and no name.
+    [/^\/session\/[^/]+\/shell$/, (value) => (value ? messages : fields({ agent: name(names.agents) }))(value)],
     [/^\/session\/status$/, (own) => plain({ ...(own as Fields), ...Object.fromEntries(statuses) })],
     [/^(\/experimental)?\/session(\/[^/]+(\/(children|fork|share|revert|unrevert))?)?$/, sessions],
-    [/^\/(command|permission)$/, infos],
-    [/^\/agent$/, list(shapes.agent)],
+    [/^\/permission$/, infos],
+    [/^\/command$/, withoutNamesakes(names.commands, carried.commands, list(shapes.command))],
+    [/^\/agent$/, withoutNamesakes(names.agents, carried.agents, list(shapes.agent))],
     [/^(\/global)?\/config$/, shapes.config],
     [LOGIN, plain],
   ]
   if (names.translatesTools) {
-    routes.push([/^\/experimental\/tool\/ids$/, showEach(names.tools.show)])
-    routes.push([/^\/experimental\/tool$/, showEach(showTool)])
+    routes.push([
+      /^\/experimental\/tool\/ids$/,
+      withoutNamesakes(names.tools, carried.tools, showEach(names.tools.show)),
+    ])
+    routes.push([/^\/experimental\/tool$/, withoutNamesakes(names.tools, carried.tools, showEach(showTool))])
   }
   if (plugin.host.operations) {
     routes.push([TODO, showEach((todo: Partial<Todo>) => ({ priority: PRIORITY, ...todo }))])

@@ -86,9 +86,10 @@ export class EventTranslator {
     const { shapes, todoLists } = this.#adapter
     const { part, info }: Fields = event.properties ?? {}
     const about = event.type.startsWith("session.") ? shapes.session : shapes.info
+    const own = event.type === "command.executed" ? shapes.command : shapes.info
     const properties = isRecord(part)
       ? { ...event.properties, part: shapes.part(todoLists.known(String(part.sessionID)))(part).shown }
-      : shapes.info(info ? fields({ info: about })(event.properties).shown : event.properties).shown
+      : own(info ? fields({ info: about })(event.properties).shown : event.properties).shown
     return { id, ...event, properties } as Event
   }
 }

@@ -1,5 +1,7 @@
 import type { ToolContext, ToolDefinition } from "@opencode-ai/plugin"
+import { explainName } from "../../../tools/names.ts"
 import type { AdapterContext } from "../context.ts"
+import { carry } from "../reserved/names.ts"
 import { withTodoTool } from "../workarounds/displaced-tracker.ts"
 import { withExtras } from "../workarounds/result-extras.ts"
 
@@ -12,9 +14,10 @@ type HostContext = ToolContext & { messages?: unknown; actorID?: string }
 export async function adaptTools(tools: Tools, adapter: AdapterContext): Promise<Tools> {
   const { host, report } = adapter.plugin
   const schemas = host.quirks.dropsArgumentDescriptions ? await import("../workarounds/tool-schema.ts") : undefined
-  const adapted = Object.entries(withTodoTool(tools, adapter)).map(([name, tool]): [string, ToolDefinition] => {
+  const adapted = Object.entries(withTodoTool(tools, adapter)).map(([own, tool]): [string, ToolDefinition] => {
+    const name = carry(adapter.carried, adapter.plugin, "tools", own)
     const displaced = adapter.names.tools.show(name)
-    if (displaced !== name) {
+    if (displaced !== own) {
       report.note(`tool-displaced:${name}`, `its tool ${name} replaces the built-in that serves as ${displaced} here`)
     }
     adapter.names.pluginTools.add(name)
@@ -24,7 +27,8 @@ export async function adaptTools(tools: Tools, adapter: AdapterContext): Promise
     }
     const args = schemas?.portableArguments(tool.args) ?? tool.args
     // A tool may be an instance of a class, whose getter for `description` a spread leaves out.
-    return [name, { ...tool, description: tool.description, args, execute }]
+    const description = name === own ? tool.description : explainName(tool.description, own)
+    return [name, { ...tool, description, args, execute }]
   })
   return Object.fromEntries(adapted)
 }

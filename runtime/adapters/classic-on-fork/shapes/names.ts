@@ -2,7 +2,8 @@ import type { HostProfile } from "../../../../profiles/types.ts"
 import { CLASSIC_TOOLS, createToolNames, readOperation, renamesTools, wrapOperation } from "../../../tools/names.ts"
 import { overwrite, sameMembers } from "../../../util/in-place.ts"
 import { type Fields, isRecord } from "../../../util/plain.ts"
-import type { Naming, View } from "./lens.ts"
+import { type Carried, createNaming } from "../reserved/names.ts"
+import { both, fields, type Naming, name as named, plain, type View } from "./lens.ts"
 import type { Todo } from "./todos.ts"
 
 /** One tool call as OpenCode would have made it. */
@@ -25,6 +26,7 @@ export interface Names {
   /** Tool names where no call is at hand: in permissions, catalogs and `tools` switches. */
   tools: Naming
   agents: Naming
+  commands: Naming
   /** Undefined where the call needs no translation. */
   call(hostName: string, args: unknown, todos?: TodoSource): Call | undefined
   /** The host's form of a call that a plugin made up. */
@@ -36,16 +38,19 @@ const SUBAGENT_KEYS = ["description", "prompt", "subagent_type", "command"]
 
 const [FOREGROUND_ACTION, BACKGROUND_ACTION] = ["run", "spawn"]
 
-export function createNames(host: HostProfile, pluginTools: Set<string>): Names {
-  const translatesTools = renamesTools(host)
+export function createNames(host: HostProfile, pluginTools: Set<string>, carried: Carried): Names {
+  const renamesBuiltins = renamesTools(host)
+  const carriedTools = createNaming(carried, "tools")
+  const carriedAgents = createNaming(carried, "agents")
   const builtins = createToolNames(host)
   const table = createToolNames(host, (name) => pluginTools.has(name))
   const aliases = new Map(Object.entries(host.agents?.aliases ?? {}))
   const classicAgents = new Map([...aliases].map(([classic, own]) => [own, classic]))
 
   const tools: Naming = {
-    show: table.classicName,
+    show: (hostName) => carriedTools.show(table.classicName(hostName)),
     store(name) {
+      if (carried.tools.has(name)) return carriedTools.store(name)
       const hostName = builtins.hostName(name)
       // A rule for `todoread` must not switch off the whole tracker, nor one for `todowrite` a plugin's `task`.
       if (hostName === name || tools.show(hostName) !== name) return [name]
@@ -54,7 +59,16 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   }
 
   function call(hostName: string, args: unknown, todos: TodoSource = () => () => []): Call | undefined {
-    if (!translatesTools || !isRecord(args)) return undefined
+    if (!isRecord(args)) return undefined
+    const name = carriedTools.show(hostName)
+    if (name !== hostName) return { name, shown: args, back: (edited) => edited }
+    const own = renamesBuiltins ? showBuiltinCall(hostName, args, todos) : undefined
+    if (!carried.agents.size || (own?.name ?? hostName) !== CLASSIC_TOOLS.subagent) return own
+    const view = both(() => own ?? plain(args), fields({ subagent_type: named(carriedAgents) }))(args)
+    return { name: CLASSIC_TOOLS.subagent, shown: view.shown as Fields, back: view.back }
+  }
+
+  function showBuiltinCall(hostName: string, args: Fields, todos: TodoSource): Call | undefined {
     const operation = readOperation(host, args)
     // An operation marks a call to the built-in, such as one from before a plugin took its name.
     if (pluginTools.has(hostName) && !operation) return undefined
@@ -101,6 +115,7 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   }
 
   function hostCall(name: string, args: Fields): { name: string; args: Fields } {
+    if (carried.tools.has(name)) return { name: carriedTools.store(name)[0] ?? name, args }
     const hostName = table.hostName(name)
     const isTracker = host.operations && (name === CLASSIC_TOOLS.todoWrite || name === CLASSIC_TOOLS.todoRead)
     if (!isTracker || !table.isBuiltin(name)) return { name: hostName, args: table.hostArgs(name, args) }
@@ -108,12 +123,16 @@ export function createNames(host: HostProfile, pluginTools: Set<string>): Names 
   }
 
   return {
-    translatesTools,
-    translatesAgents: aliases.size > 0,
+    translatesTools: renamesBuiltins || !!host.reserved?.tools,
+    translatesAgents: aliases.size > 0 || !!host.reserved?.agents,
     pluginTools,
     isBuiltin: table.isBuiltin,
     tools,
-    agents: { show: (agent) => classicAgents.get(agent) ?? agent, store: (agent) => [aliases.get(agent) ?? agent] },
+    agents: {
+      show: (agent) => classicAgents.get(agent) ?? carriedAgents.show(agent),
+      store: (agent) => carriedAgents.store(aliases.get(agent) ?? agent),
+    },
+    commands: createNaming(carried, "commands"),
     call,
     hostCall,
   }

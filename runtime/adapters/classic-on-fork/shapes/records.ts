@@ -13,6 +13,8 @@ export interface Shapes {
   /** Any record that names an agent or holds tool rules: a message's info, a session, a prompt, a command. */
   info: Lens
   agent: Lens
+  /** A command, or the event that it has run. */
+  command: Lens
   config: Lens
   session: Lens
   /** The result of a call, given in OpenCode's form, or the state of its part. */
@@ -49,7 +51,9 @@ export function createShapes(names: Names, sessions?: Sessions): Shapes {
         : [rule],
     )
 
-  const agentFields: Record<string, Lens> = names.translatesAgents ? { agent: agentName, mode: agentName } : {}
+  const agentFields: Record<string, Lens> = names.translatesAgents
+    ? { agent: agentName, mode: agentName, command: name(names.commands) }
+    : {}
   const toolFields: Record<string, Lens> = names.translatesTools ? { tools: toolKeys, permission } : {}
   const info = fields({ ...agentFields, ...toolFields })
   const mention = fields({ name: agentName })
@@ -123,12 +127,13 @@ export function createShapes(names: Names, sessions?: Sessions): Shapes {
     session: both(info, withUsage),
     result,
     agent: fields({ name: agentName, ...toolFields }),
+    command: fields({ name: name(names.commands), ...agentFields }),
     config: fields({
       ...toolFields,
       agent: keyed(names.agents, fields(toolFields)),
       ...(names.translatesAgents && {
         default_agent: agentName,
-        command: keyed({ show: (key) => key, store: (key) => [key] }, fields({ agent: agentName })),
+        command: keyed(names.commands, fields({ agent: agentName })),
       }),
     }),
     part: (before = []) =>
