@@ -1,11 +1,13 @@
 import { memoize } from "es-toolkit/function"
 import { opencode } from "../../profiles/index.ts"
 import { toPackageName } from "../../runtime/config/spec.ts"
+import type { Tie } from "../../runtime/process/ties/callers.ts"
 import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
 import { type EntryPoints, findEntryPoints, type Read } from "./entry-points.ts"
 import { createScan } from "./imports.ts"
 import { type Manifest, parseManifest, toPublished } from "./manifest.ts"
+import { findTies } from "./ties.ts"
 
 /** What a package's files say about it, as it was published. */
 export interface PackageInfo extends WrittenFor {
@@ -13,6 +15,7 @@ export interface PackageInfo extends WrittenFor {
   original: string
   manifest: Manifest
   points: EntryPoints
+  ties: Tie[]
   /** It is the Effect flavour of Promise v2, which OCP leaves to the host. */
   usesEffect: boolean
   /** The names that its root exports, where they can be seen. */
@@ -51,6 +54,7 @@ export function inspectPackage(readFile: Read, label = "package.json"): PackageI
     points,
     dialect,
     forks,
+    ties: findTies(scan.files(plugin).map((file) => read(file) ?? "")),
     usesEffect: [...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/effect`)),
     rootExports: root === undefined ? undefined : scan.exports(root),
     facades: [...packages].filter(isFacade),

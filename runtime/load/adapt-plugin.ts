@@ -7,6 +7,7 @@ import { bridgeEnvironment } from "../process/env-bridge.ts"
 import { noteServerOnLoad } from "../process/host-server.ts"
 import { isRecord } from "../util/plain.ts"
 import { checkEngine } from "./engines.ts"
+import { refuseClassicHalf } from "./halves.ts"
 import type { Load } from "./module-per-project.ts"
 import { createServers } from "./on-classic.ts"
 
@@ -33,22 +34,33 @@ export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: 
   let module: PluginModule | undefined
   try {
     checkEngine(plugin)
+    const isTied =
+      plugin.ties && plugin.dialect === "classic" && !plugin.host.reference && plugin.host.pluginApi !== "none"
+    const withTies = isTied ? await (await import("./ties/index.ts")).serveTies(plugin) : undefined
     const found = on2x
       ? await (await import("./on-2x.ts")).importOn2x(plugin, load, loadOn2x)
       : readModule(await importPlugin(load, plugin.report))
     if (!found.servers.length && !found.definition) throw new Error("it exports no plugin function")
-    module = found
+    module = withTies && !on2x ? { ...found, servers: found.servers.map(withTies) } : found
   } catch (error) {
     plugin.report.failed(error)
   }
 
   const id = module?.id ?? plugin.name
-  const servers = createServers(module, plugin)
+  const servers = createServers(module, plugin, loadOn2x)
   const server: Plugin = (input, options) => startAll(servers, input, options)
   const effect = on2x && plugin.dialect !== "promise-v2" && module?.definition?.effect
-  if (effect) {
+  if (typeof effect === "function") {
     plugin.report.loaded([])
-    return { entry: { id, server, effect }, servers, module }
+    const start = (context: { options?: unknown }): unknown => {
+      refuseClassicHalf(
+        plugin,
+        context.options,
+        "it is written with Effect, which leaves OCP no `setup` to serve the other",
+      )
+      return effect.call(module?.definition, context)
+    }
+    return { entry: { id, server, effect: start }, servers, module }
   }
   // The second loader of OpenCode 1.x and Kilo calls `setup` too, beside `server`, with a context that has no `app`.
   const setup = async (context: unknown): Promise<unknown> => {

@@ -2,6 +2,7 @@ import { detectRunning, runningVersion } from "../../profiles/detect.ts"
 import { opencode2 } from "../../profiles/opencode2.ts"
 import type { HostId, HostProfile } from "../../profiles/types.ts"
 import { shared } from "../process/shared-state.ts"
+import type { Tie } from "../process/ties/callers.ts"
 import { createReporter, type Reporter } from "../report/reporter.ts"
 import { isTracing, traceDetection } from "../report/trace.ts"
 
@@ -15,6 +16,8 @@ export interface Origin {
   dialect: Dialect
   /** The forks that a classic plugin was written for, where that is not OpenCode itself. */
   forks?: HostId[]
+  /** What its code takes from OpenCode by name. */
+  ties?: Tie[]
   /** The package's `engines.opencode`. */
   requires?: string
   /** The host that the tree was installed for, used when the process shows no sign of one. */

@@ -17,6 +17,8 @@ export interface PluginModule {
   definition?: Definition
   /** Under a service that runs many projects: the module evaluated for this one alone. */
   instanceFor?(directory: string): Promise<PluginModule>
+  /** The same for the classic half, of a package that may have one beside its `definition`. */
+  classicFor?(directory: string): Promise<PluginModule>
 }
 
 /** Finds the plugins among a module's exports by the classic loader's rules, skipping what is not a plugin. */

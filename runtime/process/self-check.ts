@@ -6,6 +6,7 @@ export const PATCHES = [
   "Bun.plugin",
   "env-bridge",
   "per-project",
+  "ties",
   "fetch",
   "Bun.file",
   "Bun.spawn",

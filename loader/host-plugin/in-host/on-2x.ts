@@ -62,10 +62,10 @@ function toPlugin(unadapted: Unadapted): Runnable {
     async adapt(filePlugin) {
       // The host takes a 2.x plugin from anywhere but a config entry that names a single file.
       const hostTakes = unadapted.kind === "scanned" || !filePlugin.isFile
-      if (hostTakes && filePlugin.origin.dialect === "2.x") return leaveToHost(filePlugin)
+      if (hostTakes && filePlugin.origin.dialect === "2.x") return leaveToHost(filePlugin, unadapted.options)
       const adapted = await adaptFilePlugin(filePlugin)
       const isNative = adapted.module?.definition && filePlugin.origin.dialect !== "promise-v2"
-      return hostTakes && isNative ? leaveToHost(filePlugin) : adapted
+      return hostTakes && isNative ? leaveToHost(filePlugin, unadapted.options) : adapted
     },
   }
 }

@@ -15,6 +15,7 @@ import { createScan } from "../../package/imports.ts"
 import { inspectPackage } from "../../package/inspect.ts"
 import type { Manifest, Settings } from "../../package/manifest.ts"
 import { toOrigin } from "../../package/origin.ts"
+import { findTies } from "../../package/ties.ts"
 
 export { stayListed } from "./stay-listed.ts"
 
@@ -44,7 +45,8 @@ export function describe(target: string, name: string, settings: Settings): File
   const inspected = statSync(real).isDirectory() ? inspectAnyFolder(real) : undefined
   const file = inspected ? path.join(real, inspected.points.plugin) : real
   const disk = path.parse(file).root
-  const scan = createScan(memoize((each: string) => readText(disk + each)))
+  const read = memoize((each: string) => readText(disk + each))
+  const scan = createScan(read)
   const start = path.relative(disk, file).replaceAll("\\", "/")
   const imports = scan.imports([start])
   const scripts = scan.files(start).map((each) => path.join(disk, each))
@@ -56,8 +58,9 @@ export function describe(target: string, name: string, settings: Settings): File
     devDependencies: Object.fromEntries(mentioned.map((api) => [api, "*"])),
   }
   const writtenFor = findDialect(imports, manifest, () => scripts.map(readText).join("\n"))
+  const ties = inspected?.ties ?? findTies(scan.files(start).map((each) => read(each) ?? ""))
   return {
-    origin: toOrigin({ manifest: { ...manifest, name }, ...writtenFor }, settings),
+    origin: toOrigin({ manifest: { ...manifest, name }, ...writtenFor, ties }, settings),
     root: inspected ? real : path.dirname(real),
     file,
     isFile: !inspected,

@@ -9,13 +9,11 @@ const ONE_PATH = `access appendFile chmod chown createReadStream createWriteStre
   mkdir mkdtemp mkdtempDisposable open openAsBlob opendir readdir readFile readlink realpath rm rmdir stat statfs
   truncate unlink unwatchFile utimes watch watchFile writeFile`.split(/\s+/)
 
-/** By the name without `Sync`. A link's target is relative to the link, so it stays as it is. */
-const FS_REWRITES: Record<string, Rewrite> = {
-  ...Object.fromEntries(ONE_PATH.map((name) => [name, rewritePaths(0)])),
-  ...Object.fromEntries(["copyFile", "cp", "link", "rename"].map((name) => [name, rewritePaths(0, 1)])),
-  symlink: rewritePaths(1),
-  glob: ([pattern, options, ...rest]) =>
-    typeof options === "function" ? [pattern, withCwd({}), options] : [pattern, withCwd(options), ...rest],
+/** Where each function takes paths, by its name without `Sync`. A link's target is relative to the link, so it stays. */
+const PATH_POSITIONS: Record<string, number[]> = {
+  ...Object.fromEntries(ONE_PATH.map((name) => [name, [0]])),
+  ...Object.fromEntries(["copyFile", "cp", "link", "rename"].map((name) => [name, [0, 1]])),
+  symlink: [1],
 }
 
 /** The system resolves a relative path against the one folder of the OpenCode 2.x service, whoever gives it. */
@@ -26,13 +24,27 @@ export function patchFiles(): void {
 }
 
 function patchFs(): void {
-  for (const [name, rewrite] of Object.entries(FS_REWRITES)) {
-    rewriteArguments(fs, name, rewrite)
-    rewriteArguments(fs, `${name}Sync`, rewrite)
-    rewriteArguments(fs.promises, name, rewrite)
-  }
-  for (const realpath of [fs.realpath, fs.realpathSync]) rewriteArguments(realpath, "native", rewritePaths(0))
-  Object.defineProperty(fs.exists, promisify.custom, { value: async (file: string) => fs.existsSync(file) })
+  rewriteEveryForm("glob", ([pattern, options, ...rest]) =>
+    typeof options === "function" ? [pattern, withCwd({}), options] : [pattern, withCwd(options), ...rest],
+  )
+  mapFsPaths(inProject)
+}
+
+function rewriteEveryForm(name: string, rewrite: Rewrite): void {
+  rewriteArguments(fs, name, rewrite)
+  rewriteArguments(fs, `${name}Sync`, rewrite)
+  rewriteArguments(fs.promises, name, rewrite)
+}
+
+/** Passes every path that `node:fs` is given through `map`. */
+export function mapFsPaths(map: (file: unknown) => unknown): void {
+  const rewriteAt =
+    (positions: number[]): Rewrite =>
+    (args) =>
+      args.map((arg, at) => (positions.includes(at) ? map(arg) : arg))
+  for (const [name, positions] of Object.entries(PATH_POSITIONS)) rewriteEveryForm(name, rewriteAt(positions))
+  for (const realpath of [fs.realpath, fs.realpathSync]) rewriteArguments(realpath, "native", rewriteAt([0]))
+  Reflect.defineProperty(fs.exists, promisify.custom, { value: async (file: string) => fs.existsSync(file) })
   updateImports("node:fs", fs)
   updateImports("node:fs/promises", fs.promises)
 }

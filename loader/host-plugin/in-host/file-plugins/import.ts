@@ -1,6 +1,7 @@
 import { createRequire } from "node:module"
 import { pathToFileURL } from "node:url"
 import type { Adapted } from "../../../../runtime/load/adapt-plugin.ts"
+import { refuseClassicHalf } from "../../../../runtime/load/halves.ts"
 import type { Importer, Load } from "../../../../runtime/load/module-per-project.ts"
 import { createPluginContext } from "../../../../runtime/plugin/context.ts"
 import type { Namespace } from "../../../../runtime/plugin/read-module.ts"
@@ -49,8 +50,14 @@ export function forgetFilePlugin({ scripts }: FilePlugin): void {
 }
 
 /** Lets `ocp doctor` tell a plugin that the host runs itself from one that was never started. */
-export function leaveToHost({ origin, root }: FilePlugin): undefined {
-  createPluginContext(origin, root).report.note("left-to-host", "the host runs it as it is")
+export function leaveToHost({ origin, root }: FilePlugin, optionsOn2x?: unknown): undefined {
+  const plugin = createPluginContext(origin, root)
+  plugin.report.note("left-to-host", "the host runs it as it is")
+  refuseClassicHalf(
+    plugin,
+    optionsOn2x,
+    "the host starts a listed folder itself. Install it with `ocp install` to choose",
+  )
 }
 
 /** Whether a classic host has imported a plugin. */
