@@ -62,7 +62,9 @@ export class Network {
     const { method, signal, url } = request
     const body = Buffer.from(await request.arrayBuffer())
     const socket = await this.#keeper.ask<Socket>({ type: "connect", port: Number(new URL(url).port) })
-    const options = { method, signal, headers: Object.fromEntries(request.headers), createConnection: () => socket }
+    // Node gives the body of a DELETE no length by itself.
+    const headers = { ...Object.fromEntries(request.headers), "content-length": body.length }
+    const options = { method, signal, headers, createConnection: () => socket }
     const [reply] = (await once(http.request(url, options).end(body), "response")) as [IncomingMessage]
     const content = reply.statusCode === 204 ? null : (Readable.toWeb(reply) as ReadableStream)
     return new Response(content, { status: reply.statusCode, headers: reply.headers as Record<string, string> })

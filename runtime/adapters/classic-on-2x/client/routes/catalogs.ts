@@ -1,9 +1,11 @@
 // The lists of agents, skills and commands.
 
+import { readdirSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { toClassicAgent } from "../../../../convert/agents.ts"
 import { listAgents } from "../../../../convert/config.ts"
 import { callService } from "../../../../opencode2/workarounds/services.ts"
+import { swallow } from "../../../../report/trace.ts"
 import { type Fields, fields, list, text } from "../../../../util/plain.ts"
 import { readCurrentConfig } from "../../config/read.ts"
 import type { AdapterContext } from "../../context.ts"
@@ -13,7 +15,10 @@ import { type Item, listItems, type Place } from "./host.ts"
 
 const BUILT_IN = "<built-in>"
 
-/** The files in the host's program that hold the templates of its own commands. */
+/** Where Bun shows the files that are compiled into the host's program. */
+const PROGRAM_FILES = process.platform === "win32" ? "B:/~BUN/root" : "/$bunfs/root"
+
+/** Those that hold the templates of its own commands. */
 const TEMPLATE_FILES = new Map([
   ["init", /^initialize-\w+\.txt$/],
   ["review", /^review-\w+\.txt$/],
@@ -82,7 +87,7 @@ export async function listCommands(adapter: AdapterContext, place: Place): Promi
   const [commands, config] = await Promise.all([listItems(adapter, place, "command"), readConfigAt(adapter, place)])
   const prompts = list(await callService(adapter.context, "MCP", "prompts", undefined))
   const toWord = (name: unknown): string => String(name).replace(/[^\w-]/g, "_")
-  const described = commands.map(async ({ name, description }): Promise<Fields> => {
+  const described = commands.map(({ name, description }): Fields => {
     const entry = fields(config.command)[name]
     const prompt = prompts.find((each) => `${toWord(each.server)}:${toWord(each.name)}` === name)
     if (prompt && !entry) {
@@ -91,17 +96,22 @@ export async function listCommands(adapter: AdapterContext, place: Place): Promi
       return { name, description, source: "mcp", template: {}, hints }
     }
     const { agent = null, model = null, subtask = null, template: written } = fields(entry)
-    const template = text(written) ?? (await readOwnTemplate(name)).replace(/\$\{path\}/, () => adapter.worktree)
+    const template = text(written) ?? readOwnTemplate(name).replace(/\$\{path\}/, () => adapter.worktree)
     const hints = [...new Set(template.match(/\$\d+/g)?.sort()), ...(template.match(/\$ARGUMENTS/) ?? [])]
     const settings = entry ? { description: description ?? null, agent, model, subtask } : { description }
     return { name, ...settings, source: "command", template, hints }
   })
-  const all = await Promise.all(described)
-  return all.sort((one, other) => Number(one.source === "mcp") - Number(other.source === "mcp"))
+  const order = Object.keys(fields(config.command))
+  const rank = ({ name, source }: Fields): number => (source === "mcp" ? order.length : order.indexOf(String(name)))
+  return described.sort((one, other) => rank(one) - rank(other))
 }
 
-async function readOwnTemplate(command: string): Promise<string> {
-  const { Bun } = globalThis as { Bun?: { embeddedFiles: File[] } }
+function readOwnTemplate(command: string): string {
   const pattern = TEMPLATE_FILES.get(command)
-  return (pattern && (await Bun?.embeddedFiles.find(({ name }) => pattern.test(name))?.text())) ?? ""
+  try {
+    const file = pattern && readdirSync(PROGRAM_FILES).find((name) => pattern.test(name))
+    return file ? readFileSync(`${PROGRAM_FILES}/${file}`, "utf8") : ""
+  } catch (error) {
+    return swallow("reading a command's template")(error) ?? ""
+  }
 }

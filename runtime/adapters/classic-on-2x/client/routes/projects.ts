@@ -1,3 +1,4 @@
+import path from "node:path"
 import type { Project as HostProject, WorktreeDirectory } from "@opencode/client"
 import type { Project } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../../profiles/error.ts"
@@ -84,12 +85,16 @@ async function findProject(adapter: AdapterContext, projectID: string): Promise<
   return toProject(adapter, project)
 }
 
-/** What OpenCode 1.x calls sandboxes are a project's further worktrees. */
+export function locateWorktrees({ plugin }: AdapterContext): string {
+  return path.join(locateFolders(plugin.host).data, "worktree")
+}
+
+/** What OpenCode 1.x calls sandboxes are the worktrees in the host's own folder. */
 async function toProject(adapter: AdapterContext, project: HostProject): Promise<Project> {
   const { id, canonical: worktree, vcs, name, icon, commands, time } = project
   const others = (await listDirectories(adapter, id))
     .map(({ directory }) => directory)
-    .filter((each) => each !== worktree)
+    .filter((each) => each !== worktree && each.startsWith(locateWorktrees(adapter)))
   return {
     id,
     worktree,

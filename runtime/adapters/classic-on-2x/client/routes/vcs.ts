@@ -2,7 +2,7 @@ import type { VcsInfo } from "@opencode/client"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Routes } from "../routes.ts"
 import { readBody, readQuery } from "./checks.ts"
-import { type Place, readHost, runGit } from "./host.ts"
+import { listItems, type Place, readHost, runGit } from "./host.ts"
 
 export const VCS: Routes = {
   async "GET /vcs"(adapter, place) {
@@ -10,7 +10,8 @@ export const VCS: Routes = {
     return { branch: branch.current ?? null, default_branch: branch.default ?? null }
   },
 
-  "GET /vcs/status": (adapter, place) => readHost(adapter, place, "GET /api/vcs/status"),
+  "GET /vcs/status": (adapter, place) =>
+    readVcs(adapter, place).then(() => readHost(adapter, place, "GET /api/vcs/status")),
 
   async "GET /vcs/diff"(adapter, input) {
     const { mode, context } = readQuery(input, { mode: ["git", "branch"], context: "string?" })
@@ -37,8 +38,10 @@ export const VCS: Routes = {
 }
 
 export async function readVcs(adapter: AdapterContext, place: Place): Promise<VcsInfo> {
-  if (place.directory !== adapter.directory) return readHost(adapter, place, "GET /api/vcs")
-  return (await adapter.context.vcs.get()).data
+  if (place.directory === adapter.directory) return (await adapter.context.vcs.get()).data
+  // Git is one of the host's plugins. A project that has just been opened has none until such a list has answered.
+  await listItems(adapter, place, "agent")
+  return readHost(adapter, place, "GET /api/vcs")
 }
 
 export function isRepository(directory: string): Promise<boolean> {

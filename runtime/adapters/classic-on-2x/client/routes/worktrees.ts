@@ -3,14 +3,13 @@ import { randomBytes } from "node:crypto"
 import { existsSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { getMessage } from "../../../../../profiles/error.ts"
-import { locateFolders } from "../../../../../profiles/folders.ts"
 import { swallow } from "../../../../report/trace.ts"
 import { fields, text } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
 import { readBody } from "./checks.ts"
 import { callHost, runGit } from "./host.ts"
-import { readCurrentProject } from "./projects.ts"
+import { locateWorktrees, readCurrentProject } from "./projects.ts"
 import { isRepository, readVcs } from "./vcs.ts"
 
 export const WORKTREES: Routes = {
@@ -71,7 +70,7 @@ function inRepository(failure: string, handler: Handler): Handler {
 async function create(adapter: AdapterContext, input: Input): Promise<unknown> {
   const { name: wanted, startCommand } = readBody(input, { name: "string?", startCommand: "string?" })
   const { id: projectID } = await readCurrentProject(adapter, input)
-  const parent = path.join(locateFolders(adapter.plugin.host).data, "worktree", projectID)
+  const parent = path.join(locateWorktrees(adapter), projectID)
   const slug = toSlug(wanted)
   const isFree =
     slug &&
