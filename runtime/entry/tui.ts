@@ -8,8 +8,10 @@ import { swallow } from "../report/trace.ts"
 
 const WARNING_TIME = 4_000
 const TOAST_TIME = 1_000
-/** After a change of page the TUI builds a new prompt box, and gives it the focus, over several turns of its loop. */
+/** The TUI carries a command out over several turns of its loop. */
 const SETTLE_TIME = 50
+/** How long a page that has just been opened may take to have its prompt box. */
+const PAGE_TIME = 5_000
 
 /** The part of an OpenTUI element that is used here. */
 interface Element {
@@ -68,7 +70,7 @@ function performActions(context: Context, reader: string): () => void {
 
   async function performAll(taken: TuiAction[]): Promise<void> {
     for (const action of taken) {
-      perform(context, action)
+      await perform(context, action)
       await delay(SETTLE_TIME, undefined, { ref: false })
     }
   }
@@ -89,15 +91,18 @@ function performActions(context: Context, reader: string): () => void {
   }
 }
 
-function perform({ keymap, ui, renderer }: Context, action: TuiAction): void {
-  if ("command" in action) keymap.dispatch(action.command)
-  else if ("sessionID" in action) ui.router.navigate({ type: "session", sessionID: action.sessionID })
-  else {
-    // The plugin API has no prompt box, but the renderer has, even while a dialog holds the focus.
-    const box = findPromptBox(renderer.root)
-    box?.insertText(action.append)
-    box?.gotoBufferEnd()
+async function perform({ keymap, ui, renderer }: Context, action: TuiAction): Promise<void> {
+  if ("sessionID" in action) return ui.router.navigate({ type: "session", sessionID: action.sessionID })
+  // The plugin API has no prompt box, but the renderer has, even while a dialog holds the focus.
+  let box = findPromptBox(renderer.root)
+  const deadline = Date.now() + PAGE_TIME
+  while (!box && ("append" in action || action.command.startsWith("prompt.")) && Date.now() < deadline) {
+    await delay(SETTLE_TIME, undefined, { ref: false })
+    box = findPromptBox(renderer.root)
   }
+  if ("command" in action) return keymap.dispatch(action.command)
+  box?.insertText(action.append)
+  box?.gotoBufferEnd()
 }
 
 function findPromptBox(element: Element): Element | undefined {

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs"
 import { json } from "node:stream/consumers"
-import { createOpencodeClient } from "@opencode-ai/sdk/v2/client"
+import { createOpencodeClient, type OpencodeClient } from "@opencode-ai/sdk/v2/client"
 import { afterAll, beforeAll, expect, test } from "vitest"
+import type { Command } from "../../conformance/command.ts"
+import type { Host } from "../../conformance/host.ts"
 import { opencode2 } from "../../profiles/index.ts"
 import { mcpServer, textItem } from "../support/mcp.ts"
 import { addHost, Sandbox, until } from "../support/sandbox.ts"
@@ -9,7 +11,10 @@ import { api, publish, seen } from "./support.ts"
 
 // The parity tour compares these routes' answers with those of OpenCode 1.x. Here each has to take effect.
 
-let box, host, tui, client
+let box: Sandbox
+let host: Host
+let tui: Command
+let client: OpencodeClient
 
 const connect = () => createOpencodeClient({ baseUrl: seen(box, "url").at(-1), fetch: box.network.fetch })
 const sh = async (script, cwd) => (await box.exec(["sh", "-c", script], { cwd })).stdout.trim()
@@ -31,18 +36,20 @@ beforeAll(async () => {
   tui = await host.tui()
   await until(() => seen(box, "url").length, 60_000)
   client = connect()
-  await client.tui.showToast({ message: "TUI-IS-UP", variant: "info", duration: 1 })
-  await client.tui.showToast({ message: "TUI-IS-READY", variant: "info" })
-  await tui.waitFor("TUI-IS-READY")
+  // What is sent before the TUI listens is lost.
+  await until(async () => {
+    await client.tui.clearPrompt()
+    await client.tui.appendPrompt({ text: "§" })
+    return tui.waitFor("§", 500).catch(() => false)
+  }, 60_000)
 }, 120_000)
 
 afterAll(() => box.close())
 
 test("a plugin types, clears and sends prompts in the TUI, and moves between sessions", async () => {
   box.model.script("FIRST-PROMPT", ["FIRST-ANSWER"])
-  await client.tui.appendPrompt({ text: "DISCARDED" })
   await client.tui.clearPrompt()
-  expect((await send("FIRST-PROMPT")).text).not.toContain("DISCARDED")
+  expect((await send("FIRST-PROMPT")).text).not.toContain("§")
   await tui.waitFor("FIRST-ANSWER")
   const [{ id: sessionID }] = (await client.session.list()).data
 

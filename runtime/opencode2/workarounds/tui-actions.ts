@@ -9,7 +9,9 @@ import { ACTIONS, type ActionRequest, type TuiAction } from "../action-channel.t
 import type { Context } from "../context.ts"
 
 /** An action that no TUI has taken by then is dropped, as OpenCode 1.x drops one without a TUI. */
-const ACTION_LIFE = 5_000
+const ACTION_LIFE = 15_000
+/** A TUI that has not answered for this long may have closed. */
+const READER_LIFE = 2_000
 /** How long the first TUI to answer waits for the others. */
 const ROLL_CALL = 100
 
@@ -34,7 +36,7 @@ export async function openTuiActions(context: Context): Promise<(action: TuiActi
 }
 
 async function take(queue: ActionQueue, { reader, usedAt }: ActionRequest): Promise<TuiAction[]> {
-  queue.readers.set(reader, { usedAt, expires: Date.now() + ACTION_LIFE })
+  queue.readers.set(reader, { usedAt, expires: Date.now() + READER_LIFE })
   await delay(ROLL_CALL)
   for (const [other, seen] of queue.readers) if (!isFresh(seen)) queue.readers.delete(other)
   if ([...queue.readers.values()].some((other) => other.usedAt > usedAt)) return []
