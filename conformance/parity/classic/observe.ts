@@ -1,0 +1,81 @@
+import { type Fields, fields, isRecord, list, text } from "../../../runtime/util/plain.ts"
+import { createNormaliser } from "../normalise.ts"
+import { addSighting, matches, type TourRecord } from "../record.ts"
+import type { Guide, Sighting } from "./guide.ts"
+import { nameIds } from "./name-ids.ts"
+import type { Note } from "./recorder.ts"
+
+/** Lists of what a host has to offer. They are compared by name, so a host may offer more, and in any order. */
+const CATALOGS = [
+  "client* app.agents",
+  "client* app.skills",
+  "client* command.list",
+  "client* tool.*",
+  "client* formatter.status",
+  "client* provider.list",
+  "client* config.providers",
+  ...["agent", "command", "skill", "model", "provider", "integration"].map((kind) => `client/v2 v2.${kind}.list`),
+]
+
+/** Turns what the recorder and the tour saw on one host into a record that can be compared. */
+export function createRecord(guide: Guide): TourRecord {
+  const notes = guide.readNotes()
+  const normalise = createNormaliser(guide.host, nameIds([notes, guide.sightings], guide.names))
+  const record: TourRecord = {}
+  for (const [item, key, value] of [...normalise(notes).flatMap(readNote), ...normalise(guide.sightings)]) {
+    addSighting(record, item, key, matches(CATALOGS, item) ? listByName(value) : value)
+  }
+  return record
+}
+
+function readNote({ kind, name, value }: Note): Sighting[] {
+  const given = fields(value)
+  if (kind === "hook") return readHook(name, given)
+  if (kind !== "event") return Object.entries(given).map(([key, each]) => [`${kind} ${key}`, "value", each])
+  return [
+    ["hook event", "called", true],
+    [`event ${name}`, findSubject(fields(given.properties)), given],
+  ]
+}
+
+function readHook(hook: string, given: Fields): Sighting[] {
+  const [input, output] = [fields(given.input), fields(given.output)]
+  if (!given.output) return [[`hook ${hook}`, text(given.code) ?? "called", given]]
+  const [message] = list(output.messages).map(({ info }) => fields(info))
+  const role = hook === "chat.message" ? fields(output.message).id : input.agent
+  const session = input.sessionID ?? message?.sessionID
+  const key = join(input.partID ?? session, input.callID, input.toolID, role)
+  const sides = Object.entries({ input, output }).flatMap(([side, members]) =>
+    Object.entries(members).map(([name, each]): Sighting => [`hook ${hook} ${side}.${name}`, key, each]),
+  )
+  return [[`hook ${hook}`, key, true], ...sides, ...readToolCall(hook, key, input, output)]
+}
+
+function readToolCall(hook: string, key: string, { tool }: Fields, output: Fields): Sighting[] {
+  if (hook === "tool.execute.before") return [[`tool ${tool} arguments`, key, output.args]]
+  if (hook !== "tool.execute.after") return []
+  return ["title", "output", "metadata"].map((aspect) => [`tool ${tool} ${aspect}`, key, output[aspect]])
+}
+
+/** What an event is about. A session and a tool call pass through states, each of which is a subject of its own. */
+function findSubject(properties: Fields): string {
+  const { part, info, status, partID, id, requestID, messageID, sessionID } = properties
+  const thing = fields(part ?? info).id ?? partID ?? id ?? requestID ?? messageID ?? sessionID
+  const state = fields(fields(part).state).status ?? fields(status).type
+  return join(thing ?? properties.file ?? properties.command ?? properties.text, state)
+}
+
+function join(...parts: unknown[]): string {
+  return parts.filter(text).join("/") || "once"
+}
+
+function listByName(value: unknown): unknown {
+  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, byName(key, each)]))
+  return value
+}
+
+function byName(key: string, value: unknown): unknown {
+  if (!["data", "all", "providers", "connected"].includes(key)) return value
+  if (!Array.isArray(value)) return listByName(value)
+  return Object.fromEntries(value.map((each) => [each.id ?? each.name ?? each, each]))
+}

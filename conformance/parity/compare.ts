@@ -1,0 +1,65 @@
+import { groupBy, uniqBy } from "es-toolkit/array"
+import { isRecord } from "../../runtime/util/plain.ts"
+import { matches, type TourRecord } from "./record.ts"
+
+export interface Difference {
+  item: string
+  /** The sighting's key, a colon, and the path inside its value, as in `greeting/user1:info.agent`. */
+  at: string
+  expected: unknown
+  actual: unknown
+}
+
+/** Patterns for `<item> <key>:<path>`. */
+export interface Leeway {
+  /** What each host says in its own words, such as its system prompt. Only the kind of value has to agree. */
+  ownWords: string[]
+  /** What differs between two runs of the reference host. */
+  unsteady: string[]
+}
+
+/**
+ * Lists where a host's record departs from the reference's. An object may have more fields than the reference's, since a
+ * plugin that was written for the reference never reads them. A list or an item may not have more entries.
+ */
+export function compareRecords(reference: TourRecord, record: TourRecord, leeway: Leeway): Difference[] {
+  function compare(item: string, at: string, expected: unknown, actual: unknown): Difference[] {
+    if (matches(leeway.unsteady, `${item} ${at}`)) return []
+    const differs = [{ item, at, expected, actual }]
+    if (findKind(expected) !== findKind(actual)) return differs
+    if (matches(leeway.ownWords, `${item} ${at}`)) return []
+    const inside = (key: string | number): string => (at.endsWith(":") ? at + key : `${at}.${key}`)
+    if (Array.isArray(expected) && Array.isArray(actual)) {
+      const longer = expected.length > actual.length ? expected : actual
+      return longer.flatMap((_, index) => compare(item, inside(index), expected[index], actual[index]))
+    }
+    if (isRecord(expected) && isRecord(actual)) {
+      return Object.entries(expected).flatMap(([key, value]) => compare(item, inside(key), value, actual[key]))
+    }
+    return expected === actual ? [] : differs
+  }
+
+  return Object.entries(reference).flatMap(([item, expected]) => {
+    const actual = record[item] ?? {}
+    const keys = Object.keys({ ...expected, ...actual })
+    return keys.flatMap((key) => compare(item, `${key}:`, expected[key], actual[key]))
+  })
+}
+
+function findKind(value: unknown): string {
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value
+}
+
+/** Two lines for each difference, by item. Those at one path, on whatever occasion, are shown once. */
+export function printDifferences(differences: Difference[], mostPerItem = 5): string {
+  const show = (value: unknown): string => JSON.stringify(value)?.slice(0, 300) ?? "nothing"
+  const byItem = groupBy(differences, ({ item }) => item)
+  const blocks = Object.entries(byItem).map(([item, all]) => {
+    const distinct = uniqBy(all, ({ at, expected }) => at.replace(/^.*?:|\d+/g, "") || typeof expected)
+    const lines = distinct
+      .slice(0, mostPerItem)
+      .map(({ at, expected, actual }) => `  ${at}\n    expected ${show(expected)}\n    got      ${show(actual)}\n`)
+    return `${item} (${all.length})\n${lines.join("")}`
+  })
+  return blocks.join("")
+}
