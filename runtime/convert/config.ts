@@ -16,7 +16,10 @@ export function toClassicConfig({ plugins, agents, commands, providers, skills, 
     agent: section(layer.agent, agents, toClassicAgentEntry),
     command: section(layer.command, commands, ({ subagent, ...command }) => ({ subtask: subagent, ...command })),
     provider: section(layer.provider, providers, toClassicProviderEntry),
-    mcp: section(layer.mcp && mcp, servers, ({ disabled, ...server }) => ({ enabled: !disabled, ...server })),
+    mcp: section(layer.mcp && mcp, servers, ({ disabled, ...server }) => ({
+      enabled: disabled === undefined ? undefined : !disabled,
+      ...server,
+    })),
   })
 }
 

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from "vitest"
 import { opencode2 } from "../../profiles/index.ts"
 import { expand } from "../../runtime/adapters/classic-on-2x/config/commands.ts"
 import { readMarkdownConfig } from "../../runtime/adapters/classic-on-2x/config/markdown.ts"
-import { readConfigFiles } from "../../runtime/adapters/classic-on-2x/config/read.ts"
+import { readConfigFiles, readUserConfig } from "../../runtime/adapters/classic-on-2x/config/read.ts"
 import { findDecidingRule, toWithholdingRules } from "../../runtime/adapters/classic-on-2x/config/rules.ts"
 import { toV2Rules } from "../../runtime/convert/permissions.ts"
 import { covers } from "../../runtime/opencode2/names.ts"
@@ -107,13 +107,33 @@ test("a config in 2.x spelling is shown in 1.x's", () => {
   })
 })
 
+test("a config has what OpenCode 1.x works out before a plugin sees it", async () => {
+  const directory = project({
+    "home/opencode/opencode.json": { plugin: ["./.ocp", "a@1", "b"] },
+    "opencode.json": {
+      plugin: ["a@2", ["./own", { n: 1 }]],
+      tools: { write: false, bash: false },
+      permission: { bash: "ask" },
+      mode: { old: { maxSteps: 3, reasoningEffort: "low", tools: { read: false } } },
+    },
+    ".opencode/plugins/file.ts": "",
+  })
+  const config = await readUserConfig({ plugin: createPlugin(), directory })
+  const url = `file://${directory}`
+  expect(config.plugin).toEqual(["b", "a@2", [`${url}/own`, { n: 1 }], `${url}/.opencode/plugins/file.ts`])
+  expect(config.permission).toEqual({ edit: "deny", bash: "ask" })
+  expect(config.agent).toMatchObject({
+    old: { mode: "primary", steps: 3, options: { reasoningEffort: "low" }, permission: { read: "deny" } },
+  })
+})
+
 test("Markdown agents are read as people save them", async () => {
   const folder = project({
     ".opencode/agents/team/a.md": "\uFEFF---\r\ndescription: Use: often\r\nmode: subagent\r\n---\r\nBody\r\n",
     ".opencode/command/c.md": "No front matter",
   })
   expect(await readMarkdownConfig(opencode2, folder)).toEqual({
-    agent: { "team/a": { description: "Use: often", mode: "subagent", prompt: "Body" } },
+    agent: { "team/a": { name: "team/a", description: "Use: often", mode: "subagent", prompt: "Body" } },
     command: { c: { template: "No front matter" } },
   })
 })

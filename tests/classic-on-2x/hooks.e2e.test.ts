@@ -24,7 +24,12 @@ test("the classic hooks take effect, in OpenCode 1.x's words", async () => {
 
   const run = await host.run("go", {
     script: [
-      [{ tool: "greet", args: { name: "Ada" } }, { tool: "deploy" }, { tool: "browser_click" }, { tool: "patch" }],
+      [
+        { tool: "greet", args: { name: "Ada", times: 2 } },
+        { tool: "deploy" },
+        { tool: "browser_click" },
+        { tool: "patch" },
+      ],
       [
         host.call("read", { filePath: "secret.txt" }),
         host.call("read", { filePath: "old.txt" }),
@@ -63,7 +68,8 @@ test("the classic hooks take effect, in OpenCode 1.x's words", async () => {
   ])
   expect(answerTo(run, "count the files")).toMatch(/^<subagent /)
 
-  expect(run.tools.subagent.description).toBe("TASK-WORDS")
+  expect(run.tools.subagent.description).toMatch(/^TASK-WORDS\n\nAvailable subagents:\n- explore: /)
+  expect(run.tools).not.toHaveProperty("todowrite")
   expect(run.tools.read.parameters).toMatchObject({
     properties: { path: { description: "PATH-WORDS" } },
     required: ["path"],

@@ -76,6 +76,9 @@ export function toHostText(call: HostCall, edited: string): string {
 /** Members of the classic metadata that repeat the text or a diff. They are made afresh, so they lose what that loses. */
 const COPIES = ["preview", "display", "output", "diff", "filediff", "files"]
 
+/** Members of the stored metadata that a plugin's own must not replace. By `truncated` the host knows what it has cut. */
+const RESERVED = ["title", "ocp", "truncated"]
+
 /**
  * The metadata to store for a result that a plugin has edited, such that `showResult` gives the edits back. The host's
  * own members stay, since its TUI draws a call from them.
@@ -88,7 +91,7 @@ export function toHostMetadata(place: Place, call: HostCall, shown: View, edited
   const changed = keys.filter((key) => !isDeepStrictEqual(shown.metadata[key], edited.metadata[key]))
   for (const key of changed) {
     const isShared = host[key] === shown.metadata[key] || (key in host && key === "todos")
-    if (isShared && key !== "title") host[key] = edited.metadata[key]
+    if (isShared && !RESERVED.includes(key)) host[key] = edited.metadata[key]
   }
   Object.assign(host, VIEWERS.get(call.builtin)?.toHostMetadata?.(edited.metadata, shown.metadata, ended))
   if (edited.title !== shown.title) host.title = edited.title

@@ -4,10 +4,11 @@ import type { CallPart, RequestMessage, RequestPart, ResultPart, ToolOutcome } f
 import { CLEARED, INTERRUPTED } from "../../tools/result-texts.ts"
 import { sameMembers } from "../../util/in-place.ts"
 import { type Fields, fields, text } from "../../util/plain.ts"
+import { toHostText } from "../calls/index.ts"
 import type { ClassicMessage } from "../messages.ts"
 import type { ClassicNames } from "../parts.ts"
 import { GAP } from "../prompts.ts"
-import { toAttachments, toFiles } from "../results.ts"
+import { toFiles } from "../results.ts"
 import type { History } from "./as-classic.ts"
 import type { Source } from "./source.ts"
 
@@ -102,13 +103,13 @@ function toResult({ id, name }: CallPart, state: Fields, shown: Source["call"]):
   const output = String((failed ? (state.error ?? INTERRUPTED) : cleared ? CLEARED : state.output) ?? "")
   const was = shown?.result
   const files = failed || cleared ? [] : toFiles(state.attachments)
-  const keepsFiles =
-    was?.result.type === "content" ? isDeepStrictEqual(files, toFiles(toAttachments(was.result.value))) : !files.length
+  const keepsFiles = isDeepStrictEqual(files, shown?.files ?? [])
   const keepsText = output === shown?.output && failed === (was?.result.type === "error")
   if (was?.id === id && was.name === name && keepsText && keepsFiles) return was
+  const sent = shown?.host.content === undefined || failed || cleared ? output : toHostText(shown.host, output)
   const result: ToolOutcome = files.length
-    ? { type: "content", value: [{ type: "text", text: output }, ...files] }
-    : { type: failed ? "error" : "text", value: output }
+    ? { type: "content", value: [{ type: "text", text: sent }, ...files] }
+    : { type: failed ? "error" : "text", value: sent }
   return { ...was, type: "tool-result", id, name, result }
 }
 

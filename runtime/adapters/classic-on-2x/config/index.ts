@@ -1,5 +1,6 @@
 import { changes, merged } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
+import { listPluginOrigins } from "./plugins.ts"
 import { type Edit, readCurrentConfig, readUserConfig } from "./read.ts"
 
 type Serve = (adapter: AdapterContext, edit: Edit) => Promise<void>
@@ -29,6 +30,8 @@ const SAFEGUARDS = ["share", "shell"]
 export async function serveConfig(adapter: AdapterContext & Peer): Promise<void> {
   const user = await readUserConfig(adapter)
   const before = await readCurrentConfig(adapter, user)
+  // OpenCode 1.x shows this to the hook, and not to a client.
+  before.plugin_origins = listPluginOrigins(adapter.plugin.host, adapter.directory)
   const after = merged(before)
   // A classic host keeps what a hook changed before it threw.
   await adapter.fire("config", after).catch((error: unknown) => adapter.fault("config hook", error))

@@ -22,8 +22,12 @@ export async function readMarkdownConfig(host: HostProfile, cwd: string): Promis
     const documents = await Promise.all(searched.map((folder) => readDocuments(folder, (file) => file.endsWith(".md"))))
     return Object.fromEntries(documents.flat().map((document) => [document.name, defined(entry(document))]))
   }
+  const toAgent = ({ name, data, body }: Document): Fields => ({ name, ...toClassicAgentEntry(data), prompt: body })
   return {
-    agent: await section("agent", ({ data, body }) => ({ ...toClassicAgentEntry(data), prompt: body })),
+    agent: {
+      ...(await section("agent", toAgent)),
+      ...(await section("mode", (document) => ({ ...toAgent(document), mode: "primary" }))),
+    },
     command: await section("command", ({ data, body }) => ({ ...data, template: body })),
   }
 }

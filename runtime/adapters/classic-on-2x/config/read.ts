@@ -4,11 +4,14 @@ import { toClassicConfig } from "../../../convert/config.ts"
 import { swallow } from "../../../report/trace.ts"
 import { type Fields, fields, merged } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
+import { completeConfig } from "./defaults.ts"
 import { readMarkdownConfig } from "./markdown.ts"
+import { listPluginOrigins } from "./plugins.ts"
 
 /** The user's config as a classic host would have it, with the agents and commands of Markdown files. */
 export async function readUserConfig({ plugin, directory }: AdapterContext): Promise<Fields> {
-  return merged(readConfigFiles(plugin.host, directory), await readMarkdownConfig(plugin.host, directory))
+  const config = merged(readConfigFiles(plugin.host, directory), await readMarkdownConfig(plugin.host, directory))
+  return { ...completeConfig(config), plugin: listPluginOrigins(plugin.host, directory).map(({ spec }) => spec) }
 }
 
 /** The config after the `config` hooks that have run. It is read afresh, since a service outlives the user's edits. */

@@ -7,14 +7,13 @@ import { evaluateConfig } from "../../../../config/parse.ts"
 import { toClassicConfig } from "../../../../convert/config.ts"
 import { changes, type Fields, fields, isRecord, merged, records, texts } from "../../../../util/plain.ts"
 import { writeWhole } from "../../../../util/write-whole.ts"
+import { CONFIG_SCHEMA } from "../../config/defaults.ts"
+import { OWN_ENTRY } from "../../config/plugins.ts"
 import type { AdapterContext } from "../../context.ts"
 import type { Input, Routes } from "../routes.ts"
 import { readConfigAt } from "./catalogs.ts"
 import { readBody } from "./checks.ts"
 import { restartProject } from "./server.ts"
-
-/** The entry that starts OCP's own plugin. Other plugins do not see it, and cannot take it out. */
-const OWN_ENTRY = "./.ocp"
 
 export const CONFIG: Routes = {
   "GET /config": readConfigAt,
@@ -58,7 +57,7 @@ function readGlobalConfig(adapter: AdapterContext): Fields {
   const { plugin: _last, ...config } = layers.reduce((all, layer) => merged(all, layer), {})
   const listed = layers.map(({ plugin }) => [plugin].flat()).findLast((entries) => entries.length) ?? []
   const plugin = listed.filter((entry) => entry !== OWN_ENTRY)
-  return { $schema: "https://opencode.ai/config.json", ...config, ...(plugin.length > 0 && { plugin }) }
+  return { $schema: CONFIG_SCHEMA, ...config, ...(plugin.length > 0 && { plugin }) }
 }
 
 /** OpenCode 1.x may share the file, and does not start if one of these has another type. */
