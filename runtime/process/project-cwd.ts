@@ -103,11 +103,16 @@ export function currentProject(): Project | undefined {
   return currentScope()?.()
 }
 
-/** The project of running code that needs no folder. The host calls this often, so the stack is read only during an import. */
+/** The project of running code that needs no folder. */
 export function peekProject(): Project | undefined {
-  const isImporting = (): boolean => [...state.owners.values()].some(({ importing }) => importing)
-  const scope = inheritedScope() ?? (isImporting() ? currentScope() : undefined)
+  const scope = peekScope()
   return (scope?.peek ?? scope)?.()
+}
+
+/** The host calls this often, so the stack is read only during an import. */
+export function peekScope(): Scope | undefined {
+  const isImporting = (): boolean => [...state.owners.values()].some(({ importing }) => importing)
+  return inheritedScope() ?? (isImporting() ? currentScope() : undefined)
 }
 
 /** The files of the running code and of its callers, without OCP's own. */

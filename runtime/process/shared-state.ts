@@ -48,6 +48,7 @@ interface SharedState {
   "v2.process-patches.1": true
   "v2.project-scopes.1": object
   "v2.environment.1": Map<string, object>
+  "v2.terminals.1": object
   "v2.scratch-project.1": object
   "v2.evaluated-for.1": WeakMap<object, object | undefined>
   "v2.seen-trees.1": Set<string>

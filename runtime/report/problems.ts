@@ -23,6 +23,7 @@ const PROBLEMS = {
   "bad-option": error("One of OCP's options for the plugin cannot be followed.", "edit-config"),
   half: note("The package has a classic half and a 2.x half, and one of them runs."),
   "left-to-host": note("The host runs the plugin without OCP."),
+  "terminal-stale": warning("The plugin has kept the pane of the terminal that started the background service."),
   "dispose-failed": note("The plugin threw as it cleaned up."),
 
   // OCP's own plugin

@@ -32,6 +32,10 @@ export interface AdapterContext {
   signal: AbortSignal
   /** Runs the plugin's code in its project. */
   run<T>(action: () => T): T
+  /** The same, with the environment of a session's terminal. */
+  runFor<T>(sessionID: string | undefined, action: () => T): Promise<Awaited<T>>
+  /** Only under the background service. Any other host runs in the user's terminal. */
+  terminals?: Terminals
   /** Calls one of the plugin's hooks, if it has it. */
   fire<Name extends keyof Hooks>(hook: Name, ...args: HookArguments<Name>): Promise<void>
   /** Registers an edit that cannot throw, since the host would answer by disabling the whole plugin. */
@@ -44,6 +48,14 @@ export interface AdapterContext {
   /** Cleanups run last to first. */
   onClose(cleanup: () => unknown): void
   close(): Promise<void>
+}
+
+export interface Terminals {
+  /** Finds out a session's terminal. Undefined if that has been done. `waits` gives a new session's client time to send it. */
+  learn(sessionID: string, waits?: boolean): Promise<void> | undefined
+  run<T>(sessionID: string | undefined, action: () => T): T
+  /** The session that a hook's arguments are about. */
+  findSession(args: unknown[]): string | undefined
 }
 
 /** What classic plugins see of each other. They may run on different copies of the runtime. */
@@ -73,9 +85,16 @@ export function createAdapterContext(context: Context, plugin: PluginContext): A
     toast: createToasts(context),
     signal: life.signal,
     run,
+    async runFor<T>(sessionID: string | undefined, action: () => T): Promise<Awaited<T>> {
+      const { terminals } = adapter
+      const learning = sessionID && terminals?.learn(sessionID)
+      if (learning) await learning
+      return await run(terminals ? () => terminals.run(sessionID, action) : action)
+    },
     async fire(name, ...args) {
       const hook: unknown = adapter.hooks[name]
-      if (typeof hook === "function") await run(() => hook.apply(adapter.hooks, args))
+      if (typeof hook !== "function") return
+      await adapter.runFor(adapter.terminals?.findSession(args), () => hook.apply(adapter.hooks, args))
     },
     async transform(what, domain, edit) {
       await domain.transform((editor) => {

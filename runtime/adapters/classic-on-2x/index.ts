@@ -46,6 +46,9 @@ async function serve(adapter: AdapterContext & Peer, started: Hooks[]): Promise<
     if (used) await start().catch((error: unknown) => adapter.fault(name, error))
   }
 
+  await part("terminal's environment", process.argv.includes("--service"), async () => {
+    adapter.terminals = await (await import("./workarounds/terminals.ts")).followTerminals(adapter)
+  })
   await part("tool hooks", true, () => serveCallHooks(adapter))
   await part("config", hooks.config, async () => (await import("./config/index.ts")).serveConfig(adapter))
   // After the config, in whose hook some plugins settle their tools.

@@ -34,6 +34,7 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
 
   // A project's first session is created before its plugins load.
   await adapter.context.session.hook("prompt", async ({ sessionID }) => {
+    await adapter.terminals?.learn(sessionID)
     for (const event of await translator.introduce(sessionID)) deliver(event)
   })
   adapter.onClose(() => {
@@ -58,6 +59,12 @@ export function streamClassicEvents(adapter: AdapterContext, signal: AbortSignal
   })()
 }
 
+/** The hook would wait for this itself, and be overtaken by the next event. */
+function learnTerminal({ terminals }: AdapterContext, event: ClassicEvent): Promise<void> | undefined {
+  const sessionID = terminals?.findSession([{ event }])
+  return sessionID ? terminals?.learn(sessionID, true) : undefined
+}
+
 /** Delivers the host's events and the announced ones, in the order in which they came. */
 async function followEvents(
   adapter: AdapterContext,
@@ -72,7 +79,10 @@ async function followEvents(
   happenings.on("event", hear).on("removing", translator.remember)
   async function translate(event: HostEvent): Promise<void> {
     try {
-      for (const each of await translator.translate(event)) deliver(each)
+      for (const each of await translator.translate(event)) {
+        await learnTerminal(adapter, each)
+        deliver(each)
+      }
     } catch (error) {
       adapter.plugin.report.note("event-dropped", `a ${event.type} event could not be translated: ${getMessage(error)}`)
     }

@@ -50,7 +50,9 @@ function toTool(adapter: AdapterContext, name: string, definition: ToolDefinitio
         createContext(adapter, call),
         Object.getOwnPropertyDescriptors(await readUnlisted(adapter, call)),
       )
-      return adapter.run(async () => toResult(await definition.execute(merged(fields(input)) as never, context)))
+      return adapter.runFor(context.sessionID, async () =>
+        toResult(await definition.execute(merged(fields(input)) as never, context)),
+      )
     },
   }
 }
