@@ -186,8 +186,14 @@ export interface Quirks {
   /** The title and attachments that a plugin's tool returns are dropped. */
   dropsToolResultExtras?: boolean
   losesFirstSessionCreated?: boolean
-  /** A subagent runs inside its parent's session. `database` is the file in the data folder that tells them apart. */
-  subagentsShareSession?: { database: string }
+  /** A subagent runs inside its parent's session. */
+  subagentsShareSession?: boolean
+  /** MiMo 0.1.15 words the titles and results of some built-in tools as OpenCode once did, or its own way. */
+  ownResultForms?: boolean
+  /** The request for a title passes no hook. */
+  titleSkipsHooks?: boolean
+  /** MiMo 0.1.15 answers 503 to the routes that OpenCode has gained since 1.14, such as `GET /vcs/status` and `/api`. */
+  lacksNewerRoutes?: boolean
   /** A session stays `busy` while a refused request is tried again. */
   hidesRetries?: boolean
   /** `session.compacted` is sent before the compaction as well as after it. */

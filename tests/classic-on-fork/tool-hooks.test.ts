@@ -43,7 +43,7 @@ describe("what is wrapped", () => {
   })
 
   test("a hook that the host never calls is named", async () => {
-    const { start, problems } = project(mimo)
+    const { start, problems } = project({ ...mimo, quirks: {} })
     await start({ "experimental.provider.small_model": async () => {} })
     expect(problems).toEqual(["hook-unsupported:experimental.provider.small_model"])
   })

@@ -16,6 +16,7 @@ import { backgroundEnvHooks } from "./workarounds/background-env.ts"
 import { disposeHooks } from "./workarounds/dispose.ts"
 import { heldPromptHooks } from "./workarounds/held-prompts.ts"
 import { extrasHooks } from "./workarounds/result-extras.ts"
+import { SMALL_MODEL } from "./workarounds/title-hooks.ts"
 
 /** A plugin function for a host that departs from OpenCode. */
 export function withAdapter(server: Plugin, plugin: PluginContext): Plugin {
@@ -82,7 +83,8 @@ async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks>
 
 function reportGaps(hooks: HookTable, { plugin: { host, report } }: AdapterContext): void {
   for (const name of host.hooks.missing) {
-    if (!hooks[name] || name === "dispose" || opencode.hooks.missing.includes(name)) continue
+    const isServed = name === "dispose" || (name === SMALL_MODEL && host.quirks.titleSkipsHooks)
+    if (!hooks[name] || isServed || opencode.hooks.missing.includes(name)) continue
     report.problem(`hook-unsupported:${name}`, `its ${name} hook is never called`)
   }
 }

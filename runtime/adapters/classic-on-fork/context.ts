@@ -47,16 +47,14 @@ export function createAdapterContext(plugin: PluginContext, input: PluginInput):
   const pluginTools = common("classic.tools.1", () => new Set<string>())
   const carried = common("classic.carried.1", createCarried)
   const names = createNames(plugin.host, pluginTools, carried)
-  const { database } = plugin.host.quirks.subagentsShareSession ?? {}
-  const sessions = database
-    ? new Sessions(common("classic.database.1", () => createQuery(plugin.host, database)))
-    : undefined
+  const query = plugin.host.quirks.subagentsShareSession && common("classic.database.1", () => createQuery(plugin.host))
+  const sessions = query ? new Sessions(query, input.worktree) : undefined
   return {
     plugin,
     input,
     names,
     carried,
-    shapes: createShapes(names, sessions),
+    shapes: createShapes(names, plugin.host, sessions),
     todoLists: new TodoLists(input.client),
     sessions,
     services: common("classic.services.1", () => new HostServices()),

@@ -68,8 +68,6 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
 
 function listRoutes({ plugin, names, carried, shapes, statuses }: AdapterContext): [RegExp, Lens][] {
   const messages: Lens = (value) => (Array.isArray(value) ? list(shapes.message()) : shapes.message())(value)
-  const infos: Lens = (value) => (Array.isArray(value) ? list(shapes.info) : shapes.info)(value)
-
   const sessions: Lens = (value) => (Array.isArray(value) ? list(shapes.session) : shapes.session)(value)
 
   function showTool(tool: ToolListItem): ToolListItem {
@@ -88,7 +86,7 @@ function listRoutes({ plugin, names, carried, shapes, statuses }: AdapterContext
     [/^\/session\/[^/]+\/shell$/, (value) => (value ? messages : fields({ agent: name(names.agents) }))(value)],
     [/^\/session\/status$/, (own) => plain({ ...(own as Fields), ...Object.fromEntries(statuses) })],
     [/^(\/experimental)?\/session(\/[^/]+(\/(children|fork|share|revert|unrevert))?)?$/, sessions],
-    [/^\/permission$/, infos],
+    [/^\/permission$/, list(shapes.request)],
     [/^\/command$/, withoutNamesakes(names.commands, carried.commands, list(shapes.command))],
     [/^\/agent$/, withoutNamesakes(names.agents, carried.agents, list(shapes.agent))],
     [/^(\/global)?\/config$/, shapes.config],

@@ -85,6 +85,8 @@ export class EventTranslator {
   #show({ id = newId("evt"), ...event }: Event): Event {
     const { shapes, todoLists } = this.#adapter
     const { part, info }: Fields = event.properties ?? {}
+    if (event.type === "permission.asked")
+      return { id, ...event, properties: shapes.request(event.properties).shown } as Event
     const about = event.type.startsWith("session.") ? shapes.session : shapes.info
     const own = event.type === "command.executed" ? shapes.command : shapes.info
     const properties = isRecord(part)

@@ -3,7 +3,7 @@ import { withEquivalents } from "../../../guards/extra-tools.ts"
 import { withRealPaths } from "../../../guards/real-paths.ts"
 import { CLASSIC_TOOLS, takesOperations } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
-import { type Fields, isRecord, isZod } from "../../../util/plain.ts"
+import { type Fields, fields, isRecord, isZod } from "../../../util/plain.ts"
 import { type AdapterContext, AFTER, BEFORE, type Hook, type HookTable } from "../context.ts"
 import type { Call, TodoSource } from "../shapes/names.ts"
 import { todosAfter } from "../shapes/todos.ts"
@@ -94,7 +94,15 @@ function beforeHook(hook: CallHook, adapter: AdapterContext): CallHook {
 function afterHook(hook: CallHook, adapter: AdapterContext): CallHook {
   return async (input, output) => {
     const call = toCall(adapter, input, input.args, output?.output)
-    if (!call) return hook(input, output)
+    if (!call && !adapter.shapes.showsResult(input.tool)) return hook(input, output)
+    if (!call) {
+      const { shown, back } = adapter.shapes.result(input.tool, fields(input.args))(output)
+      try {
+        return await hook(input, shown as Fields)
+      } finally {
+        back(shown)
+      }
+    }
     if (call.name === CLASSIC_TOOLS.todoWrite) await settleTodos(call, input, adapter)
     const result = adapter.shapes.result(call.name, call.shown)(output)
     try {

@@ -6,6 +6,7 @@ import { type AdapterContext, type Hook, type HookTable, TRANSFORM } from "../co
 import { structuredContentHooks } from "../workarounds/results.ts"
 import { sideRequestHooks } from "../workarounds/side-requests.ts"
 import { systemHooks } from "../workarounds/system.ts"
+import { titleHooks } from "../workarounds/title-hooks.ts"
 
 /** Hooks whose input names an agent or holds a message. */
 const READERS = ["chat.message", "chat.params", "chat.headers", "experimental.compaction.autocontinue"]
@@ -17,6 +18,9 @@ export function adaptChatHooks(hooks: Hooks & HookTable, adapter: AdapterContext
   const { quirks } = adapter.plugin.host
   const { translatesTools, translatesAgents } = adapter.names
   if (translatesTools || translatesAgents) Object.assign(hooks, translatedHooks(hooks, adapter))
+  // The bridge for 2.x plugins has its own way to the title.
+  if (quirks.titleSkipsHooks && adapter.plugin.dialect === "classic")
+    Object.assign(hooks, titleHooks({ ...hooks }, adapter))
   if (quirks.cachesSystemPrompt) Object.assign(hooks, systemHooks(hooks, adapter))
   if (quirks.sideRequestsSkipTransform) Object.assign(hooks, sideRequestHooks({ ...hooks }, adapter))
   if (quirks.showsStructuredContent) Object.assign(hooks, structuredContentHooks(hooks))

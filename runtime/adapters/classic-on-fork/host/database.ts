@@ -1,5 +1,4 @@
-import path from "node:path"
-import { locateFolders } from "../../../../profiles/folders.ts"
+import { locateDatabase } from "../../../../profiles/folders.ts"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { traceSwallowed } from "../../../report/trace.ts"
 
@@ -14,12 +13,11 @@ interface Database {
  * Reads the running host's own database, which is opened at the first statement and never written. Events are translated
  * in the order in which they come, so what they lack has to be found without waiting for the HTTP API.
  */
-export function createQuery(host: HostProfile, file: string): Query {
+export function createQuery(host: HostProfile): Query {
   let database: Database | undefined
   function open(): Database {
     const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: new (...args: unknown[]) => Database }
-    const named = process.env[`${host.envPrefix}_DB`] || file
-    return new sqlite.Database(path.resolve(locateFolders(host).data, named), { readonly: true })
+    return new sqlite.Database(locateDatabase(host), { readonly: true })
   }
   return <Row>(sql: string, ...values: string[]) => {
     try {

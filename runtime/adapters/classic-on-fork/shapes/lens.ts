@@ -65,6 +65,30 @@ export function overlay(members: Fields): Lens {
   }
 }
 
+/** A record with one more member, which is worked out only if a plugin reads it, and is never stored. */
+export function lazily(key: string, compute: () => unknown): Lens {
+  return (record) => {
+    if (!isRecord(record)) return plain(record)
+    let value: unknown
+    const shown = Object.defineProperty({ ...record }, key, {
+      get: () => (value ??= compute()),
+      set(given) {
+        value = given
+      },
+      enumerable: true,
+      configurable: true,
+    })
+    const back = (edited: unknown): unknown => {
+      if (!isRecord(edited)) return edited
+      const stored = Object.fromEntries(
+        Object.keys(edited).flatMap((each) => (each === key ? [] : [[each, edited[each]]])),
+      )
+      return edited === shown ? overwrite(record, stored) : stored
+    }
+    return { shown, back }
+  }
+}
+
 /** One lens upon what another shows. */
 export function both(first: Lens, second: Lens): Lens {
   return (value) => {

@@ -1,3 +1,4 @@
+import type { HostProfile } from "../../../../profiles/types.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { overwrite } from "../../../util/in-place.ts"
 import { type Fields, isRecord, fields as record } from "../../../util/plain.ts"
@@ -5,6 +6,7 @@ import { isSubagent, toHostID } from "../subagents/ids.ts"
 import type { Sessions } from "../subagents/sessions.ts"
 import { both, fields, keyed, type Lens, list, name, overlay, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
+import { hasOwnResult, showResult } from "./results.ts"
 import { chooseTextLens, showSubagentResult } from "./subagent-result.ts"
 import { type Step, type Todo, todosAfter } from "./todos.ts"
 
@@ -19,6 +21,10 @@ export interface Shapes {
   session: Lens
   /** The result of a call, given in OpenCode's form, or the state of its part. */
   result(tool: string, args: Fields): Lens
+  /** Whether that lens has work for a tool whose calls need no translation. */
+  showsResult(tool: string): boolean
+  /** A permission request. */
+  request: Lens
   /** A part of a message. A tracker call is applied to `before`. */
   part(before?: Todo[]): Lens
   /** A record with `info`, `message` or `parts`. The tracker calls of one lens add up, so each use needs its own. */
@@ -26,7 +32,7 @@ export interface Shapes {
   messages(): Lens
 }
 
-export function createShapes(names: Names, sessions?: Sessions): Shapes {
+export function createShapes(names: Names, { quirks }: HostProfile, sessions?: Sessions): Shapes {
   const agentName = name(names.agents)
   const toolName = name(names.tools)
   const toolKeys = keyed(names.tools)
@@ -70,7 +76,10 @@ export function createShapes(names: Names, sessions?: Sessions): Shapes {
   }
 
   function showToolPart(part: Fields, state: Fields, todos: (state: Fields) => TodoSource): View | undefined {
-    const call = names.call(String(part.tool), state.input, todos(state))
+    const tool = String(part.tool)
+    const untranslated = showsResult(tool) &&
+      "output" in state && { name: tool, ...plain(state.input), shown: record(state.input) }
+    const call = names.call(tool, state.input, todos(state)) ?? untranslated
     if (!call) return undefined
     const withInput: Lens = () => ({ shown: call.shown, back: call.back })
     const view = both(fields({ input: withInput }), result(call.name, call.shown))(state)
@@ -113,19 +122,30 @@ export function createShapes(names: Names, sessions?: Sessions): Shapes {
     return fields({ info: owned, message: owned, parts: list(owned) })(value)
   }
 
-  const withUsage: Lens = (value) => {
-    const { id, tokens } = record(value)
-    return overlay(typeof id === "string" && !tokens ? (sessions?.readUsage(id) ?? {}) : {})(value)
+  const completeSession: Lens = (value) => overlay((isRecord(value) && sessions?.findMissing(value)) || {})(value)
+
+  const withCommand: Lens = (value) => {
+    const { permission, metadata, tool } = record(value)
+    if (permission !== CLASSIC_TOOLS.shell || record(metadata).command) return plain(value)
+    const { command } = sessions?.readArguments(record(tool)) ?? {}
+    return fields({ metadata: overlay({ command }) })(value)
+  }
+
+  function showsResult(tool: string): boolean {
+    return quirks.ownResultForms === true && hasOwnResult(tool) && names.isBuiltin(tool)
   }
 
   function result(tool: string, args: Fields): Lens {
-    return tool === CLASSIC_TOOLS.subagent ? showSubagentResult(args, sessions) : plain
+    if (tool === CLASSIC_TOOLS.subagent) return showSubagentResult(args, sessions)
+    return showsResult(tool) ? showResult(tool, args) : plain
   }
 
   return {
     info,
-    session: both(info, withUsage),
+    session: both(info, completeSession),
+    request: both(info, withCommand),
     result,
+    showsResult,
     agent: fields({ name: agentName, ...toolFields }),
     command: fields({ name: name(names.commands), ...agentFields }),
     config: fields({

@@ -1,11 +1,11 @@
 // What MiMo's `actor` and its subagent say to each other, in the forms of OpenCode's `task`.
 
-import { actorResult, type ResultView, taskResult } from "../../../tools/result-texts.ts"
+import { actorResult, backgroundTaskResult, type ResultView, taskResult } from "../../../tools/result-texts.ts"
 import { type Fields, fields } from "../../../util/plain.ts"
 import type { Sessions } from "../subagents/sessions.ts"
 import { type Lens, fields as members, overlay, text } from "./lens.ts"
 
-const STARTED = /^Background sub-session started\. actor_id: (\S+)\n(.*)$/m
+const STARTED = /^Background sub-session started\. actor_id: (\S+)\n.*$/m
 const NOTIFICATION =
   /^<actor-notification>\nBackground sub-session "(.*?)" \(actor_id: ([^)]*)\) (completed|finished|ended|failed)[^\n]*\n.*?(?:Result|Error): (.*)\n<\/actor-notification>$/s
 /** MiMo adds its rules for the answer to the prompt of some subagents. */
@@ -36,9 +36,9 @@ export function chooseTextLens(part: Fields, sessions: Sessions): Lens | undefin
 }
 
 function showStart(own: string): ResultView | undefined {
-  const [match, id, advice] = STARTED.exec(own) ?? []
+  const [match, id] = STARTED.exec(own) ?? []
   if (!match || own.includes("<actor_result")) return undefined
-  const classic = withSummary(taskResult(id, "running", advice), "Background task started")
+  const classic = backgroundTaskResult(id)
   return { shown: own.replace(match, () => classic), back: (edited) => edited.replace(classic, () => match) }
 }
 

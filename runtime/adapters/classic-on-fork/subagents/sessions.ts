@@ -4,6 +4,7 @@
 // To see it without OCP: log events while the model calls `actor`. None is `session.created`, and the subagent's messages
 // have the parent's `sessionID`.
 
+import path from "node:path"
 import type { Session } from "@opencode-ai/sdk/v2"
 import { defined, type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -29,29 +30,36 @@ const ACTORS = `SELECT actor_id actorID, agent, description, a.time_created crea
     slug, version, project_id projectID, directory, permission
   FROM actor_registry a JOIN session s ON s.id = session_id WHERE session_id = ? AND mode = 'subagent'`
 const OWN_MESSAGES = "FROM message WHERE session_id = ?1 AND agent_id IN (?2, ?3)"
+/** The messages that a fork has copied are older than it, and were paid for in the original. */
 const USAGE = `SELECT total(data ->> 'cost') cost, total(data ->> '$.tokens.input') input,
     total(data ->> '$.tokens.output') output, total(data ->> '$.tokens.reasoning') reasoning,
-    total(data ->> '$.tokens.cache.read') read, total(data ->> '$.tokens.cache.write') write ${OWN_MESSAGES}`
+    total(data ->> '$.tokens.cache.read') read, total(data ->> '$.tokens.cache.write') write ${OWN_MESSAGES}
+  AND data ->> '$.time.created' >= (SELECT time_created FROM session WHERE id = ?1)`
 const LAST_PROMPT = `SELECT data ->> 'agent' agent, data -> 'model' model ${OWN_MESSAGES}
   AND data ->> 'role' = 'user' ORDER BY id DESC LIMIT 1`
 const LAST_CALL = `SELECT data -> '$.state.input' input FROM part WHERE message_id IN (SELECT id ${OWN_MESSAGES})
   AND data ->> 'tool' = ?4 AND data ->> '$.state.status' = 'completed' ORDER BY id DESC LIMIT 1`
+const CALL = "SELECT data -> '$.state.input' input FROM part WHERE message_id = ? AND data ->> 'callID' = ?"
 const RUNNING_CALLER = `SELECT actor_id actorID FROM actor_registry a
   JOIN message m ON m.session_id = a.session_id AND agent_id = actor_id JOIN part p ON message_id = m.id
   WHERE a.session_id = ? AND status = 'running' AND p.data ->> 'callID' = ? AND p.data ->> '$.state.time.end' IS NULL`
 
 /** A subagent cannot start another. */
-const NO_SUBAGENTS = { permission: "task", pattern: "*", action: "deny" }
+const NO_SUBAGENTS = { permission: "actor", pattern: "*", action: "deny" }
 
 /** The sessions that OpenCode 1.x would have, worked out from what MiMo has stored. */
 export class Sessions {
   readonly #query: Query
   /** By message id. */
   readonly #authors = new Recent<string, string>(4096)
+  /** By session id. A deletion is announced when the messages are gone. */
+  readonly #usages = new Recent<string, Partial<Session>>(1024)
+  readonly #worktree: string
   #isReadable?: boolean
 
-  constructor(query: Query) {
+  constructor(query: Query, worktree: string) {
     this.#query = query
+    this.#worktree = worktree
   }
 
   /** The session that a plugin is shown for an actor. Without the database no child can be described, so none is shown. */
@@ -90,8 +98,23 @@ export class Sessions {
     return rows.map((row) => this.#toChild(parentID, row))
   }
 
+  /** The members that one of the host's sessions lacks. */
+  findMissing({ id, directory, tokens }: Fields): Partial<Session> {
+    if (typeof id !== "string" || typeof directory !== "string" || tokens) return {}
+    const usage = this.#readUsage(id)
+    if (usage.agent) this.#usages.set(id, usage)
+    const place = path.relative(this.#worktree, directory).replaceAll("\\", "/")
+    return { ...(this.#usages.get(id) ?? usage), ...(!place.startsWith("..") && { path: place }) }
+  }
+
+  /** Those of the call that a permission request names. */
+  readArguments({ messageID, callID }: Fields): Fields {
+    const [call] = this.#query<{ input: string }>(CALL, String(messageID), String(callID)) ?? []
+    return fields(call && JSON.parse(call.input))
+  }
+
   /** What a session's own messages add up to. As on OpenCode, those of its children do not count. */
-  readUsage(id: string): Partial<Session> {
+  #readUsage(id: string): Partial<Session> {
     const owner = toOwnerValues(id)
     const [usage] = this.#query<UsageRow>(USAGE, ...owner) ?? []
     if (!usage) return {}
@@ -113,7 +136,7 @@ export class Sessions {
     const id = toChildID({ sessionID: parentID, actorID })
     return defined({
       ...row,
-      ...this.readUsage(id),
+      ...this.findMissing({ id, directory: row.directory }),
       id,
       parentID,
       slug: `${row.slug}-${actorID}`,

@@ -7,6 +7,7 @@ import type { ToolDefinition } from "@opencode-ai/plugin"
 import type { Todo } from "@opencode-ai/sdk/v2"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { PRIORITY } from "../../../tools/todo-statuses.ts"
+import { formatTodos, TODO_DESCRIPTION, TODO_LIST } from "../../../tools/todo-tool.ts"
 import { type Fields, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
@@ -15,21 +16,6 @@ import { parseChildID } from "../subagents/ids.ts"
 type Tools = Record<string, ToolDefinition>
 
 const NAME = CLASSIC_TOOLS.todoWrite
-const DESCRIPTION = `Replaces this session's to-do list, which the user can see. Use it to plan work of several steps. \
-Send the whole list each time, keep one item in_progress, and mark an item completed as soon as it is done.`
-const TODOS = {
-  type: "array",
-  description: "The whole list",
-  items: {
-    type: "object",
-    properties: {
-      content: { type: "string", description: "What is to be done" },
-      status: { type: "string", enum: ["pending", "in_progress", "completed", "cancelled"] },
-      priority: { type: "string", enum: ["high", "medium", "low"] },
-    },
-    required: ["content", "status", "priority"],
-  },
-}
 
 interface Lists {
   /** The plugin among whose tools `todowrite` is. */
@@ -62,8 +48,8 @@ export function readWrittenTodos(sessionID: string, adapter: AdapterContext): To
 
 function createTool({ written }: Lists, { services }: AdapterContext): ToolDefinition {
   return {
-    description: DESCRIPTION,
-    args: { todos: TODOS as never },
+    description: TODO_DESCRIPTION,
+    args: { todos: TODO_LIST as never },
     async execute(args, { sessionID, ask }) {
       const todos = toTodos(args.todos)
       await ask({ permission: NAME, patterns: ["*"], always: ["*"], metadata: {} })
@@ -72,8 +58,7 @@ function createTool({ written }: Lists, { services }: AdapterContext): ToolDefin
       await (parseChildID(sessionID)
         ? services.call("Bus", (bus) => bus.publish({ type: "todo.updated" }, { sessionID, todos }))
         : services.call("SessionTodo", (store) => store.update({ sessionID, todos })))
-      const open = todos.filter(({ status }) => status !== "completed")
-      return { title: `${open.length} todos`, output: JSON.stringify(todos, null, 2), metadata: { todos } }
+      return { ...formatTodos(todos), metadata: { todos } }
     },
   }
 }

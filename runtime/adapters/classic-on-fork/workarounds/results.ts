@@ -4,7 +4,11 @@
 // To see it without OCP: replace a word in that hook, and have an MCP tool or a background subagent return it. The next
 // request to the model has the word.
 
-import { editBackgroundResult, parseBackgroundResult } from "../../../redaction/background-results.ts"
+import {
+  type BackgroundResult,
+  editBackgroundResult,
+  parseBackgroundResult,
+} from "../../../redaction/background-results.ts"
 import type { EditLog, LoggedMessage } from "../../../redaction/edit-log.ts"
 import { editMcpResult, type McpResult } from "../../../redaction/mcp-result.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -49,7 +53,11 @@ export function backgroundResultsEditor(
         const result = part.synthetic === true && !edited.has(part.id) && parseBackgroundResult(String(part.text))
         if (result) {
           const edit = async (): Promise<void> => {
-            part.text = await editBackgroundResult(result, info.sessionID, runHooks)
+            part.text = await editBackgroundResult(
+              inChildSession(result, info.sessionID, adapter),
+              info.sessionID,
+              runHooks,
+            )
           }
           await log.record("prompt", () => [{ info, parts: [part] }], edit)
           edited.set(part.id, String(part.text))
@@ -57,4 +65,13 @@ export function backgroundResultsEditor(
       }
     }
   }
+}
+
+/** MiMo's message names the actor. */
+function inChildSession(result: BackgroundResult, sessionID: string, { sessions }: AdapterContext): BackgroundResult {
+  const id = sessions?.findOwner(sessionID, result.id)
+  if (!id || !sessions?.getChild(id)) return result
+  const [own, shown] = [`<task id="${result.id}"`, `<task id="${id}"`]
+  const withOutput = (output: string): string => result.withOutput(output.replace(shown, () => own))
+  return { ...result, id, output: result.output.replace(own, () => shown), withOutput }
 }
