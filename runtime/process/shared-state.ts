@@ -70,7 +70,8 @@ interface SharedState {
   "v2.service-methods.1": WeakMap<object, object>
   "v2.diverted.1": Map<string, object> // requests that a login's own `fetch` will send
   "v2.script-fetches.1": object
-  "v2.server.1": object // the address and password of the host's own server
+  "v2.server.1": object // the host's own server, and the services that its projects share
+  "v2.loans.1": object // the agent and model that a session had before a plugin's turn
 
   // OpenCode 2.x: objects of the host's that the first plugin has dealt with
   "v2.system-parts.1": WeakSet<object>

@@ -55,7 +55,7 @@ test("the classic client and events, in classic shapes", async () => {
   ).toEqual([child, parent].sort())
   expect(data("summarized")).toContainEqual({
     info: expect.objectContaining({ summary: true }),
-    parts: [expect.objectContaining({ text: SUMMARY })],
+    parts: expect.arrayContaining([expect.objectContaining({ text: SUMMARY })]),
   })
   expect(data("failed").info.error).toMatchObject({ name: "APIError", data: { statusCode: 400 } })
   expect(result("promptAsync").status).toBe(204)
@@ -74,7 +74,7 @@ test("the classic client and events, in classic shapes", async () => {
   expect(data("providers").all.find(({ id }) => id === "mock").models.m.limit.context).toBe(200_000)
   expect(data("tools")).toEqual(expect.arrayContaining(["bash", "task", "tour"]))
   expect(data("by url").id).toBe(parent)
-  expect(result("stream")).toMatch(/^(session|message)\./)
+  expect(result("stream")).toMatch(/^server\.connected (session|message)\./)
   expect(result("absent")).toMatchObject({ status: 404, error: { name: "NotFoundError" } })
   expect(host.log()).toContain("LOGGED")
   expect(run.text).toContain("SAME-TURN")

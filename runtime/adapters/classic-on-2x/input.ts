@@ -1,5 +1,6 @@
 import type { PluginInput } from "@opencode-ai/plugin"
-import { createClient, SERVER_URL } from "./client/index.ts"
+import { createClient } from "./client/index.ts"
+import { openServer } from "./client/server-url.ts"
 import type { AdapterContext } from "./context.ts"
 import { readProject } from "./shapes/project.ts"
 
@@ -16,7 +17,9 @@ export function createPluginInput(adapter: AdapterContext): PluginInput {
     project: readProject(adapter),
     directory,
     worktree,
-    serverUrl: new URL(SERVER_URL),
+    get serverUrl(): URL {
+      return new URL(adapter.once(openServer))
+    },
     $: createShell(adapter),
     experimental_workspace: {
       register: () => plugin.report.problem("workspace-unsupported", "this host takes no workspace adapters"),

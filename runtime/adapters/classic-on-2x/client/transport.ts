@@ -1,7 +1,9 @@
 // A classic server as a function from request to response.
 
+import { attempt } from "es-toolkit"
 import { fields, isRecord, parseRecord, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
+import { writeLog } from "./log.ts"
 import { OTHER_ROUTES } from "./routes/index.ts"
 import { createRefusal, matchRoute, type Routes } from "./routes.ts"
 import { SESSION_ROUTES } from "./session/index.ts"
@@ -11,7 +13,7 @@ const ERROR_NAMES: Record<number, string> = { 400: "BadRequest", 404: "NotFoundE
 
 export async function answer(adapter: AdapterContext, request: Request): Promise<Response> {
   request.signal.throwIfAborted()
-  const response = await handle(adapter, request).catch(toFailure)
+  const response = await handle(adapter, request).catch((error: unknown) => toFailure(adapter, error))
   request.signal.throwIfAborted()
   return response
 }
@@ -62,13 +64,21 @@ function toEventStream(events: AsyncIterable<unknown>, reader: AbortController):
 }
 
 /** Some of the host's errors have only a tag, such as `Session.NotFoundError`. */
-function toFailure(error: unknown): Response {
+function toFailure({ plugin }: AdapterContext, error: unknown): Response {
   const { _tag, message, status: given, answer } = fields(error)
   const tag = text(_tag) ?? ""
   const guessed = tag === "SchemaError" || error instanceof URIError ? 400 : tag.includes("NotFound") ? 404 : 500
   const status = typeof given === "number" && given >= 400 ? given : guessed
-  const data = { message: text(message) || tag || String(error) }
-  return toJson(answer ?? { name: ERROR_NAMES[status] ?? "UnknownError", data }, status)
+  const reason = text(message) || tag || String(error)
+  if (answer || status < 500)
+    return toJson(answer ?? { name: ERROR_NAMES[status] ?? "UnknownError", data: { message: reason } }, status)
+  // A classic server keeps the cause of a fault for its log.
+  const ref = `err_${crypto.randomUUID().slice(0, 8)}`
+  attempt(() => writeLog(plugin, { service: "server", level: "error", message: reason, extra: { ref } }))
+  return toJson(
+    { name: "UnknownError", data: { message: "Unexpected server error. Check server logs for details.", ref } },
+    500,
+  )
 }
 
 function toJson(data: unknown, status: number): Response {
