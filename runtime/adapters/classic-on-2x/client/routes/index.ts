@@ -1,4 +1,5 @@
 import type { Routes } from "../routes.ts"
+import { afterStart } from "./after-start.ts"
 import { API } from "./api.ts"
 import { CATALOGS } from "./catalogs.ts"
 import { CONFIG } from "./config.ts"
@@ -16,18 +17,12 @@ import { WORKTREES } from "./worktrees.ts"
 
 /** Every route that is not about sessions. */
 export const OTHER_ROUTES: Routes = {
+  ...afterStart({ ...CATALOGS, ...CONFIG, ...FILES, ...MCP, ...PROVIDERS, ...TOOLS, ...VCS }),
   ...API,
-  ...CATALOGS,
-  ...CONFIG,
-  ...FILES,
   ...LOGINS,
-  ...MCP,
   ...PROJECTS,
-  ...PROVIDERS,
   ...SERVER,
   ...TERMINALS,
-  ...TOOLS,
   ...TUI,
-  ...VCS,
   ...WORKTREES,
 }
