@@ -32,8 +32,9 @@ export function sayDiagnosis({ hosts, findings, verdict }: Diagnosis): void {
   served.forEach(sayHost)
   for (const { unsupported } of hosts) if (unsupported) say(`${unsupported.message}\n  ${unsupported.hint}`)
   if (plugins.length) sayPlugins(served, findings)
-  sayReferring(plugins, "folders", "Use OpenCode's folders, whose skills, agents and commands a fork does not read:")
-  sayReferring(plugins, "binary", "Run the opencode binary, on a fork too:")
+  sayReferring(plugins, "folders", "Use OpenCode's folders, of which a fork reads only skills, agents and commands:")
+  sayReferring(plugins, "binary", "Run the opencode binary, and get this host, except in a pty, in tmux or on Windows:")
+  sayReferring(plugins, "database", "Open OpenCode's database, and get this host's:")
   sayFindings(findings, hosts)
   if (!served.length) return
 

@@ -39,6 +39,7 @@ export const kilo: HostProfile = {
   reserved: {
     // A `goal` in the config costs every custom command. The other two import a transcript, whatever their template.
     commands: ["goal", "resume-claude", "resume-codex"],
+    tuiCommands: ["memory", "mem", "cost-alert"],
     // Each is offered only while Kilo's feature of that name is at work.
     tools: ["goal_report", "notify_user", "send_file", "browser_open", "kilo_memory_recall", "kilo_memory_save"],
     // `ask` and `architect` are kept from editing, and the others start from the rules of Kilo's own agents.

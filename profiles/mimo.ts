@@ -78,6 +78,9 @@ export const mimo: HostProfile = {
   reserved: {
     // Whatever their template, `goal` also sets a goal for the session, and `rebuild` only rebuilds its context.
     commands: ["goal", "rebuild"],
+    tuiCommands: `background btw context-limit dark doc force-agent language light login logo logout modalities
+      never-ask permission-timeout recover revoke-consent skip-permissions vivid voice voice-control voice-send workflows
+      worktree`.split(/\s+/),
     // `mcp_tool_search` is dropped. The others are offered only to some agents, models or providers.
     tools: ["session", "mcp_tool_search", "actor", "exec", "codesearch", "view_image"],
     // The TUI sends no prompt under `orchestrator`, `compose` is given MiMo's own instructions, `max` runs each step

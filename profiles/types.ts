@@ -65,6 +65,8 @@ export interface ReleaseRange {
 /** Names that work on OpenCode 1.x like any other, and that this host's code looks for, whoever has defined them. */
 export interface ReservedNames {
   commands?: string[]
+  /** The TUI runs a command of its own for these, where the server would run the plugin's. */
+  tuiCommands?: string[]
   tools?: string[]
   agents?: string[]
 }

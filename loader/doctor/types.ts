@@ -1,6 +1,7 @@
 import type { FoundHost } from "../../profiles/installed.ts"
 import type { HostId, HostProfile } from "../../profiles/types.ts"
 import type { Place } from "../../runtime/config/layers.ts"
+import type { Tie } from "../../runtime/process/ties/callers.ts"
 import type { OnDisk } from "../cache/inventory.ts"
 import type { Role } from "../cache/layout.ts"
 import type { Assets } from "../package/assets.ts"
@@ -58,7 +59,7 @@ export interface PluginReport {
 export type Load = "loaded" | "loaded earlier" | "failed" | "not loaded" | "not started" | "unobserved" | "unknown"
 
 /** Something of OpenCode's that a plugin's code names. */
-export type HardCodedReference = "folders" | "binary" | `OPENCODE_${string}`
+export type HardCodedReference = Tie | `OPENCODE_${string}`
 
 export interface Finding {
   code: string

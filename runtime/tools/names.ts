@@ -107,8 +107,3 @@ export function renameKeys(args: Fields, names: Map<string, string> | undefined)
   const kept = Object.entries(args).filter(([key]) => !taken.has(key))
   return Object.fromEntries(kept.map(([key, value]) => [names.get(key) ?? key, value]))
 }
-
-/** The description of a tool that the host knows under another name. A plugin's prompts go on using its own. */
-export function explainName(description: string, ownName: string): string {
-  return `${description}\n\nWhere instructions name the tool \`${ownName}\`, they mean this one.`
-}

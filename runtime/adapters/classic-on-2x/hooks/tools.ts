@@ -2,13 +2,14 @@ import type { ToolContext as ClassicContext, ToolResult as ClassicResult, ToolDe
 import { EDIT_TOOLS, toV2Action } from "../../../convert/permissions.ts"
 import { toContent } from "../../../convert/results.ts"
 import type { Tool, ToolContext, ToolResult } from "../../../opencode2/context.ts"
-import { toolID } from "../../../opencode2/names.ts"
+import { avoidReserved, explainName } from "../../../plugin/reserved-names.ts"
 import { asHost } from "../../../process/project-cwd.ts"
 import { swallow } from "../../../report/trace.ts"
 import { CLASSIC_TOOLS, createToolNames } from "../../../tools/names.ts"
 import { type Fields, fields, json, merged } from "../../../util/plain.ts"
 import type { AdapterContext, Peer } from "../context.ts"
 import { createModelFinder } from "../shapes/models.ts"
+import { toToolID } from "../shapes/names.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { findTopics } from "../shapes/source.ts"
 import { keepTools } from "../workarounds/taken-names.ts"
@@ -24,7 +25,8 @@ export async function serveTools(adapter: AdapterContext & Peer): Promise<void> 
       return []
     }
   })
-  adapter.respelled = new Map(tools.flatMap(({ name }) => (toolID(name) === name ? [] : [[toolID(name), name]])))
+  const ids = Object.keys(adapter.hooks.tool ?? {}).map((name) => [toToolID(adapter.plugin.host, name), name] as const)
+  adapter.respelled = new Map(ids.filter(([id, name]) => id !== name))
   const builtins = createToolNames(adapter.plugin.host)
   await adapter.transform("tools", adapter.context.tool, (editor) => {
     for (const tool of tools) {
@@ -39,10 +41,11 @@ export async function serveTools(adapter: AdapterContext & Peer): Promise<void> 
 }
 
 function toTool(adapter: AdapterContext, name: string, definition: ToolDefinition): Tool {
-  if (name === "execute") throw new Error("the host keeps that name for itself")
+  const hostName = avoidReserved(adapter.plugin, "tools", name)
+  const description = String(definition.description ?? "")
   return {
-    name,
-    description: String(definition.description ?? ""),
+    name: hostName,
+    description: hostName === name ? description : explainName(description, name),
     input: withoutValidation(toSchema(fields(definition.args))),
     options: { codemode: false, permission: EDIT_TOOLS.includes(name) ? "edit" : toV2Action(name) },
     async execute(input, call) {

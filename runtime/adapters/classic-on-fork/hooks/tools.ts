@@ -1,5 +1,5 @@
 import type { ToolContext, ToolDefinition } from "@opencode-ai/plugin"
-import { explainName } from "../../../tools/names.ts"
+import { explainName } from "../../../plugin/reserved-names.ts"
 import type { AdapterContext } from "../context.ts"
 import { carry } from "../reserved/names.ts"
 import { withTodoTool } from "../workarounds/displaced-tracker.ts"

@@ -1,8 +1,9 @@
 import type { Hooks } from "@opencode-ai/plugin"
+import { isReserved, toCarriedName } from "../../../plugin/reserved-names.ts"
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
 import { type Fields, fields, isRecord, records } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import { carry, toCarriedName } from "./names.ts"
+import { carry } from "./names.ts"
 
 /** What makes an entry a plugin's own agent or command, and not a setting for the host's. */
 const DEFINING = { agents: ["prompt", "description", "mode"], commands: ["template"] }
@@ -16,17 +17,20 @@ export function reservedConfigHooks(adapter: AdapterContext): [Hooks, Hooks] {
     new Map(
       KINDS.flatMap((kind) =>
         records(config[SECTIONS[kind]])
-          .filter(
-            ([name, entry]) => plugin.host.reserved?.[kind]?.includes(name) && DEFINING[kind].some((key) => entry[key]),
-          )
+          .filter(([name, entry]) => isReserved(plugin.host, kind, name) && DEFINING[kind].some((key) => entry[key]))
           .map(([name, entry]) => [`${kind} ${name}`, JSON.stringify(DEFINING[kind].map((key) => entry[key]))]),
       ),
     )
   let earlier = new Map<string, string>()
 
   function before(config: Fields): void {
-    if (carried.agents.size)
-      config.agent = replaceEntries(config.agent, (name, entry) => (carried.agents.has(name) ? [] : [[name, entry]]))
+    // The copies under the reserved names are made anew afterwards.
+    for (const kind of KINDS.filter((each) => carried[each].size)) {
+      const section = SECTIONS[kind]
+      config[section] = replaceEntries(config[section], (name, entry) =>
+        carried[kind].has(name) ? [] : [[name, entry]],
+      )
+    }
     earlier = readDefinitions(config)
   }
 
@@ -38,11 +42,7 @@ export function reservedConfigHooks(adapter: AdapterContext): [Hooks, Hooks] {
         if (definition && definition !== earlier.get(`${kind} ${name}`)) carry(carried, plugin, kind, name)
       }
     }
-    if (carried.commands.size) {
-      config.command = replaceEntries(config.command, (name, entry) => [
-        [adapter.names.commands.store(name)[0] ?? name, entry],
-      ])
-    }
+    if (carried.commands.size) moveCommands(config, adapter)
     if (carried.agents.size) moveAgents(config, adapter)
     if (carried.agents.size || carried.tools.size) {
       extendRules(config, adapter)
@@ -51,6 +51,16 @@ export function reservedConfigHooks(adapter: AdapterContext): [Hooks, Hooks] {
   }
 
   return [{ config: async (config) => before(config as Fields) }, { config: async (config) => after(config as Fields) }]
+}
+
+/** A name that only the TUI takes for its own stays too, because it works everywhere else. */
+function moveCommands(config: Fields, { carried, names, plugin }: AdapterContext): void {
+  config.command = replaceEntries(config.command, (key, entry) => {
+    const name = names.commands.show(key)
+    if (!carried.commands.has(name)) return [[key, entry]]
+    const kept = plugin.host.reserved?.tuiCommands?.includes(name) ? [name] : []
+    return [toCarriedName("commands", name), ...kept].map((each) => [each, entry])
+  })
 }
 
 /** A hidden copy keeps the reserved name, so that `--agent`, a stored session and a model can go on using it. */
