@@ -1,11 +1,12 @@
 // A classic server as a function from request to response.
 
 import { attempt } from "es-toolkit"
+import { matchRoute } from "../../../plugin/routes/table.ts"
 import { fields, isRecord, parseRecord, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { writeLog } from "./log.ts"
 import { OTHER_ROUTES } from "./routes/index.ts"
-import { createRefusal, matchRoute, type Routes } from "./routes.ts"
+import { createRefusal, type Routes } from "./routes.ts"
 import { SESSION_ROUTES } from "./session/index.ts"
 
 const ROUTES: Routes = { ...OTHER_ROUTES, ...SESSION_ROUTES }

@@ -1,15 +1,13 @@
 // The routes under `/api`. OpenCode 1.x has an early form of those that 2.x has now.
 
+import { toEarlyAgent, toEarlyCommand, toEarlyModel, toEarlyProvider } from "../../../../convert/early-api.ts"
 import { toQuestions } from "../../../../convert/login-forms.ts"
-import { parseModel } from "../../../../convert/models.ts"
-import { toClassicAction } from "../../../../convert/permissions.ts"
-import { toNpmName } from "../../../../opencode2/aisdk.ts"
 import type { FormField, Located } from "../../../../opencode2/context.ts"
-import { defined, type Fields, text } from "../../../../util/plain.ts"
+import { readBody } from "../../../../plugin/routes/checks.ts"
+import { defined, type Fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
 import { listCommands, listSkills } from "./catalogs.ts"
-import { readBody } from "./checks.ts"
 import { callHost, type Item, listItems, type Place, readHost, readLocation } from "./host.ts"
 import { addEnvironment } from "./terminals.ts"
 
@@ -32,17 +30,19 @@ export const API: Routes = {
     UNCHANGED.map((route) => [route, (adapter, input) => forward(adapter, input, route)] as [string, Handler]),
   ),
   "GET /api/location": describeLocation,
-  "GET /api/agent": located(async (adapter, place) => (await listItems(adapter, place, "agent")).map(toAgent)),
-  "GET /api/model": located(async (adapter, place) => (await listItems(adapter, place, "model")).map(toModel)),
-  "GET /api/provider": located(async (adapter, place) => (await listItems(adapter, place, "provider")).map(toProvider)),
+  "GET /api/agent": located(async (adapter, place) => (await listItems(adapter, place, "agent")).map(toEarlyAgent)),
+  "GET /api/model": located(async (adapter, place) => (await listItems(adapter, place, "model")).map(toEarlyModel)),
+  "GET /api/provider": located(async (adapter, place) =>
+    (await listItems(adapter, place, "provider")).map(toEarlyProvider),
+  ),
   "GET /api/skill": located(listSkills),
 
   "GET /api/provider/{id}": located(async (adapter, input) =>
-    toProvider(await readHost(adapter, input, `GET /api/provider/${encodeURIComponent(input.id)}`)),
+    toEarlyProvider(await readHost(adapter, input, `GET /api/provider/${encodeURIComponent(input.id)}`)),
   ),
 
   "GET /api/command": located(async (adapter, place) =>
-    (await listCommands(adapter, place)).filter(({ source }) => source === "command").map(toCommand),
+    (await listCommands(adapter, place)).filter(({ source }) => source === "command").map(toEarlyCommand),
   ),
 
   "GET /api/integration": located(async (adapter, place) =>
@@ -108,47 +108,6 @@ function located(handler: Handler): Handler {
 async function describeLocation(adapter: AdapterContext, place: Place): Promise<Fields> {
   const { directory, project } = await readLocation(adapter, place)
   return { directory, project: { id: project.id, directory: project.directory } }
-}
-
-function toAgent({ name: _name, request: { headers, body }, permissions, ...agent }: Item<"agent">): Fields {
-  return {
-    ...agent,
-    request: { headers, body },
-    permissions: permissions.map((rule) => ({ ...rule, action: toClassicAction(rule.action) })),
-  }
-}
-
-function toCommand({ name, template, description, agent, model, subtask }: Fields): Fields {
-  const entries = Object.entries({ name, template, description, agent, model: parseModel(model), subtask })
-  return Object.fromEntries(entries.filter(([, value]) => value !== null))
-}
-
-function toApi({ package: client, settings: all }: Item<"model" | "provider">): Fields {
-  const { baseURL, provider: _name, ...settings } = all ?? {}
-  return { type: "aisdk", package: toNpmName(client), url: text(baseURL), settings }
-}
-
-const toRequest = ({ headers = {}, body = {} }: Pick<Item<"model">, "headers" | "body">): Fields => ({ headers, body })
-
-function toProvider(provider: Item<"provider">): Fields {
-  const { id, name, integrationID } = provider
-  const other = integrationID === id ? undefined : integrationID
-  return { id, integrationID: other, name, api: toApi(provider), request: toRequest(provider) }
-}
-
-function toModel(model: Item<"model">): Fields {
-  const { id, providerID, family, name, capabilities, time, cost, status, enabled, limit } = model
-  const { tools, input, output } = capabilities
-  return {
-    ...{ id, providerID, family, name, time, cost, status, enabled, limit },
-    api: { id: model.modelID, ...toApi(model) },
-    capabilities: { tools, input, output },
-    request: toRequest(model),
-    variants: model.variants.map((variant) => ({
-      id: variant.id,
-      ...toRequest({ ...variant, body: { ...variant.settings, ...variant.body } }),
-    })),
-  }
 }
 
 function toIntegration({ id, name, methods, connections }: Item<"integration">): Fields {

@@ -4,12 +4,13 @@ import path from "node:path"
 import type { FileSystemEntry } from "@opencode/client"
 import { fetchServer } from "../../../../opencode2/server.ts"
 import { callService } from "../../../../opencode2/workarounds/services.ts"
+import { readQuery } from "../../../../plugin/routes/checks.ts"
+import { runGit } from "../../../../plugin/routes/git.ts"
 import { type Fields, fields, list } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { findServices } from "../../shapes/services.ts"
 import type { Routes } from "../routes.ts"
-import { readQuery } from "./checks.ts"
-import { type Place, readHost, readLocation, runGit } from "./host.ts"
+import { type Place, readHost, readLocation } from "./host.ts"
 
 /** How many matches or names OpenCode 1.x gives. */
 const LIMIT = 10

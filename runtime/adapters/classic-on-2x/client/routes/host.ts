@@ -1,6 +1,5 @@
-// The ways in which these routes get their answers from OpenCode 2.x and from git.
+// The ways in which these routes get their answers from OpenCode 2.x.
 
-import { execFile } from "node:child_process"
 import type { Context, Located } from "../../../../opencode2/context.ts"
 import { fetchServer, type ServerCall } from "../../../../opencode2/server.ts"
 import { parseRecord } from "../../../../util/plain.ts"
@@ -52,16 +51,4 @@ export async function readLocation(adapter: AdapterContext, place: Place): Promi
 export function reportAbsent({ plugin }: AdapterContext, route: string, wish: string): Error {
   plugin.report.problem(`client-route:${route}`, `it asked to ${wish}, which this host cannot do`)
   return createRefusal(400, `${plugin.host.name} cannot ${wish}`)
-}
-
-/** Gives what git prints. Any exit status above `worstStatus` throws git's complaint. */
-export function runGit(cwd: string, args: string[], { input = "", worstStatus = 0 } = {}): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const { stdin } = execFile("git", args, { cwd, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
-      if (!error || (typeof error.code === "number" && error.code <= worstStatus)) resolve(stdout)
-      else reject(new Error(stderr.trim() || error.message))
-    })
-    // Git may end without reading, and then its status says why.
-    stdin?.on("error", () => {}).end(input)
-  })
 }

@@ -2,11 +2,11 @@ import { setTimeout as delay } from "node:timers/promises"
 import type { AuthHook } from "@opencode-ai/plugin"
 import { type Question, toAnswer, toQuestions } from "../../../../convert/login-forms.ts"
 import type { FormField } from "../../../../opencode2/context.ts"
+import { createBadRequest, readBody } from "../../../../plugin/routes/checks.ts"
 import { type Fields, textFields } from "../../../../util/plain.ts"
 import { saveAuth } from "../../auth/credentials.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Routes } from "../routes.ts"
-import { createBadRequest, readBody } from "./checks.ts"
 import { callHost, type Item, reportAbsent } from "./host.ts"
 
 type Method = Pick<AuthHook["methods"][number], "type" | "label" | "prompts">

@@ -3,11 +3,11 @@ import type { Project as HostProject, WorktreeDirectory } from "@opencode/client
 import type { Project } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../../profiles/error.ts"
 import { locateFolders } from "../../../../../profiles/folders.ts"
+import { readBody } from "../../../../plugin/routes/checks.ts"
+import { isRepository } from "../../../../plugin/routes/git.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Routes } from "../routes.ts"
-import { readBody } from "./checks.ts"
 import { callHost, type Place, readLocation, reportAbsent } from "./host.ts"
-import { isRepository } from "./vcs.ts"
 
 export const PROJECTS: Routes = {
   async "GET /path"(adapter, place) {

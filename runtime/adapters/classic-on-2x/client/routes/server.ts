@@ -1,11 +1,11 @@
 // The routes about the server itself.
 
+import { readBody } from "../../../../plugin/routes/checks.ts"
 import { swallow } from "../../../../report/trace.ts"
 import { type Fields, text } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { writeLog } from "../log.ts"
 import { createRefusal, type Routes } from "../routes.ts"
-import { readBody } from "./checks.ts"
 import { callHost, type Place, readHost, reportAbsent } from "./host.ts"
 
 /** The integration that stands for the OpenCode Console. */

@@ -1,9 +1,9 @@
 import type { Context } from "../../../../opencode2/context.ts"
+import { readQuery } from "../../../../plugin/routes/checks.ts"
 import { renameSchemaKeys } from "../../../../tools/schema-keys.ts"
 import { type Fields, fields, isZod } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import type { Routes } from "../routes.ts"
-import { readQuery } from "./checks.ts"
 
 type HostTool = Awaited<ReturnType<Context["tool"]["list"]>>[number]
 

@@ -1,10 +1,10 @@
 import type { TuiAction } from "../../../../opencode2/action-channel.ts"
 import { openTuiActions } from "../../../../opencode2/workarounds/tui-actions.ts"
+import { createBadRequest, readBody } from "../../../../plugin/routes/checks.ts"
 import { count, type Fields, fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { announce } from "../../events/announce.ts"
 import { createRefusal, type Routes } from "../routes.ts"
-import { createBadRequest, readBody } from "./checks.ts"
 import { reportAbsent } from "./host.ts"
 
 const VARIANTS = ["info", "success", "warning", "error"] as const

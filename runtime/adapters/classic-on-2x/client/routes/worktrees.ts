@@ -3,14 +3,15 @@ import { randomBytes } from "node:crypto"
 import { existsSync, realpathSync } from "node:fs"
 import path from "node:path"
 import { getMessage } from "../../../../../profiles/error.ts"
+import { readBody } from "../../../../plugin/routes/checks.ts"
+import { isRepository, runGit } from "../../../../plugin/routes/git.ts"
 import { swallow } from "../../../../report/trace.ts"
 import { fields, text } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
-import { readBody } from "./checks.ts"
-import { callHost, runGit } from "./host.ts"
+import { callHost } from "./host.ts"
 import { locateWorktrees, readCurrentProject } from "./projects.ts"
-import { isRepository, readVcs } from "./vcs.ts"
+import { readVcs } from "./vcs.ts"
 
 export const WORKTREES: Routes = {
   "GET /experimental/worktree": async (adapter, place) => (await readCurrentProject(adapter, place)).sandboxes,

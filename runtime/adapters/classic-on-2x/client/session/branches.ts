@@ -2,9 +2,9 @@
 
 import { type ClassicMessage, toRequestID } from "../../../../convert/messages.ts"
 import type { SessionInfo, StoredMessage } from "../../../../opencode2/context.ts"
+import { readBody } from "../../../../plugin/routes/checks.ts"
 import { text } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
-import { readBody } from "../routes/checks.ts"
 import { createRefusal, type Routes } from "../routes.ts"
 import { refuseBusy } from "./checks.ts"
 import { callSession, deliverWaiting, listActive, readStored } from "./host.ts"

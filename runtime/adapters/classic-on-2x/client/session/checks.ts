@@ -1,9 +1,9 @@
 // The ways in which a classic server refuses a call about a session.
 
+import { createBadRequest } from "../../../../plugin/routes/checks.ts"
 import type { Fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { announce } from "../../events/announce.ts"
-import { createBadRequest } from "../routes/checks.ts"
 import { createRefusal } from "../routes.ts"
 
 export function requireList(body: Fields, key: string): void {

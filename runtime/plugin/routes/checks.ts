@@ -1,7 +1,7 @@
 // OpenCode 1.x checks each request against its schema. Plugins see its complaints, so these are worded as it words them.
 
-import { type Fields, isRecord } from "../../../../util/plain.ts"
-import { createRefusal, type Input } from "../routes.ts"
+import { type Fields, isRecord } from "../../util/plain.ts"
+import { createRefusal, type Input } from "./table.ts"
 
 interface Types {
   string: string
