@@ -14,8 +14,10 @@ export interface Difference {
 export interface Leeway {
   /** What each host says in its own words, such as its system prompt. Only the kind of value has to agree. */
   ownWords: string[]
-  /** What differs between two runs of the reference host. */
+  /** What is not compared: it differs between two runs of the reference host, or only that host can have it. */
   unsteady: string[]
+  /** Patterns for items alone, of which a host may have more sightings than the reference. */
+  mayHaveMore?: string[]
 }
 
 /**
@@ -36,18 +38,19 @@ export function compareRecords(reference: TourRecord, record: TourRecord, leeway
     if (isRecord(expected) && isRecord(actual)) {
       return Object.entries(expected).flatMap(([key, value]) => compare(item, inside(key), value, actual[key]))
     }
-    return expected === actual ? [] : differs
+    return (expected ?? null) === (actual ?? null) ? [] : differs
   }
 
   return Object.entries(reference).flatMap(([item, expected]) => {
     const actual = record[item] ?? {}
-    const keys = Object.keys({ ...expected, ...actual })
+    const keys = Object.keys(matches(leeway.mayHaveMore ?? [], item) ? expected : { ...expected, ...actual })
     return keys.flatMap((key) => compare(item, `${key}:`, expected[key], actual[key]))
   })
 }
 
+/** OpenCode's server sends some absent fields as `null`, where its types say `undefined`. */
 function findKind(value: unknown): string {
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value
+  return value === null ? "undefined" : Array.isArray(value) ? "array" : typeof value
 }
 
 /** Two lines for each difference, by item. Those at one path, on whatever occasion, are shown once. */

@@ -2,7 +2,7 @@ import { takesOperations, wrapOperation } from "../../../runtime/tools/names.ts"
 import type { Host } from "../../host.ts"
 import type { Call, Turn } from "../../model.ts"
 import type { Guide } from "./guide.ts"
-import { MODELS, PAGE } from "./setting.ts"
+import { PAGE, WATCHED } from "./setting.ts"
 
 export type Stop = (guide: Guide) => Promise<unknown>
 
@@ -76,7 +76,9 @@ export const CONVERSATIONS: Record<string, Stop> = {
   async greeting(guide) {
     await guide.say(await guide.sayUntitled("greeting"), "Play the second turn", ["Hello again."])
   },
-  ...Object.fromEntries(MODELS.flatMap((model) => TOOL_GROUPS.map((group) => useTools(group, model)))),
+  ...Object.fromEntries(TOOL_GROUPS.map((group) => useTools(group, "m"))),
+  // GPT models get another tool for changes. MiMo lets them read and search only through the shell.
+  ...Object.fromEntries((["change", "shell"] as const).map((group) => useTools(group, "gpt-5"))),
   variant: async (guide) => guide.say(await guide.open("variant"), "Play variant", [], { variant: "deep" }),
   own: play("own", () => [{ tool: "own", args: { text: "mine" } }]),
   mcp: play("mcp", () => ["echo", "grow"].map((name) => ({ tool: `tour_${name}`, args: { text: "Echoed" } }))),
@@ -139,6 +141,7 @@ export const CONVERSATIONS: Record<string, Stop> = {
     await guide.say(guide.label(await guide.user.fork(session), "forked"), "Play after the fork", ["Said after."])
   },
   async branch({ host }) {
+    host.box.write({ [WATCHED]: "Changed\n" })
     await host.box.exec(["git", "checkout", "-b", "other"])
   },
 }
@@ -159,9 +162,10 @@ export const RESTARTS: Record<string, Stop> = {
     await guide.say(session, "Play after the restart", ["Said after."])
   },
   async login(guide) {
+    const session = await guide.open("login", "acme/m")
     await guide.user.logIn("acme", { team: "blue" }, "right")
     await guide.waitForNote("auth methods")
-    await guide.say(await guide.open("login", "acme/m"), "Play login")
+    await guide.say(session, "Play login")
     const { headers } = guide.host.box.model.requests.at(-1) ?? {}
     guide.sightings.push(["hook auth provider", "effect", headers?.authorization])
   },

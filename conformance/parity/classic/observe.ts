@@ -4,6 +4,7 @@ import { addSighting, matches, type TourRecord } from "../record.ts"
 import type { Guide, Sighting } from "./guide.ts"
 import { nameIds } from "./name-ids.ts"
 import type { Note } from "./recorder.ts"
+import { WATCHED } from "./setting.ts"
 
 /** Lists of what a host has to offer. They are compared by name, so a host may offer more, and in any order. */
 const CATALOGS = [
@@ -20,6 +21,8 @@ const CATALOGS = [
 /** Turns what the recorder and the tour saw on one host into a record that can be compared. */
 export function createRecord(guide: Guide): TourRecord {
   const notes = guide.readNotes()
+  const { project } = fields(notes.find(({ kind }) => kind === "input")?.value)
+  guide.label(String(fields(project).id), "<project-id>")
   const normalise = createNormaliser(guide.host, nameIds([notes, guide.sightings], guide.names))
   const record: TourRecord = {}
   for (const [item, key, value] of [...normalise(notes).flatMap(readNote), ...normalise(guide.sightings)]) {
@@ -32,6 +35,10 @@ function readNote({ kind, name, value }: Note): Sighting[] {
   const given = fields(value)
   if (kind === "hook") return readHook(name, given)
   if (kind !== "event") return Object.entries(given).map(([key, each]) => [`${kind} ${key}`, "value", each])
+  // Each host keeps files of its own in the project, and a watcher may merge or miss the changes of a busy moment.
+  if (name === "file.watcher.updated" && !String(fields(given.properties).file).endsWith(WATCHED)) return []
+  // The plugins that OpenCode itself is made of.
+  if (name === "plugin.added") return [[`event ${name}`, "once", Object.keys(fields(given.properties))]]
   return [
     ["hook event", "called", true],
     [`event ${name}`, findSubject(fields(given.properties)), given],
@@ -42,9 +49,9 @@ function readHook(hook: string, given: Fields): Sighting[] {
   const [input, output] = [fields(given.input), fields(given.output)]
   if (!given.output) return [[`hook ${hook}`, text(given.code) ?? "called", given]]
   const [message] = list(output.messages).map(({ info }) => fields(info))
-  const role = hook === "chat.message" ? fields(output.message).id : input.agent
+  const subject = fields(output.message).id ?? input.partID
   const session = input.sessionID ?? message?.sessionID
-  const key = join(input.partID ?? session, input.callID, input.toolID, role)
+  const key = subject ? join(subject) : join(session, input.callID, input.toolID, input.agent)
   const sides = Object.entries({ input, output }).flatMap(([side, members]) =>
     Object.entries(members).map(([name, each]): Sighting => [`hook ${hook} ${side}.${name}`, key, each]),
   )

@@ -6,9 +6,8 @@ import type { Host } from "../../host.ts"
 import type { Sandbox } from "../../sandbox.ts"
 import { LANGUAGE_SERVER, MCP_SERVER } from "./servers.ts"
 
-/** A model of each family that OpenCode 1.x gives other tools. */
-export const MODELS = ["m", "gpt-5"]
 export const LOG = "~/notes.jsonl"
+export const WATCHED = "watched.md"
 export const PAGE = "http://127.0.0.1:4875/page"
 
 const SDK = { "@opencode-ai/plugin": "1.19.6", "@opencode-ai/sdk": "1.19.6" }
@@ -41,7 +40,7 @@ export async function prepareHost(box: Sandbox, profile: HostProfile): Promise<H
     mcp: { tour: { type: "local", command: ["node", box.path("~/mcp.mjs")] } },
     lsp: { tour: { command: ["node", box.path("~/lsp.mjs")], extensions: [".tour"] } },
   }
-  const host = await box.host(profile, { config, models: MODELS.slice(1) })
+  const host = await box.host(profile, { config, models: ["gpt-5"] })
 
   const source = readFileSync(new URL("recorder.ts", import.meta.url), "utf8")
   const files = { "index.js": transformSync(source, { loader: "ts" }).code }
@@ -61,6 +60,7 @@ async function createProject(box: Sandbox): Promise<void> {
     "~/.gitconfig": "[user]\nname = Tour\nemail = tour@example.com\n[init]\ndefaultBranch = main\n",
     ".gitignore": ".*\n",
     "docs/notes.txt": "first line\nsecond line\nthird line\n",
+    [WATCHED]: "",
     "docs/faulty.tour": "fault\n",
     "skills/bake/SKILL.md": "---\nname: bake\ndescription: Bakes bread\n---\nKnead well.\n",
   })
