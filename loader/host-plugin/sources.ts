@@ -24,7 +24,14 @@ export function printStarter(name: string): string {
   return `// Written by \`ocp install --project\`, removed by \`ocp undo\`. Starts OCP while no config lists "${HOST_PLUGIN_SPEC}".
 const ocp = await import("../.${HOST_PLUGIN_SPEC}/${name}").catch(() => {})
 
-export default { id: "ocp-unlisted", setup: (context) => ocp?.default.${name === "tui.js" ? "setup" : "setupUnlisted?."}(context) }
+export default {
+  // OCP finds the host's server as its own id is read.
+  get id() {
+    void ocp?.default.id
+    return "ocp-unlisted"
+  },
+  setup: (context) => ocp?.default.${name === "tui.js" ? "setup" : "setupUnlisted?."}(context),
+}
 `
 }
 

@@ -114,9 +114,9 @@ export function toClassicMessages(
     } else if (item.type === "compaction") {
       messages.push(...createCompactionMessages(project, sessionID, item, selection))
       parentID ||= toRequestID(item.id)
-    } else if (item.type === "shell" && !item.metadata?.background) {
+    } else if (item.type === "shell") {
       messages.push(...createShellMessages(project, sessionID, item, selection))
-    } else if (item.type === "user" || item.type === "synthetic") {
+    } else if (item.type === "user" || (item.type === "synthetic" && !isHostNote(item))) {
       const info = createUserInfo(sessionID, item.id, item.time.created, selection, item.metadata)
       messages.push({
         info,
@@ -126,6 +126,12 @@ export function toClassicMessages(
     }
   }
   return messages
+}
+
+/** What 2.x stores to tell the model of the user's shell command or of Plan mode. Neither is a message on 1.x. */
+export function isHostNote({ text, metadata }: { text: string; metadata?: Fields }): boolean {
+  if (metadata?.source === "shell") return text.startsWith("The following shell command was executed by the user")
+  return !metadata && /^<system-reminder>\nYou are (NO LONGER )?in Plan mode/.test(text)
 }
 
 /** 2.x stores no agent or model with a prompt, so each item takes those of the step that follows it. */

@@ -57,8 +57,7 @@ export function createSideHandlers(project: Project, lookups: Pick<Lookups, "sel
     ],
     "session.compaction.failed": compactionEnded,
 
-    async "session.shell.started"({ sessionID, shell: { id: shellID, command, metadata } }, created, eventID) {
-      if (metadata.background) return []
+    async "session.shell.started"({ sessionID, shell: { id: shellID, command } }, created, eventID) {
       const begun = { id: toMessageID(eventID), time: { created } }
       open.set(shellID, begun)
       const item = { ...begun, shellID, command }

@@ -10,6 +10,7 @@ import {
   createAssistantInfo,
   createClosingParts,
   createUserInfo,
+  isHostNote,
   type Project,
   readStoredPrompt,
   type Selection,
@@ -64,7 +65,7 @@ export function createMessageHandlers(project: Project, lookups: Lookups): Handl
     createAssistantInfo(project, sessionID, turns.get(sessionID)?.prompt.id ?? "", step)
 
   async function queued({ sessionID, inboxID, item }: Queued, at: number): Promise<ClassicEvent[]> {
-    if (item.type !== "user" && item.type !== "synthetic") return []
+    if (item.type !== "user" && (item.type !== "synthetic" || isHostNote(item.payload))) return []
     const { metadata } = item.payload
     const info = createUserInfo(sessionID, inboxID, at, await lookups.selection(sessionID), metadata)
     waiting.set(inboxID, info)

@@ -3,17 +3,19 @@
 // outside its history, until the next one. The host reads the history from its database before each step.
 // To see it without OCP: post a prompt with `resume: false`, and get `/api/session/{id}/message`.
 
+import type * as Schema from "effect/Schema"
 import { findGlobalService } from "../../process/host-server.ts"
 import { asHost } from "../../process/project-cwd.ts"
 import { type Fields, fields } from "../../util/plain.ts"
-import { type HostEffect, importEffect } from "./services.ts"
+import { type HostEffect, importEffect, importFromHost } from "./services.ts"
 
 const DELIVERED = { type: "session.inbox.delivered", durable: { aggregate: "sessionID", version: 1 } }
 const ONE_MESSAGE = "WHERE session_id = ? AND id = ?"
 
 /** Moves an item of the inbox to the history, with the event by which the host does. */
 export async function deliverFromInbox(sessionID: string, inboxID: string): Promise<void> {
-  await run(findGlobalService("Bus"), "publish", DELIVERED, { sessionID, inboxID })
+  const { Unknown: data } = await importFromHost<typeof Schema>("effect/Schema")
+  await run(findGlobalService("Bus"), "publish", { ...DELIVERED, data }, { sessionID, inboxID })
 }
 
 /** The JSON that the host keeps of a message. Its files may be references, which an edit must leave as they are. */
@@ -30,6 +32,12 @@ export async function replaceRow(sessionID: string, id: string, before: string, 
 
 export async function deleteRow(sessionID: string, id: string): Promise<void> {
   await query(`DELETE FROM session_message ${ONE_MESSAGE}`, [sessionID, id])
+}
+
+/** The number among its session's events of the one that put an item into the inbox, while the item is there. */
+export async function readInboxPosition(id: string): Promise<number | undefined> {
+  const [row] = await query("SELECT enqueued_seq FROM session_inbox WHERE id = ?", [id])
+  return row?.enqueued_seq as number | undefined
 }
 
 function query(sql: string, values: unknown[]): Promise<Fields[]> {

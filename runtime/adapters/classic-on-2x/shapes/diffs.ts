@@ -1,8 +1,10 @@
+import type { FileDiffInfo } from "@opencode/client"
 import type { SnapshotFileDiff } from "@opencode-ai/sdk/v2"
+import { toClassicFileDiff } from "../../../convert/file-diffs.ts"
 import type { ClassicMessage } from "../../../convert/messages.ts"
 import { callService } from "../../../opencode2/workarounds/services.ts"
 import { swallow } from "../../../report/trace.ts"
-import { getEntry, json, list } from "../../../util/plain.ts"
+import { getEntry, list } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { findServices } from "./services.ts"
@@ -19,7 +21,7 @@ export function createDiffReader(adapter: AdapterContext): (from: string, to: st
     const diffs = await callService(adapter.context, "Snapshot", "diff", { from, to, context: WHOLE_FILE }).catch(
       swallow("comparing two snapshots"),
     )
-    return list(diffs).map((diff) => json(diff) as SnapshotFileDiff)
+    return list(diffs).map((diff) => toClassicFileDiff(diff as FileDiffInfo))
   }
   return async (from, to) => (from === to ? [] : getEntry(known, `${from} ${to}`, () => read(from, to)))
 }

@@ -16,7 +16,7 @@ import { serveAdditions } from "../../shapes/additions.ts"
 import { createRefusal, type Input, type Routes } from "../routes.ts"
 import { findStored, requireIdle } from "./branches.ts"
 import { refuseBadRequest } from "./checks.ts"
-import { callSession, readStored } from "./host.ts"
+import { callSession, deliverWaiting, readStored } from "./host.ts"
 import { createAsides, readMessages } from "./messages.ts"
 
 type Row<Type> = Omit<StoredMessage & { type: Type }, "id" | "type">
@@ -34,10 +34,14 @@ const CLEARED = "[Old tool result content cleared]"
 export const EDITS: Routes = {
   async "DELETE /session/{id}/message/{messageID}"(adapter, { id: sessionID, path: { messageID = "" } }) {
     await requireIdle(adapter, sessionID)
-    const stored = findStored(await readStored(adapter, sessionID), messageID)
+    await deliverWaiting(adapter, sessionID)
+    const history = await readStored(adapter, sessionID)
+    const stored = findStored(history, messageID)
+    // The model learns of the user's shell command from a note.
+    const notes = history.filter(({ metadata }) => stored?.type === "shell" && metadata?.shellID === stored.shellID)
     const asides = adapter.once(createAsides)
     asides.set(sessionID, asides.get(sessionID)?.filter(({ info }) => info.id !== messageID) ?? [])
-    if (stored) await deleteRow(sessionID, stored.id)
+    if (stored) for (const { id } of [stored, ...notes]) await deleteRow(sessionID, id)
     else await callSession(adapter, "DELETE", [sessionID, "inbox", messageID])
     announce(adapter, { type: "message.removed", properties: { sessionID, messageID } })
     return true

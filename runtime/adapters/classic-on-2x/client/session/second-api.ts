@@ -6,6 +6,8 @@ import { readStoredPrompt } from "../../../../convert/messages.ts"
 import { toClassicPermissionRequest } from "../../../../convert/permissions.ts"
 import type { PermissionRequest, SessionInfo, StoredMessage, StoredToolCall } from "../../../../opencode2/context.ts"
 import { callServer } from "../../../../opencode2/server.ts"
+import { readInboxPosition } from "../../../../opencode2/workarounds/stored-messages.ts"
+import { swallow } from "../../../../report/trace.ts"
 import { type Fields, fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { readProject } from "../../shapes/project.ts"
@@ -63,7 +65,10 @@ const ROUTES: Routes = {
   async "POST /api/session/{id}/prompt"(adapter, { id: sessionID, body: { prompt, ...rest } }) {
     const body = { ...rest, ...fields(prompt) }
     const { data } = await callSession<Data<V2.SessionInboxUser>>(adapter, "POST", [sessionID, "prompt"], { body })
-    return { data: { id: data.id, sessionID, prompt, delivery: data.delivery, timeCreated: data.time.created } }
+    const admittedSeq = await readInboxPosition(data.id).catch(swallow("reading the inbox"))
+    return {
+      data: { admittedSeq, id: data.id, sessionID, prompt, delivery: data.delivery, timeCreated: data.time.created },
+    }
   },
 
   async "GET /api/session/{id}/context"(adapter, { id }) {

@@ -57,10 +57,7 @@ export async function borrowSession(
     const current = await readSelection(adapter, sessionID)
     if (!isDeepStrictEqual(current, loan.lent)) loan.own = current
     await select(adapter, sessionID, wanted)
-    if (loan.isUnattended && wanted.agent) {
-      await record(adapter, sessionID)
-      loan.own = undefined
-    }
+    if (loan.isUnattended && wanted.agent) loan.own = undefined
     loan.lent = await readSelection(adapter, sessionID)
     loan.turns++
   })
@@ -81,14 +78,6 @@ export async function borrowSession(
   }
   open.add(giveBack)
   return giveBack
-}
-
-/** A classic session shows the agent and model of its last prompt. The host stores neither while it is the default. */
-async function record(adapter: AdapterContext, sessionID: string): Promise<void> {
-  const { session } = adapter.context
-  const [stored, { agent, model }] = await Promise.all([session.get({ sessionID }), readSelection(adapter, sessionID)])
-  if (!stored.agent) await session.switchAgent({ sessionID, agent })
-  if (!stored.model && model.id) await session.switchModel({ sessionID, model })
 }
 
 /** For `adapter.once`. `opencode run` ends its host as soon as the turn is over. */

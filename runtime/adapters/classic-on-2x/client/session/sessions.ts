@@ -10,6 +10,7 @@ import { amount, count, fields, json, text } from "../../../../util/plain.ts"
 import { toSessionRules } from "../../config/rules.ts"
 import type { AdapterContext } from "../../context.ts"
 import { readProject } from "../../shapes/project.ts"
+import { readSelection } from "../../shapes/sessions.ts"
 import { createRefusal, type Input, type Routes } from "../routes.ts"
 import { refuseBadRequest } from "./checks.ts"
 import { callSession, listActive, type Page } from "./host.ts"
@@ -29,7 +30,7 @@ export const SESSIONS: Routes = {
     const isBelow = ({ subpath = "" }: SessionInfo): boolean =>
       !query.path || `${subpath}/`.startsWith(`${query.path}/`)
     const sessions = await search(adapter, query, where, isBelow, count(Number(query.limit)) ?? PAGE)
-    return sessions.map((session) => toSession(adapter, session))
+    return Promise.all(sessions.map((session) => describeSession(adapter, session)))
   },
 
   async "GET /experimental/session"(adapter, { query }) {
@@ -38,11 +39,13 @@ export const SESSIONS: Routes = {
       (query.archived === "true" || !time.archived) && !(time.updated >= Number(query.cursor))
     const found = await search(adapter, query, { directory: query.directory }, isWanted, limit + 1)
     const projects = await callServer<Project[]>(adapter.context, "GET", "/api/project")
-    const sessions = found.slice(0, limit).map((session) => {
-      const project = projects.find(({ id }) => id === session.projectID)
-      const summary = project && { id: project.id, name: project.name, worktree: project.canonical }
-      return { ...toSession(adapter, session), project: summary ?? null }
-    })
+    const sessions = await Promise.all(
+      found.slice(0, limit).map(async (session) => {
+        const project = projects.find(({ id }) => id === session.projectID)
+        const summary = project && { id: project.id, name: project.name, worktree: project.canonical }
+        return { ...(await describeSession(adapter, session)), project: summary ?? null }
+      }),
+    )
     const headers = found.length > limit ? { "x-next-cursor": String(sessions.at(-1)?.time.updated) } : undefined
     return Response.json(sessions, { headers })
   },
@@ -50,7 +53,8 @@ export const SESSIONS: Routes = {
   async "GET /session/{id}/children"(adapter, { id }) {
     await adapter.context.session.get({ sessionID: id })
     const sessions = await listSessions(adapter, { parentID: id }, () => true, Number.POSITIVE_INFINITY)
-    return sessions.sort((a, b) => a.time.created - b.time.created).map((session) => toSession(adapter, session))
+    sessions.sort((a, b) => a.time.created - b.time.created)
+    return Promise.all(sessions.map((session) => describeSession(adapter, session)))
   },
 
   /** Like a classic server's, it lists only the sessions that are not idle. */
@@ -128,7 +132,15 @@ export function createAwaitedSet(): Set<string> {
 }
 
 export async function getSession(adapter: AdapterContext, sessionID: string): Promise<Session> {
-  return toSession(adapter, await adapter.context.session.get({ sessionID }))
+  return describeSession(adapter, await adapter.context.session.get({ sessionID }))
+}
+
+/** A classic session that has run names its agent and model. The host stores neither while it is the default. */
+async function describeSession(adapter: AdapterContext, session: SessionInfo): Promise<Session> {
+  const isUnnamed = (session.time.busy ?? session.time.idle) && !(session.agent && session.model)
+  if (!isUnnamed || session.location.directory !== adapter.directory) return toSession(adapter, session)
+  const { agent, model } = await readSelection(adapter, session.id)
+  return toSession(adapter, { ...session, agent, model: { ...model, variant: model.variant ?? "default" } })
 }
 
 export function toSession({ context }: AdapterContext, session: SessionInfo): Session {
