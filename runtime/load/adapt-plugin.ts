@@ -34,14 +34,12 @@ export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: 
   let module: PluginModule | undefined
   try {
     checkEngine(plugin)
-    const isTied =
-      plugin.ties && plugin.dialect === "classic" && !plugin.host.reference && plugin.host.pluginApi !== "none"
-    const withTies = isTied ? await (await import("./ties/index.ts")).serveTies(plugin) : undefined
+    if (needsTies(plugin)) plugin.withTies = await (await import("./ties/index.ts")).serveTies(plugin)
     const found = on2x
       ? await (await import("./on-2x.ts")).importOn2x(plugin, load, loadOn2x)
       : readModule(await importPlugin(load, plugin.report))
     if (!found.servers.length && !found.definition) throw new Error("it exports no plugin function")
-    module = withTies && !on2x ? { ...found, servers: found.servers.map(withTies) } : found
+    module = found
   } catch (error) {
     plugin.report.failed(error)
   }
@@ -72,4 +70,8 @@ export async function adaptPlugin(plugin: PluginContext, load: Load, loadOn2x?: 
     return (await import("../adapters/promise-v2/second-loader.ts")).setupInSecondLoader(module, plugin, context)
   }
   return { entry: noteServerOnLoad({ id, server, setup }), servers, module }
+}
+
+function needsTies({ ties, dialect, host }: PluginContext): boolean {
+  return !!ties && dialect === "classic" && !host.reference && host.pluginApi !== "none"
 }

@@ -24,7 +24,7 @@ export function supervise(servers: Plugin[], plugin: PluginContext): Plugin[] {
     try {
       // Without variables there is no await before the call: on 2.x a plugin's mark on `globalThis` is hidden only till then.
       const filled = hasDeferredVariables(options) ? await fillVariables(options, input.directory) : options
-      const returned = await server(input, filled)
+      const returned = await (plugin.withTies?.(server) ?? server)(input, filled)
       const hooks = withForkNames(traceHooks(readHooks(returned, input), plugin), plugin)
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return plugin.providerShim ? withAdoptedProviders(hooks, plugin) : hooks

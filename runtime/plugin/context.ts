@@ -1,3 +1,4 @@
+import type { Plugin } from "@opencode-ai/plugin"
 import { detectRunning, runningVersion } from "../../profiles/detect.ts"
 import { opencode2 } from "../../profiles/opencode2.ts"
 import type { HostId, HostProfile } from "../../profiles/types.ts"
@@ -34,6 +35,8 @@ export interface PluginContext extends Omit<Origin, "dialect"> {
   root: string
   host: HostProfile
   report: Reporter
+  /** What each plugin function needs around it for the plugin's `ties`. */
+  withTies?(server: Plugin): Plugin
 }
 
 const CALLED_AS_2X = { profile: opencode2, source: "setup" } as const

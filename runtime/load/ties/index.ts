@@ -2,11 +2,10 @@
 
 import type { Plugin } from "@opencode-ai/plugin"
 import type { PluginContext } from "../../plugin/context.ts"
-import { exportNames } from "../../plugin/read-module.ts"
 import { setTies } from "../../process/ties/callers.ts"
 import { isRecord } from "../../util/plain.ts"
 
-/** To be called before the plugin is imported. Returns what its plugin functions need around them on a fork. */
+/** To be called before the plugin is imported. Returns what its plugin functions need around them. */
 export async function serveTies(plugin: PluginContext): Promise<(server: Plugin) => Plugin> {
   const { host, report, ties = [] } = plugin
   const isFork = host.pluginApi === "classic"
@@ -23,16 +22,12 @@ export async function serveTies(plugin: PluginContext): Promise<(server: Plugin)
   const adaptShell = runsBinary && (await import("../../process/ties/binary.ts")).redirectBinary(host)
   const folders = isFork && ties.includes("folders") ? await import("./folders.ts") : undefined
 
-  return (server) => {
-    const adapted: Plugin = async (input, options) => {
-      // The fork's adapter has made this plugin an input of its own.
-      if (adaptShell && input.$) input.$ = adaptShell(input.$ as never) as never
-      const hooks = await server(input, options)
-      // A helper that a module exports is called too, and may return anything.
-      const isHooks = isRecord(hooks) && !Object.is(hooks, input)
-      return folders && isHooks ? folders.withOpenCodeFolders(hooks, host, input.directory) : hooks
-    }
-    exportNames.set(adapted, exportNames.get(server) ?? [])
-    return adapted
+  return (server) => async (input, options) => {
+    // The adapter has made this plugin an input of its own.
+    if (adaptShell && input.$) input.$ = adaptShell(input.$ as never) as never
+    const hooks = await server(input, options)
+    // A helper that a module exports is called too, and may return anything.
+    const isHooks = isRecord(hooks) && !Object.is(hooks, input)
+    return folders && isHooks ? folders.withOpenCodeFolders(hooks, host, input.directory) : hooks
   }
 }

@@ -8,8 +8,7 @@ import { wrap } from "../wrap.ts"
 import { readCallerTies } from "./callers.ts"
 import { rewriteCommands } from "./commands.ts"
 import { PROGRAM, writeLauncher } from "./launcher.ts"
-
-type Shell = (template: TemplateStringsArray, ...values: unknown[]) => unknown
+import { insertLauncher, type Shell } from "./shell.ts"
 
 declare const Bun: { $: Shell }
 
@@ -48,8 +47,7 @@ export function redirectBinary(host: HostProfile): (shell: Shell) => Shell {
           const words = [...(template?.raw ?? []), ...values.flat()]
           if (!words.some((word) => typeof word === "string" && MENTION.test(word)) || !isTied())
             return Reflect.apply(original, self, args)
-          const raw = ["export PATH=", `; ${template.raw[0]}`, ...template.raw.slice(1)]
-          return original(Object.assign([...raw], { raw }), putFirst(process.env.PATH), ...values)
+          return original(...insertLauncher([template, ...values], getLauncher(), putFirst(process.env.PATH)))
         },
       })
     Bun.$ = adaptShell(Bun.$)
