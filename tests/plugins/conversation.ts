@@ -36,6 +36,7 @@ export function listConversations(plugins: Published[]) {
 /** Installs the plugins, by OCP or by the bare host, and holds their conversations in turn on the host's first start. */
 export async function converse(host: Host, plugins: Published[], installer: "ocp" | "host", report?) {
   const { box } = host
+  await box.provide("rg")
   for (const { spec, prepare } of plugins) {
     await box.registry.stock(spec)
     await prepare?.(host)

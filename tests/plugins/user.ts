@@ -1,6 +1,8 @@
 // What a user does in a host, through the HTTP API that the host's own TUI uses.
 import { availableParallelism, loadavg } from "node:os"
 import path from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { clamp } from "es-toolkit/math"
 import type { ModelRequest } from "../../conformance/chat.ts"
 import { until } from "../../conformance/command.ts"
 import type { Host } from "../../conformance/host.ts"
@@ -19,8 +21,15 @@ const SUMMARY = [
   .map((heading) => `## ${heading}\n- none`)
   .join("\n\n")
 
+/** MiMo and OpenCode 2.x ask for a summary with the agent's own system prompt and tools, so only its words tell. */
+function isSummary({ system, text }: ModelRequest) {
+  return /context summarization agent|You MUST summarize the conversation|Write a continuation summary/.test(
+    system + text,
+  )
+}
+
 /** Only what fails waits this long. A busy machine gets more time. */
-const patience = (seconds) => seconds * 1000 * Math.max(1, loadavg()[0] / availableParallelism())
+const patience = (seconds) => seconds * 1000 * clamp(loadavg()[0] / availableParallelism(), 1, 3)
 
 /** Waits for something that a plugin does by itself. */
 export function eventually(what: string, check, seconds = 20) {
@@ -46,6 +55,7 @@ export class User {
 
   /** Starts the host's server, or OpenCode 2.x's background service. */
   static async start(host: Host): Promise<User> {
+    host.box.model.override = (request) => (isSummary(request) ? SUMMARY : undefined)
     if (host.profile.pluginApi !== "2.x" || host.serverFlags.length) return new User(host, await host.serve())
     await host.exec(["service", "start"])
     const { url, password } = JSON.parse(host.box.read(path.join(host.folders.state, "service.json")))
@@ -70,13 +80,16 @@ export class User {
 
   /** The first call waits for the plugins to start, and on a bare host for their install. */
   async request(method: string, route: string, body?: unknown) {
-    const signal = AbortSignal.timeout(Math.round(patience(60)))
     const headers = { ...this.#server.headers, "content-type": "application/json" }
-    const init = { method, headers, signal, body: JSON.stringify(body) }
     const what = `${method} ${route.replace(/ses_[\w-]+/, "<id>")}`
-    const response = await this.host.box.network.fetch(this.#server.url + route, init).catch((error) => error)
-    const text = await response.text?.().catch(() => undefined)
-    if (text === undefined) throw new Error(`${what} got no answer`)
+    const exchange = async () => {
+      const init = { method, headers, body: JSON.stringify(body) }
+      const response = await this.host.box.network.fetch(this.#server.url + route, init)
+      return { response, text: await response.text() }
+    }
+    const late = sleep(patience(60), {}, { ref: false })
+    const { response, text } = await Promise.race([exchange(), late])
+    if (!response) throw new Error(`${what} got no answer`)
     if (!response.ok) throw new Error(`${what} gave ${response.status}: ${text}`)
     return text ? JSON.parse(text) : undefined
   }
@@ -109,17 +122,18 @@ export abstract class Session {
   async compact(): Promise<string> {
     const { model } = this.user.host.box
     const first = model.requests.length
-    model.override = () => SUMMARY
-    await this.summarize().finally(() => (model.override = undefined))
+    await this.summarize()
     return model.requests
       .slice(first)
+      .filter(isSummary)
       .map(({ system, text }) => `${system}\n${text}`)
       .join("\n")
   }
 
   /** Waits until an agent is sent this text, in any session. */
   async sees(text: string, seconds?: number): Promise<Exchange> {
-    const list = () => this.user.host.box.model.requests.filter((each) => each.isAgent && each.text.includes(text))
+    const { model } = this.user.host.box
+    const list = () => model.requests.filter((each) => each.isAgent && !isSummary(each) && each.text.includes(text))
     await eventually(`a request with "${text}"`, () => list().length, seconds)
     const requests = list()
     const results = requests.flatMap((request) => request.results)

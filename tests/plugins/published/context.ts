@@ -33,7 +33,8 @@ export const supermemory: Published = {
     const memories = []
     box.network.route("https://api.supermemory.ai/", async (request) => {
       const { content, metadata } = await json(request)
-      if (request.url === "/v3/documents" && metadata?.sm_capture_mode === "tool") memories.push(content)
+      if (metadata?.sm_capture_mode === "tool") memories.push(content)
+      if (metadata?.sm_capture_mode === "compaction") box.write({ "~/saved-summary": content })
       return { id: "1", results: [], memories: [], profile: { static: memories, dynamic: [] } }
     })
   },
@@ -47,6 +48,15 @@ export const supermemory: Published = {
         mustHold("the tool's answer", answerTo("supermemory"), /"success": ?true/)
         const later = await (await user.open()).say("Format this file")
         mustHold("the later session", later.text, /\[SUPERMEMORY\][\s\S]*Likes wide tabs/)
+      },
+    },
+    compaction: {
+      effect: "at 80% of the context it compacts the session, saves the summary as a memory, and prompts again",
+      async talk({ session, host, box }) {
+        await session.say("Fill the context", [{ ...host.call("bash", { command: "true" }), tokens: 165_000 }])
+        const saved = await eventually("a saved summary", () => box.read("~/saved-summary"))
+        mustHold("the memory", saved, /\[Session Summary\][\s\S]*## Objective/)
+        await eventually("its prompt to continue", async () => (await session.transcript()).includes('"Continue"'))
       },
     },
   },

@@ -18,12 +18,12 @@ export const destructiveCheck: Published = {
       async talk({ session, host, box }) {
         const { answerTo } = await session.say("Tidy the project", [
           host.call("write", { filePath: box.path("requirements.txt"), content: "x" }),
-          host.call("bash", { command: "git stash drop || true" }),
+          host.call("bash", { command: "echo 'DROP TABLE users'" }),
           { tool: "destructive-check-status" },
         ])
         mustHold("the status", answerTo("destructive-check-status"), /checked\W+([3-9]|\d\d)/)
         mustHold("the console", box.read("~/warnings"), /Dangerous file operation[\s\S]*requirements\.txt/)
-        mustHold("the console", box.read("~/warnings"), "git stash drop")
+        mustHold("the console", box.read("~/warnings"), "DROP TABLE users")
       },
     },
   },

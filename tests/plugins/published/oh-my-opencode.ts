@@ -8,7 +8,7 @@ export const ohMyOpencode: Published = {
   spec: "oh-my-opencode@4.19.4",
   async prepare({ box }) {
     const agents = { explore: { model: "mock/m" }, oracle: { model: "mock/m" } }
-    box.write({ "~/.omo/omo.json": { "[opencode]": { hashline_edit: true, agents } } })
+    box.write({ "package.json": {}, "~/.omo/omo.json": { "[opencode]": { hashline_edit: true, agents } } })
     // At its first start it lists itself under this newer name, which OpenCode 2.x installs at once.
     await box.registry.stock("oh-my-openagent@4.19.4")
   },
@@ -38,6 +38,16 @@ export const ohMyOpencode: Published = {
         ])
         mustHold("the read", results[0]?.output, /2#\w\w\|two/)
         mustHold("the edited file", box.read(filePath), "one\nTWO\nthree\n")
+      },
+    },
+    rules: {
+      effect: "`ultrawork` in a prompt adds its instructions, and a `read` brings the project's rule for that file",
+      async talk({ session, host, box }) {
+        box.write({ "query.sql": "select 1", ".claude/rules/sql.md": '---\nglobs: "**/*.sql"\n---\nName each column.' })
+        const read = host.call("read", { filePath: box.path("query.sql") })
+        const { text, answerTo } = await session.say("Review the query with ultrawork", [read])
+        mustHold("the prompt", text, "<ultrawork-mode>")
+        mustHold("the read", answerTo("query.sql"), /\[Rule: [\s\S]*Name each column/)
       },
     },
     delegation: {

@@ -4,7 +4,12 @@ import { eventually, mustHold, mustLack, type Published, pick } from "./support.
 
 export const slim: Published = {
   spec: "oh-my-opencode-slim@2.2.24",
-  prepare: ({ box }) => box.write({ "~/.config/opencode/oh-my-opencode-slim.json": { autoUpdate: false } }),
+  prepare(host) {
+    const { box } = host
+    host.configure(box.model.config("spare"))
+    const agents = { orchestrator: { model: ["mock/m", "mock/spare"] } }
+    box.write({ "~/.config/opencode/oh-my-opencode-slim.json": { autoUpdate: false, agents } })
+  },
   conversations: {
     delegation: {
       effect: "its orchestrator delegates to its explorer, and the job board and `task_result` have that job",
@@ -18,6 +23,19 @@ export const slim: Published = {
         const second = await session.say("Report on the scout", [{ tool: "task_result", args: { task_id: "exp-1" } }])
         mustHold("the second turn", second.text, /Background Job Board[\s\S]*exp-1/)
         mustHold("the job's result", second.answerTo("task_result"), "It is in main.c.")
+      },
+    },
+    fallback: {
+      effect: "when the model answers 429, the prompt is sent again to the next model of the agent's list",
+      async talk({ session, box }) {
+        const limited = { status: 429, message: "Rate limit exceeded" }
+        box.model.script("Answer despite the limit", [({ body }) => (body.model === "m" ? limited : "I stood in.")])
+        // A host that is left alone retries for minutes, and ends the request only then.
+        session.send("Answer despite the limit").catch(() => {})
+        const isAnswered = async () => (await session.transcript()).includes("I stood in.")
+        await eventually("the spare model's reply", isAnswered).finally(() =>
+          box.model.script("Answer despite the limit", []),
+        )
       },
     },
     command: {
@@ -67,6 +85,8 @@ export const kiro: Published = {
 
 export const orchestrator: Published = {
   spec: "opencode-orchestrator@1.7.22",
+  // Its own 2.x half has no agents.
+  options: { ocp: { api: "classic" } },
   conversations: {
     delegation: {
       effect: "its Commander hands a job to a Worker with `delegate_task`, and gets the answer",
@@ -144,6 +164,13 @@ export const imagicma: Published = {
         await session.sees("RALPH LOOP 3/100")
         await eventually("the end of the loop", () => !box.read(".imagicma/ralph-loop.local.md"))
         mustLack("the session", await session.transcript(), "RALPH LOOP 4/100")
+      },
+    },
+    skill: {
+      effect: "the host's `skill` tool loads a skill that the package ships",
+      async talk({ session, host }) {
+        const { answerTo } = await session.say("Draft a style guide", [host.call("skill", { name: "style" })])
+        mustHold("the skill", answerTo("skill"), "style-presets")
       },
     },
   },

@@ -36,6 +36,7 @@ function serveCodeAssist(host, origin, model) {
 async function askCodeAssist({ session, box }) {
   await session.send("Greet me")
   mustHold("the reply", await session.transcript(), "Greetings from Gemini.")
+  assert(box.read("~/code-assist"), "the model got no call's result")
   const { authorization, project, request } = JSON.parse(box.read("~/code-assist"))
   assert.deepEqual([authorization, project], ["Bearer renewed", "my-project"])
   mustHold("the call's result", JSON.stringify(request.contents), "ans2wered")

@@ -75,7 +75,7 @@ export const imageProxy: Published = {
         const reader = await session.sees("What do you see in this image")
         assert.equal(reader.body.model, "vision")
         mustHold("the reader's request", JSON.stringify(reader.body.messages), "data:image/png")
-        mustHold("the reader's system prompt", reader.system, "The user has pasted an image")
+        mustHold("the reader's instructions", reader.system + reader.text, "The user has pasted an image")
       },
     },
   },
