@@ -41,10 +41,19 @@ export function compareRecords(reference: TourRecord, record: TourRecord, leeway
     return (expected ?? null) === (actual ?? null) ? [] : differs
   }
 
+  function listKeys(item: string): string[] {
+    const expected = Object.keys(reference[item] ?? {})
+    // A call too many or too few is one difference, of the hook. Its fields are compared in the calls that both hosts made.
+    const hook = /^hook \S+(?= )/.exec(item)?.[0] ?? ""
+    const [wanted, made] = [reference[hook], record[hook]]
+    if (wanted && made) return expected.filter((key) => key in made || !(key in wanted))
+    if (matches(leeway.mayHaveMore ?? [], item)) return expected
+    return [...new Set([...expected, ...Object.keys(record[item] ?? {})])]
+  }
+
   return Object.entries(reference).flatMap(([item, expected]) => {
     const actual = record[item] ?? {}
-    const keys = Object.keys(matches(leeway.mayHaveMore ?? [], item) ? expected : { ...expected, ...actual })
-    return keys.flatMap((key) => compare(item, `${key}:`, expected[key], actual[key]))
+    return listKeys(item).flatMap((key) => compare(item, `${key}:`, expected[key], actual[key]))
   })
 }
 

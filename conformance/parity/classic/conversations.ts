@@ -46,6 +46,13 @@ function listToolCalls(host: Host, model: string): Record<(typeof TOOL_GROUPS)[n
   }
 }
 
+/** 2.x offers a user's MCP tools only inside a script. */
+function callMcpTool(name: string): Turn {
+  const [tool, args] = [`tour_${name}`, { text: "Echoed" }]
+  const code = `return await tools.tour.${name}(${JSON.stringify(args)})`
+  return ({ tools }) => (tools[tool] ? { tool, args } : { tool: "execute", args: { code } })
+}
+
 /** A turn in which the model's call waits for an answer. */
 async function answerCall(guide: Guide, name: string, call: Call, answer: (session: string) => Promise<unknown>) {
   const session = await guide.open(name)
@@ -81,7 +88,7 @@ export const CONVERSATIONS: Record<string, Stop> = {
   ...Object.fromEntries((["change", "shell"] as const).map((group) => useTools(group, "gpt-5"))),
   variant: async (guide) => guide.say(await guide.open("variant"), "Play variant", [], { variant: "deep" }),
   own: play("own", () => [{ tool: "own", args: { text: "mine" } }]),
-  mcp: play("mcp", () => ["echo", "grow"].map((name) => ({ tool: `tour_${name}`, args: { text: "Echoed" } }))),
+  mcp: play("mcp", () => ["echo", "grow"].map(callMcpTool)),
   diagnostics: play("diagnostics", (host) => {
     const filePath = host.box.path("docs/faulty.tour")
     return [host.call("read", { filePath }), host.call("edit", { filePath, oldString: "fault", newString: "flaw" })]

@@ -74,7 +74,7 @@ async function tryEdits(guide: Guide, name: string, wanted: typeof EDITS, talk: 
   for (const { hook, field, mark, value } of all) {
     // A number may turn up in a time or a port, so it counts only as a whole value.
     const isIn = (text: string): boolean =>
-      typeof value === "number" ? text.includes(`:${mark},`) : text.includes(mark)
+      typeof value === "number" ? new RegExp(`:${mark}[,}]`).test(text) : text.includes(mark)
     const wentOn = requests.at(-1)?.isAgent
     const effect = typeof value === "boolean" ? { wentOn } : { sent: isIn(sent), kept: isIn(kept) }
     guide.sightings.push([`hook ${hook} output.${field}`, "effect", effect])

@@ -8,7 +8,7 @@ export const LEEWAY: Leeway = {
     "*.slug",
     "*.pid",
     "*.cursor.*",
-    "*.responseHeaders.date",
+    "*responseHeaders",
     // The host's name and release.
     "*.version",
     "*:*.$schema",
@@ -19,6 +19,7 @@ export const LEEWAY: Leeway = {
     "hook tool.definition output.jsonSchema *.description",
     "client* tool.list *.description",
     "client* tool.list *.parameters.properties.*",
+    "client* tool.list *.parameters.required",
     "client* command.list *:data.init.template",
     "client* command.list *:data.review.template",
     "client/v2 v2.command.list *.template",
@@ -28,33 +29,19 @@ export const LEEWAY: Leeway = {
     // What the host tells its user.
     "client* *:error*.message",
     "client* *:error.error",
-    // The host's default rules, and its catalog of real models.
+    // The host's default rules.
     "client* app.agents *.permission",
     "client/v2 v2.agent.list *.permissions",
-    "client* provider.list *.anthropic*",
   ],
   unsteady: [
     "client* *:error.data.ref",
     // OpenCode's own skill.
     "client* *.customize-opencode",
-    // The logins that are built into it.
-    ...[
-      "openai",
-      "xai",
-      "gitlab",
-      "azure",
-      "digitalocean",
-      "snowflake-cortex",
-      "github-copilot",
-      "poe",
-      "cloudflare-*",
-    ].map((id) => `client* provider.auth *:data.${id}`),
+    // OpenCode works these out beside the turn, so a hook may or may not find them.
+    "hook *:summary",
+    "hook *.info.summary",
+    "client* session.message* *.info.summary",
   ],
-  mayHaveMore: [
-    // A further call is a difference of the hook, and not of each field as well.
-    "hook * input.*",
-    "hook * output.*",
-    // The host's own tools.
-    "hook tool.definition",
-  ],
+  // The host's own tools.
+  mayHaveMore: ["hook tool.definition"],
 }

@@ -1,3 +1,5 @@
+import { keyBy } from "es-toolkit/array"
+import { mapValues, pickBy } from "es-toolkit/object"
 import { type Fields, fields, isRecord, list, text } from "../../../runtime/util/plain.ts"
 import { createNormaliser } from "../normalise.ts"
 import { addSighting, matches, type TourRecord } from "../record.ts"
@@ -13,10 +15,19 @@ const CATALOGS = [
   "client* command.list",
   "client* tool.*",
   "client* formatter.status",
-  "client* provider.list",
-  "client* config.providers",
-  ...["agent", "command", "skill", "model", "provider", "integration"].map((kind) => `client/v2 v2.${kind}.list`),
+  ...["agent", "command", "skill"].map((kind) => `client/v2 v2.${kind}.list`),
 ]
+/** Each release knows other real providers and models, so only the tour's are compared. */
+const MODEL_CATALOGS = [
+  "client* provider.list",
+  "client* provider.auth",
+  "client* config.providers",
+  ...["model", "provider", "integration"].map((kind) => `client/v2 v2.${kind}.list`),
+]
+const TOUR_MODELS = ["mock", "acme", "m", "gpt-5"]
+
+const SECOND_ENGINE = "second-engine"
+const SECOND_ENGINE_EVENTS = /^event (session\.next|\w+\.v2)\./
 
 /** Turns what the recorder and the tour saw on one host into a record that can be compared. */
 export function createRecord(guide: Guide): TourRecord {
@@ -26,7 +37,17 @@ export function createRecord(guide: Guide): TourRecord {
   const normalise = createNormaliser(guide.host, nameIds([notes, guide.sightings], guide.names))
   const record: TourRecord = {}
   for (const [item, key, value] of [...normalise(notes).flatMap(readNote), ...normalise(guide.sightings)]) {
-    addSighting(record, item, key, matches(CATALOGS, item) ? listByName(value) : value)
+    // OpenCode 1.x calls no hook for its second engine. A host that does is the safer one.
+    if (key.includes(SECOND_ENGINE) && !SECOND_ENGINE_EVENTS.test(item)) continue
+    // The config is compared as the user wrote it, before the tour's calls change it.
+    if (item === "hook config" && record[item]) continue
+    const isWanted = (name: string): boolean => matches(CATALOGS, item) || TOUR_MODELS.includes(name)
+    addSighting(
+      record,
+      item,
+      key,
+      matches([...CATALOGS, ...MODEL_CATALOGS], item) ? listByName(value, isWanted) : value,
+    )
   }
   return record
 }
@@ -51,7 +72,7 @@ function readHook(hook: string, given: Fields): Sighting[] {
   const [message] = list(output.messages).map(({ info }) => fields(info))
   const subject = fields(output.message).id ?? input.partID
   const session = input.sessionID ?? message?.sessionID
-  const key = subject ? join(subject) : join(session, input.callID, input.toolID, input.agent)
+  const key = subject ? join(subject) : join(session, input.callID, input.toolID, input.agent ?? fields(input.model).id)
   const sides = Object.entries({ input, output }).flatMap(([side, members]) =>
     Object.entries(members).map(([name, each]): Sighting => [`hook ${hook} ${side}.${name}`, key, each]),
   )
@@ -67,6 +88,8 @@ function readToolCall(hook: string, key: string, { tool }: Fields, output: Field
 /** What an event is about. A session and a tool call pass through states, each of which is a subject of its own. */
 function findSubject(properties: Fields): string {
   const { part, info, status, partID, id, requestID, messageID, sessionID } = properties
+  // The second engine's events carry this, and many of their ids are named nowhere else.
+  if (properties.timestamp) return join(sessionID, properties.callID)
   const thing = fields(part ?? info).id ?? partID ?? id ?? requestID ?? messageID ?? sessionID
   const state = fields(fields(part).state).status ?? fields(status).type
   return join(thing ?? properties.file ?? properties.command ?? properties.text, state)
@@ -76,13 +99,12 @@ function join(...parts: unknown[]): string {
   return parts.filter(text).join("/") || "once"
 }
 
-function listByName(value: unknown): unknown {
-  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, byName(key, each)]))
-  return value
-}
-
-function byName(key: string, value: unknown): unknown {
-  if (!["data", "all", "providers", "connected"].includes(key)) return value
-  if (!Array.isArray(value)) return listByName(value)
-  return Object.fromEntries(value.map((each) => [each.id ?? each.name ?? each, each]))
+/** Turns each list in an answer into an object by name, and keeps the names that are wanted. */
+function listByName(answer: unknown, isWanted: (name: string) => boolean): Fields {
+  return mapValues(fields(answer), (value, key) => {
+    if (!["data", "all", "providers", "connected", "default"].includes(key)) return value
+    if (isRecord(value) && (value.data ?? value.default)) return listByName(value, isWanted)
+    const byName = Array.isArray(value) ? keyBy(value, (each) => each.id ?? each.name ?? each) : value
+    return isRecord(byName) ? pickBy(byName, (_each, name) => isWanted(name)) : value
+  })
 }

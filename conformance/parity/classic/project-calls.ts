@@ -105,7 +105,9 @@ export const RESTARTING_CALLS: Calls = {
   async worktrees(visitor) {
     const { visit, guide } = visitor
     const { directory } = await visit("POST /experimental/worktree", { body: { name: "branch" } })
-    if (directory) await guide.waitForNote(`"kind":"address","name":"","directory":${JSON.stringify(directory)}`)
+    // A classic host answers before it has checked the files out, which is done when it starts its plugins there.
+    if (directory && guide.host.profile.pluginApi === "classic")
+      await guide.waitForNote('"kind":"address"', `${directory}"`)
     await visit("GET /experimental/worktree")
     await visit("POST /experimental/worktree/reset", { body: { directory } })
     await visit("DELETE /experimental/worktree", { body: { directory } })

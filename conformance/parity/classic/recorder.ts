@@ -59,7 +59,7 @@ export const Recorder: Plugin = async (input, options) => {
     },
     tool: {
       own: tool({
-        description: "The recorder's own tool",
+        description: "The recorder's own tool, for use beside todowrite",
         args: { text: tool.schema.string(), times: tool.schema.number().default(2) },
         async execute(args, context) {
           const metadata = await context.metadata({ title: "Working", metadata: { step: 1 } })

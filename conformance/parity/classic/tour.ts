@@ -30,8 +30,9 @@ export function takeTour(profile: HostProfile, only = ["*"]): Promise<Tour> {
   return Sandbox.use(async (box) => {
     const guide = new Guide(await prepareHost(box, profile))
     box.model.override = ({ isAgent, system, text, tools }) => {
-      // MiMo's summary and checkpoint are asked for with the agent's tools and history.
-      if (text.includes("Write a continuation summary")) return SUMMARY
+      // MiMo and 2.x ask for a summary with the agent's tools and history, as MiMo does for a checkpoint.
+      if (/Write a continuation summary|You MUST summarize|Update the existing checkpoint/.test(text)) return SUMMARY
+      if (text.includes("EDITED-experimental.session.compacting-prompt")) return SUMMARY
       if (text.includes("checkpoint-writer mode")) return "done"
       if (isAgent || text.includes("Play structured")) return undefined
       if (tools.StructuredOutput) return { tool: "StructuredOutput", args: { title: "A title" } }

@@ -90,8 +90,12 @@ function createUserOn2x({ box }: Host, server: HostServer): User {
     await send("POST", `/session/${session}/${action}`, body)
     await send("POST", `/experimental/session/${session}/wait`)
   }
+  // OCP shows a warning as a permission request where no TUI is there to show it.
   const findPending = (route: string): Promise<string> =>
-    until(async () => (await send<{ id: string }[]>("GET", route))[0]?.id, PATIENCE)
+    until(async () => {
+      const pending = await send<{ id: string; action?: string }[]>("GET", route)
+      return pending.find(({ action }) => action !== "ocp.warning")?.id
+    }, PATIENCE)
   return {
     async createSession(title, name) {
       const { providerID, modelID: id } = splitModel(name)
