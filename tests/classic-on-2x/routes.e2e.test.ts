@@ -155,6 +155,17 @@ test("a worktree is made, patched, reset and removed, and no other folder is", a
   expect(await sh("git branch")).toBe("* main")
 })
 
+test("a session moves to a workspace with its changed files", async () => {
+  const { directory } = (await client.experimental.workspace.create({ type: "worktree" })).data
+  const { id: sessionID } = (await client.session.create()).data
+  box.write({ "a.txt": "moved\n" })
+
+  await client.experimental.controlPlane.moveSession({ sessionID, destination: { directory }, moveChanges: true })
+
+  await until(async () => (await client.session.get({ sessionID })).data.directory === directory)
+  expect([await sh("cat a.txt", directory), await sh("cat a.txt")]).toEqual(["moved", "one"])
+})
+
 test("a guard still holds in a turn during which the project is disposed of", async () => {
   const starts = seen(box, "url").length
   const dispose = async () => {

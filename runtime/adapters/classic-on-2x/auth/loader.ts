@@ -9,6 +9,7 @@ import { swallow } from "../../../report/trace.ts"
 import { amount, changes, type Fields, fields, merged, records } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { listProviders } from "../shapes/models.ts"
+import { describeCatalogProvider } from "../shapes/providers.ts"
 import { serveLiveOptions } from "../workarounds/live-options.ts"
 import { type Login, readLogin } from "./credentials.ts"
 
@@ -52,7 +53,9 @@ export async function serveLoader(adapter: AdapterContext, providerID: string, s
 
   async function offered(): Promise<Provider> {
     const [usable] = await listProviders(adapter, providerID)
-    return usable ?? toClassicProvider(record?.provider ?? { id: providerID }, [...(record?.models.values() ?? [])])
+    if (usable || !record) return usable ?? toClassicProvider({ id: providerID }, [])
+    const found = await context.integration.get({ integrationID: providerID }).catch(swallow("reading a provider"))
+    return describeCatalogProvider(record, found?.data)
   }
 
   async function update(): Promise<Login | undefined> {

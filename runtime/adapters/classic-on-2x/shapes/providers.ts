@@ -1,6 +1,6 @@
 import type { Model, Provider, ProviderConfig } from "@opencode-ai/sdk/v2"
 import { MODALITIES, toClassicProvider } from "../../../convert/models.ts"
-import type { ModelInfo, ProviderInfo } from "../../../opencode2/context.ts"
+import type { ModelInfo, ProviderInfo, ProviderRecord } from "../../../opencode2/context.ts"
 import { swallow } from "../../../report/trace.ts"
 import { defined, type Fields, fields, merged } from "../../../util/plain.ts"
 import { readConfigFiles } from "../config/read.ts"
@@ -10,8 +10,22 @@ type ModelConfig = NonNullable<ProviderConfig["models"]>[string]
 type Integration = Awaited<ReturnType<AdapterContext["context"]["integration"]["list"]>>["data"][number]
 
 /** The variables from which the host takes a provider's key. */
-export function listKeyVariables(integration?: Integration): string[] {
+function listKeyVariables(integration?: Integration): string[] {
   return integration?.methods.flatMap((method) => (method.type === "env" ? method.names : [])) ?? []
+}
+
+/** A provider as the catalog has it, before any config or login. */
+export function describeCatalogProvider({ provider, models }: ProviderRecord, integration?: Integration): Provider {
+  const chatting = [...models.values()].filter(({ type = "chat" }) => type === "chat")
+  return { ...toProvider(provider, chatting), source: "custom", env: listKeyVariables(integration), options: {} }
+}
+
+/** The catalog of OpenCode 1.x has no address for a provider whose own AI SDK package knows it. */
+function toProvider(info: ProviderInfo, models: ModelInfo[], config?: ProviderConfig): Provider {
+  const provider = toClassicProvider(info, models)
+  for (const { api } of Object.values(provider.models))
+    if (api.npm === `@ai-sdk/${info.id}`) api.url = config?.api ?? ""
+  return provider
 }
 
 /** The `provider` entries of the user's config, over those that plugins have added. */
@@ -27,7 +41,7 @@ export async function describeProvider(
   models: ModelInfo[],
   config?: ProviderConfig,
 ): Promise<Provider> {
-  const provider = toClassicProvider(info, models)
+  const provider = toProvider(info, models, config)
   const integrationID = info.integrationID ?? info.id
   // A provider that only the config names has no integration.
   const found = await context.integration.get({ integrationID }).catch(swallow("reading a provider's logins"))

@@ -4,23 +4,21 @@ import { toEarlyAgent, toEarlyCommand, toEarlyModel, toEarlyProvider } from "../
 import { toQuestions } from "../../../../convert/login-forms.ts"
 import type { FormField, Located } from "../../../../opencode2/context.ts"
 import { readBody } from "../../../../plugin/routes/checks.ts"
-import { defined, type Fields } from "../../../../util/plain.ts"
+import { defined, type Fields, fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
 import { listCommands, listSkills } from "./catalogs.ts"
 import { callHost, type Item, listItems, type Place, readHost, readLocation } from "./host.ts"
-import { addEnvironment } from "./terminals.ts"
+import { addEnvironment, createClassicIDs } from "./terminals.ts"
 
 /** The routes that have not changed, but for the location in their answers. */
 const UNCHANGED = [
   "GET /api/fs/find",
   "GET /api/fs/list",
   "GET /api/reference",
-  "GET /api/pty",
   "GET /api/pty/{id}",
   "PUT /api/pty/{id}",
   "DELETE /api/pty/{id}",
-  "POST /api/integration/{id}/connect/key",
   "PATCH /api/credential/{id}",
   "DELETE /api/credential/{id}",
 ]
@@ -54,6 +52,11 @@ export const API: Routes = {
     return integration ? toIntegration(integration) : null
   }),
 
+  "POST /api/integration/{id}/connect/key": (adapter, input) =>
+    forward(adapter, input, "POST /api/integration/{id}/connect/key").catch((error: unknown) => {
+      throw fields(error).status === 404 ? new Error(`Integration not found: ${input.id}`) : error
+    }),
+
   "POST /api/integration/{id}/connect/oauth": located(async (adapter, input) => {
     const { inputs: answer, ...rest } = readBody(input, { methodID: "string", inputs: "object", label: "string?" })
     const route = `/api/integration/${encodeURIComponent(input.id)}/connect/oauth`
@@ -74,6 +77,12 @@ export const API: Routes = {
     adapter.once(createAttemptRoutes).has(input.id)
       ? forward(adapter, input, `DELETE ${findAttempt(adapter, input)}`)
       : undefined,
+
+  "GET /api/pty": located(async (adapter, place) =>
+    (await readHost<{ id: string }[]>(adapter, place, "GET /api/pty")).filter(
+      ({ id }) => !adapter.once(createClassicIDs).has(id),
+    ),
+  ),
 
   "POST /api/pty": async (adapter, input) =>
     forward(adapter, { ...input, body: await addEnvironment(adapter, input) }, "POST /api/pty"),

@@ -8,7 +8,7 @@ import { toClassicConfig } from "../../../../convert/config.ts"
 import { readBody } from "../../../../plugin/routes/checks.ts"
 import { changes, type Fields, fields, isRecord, merged, records, texts } from "../../../../util/plain.ts"
 import { writeWhole } from "../../../../util/write-whole.ts"
-import { CONFIG_SCHEMA } from "../../config/defaults.ts"
+import { CONFIG_SCHEMA, completeConfig } from "../../config/defaults.ts"
 import { OWN_ENTRY } from "../../config/plugins.ts"
 import type { AdapterContext } from "../../context.ts"
 import type { Input, Routes } from "../routes.ts"
@@ -56,8 +56,9 @@ function readGlobalConfig(adapter: AdapterContext): Fields {
   const layers = listGlobalLayers(adapter).map(({ value }) => toClassicConfig(value))
   const { plugin: _last, ...config } = layers.reduce((all, layer) => merged(all, layer), {})
   const listed = layers.map(({ plugin }) => [plugin].flat()).findLast((entries) => entries.length) ?? []
+  const agent = config.agent && completeConfig({ agent: config.agent }).agent
   const plugin = listed.filter((entry) => entry !== OWN_ENTRY)
-  return { $schema: CONFIG_SCHEMA, ...config, ...(plugin.length > 0 && { plugin }) }
+  return { $schema: CONFIG_SCHEMA, ...config, agent, ...(plugin.length > 0 && { plugin }) }
 }
 
 /** OpenCode 1.x may share the file, and does not start if one of these has another type. */

@@ -13,6 +13,7 @@ import { TERMINALS } from "./terminals.ts"
 import { TOOLS } from "./tools.ts"
 import { TUI } from "./tui.ts"
 import { VCS } from "./vcs.ts"
+import { WORKSPACES } from "./workspaces.ts"
 import { WORKTREES } from "./worktrees.ts"
 
 /** Every route that is not about sessions. */
@@ -24,5 +25,6 @@ export const OTHER_ROUTES: Routes = {
   ...SERVER,
   ...TERMINALS,
   ...TUI,
+  ...WORKSPACES,
   ...WORKTREES,
 }

@@ -1,13 +1,12 @@
 import path from "node:path"
 import type { Project as HostProject, WorktreeDirectory } from "@opencode/client"
 import type { Project } from "@opencode-ai/sdk/v2"
-import { getMessage } from "../../../../../profiles/error.ts"
 import { locateFolders } from "../../../../../profiles/folders.ts"
 import { readBody } from "../../../../plugin/routes/checks.ts"
 import { isRepository } from "../../../../plugin/routes/git.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Routes } from "../routes.ts"
-import { callHost, type Place, readLocation, reportAbsent } from "./host.ts"
+import { callHost, type Place, readLocation } from "./host.ts"
 
 export const PROJECTS: Routes = {
   async "GET /path"(adapter, place) {
@@ -43,27 +42,6 @@ export const PROJECTS: Routes = {
     await callHost(adapter, place, "POST /api/vcs/init")
     const { project } = await callHost<AdapterContext["context"]["location"]>(adapter, place, "GET /api/location")
     return findProject(adapter, project.id)
-  },
-
-  async "POST /experimental/control-plane/move-session"(adapter, input) {
-    const { sessionID, destination, moveChanges } = readBody(input, {
-      sessionID: "string",
-      destination: "object",
-      moveChanges: "boolean?",
-    })
-    const directory = readBody({ body: destination }, { directory: "string" }).directory
-    const refuse = (message: string): Error => createRefusal(400, { name: "MoveSessionError", data: { message } })
-    const session = await adapter.context.session.get({ sessionID }).catch(() => {
-      throw refuse(`Session not found: ${sessionID}`)
-    })
-    if ((await readLocation(adapter, { directory })).project.id !== session.projectID) {
-      throw refuse("Destination directory belongs to another project")
-    }
-    if (moveChanges)
-      throw reportAbsent(adapter, "POST /experimental/control-plane/move-session", "move changed files with a session")
-    await adapter.context.session.move({ sessionID, directory }).catch((error: unknown) => {
-      throw refuse(getMessage(error))
-    })
   },
 }
 

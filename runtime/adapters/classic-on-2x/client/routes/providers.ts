@@ -1,11 +1,10 @@
 import type { Provider } from "@opencode-ai/sdk/v2"
-import { toClassicProvider } from "../../../../convert/models.ts"
 import type { ProviderRecord } from "../../../../opencode2/context.ts"
 import { type Fields, texts } from "../../../../util/plain.ts"
 import { readCurrentConfig } from "../../config/read.ts"
 import type { AdapterContext } from "../../context.ts"
 import { listProviders } from "../../shapes/models.ts"
-import { listKeyVariables } from "../../shapes/providers.ts"
+import { describeCatalogProvider } from "../../shapes/providers.ts"
 import type { Routes } from "../routes.ts"
 
 /** What makes a model its provider's default on OpenCode 1.x, weakest first. */
@@ -28,10 +27,12 @@ export const PROVIDERS: Routes = {
       (texts(config.enabled_providers)?.includes(id) ?? true) && !texts(config.disabled_providers)?.includes(id)
     const catalog = readCatalog()
       .filter(({ provider }) => isAllowed(provider.id))
-      .map(({ provider, models }): Provider => {
-        const env = listKeyVariables(integrations.find(({ id }) => id === (provider.integrationID ?? provider.id)))
-        const chatting = [...models.values()].filter(({ type = "chat" }) => type === "chat")
-        return { ...toClassicProvider(provider, chatting), source: "custom", env, options: {} }
+      .map((record) => {
+        const { id, integrationID = id } = record.provider
+        return describeCatalogProvider(
+          record,
+          integrations.find((each) => each.id === integrationID),
+        )
       })
     const all = [...new Map([...catalog, ...usable].map((provider) => [provider.id, provider])).values()]
     return { all, default: chooseDefaults(all), connected: usable.map(({ id }) => id) }

@@ -61,15 +61,8 @@ export const SERVER: Routes = {
     return true
   },
 
-  // 2.x runs no language server and has no workspaces. These are the answers of OpenCode 1.x while it has none either.
+  // 2.x runs no language server.
   "GET /lsp": () => [],
-  "GET /experimental/workspace": () => [],
-  "GET /experimental/workspace/adapter": () => [],
-  "GET /experimental/workspace/status": () => [],
-  "POST /experimental/workspace/sync-list": () => undefined,
-  "DELETE /experimental/workspace/{id}": () => null,
-  "POST /sync/start": () => true,
-  "POST /sync/steal": () => Promise.reject(createRefusal(400, { _tag: "BadRequest" })),
 }
 
 /** Unloads a project and its plugins. Its next use loads it afresh. */

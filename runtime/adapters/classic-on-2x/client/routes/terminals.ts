@@ -8,8 +8,15 @@ import { callHost, readHost } from "./host.ts"
 export const TERMINALS: Routes = {
   "GET /pty/shells": (adapter, place) => callHost(adapter, place, "GET /api/config/shell"),
   "GET /pty": async (adapter, place) => (await readHost<Pty[]>(adapter, place, "GET /api/pty")).filter(isRunning),
-  "POST /pty": async (adapter, input) =>
-    readHost(adapter, input, "POST /api/pty", { body: await addEnvironment(adapter, input) }),
+
+  async "POST /pty"(adapter, input) {
+    const terminal = await readHost<Pty>(adapter, input, "POST /api/pty", {
+      body: await addEnvironment(adapter, input),
+    })
+    adapter.once(createClassicIDs).add(terminal.id)
+    return terminal
+  },
+
   "GET /pty/{id}": findTerminal,
 
   "PUT /pty/{id}": async (adapter, input) =>
@@ -20,11 +27,14 @@ export const TERMINALS: Routes = {
     return true
   },
 
-  "POST /pty/{id}/connect-token": refuseTicket,
-  "POST /api/pty/{id}/connect-token": refuseTicket,
+  "POST /pty/{id}/connect-token": () => refuseTicket("PtyForbiddenError"),
+  "POST /api/pty/{id}/connect-token": () => refuseTicket("ForbiddenError"),
   "GET /pty/{id}/connect": refuseConnection,
   "GET /api/pty/{id}/connect": refuseConnection,
 }
+
+/** For `adapter.once`: the terminals that OpenCode 1.x would not list under `/api`. */
+export const createClassicIDs = (): Set<string> => new Set()
 
 const isRunning = ({ status }: Pty): boolean => status === "running"
 
@@ -44,8 +54,8 @@ async function findTerminal(adapter: AdapterContext, input: Input): Promise<Pty>
 }
 
 /** Tickets and connections are for a WebSocket, which the client cannot open. These are the answers that it gets on 1.x. */
-function refuseTicket(): never {
-  throw createRefusal(403, { _tag: "PtyForbiddenError", message: "Invalid PTY connect token request" })
+function refuseTicket(_tag: string): never {
+  throw createRefusal(403, { _tag, message: "Invalid PTY connect token request" })
 }
 
 async function refuseConnection(adapter: AdapterContext, input: Input): Promise<Response> {

@@ -9,19 +9,24 @@ import { swallow } from "../../../../report/trace.ts"
 import { fields, text } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
-import { callHost } from "./host.ts"
+import { callHost, listItems, type Place } from "./host.ts"
 import { locateWorktrees, readCurrentProject } from "./projects.ts"
 import { readVcs } from "./vcs.ts"
 
 export const WORKTREES: Routes = {
   "GET /experimental/worktree": async (adapter, place) => (await readCurrentProject(adapter, place)).sandboxes,
   "POST /experimental/worktree": inRepository("WorktreeCreateFailedError", create),
-  "DELETE /experimental/worktree": inRepository("WorktreeRemoveFailedError", remove),
+  "DELETE /experimental/worktree": inRepository("WorktreeRemoveFailedError", (adapter, input) =>
+    removeWorktree(adapter, input, readBody(input, { directory: "string" }).directory),
+  ),
   "POST /experimental/worktree/reset": inRepository("WorktreeResetFailedError", reset),
 
   // A project's copies are what 2.x calls worktrees.
-  "POST /experimental/project/{id}/copy": (adapter, input) =>
-    callForCopy(adapter, input, "POST /api/worktree", readBody(input, { directory: "string", name: "string?" })),
+  "POST /experimental/project/{id}/copy"(adapter, input) {
+    const { strategy, ...body } = readBody(input, { strategy: "string", directory: "string", name: "string?" })
+    if (strategy !== "git_worktree") throw refuseCopy(`Project copy strategy unavailable: ${strategy}`)
+    return callForCopy(adapter, input, "POST /api/worktree", body)
+  },
   "DELETE /experimental/project/{id}/copy": (adapter, input) =>
     callForCopy(adapter, input, "DELETE /api/worktree", readBody(input, { directory: "string", force: "boolean" })),
   "POST /experimental/project/{id}/copy/refresh": (adapter, input) =>
@@ -44,9 +49,13 @@ const createSuffix = (): string => randomBytes(4).toString("hex")
 
 function callForCopy(adapter: AdapterContext, input: Input, route: string, body: object): Promise<unknown> {
   return callHost(adapter, input, route, { body: { ...body, projectID: input.id } }).catch((error: unknown) => {
-    const { data = { message: getMessage(error) } } = fields(error)
-    throw createRefusal(400, { name: "ProjectCopyError", data })
+    const { message = getMessage(error), forceRequired } = fields(fields(error).data)
+    throw refuseCopy(message, forceRequired)
   })
+}
+
+function refuseCopy(message: unknown, forceRequired: unknown = null): Error {
+  return createRefusal(400, { name: "ProjectCopyError", data: { message, forceRequired } })
 }
 
 /** Gives any failure of the handler the name that OpenCode 1.x has for it. */
@@ -67,37 +76,35 @@ function inRepository(failure: string, handler: Handler): Handler {
   }
 }
 
-/** The host makes and registers the worktree, detached. It gets the folder and the branch that OpenCode 1.x would give it. */
+/** The host makes and registers a worktree, detached. This one is in the folder where OpenCode 1.x would put it. */
+export async function createWorktree(adapter: AdapterContext, place: Place, name?: string): Promise<string> {
+  const { id: projectID } = await readCurrentProject(adapter, place)
+  const branch = (await runGit(place.directory, ["rev-parse", "HEAD"])).trim()
+  const body = { projectID, directory: path.join(locateWorktrees(adapter), projectID), name, branch }
+  return (await callHost<Place>(adapter, place, "POST /api/worktree", { body })).directory
+}
+
 async function create(adapter: AdapterContext, input: Input): Promise<unknown> {
   const { name: wanted, startCommand } = readBody(input, { name: "string?", startCommand: "string?" })
-  const { id: projectID } = await readCurrentProject(adapter, input)
-  const parent = path.join(locateWorktrees(adapter), projectID)
   const slug = toSlug(wanted)
-  const isFree =
-    slug &&
-    !existsSync(path.join(parent, slug)) &&
-    !(await runGit(input.directory, ["branch", "--list", `opencode/${slug}`]))
-  const name = isFree ? slug : toSlug(`${slug} ${createSuffix()}`)
+  const isTaken = await runGit(input.directory, ["branch", "--list", `opencode/${slug}`])
+  const directory = await createWorktree(adapter, input, isTaken ? `${slug}-${createSuffix()}` : slug || undefined)
+  const name = path.basename(directory)
   const branch = `opencode/${name}`
-  const body = {
-    projectID,
-    directory: parent,
-    name,
-    branch: (await runGit(input.directory, ["rev-parse", "HEAD"])).trim(),
-  }
-  const { directory } = await callHost<{ directory: string }>(adapter, input, "POST /api/worktree", { body })
   await runGit(directory, ["checkout", "-b", branch])
+  // OpenCode 1.x opens the new project, and so starts its plugins, without waiting for it.
+  listItems(adapter, { directory }, "agent").catch(swallow("opening a worktree"))
   start(directory, startCommand)
   return { name, branch, directory }
 }
 
 /** OpenCode 1.x also deletes a folder that is no worktree. That is refused here. */
-async function remove(adapter: AdapterContext, input: Input): Promise<true> {
-  const { directory } = readBody(input, { directory: "string" })
+export async function removeWorktree(adapter: AdapterContext, place: Place, directory: string): Promise<true> {
   if (!existsSync(directory)) return true
-  const worktree = await findWorktree(input, directory, "remove")
+  const worktree = await findWorktree(place, directory, "remove")
   const branch = (await runGit(worktree, ["branch", "--show-current"])).trim()
-  const { id: projectID, worktree: primary } = await readCurrentProject(adapter, input)
+  const { id: projectID, worktree: primary } = await readCurrentProject(adapter, place)
+  await callHost(adapter, { directory: worktree }, "DELETE /api/debug/location")
   await runGit(primary, ["worktree", "remove", "--force", worktree])
   if (branch) await runGit(primary, ["branch", "-D", branch])
   await callHost(adapter, { directory: primary }, "POST /api/worktree/refresh", { body: { projectID } })
@@ -119,7 +126,7 @@ async function reset(adapter: AdapterContext, input: Input): Promise<true> {
 }
 
 /** One of the repository's worktrees, other than its first and the one that asks. */
-async function findWorktree({ directory }: Input, given: string, verb: string): Promise<string> {
+async function findWorktree({ directory }: Place, given: string, verb: string): Promise<string> {
   const target = existsSync(given) ? realpathSync(given) : given
   const listing = await runGit(directory, ["worktree", "list", "--porcelain"])
   const all = [...listing.matchAll(/^worktree (.+)/gm)].map(([, folder = ""]) => path.resolve(folder))
