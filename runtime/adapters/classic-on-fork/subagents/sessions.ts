@@ -6,9 +6,9 @@
 
 import path from "node:path"
 import type { Session } from "@opencode-ai/sdk/v2"
+import type { Query } from "../../../plugin/database.ts"
 import { defined, type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
-import type { Query } from "../host/database.ts"
 import { isSubagent, parseChildID, toChildID, toHostID } from "./ids.ts"
 
 interface ActorRow {

@@ -1,6 +1,6 @@
-import { locateDatabase } from "../../../../profiles/folders.ts"
-import type { HostProfile } from "../../../../profiles/types.ts"
-import { traceSwallowed } from "../../../report/trace.ts"
+import { locateDatabase } from "../../profiles/folders.ts"
+import type { HostProfile } from "../../profiles/types.ts"
+import { traceSwallowed } from "../report/trace.ts"
 
 /** The rows that a statement gives. Undefined where the database cannot be read. */
 export type Query = <Row>(sql: string, ...values: string[]) => Row[] | undefined
