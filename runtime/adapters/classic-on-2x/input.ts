@@ -1,4 +1,8 @@
 import type { PluginInput } from "@opencode-ai/plugin"
+import type { Project } from "@opencode-ai/sdk/v2"
+import { once } from "es-toolkit"
+import { createQuery } from "../../plugin/database.ts"
+import { asHost } from "../../process/project-cwd.ts"
 import { createClient } from "./client/index.ts"
 import { openServer } from "./client/server-url.ts"
 import type { AdapterContext } from "./context.ts"
@@ -14,7 +18,7 @@ export function createPluginInput(adapter: AdapterContext): PluginInput {
   const { plugin, directory, worktree } = adapter
   const input = {
     client: createClient(adapter),
-    project: readProject(adapter),
+    project: withStoredTime(adapter, readProject(adapter)),
     directory,
     worktree,
     get serverUrl(): URL {
@@ -26,6 +30,18 @@ export function createPluginInput(adapter: AdapterContext): PluginInput {
     },
   } satisfies Record<keyof PluginInput, unknown>
   return input as unknown as PluginInput
+}
+
+/** The plugin API does not tell when a project was made. The database is opened only for a plugin that asks. */
+function withStoredTime({ plugin }: AdapterContext, project: Project): Project {
+  const sql = "SELECT time_created AS created, time_updated AS updated FROM project WHERE id = ?"
+  const read = once(() => asHost(() => createQuery(plugin.host)<Project["time"]>(sql, project.id))?.[0] ?? project.time)
+  return {
+    ...project,
+    get time(): Project["time"] {
+      return read()
+    },
+  }
 }
 
 /** A shell whose commands run in the plugin's project, whoever calls it. */

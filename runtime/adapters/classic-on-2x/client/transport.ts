@@ -12,11 +12,18 @@ import { SESSION_ROUTES } from "./session/index.ts"
 const ROUTES: Routes = { ...OTHER_ROUTES, ...SESSION_ROUTES }
 const ERROR_NAMES: Record<number, string> = { 400: "BadRequest", 404: "NotFoundError" }
 
-export async function answer(adapter: AdapterContext, request: Request): Promise<Response> {
-  request.signal.throwIfAborted()
-  const response = await handle(adapter, request).catch((error: unknown) => toFailure(adapter, error))
-  request.signal.throwIfAborted()
-  return response
+/** Like `fetch`, it rejects as soon as the caller gives up. What the call has started goes on. */
+export function answer(adapter: AdapterContext, request: Request): Promise<Response> {
+  const { signal } = request
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted()
+    const giveUp = (): void => reject(signal.reason)
+    signal.addEventListener("abort", giveUp)
+    handle(adapter, request)
+      .catch((error: unknown) => toFailure(adapter, error))
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener("abort", giveUp))
+  })
 }
 
 async function handle(adapter: AdapterContext, request: Request): Promise<Response> {
