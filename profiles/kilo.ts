@@ -47,6 +47,10 @@ export const kilo: HostProfile = {
   },
   quirks: {
     noReply: "held",
+    keepsPromptAgent: true,
+    storesProgressAsText: true,
+    keepsGitPatches: true,
+    titleHasOwnSessionID: true,
     sideRequestsSkipTransform: true,
     reloadsOnLogin: true,
     backgroundSkipsShellEnv: { tool: "background_process", variable: "KILO_BACKGROUND_PROCESS_ID" },

@@ -192,6 +192,16 @@ export interface Quirks {
   subagentsShareSession?: boolean
   /** MiMo 0.1.15 words the titles and results of some built-in tools as OpenCode once did, or its own way. */
   ownResultForms?: boolean
+  /** Only the `system` of a session's first prompt is sent. */
+  fixesSystemAtFirstPrompt?: boolean
+  /** A prompt that names no agent goes to the agent of the one before. */
+  keepsPromptAgent?: boolean
+  /** A spinner is stored as a text part of the answer for a while. */
+  storesProgressAsText?: boolean
+  /** Kilo 7.7 has git's own patches in a message's `summary.diffs`. To see it, edit a file in a git repository. */
+  keepsGitPatches?: boolean
+  /** Kilo 7.7 gives the hooks of a title's request the `sessionID` `title-<session>`. */
+  titleHasOwnSessionID?: boolean
   /** The request for a title passes no hook. */
   titleSkipsHooks?: boolean
   /** MiMo 0.1.15 answers 503 to the routes that OpenCode has gained since 1.14, such as `GET /vcs/status` and `/api`. */

@@ -97,6 +97,8 @@ export type ProjectKey =
   | "classic.runs.1"
   | "classic.todos.1"
   | "classic.titles.1"
+  | "classic.systems.1"
+  | "classic.agent-switches.1"
 
 /** The symbols that one build puts on an object for another to read. */
 type Mark = "adopted.1" | "project.1" | "request-editors.1" | "equivalent.1" | "in-script.1" | "extras.1" | "actor.1"

@@ -19,7 +19,7 @@ test("a prompt's tools and agent, and a session's rules, are sent in the host's 
 
   const onKilo = project(kilo, () => new Response(null, { status: 204 }))
   await (await onKilo.connect()).session.promptAsync({ path, body: { agent: "build", parts: [] } })
-  expect(onKilo.requests[0].body.agent).toBe("code")
+  expect(onKilo.requests.at(-1).body.agent).toBe("code")
 })
 
 test("a part that a plugin writes back is stored in the host's keys", async () => {

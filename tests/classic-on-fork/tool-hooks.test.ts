@@ -32,7 +32,14 @@ describe("what is wrapped", () => {
     const hooks = { "experimental.text.complete": async () => {} }
     const onMimo = project(mimo)
     // A project's first plugin follows the subagents for all.
-    expect(Object.keys(await onMimo.start(hooks))).toEqual(["session.pre", "config", "event", ...Object.keys(hooks)])
+    expect(Object.keys(await onMimo.start(hooks))).toEqual([
+      "session.pre",
+      "chat.message",
+      "chat.headers",
+      "config",
+      "event",
+      ...Object.keys(hooks),
+    ])
     expect(Object.keys(await onMimo.start(hooks))).toEqual(["experimental.text.complete"])
     const { start } = project(kilo)
     expect(Object.keys(await start(hooks))).toEqual([

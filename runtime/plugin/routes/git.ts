@@ -36,16 +36,8 @@ export function isRepository(directory: string): Promise<boolean> {
 }
 
 /** The changes to tracked files, and then each new file, in a form that `git apply` takes. */
-export async function readPatch(directory: string, context = 3): Promise<string> {
-  const diff = [
-    "diff",
-    "--no-ext-diff",
-    "--no-color",
-    "--no-renames",
-    `-U${context}`,
-    "--src-prefix=a/",
-    "--dst-prefix=b/",
-  ]
+export async function readPatch(directory: string): Promise<string> {
+  const diff = ["diff", "--no-ext-diff", "--no-color", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/"]
   // A repository without a commit has no HEAD.
   const patches = [await runGit(directory, [...diff, "HEAD", "--", "."]).catch(() => "")]
   const untracked = await runGit(directory, ["ls-files", "--others", "--exclude-standard", "-z"])

@@ -7,18 +7,23 @@ import { type Fields, isRecord } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { withoutNamesakes } from "../reserved/lists.ts"
-import { fields, type Lens, list, name, plain } from "../shapes/lens.ts"
+import { both, fields, type Lens, list, name, plain } from "../shapes/lens.ts"
 import { parseChildID } from "../subagents/ids.ts"
 import { withChildSessions } from "../subagents/routes.ts"
 import { readWrittenTodos } from "../workarounds/displaced-tracker.ts"
+import { noteSystem } from "../workarounds/fixed-system.ts"
 import { sendAndHold } from "../workarounds/held-prompts.ts"
 import { sendPastRefusal } from "../workarounds/refused-prompts.ts"
+import { restoreAgent } from "../workarounds/sticky-agent.ts"
 import { storeRefresh } from "../workarounds/token-refresh.ts"
+import { ANSWERS, mendStatus, withAllSettings } from "./answers.ts"
 import type { Prompt } from "./prompt.ts"
 
 const LOGIN = /^\/auth\/([^/]+)$/
 const SESSION = /^\/session\/[^/]+$/
 const TODO = /^\/session\/([^/]+)\/todo$/
+/** Spares the common calls the loading of the routes that OCP answers. */
+const MAYBE_NEWER = /^\/(api|vcs|experimental\/(capabilities|workspace)|pty\/shells|project\/.+\/directories)/
 const PROMPT = /\/session\/([^/]+)\/(message|prompt_async)$/
 
 /** A `fetch` that speaks OpenCode to the plugin and the host's names to `toHost`. Other routes pass unread. */
@@ -34,8 +39,10 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
     const body = lens(undefined).back(JSON.parse(text))
     if (!isRecord(body)) return send(request)
     const prompted = PROMPT.exec(path)?.[1]
+    if (prompted && quirks.fixesSystemAtFirstPrompt) noteSystem(prompted, body, adapter)
     if (prompted && !parseChildID(prompted)) {
       const prompt = { send, request, body } as Prompt
+      if (quirks.keepsPromptAgent) await restoreAgent(prompt, prompted, adapter)
       if (quirks.noReply === "refused") return sendPastRefusal(prompt, adapter)
       if (quirks.noReply === "held" && prompt.body.noReply === true) return sendAndHold(prompt, adapter)
     }
@@ -48,14 +55,19 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
     return send(requestLike(request, request.url, request.method, body))
   }
 
-  return async (request) => {
-    // A client that a plugin makes with the SDK names its project in OpenCode's header, which a fork does not read.
-    const directory = request.headers.get("x-opencode-directory")
-    if (quirks.directoryHeader && directory) request.headers.set(quirks.directoryHeader, directory)
+  /** A client that a plugin makes with the SDK names its project in OpenCode's header, which a fork does not read. */
+  function nameProject({ headers }: Request): void {
+    const directory = headers.get("x-opencode-directory")
+    if (quirks.directoryHeader && directory) headers.set(quirks.directoryHeader, directory)
+  }
+
+  async function translate(request: Request): Promise<Response> {
+    nameProject(request)
     const path = new URL(request.url).pathname
     const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
     const response = await forward(request, path, lens)
-    if (!response.ok || !response.body) return response
+    if (quirks.lacksNewerRoutes && response.status === 503) reportAbsent(`${request.method} ${path}`, adapter)
+    if (!response.ok || response.status === 204 || !response.body) return mendStatus(response)
     const listed = TODO.exec(path)?.[1]
     const todos = listed && readWrittenTodos(listed, adapter)
     if (todos) return Response.json(todos)
@@ -64,6 +76,20 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
     const text = (await response.text()).trim()
     return answerLike(response, text ? JSON.stringify(lens(JSON.parse(text)).shown) : null)
   }
+
+  if (!quirks.lacksNewerRoutes) return translate
+  return async (request) => {
+    if (!MAYBE_NEWER.test(new URL(request.url).pathname)) return translate(request)
+    nameProject(request)
+    const { answerNewerRoute } = await import("./newer/index.ts")
+    return (await answerNewerRoute(request, translate, adapter)) ?? translate(request)
+  }
+}
+
+/** Ids are left out, so that the report is made once for a route. */
+function reportAbsent(called: string, { plugin }: AdapterContext): void {
+  const route = called.replace(/\/([a-z]{3}_\w+|[\da-f-]{36})/g, "/{id}")
+  plugin.report.problem(`client-route:${route}`, `it called ${route}, which this host lacks`)
 }
 
 function listRoutes({ plugin, names, carried, shapes, statuses }: AdapterContext): [RegExp, Lens][] {
@@ -87,10 +113,11 @@ function listRoutes({ plugin, names, carried, shapes, statuses }: AdapterContext
     [/^\/session\/status$/, (own) => plain({ ...(own as Fields), ...Object.fromEntries(statuses) })],
     [/^(\/experimental)?\/session(\/[^/]+(\/(children|fork|share|revert|unrevert))?)?$/, sessions],
     [/^\/permission$/, list(shapes.request)],
-    [/^\/command$/, withoutNamesakes(names.commands, carried.commands, list(shapes.command))],
+    [/^\/command$/, both(withoutNamesakes(names.commands, carried.commands, list(shapes.command)), withAllSettings)],
     [/^\/agent$/, withoutNamesakes(names.agents, carried.agents, list(shapes.agent))],
     [/^(\/global)?\/config$/, shapes.config],
     [LOGIN, plain],
+    ...ANSWERS,
   ]
   if (names.translatesTools) {
     routes.push([

@@ -6,8 +6,9 @@ import { type AdapterContext, newId } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import { ChildEvents } from "../subagents/events.ts"
 import { findHookSession } from "../subagents/hooks.ts"
-import { createCompactionFilter } from "../workarounds/early-compaction.ts"
+import { createCompactionFilter, createRebuildAnnouncer } from "../workarounds/early-compaction.ts"
 import { SessionAnnouncer } from "../workarounds/first-session.ts"
+import { createProgressFilter } from "../workarounds/progress-parts.ts"
 import { createRetryTranslator } from "../workarounds/retries.ts"
 
 const TRACKER_EVENTS = ["task.created", "task.updated"]
@@ -49,7 +50,9 @@ export class EventTranslator {
     if (children) this.#steps.push((event) => children.translate(event))
     if (quirks.hidesRetries) this.#steps.push(createRetryTranslator())
     const isDue = quirks.announcesCompactionEarly && createCompactionFilter()
-    if (isDue) this.#steps.push((event) => (isDue(event) ? [event] : []))
+    if (isDue) this.#steps.push((event) => (isDue(event) ? [event] : []), createRebuildAnnouncer())
+    const isShown = quirks.storesProgressAsText && createProgressFilter()
+    if (isShown) this.#steps.push((event) => (isShown(event) ? [event] : []))
     const sessions = quirks.losesFirstSessionCreated ? new SessionAnnouncer() : undefined
     if (sessions) this.#steps.push((event) => sessions.complete(event))
     this.#sessions = sessions

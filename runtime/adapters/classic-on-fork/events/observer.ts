@@ -2,6 +2,7 @@ import type { Event } from "@opencode-ai/sdk/v2"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext, HookTable } from "../context.ts"
 import { runHooks } from "../subagents/hooks.ts"
+import { promptSystemHooks } from "../workarounds/fixed-system.ts"
 import { RETRY_EVENT } from "../workarounds/retries.ts"
 import { EventTranslator } from "./index.ts"
 
@@ -14,6 +15,7 @@ export function observerHooks(adapter: AdapterContext): HookTable {
   const events = new EventTranslator(adapter)
   return {
     ...runHooks(adapter),
+    ...(adapter.plugin.host.quirks.fixesSystemAtFirstPrompt && promptSystemHooks(adapter)),
     config: async () => services.find(),
     async event(input) {
       services.find()

@@ -1,4 +1,5 @@
 import type { Hooks } from "@opencode-ai/plugin"
+import { titledSession } from "../../../redaction/model-requests.ts"
 import { requestCheckHooks } from "../../../redaction/self-check.ts"
 import { overwrite, refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
@@ -18,13 +19,29 @@ export function adaptChatHooks(hooks: Hooks & HookTable, adapter: AdapterContext
   const { quirks } = adapter.plugin.host
   const { translatesTools, translatesAgents } = adapter.names
   if (translatesTools || translatesAgents) Object.assign(hooks, translatedHooks(hooks, adapter))
-  // The bridge for 2.x plugins has its own way to the title.
-  if (quirks.titleSkipsHooks && adapter.plugin.dialect === "classic")
-    Object.assign(hooks, titleHooks({ ...hooks }, adapter))
+  // The bridge for 2.x plugins has its own ways to the title.
+  if (adapter.plugin.dialect === "classic") {
+    if (quirks.titleSkipsHooks) Object.assign(hooks, titleHooks({ ...hooks }, adapter))
+    if (quirks.titleHasOwnSessionID) Object.assign(hooks, titledSessionHooks(hooks))
+  }
   if (quirks.cachesSystemPrompt) Object.assign(hooks, systemHooks(hooks, adapter))
   if (quirks.sideRequestsSkipTransform) Object.assign(hooks, sideRequestHooks({ ...hooks }, adapter))
   if (quirks.showsStructuredContent) Object.assign(hooks, structuredContentHooks(hooks))
   Object.assign(hooks, requestCheckHooks(hooks, adapter.plugin))
+}
+
+/** Kilo asks for a title under a session id of its own making, which no client call knows. */
+function titledSessionHooks(hooks: HookTable): HookTable {
+  const adapted: HookTable = {}
+  for (const name of ["chat.params", "chat.headers", "experimental.chat.system.transform"]) {
+    const hook = hooks[name]
+    if (!hook) continue
+    adapted[name] = (input, output) => {
+      const sessionID = input.sessionID && titledSession(input.sessionID)
+      return hook(sessionID === input.sessionID ? input : { ...input, sessionID }, output)
+    }
+  }
+  return adapted
 }
 
 /** Translates the config and the messages that hooks are given, and what they leave there. */

@@ -11,6 +11,7 @@ interface Services {
   Bus: { publish(event: { type: string }, properties: Fields): unknown }
   Session: { updateMessage(info: Fields): unknown }
   SessionPrompt: { prompt(input: Fields): unknown; loop(input: Fields): unknown }
+  SessionRevert: { cleanup(session: object): unknown }
   SessionTodo: { update(list: Fields): unknown }
 }
 

@@ -4,6 +4,7 @@ import { overwrite } from "../../../util/in-place.ts"
 import { type Fields, isRecord, fields as record } from "../../../util/plain.ts"
 import { isSubagent, toHostID } from "../subagents/ids.ts"
 import type { Sessions } from "../subagents/sessions.ts"
+import { showDiffs } from "./diffs.ts"
 import { both, fields, keyed, type Lens, list, name, overlay, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
 import { hasOwnResult, showResult } from "./results.ts"
@@ -61,7 +62,8 @@ export function createShapes(names: Names, { quirks }: HostProfile, sessions?: S
     ? { agent: agentName, mode: agentName, command: name(names.commands) }
     : {}
   const toolFields: Record<string, Lens> = names.translatesTools ? { tools: toolKeys, permission } : {}
-  const info = fields({ ...agentFields, ...toolFields })
+  const diffFields: Record<string, Lens> = quirks.keepsGitPatches ? { summary: fields({ diffs: showDiffs }) } : {}
+  const info = fields({ ...agentFields, ...toolFields, ...diffFields })
   const mention = fields({ name: agentName })
 
   function createPartLens(todos: (state: Fields) => TodoSource): Lens {

@@ -58,7 +58,10 @@ export function childSessionHooks(hooks: HookTable, sessions: Sessions): HookTab
     if (!hook) continue
     adapted[name] = (input, output) => {
       const sessionID = findHookSession(sessions, input, output)
-      return hook(sessionID === input.sessionID ? input : { ...input, sessionID }, output)
+      if (sessionID === input.sessionID) return hook(input, output)
+      // OpenCode's `task` chooses the id of the prompt that it sends.
+      const prompt = name === "chat.message" && { messageID: fields(output.message).id }
+      return hook({ ...input, sessionID, ...prompt }, output)
     }
   }
   return adapted

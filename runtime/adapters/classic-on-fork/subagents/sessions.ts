@@ -107,6 +107,11 @@ export class Sessions {
     return { ...(this.#usages.get(id) ?? usage), ...(!place.startsWith("..") && { path: place }) }
   }
 
+  /** The `system` with which a prompt is stored. */
+  readSystem(messageID: string): unknown {
+    return this.#query<Fields>("SELECT data ->> 'system' system FROM message WHERE id = ?", messageID)?.[0]?.system
+  }
+
   /** Those of the call that a permission request names. */
   readArguments({ messageID, callID }: Fields): Fields {
     const [call] = this.#query<{ input: string }>(CALL, String(messageID), String(callID)) ?? []

@@ -1,0 +1,45 @@
+// Small ways in which a fork's answer to a route that it has departs from OpenCode's.
+
+import type { Command, FileContent } from "@opencode-ai/sdk/v2"
+import { type Fields, fields, isRecord } from "../../../util/plain.ts"
+import { type Lens, plain } from "../shapes/lens.ts"
+
+/** OpenCode sends null for what a command leaves out. */
+const NO_SETTINGS = { description: null, agent: null, model: null, subtask: null }
+
+/** The statuses of errors to which MiMo gives 500. */
+const STATUSES: Record<string, number> = {
+  ProviderAuthOauthCallbackFailed: 400,
+  ProviderAuthOauthMissing: 400,
+  ProviderAuthOauthCodeMissing: 400,
+}
+
+export const ANSWERS: [RegExp, Lens][] = [
+  // Kilo lists records, and OpenCode their folders.
+  [
+    /^\/experimental\/worktree$/,
+    (answer) => plain(Array.isArray(answer) ? answer.map((each) => (isRecord(each) ? each.directory : each)) : answer),
+  ],
+  // MiMo calls an image text.
+  [
+    /^\/file\/content$/,
+    (file) => plain(fields(file).encoding === "base64" ? { ...(file as FileContent), type: "binary" } : file),
+  ],
+]
+
+export const withAllSettings: Lens = (commands) =>
+  plain(
+    Array.isArray(commands)
+      ? commands.map((each: Command) => (each.source === "command" ? { ...NO_SETTINGS, ...each } : each))
+      : commands,
+  )
+
+/** For an answer that is no success, or has no content. */
+export async function mendStatus(response: Response): Promise<Response> {
+  // Given Kilo's content type, the SDK makes `{}` of no content, where OpenCode's answer gives null.
+  if (response.status === 204) return new Response(null, { status: 204 })
+  if (response.status !== 500) return response
+  const error: Fields = fields(await response.clone().json().catch(String))
+  const status = STATUSES[String(error.name)]
+  return status ? Response.json(error, { status }) : response
+}
