@@ -2,8 +2,10 @@ import { memoize } from "es-toolkit/function"
 import { opencode } from "../../profiles/index.ts"
 import { toPackageName } from "../../runtime/config/spec.ts"
 import type { Tie } from "../../runtime/process/ties/callers.ts"
+import type { UsedDifference } from "../../runtime/report/differences.ts"
 import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
+import { findDifferences } from "./differences.ts"
 import { type EntryPoints, findEntryPoints, type Read } from "./entry-points.ts"
 import { createScan } from "./imports.ts"
 import { type Manifest, parseManifest, toPublished } from "./manifest.ts"
@@ -16,6 +18,7 @@ export interface PackageInfo extends WrittenFor {
   manifest: Manifest
   points: EntryPoints
   ties: Tie[]
+  differences: UsedDifference[]
   /** It is the Effect flavour of Promise v2, which OCP leaves to the host. */
   usesEffect: boolean
   /** The names that its root exports, where they can be seen. */
@@ -45,7 +48,8 @@ export function inspectPackage(readFile: Read, label = "package.json"): PackageI
 
   const scan = createScan(read)
   const imports = scan.imports([plugin, pluginOn2x])
-  const { dialect, forks } = findDialect(imports, manifest, () => scan.files(plugin).map(read).join("\n"))
+  const scripts = scan.files(plugin).map((file) => read(file) ?? "")
+  const { dialect, forks } = findDialect(imports, manifest, () => scripts.join("\n"))
   const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(toPackageName))
   const implicitDependencies = Object.entries(dialect === "2.x" ? IMPLICIT_DEPENDENCIES_2X : IMPLICIT_DEPENDENCIES)
   return {
@@ -54,7 +58,8 @@ export function inspectPackage(readFile: Read, label = "package.json"): PackageI
     points,
     dialect,
     forks,
-    ties: findTies(scan.files(plugin).map((file) => read(file) ?? "")),
+    ties: findTies(scripts),
+    differences: findDifferences(scripts, dialect),
     usesEffect: [...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/effect`)),
     rootExports: root === undefined ? undefined : scan.exports(root),
     facades: [...packages].filter(isFacade),

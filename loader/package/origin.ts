@@ -4,7 +4,7 @@ import type { Settings } from "./manifest.ts"
 
 /** What the runtime has to know about a plugin before it imports it. */
 export function toOrigin(
-  inspected: Pick<PackageInfo, "manifest" | "dialect" | "forks" | "ties">,
+  inspected: Pick<PackageInfo, "manifest" | "dialect" | "forks" | "ties" | "differences">,
   settings: Settings,
 ): Origin {
   const { manifest, dialect, forks } = inspected
@@ -13,5 +13,7 @@ export function toOrigin(
   const requires = !forks && typeof engines?.opencode === "string" ? engines.opencode : undefined
   // A plugin for a fork that names OpenCode means the real one.
   const ties = !forks && inspected.ties.length ? inspected.ties : undefined
-  return { name, version, dialect, forks, ties, requires, hint: settings.hint, providerShim: settings.providerShim }
+  const differences = !forks && inspected.differences.length ? inspected.differences : undefined
+  const { hint, providerShim } = settings
+  return { name, version, dialect, forks, ties, differences, requires, hint, providerShim }
 }

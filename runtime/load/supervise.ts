@@ -26,6 +26,7 @@ export function supervise(servers: Plugin[], plugin: PluginContext): Plugin[] {
       const filled = hasDeferredVariables(options) ? await fillVariables(options, input.directory) : options
       const returned = await (plugin.withTies?.(server) ?? server)(input, filled)
       const hooks = withForkNames(traceHooks(readHooks(returned, input), plugin), plugin)
+      if (plugin.differences) report.differences()
       report.loaded([...CLASSIC_HOOKS, ...host.hooks.extensions].filter((name) => hooks[name as keyof Hooks]))
       return plugin.providerShim ? withAdoptedProviders(hooks, plugin) : hooks
     } catch (error) {

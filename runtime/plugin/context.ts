@@ -4,6 +4,7 @@ import { opencode2 } from "../../profiles/opencode2.ts"
 import type { HostId, HostProfile } from "../../profiles/types.ts"
 import { shared } from "../process/shared-state.ts"
 import type { Tie } from "../process/ties/callers.ts"
+import type { UsedDifference } from "../report/differences.ts"
 import { createReporter, type Reporter } from "../report/reporter.ts"
 import { isTracing, traceDetection } from "../report/trace.ts"
 
@@ -19,6 +20,8 @@ export interface Origin {
   forks?: HostId[]
   /** What its code takes from OpenCode by name. */
   ties?: Tie[]
+  /** The known differences between hosts that its code touches. */
+  differences?: UsedDifference[]
   /** The package's `engines.opencode`. */
   requires?: string
   /** The host that the tree was installed for, used when the process shows no sign of one. */

@@ -41,6 +41,7 @@ const PROBLEMS = {
 
   // Hooks and tools
   "hook-unsupported": warning("The host never calls one of the plugin's hooks."),
+  differs: note("The plugin's code names something that this host shows in another way."),
   "hook-off": warning("A hook is off until an option switches it on.", "edit-config"),
   "hook-partial": note("The host calls a hook in only some of the cases."),
   "bridge-fault": warning("OCP could not pass one of the plugin's changes to the host."),

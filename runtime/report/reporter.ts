@@ -3,6 +3,7 @@ import type { PluginInput } from "@opencode-ai/plugin"
 import { getMessage } from "../../profiles/error.ts"
 import type { HostProfile } from "../../profiles/types.ts"
 import { fields } from "../util/plain.ts"
+import { reviewDifferences, type UsedDifference } from "./differences.ts"
 import { hideSecrets } from "./hide-secrets.ts"
 import { currentStart, type LoadRecord, type Problem, writeRecord } from "./load-record.ts"
 import type { ProblemCode } from "./problems.ts"
@@ -24,6 +25,8 @@ export interface Reporter {
   problem(code: ProblemCode, message: string, error?: unknown): void
   /** Records a problem for `ocp doctor` without interrupting the user. */
   note(code: ProblemCode, message: string, error?: unknown): void
+  /** Records the known differences that the plugin may notice here. The user hears of each at one start only. */
+  differences(): void
   /** The plugin is running, with these hooks. */
   loaded(hooks: string[]): void
   /** An error with `fix: "set-up"` says that something only has to be installed. */
@@ -32,10 +35,15 @@ export interface Reporter {
   showWith(toast: Toast): void
 }
 
-export function createReporter(plugin: { name: string; version?: string }, host: HostProfile): Reporter {
+export function createReporter(
+  plugin: { name: string; version?: string; differences?: UsedDifference[] },
+  host: HostProfile,
+): Reporter {
+  const differences = reviewDifferences(plugin.name, plugin.differences ?? [], host)
   const state: Pick<LoadRecord, "status" | "hooks" | "problems"> = { status: "loaded", hooks: [], problems: [] }
   const warnings: string[] = []
   let toast: Toast | undefined
+  let room = MAX_PROBLEMS
 
   function save(): void {
     if (host.pluginApi === "none") return
@@ -51,15 +59,18 @@ export function createReporter(plugin: { name: string; version?: string }, host:
 
   function add({ code, message, ...rest }: Problem, error: unknown): boolean {
     trace("problem", { plugin: plugin.name, code, message, error })
-    if (state.problems.length >= MAX_PROBLEMS || state.problems.some((known) => known.code === code)) return false
+    if (state.problems.length >= room || state.problems.some((known) => known.code === code)) return false
     state.problems.push({ code, message: brief(message), ...rest, stack: readStack(error) })
     save()
     return true
   }
 
   function warn(problem: Problem, error: unknown): void {
-    if (!add(problem, error)) return
-    const text = `${brief(plugin.name)} on ${host.name}: ${brief(problem.message)}`
+    if (add(problem, error)) tell(problem.message)
+  }
+
+  function tell(message: string): void {
+    const text = `${brief(plugin.name)} on ${host.name}: ${brief(message)}`
     print(text)
     warnings.push(text)
     show(text)
@@ -77,6 +88,13 @@ export function createReporter(plugin: { name: string; version?: string }, host:
   return {
     problem: (code, message, error) => warn({ code, message }, error),
     note: (code, message, error) => void add({ code, message, quiet: true }, error),
+    differences() {
+      // The next `loaded` saves them.
+      const notes = differences.notes.splice(0)
+      state.problems.push(...notes.map((note) => ({ ...note, quiet: true })))
+      room += notes.length
+      if (notes.length && differences.news) tell(differences.news)
+    },
     loaded(hooks) {
       trace("loaded", { plugin: plugin.name, hooks })
       state.hooks = [...new Set([...state.hooks, ...hooks])]

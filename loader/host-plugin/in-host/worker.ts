@@ -10,6 +10,7 @@ import { readText } from "../../fs/files.ts"
 import { apply, inspectFolder } from "../../package/apply.ts"
 import { type Assets, readAssets } from "../../package/assets.ts"
 import { findDialect } from "../../package/dialect.ts"
+import { findDifferences } from "../../package/differences.ts"
 import { toExportsMap } from "../../package/entry-points.ts"
 import { createScan } from "../../package/imports.ts"
 import { inspectPackage } from "../../package/inspect.ts"
@@ -58,9 +59,11 @@ export function describe(target: string, name: string, settings: Settings): File
     devDependencies: Object.fromEntries(mentioned.map((api) => [api, "*"])),
   }
   const writtenFor = findDialect(imports, manifest, () => scripts.map(readText).join("\n"))
-  const ties = inspected?.ties ?? findTies(scan.files(start).map((each) => read(each) ?? ""))
+  const sources = scan.files(start).map((each) => read(each) ?? "")
+  const ties = inspected?.ties ?? findTies(sources)
+  const differences = inspected?.differences ?? findDifferences(sources, writtenFor.dialect)
   return {
-    origin: toOrigin({ manifest: { ...manifest, name }, ...writtenFor, ties }, settings),
+    origin: toOrigin({ manifest: { ...manifest, name }, ...writtenFor, ties, differences }, settings),
     root: inspected ? real : path.dirname(real),
     file,
     isFile: !inspected,
