@@ -6,7 +6,7 @@ import type * as V2 from "../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../tools/names.ts"
 import type { Fields } from "../util/plain.ts"
 import { readAdditions } from "./additions.ts"
-import { toClassicError, toV2Error } from "./errors.ts"
+import { ABORTED, isRefusal, toClassicError, toV2Error } from "./errors.ts"
 import type { Attachment } from "./history/attachments.ts"
 import { getVariant, toClassicModelRef, toV2ModelRef } from "./models.ts"
 import {
@@ -111,12 +111,16 @@ export function toClassicMessages(
     if (item.type === "assistant") {
       const info = createAssistantInfo(project, sessionID, parentID, item)
       messages.push({ info, parts: createAssistantParts(project, info, item) })
+    } else if (item.type === "idle" && item.outcome === "interrupted" && awaitsStep(messages.at(-1)?.info)) {
+      const step = toAbortedStep(item.id, item.time.created, selection)
+      if (!isRefused(stored[index - 1]))
+        messages.push({ info: createAssistantInfo(project, sessionID, parentID, step), parts: [] })
     } else if (item.type === "compaction") {
       messages.push(...createCompactionMessages(project, sessionID, item, selection))
       parentID ||= toRequestID(item.id)
     } else if (item.type === "shell") {
       messages.push(...createShellMessages(project, sessionID, item, selection))
-    } else if (item.type === "user" || (item.type === "synthetic" && !isHostNote(item))) {
+    } else if (isPrompt(item)) {
       const info = createUserInfo(sessionID, item.id, item.time.created, selection, item.metadata)
       messages.push({
         info,
@@ -129,9 +133,32 @@ export function toClassicMessages(
 }
 
 /** What 2.x stores to tell the model of the user's shell command or of Plan mode. Neither is a message on 1.x. */
-export function isHostNote({ text, metadata }: { text: string; metadata?: Fields }): boolean {
+function isHostNote({ text, metadata }: { text: string; metadata?: Fields }): boolean {
   if (metadata?.source === "shell") return text.startsWith("The following shell command was executed by the user")
   return !metadata && /^<system-reminder>\nYou are (NO LONGER )?in Plan mode/.test(text)
+}
+
+/** Whether 1.x has a user's message for an item. */
+export function isPrompt<Item extends { type: string; text?: string; metadata?: Fields }>(
+  item: Item,
+): item is Item & { type: "user" | "synthetic" } {
+  return item.type === "user" || (item.type === "synthetic" && !isHostNote({ ...item, text: item.text ?? "" }))
+}
+
+/** Whether the model is asked next. */
+export function awaitsStep(last: Classic.Message | undefined): boolean {
+  return last?.role === "user" || (last?.finish === "tool-calls" && !last.error)
+}
+
+/** 1.x stores a step before it asks the model, and 2.x once the model has answered. So only 1.x has this one. */
+export function toAbortedStep(id: string, at: number, { agent, model }: Selection): Step {
+  return { id, agent, model, time: { created: at, completed: at }, error: ABORTED }
+}
+
+/** Whether the user has turned down one of a step's calls. */
+export function isRefused(step: object | undefined): boolean {
+  const { content = [] } = (step ?? {}) as Partial<Stored<"assistant">>
+  return content.some((each) => each.type === "tool" && each.state.status === "error" && isRefusal(each.state.error))
 }
 
 /** 2.x stores no agent or model with a prompt, so each item takes those of the step that follows it. */
@@ -180,6 +207,7 @@ export function createAssistantInfo(
     tokens: step.tokens ? withTotal(step.tokens) : toTokens(),
   }
   if (getVariant(step.model)) info.variant = step.model.variant
+  if (step.error && isRefused(step)) return { ...info, finish: "tool-calls" }
   // On 1.x a finish is the model's word, so a step that broke off has none.
   if (step.finish && !(step.error && step.finish === "error")) info.finish = step.finish
   if (step.error) info.error = toClassicError(step.error)

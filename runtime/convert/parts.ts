@@ -7,9 +7,9 @@ import type { Fields } from "../util/plain.ts"
 import { readAdditions } from "./additions.ts"
 import { type CallNames, nameCall, showProgress, showResult } from "./calls/index.ts"
 import type { Place } from "./calls/view.ts"
-import { toToolFailure } from "./errors.ts"
+import { toToolError, toToolFailure } from "./errors.ts"
 import { type Attachment, holdsText, toFileFields, toReadNote, toReadOutput } from "./history/attachments.ts"
-import { GAP } from "./prompts.ts"
+import { GAP, withoutSubagentLine } from "./prompts.ts"
 import { toAttachments, toContent } from "./results.ts"
 
 /** How a call on 2.x is named and what its arguments are on 1.x, and the way back. */
@@ -77,11 +77,12 @@ export function createUserParts(
 /** The one text of a 2.x prompt as the parts that it was joined from, and the synthetic ones around it. */
 export function createUserTexts(
   info: MessageIDs,
-  text: string,
+  sent: string,
   metadata?: Fields,
   isSynthetic = false,
 ): Record<"before" | "own" | "after", Classic.TextPart[]> {
   const { before = [], after = [], layout = [], synthetic = isSynthetic } = readAdditions(metadata)
+  const text = withoutSubagentLine(sent)
   const pieces = split(text, layout.slice(before.length, layout.length - after.length))
   const own = pieces ?? [text]
   const kept = pieces ? [...layout] : []
@@ -198,7 +199,13 @@ export function toClassicCall(
   // A call has `completed` once it has ended.
   const span = { start, end: time.completed as number }
   if (status === "error") {
-    return made({ status, input, error: state.error.message, metadata: showProgress(call).metadata, time: span })
+    return made({
+      status,
+      input,
+      error: toToolError(state.error.message),
+      metadata: showProgress(call).metadata,
+      time: span,
+    })
   }
   const view = showResult(project, { ...call, content: state.content })
   return made({ status, input, ...view, time: span, attachments: createAttachments(info, id, call, state.content) })

@@ -45,6 +45,13 @@ export function isTyped(part: Part): part is TextPart {
 /** For some providers, 2.x joins a message's texts with nothing between them. */
 export const GAP = "\n\n"
 
+/** 2.x begins a subagent's prompt with this line. A plugin is shown the prompt as the parent wrote it. */
+export const SUBAGENT_LINE = "You are a subagent spawned by another session.\n"
+
+export function withoutSubagentLine(prompt: string): string {
+  return prompt.startsWith(SUBAGENT_LINE) ? prompt.slice(SUBAGENT_LINE.length) : prompt
+}
+
 /** The text parts that are meant for the model. A subtask becomes a request for that agent. */
 export function listSpoken(parts: Fields[]): { text: string; synthetic: boolean; part: Fields }[] {
   return parts.flatMap((part) => {

@@ -1,7 +1,9 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
 import type * as V2 from "../opencode2/context.ts"
-import { json } from "../util/plain.ts"
+import { type Fields, fields, json } from "../util/plain.ts"
 import { toClassicRule, toV2Rule } from "./permissions.ts"
+
+const SUBAGENT_SUFFIX = / \(@[^()]+ subagent\)$/
 
 export function toV2Session(session: Classic.Session): V2.SessionInfo {
   const { id, parentID, projectID, agent, model, title, time, metadata, permission, directory } = session
@@ -11,7 +13,7 @@ export function toV2Session(session: Classic.Session): V2.SessionInfo {
     projectID,
     agent,
     model,
-    title,
+    title: parentID ? title.replace(SUBAGENT_SUFFIX, "") : title,
     time,
     metadata,
     cost: session.cost ?? 0,
@@ -25,6 +27,7 @@ export function toV2Session(session: Classic.Session): V2.SessionInfo {
 export function toClassicSession(session: V2.SessionInfo, version: string): Classic.Session {
   const { id, parentID, projectID, agent, model, cost, tokens, metadata, permissions, revert } = session
   const { created, updated, archived, busy } = session.time
+  const { ocp: mark, ...own } = metadata ?? {}
   const classic: Classic.Session = {
     id,
     slug: id,
@@ -33,14 +36,14 @@ export function toClassicSession(session: V2.SessionInfo, version: string): Clas
     path: session.subpath ?? "",
     parentID,
     // From its first step on, a classic session has the sum of the changes that are reverted.
-    summary: busy || revert ? summarize(revert?.files ?? []) : undefined,
-    title: session.title ?? `${parentID ? "Child" : "New"} session - ${new Date(created).toISOString()}`,
+    summary: busy || session.outcome || revert ? summarize(revert?.files ?? []) : undefined,
+    title: toTitle(session),
     version,
     agent,
     model,
     cost,
     tokens,
-    metadata,
+    metadata: metadata && (Object.keys(own).length || !mark ? own : undefined),
     time: { created, updated, archived },
     permission: permissions?.length ? permissions.map(toClassicRule) : undefined,
     revert: revert && {
@@ -51,6 +54,18 @@ export function toClassicSession(session: V2.SessionInfo, version: string): Clas
     },
   }
   return json(classic) as Classic.Session
+}
+
+/** The metadata for a child session that a plugin has titled. A child inherits metadata, hence the parent's id. */
+export function markOwnTitle(metadata: Fields | undefined, parentID: string | undefined): Fields | undefined {
+  return parentID ? { ...metadata, ocp: { titledUnder: parentID } } : metadata
+}
+
+/** 1.x adds the agent to the title of a subagent's session, and plugins read it from there. */
+function toTitle({ title, parentID, agent, metadata, time }: V2.SessionInfo): string {
+  if (title === undefined) return `${parentID ? "Child" : "New"} session - ${new Date(time.created).toISOString()}`
+  const isSubagent = parentID && agent && fields(metadata?.ocp).titledUnder !== parentID
+  return isSubagent && !SUBAGENT_SUFFIX.test(title) ? `${title} (@${agent} subagent)` : title
 }
 
 function summarize(diffs: Classic.SnapshotFileDiff[]): Classic.Session["summary"] {

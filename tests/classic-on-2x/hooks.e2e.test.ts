@@ -62,7 +62,7 @@ test("the classic hooks take effect, in OpenCode 1.x's words", async () => {
   expect(seen(box, "task")).toMatchObject([
     {
       title: "count",
-      output: expect.stringContaining("<task_result>\nthree files\n"),
+      output: expect.stringContaining("<task_result>\nthree files [signed]\n"),
       metadata: { sessionId: expect.any(String) },
     },
   ])
@@ -75,21 +75,24 @@ test("the classic hooks take effect, in OpenCode 1.x's words", async () => {
     required: ["path"],
   })
   expect(seen(box, "message")[0]).toMatchObject({
-    agent: "build",
-    model: { providerID: "mock", modelID: "m" },
     texts: ["go"],
+  })
+  expect(seen(box, "message")[1]).toMatchObject({
+    agent: "general",
+    model: { providerID: "mock", modelID: "m" },
+    texts: ["count the files"],
   })
   expect(run.text.match(/HIDDEN-CONTEXT/g)).toHaveLength(1)
   expect(run.system).toMatch(/SYSTEM-WORDS$/)
   expect(new Set(seen(box, "system"))).toEqual(new Set([1]))
   expect(seen(box, "params")).toContainEqual({ limit: 200_000, provider: "mock" })
+  expect(run.body.chat_template_kwargs).toEqual({ thinking: false })
   expect(run.body.temperature).toBe(0.25)
   expect(run.body.max_tokens ?? run.body.max_completion_tokens).toBe(1234)
   expect(run.headers["x-plugin"]).toBe("build")
   expect(run.requests.find(({ isAgent }) => !isAgent).body.model).toBe("small")
 
   expect(run.stdout).toContain("done [signed]")
-  expect(run.stderr).toContain("hooks on OpenCode 2.x: its permission.ask hook")
   expect(run.code).toBe(0)
   await until(() => seen(box, "disposed").length > 0)
 

@@ -48,7 +48,7 @@ test("the events of a turn come back as they were, apart from progress", async (
   const property = fc.asyncProperty(fc.array(step, { maxLength: 3 }), async (steps) => {
     const handlers = {
       ...PLAIN_HANDLERS,
-      ...createMessageHandlers(project, undefined),
+      ...createMessageHandlers(project, undefined).handlers,
       "session.execution.succeeded": () => endTurn(sessionID),
     }
     const back = []

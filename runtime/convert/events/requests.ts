@@ -1,26 +1,27 @@
 // What the host asks the user: permissions, and questions, which are one kind of form on 2.x.
 
-import type { QuestionInfo, QuestionRequest } from "@opencode-ai/sdk/v2"
+import type { PermissionRequest, QuestionInfo, QuestionRequest } from "@opencode-ai/sdk/v2"
 import type { EventData } from "../../opencode2/context.ts"
 import { fields, text } from "../../util/plain.ts"
 import { Recent } from "../../util/recent.ts"
-import { toClassicPermissionRequest } from "../permissions.ts"
 import type { Handlers } from "./to-classic.ts"
 
 type Form = EventData["form.created"]["form"]
 
 const OPEN_REQUESTS = 256
 
-export function createRequestHandlers(): Handlers {
+export function createRequestHandlers(
+  describe: (request: EventData["permission.asked"]) => Promise<PermissionRequest>,
+): Handlers {
   /** OCP's warnings, which it raises as permission requests where no TUI can show them. */
   const warnings = new Recent<string, true>(OPEN_REQUESTS)
   /** The keys of each open form's questions. */
   const questions = new Recent<string, string[]>(OPEN_REQUESTS)
 
   return {
-    "permission.asked"(request) {
+    async "permission.asked"(request) {
       if (!request.action.startsWith("ocp.")) {
-        return [{ type: "permission.asked", properties: toClassicPermissionRequest(request) }]
+        return [{ type: "permission.asked", properties: await describe(request) }]
       }
       warnings.set(request.id, true)
       return []

@@ -7,15 +7,19 @@ import type { EventData, StoredToolCall } from "../../opencode2/context.ts"
 import { type Fields, list, text } from "../../util/plain.ts"
 import { Recent } from "../../util/recent.ts"
 import {
+  awaitsStep,
   createAssistantInfo,
   createClosingParts,
   createUserInfo,
-  isHostNote,
+  isPrompt,
+  isRefused,
   type Project,
   readStoredPrompt,
   type Selection,
   type Step,
+  toAbortedStep,
 } from "../messages.ts"
+
 import { createPart, createStartPart, createUserParts, partIDs, toClassicCall } from "../parts.ts"
 import { toClassicTodos } from "../todos.ts"
 import {
@@ -43,6 +47,15 @@ interface Turn {
   prompt: UserMessage
   /** The snapshot before its first step. */
   start?: string
+  /** Its latest step that has ended. */
+  last?: { info: AssistantMessage; isRefused: boolean }
+}
+
+/** How a turn stood when its session stopped working. */
+export interface TurnEnd {
+  /** The step that the session was interrupted before, as 1.x has it. */
+  events: ClassicEvent[]
+  last?: Turn["last"]
 }
 
 interface OpenStep {
@@ -56,7 +69,14 @@ interface OpenStep {
 /** Steps that are under way. An interrupted one may never end, hence the limit. */
 const OPEN_STEPS = 256
 
-export function createMessageHandlers(project: Project, lookups: Lookups): Handlers {
+export function createMessageHandlers(
+  project: Project,
+  lookups: Lookups,
+): {
+  handlers: Handlers
+  /** `interruption` is the id and time of the event, if the user has interrupted the session. */
+  finishTurn(sessionID: string, interruption?: { id: string; at: number }): Promise<TurnEnd>
+} {
   const waiting = new Recent<string, UserMessage>(OPEN_STEPS)
   const turns = new Recent<string, Turn>(OPEN_STEPS)
   const steps = new Recent<string, OpenStep>(OPEN_STEPS)
@@ -65,7 +85,8 @@ export function createMessageHandlers(project: Project, lookups: Lookups): Handl
     createAssistantInfo(project, sessionID, turns.get(sessionID)?.prompt.id ?? "", step)
 
   async function queued({ sessionID, inboxID, item }: Queued, at: number): Promise<ClassicEvent[]> {
-    if (item.type !== "user" && (item.type !== "synthetic" || isHostNote(item.payload))) return []
+    if ((item.type !== "user" && item.type !== "synthetic") || !isPrompt({ ...item.payload, type: item.type }))
+      return []
     const { metadata } = item.payload
     const info = createUserInfo(sessionID, inboxID, at, await lookups.selection(sessionID), metadata)
     waiting.set(inboxID, info)
@@ -115,9 +136,9 @@ export function createMessageHandlers(project: Project, lookups: Lookups): Handl
     completed: number,
   ): Promise<ClassicEvent[]> {
     const { sessionID, snapshot: end, files } = data
-    const { step: open } = steps.get(data.assistantMessageID) ?? {}
+    const { step: open, calls } = steps.get(data.assistantMessageID) ?? {}
     if (!open) return []
-    const step = { ...open, ...data, snapshot: { ...open.snapshot, end, files } }
+    const step = { ...open, ...data, content: [...(calls?.values() ?? [])], snapshot: { ...open.snapshot, end, files } }
     const finished = toInfo(sessionID, step)
     const events = [
       ...(finished.finish ? begin(data) : []),
@@ -128,6 +149,7 @@ export function createMessageHandlers(project: Project, lookups: Lookups): Handl
     ]
     steps.delete(step.id)
     const turn = turns.get(sessionID)
+    if (turn) turn.last = { info: finished, isRefused: isRefused(step) }
     if (!turn || !finished.finish) return events
     return [...events, ...summarize(turn, turn.start && end ? await lookups.diffs(turn.start, end) : [])]
   }
@@ -163,7 +185,17 @@ export function createMessageHandlers(project: Project, lookups: Lookups): Handl
       return [partUpdated(createPart(toIDs(data), type, data.ordinal, { text: data.text, time: { start, end } }))]
     }
 
-  return {
+  async function finishTurn(sessionID: string, interruption?: { id: string; at: number }): Promise<TurnEnd> {
+    const turn = turns.get(sessionID)
+    const { last } = turn ?? {}
+    if (!turn || !interruption || last?.isRefused || !awaitsStep(last?.info ?? turn.prompt)) return { events: [], last }
+    const step = toAbortedStep(toMessageID(interruption.id), interruption.at, await lookups.selection(sessionID))
+    const info = toInfo(sessionID, step)
+    turn.last = { info, isRefused: false }
+    return { events: [...(turn.prompt.summary ? [] : summarize(turn, [])), messageUpdated(info)], last: turn.last }
+  }
+
+  const handlers: Handlers = {
     "session.inbox.enqueued": queued,
     "session.inbox.delivered": delivered,
     "session.inbox.cancelled": ({ sessionID, inboxID: messageID }) =>
@@ -206,6 +238,7 @@ export function createMessageHandlers(project: Project, lookups: Lookups): Handl
         time: { ...time, completed },
       })),
   }
+  return { handlers, finishTurn }
 }
 
 /** What a classic host announces after a call, and 2.x does not. */

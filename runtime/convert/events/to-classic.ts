@@ -66,8 +66,9 @@ const UNCHANGED = [
 /** The events that mean the same whatever came before them. */
 export const PLAIN_HANDLERS: Handlers = {
   "session.execution.started": ({ sessionID }) => [changeStatus(sessionID, { type: "busy" })],
+  // 2.x counts the attempts, and 1.x the retries.
   "session.retry.scheduled": ({ sessionID, attempt, error, at }) => [
-    changeStatus(sessionID, { type: "retry", attempt, message: error.message, next: at }),
+    changeStatus(sessionID, { type: "retry", attempt: Math.max(1, attempt - 1), message: error.message, next: at }),
   ],
   "filesystem.changed": (properties) => [{ type: "file.watcher.updated", properties }],
   "model.updated": () => [{ type: "catalog.updated", properties: {} }],

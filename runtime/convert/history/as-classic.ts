@@ -10,12 +10,14 @@ import type {
   StoredMessage,
 } from "../../opencode2/context.ts"
 import { nameCall, showProgress, showResult } from "../calls/index.ts"
+import { toToolError } from "../errors.ts"
 import {
   type ClassicMessage,
   createAssistantInfo,
   createClosingParts,
   createCompactionMessages,
   createUserInfo,
+  isPrompt,
   listSelections,
   type Project,
   toSpan,
@@ -53,7 +55,7 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
   let created = stored[0]?.time.created ?? Date.now()
 
   request.messages.forEach((message, index) => {
-    if (isAside(message) || message.role === "tool" || (message.role === "system" && !isNotice(message))) {
+    if (isAside(message) || message.role === "tool" || message.role === "system") {
       const paired =
         message.role === "tool" && message.content.every((result) => settle(project, step, result, message))
       if (!paired) history.unseen.push({ message, index })
@@ -71,7 +73,7 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
       info = summary.info
     } else if (message.role !== "assistant") {
       info = createUserInfo(sessionID, id, created, selection, message.metadata)
-      if (message.role === "user") parentID = id
+      if (item && isPrompt(item)) parentID = id
     } else {
       const { agent, model } = selection
       info = createAssistantInfo(
@@ -94,7 +96,7 @@ export function readHistory(project: Project, request: AgentRequest, stored: Sto
   return history
 }
 
-/** A system message that holds text, such as the news that AGENTS.md has changed. It is shown as a synthetic prompt. */
+/** A system message that holds text, such as the news that AGENTS.md has changed. On 1.x that is in the system prompt. */
 export function isNotice({ role, content }: RequestMessage): boolean {
   return role === "system" && content.length > 0 && content.every(({ type }) => type === "text")
 }
@@ -117,7 +119,7 @@ function toParts(
 ): Part[] {
   const snapshot = item?.type === "assistant" ? item.snapshot : undefined
   const parts: Part[] = info.role === "assistant" ? [createStartPart(info, snapshot?.start)] : []
-  const synthetic = item?.type === "synthetic" || message.role === "system"
+  const synthetic = item?.type === "synthetic"
   const counts = { text: 0, reasoning: 0, file: 0 }
   for (const each of message.content) {
     if (each.type === "tool-call") parts.push(toToolPart(project, info, each, item, sources))
@@ -168,7 +170,7 @@ function settle(project: Project, step: Source[], result: RequestPart, holder: R
   const { host, state } = call
   const outcome = result.result
   if (outcome.type === "error") {
-    call.output = toOutcomeText(outcome)
+    call.output = toToolError(toOutcomeText(outcome))
     Object.assign(state, { status: "error", error: call.output, metadata: showProgress(host).metadata })
     return true
   }

@@ -6,6 +6,7 @@ import type { HostEvent } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 import { paceFailedTurns, waitBriefly } from "../workarounds/failed-turns.ts"
 import { hearAnnouncements, withID } from "./announce.ts"
+import { noteRefusals } from "./refusals.ts"
 import { createTranslator, type Translator } from "./translator.ts"
 import { watchUnpublished } from "./unpublished.ts"
 
@@ -31,6 +32,7 @@ export async function serveEvents(adapter: AdapterContext): Promise<void> {
   )
 
   await adapter.once(watchUnpublished).ready
+  await noteRefusals(adapter)
 
   // A project's first session is created before its plugins load.
   await adapter.context.session.hook("prompt", async ({ sessionID }) => {

@@ -2,6 +2,7 @@ import { createRequestHandlers } from "../../../convert/events/requests.ts"
 import { createSideHandlers } from "../../../convert/events/side-messages.ts"
 import { createMessageHandlers, type Lookups } from "../../../convert/events/steps.ts"
 import { type ClassicEvent, type Handlers, messageAdded, PLAIN_HANDLERS } from "../../../convert/events/to-classic.ts"
+import { toClassicFileDiff } from "../../../convert/file-diffs.ts"
 import { type ClassicMessage, toClassicMessages } from "../../../convert/messages.ts"
 import { toClassicSession } from "../../../convert/sessions.ts"
 import type { EventData, HostEvent, InSession, SessionInfo } from "../../../opencode2/context.ts"
@@ -9,7 +10,9 @@ import { json } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { addSummaries, createDiffReader } from "../shapes/diffs.ts"
-import { readSelection } from "../shapes/sessions.ts"
+import { readPermissionRequest } from "../shapes/permissions.ts"
+import { readSelection, readSession } from "../shapes/sessions.ts"
+import { addResponses } from "./refusals.ts"
 import { createTurnHandlers } from "./turns.ts"
 
 export interface Translator {
@@ -42,6 +45,7 @@ export function createTranslator(adapter: AdapterContext): Translator {
   const sessions = new Recent<string, SessionInfo>(REMEMBERED)
   /** The messages that each session's revert has undone, which the host deletes at the next prompt. */
   const reverted = new Recent<string, string[]>(REMEMBERED)
+  const prompted = new Recent<string, true>(REMEMBERED)
   const introduced = new Recent<string, true>(REMEMBERED)
 
   async function lookUp(sessionID: string): Promise<SessionInfo | undefined> {
@@ -55,9 +59,12 @@ export function createTranslator(adapter: AdapterContext): Translator {
     sessionID: string,
   ): Promise<ClassicEvent[]> {
     const session = await lookUp(sessionID)
-    return session
-      ? [{ type, properties: { sessionID, info: toClassicSession(session, adapter.context.app.version) } }]
-      : []
+    if (!session) return []
+    const info =
+      type === "session.created"
+        ? toClassicSession(session, context.app.version)
+        : await readSession(adapter, session, prompted.has(sessionID))
+    return [{ type, properties: { sessionID, info } }]
   }
 
   async function created({ sessionID }: InSession): Promise<ClassicEvent[]> {
@@ -77,7 +84,7 @@ export function createTranslator(adapter: AdapterContext): Translator {
     selection: (sessionID) => readSelection(adapter, sessionID),
     diffs: adapter.once(createDiffReader),
   }
-  const turns = createTurnHandlers(adapter)
+  const conversation = createMessageHandlers(adapter, lookups)
   const handlers: Handlers = {
     ...Object.fromEntries(SESSION_CHANGES.map((type) => [type, updated])),
     "session.created": created,
@@ -89,7 +96,10 @@ export function createTranslator(adapter: AdapterContext): Translator {
     async "session.revert.staged"({ sessionID, revert }) {
       const ids = (await readMessages(sessionID)).map(({ info }) => info.id)
       reverted.set(sessionID, ids.slice(Math.max(0, ids.indexOf(revert.messageID))))
-      const diff: ClassicEvent = { type: "session.diff", properties: { sessionID, diff: revert.files ?? [] } }
+      const diff: ClassicEvent = {
+        type: "session.diff",
+        properties: { sessionID, diff: (revert.files ?? []).map(toClassicFileDiff) },
+      }
       return [diff, ...(await updated({ sessionID }))]
     },
     async "session.revert.committed"({ sessionID, to }) {
@@ -100,10 +110,10 @@ export function createTranslator(adapter: AdapterContext): Translator {
       return [...removed, ...(await updated({ sessionID }))]
     },
     ...PLAIN_HANDLERS,
-    ...turns.handlers,
-    ...createRequestHandlers(),
+    ...createTurnHandlers(adapter, conversation.finishTurn),
+    ...createRequestHandlers((request) => readPermissionRequest(adapter, request)),
     ...createSideHandlers(adapter, lookups),
-    ...createMessageHandlers(adapter, lookups),
+    ...conversation.handlers,
   }
 
   /** A subscriber hears every project, and the events that end a turn do not say which they are from. */
@@ -120,12 +130,15 @@ export function createTranslator(adapter: AdapterContext): Translator {
     async translate(event) {
       if (event.type === "session.moved") sessions.delete(event.data.sessionID)
       if (!(await isOurs(event))) return []
-      if (event.type === "session.step.ended" || event.type === "session.step.failed") {
-        turns.sawStep(event.data.sessionID, event.data.assistantMessageID, event.type === "session.step.failed")
-      }
       const events = (await handlers[event.type]?.(event.data as never, event.created, event.id)) ?? []
-      // On 1.x a prompt touches its session.
-      if (event.type === "session.inbox.enqueued" && events.length) events.push(...(await updated(event.data)))
+      // On 1.x a prompt touches its session, and so does the start of the answer.
+      const isTouched =
+        event.type === "session.execution.started" || (event.type === "session.inbox.enqueued" && events.length)
+      if (isTouched) {
+        prompted.set(event.data.sessionID, true)
+        events.push(...(await updated(event.data)))
+      }
+      addResponses(adapter, events)
       // As JSON, an event has no undefined keys and shares nothing with the next one.
       return events.map((each, index) => json({ id: `${event.id}${index}`, ...each }) as ClassicEvent)
     },

@@ -1,15 +1,16 @@
+import { ABORTED } from "../../../convert/errors.ts"
+import type { createMessageHandlers, TurnEnd } from "../../../convert/events/steps.ts"
 import { type ClassicEvent, endTurn, type Handlers } from "../../../convert/events/to-classic.ts"
 import type { Failure } from "../../../opencode2/context.ts"
-import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext } from "../context.ts"
 import { getNotes } from "../shapes/notes.ts"
 
-const ABORTED = { type: "aborted", message: "Aborted" }
-
-/** The events that end a session's work. `sawStep` has to be told of each step that ends. */
-export function createTurnHandlers(adapter: AdapterContext) {
+/** The events that end a session's work. */
+export function createTurnHandlers(
+  adapter: AdapterContext,
+  finishTurn: ReturnType<typeof createMessageHandlers>["finishTurn"],
+): Handlers {
   const since = Date.now()
-  const lastSteps = new Recent<string, { id: string; hasFailed: boolean }>(1_000)
   const used = new WeakSet<object>()
 
   /** A note is for the first turn that ends after it was made. Other plugins have yet to read it, so it stays. */
@@ -19,27 +20,26 @@ export function createTurnHandlers(adapter: AdapterContext) {
     return note
   }
 
-  function end(sessionID: string, at: number, failure?: Failure): ClassicEvent[] {
-    const step = lastSteps.get(sessionID)
-    lastSteps.delete(sessionID)
+  function end(sessionID: string, at: number, { events: before, last }: TurnEnd, failure?: Failure): ClassicEvent[] {
     const events = endTurn(sessionID, failure)
     // A classic host has the last word on a turn that failed outside a step, such as for want of its model.
-    if (failure && failure !== ABORTED && !step?.hasFailed) events.push(...events.slice(0, 1))
+    if (failure && failure !== ABORTED && !last?.info.error) events.push(...events.slice(0, 1))
     const command = take(getNotes(adapter, sessionID).command, at)
-    if (!command || !step) return events
-    const properties = { name: command.name, sessionID, arguments: command.arguments, messageID: step.id }
-    return [...events, { type: "command.executed", properties }]
+    if (command && last) {
+      const properties = { name: command.name, sessionID, arguments: command.arguments, messageID: last.info.id }
+      events.push({ type: "command.executed", properties })
+    }
+    return [...before, ...events]
   }
 
-  const handlers: Handlers = {
-    "session.execution.succeeded": ({ sessionID }, at) => end(sessionID, at),
-    "session.execution.failed": ({ sessionID, error }, at) => end(sessionID, at, error),
-    "session.execution.interrupted": ({ sessionID }, at) =>
-      end(sessionID, at, take(getNotes(adapter, sessionID).stop, at) ? undefined : ABORTED),
-  }
   return {
-    handlers,
-    sawStep: (sessionID: string, id: string, hasFailed: boolean): void =>
-      void lastSteps.set(sessionID, { id, hasFailed }),
+    "session.execution.succeeded": async ({ sessionID }, at) => end(sessionID, at, await finishTurn(sessionID)),
+    "session.execution.failed": async ({ sessionID, error }, at) =>
+      end(sessionID, at, await finishTurn(sessionID), error),
+    async "session.execution.interrupted"({ sessionID }, at, id) {
+      const isStopped = take(getNotes(adapter, sessionID).stop, at)
+      const turn = await finishTurn(sessionID, isStopped ? undefined : { id, at })
+      return end(sessionID, at, turn, isStopped || turn.last?.isRefused ? undefined : ABORTED)
+    },
   }
 }

@@ -8,8 +8,7 @@ import { findHostService } from "../../../process/host-services.ts"
 import { swallow } from "../../../report/trace.ts"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
-import type { Execution } from "../hooks/commands.ts"
-import { getNotes } from "../shapes/notes.ts"
+import { noteCommands } from "../shapes/senders.ts"
 import { interceptService } from "../shapes/services.ts"
 
 /** `removing` has a session as it last was, since the event of its deletion has only its id. */
@@ -44,10 +43,5 @@ async function intercept(adapter: AdapterContext, happenings: Unpublished): Prom
     return Effect.flatMap(Effect.promise(remember), () => next(args) as HostEffect)
   })
 
-  await interceptService(adapter, "Command.execute", (args, next) => {
-    const { name, invocation } = args[0] as Execution
-    const notes = getNotes(adapter, invocation.sessionID)
-    notes.command = { name, arguments: invocation.prompt.text, at: Date.now() }
-    return Effect.onError(next(args) as HostEffect, () => Effect.sync(() => void delete notes.command))
-  })
+  await adapter.once(noteCommands)
 }

@@ -4,21 +4,17 @@ import { isDeepStrictEqual } from "node:util"
 import { toFileFields } from "../../../convert/history/attachments.ts"
 import type { Selection } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
-import type { Command, Prompt, SessionHooks } from "../../../opencode2/context.ts"
+import { withoutSubagentLine } from "../../../convert/prompts.ts"
+import type { Prompt, SessionHooks } from "../../../opencode2/context.ts"
 import { type HostEffect, importEffect } from "../../../opencode2/workarounds/services.ts"
 import { findHostService } from "../../../process/host-services.ts"
 import { type Fields, list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { serveAdditions } from "../shapes/additions.ts"
+import type { Execution } from "../shapes/senders.ts"
 import { interceptService } from "../shapes/services.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import { withParts } from "./prompt.ts"
-
-/** The argument of the host's `Command.execute`. */
-export interface Execution {
-  name: string
-  invocation: Parameters<Command["execute"]>[0]
-}
 
 export interface CommandInput {
   command: string
@@ -34,8 +30,6 @@ interface Running {
 }
 
 const RUNNING = { key: "ocp/RunningCommand/1" }
-/** The host's first line in the prompt of a command that runs in a child session. */
-const SUBAGENT_LINE = /^You are a subagent spawned by another session\.\n+/
 const LOSS = "its command.execute.before hook runs only for the commands that classic plugins add"
 
 /** The host expands a command and sends it as a prompt, whose hook is not told of the command. */
@@ -65,14 +59,12 @@ export async function serveCommandHook(adapter: AdapterContext): Promise<void> {
 
 async function editPrompt(adapter: AdapterContext, running: Running, event: SessionHooks["prompt"]): Promise<void> {
   const { input } = running
-  const [line = ""] = SUBAGENT_LINE.exec(event.prompt.text) ?? []
-  const prompt = { ...event.prompt, text: event.prompt.text.slice(line.length) }
+  const prompt = { ...event.prompt, text: withoutSubagentLine(event.prompt.text) }
   const child = event.sessionID === input.sessionID ? undefined : await describeChild(adapter, input, event.sessionID)
   const { parts, isEdited, selection } = await runCommandHooks(adapter, input, prompt, child)
   if (!isEdited) return
   Object.assign(event, withParts(event, parts))
   running.isEmptied = isEmpty(event.prompt)
-  event.prompt.text = line + event.prompt.text
   await select(adapter, event.sessionID, selection)
 }
 
@@ -117,5 +109,5 @@ export async function runCommandHooks(
 
 /** A plugin that has handled a command itself leaves it nothing to say. */
 export function isEmpty(prompt: Prompt): boolean {
-  return !prompt.text && !prompt.files?.length
+  return !withoutSubagentLine(prompt.text) && !prompt.files?.length
 }

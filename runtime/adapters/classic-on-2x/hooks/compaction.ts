@@ -8,7 +8,7 @@ import { fields, text, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { createModelFinder } from "../shapes/models.ts"
 import { getNotes } from "../shapes/notes.ts"
-import { createPromptFinder } from "../shapes/prompts.ts"
+import { findPrompt } from "../shapes/prompts.ts"
 import { interceptService } from "../shapes/services.ts"
 import { readSelection } from "../shapes/sessions.ts"
 
@@ -70,7 +70,7 @@ async function summarize(adapter: AdapterContext, sessionID: string, prompt: str
 async function autocontinue(adapter: AdapterContext, sessionID: string, overflow: boolean): Promise<void> {
   const selection = await readSelection(adapter, sessionID)
   const { provider: info, model } = await adapter.once(createModelFinder)(selection.model)
-  const message = await adapter.once(createPromptFinder)(sessionID, selection, "compaction")
+  const message = await findPrompt(adapter, sessionID, selection, "compaction")
   const provider = { source: info.source, info, options: info.options }
   const output = { enabled: true }
   for (const peer of adapter.peers) {

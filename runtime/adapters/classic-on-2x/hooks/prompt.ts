@@ -3,11 +3,13 @@ import { readAdditions } from "../../../convert/additions.ts"
 import { createUserInfo } from "../../../convert/messages.ts"
 import { getVariant, readModelRef } from "../../../convert/models.ts"
 import { createUserParts } from "../../../convert/parts.ts"
-import { toPromptAttachments, toPromptText } from "../../../convert/prompts.ts"
+import { SUBAGENT_LINE, toPromptAttachments, toPromptText } from "../../../convert/prompts.ts"
 import type { SessionHooks } from "../../../opencode2/context.ts"
 import { defined, type Fields, list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { serveAdditions } from "../shapes/additions.ts"
+import { getNotes } from "../shapes/notes.ts"
+import { noteCommands, watchMessageIDs } from "../shapes/senders.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import { readAttachments, withoutAttachedTexts } from "../workarounds/attached-texts.ts"
 
@@ -15,23 +17,32 @@ type Draft = Pick<SessionHooks["prompt"], "prompt" | "metadata">
 
 export async function servePrompt(adapter: AdapterContext): Promise<void> {
   await adapter.once(serveAdditions)
-  await adapter.context.session.hook("prompt", (event) => runChatMessage(adapter, event))
+  await adapter.once(noteCommands)
+  const isHostsID = await watchMessageIDs(adapter)
+  await adapter.context.session.hook("prompt", (event) => runChatMessage(adapter, event, isHostsID(event.messageID)))
 }
 
-async function runChatMessage(adapter: AdapterContext, event: SessionHooks["prompt"]): Promise<void> {
+async function runChatMessage(
+  adapter: AdapterContext,
+  event: SessionHooks["prompt"],
+  isHostsID: boolean,
+): Promise<void> {
   const { sessionID, messageID, prompt, metadata } = event
   const selection = await readSelection(adapter, sessionID)
   const message = createUserInfo(sessionID, messageID, Date.now(), selection, metadata)
   const files = await readAttachments(prompt.files)
   const offered = { message, parts: createUserParts(message, { ...prompt, files }, metadata) }
   const output = structuredClone(offered)
-  const model = { providerID: selection.model.providerID, modelID: selection.model.id }
-  // A classic host passes only an id that the sender chose, and plugins tell their own prompts by its absence.
+  // A classic host passes only what the sender chose, and plugins tell their own prompts by the absence of an id.
+  const { parentID, agent, model } = await adapter.context.session.get({ sessionID })
+  const { unnamed, format: isPlugins } = readAdditions(metadata)
+  const isDelegated = parentID && !isPlugins
+  const choosesBoth = isDelegated || getNotes(adapter, sessionID).command?.isSending
   const input = {
     sessionID,
-    messageID: readAdditions(metadata).unnamed ? undefined : messageID,
-    agent: selection.agent,
-    model,
+    agent: choosesBoth ? selection.agent : agent,
+    model: choosesBoth || model ? { providerID: selection.model.providerID, modelID: selection.model.id } : undefined,
+    messageID: unnamed || (isHostsID && !isDelegated) ? undefined : messageID,
     variant: getVariant(selection.model),
   }
   await adapter.fire("chat.message", input, output)
@@ -51,9 +62,10 @@ async function runChatMessage(adapter: AdapterContext, event: SessionHooks["prom
 /** A prompt with the parts that a plugin has left in place of its own. */
 export function withParts({ prompt, metadata }: Draft, parts: Fields[], more: Fields = {}): Draft {
   const { text: words, additions } = toPromptText(parts)
+  const line = prompt.text.startsWith(SUBAGENT_LINE) ? SUBAGENT_LINE : ""
   const { before: _before, after: _after, synthetic: _synthetic, ...kept } = readAdditions(metadata)
   return {
-    prompt: { ...prompt, ...toPromptAttachments(parts, prompt), text: words },
+    prompt: { ...prompt, ...toPromptAttachments(parts, prompt), text: line + words },
     metadata: { ...metadata, ocp: defined({ ...kept, ...additions, ...more }) },
   }
 }

@@ -1,16 +1,18 @@
+import type { Model } from "@opencode-ai/sdk/v2"
 import { isNotice } from "../../../convert/history/as-classic.ts"
 import type { Selection } from "../../../convert/messages.ts"
 import { readModelRef } from "../../../convert/models.ts"
 import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { InSession, ModelRef, ModelRequest, SessionHooks } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
-import { amount, fields, json, textFields, texts } from "../../../util/plain.ts"
+import { amount, changes, fields, json, merged, textFields, texts } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import type { AdapterContext, HookArguments } from "../context.ts"
 import { createModelFinder } from "../shapes/models.ts"
 import { getNotes } from "../shapes/notes.ts"
-import { createPromptFinder, type RequestKind } from "../shapes/prompts.ts"
+import { findPrompt, type RequestKind } from "../shapes/prompts.ts"
 import { readSelection } from "../shapes/sessions.ts"
+import { createOptionSender } from "../workarounds/unknown-options.ts"
 
 type SystemPart = ModelRequest["system"][number]
 
@@ -18,32 +20,37 @@ type ChatInput = HookArguments<"chat.params">[0]
 type Call = InSession & Partial<Selection> & { model: ModelRef }
 
 const DEFAULT_TITLE = /^New session - \d{4}-/
+/** What OpenCode 1.x asks for at most. */
+const MOST_OUTPUT_TOKENS = 32_000
 const KINDS = { context: "primary", compaction: "compaction", generate: "generate", title: "title" } as const
 
 /** The hooks that shape a model request. As on a classic host, titles and summaries pass through them too. */
 export async function serveRequestHooks(adapter: AdapterContext): Promise<void> {
   const { hooks } = adapter
   const { hook } = adapter.context.session
-  // By session: the prompt of the step that is being prepared, which the hook for headers is not shown.
-  const prompts = new Recent<string, string | undefined>(256)
+  // By session and kind: what `chat.params` was given for the request that is being prepared.
+  const inputs = new Recent<string, ChatInput>(64)
 
   async function shape(request: ModelRequest & { result?: unknown }, kind: RequestKind): Promise<void> {
     // With a result, the request is not sent.
     if (request.result) return
-    const promptID = request.messages.findLast(({ role, id }) => role === "user" && id)?.id
-    if (kind === "primary") prompts.set(request.sessionID, promptID)
     if (hooks["experimental.chat.system.transform"]) await transformSystem(adapter, request)
-    if (hooks["chat.params"])
-      await runChatParams(adapter, request, await createChatInput(adapter, request, kind, promptID))
+    if (!hooks["chat.params"]) return
+    const input = await createChatInput(adapter, request, kind)
+    if (hooks["chat.headers"]) inputs.set(`${request.sessionID} ${kind}`, input)
+    await runChatParams(adapter, request, kind, input)
   }
 
   for (const name of ["context", "compaction", "generate", "title"] as const) {
     await hook(name, (request) => shape(request, KINDS[name]))
   }
   if (hooks["chat.headers"]) {
-    await hook("model.request", async (call) =>
-      runChatHeaders(adapter, call, await createChatInput(adapter, call, call.kind, prompts.get(call.sessionID))),
-    )
+    await hook("model.request", async (call) => {
+      const key = `${call.sessionID} ${call.kind}`
+      const input = inputs.get(key) ?? (await createChatInput(adapter, call, call.kind))
+      inputs.delete(key)
+      await runChatHeaders(adapter, call, input)
+    })
   }
   if (hooks["experimental.provider.small_model"]) await serveSmallModel(adapter)
 }
@@ -76,12 +83,26 @@ async function transformSystem(adapter: AdapterContext, request: ModelRequest): 
   })
 }
 
-async function runChatParams(adapter: AdapterContext, request: ModelRequest, input: ChatInput): Promise<void> {
-  const { temperature, topP, topK, maxTokens: maxOutputTokens, ...options } = request.options
-  const output = { temperature, topP, topK, maxOutputTokens, options }
+async function runChatParams(
+  adapter: AdapterContext,
+  request: ModelRequest,
+  kind: RequestKind,
+  input: ChatInput,
+): Promise<void> {
+  const { temperature, topP, topK, maxTokens, ...options } = request.options
+  const { limit, api } = input.model as Model
+  // The host sets no limit for a title, and plugins reckon with this one.
+  const maxOutputTokens = maxTokens ?? Math.min(limit.output || MOST_OUTPUT_TOKENS, MOST_OUTPUT_TOKENS)
+  const output = { temperature, topP, topK, maxOutputTokens, options: merged(options) }
   await adapter.fire("chat.params", input, output)
   const settings = GENERATION_KEYS.map(([classic, key]) => [key, amount(fields(output)[classic])])
-  request.options = json({ ...fields(output.options), ...Object.fromEntries(settings) })
+  const kept = output.maxOutputTokens === maxOutputTokens ? { maxTokens } : {}
+  request.options = json({ ...fields(output.options), ...Object.fromEntries(settings), ...kept })
+  const changed = Object.keys(changes(options, fields(output.options))).map((key) => [key, request.options[key]])
+  await adapter.once(createOptionSender)(
+    { sessionID: request.sessionID, kind, npm: api.npm },
+    Object.fromEntries(changed),
+  )
 }
 
 async function runChatHeaders(
@@ -98,18 +119,13 @@ async function runChatHeaders(
 }
 
 /** On a classic host, a title and a summary are the work of agents with those names, for the session's own prompt. */
-async function createChatInput(
-  adapter: AdapterContext,
-  call: Call,
-  sentAs: RequestKind,
-  promptID?: string,
-): Promise<ChatInput> {
+async function createChatInput(adapter: AdapterContext, call: Call, sentAs: RequestKind): Promise<ChatInput> {
   const { sessionID } = call
   const kind = sentAs === "generate" && getNotes(adapter, sessionID).isSummarizing ? "compaction" : sentAs
   const isSide = kind === "title" || kind === "compaction"
   const selection = isSide || !call.agent ? await readSelection(adapter, sessionID) : { ...call, agent: call.agent }
   const { provider, model } = await adapter.once(createModelFinder)(call.model)
-  const message = await adapter.once(createPromptFinder)(sessionID, selection, kind, promptID)
+  const message = await findPrompt(adapter, sessionID, selection, kind)
   // The types promise `provider.info`, and the classic hosts pass the provider itself.
   const both = Object.defineProperty({ ...provider }, "info", { value: provider })
   return { sessionID, agent: isSide ? kind : selection.agent, model, provider: both, message }

@@ -5,9 +5,11 @@ import { Recent } from "../../../util/recent.ts"
 /** What the classic plugins of a project know of a session, and the host does not store. */
 export interface SessionNotes {
   /** The latest command that was run in it. */
-  command?: { name: string; arguments: string; at: number }
+  command?: { name: string; arguments: string; at: number; isSending: boolean }
   /** The latest time that a plugin kept it from going on after a compaction. */
   stop?: { at: number }
+  /** The provider's latest response that was an error. */
+  refusal?: { status: number; url?: string; headers: Record<string, string> }
   /** A summary is being written to a plugin's own prompt. */
   isSummarizing?: boolean
 }

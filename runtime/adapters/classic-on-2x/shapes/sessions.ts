@@ -1,11 +1,16 @@
+import type { Session } from "@opencode-ai/sdk/v2"
 import type { Selection } from "../../../convert/messages.ts"
 import { getVariant } from "../../../convert/models.ts"
-import type { ModelRef } from "../../../opencode2/context.ts"
+import { toClassicSession } from "../../../convert/sessions.ts"
+import type { ModelRef, SessionInfo } from "../../../opencode2/context.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** The agent and model that would answer in a session now. The host stores neither while it is the default. */
-export async function readSelection({ context }: AdapterContext, sessionID: string): Promise<Selection> {
-  const session = await context.session.get({ sessionID })
+export async function readSelection(adapter: AdapterContext, sessionID: string): Promise<Selection> {
+  return findSelection(adapter, await adapter.context.session.get({ sessionID }))
+}
+
+async function findSelection({ context }: AdapterContext, session: SessionInfo): Promise<Selection> {
   if (session.agent && session.model) return { agent: session.agent, model: session.model }
   const agents = (await context.agent.list()).data
   const agent = session.agent ? agents.find(({ id }) => id === session.agent) : agents[0]
@@ -14,6 +19,16 @@ export async function readSelection({ context }: AdapterContext, sessionID: stri
     agent: session.agent ?? agent?.id ?? "",
     model: { providerID: model?.providerID ?? "", id: model?.id ?? "", variant: (model as ModelRef)?.variant },
   }
+}
+
+/** From its first prompt on, a classic session names its agent and model, even where those are the defaults. */
+export async function readSession(adapter: AdapterContext, session: SessionInfo, isPrompted = false): Promise<Session> {
+  const isUsed = isPrompted || session.time.busy || session.outcome
+  // The defaults are those of this project.
+  const selection =
+    isUsed && session.location.directory === adapter.directory ? await findSelection(adapter, session) : undefined
+  const model = selection && { ...selection.model, variant: selection.model.variant ?? "default" }
+  return toClassicSession(selection ? { ...session, ...selection, model } : session, adapter.context.app.version)
 }
 
 /** A classic prompt names its agent and model; on 2.x the session is switched to them, and stays so. */

@@ -3,12 +3,12 @@
 import type { FormInfo } from "@opencode/client"
 import type { QuestionRequest } from "@opencode-ai/sdk/v2"
 import { toClassicQuestionRequest } from "../../../../convert/events/requests.ts"
-import { toClassicPermissionRequest } from "../../../../convert/permissions.ts"
 import type { Located, PermissionRequest } from "../../../../opencode2/context.ts"
 import { callServer } from "../../../../opencode2/server.ts"
 import { readBody } from "../../../../plugin/routes/checks.ts"
 import { type Fields, text, texts } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
+import { readPermissionRequest } from "../../shapes/permissions.ts"
 import { createRefusal, type Input, type Routes } from "../routes.ts"
 import { requireList } from "./checks.ts"
 import { callSession } from "./host.ts"
@@ -17,7 +17,7 @@ const REPLIES = ["once", "always", "reject"]
 
 export const REQUESTS: Routes = {
   "GET /permission": async (adapter, { directory }) =>
-    (await listPermissions(adapter, directory)).map(toClassicPermissionRequest),
+    Promise.all((await listPermissions(adapter, directory)).map((each) => readPermissionRequest(adapter, each))),
 
   "POST /permission/{requestID}/reply": replyToPermission,
 

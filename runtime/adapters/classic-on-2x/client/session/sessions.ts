@@ -3,14 +3,14 @@
 import type { Project } from "@opencode/client"
 import type { Session, SessionStatus } from "@opencode-ai/sdk/v2"
 import { readModelRef } from "../../../../convert/models.ts"
-import { toClassicSession } from "../../../../convert/sessions.ts"
+import { markOwnTitle, toClassicSession } from "../../../../convert/sessions.ts"
 import type { Context, SessionInfo, StoredMessage } from "../../../../opencode2/context.ts"
 import { callServer } from "../../../../opencode2/server.ts"
 import { amount, count, fields, json, text } from "../../../../util/plain.ts"
 import { toSessionRules } from "../../config/rules.ts"
 import type { AdapterContext } from "../../context.ts"
 import { readProject } from "../../shapes/project.ts"
-import { readSelection } from "../../shapes/sessions.ts"
+import { readSession } from "../../shapes/sessions.ts"
 import { createRefusal, type Input, type Routes } from "../routes.ts"
 import { refuseBadRequest } from "./checks.ts"
 import { callSession, listActive, type Page } from "./host.ts"
@@ -30,7 +30,7 @@ export const SESSIONS: Routes = {
     const isBelow = ({ subpath = "" }: SessionInfo): boolean =>
       !query.path || `${subpath}/`.startsWith(`${query.path}/`)
     const sessions = await search(adapter, query, where, isBelow, count(Number(query.limit)) ?? PAGE)
-    return Promise.all(sessions.map((session) => describeSession(adapter, session)))
+    return Promise.all(sessions.map((session) => readSession(adapter, session)))
   },
 
   async "GET /experimental/session"(adapter, { query }) {
@@ -43,7 +43,7 @@ export const SESSIONS: Routes = {
       found.slice(0, limit).map(async (session) => {
         const project = projects.find(({ id }) => id === session.projectID)
         const summary = project && { id: project.id, name: project.name, worktree: project.canonical }
-        return { ...(await describeSession(adapter, session)), project: summary ?? null }
+        return { ...(await readSession(adapter, session)), project: summary ?? null }
       }),
     )
     const headers = found.length > limit ? { "x-next-cursor": String(sessions.at(-1)?.time.updated) } : undefined
@@ -54,7 +54,7 @@ export const SESSIONS: Routes = {
     await adapter.context.session.get({ sessionID: id })
     const sessions = await listSessions(adapter, { parentID: id }, () => true, Number.POSITIVE_INFINITY)
     sessions.sort((a, b) => a.time.created - b.time.created)
-    return Promise.all(sessions.map((session) => describeSession(adapter, session)))
+    return Promise.all(sessions.map((session) => readSession(adapter, session)))
   },
 
   /** Like a classic server's, it lists only the sessions that are not idle. */
@@ -71,7 +71,7 @@ export const SESSIONS: Routes = {
       title: text(body.title),
       agent: text(body.agent),
       model: readModelRef(body.model),
-      metadata: body.metadata ? json(body.metadata) : undefined,
+      metadata: markOwnTitle(body.metadata ? json(body.metadata) : undefined, text(body.parentID)),
       permissions: toSessionRules(adapter.plugin, body.permission),
       location: body.parentID ? undefined : { directory },
     })
@@ -80,12 +80,15 @@ export const SESSIONS: Routes = {
   },
 
   async "PATCH /session/{id}"(adapter, { id: sessionID, body }) {
-    const { permissions: before = [] } = await adapter.context.session.get({ sessionID })
+    const { permissions: before = [], parentID, metadata } = await adapter.context.session.get({ sessionID })
     const added = toSessionRules(adapter.plugin, body.permission)
     const archived = amount(fields(body.time).archived)
     const change = {
       title: text(body.title),
-      metadata: body.metadata,
+      metadata:
+        parentID && (body.title || (body.metadata && metadata?.ocp))
+          ? markOwnTitle(json(body.metadata ?? metadata), parentID)
+          : body.metadata,
       permissions: added && [...before, ...added],
       archived: archived === undefined ? undefined : archived > 0,
     }
@@ -132,15 +135,7 @@ export function createAwaitedSet(): Set<string> {
 }
 
 export async function getSession(adapter: AdapterContext, sessionID: string): Promise<Session> {
-  return describeSession(adapter, await adapter.context.session.get({ sessionID }))
-}
-
-/** A classic session that has run names its agent and model. The host stores neither while it is the default. */
-async function describeSession(adapter: AdapterContext, session: SessionInfo): Promise<Session> {
-  const isUnnamed = (session.time.busy ?? session.time.idle) && !(session.agent && session.model)
-  if (!isUnnamed || session.location.directory !== adapter.directory) return toSession(adapter, session)
-  const { agent, model } = await readSelection(adapter, session.id)
-  return toSession(adapter, { ...session, agent, model: { ...model, variant: model.variant ?? "default" } })
+  return readSession(adapter, await adapter.context.session.get({ sessionID }))
 }
 
 export function toSession({ context }: AdapterContext, session: SessionInfo): Session {
