@@ -37,8 +37,8 @@ const HEADER = /<path>(.*)<\/path>\n<type>(file|directory)<\/type>\n<(content|en
 export function describeRead(output: string, first: number, truncated: boolean): Fields {
   const header = HEADER.exec(output)
   const end = header ? output.indexOf(`)\n</${header[3]}>`, header.index) : -1
-  const footerStart = output.lastIndexOf("\n\n(", end)
-  if (!header || end < 0 || footerStart < 0) return { preview: takePreview(output), truncated, loaded: [] }
+  const footerStart = end < 0 ? -1 : output.lastIndexOf("\n\n(", end)
+  if (!header || footerStart < 0) return { preview: takePreview(output), truncated, loaded: [] }
 
   const [{ length }, path, type] = header
   const body = output.slice(header.index + length, footerStart)
@@ -63,10 +63,20 @@ export function describeRead(output: string, first: number, truncated: boolean):
   const lineEnd = readNumber(/(?:lines \d+-|total )(\d+)/)
   // At the cap, OpenCode stops counting with the first line that it leaves out.
   const totalLines = readNumber(/(?:of |total |offset=(?<=capped.*))(\d+)/)
-  const display = defined({ type, path, text, lineStart: first, lineEnd, totalLines, truncated })
+  const display = { type, path, text, lineStart: first, lineEnd, totalLines, truncated }
   return { preview: takePreview(text), truncated, loaded: [], display }
 }
 
 function takePreview(text: string): string {
-  return text.split("\n", PREVIEW_LINES).join("\n")
+  return text.slice(0, skipLines(text, 0, PREVIEW_LINES))
+}
+
+/** Where the last of these lines ends. */
+export function skipLines(text: string, start: number, lines: number): number {
+  let end = start - 1
+  for (let line = 0; line < lines; line++) {
+    end = text.indexOf("\n", end + 1)
+    if (end < 0) return text.length
+  }
+  return Math.max(start, end)
 }

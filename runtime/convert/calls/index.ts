@@ -51,9 +51,10 @@ export function showResult(place: Place, call: HostCall): View {
     output: ended.text,
     metadata: ended.metadata,
   }
-  const metadata = { ...view.metadata, ...set }
-  for (const key of deleted) delete metadata[key]
-  return { title: text(call.metadata?.title) ?? view.title, output: view.output, metadata }
+  if (set) Object.assign(view.metadata, set)
+  for (const key of deleted) delete view.metadata[key]
+  view.title = text(call.metadata?.title) ?? view.title
+  return view
 }
 
 /** What a call that is running, or has failed, has said of itself. On 1.x most say nothing. */

@@ -1,4 +1,4 @@
-import { describeRead, formatFile, formatFolder, type Page } from "../../tools/read-results.ts"
+import { describeRead, formatFile, formatFolder, type Page, skipLines } from "../../tools/read-results.ts"
 import { count } from "../../util/plain.ts"
 import { type Ended, type Place, resolvePath, toTitle, type Viewer } from "./view.ts"
 
@@ -47,14 +47,4 @@ function parse({ text, input, notes }: Ended, place: Place) {
     isFolder,
     isCapped: hasMore && !isFolder && size < Math.min(count(input.limit) ?? PAGE_LINES, PAGE_LINES),
   }
-}
-
-/** Where the last of these lines ends. */
-function skipLines(text: string, start: number, lines: number): number {
-  let end = start - 1
-  for (let line = 0; line < lines; line++) {
-    end = text.indexOf("\n", end + 1)
-    if (end < 0) return text.length
-  }
-  return Math.max(start, end)
 }

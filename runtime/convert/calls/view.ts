@@ -48,12 +48,21 @@ export interface Viewer {
   toHostMetadata?(edited: Fields, shown: Fields, call: Ended): Fields
 }
 
+/** A POSIX path that needs no resolving. A history has thousands, and `node:path` would take most of its time. */
+const PLAIN = /^\/?(?:[^./~][^/]*\/)*[^./~][^/]*$/
+const isPlain = (file: string): boolean => path.sep === "/" && PLAIN.test(file)
+
 /** The file that 2.x opens for this path. */
 export function resolvePath({ directory }: Place, given: unknown): string {
-  return path.resolve(directory, String(given ?? "").replace(/^~(?=\/|$)/, homedir))
+  const file = String(given ?? "")
+  if (isPlain(file) && directory !== "/") return file.startsWith("/") ? file : `${directory}/${file}`
+  return path.resolve(directory, file.replace(/^~(?=\/|$)/, homedir))
 }
 
 /** OpenCode 1.x titles a call by its path in the worktree. */
 export function toTitle(place: Place, given: unknown): string {
-  return path.relative(place.worktree, resolvePath(place, given))
+  const { worktree } = place
+  const file = resolvePath(place, given)
+  const isInside = file.startsWith(worktree) && file[worktree.length] === path.sep
+  return isInside ? file.slice(worktree.length + 1) : path.relative(worktree, file)
 }

@@ -183,7 +183,11 @@ function settle(project: Project, step: Source[], result: RequestPart, holder: R
     host,
     host.content,
   )
-  call.files = toFiles(attachments)
-  Object.assign(state, { status: "completed" }, view, attachments && { attachments })
+  state.status = "completed"
+  Object.assign(state, view)
+  if (attachments) {
+    state.attachments = attachments
+    call.files = toFiles(attachments)
+  }
   return true
 }
