@@ -131,7 +131,11 @@ function replaceRegistration(
 ): Context {
   const domains = Object.entries(context as unknown as Record<string, Domain & Fields>).map(([name, domain]) => {
     const ways = Object.entries(replace(name, domain)).filter(([way]) => typeof domain?.[way] === "function")
-    return [name, ways.length ? { ...domain, ...Object.fromEntries(ways) } : domain]
+    // `transformDirectly` is for an edit that is meant to follow the user's config.
+    return [
+      name,
+      ways.length ? { ...domain, transformDirectly: domain.transform, ...Object.fromEntries(ways) } : domain,
+    ]
   })
   return Object.fromEntries(domains)
 }

@@ -10,19 +10,25 @@ import type { AdapterContext } from "../context.ts"
 import { isEmpty, runCommandHooks } from "../hooks/commands.ts"
 import { withParts } from "../hooks/prompt.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
+import { transformLast } from "../workarounds/after-user-config.ts"
 import type { Edit } from "./read.ts"
 
 const SNIPPET = /!`([^`]+)`/
 const SLOT = /\$(ARGUMENTS|[1-9]\d*)/g
 const WORD = /\[Image\s+\d+\]|"[^"]*"|'[^']*'|[^\s"']+/g
 
-export async function serveCommands(adapter: AdapterContext, { after, changed }: Edit): Promise<void> {
+export async function serveCommands(adapter: AdapterContext, { user, after, changed }: Edit): Promise<void> {
   const commands = records(changed.command).map(([name]): Command => {
     const config = fields(fields(after.command)[name])
     return { name, description: text(config.description), execute: (call) => execute(adapter, name, config, call) }
   })
   await adapter.transform("command setting", adapter.context.command, (editor) => {
     for (const command of commands) editor.add(command)
+  })
+  const contested = commands.filter(({ name }) => name in fields(user.command))
+  if (!contested.length) return
+  await transformLast(adapter, "command setting", adapter.context.command, (editor) => {
+    for (const command of contested) editor.add(command)
   })
 }
 

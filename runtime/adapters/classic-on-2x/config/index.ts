@@ -26,7 +26,7 @@ const UNSERVED = ["lsp", "formatter", "compaction", "share", "snapshot", "watche
 /** Those with which a plugin may be protecting the user, who has to know that it does not. */
 const SAFEGUARDS = ["share", "shell"]
 
-/** Lets the plugin edit a classic config, and replays the difference. The host applies the user's config last. */
+/** Lets the plugin edit a classic config, and replays the difference. */
 export async function serveConfig(adapter: AdapterContext & Peer): Promise<void> {
   const user = await readUserConfig(adapter)
   const before = await readCurrentConfig(adapter, user)

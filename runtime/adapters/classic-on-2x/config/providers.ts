@@ -4,6 +4,7 @@ import { toNpmName, toPackageSetting } from "../../../opencode2/aisdk.ts"
 import type { Editor, ModelInfo } from "../../../opencode2/context.ts"
 import { type Fields, fields, isLive, records, text, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
+import { transformLast } from "../workarounds/after-user-config.ts"
 import { serveLiveOptions } from "../workarounds/live-options.ts"
 import type { Edit } from "./read.ts"
 
@@ -41,10 +42,40 @@ export async function serveProviders(adapter: AdapterContext, { user, after, cha
     }
   })
 
+  await overrideUser(adapter, user, providers)
+  if (chosen && user.model) {
+    await transformLast(adapter, "model setting", context.model, (editor) =>
+      editor.default.set(chosen.providerID, chosen.id),
+    )
+  }
+
   for (const [id, config] of providers) {
     const live = Object.fromEntries(Object.entries(fields(config.options)).filter(([, value]) => isLive(value)))
     if (Object.keys(live).length) await serveLiveOptions(adapter, id, async () => ({ options: live }))
   }
+}
+
+/** The options and models of the providers that the user's config has too. */
+async function overrideUser(adapter: AdapterContext, user: Fields, providers: [string, Fields][]): Promise<void> {
+  const getOwn = (id: string): Fields => fields(fields(user.provider)[id])
+  const tuned = providers.filter(([id, { options }]) => options && getOwn(id).options)
+  if (tuned.length) {
+    await transformLast(adapter, "provider setting", adapter.context.provider, (editor) => {
+      for (const [id, { options }] of tuned) editor.update(id, (provider) => applyOptions(provider, fields(options)))
+    })
+  }
+  const models = providers.flatMap(([providerID, config]) =>
+    records(config.models).flatMap(([id, model]) =>
+      id in fields(getOwn(providerID).models) ? { providerID, id, model } : [],
+    ),
+  )
+  if (!models.length) return
+  await transformLast(adapter, "model setting", adapter.context.model, (editor) => {
+    for (const { providerID, id, model } of models) {
+      const npm = text(getOwn(providerID).npm) ?? toNpmName(editor.provider.get(providerID)?.provider.package)
+      if (editor.get(providerID, id)) editor.update(providerID, id, (info) => applyModel(info, model, npm))
+    }
+  })
 }
 
 /** `config` is what the plugin changed, and `whole` the entry that came of it. */

@@ -9,6 +9,7 @@ import type { AdapterContext, Peer } from "../context.ts"
 import { loadSchemas } from "./effect-schema.ts"
 import { createMcpToolFinder } from "./mcp-results.ts"
 
+const DIALECT = "https://json-schema.org/draft/2020-12/schema"
 const REQUESTS = ["context", "compaction", "generate"] as const
 const AGENT_LIST = "\n\nAvailable agent types and the tools they have access to:"
 const HOST_AGENT_LIST = "\n\nAvailable subagents:\n"
@@ -47,9 +48,10 @@ export async function runDefinitionHooks(
   { description, input }: Definition,
 ): Promise<Definition> {
   const schemas = await adapter.once(loadSchemas)
-  const schema = merged(input)
+  const isOwn = !adapter.toolNames.isBuiltin(toolID)
+  const schema = merged(isOwn ? { $schema: DIALECT } : {}, input)
   // 1.x's other tools have only `parameters`.
-  const jsonSchema = toolID === CLASSIC_TOOLS.subagent || !adapter.toolNames.isBuiltin(toolID) ? schema : undefined
+  const jsonSchema = toolID === CLASSIC_TOOLS.subagent || isOwn ? schema : undefined
   const parameters = schemas.toParameters(schema)
   const output: { description: unknown; parameters: unknown; jsonSchema: unknown } = {
     description,
@@ -64,7 +66,7 @@ export async function runDefinitionHooks(
     if (isZod(output.parameters)) return (await import("./tool-schema.ts")).fromZod(output.parameters)
     return schemas.fromParameters(output.parameters, schema)
   }
-  const edited = await readSchema()
+  const { $schema: _dialect, ...edited } = await readSchema()
   return { description: text(output.description) ?? description, input: edited.type === "object" ? edited : input }
 }
 

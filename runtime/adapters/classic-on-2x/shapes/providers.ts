@@ -28,9 +28,9 @@ function toProvider(info: ProviderInfo, models: ModelInfo[], config?: ProviderCo
   return provider
 }
 
-/** The `provider` entries of the user's config, over those that plugins have added. */
+/** The `provider` entries of the user's config, with the plugins' changes. */
 export function readProviderConfigs({ plugin, directory, peers }: AdapterContext): Record<string, ProviderConfig> {
-  const layers = [...[...peers].map(({ configChanges }) => configChanges), readConfigFiles(plugin.host, directory)]
+  const layers = [readConfigFiles(plugin.host, directory), ...[...peers].map(({ configChanges }) => configChanges)]
   return layers.reduce<Fields>((all, layer) => merged(all, fields(layer?.provider)), {}) as never
 }
 

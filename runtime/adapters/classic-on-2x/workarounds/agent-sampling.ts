@@ -12,7 +12,7 @@ export async function serveSampling(adapter: AdapterContext, agents: Map<string,
   const own = new Map(listAgents(user))
   const tuned = [...agents].filter(([, config]) => Object.keys(readSampling(config)).length)
   if (!tuned.length) return
-  const settings = new Map(tuned.map(([id, config]) => [id, readSampling(merged(config, own.get(id)))]))
+  const settings = new Map(tuned.map(([id, config]) => [id, readSampling(merged(own.get(id) ?? {}, config))]))
   await adapter.context.session.hook("context", async (request) => {
     const { temperature, ...options } = settings.get(request.agent) ?? {}
     request.options = { ...request.options, ...options }
