@@ -11,6 +11,8 @@ export interface KnownDifference {
   items: string[]
   /** Patterns for `<occasion>:<path>`, where only a part of an item differs. */
   at?: string[]
+  /** It shows in some runs only, by a race inside a host. Its items always count as differing. */
+  varies?: boolean
   /** A plugin is told of it if its code holds every word of one of these. */
   signs?: string[]
   /** One sentence for the user. */

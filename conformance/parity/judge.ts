@@ -29,7 +29,10 @@ export interface Verdict {
 export function judgeHost(oracle: Oracle, host: HostId, record: TourRecord): Verdict {
   const items = oracle.items.filter((item) => oracle.record[item])
   const differences = compareRecords(pick(oracle.record, items), record, oracle.leeway)
-  return { items, differing: [...new Set(differences.map(({ item }) => item))], ...sort(oracle, host, differences) }
+  const varying = oracle.known.flatMap(({ hosts, varies, items }) => (varies && hosts.includes(host) ? items : []))
+  const found = new Set(differences.map(({ item }) => item))
+  const differing = items.filter((item) => found.has(item) || matches(varying, item))
+  return { items, differing, ...sort(oracle, host, differences) }
 }
 
 /** Holds the tour to the inventory: an item that the reference never showed needs an entry too. */
@@ -47,6 +50,8 @@ function sort({ known }: Oracle, host: HostId, differences: Difference[]): Pick<
     differences.some((difference) => covers(entry, difference))
   return {
     unknown: differences.filter((difference) => !entries.some((entry) => covers(entry, difference))),
-    stale: entries.flatMap(({ items, at }) => items.filter((item) => !isUsed({ items: [item], at }))),
+    stale: entries.flatMap(({ items, at, varies }) =>
+      items.filter((item) => !varies && !isUsed({ items: [item], at })),
+    ),
   }
 }

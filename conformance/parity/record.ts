@@ -1,3 +1,4 @@
+import { memoize } from "es-toolkit/function"
 import { escapeRegExp } from "es-toolkit/string"
 
 /**
@@ -14,8 +15,7 @@ export function addSighting(record: TourRecord, item: string, key: string, value
 
 /** Whether a name fits one of these patterns, in which `*` stands for any text. */
 export function matches(patterns: readonly string[], name: string): boolean {
-  return patterns.some((pattern) => {
-    const source = pattern.split("*").map(escapeRegExp).join(".*")
-    return new RegExp(`^${source}$`, "s").test(name)
-  })
+  return patterns.some((pattern) => compile(pattern).test(name))
 }
+
+const compile = memoize((pattern: string) => new RegExp(`^${pattern.split("*").map(escapeRegExp).join(".*")}$`, "s"))
