@@ -101,6 +101,7 @@ export const mimo: HostProfile = {
     subagentsShareSession: true,
     ownResultForms: true,
     titleSkipsHooks: true,
+    endsTerminalsTwice: true,
     fixesSystemAtFirstPrompt: true,
     lacksNewerRoutes: true,
     hidesRetries: true,

@@ -202,6 +202,10 @@ export interface Quirks {
   keepsGitPatches?: boolean
   /** Kilo 7.7 gives the hooks of a title's request the `sessionID` `title-<session>`. */
   titleHasOwnSessionID?: boolean
+  /** A terminal ends with both `pty.exited` and `pty.deleted`. */
+  endsTerminalsTwice?: boolean
+  /** Plugins of the host's own that it adds to the `plugin` list which a `config` hook is shown. */
+  listsOwnPlugins?: string[]
   /** The request for a title passes no hook. */
   titleSkipsHooks?: boolean
   /** MiMo 0.1.15 answers 503 to the routes that OpenCode has gained since 1.14, such as `GET /vcs/status` and `/api`. */

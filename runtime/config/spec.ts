@@ -2,6 +2,9 @@
 
 import { type Fields, isRecord } from "../util/plain.ts"
 
+/** The entry that starts OCP's own plugin. Other plugins do not see it, and cannot take it out. */
+export const OWN_ENTRY = "./.ocp"
+
 const NAMED = /^((?:@[^@/\s]+\/)?[\w~-][\w.~-]*)(?:@(.*))?$/s
 const GIT_SOURCES = [
   /^(git[+:@]|(github|gitlab|bitbucket|gist|sourcehut):)/,

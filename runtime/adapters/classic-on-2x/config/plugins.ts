@@ -3,12 +3,9 @@ import path from "node:path"
 import { pathToFileURL } from "node:url"
 import type { HostProfile } from "../../../../profiles/types.ts"
 import { configLayers, type Layer, scannedFolders } from "../../../config/layers.ts"
-import { isPath, readPluginEntry, splitSpec } from "../../../config/spec.ts"
+import { isPath, OWN_ENTRY, readPluginEntry, splitSpec } from "../../../config/spec.ts"
 import { swallow } from "../../../report/trace.ts"
 import type { Fields } from "../../../util/plain.ts"
-
-/** The entry that starts OCP's own plugin. Other plugins do not see it, and cannot take it out. */
-export const OWN_ENTRY = "./.ocp"
 
 /** An item of `plugin_origins`, which OpenCode 1.x adds to the config. */
 interface Origin {

@@ -1,7 +1,7 @@
 // Small ways in which a fork's answer to a route that it has departs from OpenCode's.
 
 import type { Command, FileContent } from "@opencode-ai/sdk/v2"
-import { type Fields, fields, isRecord } from "../../../util/plain.ts"
+import { type Fields, fields, isRecord, list } from "../../../util/plain.ts"
 import { type Lens, plain } from "../shapes/lens.ts"
 
 /** OpenCode sends null for what a command leaves out. */
@@ -35,11 +35,19 @@ export const withAllSettings: Lens = (commands) =>
   )
 
 /** For an answer that is no success, or has no content. */
-export async function mendStatus(response: Response): Promise<Response> {
+export async function mendStatus(response: Response, { method }: Request): Promise<Response> {
   // Given Kilo's content type, the SDK makes `{}` of no content, where OpenCode's answer gives null.
   if (response.status === 204) return new Response(null, { status: 204 })
-  if (response.status !== 500) return response
+  if (response.status !== 500 && response.status !== 400) return response
   const error: Fields = fields(await response.clone().json().catch(String))
+  if (error.success === false && Array.isArray(error.error)) {
+    // MiMo lists what its schema has found. Plugins read `data.message`.
+    const message = list(error.error)
+      .map(({ message, path }) => `${message}\n  at ${JSON.stringify(path)}`)
+      .join("\n")
+    const data = { message, kind: method === "GET" ? "Query" : "Payload" }
+    return Response.json({ name: "BadRequest", data }, { status: 400 })
+  }
   const status = STATUSES[String(error.name)]
   return status ? Response.json(error, { status }) : response
 }

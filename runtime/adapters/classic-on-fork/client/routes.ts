@@ -1,4 +1,5 @@
 import type { Todo, ToolListItem } from "@opencode-ai/sdk"
+import { OWN_ENTRY } from "../../../config/spec.ts"
 import { requestLike, type Send } from "../../../plugin/client-transport.ts"
 import { takesOperations } from "../../../tools/names.ts"
 import { renameSchemaKeys } from "../../../tools/schema-keys.ts"
@@ -8,6 +9,7 @@ import type { AdapterContext } from "../context.ts"
 import { translateStream } from "../events/stream.ts"
 import { withoutNamesakes } from "../reserved/lists.ts"
 import { both, fields, type Lens, list, name, plain } from "../shapes/lens.ts"
+import { isAddedEntry, isOcpEntry } from "../shapes/plugin-list.ts"
 import { parseChildID } from "../subagents/ids.ts"
 import { withChildSessions } from "../subagents/routes.ts"
 import { readWrittenTodos } from "../workarounds/displaced-tracker.ts"
@@ -46,6 +48,15 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
       if (quirks.noReply === "refused") return sendPastRefusal(prompt, adapter)
       if (quirks.noReply === "held" && prompt.body.noReply === true) return sendAndHold(prompt, adapter)
     }
+    if (path === "/global/config" && Array.isArray(body.plugin)) {
+      // The list replaces the one in the user's file, which has an entry that the plugin was not shown.
+      const { plugin } = (await (await send(requestLike(request, request.url, "GET"))).json()) as Fields
+      const added = Array.isArray(plugin) ? plugin.filter(isOcpEntry) : []
+      body.plugin = [
+        ...added.map((entry) => (Array.isArray(entry) ? entry : OWN_ENTRY)),
+        ...body.plugin.filter((entry) => !isAddedEntry(entry, host)),
+      ]
+    }
     const provider = quirks.reloadsOnLogin && LOGIN.exec(path)?.[1]
     if (provider && storeRefresh(host, decodeURIComponent(provider), body)) return Response.json(true)
     if (quirks.renameNeedsRevision && request.method === "PATCH" && SESSION.test(path) && body.title) {
@@ -67,7 +78,7 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
     const lens = routes.find(([pattern]) => pattern.test(path))?.[1]
     const response = await forward(request, path, lens)
     if (quirks.lacksNewerRoutes && response.status === 503) reportAbsent(`${request.method} ${path}`, adapter)
-    if (!response.ok || response.status === 204 || !response.body) return mendStatus(response)
+    if (!response.ok || response.status === 204 || !response.body) return mendStatus(response, request)
     const listed = TODO.exec(path)?.[1]
     const todos = listed && readWrittenTodos(listed, adapter)
     if (todos) return Response.json(todos)

@@ -6,10 +6,11 @@ import { type AdapterContext, newId } from "../context.ts"
 import { fields } from "../shapes/lens.ts"
 import { ChildEvents } from "../subagents/events.ts"
 import { findHookSession } from "../subagents/hooks.ts"
-import { createCompactionFilter, createRebuildAnnouncer } from "../workarounds/early-compaction.ts"
-import { SessionAnnouncer } from "../workarounds/first-session.ts"
-import { createProgressFilter } from "../workarounds/progress-parts.ts"
-import { createRetryTranslator } from "../workarounds/retries.ts"
+import { createCompactionFilter, createRebuildAnnouncer } from "../workarounds/events/early-compaction.ts"
+import { SessionAnnouncer } from "../workarounds/events/first-session.ts"
+import { createProgressFilter } from "../workarounds/events/progress-parts.ts"
+import { createRetryTranslator } from "../workarounds/events/retries.ts"
+import { createTerminalFilter } from "../workarounds/events/terminal-ends.ts"
 
 const TRACKER_EVENTS = ["task.created", "task.updated"]
 
@@ -49,10 +50,9 @@ export class EventTranslator {
     const children = adapter.sessions && new ChildEvents(adapter.sessions)
     if (children) this.#steps.push((event) => children.translate(event))
     if (quirks.hidesRetries) this.#steps.push(createRetryTranslator())
-    const isDue = quirks.announcesCompactionEarly && createCompactionFilter()
-    if (isDue) this.#steps.push((event) => (isDue(event) ? [event] : []), createRebuildAnnouncer())
-    const isShown = quirks.storesProgressAsText && createProgressFilter()
-    if (isShown) this.#steps.push((event) => (isShown(event) ? [event] : []))
+    if (quirks.announcesCompactionEarly) this.#steps.push(keep(createCompactionFilter()), createRebuildAnnouncer())
+    if (quirks.storesProgressAsText) this.#steps.push(keep(createProgressFilter()))
+    if (quirks.endsTerminalsTwice) this.#steps.push(keep(createTerminalFilter()))
     const sessions = quirks.losesFirstSessionCreated ? new SessionAnnouncer() : undefined
     if (sessions) this.#steps.push((event) => sessions.complete(event))
     this.#sessions = sessions
@@ -97,4 +97,8 @@ export class EventTranslator {
       : own(info ? fields({ info: about })(event.properties).shown : event.properties).shown
     return { id, ...event, properties } as Event
   }
+}
+
+function keep(isShown: (event: Event) => boolean): (event: Event) => Event[] {
+  return (event) => (isShown(event) ? [event] : [])
 }

@@ -2,8 +2,8 @@ import type { Event } from "@opencode-ai/sdk/v2"
 import { fields } from "../../../util/plain.ts"
 import type { AdapterContext, HookTable } from "../context.ts"
 import { runHooks } from "../subagents/hooks.ts"
+import { RETRY_EVENT } from "../workarounds/events/retries.ts"
 import { promptSystemHooks } from "../workarounds/fixed-system.ts"
-import { RETRY_EVENT } from "../workarounds/retries.ts"
 import { EventTranslator } from "./index.ts"
 
 const STATUS_EVENTS = ["session.status", "actor.status", RETRY_EVENT]

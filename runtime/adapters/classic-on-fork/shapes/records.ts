@@ -7,6 +7,7 @@ import type { Sessions } from "../subagents/sessions.ts"
 import { showDiffs } from "./diffs.ts"
 import { both, fields, keyed, type Lens, list, name, overlay, plain, type View } from "./lens.ts"
 import type { Names, TodoSource } from "./names.ts"
+import { showPluginList } from "./plugin-list.ts"
 import { hasOwnResult, showResult } from "./results.ts"
 import { chooseTextLens, showSubagentResult } from "./subagent-result.ts"
 import { type Step, type Todo, todosAfter } from "./todos.ts"
@@ -33,7 +34,8 @@ export interface Shapes {
   messages(): Lens
 }
 
-export function createShapes(names: Names, { quirks }: HostProfile, sessions?: Sessions): Shapes {
+export function createShapes(names: Names, host: HostProfile, sessions?: Sessions): Shapes {
+  const { quirks } = host
   const agentName = name(names.agents)
   const toolName = name(names.tools)
   const toolKeys = keyed(names.tools)
@@ -63,7 +65,14 @@ export function createShapes(names: Names, { quirks }: HostProfile, sessions?: S
     : {}
   const toolFields: Record<string, Lens> = names.translatesTools ? { tools: toolKeys, permission } : {}
   const diffFields: Record<string, Lens> = quirks.keepsGitPatches ? { summary: fields({ diffs: showDiffs }) } : {}
-  const info = fields({ ...agentFields, ...toolFields, ...diffFields })
+  const namedInfo = fields({ ...agentFields, ...toolFields, ...diffFields })
+  /** MiMo leaves a message that has failed without `time.completed`, which plugins wait for. */
+  const withEnd: Lens = (value) => {
+    const { id, error, time } = record(value)
+    const completed = error && isRecord(time) && !time.completed && sessions?.readLastChange(String(id))
+    return completed ? fields({ time: overlay({ completed }) })(value) : plain(value)
+  }
+  const info = sessions ? both(namedInfo, withEnd) : namedInfo
   const mention = fields({ name: agentName })
 
   function createPartLens(todos: (state: Fields) => TodoSource): Lens {
@@ -151,6 +160,7 @@ export function createShapes(names: Names, { quirks }: HostProfile, sessions?: S
     agent: fields({ name: agentName, ...toolFields }),
     command: fields({ name: name(names.commands), ...agentFields }),
     config: fields({
+      ...(!host.reference && { plugin: showPluginList(host), plugin_origins: showPluginList(host) }),
       ...toolFields,
       agent: keyed(names.agents, fields(toolFields)),
       ...(names.translatesAgents && {

@@ -107,6 +107,11 @@ export class Sessions {
     return { ...(this.#usages.get(id) ?? usage), ...(!place.startsWith("..") && { path: place }) }
   }
 
+  /** When a message was last written. */
+  readLastChange(messageID: string): unknown {
+    return this.#query<Fields>("SELECT time_updated time FROM message WHERE id = ?", messageID)?.[0]?.time
+  }
+
   /** The `system` with which a prompt is stored. */
   readSystem(messageID: string): unknown {
     return this.#query<Fields>("SELECT data ->> 'system' system FROM message WHERE id = ?", messageID)?.[0]?.system

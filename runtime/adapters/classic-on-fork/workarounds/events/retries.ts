@@ -4,9 +4,9 @@
 // To see it without OCP: have the model answer 429, and log `session.status`. None of the first is `retry`.
 
 import type { Event } from "@opencode-ai/sdk/v2"
-import { fields } from "../../../util/plain.ts"
-import { Recent } from "../../../util/recent.ts"
-import { createEvent } from "../context.ts"
+import { fields } from "../../../../util/plain.ts"
+import { Recent } from "../../../../util/recent.ts"
+import { createEvent } from "../../context.ts"
 
 export const RETRY_EVENT = "session.retry.attempt"
 

@@ -4,8 +4,8 @@
 // To see it without OCP: log the types that the `event` hook gets during `mimo run`. None is `session.created`.
 
 import type { Event, Session } from "@opencode-ai/sdk/v2"
-import { Recent } from "../../../util/recent.ts"
-import { newId } from "../context.ts"
+import { Recent } from "../../../../util/recent.ts"
+import { newId } from "../../context.ts"
 
 /** Sees to it that one listener gets one `session.created` for each new session. */
 export class SessionAnnouncer {

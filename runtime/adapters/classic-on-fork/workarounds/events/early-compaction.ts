@@ -4,9 +4,9 @@
 // To see it without OCP: count that event in the `event` hook, and call `client.session.summarize`. It comes twice.
 
 import type { Event } from "@opencode-ai/sdk/v2"
-import { fields } from "../../../util/plain.ts"
-import { Recent } from "../../../util/recent.ts"
-import { createEvent } from "../context.ts"
+import { fields } from "../../../../util/plain.ts"
+import { Recent } from "../../../../util/recent.ts"
+import { createEvent } from "../../context.ts"
 
 /** A filter for one listener's events. It passes one `session.compacted` for each summary that has been written. */
 export function createCompactionFilter(): (event: Event) => boolean {

@@ -4,8 +4,8 @@
 // To see it without OCP: log `message.part.updated` in a git repository. A text says "Initializing snapshot".
 
 import type { Event } from "@opencode-ai/sdk/v2"
-import { fields } from "../../../util/plain.ts"
-import { Recent } from "../../../util/recent.ts"
+import { fields } from "../../../../util/plain.ts"
+import { Recent } from "../../../../util/recent.ts"
 
 function isProgress(part: unknown): boolean {
   return fields(fields(part).metadata)["kilocode.lifecycle"] === "transient"
