@@ -1,8 +1,10 @@
+import { posix } from "node:path"
 import { memoize } from "es-toolkit/function"
 import { opencode } from "../../profiles/index.ts"
 import { toPackageName } from "../../runtime/config/spec.ts"
 import type { Tie } from "../../runtime/process/ties/callers.ts"
 import type { UsedDifference } from "../../runtime/report/differences.ts"
+import { isRecord, texts } from "../../runtime/util/plain.ts"
 import { isFacade } from "./assets.ts"
 import { findDialect, type WrittenFor } from "./dialect.ts"
 import { findDifferences } from "./differences.ts"
@@ -47,8 +49,9 @@ export function inspectPackage(readFile: Read, label = "package.json"): PackageI
   const { plugin, pluginOn2x, root, tui } = points
 
   const scan = createScan(read)
+  const readScripts = (entry: string): string[] => scan.files(entry).map((file) => read(file) ?? "")
   const imports = scan.imports([plugin, pluginOn2x])
-  const scripts = scan.files(plugin).map((file) => read(file) ?? "")
+  const scripts = readScripts(plugin)
   const { dialect, forks } = findDialect(imports, manifest, () => scripts.join("\n"))
   const packages = new Set([...scan.imports([plugin, pluginOn2x, root ?? plugin, tui ?? plugin])].map(toPackageName))
   const implicitDependencies = Object.entries(dialect === "2.x" ? IMPLICIT_DEPENDENCIES_2X : IMPLICIT_DEPENDENCIES)
@@ -58,11 +61,17 @@ export function inspectPackage(readFile: Read, label = "package.json"): PackageI
     points,
     dialect,
     forks,
-    ties: findTies(scripts),
+    ties: findTies(scripts, () => listCommandFiles(manifest, read).flatMap(readScripts)),
     differences: findDifferences(scripts, dialect),
     usesEffect: [...imports].some((specifier) => specifier.startsWith(`${opencode.nativePlugin}/v2/effect`)),
     rootExports: root === undefined ? undefined : scan.exports(root),
     facades: [...packages].filter(isFacade),
     implicitDependencies: Object.fromEntries(implicitDependencies.filter(([name]) => packages.has(name))),
   }
+}
+
+/** The files of the package's `bin`, as far as they lie inside it. */
+function listCommandFiles({ bin }: Manifest, read: Read): string[] {
+  const files = (texts(isRecord(bin) ? Object.values(bin) : [bin]) ?? []).map((file) => posix.join(".", file))
+  return files.filter((file) => !file.startsWith("..") && read(file) !== undefined)
 }

@@ -9,6 +9,7 @@ export interface Manifest {
   name?: string
   version?: string
   main?: unknown
+  bin?: unknown
   exports?: unknown
   keywords?: unknown
   engines?: Ranges

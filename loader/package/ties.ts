@@ -9,8 +9,13 @@ const [BEFORE, AFTER] = [200, 60]
 const FOLDERS = [
   /["'`/]\.opencode["'`/]|(\.config|\.cache|\.local\/(share|state)|_HOME\}?)\/opencode["'`/]/,
   /\b(join|resolve)\d*\)?\([^;]{1,160}?,\s*["'`]opencode["'`/]/,
-  /\bOPENCODE_CONFIG_DIR\b/,
+  /\bopencode\/storage\b|\bOPENCODE_CONFIG_DIR\b/,
 ]
+/** A singular is a common word, so it counts only as a part of a path. */
+const MARKDOWN_FOLDER =
+  /["'`/](skill|agent|command)s["'`/]|\/(skill|agent|command)["'`/]|\b(join|resolve)\d*\)?\([^;\n]{1,120}?["'`](skill|agent|command)["'`/]/
+/** The folder itself, or the host's records in it. Plugins also keep their own data there. */
+const STORAGE_FOLDER = /["'`/]storage(["'`]\s*[);\n]|(["'`],\s*["'`]|\/)(session|message|part|todo|project))/
 const BINARY = [
   /(spawn|exec|which|run)\w{0,20}\)?\(\s*(\{\s*cmd:\s*)?\[?\s*["'`]opencode[ "'`]|\$`opencode[ `]/i,
   /\b(which|command -v) opencode\b|["'`]which["'`],\s*\[?["'`]opencode["'`]/,
@@ -33,7 +38,8 @@ export function listMentions(scripts: string[]): string[] {
   )
 }
 
-export function findTies(scripts: string[]): Tie[] {
+/** `readInstallers` gives the scripts of the package's commands, with which many plugins are set up. */
+export function findTies(scripts: string[], readInstallers?: () => string[]): Tie[] {
   const mentions = listMentions(scripts)
   const mentioned = (signs: RegExp[]): boolean => mentions.some((piece) => signs.some((sign) => sign.test(piece)))
   const holds = (sign: RegExp): boolean => scripts.some((script) => sign.test(script))
@@ -41,9 +47,11 @@ export function findTies(scripts: string[]): Tie[] {
   const database = mentioned([/\bopencode\.db\b/])
   const found: Record<Tie, boolean> = {
     folders,
+    markdown:
+      (folders && holds(MARKDOWN_FOLDER)) || (!!readInstallers && findTies(readInstallers()).includes("markdown")),
     binary: mentioned(BINARY) || (mentioned(NAMED_BINARY) && holds(/child_process|\bspawn(Sync)?\b|\$`/)),
     database,
-    storage: mentioned([/\bopencode\/storage\b/]) || (folders && holds(/["'`/]storage["'`/]/)),
+    storage: folders && holds(STORAGE_FOLDER),
     "2.x-tables": database && holds(/\bsession_v2\b/),
   }
   return (Object.keys(found) as Tie[]).filter((tie) => found[tie])

@@ -1,13 +1,15 @@
 import { homedir } from "node:os"
 import path from "node:path"
 import { expect, test } from "vitest"
+import { inspectPackage } from "../../loader/package/inspect.ts"
 import { findTies } from "../../loader/package/ties.ts"
 import { kilo } from "../../profiles/index.ts"
 import { addedPathHooks } from "../../runtime/adapters/classic-on-fork/workarounds/added-paths.ts"
 import { insertLauncher } from "../../runtime/process/ties/shell.ts"
 
 test.for([
-  ['join(home, ".config", "opencode", "skills")', "folders"],
+  ['join(home, ".config", "opencode", "skills")', "folders markdown"],
+  ['join(home, ".config", "opencode", "mine.json")', "folders"],
   ['new Database(join(data, "opencode.db"))', "database"],
   ['open("opencode.db").query("select * from session_v2")', "database 2.x-tables"],
   ['const data = join(share, "opencode"); join(data, "storage", "message")', "folders storage"],
@@ -17,6 +19,15 @@ test.for([
   ["// spawn('opencode') reads ~/.local/share/opencode/opencode.db", ""],
 ])("the ties of %s are: %s", ([code, ties]) => {
   expect(findTies([code]).join(" ")).toBe(ties)
+})
+
+test("a package whose installer writes agents into OpenCode's folders brings them along", () => {
+  const files = {
+    "package.json": JSON.stringify({ name: "p", main: "index.js", bin: { p: "./cli.js" } }),
+    "index.js": "export default async () => ({})",
+    "cli.js": 'cpSync(source, ".opencode/agents")',
+  }
+  expect(inspectPackage((file) => files[file]).ties).toEqual(["markdown"])
 })
 
 test("in a shell template, only a command named opencode is replaced", () => {

@@ -20,7 +20,7 @@ export async function serveTies(plugin: PluginContext): Promise<(server: Plugin)
   }
   const runsBinary = process.versions.bun && process.platform !== "win32" && ties.includes("binary")
   const adaptShell = runsBinary && (await import("../../process/ties/binary.ts")).redirectBinary(host)
-  const folders = isFork && ties.includes("folders") ? await import("./folders.ts") : undefined
+  const folders = isFork && ties.includes("markdown") ? await import("./folders.ts") : undefined
 
   return (server) => async (input, options) => {
     // The adapter has made this plugin an input of its own.

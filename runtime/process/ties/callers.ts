@@ -5,8 +5,11 @@ import path from "node:path"
 import { listFilesOnStack } from "../project-cwd.ts"
 import { shared } from "../shared-state.ts"
 
-/** What a plugin's code takes from OpenCode by name. With "2.x-tables", it can read the database of 2.x by itself. */
-export type Tie = "folders" | "binary" | "database" | "storage" | "2.x-tables"
+/**
+ * What a plugin's code takes from OpenCode by name. With "markdown", it or its installer names the skills, agents or
+ * commands in OpenCode's folders. With "2.x-tables", it can read the database of 2.x by itself.
+ */
+export type Tie = "folders" | "markdown" | "binary" | "database" | "storage" | "2.x-tables"
 
 /** Enough to see past `node:child_process` and a library or two. */
 const FRAMES = 30
