@@ -1,11 +1,13 @@
 // The routes under `/api`. OpenCode 1.x has an early form of those that 2.x has now.
 
+import { mapKeys, snakeCase } from "es-toolkit"
 import { toEarlyAgent, toEarlyCommand, toEarlyModel, toEarlyProvider } from "../../../../convert/early-api.ts"
 import { toQuestions } from "../../../../convert/login-forms.ts"
 import type { FormField, Located } from "../../../../opencode2/context.ts"
 import { readBody } from "../../../../plugin/routes/checks.ts"
 import { defined, type Fields, fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
+import { readProviderConfigs } from "../../shapes/providers.ts"
 import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
 import { listCommands, listSkills } from "./catalogs.ts"
 import { callHost, type Item, listItems, type Place, readHost, readLocation } from "./host.ts"
@@ -29,7 +31,7 @@ export const API: Routes = {
   ),
   "GET /api/location": describeLocation,
   "GET /api/agent": located(async (adapter, place) => (await listItems(adapter, place, "agent")).map(toEarlyAgent)),
-  "GET /api/model": located(async (adapter, place) => (await listItems(adapter, place, "model")).map(toEarlyModel)),
+  "GET /api/model": located(listModels),
   "GET /api/provider": located(async (adapter, place) =>
     (await listItems(adapter, place, "provider")).map(toEarlyProvider),
   ),
@@ -117,6 +119,23 @@ function located(handler: Handler): Handler {
 async function describeLocation(adapter: AdapterContext, place: Place): Promise<Fields> {
   const { directory, project } = await readLocation(adapter, place)
   return { directory, project: { id: project.id, directory: project.directory } }
+}
+
+/** Of a model that only the config knows, OpenCode 1.x gives no more than the config says. */
+async function listModels(adapter: AdapterContext, place: Place): Promise<Fields[]> {
+  const configs = readProviderConfigs(adapter)
+  return (await listItems(adapter, place, "model")).map((model) => {
+    const entry = configs[model.providerID]?.models?.[model.id]
+    if (!entry || (model.time.released && !entry.release_date)) return toEarlyModel(model)
+    const { input = [], output = [] } = entry.modalities ?? {}
+    const variants = model.variants
+      .filter(({ id }) => entry.variants?.[id])
+      .map(({ settings = {}, ...variant }) => ({
+        ...variant,
+        settings: mapKeys(settings, (_, key) => snakeCase(`${key}`)),
+      }))
+    return toEarlyModel({ ...model, capabilities: { ...model.capabilities, input, output }, variants })
+  })
 }
 
 function toIntegration({ id, name, methods, connections }: Item<"integration">): Fields {
