@@ -29,7 +29,7 @@ async function ask(...calls) {
 
 beforeAll(async () => {
   box = await Sandbox.open()
-  host = await box.host(mimo)
+  host = await box.host(mimo, { models: ["small"] })
   await host.install(publish(box, "family"))
   server = await host.serve()
   box.model.script("look around", [[{ tool: "whoami" }, host.call("bash", { command: "true" })], "FOUND"])
@@ -62,6 +62,12 @@ test("a subagent's events, hooks and tool contexts name a child session, and so 
   expect(requests.map(({ system }) => /REQUEST OF (\w+)/.exec(system)?.[1])).toEqual([parent, child, child, parent])
   expect(requests[1].text).toContain("Return format")
   expect(requests[3].results[0].output).toContain("actor_id: general-1")
+})
+
+test("the request for the title passes the hooks, which choose its model", async () => {
+  const title = await until(() => box.model.requests.find(({ isAgent }) => !isAgent))
+  expect([title.body.model, title.headers["x-agent"]]).toEqual(["small", "title"])
+  expect(title.system).toContain(`REQUEST OF ${parent}`)
 })
 
 test("a subagent's retries and its error are its own", async () => {
@@ -103,7 +109,7 @@ test("a background subagent is busy in the client, and aborting it spares its si
 test("after a restart the client reads and prompts the child, and a plugin's own task leaves a todowrite", async () => {
   await server.command.kill()
   server = await host.serve({ env: { OWN_TASK: "1" } })
-  const prompt = { parts: [{ type: "text", text: "look again" }], tools: { whoami: false } }
+  const prompt = { parts: [{ type: "text", text: "look again" }], tools: { whoami: false }, system: "BE BRIEF" }
   box.model.script("look again", [{ tool: "todowrite", args: { todos: TODOS } }, "AGAIN"])
 
   const [got, children, list, reply, messages, todo, removal, own] = await ask(
@@ -127,9 +133,19 @@ test("after a restart the client reads and prompts the child, and a plugin's own
   expect(removal.error).toBeDefined()
   expect(own.data).toMatchObject({ id: parent, agent: "build" })
   expect(own.data.permission).toBeUndefined()
-  expect(box.model.requests.find(({ text }) => text.includes("look again")).tools).not.toHaveProperty("whoami")
+  const again = box.model.requests.find(({ text }) => text.includes("look again"))
+  expect(again.tools).not.toHaveProperty("whoami")
+  expect(again.system).toContain("BE BRIEF")
 
   await server.prompt("make a plan", { session: parent, script: [{ tool: "todowrite", args: { todos: TODOS } }] })
   expect(events("todo.updated", parent)).toMatchObject([{ todos: TODOS }])
   expect(await ask(["todo", parent])).toMatchObject([{ data: TODOS }])
+})
+
+test("a plugin that rewrites the global plugin list neither sees OCP's entry nor loses it", async () => {
+  // The host reloads the project, which may end the turn.
+  server.prompt("add a plugin", { script: [{ tool: "addPlugin" }] }).catch(() => {})
+  await until(() => box.read(host.configFile).includes("other.js"))
+  expect(logged(box, "family", "plugins")).toMatchObject([{ listed: ["family"] }])
+  expect(JSON.parse(box.read(host.configFile)).plugin).toEqual(["./.ocp", "family", "./other.js"])
 })
