@@ -48,7 +48,7 @@ export function createAdapterContext(plugin: PluginContext, input: PluginInput):
   const carried = common("classic.carried.1", createCarried)
   const names = createNames(plugin.host, pluginTools, carried)
   const query = plugin.host.quirks.subagentsShareSession && common("classic.database.1", () => createQuery(plugin.host))
-  const sessions = query ? new Sessions(query, input.worktree) : undefined
+  const sessions = query ? new Sessions(query, input.worktree, plugin.report) : undefined
   return {
     plugin,
     input,

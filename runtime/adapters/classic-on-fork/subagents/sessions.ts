@@ -7,6 +7,7 @@
 import path from "node:path"
 import type { Session } from "@opencode-ai/sdk/v2"
 import type { Query } from "../../../plugin/database.ts"
+import type { Reporter } from "../../../report/reporter.ts"
 import { defined, type Fields, fields } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
 import { isSubagent, parseChildID, toChildID, toHostID } from "./ids.ts"
@@ -55,9 +56,11 @@ export class Sessions {
   /** By session id. A deletion is announced when the messages are gone. */
   readonly #usages = new Recent<string, Partial<Session>>(1024)
   readonly #worktree: string
+  readonly #report: Reporter
   #isReadable?: boolean
 
-  constructor(query: Query, worktree: string) {
+  constructor(query: Query, worktree: string, report: Reporter) {
+    this.#report = report
     this.#query = query
     this.#worktree = worktree
   }
@@ -66,7 +69,9 @@ export class Sessions {
   findOwner(sessionID: string, actorID: unknown): string {
     if (!isSubagent(sessionID, actorID)) return sessionID
     this.#isReadable ||= this.#query(ACTORS, sessionID) !== undefined
-    return this.#isReadable ? toChildID({ sessionID: toHostID(sessionID), actorID }) : sessionID
+    if (this.#isReadable) return toChildID({ sessionID: toHostID(sessionID), actorID })
+    this.#report.problem("events-failed:subagents", "the host's database cannot be read, so it sees no child sessions")
+    return sessionID
   }
 
   /** The same for a message, which is remembered, since its removal is announced when it is gone. */
