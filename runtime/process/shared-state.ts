@@ -78,6 +78,7 @@ interface SharedState {
   "v2.expanded.1": WeakSet<object>
   "v2.background-requests.1": WeakSet<object>
   "v2.shells.1": WeakSet<object>
+  "v2.shell-edits.1": WeakMap<object, unknown[]> // those that wait for the command's permission
 }
 
 /** What the adapted plugins of a fork have in common, for each project. */

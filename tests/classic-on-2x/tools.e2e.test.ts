@@ -2,7 +2,7 @@ import { expect, test } from "vitest"
 import { answerTo, hostWith, seen } from "./support.ts"
 
 test("a plugin sees, edits and brings tools as on OpenCode 1.x", async () => {
-  const { box, host } = await hostWith(["tools"])
+  const { box, host } = await hostWith(["tools"], { config: { permission: { bash: { "rm *": "deny" } } } })
   box.write({
     "tagged.txt": "one\ntwo\n",
     "long.txt": "a\nb\nc\n",
@@ -14,7 +14,7 @@ test("a plugin sees, edits and brings tools as on OpenCode 1.x", async () => {
 
   const run = await host.run("go", {
     script: [
-      [whoAmI, whoAmI],
+      [whoAmI, whoAmI, host.call("bash", { command: "rm keys.txt" })],
       [
         host.call("read", { filePath: "tagged.txt" }),
         host.call("read", { filePath: "long.txt", limit: 1 }),
@@ -27,6 +27,7 @@ test("a plugin sees, edits and brings tools as on OpenCode 1.x", async () => {
   })
 
   expect(run.results.slice(0, 2).map(({ output }) => output.trim())).toEqual(["its own call", "its own call"])
+  expect(seen(box, "env")).not.toContain(run.results[2].id)
   expect(answerTo(run, "tagged.txt")).toContain("1#TAG|one\n2#TAG|two")
   expect(answerTo(run, "long.txt")).toMatch(/^Read file long\.txt, lines 1-1\n/)
   expect(answerTo(run, "exit 3")).toMatch(/\[hidden\]\s+Exited with code 3$/)

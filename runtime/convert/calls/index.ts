@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { ToolResult } from "../../opencode2/context.ts"
 import { CLASSIC_TOOLS } from "../../tools/names.ts"
-import { truncationNote } from "../../tools/result-texts.ts"
+import { NO_OUTPUT, truncationNote } from "../../tools/result-texts.ts"
 import { defined, type Fields, fields, json, text } from "../../util/plain.ts"
 import { applyPatch, edit, write } from "./edits.ts"
 import { glob, grep, question, skill, todowrite, webfetch, websearch } from "./others.ts"
@@ -67,6 +67,15 @@ export function showProgress(call: HostCall): Partial<Omit<View, "output">> {
   }
   if (call.builtin === CLASSIC_TOOLS.shell && metadata.shellID) return { metadata: { output: "" } }
   return defined({ title: text(title), metadata: Object.keys(metadata).length ? metadata : undefined })
+}
+
+/** OpenCode 1.x reports a command's output and an edit's diff while the call still runs. 2.x has them only at its end. */
+export function showLastProgress(
+  builtin: string | undefined,
+  { output, diff, filediff, diagnostics }: Fields,
+): Fields | undefined {
+  if (builtin === "edit") return { diff, filediff, diagnostics }
+  return builtin === CLASSIC_TOOLS.shell && output !== NO_OUTPUT ? { output } : undefined
 }
 
 /** What the model is sent once a plugin has edited the `output` of `showResult`. */

@@ -6,6 +6,7 @@ import type { AssistantMessage, SnapshotFileDiff, ToolPart, UserMessage } from "
 import type { EventData, StoredToolCall } from "../../opencode2/context.ts"
 import { type Fields, list, text } from "../../util/plain.ts"
 import { Recent } from "../../util/recent.ts"
+import { showLastProgress } from "../calls/index.ts"
 import {
   awaitsStep,
   createAssistantInfo,
@@ -162,7 +163,15 @@ export function createMessageHandlers(
     if (!call) return []
     Object.assign(call, change(call, call.state.status === "streaming" ? {} : call.state.input))
     const made = toClassicCall(call, project, toIDs(data))
-    return [...begin(data), ...(call.state.status === "completed" ? listEffects(project, made) : []), partUpdated(made)]
+    if (made.state.status !== "completed") return [...begin(data), partUpdated(made)]
+    const { input, time } = made.state
+    const metadata = showLastProgress(
+      project.toolNames.isBuiltin(call.name) ? made.tool : undefined,
+      made.state.metadata,
+    )
+    const running =
+      metadata && partUpdated({ ...made, state: { status: "running", input, metadata, time: { start: time.start } } })
+    return [...begin(data), ...listEffects(project, made), ...(running ? [running] : []), partUpdated(made)]
   }
 
   const started =

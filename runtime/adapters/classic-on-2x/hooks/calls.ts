@@ -28,16 +28,17 @@ export async function serveCallHooks(adapter: AdapterContext): Promise<void> {
 /** On OpenCode 1.x a command gets `process.env` as the plugins have left it, and then what `shell.env` adds. */
 async function serveShellEnv(adapter: AdapterContext): Promise<void> {
   const seen = shared("v2.shells.1", () => new WeakSet<object>())
-  const findCaller =
+  const schedule =
     adapter.hooks["shell.env"] && (await (await import("../workarounds/shell-callers.ts")).trackShellCallers(adapter))
   await adapter.context.shell.hook("create.before", async (shell) => {
     // Only the first plugin does this, or it would undo the hooks that have run.
     if (!seen.has(shell)) shell.env = buildEnvironment(getProject(adapter.directory), shell.env)
     seen.add(shell)
-    if (!findCaller) return
-    const output = { env: {} }
-    await adapter.fire("shell.env", { cwd: path.resolve(adapter.directory, shell.cwd), ...findCaller(shell) }, output)
-    shell.env = { ...shell.env, ...textFields(output.env) }
+    await schedule?.(shell, async (caller) => {
+      const output = { env: {} }
+      await adapter.fire("shell.env", { cwd: path.resolve(adapter.directory, shell.cwd), ...caller }, output)
+      shell.env = { ...shell.env, ...textFields(output.env) }
+    })
   })
 }
 

@@ -1,10 +1,13 @@
 // Host: OpenCode 2.1.2 to 2.2.5
 // Behaviour: The shell's `create.before` hook does not say whose command it is, and several may start at once. The host
 // runs a call's `execute.before` hooks, `Shell.create` and `create.before` in one Effect fiber, which ties them together.
+// The hook also runs before the permission is checked, where OpenCode 1.x fetches no secret for a refused command.
 // To see it without OCP: print the event of `create.before`. It has no session and no call.
 
 import type * as FiberModule from "effect/Fiber"
-import { fields, text } from "../../../util/plain.ts"
+import { type HostEffect, importEffect } from "../../../opencode2/workarounds/services.ts"
+import { shared } from "../../../process/shared-state.ts"
+import { fields, getEntry, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { interceptService } from "../shapes/services.ts"
 
@@ -12,6 +15,8 @@ import { interceptService } from "../shapes/services.ts"
 interface Caller {
   sessionID?: string
   callID?: string
+  /** Whether the host will check the permission between `create.before` and the start. */
+  isChecked?: boolean
 }
 
 /** The host supplies its own copy as a module. The name is a variable so that no bundler brings another. */
@@ -19,8 +24,15 @@ function importFiber(name = "effect/Fiber"): Promise<typeof FiberModule> {
   return import(name)
 }
 
-/** Gives the function that finds the caller for an event of `create.before`. */
-export async function trackShellCallers(adapter: AdapterContext): Promise<(shell: object) => Caller | undefined> {
+type Edit = (caller: Pick<Caller, "sessionID" | "callID">) => Promise<void>
+
+/** Gives the function that runs an edit of an event of `create.before`: at once, or when the command has been allowed. */
+export async function trackShellCallers(
+  adapter: AdapterContext,
+): Promise<(shell: object, edit: Edit) => Promise<void>> {
+  const Effect = await importEffect()
+  // The edits of all plugins, in their order.
+  const waiting = shared("v2.shell-edits.1", () => new WeakMap<object, (() => Promise<void>)[]>())
   const Fiber = await importFiber()
   // By fiber, and then by the event that it has made.
   const callers = new WeakMap<object, Caller>()
@@ -45,7 +57,22 @@ export async function trackShellCallers(adapter: AdapterContext): Promise<(shell
     const fiber = Fiber.getCurrent()
     const sessionID = text(fields(fields(args[0]).metadata).sessionID)
     if (fiber && callers.get(fiber)?.sessionID !== sessionID) callers.set(fiber, sessionID ? { sessionID } : {})
-    return next(args)
+    const caller = fiber && callers.get(fiber)
+    const check = args[1]
+    if (!caller || typeof check !== "function") return next(args)
+    caller.isChecked = true
+    const checkThenEdit = (shell: object): HostEffect =>
+      Effect.tap(check(shell) as HostEffect, () => Effect.promise(() => runWaiting(shell)))
+    return next([args[0], checkThenEdit, ...args.slice(2)])
   })
-  return (shell) => callers.get(shell)
+
+  async function runWaiting(shell: object): Promise<void> {
+    for (const edit of waiting.get(shell)?.splice(0) ?? []) await edit()
+  }
+
+  return async (shell, edit) => {
+    const { isChecked, ...caller } = callers.get(shell) ?? {}
+    if (isChecked) getEntry(waiting, shell, () => []).push(() => edit(caller))
+    else await edit(caller)
+  }
 }
