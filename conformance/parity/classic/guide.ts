@@ -62,7 +62,8 @@ export class Guide {
   /** Starts a session without a title, and waits until the model has given it one. */
   async sayUntitled(name: string): Promise<string> {
     const session = this.label(await this.user.createSession(undefined, "mock/m"), name)
-    await this.say(session, "Play the first turn", ["Hello."])
+    // Kilo gives no title for a first prompt that is short.
+    await this.say(session, "Play the first turn. ".repeat(12).trim(), ["Hello."])
     await until(async () => (await this.user.readTitle(session)) === "A title", PATIENCE)
     return session
   }

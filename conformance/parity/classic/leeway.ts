@@ -29,12 +29,17 @@ export const LEEWAY: Leeway = {
     // What the host tells its user.
     "client* *:error*.message",
     "client* *:error.error",
+    // The whole log of the tour, of which the events are compared as they arrive.
+    "client/v2 sync.history.list *:data",
     // The host's default rules.
     "client* app.agents *.permission",
     "client/v2 v2.agent.list *.permissions",
   ],
   unsteady: [
     "client* *:error.data.ref",
+    // Objects of OpenCode's insides, which no plugin can use.
+    "tool-context metadata value:0",
+    "tool-context extra value:promptOps",
     // OpenCode's own skill.
     "client* *.customize-opencode",
     // OpenCode works these out beside the turn, so a hook may or may not find them.

@@ -68,20 +68,20 @@ export const PROJECT_CALLS: Calls = {
     const { visit, known } = visitor
     Object.assign(known, { id: "wrk_absent", integrationID: "absent", attemptID: "absent", credentialID: "absent" })
     const sessionID = "ses_absent"
+    const directory = visitor.guide.host.box.path("~/absent")
     const bodies = {
       "POST /experimental/console/switch": { accountID: "absent", orgID: "absent" },
-      "POST /experimental/control-plane/move-session": { sessionID, destination: { directory: "/absent" } },
+      "POST /experimental/control-plane/move-session": { sessionID, destination: { directory } },
       "POST /experimental/workspace": { type: "absent", branch: null },
       "POST /experimental/workspace/sync-list": undefined,
       "POST /experimental/workspace/warp": { id: null, sessionID },
       "DELETE /experimental/workspace/{id}": undefined,
-      "POST /experimental/project/{projectID}/copy": { strategy: "absent", directory: "/absent" },
-      "DELETE /experimental/project/{projectID}/copy": { directory: "/absent", force: false },
+      "POST /experimental/project/{projectID}/copy": { strategy: "absent", directory },
+      "DELETE /experimental/project/{projectID}/copy": { directory, force: false },
       "POST /experimental/project/{projectID}/copy/refresh": undefined,
       "POST /experimental/project/{projectID}/copy/generate-name": { context: "A tour" },
       "POST /sync/start": undefined,
-      "POST /sync/history": { [sessionID]: "all" },
-      "POST /sync/replay": { directory: "/absent", events: [] },
+      "POST /sync/replay": { directory, events: [] },
       "POST /sync/steal": { sessionID },
       "POST /global/upgrade": { target: false },
       "GET /api/integration/{integrationID}": undefined,
@@ -95,6 +95,7 @@ export const PROJECT_CALLS: Calls = {
       "DELETE /api/permission/saved/{id}": undefined,
     }
     for (const [route, body] of Object.entries(bodies)) await visit(route, { body })
+    await visit("POST /sync/history", { body: {} })
     await visit("GET /api/provider/{providerID}", { path: { providerID: "mock" } })
   },
   rest: (visitor) => visitor.visitRest(),

@@ -64,7 +64,15 @@ export const Recorder: Plugin = async (input, options) => {
         async execute(args, context) {
           const metadata = await context.metadata({ title: "Working", metadata: { step: 1 } })
           const ask = await context.ask({ permission: "own", patterns: [args.text], always: ["*"], metadata: {} })
-          note("tool-context", "", { ...context, abort: context.abort.aborted, metadata: [metadata], ask: [ask] })
+          // OCP reads these two only for a plugin whose code names them.
+          const hidden = { messages: (context as Loose).messages, extra: (context as Loose).extra }
+          note("tool-context", "", {
+            ...context,
+            ...hidden,
+            abort: context.abort.aborted,
+            metadata: [metadata],
+            ask: [ask],
+          })
           note("hook", "tool", { input: args })
           return { title: "Own title", output: "Own output", metadata: { own: true } }
         },
