@@ -53,7 +53,12 @@ export const supermemory: Published = {
     compaction: {
       effect: "at 80% of the context it compacts the session, saves the summary as a memory, and prompts again",
       async talk({ session, host, box }) {
-        await session.say("Fill the context", [{ ...host.call("bash", { command: "true" }), tokens: 165_000 }])
+        const fill = { ...host.call("bash", { command: "true" }), tokens: 165_000 }
+        // MiMo replays a long conversation to an agent that takes notes on it.
+        const turn = session.say("Fill the context", [({ text }) => (text.includes("checkpoint-writer") ? "done" : fill)])
+        // OpenCode 1.x loses a compaction that is asked for just as a step starts. The plugin first fetches this list.
+        box.network.route("https://api.supermemory.ai/v3/documents/list", () => turn.then(() => ({ memories: [] })))
+        await turn
         const saved = await eventually("a saved summary", () => box.read("~/saved-summary"))
         mustHold("the memory", saved, /\[Session Summary\][\s\S]*## Objective/)
         await eventually("its prompt to continue", async () => (await session.transcript()).includes('"Continue"'))
