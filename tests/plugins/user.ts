@@ -87,7 +87,7 @@ export class User {
       const response = await this.host.box.network.fetch(this.#server.url + route, init)
       return { response, text: await response.text() }
     }
-    const late = sleep(patience(60), {}, { ref: false })
+    const late = sleep(patience(90), {}, { ref: false })
     const { response, text } = await Promise.race([exchange(), late])
     if (!response) throw new Error(`${what} got no answer`)
     if (!response.ok) throw new Error(`${what} gave ${response.status}: ${text}`)

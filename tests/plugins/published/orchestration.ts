@@ -4,6 +4,8 @@ import { eventually, mustHold, mustLack, type Published, pick } from "./support.
 
 export const slim: Published = {
   spec: "oh-my-opencode-slim@2.2.24",
+  // Its own 2.x half never learns of a retry, so it tries no other model.
+  options: { ocp: { api: "classic" } },
   prepare(host) {
     const { box } = host
     host.configure(box.model.config("spare"))
