@@ -55,7 +55,9 @@ export const supermemory: Published = {
       async talk({ session, host, box }) {
         const fill = { ...host.call("bash", { command: "true" }), tokens: 165_000 }
         // MiMo replays a long conversation to an agent that takes notes on it.
-        const turn = session.say("Fill the context", [({ text }) => (text.includes("checkpoint-writer") ? "done" : fill)])
+        const turn = session.say("Fill the context", [
+          ({ text }) => (text.includes("checkpoint-writer") ? "done" : fill),
+        ])
         // OpenCode 1.x loses a compaction that is asked for just as a step starts. The plugin first fetches this list.
         box.network.route("https://api.supermemory.ai/v3/documents/list", () => turn.then(() => ({ memories: [] })))
         await turn

@@ -85,11 +85,14 @@ export const ohMyOpencode: Published = {
     },
     "to-dos": {
       effect: "an agent that stops with an open to-do is told to continue",
-      async talk({ session }) {
-        const script = [todo("pending"), "I stop here.", todo("completed"), "The fence is painted."]
-        const { tools } = await session.say("Paint the fence", script)
+      async talk({ session, box }) {
+        const reminder = "Incomplete tasks remain in your todo list"
+        box.model.script(reminder, [todo("completed"), "The fence is painted."])
+        const { tools } = await session.say("Paint the fence", [todo("pending"), "I stop here."])
         assert(tools.todowrite, "the model is offered no todowrite")
-        await session.sees("Incomplete tasks remain in your todo list")
+        // The plugin gives up when the host updates a message late, as a busy one does with a turn's diff.
+        const stopAgain = (words) => () => session.say(words, ["I stop here."]).then(() => session.sees(reminder, 8))
+        await session.sees(reminder, 8).catch(stopAgain("Rest a while")).catch(stopAgain("Rest some more"))
         await eventually("the finished work", async () => (await session.transcript()).includes("fence is painted"))
       },
     },
