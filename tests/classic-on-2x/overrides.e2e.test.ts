@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { opencode2 } from "../../profiles/index.ts"
-import { hostInSandbox } from "../support/sandbox.ts"
+import { atOldest, hostInSandbox } from "../support/sandbox.ts"
 
 const PACKAGE = `export default async () => ({
   async config(config) {
@@ -19,10 +19,12 @@ const FILE = `export default async () => ({
   },
 })`
 
-test("a config hook changes what the user has set, but lifts no denial", async () => {
+const releases = [opencode2, atOldest(opencode2)]
+
+test.for(releases)("a config hook changes what the user has set, but lifts no denial, on $name", async (profile) => {
   const agent = { helper: { mode: "subagent", description: "Helps" }, off: { mode: "subagent", disable: true } }
   const config = { default_agent: "build", agent, provider: { mock: { options: { apiKey: "vault://key" } } } }
-  const { box, host } = await hostInSandbox(opencode2, { models: ["other"], config })
+  const { box, host } = await hostInSandbox(profile, { models: ["other"], config })
   box.registry.publish({ name: "router", files: { "index.js": PACKAGE } })
   await host.install("router")
   box.write({

@@ -108,7 +108,8 @@ export function createAdapterContext(context: Context, plugin: PluginContext): A
     listen(type, listener) {
       async function follow(): Promise<void> {
         const events = adapter.context.event.subscribe({ types: [type], signal: life.signal })
-        for await (const { data } of events) await listener(data as never)
+        // OpenCode 2.1.2 ignores `types`.
+        for await (const event of events) if (event.type === type) await listener(event.data as never)
       }
       follow().catch(swallow(`waiting for ${type}`))
     },
