@@ -33,8 +33,8 @@ export const opencode2: HostProfile & { apiLevel: string } = {
     skill: { name: "id" },
   },
   extraTools: OPENCODE2_TOOLS,
-  // The host refuses a tool that is named like its own for scripts. Plugins may use any name for a command or an agent.
-  reserved: { tools: ["execute"] },
+  // The host refuses a tool that is named like its own for scripts. It reserves no agent's name.
+  reserved: { tools: ["execute"], tuiCommands: ["btw", "cd"] },
   quirks: { invitesRelativePaths: true, expandsHome: true, takesIndentedPatchHeaders: true, readsLookalikes: true },
   releases: [{ before: "2.2.5", quirks: { scriptFetchSkipsPermission: true } }],
 }

@@ -84,7 +84,7 @@ test.for(others)("plugins that count on OpenCode's names, files and binary work 
     agent: "orchestrator",
     seen: expect.arrayContaining(["agent orchestrator", ...calls.map((tool) => `tool ${tool}`)]),
     stored: calls,
-    listed: ["goal", "orchestrator", "session"],
+    listed: ["btw", "goal", "orchestrator", "session"],
   })
   if (isFork) expect(shown.seen).toContain("command goal")
 
@@ -93,5 +93,6 @@ test.for(others)("plugins that count on OpenCode's names, files and binary work 
   const { stdout } = await box.ocp(["doctor", "--host", profile.id])
   expect(stdout).toContain(`chosen on ${profile.name}: Its ${other} half runs`)
   expect(stdout).toContain(`error: mistyped on ${profile.name}: Its option ocp.api must be "classic" or "2.x"`)
+  if (profile.reserved?.tuiCommands.includes("btw")) expect(stdout).toContain("btw is named btw-plugin here")
   expect(stdout).toMatch(/database.*: tied\n/)
 })

@@ -4,6 +4,7 @@ import type { Selection } from "../../../convert/messages.ts"
 import { parseModel } from "../../../convert/models.ts"
 import { joinTexts } from "../../../convert/prompts.ts"
 import type { Command, Prompt } from "../../../opencode2/context.ts"
+import { avoidReserved } from "../../../plugin/reserved-names.ts"
 import { swallow } from "../../../report/trace.ts"
 import { defined, type Fields, fields, flag, records, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
@@ -18,9 +19,12 @@ const SLOT = /\$(ARGUMENTS|[1-9]\d*)/g
 const WORD = /\[Image\s+\d+\]|"[^"]*"|'[^']*'|[^\s"']+/g
 
 export async function serveCommands(adapter: AdapterContext, { user, after, changed }: Edit): Promise<void> {
-  const commands = records(changed.command).map(([name]): Command => {
-    const config = fields(fields(after.command)[name])
-    return { name, description: text(config.description), execute: (call) => execute(adapter, name, config, call) }
+  const commands = records(changed.command).flatMap(([own]) => {
+    const config = fields(fields(after.command)[own])
+    const run: Command["execute"] = (call) => execute(adapter, own, config, call)
+    // A name that the TUI takes for its own stays too, because it works everywhere else.
+    const names = new Set([own, avoidReserved(adapter.plugin, "commands", own)])
+    return [...names].map((name): Command => ({ name, description: text(config.description), execute: run }))
   })
   await adapter.transform("command setting", adapter.context.command, (editor) => {
     for (const command of commands) editor.add(command)

@@ -5,6 +5,7 @@ import path from "node:path"
 import { toClassicAgent } from "../../../../convert/agents.ts"
 import { listAgents } from "../../../../convert/config.ts"
 import { callService } from "../../../../opencode2/workarounds/services.ts"
+import { toCarriedName } from "../../../../plugin/reserved-names.ts"
 import { swallow } from "../../../../report/trace.ts"
 import { type Fields, fields, list, text } from "../../../../util/plain.ts"
 import { readCurrentConfig } from "../../config/read.ts"
@@ -87,7 +88,9 @@ export async function listCommands(adapter: AdapterContext, place: Place): Promi
   const [commands, config] = await Promise.all([listItems(adapter, place, "command"), readConfigAt(adapter, place)])
   const prompts = list(await callService(adapter.context, "MCP", "prompts", undefined))
   const toWord = (name: unknown): string => String(name).replace(/[^\w-]/g, "_")
-  const described = commands.map(({ name, description }): Fields => {
+  const copies = adapter.plugin.host.reserved?.tuiCommands?.map((name) => toCarriedName("commands", name))
+  const originals = commands.filter(({ name }) => !copies?.includes(name))
+  const described = originals.map(({ name, description }): Fields => {
     const entry = fields(config.command)[name]
     const prompt = prompts.find((each) => `${toWord(each.server)}:${toWord(each.name)}` === name)
     if (prompt && !entry) {
