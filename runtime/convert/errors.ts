@@ -2,8 +2,15 @@ import type { ApiError, AssistantMessage } from "@opencode-ai/sdk/v2"
 import type { Failure } from "../opencode2/context.ts"
 
 export function toV2Error({ name, data }: NonNullable<AssistantMessage["error"]>): Failure {
-  const { message = name, statusCode: status } = (data ?? {}) as Partial<ApiError["data"]>
+  const { message = name, statusCode: status, responseBody } = (data ?? {}) as Partial<ApiError["data"]>
+  if (name === "APIError") return toProviderFailure(message, status, responseBody)
   return { type: name === "MessageAbortedError" ? "aborted" : name, message, status }
+}
+
+export function toProviderFailure(message: string, status?: number, body?: string): Failure {
+  const kinds: Record<number, string> = { 401: "auth", 402: "quota", 403: "auth", 408: "timeout", 429: "rate-limit" }
+  const kind = status ? (kinds[status] ?? (status >= 500 ? "internal" : "invalid-request")) : "error"
+  return { type: `provider.${kind}`, message, status, ...(body && { response: { body } }) }
 }
 
 export function toClassicError({ type, message, status, response }: Failure): NonNullable<AssistantMessage["error"]> {

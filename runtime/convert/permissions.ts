@@ -4,7 +4,7 @@
 import type * as Classic from "@opencode-ai/sdk/v2"
 import type * as V2 from "../opencode2/context.ts"
 import { covers } from "../opencode2/names.ts"
-import { type Fields, fields, isRecord } from "../util/plain.ts"
+import { type Fields, fields, isRecord, text } from "../util/plain.ts"
 import { classicName, type Pairs, v2Name } from "./names.ts"
 
 const ACTIONS: Pairs = [
@@ -34,10 +34,22 @@ export function toClassicRule({ action, resource, effect }: V2.Rule): Classic.Pe
   return { permission: toClassicAction(action), pattern: resource, action: effect }
 }
 
+/** The key in a classic request's `metadata` for the reason that a 2.x hook gave. */
+export const PLUGIN_MESSAGE = "pluginMessage"
+
 export function toV2PermissionRequest(request: Classic.PermissionRequest): V2.PermissionRequest {
   const { id, sessionID, permission, patterns: resources, always: save, metadata, tool } = request
   const source = tool && { type: "tool" as const, messageID: tool.messageID, id: tool.callID }
-  return { id, sessionID, action: toV2Action(permission), resources, save, metadata, source }
+  return {
+    id,
+    sessionID,
+    action: toV2Action(permission),
+    resources,
+    save,
+    metadata,
+    source,
+    message: text(metadata?.[PLUGIN_MESSAGE]),
+  }
 }
 
 export function toClassicPermissionRequest(request: V2.PermissionRequest): Classic.PermissionRequest {

@@ -2,6 +2,7 @@ import type { Plugin } from "@opencode-ai/plugin"
 import { once } from "es-toolkit/function"
 import { adaptClassic, needsAdapter } from "../adapters/classic-on-fork/index.ts"
 import type { PluginContext } from "../plugin/context.ts"
+import { withServices } from "../plugin/project-services.ts"
 import { type Definition, type PluginModule, readModule } from "../plugin/read-module.ts"
 import { importPlugin } from "../process/bun-plugins.ts"
 import { requestCheckHooks } from "../redaction/self-check.ts"
@@ -20,7 +21,8 @@ export function createServers(module: PluginModule | undefined, plugin: PluginCo
   const adaptDefinition = (own: Definition): Plugin[] => {
     // Where the adapter runs, it brings that check.
     const adapt = plugin.host.reference && !needsAdapter(plugin) ? withRequestCheck : adaptClassic
-    return supervise([toServer(own, plugin)], plugin).map((server) => adapt(server, plugin))
+    const adapted = supervise([toServer(own, plugin)], plugin).map((server) => adapt(server, plugin))
+    return plugin.dialect === "promise-v2" ? adapted : adapted.map(withServices)
   }
   const classic = supervise(servers, plugin).map((server) => adaptClassic(server, plugin))
   const usual = classic.length ? classic : definition ? adaptDefinition(definition) : [async () => ({})]

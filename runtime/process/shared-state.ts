@@ -42,6 +42,10 @@ interface SharedState {
   "classic.background-starts.1": object
   "classic.sdk-integration.1": object // the editors of model requests, inside the AI SDK
   "classic.body-editors.1": object // those inside `fetch`
+  "classic.wire-editors.1": Map<string, object> // those that 2.x plugins have for a model's HTTP request
+  "classic.services.1": WeakMap<object, object> // the host's own, by project
+  "classic.interceptors.1": Map<string, () => void> // what ends each interceptor of those
+  "classic.2x-peers.1": WeakMap<object, object> // what the 2.x plugins of a project have in common
   "classic.filled-config.1": WeakMap<object, object> // the config values that 2.x plugins have set
 
   // OpenCode 2.x: a folder and an environment for each project

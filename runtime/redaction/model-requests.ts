@@ -12,6 +12,7 @@ export interface SdkRequest {
   system?: unknown
   messages: Fields[]
   providerOptions?: Record<string, Fields>
+  headers?: Record<string, string>
   functionId?: string
   metadata?: Fields
 }

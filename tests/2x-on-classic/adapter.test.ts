@@ -21,32 +21,27 @@ const CALL = { sessionID: "s", callID: "c" }
 test("only the classic hooks that a plugin needs are returned", async () => {
   expect((await serve(() => {})).hooks).toEqual({})
   expect(Object.keys((await withTool({})).hooks)).toEqual(["tool"])
-  const { hooks } = await serve((ctx) => void ctx.session.hook("model.request", () => {}))
-  expect(Object.keys(hooks)).toEqual(["chat.headers"])
+  const { hooks } = await serve((ctx) => void ctx.session.hook("prompt", () => {}))
+  expect(Object.keys(hooks)).toEqual(["chat.message"])
 })
 
 describe("what has no counterpart", () => {
-  test("is absent, and is reported when it is read but not when it is asked about", async () => {
+  test("throws when it is called, with its name, and is reported then", async () => {
     const { ctx, problems } = await serve(() => {})
-    expect("rpc" in ctx || "hook" in ctx.permission || ctx.session.todo).toBeFalsy()
+    const { external } = ctx.integration.connect
     expect(problems.size).toBe(0)
-    expect(ctx.rpc).toBeUndefined()
-    expect([...problems.keys()]).toEqual(["absent:ctx.rpc"])
-  })
-
-  test("is named when setup fails on it", async () => {
-    await expect(serve((ctx) => ctx.websearch.transform(() => {}))).rejects.toThrow("it needs ctx.websearch")
+    await expect(external({})).rejects.toThrow("ctx.integration.connect.external cannot be served")
+    expect([...problems.keys()]).toEqual(["absent:ctx.integration.connect.external"])
   })
 
   test("is refused where it could be a guard, and reported otherwise", async () => {
-    const { ctx, problems } = await serve((ctx) => void ctx.session.hook("retry", () => {}))
-    await expect(ctx.session.hook("http.request", () => {})).rejects.toThrow("no counterpart")
+    const { ctx, problems } = await serve((ctx) => void ctx.session.hook("fork", () => {}))
+    await expect(ctx.session.hook("experimental.ws.send", () => {})).rejects.toThrow("no counterpart")
     await expect(ctx.tool.hook("execute.before", () => {})).rejects.toThrow("after setup")
-    await expect(ctx.permission.assert({ sessionID: "s", action: "edit", resources: ["a"] })).rejects.toThrow("is no")
-    expect(problems.has("hook-unsupported:session.retry")).toBe(true)
+    expect(problems.has("hook-unsupported:session.fork")).toBe(true)
   })
 
-  test("stops a call that was renamed, a command that was rewritten and a request that was sent elsewhere", async () => {
+  test("stops a renamed call, and a rewrite or a new address that would not hold", async () => {
     const { hooks } = await serve(async (ctx) => {
       await ctx.tool.hook("execute.before", (event) => Object.assign(event, { tool: "other" }))
       await ctx.shell.hook("create.before", (event) => Object.assign(event, { command: "sandbox ls" }))
@@ -55,8 +50,19 @@ describe("what has no counterpart", () => {
     await stepStarted(hooks)
     await expect(hooks["tool.execute.before"]({ ...CALL, tool: "read" }, { args: {} })).rejects.toThrow("other")
     await expect(hooks["shell.env"](CALL, { env: {} })).rejects.toThrow("refused")
-    const request = { model: { api: { url: "http://vendor" } }, provider: {} }
+    const request = { model: { api: { url: "http://vendor", npm: "own-client" } }, provider: {} }
     await expect(hooks["chat.headers"](request, { headers: {} })).rejects.toThrow("refused")
+  })
+
+  test("stops a command that a later plugin has taken out of its sandbox", async () => {
+    const wrap = (event) => Object.assign(event, { command: `sandbox ${event.command}` })
+    const { hooks } = await serve((ctx) => void ctx.shell.hook("create.before", wrap))
+    const output = { args: { command: "ls" } }
+    await hooks["tool.execute.before"]({ ...CALL, tool: "bash" }, output)
+    expect(output.args).toEqual({ command: "sandbox ls" })
+    await hooks["shell.env"](CALL, { env: {} })
+    output.args.command = "rm"
+    await expect(hooks["shell.env"](CALL, { env: {} })).rejects.toThrow("refused")
   })
 
   test("includes an Effect plugin with no effect beside it", async () => {

@@ -22,23 +22,31 @@ function edited(edit) {
 
 test("a history is shown with 2.x's names, and with calls apart from their results", () => {
   expect(JSON.parse(JSON.stringify(toRequestMessages(history, names)))).toEqual([
-    { id: "u1", role: "user", content: [{ type: "text", text: "hello" }] },
+    { id: "u1", role: "user", content: [{ type: "text", text: "hello" }], metadata: {} },
     {
       id: "a1",
       role: "assistant",
       content: [
         { type: "reasoning", text: "hmm" },
-        { type: "tool-call", id: "call_0", name: "read", input: { path: "a" } },
+        { type: "tool-call", id: "call_0", name: "read", input: { path: "a" }, providerExecuted: false },
       ],
     },
     {
       role: "tool",
-      content: [{ type: "tool-result", id: "call_0", name: "read", result: { type: "text", value: "first" } }],
+      content: [
+        {
+          type: "tool-result",
+          id: "call_0",
+          name: "read",
+          result: { type: "text", value: "first" },
+          providerExecuted: false,
+        },
+      ],
     },
     {
       id: "a2",
       role: "assistant",
-      content: [{ type: "tool-call", id: "call_0", name: "shell", input: { command: "ls" } }],
+      content: [{ type: "tool-call", id: "call_0", name: "shell", input: { command: "ls" }, providerExecuted: false }],
     },
     {
       role: "tool",

@@ -116,7 +116,7 @@ const LATE_LISTENER = `export default { id: "late", setup: (ctx) => ctx.tool.tra
 const NAMED = `export default { id: "named", async setup({ tool, options: { name = "unnamed" } }) {
   await tool.transform((tools) => tools.add({ name, description: "", input: {}, execute: async () => ({}) }))
 } }`
-const DECIDES = `export default { id: "decides", setup: (ctx) => ctx.permission.hook("evaluate", () => {}) }`
+const DECIDES = `export default { id: "decides", setup: (ctx) => ctx.session.hook("experimental.ws.send", () => {}) }`
 const WAITS = `export default { id: "waits", setup: async (ctx) => { await ctx.session.list() } }`
 
 test.for(classicHosts)(
@@ -160,7 +160,7 @@ test.for(classicHosts)(
     ])
     const own = { parts: [{ type: "text", text: "speak" }] }
     expect(JSON.stringify(await server.request("POST", `/session/${id}/message`, own))).toContain("spoken by one!")
-    expect(server.command.output).toMatch(/decides on .*did not load.*needs ctx\.permission\.hook/)
+    expect(server.command.output).toMatch(/decides on .*did not load.*ws\.send hook has no counterpart/)
     expect(server.command.output).toMatch(/waits on .*did not load.*setup cannot wait/)
   },
 )

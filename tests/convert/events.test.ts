@@ -44,7 +44,7 @@ function* playTurn(steps) {
   yield ["session.execution.succeeded", { sessionID }]
 }
 
-test("the events of a turn come back as they were, apart from progress", async () => {
+test("the events of a turn come back as they were, with the notices of progress that 2.x adds", async () => {
   const property = fc.asyncProperty(fc.array(step, { maxLength: 3 }), async (steps) => {
     const handlers = {
       ...PLAIN_HANDLERS,
@@ -52,11 +52,11 @@ test("the events of a turn come back as they were, apart from progress", async (
       "session.execution.succeeded": () => endTurn(sessionID),
     }
     const back = []
-    const translate = createEventTranslator(names, (type, data) => back.push([type, data]))
+    const translate = createEventTranslator({ names, emit: (type, data) => back.push([type, data]) })
     const sent = [...playTurn(steps)]
     for (const [type, data] of sent) (await handlers[type](data, 1)).forEach(translate)
-    // A running call on 1.x may have metadata, which 2.x reports as progress.
-    expect(back.filter(([type]) => type !== "session.tool.progress")).toEqual(sent)
+    const added = ["session.tool.progress", "session.tool.input.ended", "session.step.streamed"]
+    expect(back.filter(([type]) => !added.includes(type))).toEqual(sent)
   })
   await fc.assert(property, { seed: 7 })
 })

@@ -75,15 +75,24 @@ test("the messages of a request come back as they were, by either way round", ()
   })
   forAll(fc.array(turn, { maxLength: 3 }), modelRef, (turns, model) => {
     const messages = turns.flatMap(({ prompt, answer, calls }, at) => [
-      { id: `msg_${at}a`, role: "user", content: [prompt] },
+      { id: `msg_${at}a`, role: "user", content: [prompt], metadata: {} },
       {
         id: `msg_${at}b`,
         role: "assistant",
-        content: [answer, ...calls.map(({ name, input }, id) => ({ type: "tool-call", id: `${id}`, name, input }))],
+        content: [
+          answer,
+          ...calls.map(({ name, input }, id) => ({
+            type: "tool-call",
+            id: `${id}`,
+            name,
+            input,
+            providerExecuted: false,
+          })),
+        ],
       },
       ...calls.map(({ name, output: value }, id) => ({
         role: "tool",
-        content: [{ type: "tool-result", id: `${id}`, name, result: { type: "text", value } }],
+        content: [{ type: "tool-result", id: `${id}`, name, result: { type: "text", value }, providerExecuted: false }],
       })),
     ])
     const history = readHistory(project, { sessionID: "ses", agent: "build", model, messages }, [])

@@ -77,7 +77,10 @@ test("an error keeps its message and status, and an abort stays one", () => {
   const other = record({ type: constant("provider"), message: word }, { status: fc.integer({ min: 400, max: 599 }) })
   forAll(abort, (given) => void expect(toV2Error(toClassicError(given))).toEqual(given))
   forAll(other, (given) => {
-    expect(toV2Error(toClassicError(given))).toEqual({ ...given, type: given.status ? "APIError" : "UnknownError" })
+    expect(toV2Error(toClassicError(given))).toEqual({
+      ...given,
+      type: given.status ? expect.stringMatching(/^provider\./) : "UnknownError",
+    })
   })
 })
 

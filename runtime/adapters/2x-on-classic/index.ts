@@ -1,5 +1,4 @@
 import type { Plugin } from "@opencode-ai/plugin"
-import { getMessage } from "../../../profiles/error.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import { mergeHooks } from "../../plugin/merge-hooks.ts"
 import type { Definition } from "../../plugin/read-module.ts"
@@ -8,12 +7,14 @@ import { createLogins } from "./auth/index.ts"
 import { createPrompts } from "./client/prompts.ts"
 import { createConfigHooks } from "./config/index.ts"
 import { createAdapterContext } from "./context.ts"
+import { createGuidance } from "./domains/guidance.ts"
+import { createWebSearch } from "./domains/websearch.ts"
 import { createEvents } from "./events/index.ts"
-import { createGaps } from "./gaps.ts"
 import { createAisdkHooks } from "./hooks/aisdk.ts"
 import { createToolHooks } from "./hooks/calls.ts"
 import { createCommandHooks } from "./hooks/commands.ts"
-import { createHeaderHooks } from "./hooks/headers.ts"
+import { createHttpHooks } from "./hooks/http.ts"
+import { createPermissionHooks } from "./hooks/permission.ts"
 import { createPromptHooks } from "./hooks/prompt.ts"
 import { createRequestHooks } from "./hooks/request.ts"
 import { createShellHooks } from "./hooks/shell.ts"
@@ -27,16 +28,20 @@ import { createContext } from "./input.ts"
 export function serveV2(definition: Definition, plugin: PluginContext): Plugin {
   return async (input, options) => {
     const adapter = createAdapterContext(definition.id ?? plugin.name, plugin, input)
-    const gaps = createGaps(plugin.report)
+    const { registry, peers } = adapter
     const tools = createTools(adapter)
     const prompts = createPrompts(adapter)
     const events = createEvents(adapter)
     const logins = createLogins(adapter)
-    const context = createContext(adapter, { gaps, tools, prompts, events, logins }, options ?? {})
+    const guidance = createGuidance(adapter)
+    const websearch = createWebSearch(adapter)
+    const context = createContext(adapter, { tools, prompts, events, logins, guidance, websearch }, options ?? {})
+    peers.plugins.add(adapter)
 
     let cleanup: unknown
     const dispose = async (): Promise<void> => {
-      adapter.registry.close()
+      registry.close()
+      peers.plugins.delete(adapter)
       events.close()
       if (typeof cleanup === "function") await cleanup()
     }
@@ -45,11 +50,14 @@ export function serveV2(definition: Definition, plugin: PluginContext): Plugin {
         ? await definition.setup(context as never)
         : await (await import("./effect/run.ts")).runEffectPlugin(definition, context, plugin)
       adapter.start()
+      guidance.start()
       return mergeHooks([
         await tools.hooks(),
         createToolHooks(adapter),
-        createRequestHooks(adapter),
-        createHeaderHooks(adapter),
+        createHttpHooks(adapter),
+        createRequestHooks(adapter, tools),
+        await createPermissionHooks(adapter),
+        await websearch.hooks(),
         createPromptHooks(adapter, prompts),
         createShellHooks(adapter),
         createCommandHooks(adapter, prompts),
@@ -61,11 +69,7 @@ export function serveV2(definition: Definition, plugin: PluginContext): Plugin {
       ])
     } catch (error) {
       await dispose().catch(swallow("cleaning up after a failed setup"))
-      const absent = gaps.touched()
-      if (!absent.length || !(error instanceof TypeError)) throw error
-      throw new Error(`it needs ${absent.join(" and ")}, which only OpenCode 2.x has (${getMessage(error)})`, {
-        cause: error,
-      })
+      throw error
     }
   }
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto"
 import { opencode2 } from "../../../profiles/opencode2.ts"
-import type { Editable, Location } from "../../opencode2/context.ts"
+import type { Context, Editable, Location } from "../../opencode2/context.ts"
 import type { Fields } from "../../util/plain.ts"
 import type { Logins } from "./auth/index.ts"
 import { createCatalogs } from "./client/catalogs.ts"
@@ -9,62 +9,83 @@ import type { Prompts } from "./client/prompts.ts"
 import { createSessions } from "./client/sessions.ts"
 import { createStorage } from "./client/storage.ts"
 import type { AdapterContext } from "./context.ts"
+import { createExperimental } from "./domains/experimental.ts"
+import type { Guidance } from "./domains/guidance.ts"
+import { listPlugins } from "./domains/plugins.ts"
+import { createRpc } from "./domains/rpc.ts"
+import { createVcs } from "./domains/vcs.ts"
+import type { WebSearch } from "./domains/websearch.ts"
+import { createWorktrees } from "./domains/worktrees.ts"
 import type { Events } from "./events/index.ts"
-import type { Gaps } from "./gaps.ts"
 import type { Tools } from "./hooks/tools.ts"
-import type { Transformed } from "./registry.ts"
+import type { Editors, Transformed } from "./registry.ts"
 
 interface Parts {
-  gaps: Gaps
   tools: Tools
   prompts: Prompts
   events: Events
   logins: Logins
+  guidance: Guidance
+  websearch: WebSearch
 }
 
-/** The argument of a 2.x `setup`. gaps.ts lists what it lacks. */
+/** Each member of each domain. A release that adds one fails to compile until it is served or refused. */
+type Members = { [Name in keyof Context]: Record<keyof Context[Name], unknown> | Context[Name] }
+
+/** The argument of a 2.x `setup`. */
 export function createContext(
   adapter: AdapterContext,
-  { gaps, tools, prompts, events, logins }: Parts,
+  { tools, prompts, events, logins, guidance, websearch }: Parts,
   options: Fields,
-): Fields {
+): Members {
   const { registry } = adapter
   const catalogs = createCatalogs(adapter)
+  const location = toLocation(adapter)
   const hook = (domain: string) => (name: string, callback: () => unknown, scope?: { providerID?: string }) =>
     registry.hook(`${domain}.${name}`, callback, scope?.providerID)
-  const editable = (domain: Transformed): Editable<never> => ({
+  const editable = <Domain extends Transformed>(domain: Domain): Editable<Editors[Domain]> => ({
     transform: (callback) => registry.transform(domain, callback),
     reload: () => registry.reload(domain),
   })
+  const experimental = createExperimental(adapter, editable("artifact"))
+  const generate: Context["session"]["generate"] = async (input, call) =>
+    (await import("./domains/generate.ts")).generateInSession(adapter, { prompts, tools }, input, call?.signal) as never
 
-  return gaps.watch("ctx", {
+  return {
     // Plugins check the version to learn which API they were given.
-    app: { name: "cli", version: opencode2.apiLevel, channel: "ocp" },
+    app: { name: "cli", version: opencode2.apiLevel as string, channel: "ocp" },
     options,
-    location: toLocation(adapter),
+    location,
     agent: { ...editable("agent"), ...catalogs.agent },
     aisdk: { hook: hook("aisdk") },
     command: { ...editable("command"), ...catalogs.command },
+    credential: logins.credential,
     event: { subscribe: events.subscribe },
-    integration: gaps.watch("ctx.integration", {
-      ...editable("integration"),
-      ...logins.domain,
-      connect: gaps.watch("ctx.integration.connect", logins.domain.connect),
-    }),
+    experimental,
+    generate: { text: experimental.generate.text },
+    integration: { ...editable("integration"), ...logins.domain },
     mcp: { ...editable("mcp"), ...catalogs.mcp },
     model: { ...editable("model"), ...catalogs.model },
-    permission: gaps.watch("ctx.permission", createPermissions(adapter, tools)),
+    permission: { hook: hook("permission"), ...createPermissions(adapter, tools, prompts) },
+    plugin: { list: async () => adapter.located(await listPlugins(adapter)) },
     provider: { ...editable("provider"), ...catalogs.provider },
-    session: gaps.watch("ctx.session", {
+    reference: { ...editable("reference"), ...guidance.reference },
+    rpc: createRpc(adapter),
+    session: {
       hook: hook("session"),
       ...createSessions(adapter, prompts),
       ...prompts.domain,
-    }),
+      generate,
+      instructions: guidance.instructions,
+    },
     shell: { hook: hook("shell") },
     skill: { ...editable("skill"), ...catalogs.skill },
     storage: createStorage(adapter.plugin.host, adapter.id),
     tool: { ...editable("tool"), list: tools.list, hook: hook("tool") },
-  })
+    vcs: { ...editable("vcs"), ...createVcs(adapter, location) },
+    websearch: { ...editable("websearch"), ...websearch.domain },
+    worktree: { ...editable("worktree"), ...createWorktrees(adapter, location) },
+  }
 }
 
 /** Outside a repository a classic host has one project, "global", with the file system's root as its worktree. */

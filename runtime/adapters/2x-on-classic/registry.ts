@@ -11,8 +11,13 @@ const SERVED = [
   "session.context",
   "session.compaction",
   "session.title",
+  "session.generate",
   "session.model.request",
+  "session.http.request",
+  "session.http.response",
+  "session.retry",
   "session.experimental.idle",
+  "permission.evaluate",
   "shell.create.before",
   "aisdk.sdk",
   "aisdk.language",
@@ -23,11 +28,19 @@ type Event<Name> = Name extends `${infer Domain extends keyof V2.HooksByDomain}.
   ? V2.HooksByDomain[Domain][Hook & keyof V2.HooksByDomain[Domain]]
   : never
 
-/** The domains whose transforms are served. */
-export type Transformed = "agent" | "command" | "integration" | "mcp" | "model" | "provider" | "skill" | "tool"
+/** The domains that a classic host reads once, at start. */
+const READ_ONCE = ["agent", "command", "integration", "mcp", "model", "provider", "skill", "tool"] as const
+
+/** The editor of each domain that has transforms. */
+export type Editors = {
+  [Domain in (typeof READ_ONCE)[number] | "reference" | "vcs" | "websearch" | "worktree"]: V2.Editor<Domain>
+} & {
+  artifact: Parameters<Parameters<V2.Context["experimental"]["artifact"]["transform"]>[0]>[0]
+}
+export type Transformed = keyof Editors
 
 /** Hooks that see what is sent to a provider. A plugin that redacts or signs there must not believe that it does. */
-const ON_THE_WIRE = /^session\.(http|experimental\.ws)\./
+const ON_A_SOCKET = /^session\.experimental\.ws\./
 
 type Callback = (subject: never) => unknown
 
@@ -42,7 +55,7 @@ export interface Registry {
   transform(domain: Transformed, callback: Callback): Promise<V2.Registration>
   has(name: Served | Transformed): boolean
   run<Name extends Served>(name: Name, event: Event<Name>): Promise<void>
-  replay<Domain extends Transformed>(domain: Domain, editor: V2.Editor<Domain>): void
+  replay<Domain extends Transformed>(domain: Domain, editor: Editors[Domain]): void
   /** Says that a domain's transforms may now give another result. */
   reload(domain: Transformed): Promise<void>
   onReload(domain: Transformed, listener: () => unknown): void
@@ -54,10 +67,12 @@ export interface Registry {
 
 export function createRegistry(report: Reporter): Registry {
   const entries = new Map<string, Entry[]>()
-  const listeners = new Map<string, () => unknown>()
+  const listeners = new Map<string, (() => unknown)[]>()
   let sealed = false
 
-  const reload = async (name: string): Promise<void> => void (await listeners.get(name)?.())
+  async function reload(name: string): Promise<void> {
+    for (const listener of listeners.get(name) ?? []) await listener()
+  }
 
   /** Lists are replaced, never edited, so that a callback may dispose of itself while it runs. */
   async function add(name: string, entry: Entry): Promise<V2.Registration> {
@@ -84,13 +99,14 @@ export function createRegistry(report: Reporter): Registry {
     async hook(name, callback, providerID) {
       if (!SERVED.includes(name as Served)) {
         const message = `its ${name} hook has no counterpart here, so it never runs`
-        return unserved(`hook-unsupported:${name}`, message, ON_THE_WIRE.test(name))
+        return unserved(`hook-unsupported:${name}`, message, ON_A_SOCKET.test(name))
       }
       if (isLate(name)) return unserved(`late:${name}`, late(`${name} hook`), true)
       return add(name, { callback, providerID })
     },
     async transform(domain, callback) {
-      return isLate(domain) ? unserved(`late:${domain}`, late(`${domain} transform`), false) : add(domain, { callback })
+      const isTooLate = isLate(domain) && READ_ONCE.some((name) => name === domain)
+      return isTooLate ? unserved(`late:${domain}`, late(`${domain} transform`), false) : add(domain, { callback })
     },
     has: (name) => entries.has(name),
     async run(name, event) {
@@ -103,7 +119,7 @@ export function createRegistry(report: Reporter): Registry {
       for (const { callback } of entries.get(domain) ?? []) callback(editor as never)
     },
     reload,
-    onReload: (domain, listener) => void listeners.set(domain, listener),
+    onReload: (domain, listener) => void listeners.set(domain, [...(listeners.get(domain) ?? []), listener]),
     seal() {
       sealed = true
     },

@@ -25,13 +25,21 @@ export function toRequestMessages(history: ClassicMessage[], names: V2Names): Re
       if (!isShown(part)) continue
       if (part.type === "tool") {
         const [id, name] = [part.callID, names.id(part.tool)]
-        content.push({ type: "tool-call", id, name, input: names.input(part.tool, part.state.input), [SOURCE]: part })
-        results.push({ type: "tool-result", id, name, result: toOutcome(part) })
+        content.push({
+          type: "tool-call",
+          id,
+          name,
+          input: names.input(part.tool, part.state.input),
+          providerExecuted: false,
+          [SOURCE]: part,
+        })
+        results.push({ type: "tool-result", id, name, result: toOutcome(part), providerExecuted: false })
       } else if (part.type === "file") {
         content.push({ ...toV2Media(part), [SOURCE]: part })
       } else content.push({ type: part.type, text: part.text, [SOURCE]: part })
     }
-    if (content.length) messages.push({ id: info.id, role: info.role, content })
+    const isTyped = info.role === "user" && parts.some((part) => part.type === "text" && !part.synthetic)
+    if (content.length) messages.push({ id: info.id, role: info.role, content, ...(isTyped && { metadata: {} }) })
     for (const result of results) messages.push({ role: "tool", content: [result] })
   }
   return messages

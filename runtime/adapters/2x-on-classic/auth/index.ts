@@ -2,11 +2,18 @@ import type { AuthHook, AuthOAuthResult, Hooks } from "@opencode-ai/plugin"
 import type { Auth } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
 import { toAnswer, toQuestions } from "../../../convert/login-forms.ts"
-import type { Connection, Context, MethodRegistration, OAuthCredential } from "../../../opencode2/context.ts"
+import type {
+  Connection,
+  Context,
+  Credential,
+  MethodRegistration,
+  OAuthCredential,
+} from "../../../opencode2/context.ts"
 import { editProviders } from "../config/provider-editors.ts"
 import type { AdapterContext } from "../context.ts"
+import { createAttempts, runLoginCommand } from "./attempts.ts"
 import { createCredentials, isOAuth } from "./credentials.ts"
-import { editIntegrations, type Integration } from "./integration-editor.ts"
+import { editIntegrations, type Integration, listLoginMethods } from "./integration-editor.ts"
 
 type Domain = Context["integration"]
 type Method = AuthHook["methods"][number]
@@ -14,45 +21,82 @@ type LoginResult = Awaited<ReturnType<Extract<AuthOAuthResult, { method: "auto" 
 
 /** The `integration` domain. A classic host keeps one credential for each provider, and one `auth` hook a plugin. */
 export interface Logins {
-  domain: Pick<Domain, "list" | "get" | "connection"> & { connect: Pick<Domain["connect"], "key"> }
+  domain: Omit<Domain, "transform" | "reload">
+  credential: Context["credential"]
   hooks(): Hooks
 }
 
 export function createLogins(adapter: AdapterContext): Logins {
-  const { registry, report, host, input } = adapter
+  const { report, host, catalog, located, announce } = adapter
   const credentials = createCredentials(adapter)
-  const listMethods = (id: string): MethodRegistration[] => editIntegrations(registry).get(id)?.methods ?? []
+  const listMethods = (id: string): MethodRegistration[] => editIntegrations(adapter).get(id)?.methods ?? []
 
   function toProvider(integrationID: string): string {
     const drafts = [...editProviders(adapter, {}).providers.values()]
     return drafts.find(({ provider }) => provider.integrationID === integrationID)?.provider.id ?? integrationID
   }
 
-  async function active(id: string): Promise<Connection | undefined> {
-    const auth = credentials.stored(toProvider(id))
-    if (auth) return { type: "credential", id, label: "default", method: auth.type === "oauth" ? "oauth" : "key" }
-    const names = listMethods(id).flatMap(({ method }) => (method.type === "env" ? method.names : []))
+  function findConnection(integration: Integration, providerID: string): Connection | undefined {
+    const auth = credentials.stored(providerID)
+    if (auth)
+      return {
+        type: "credential",
+        id: integration.id,
+        label: "default",
+        method: auth.type === "oauth" ? "oauth" : "key",
+      }
+    const names = [...integration.methods.map(({ method }) => method), ...integration.builtIn].flatMap((method) =>
+      method.type === "env" ? method.names : [],
+    )
     const name = names.find((each) => process.env[each])
     return name ? { type: "env", name } : undefined
   }
 
-  async function toInfo({ id, name, methods }: Integration): Promise<Awaited<ReturnType<Domain["get"]>>["data"]> {
-    const connection = await active(id)
-    return { id, name, methods: methods.map(({ method }) => method), connections: connection ? [connection] : [] }
+  async function find(id: string): Promise<Integration | undefined> {
+    await catalog.load()
+    return editIntegrations(adapter).get(id)
   }
 
-  const location = { directory: input.directory }
+  async function active(id: string): Promise<Connection | undefined> {
+    return findConnection((await find(id)) ?? { id, name: id, methods: [], builtIn: [] }, toProvider(id))
+  }
+
+  function toInfo(integration: Integration): Awaited<ReturnType<Domain["get"]>>["data"] {
+    const { id, name, methods } = integration
+    const connection = findConnection(integration, methods.length ? toProvider(id) : id)
+    return { id, name, methods: listLoginMethods(integration), connections: connection ? [connection] : [] }
+  }
+
+  async function save(integrationID: string, credential: Credential): Promise<void> {
+    const path = { id: toProvider(integrationID) }
+    if (credential.type === "oauth") {
+      const { type, access, refresh, expires } = credential
+      await credentials.keepExtras(path.id, credential)
+      await host.call((client) => client.auth.set({ path, body: { type, access, refresh, expires } }))
+    } else if (credential.type === "key") {
+      await host.call((client) => client.auth.set({ path, body: { type: "api", key: credential.key } }))
+    }
+    announce("credential.updated", {})
+    announce("credential.switched", { integrationID, credentialID: integrationID })
+  }
+
   const domain: Logins["domain"] = {
-    list: async () => ({ location, data: await Promise.all([...editIntegrations(registry).values()].map(toInfo)) }),
-    get: async ({ integrationID: id }) => ({
-      location,
-      data: await toInfo(editIntegrations(registry).get(id) ?? { id, name: id, methods: [] }),
-    }),
+    ...createAttempts(adapter, { listMethods, save }),
+    async list() {
+      await catalog.load()
+      return located([...editIntegrations(adapter).values()].map(toInfo))
+    },
+    async get({ integrationID: id }) {
+      const integration = await find(id)
+      if (integration) return located(toInfo(integration))
+      // A provider that only the config defines is in no catalog.
+      if (credentials.stored(id)) return located(toInfo({ id, name: id, methods: [], builtIn: [] }))
+      throw new Error(`Integration not found: ${id}`)
+    },
     connect: {
-      async key({ integrationID, key }) {
-        const path = { id: toProvider(integrationID) }
-        await host.call((client) => client.auth.set({ path, body: { type: "api", key } }))
-      },
+      key: ({ integrationID, key }) => save(integrationID, { type: "key", key }),
+      external: async () =>
+        adapter.refuse("integration.connect.external", "the host stores only keys and OAuth tokens"),
     },
     connection: {
       active,
@@ -70,11 +114,25 @@ export function createLogins(adapter: AdapterContext): Logins {
     },
   }
 
+  function fail(error: unknown): LoginResult {
+    report.problem("login-failed", `its login failed: ${getMessage(error)}`)
+    return { type: "failed" }
+  }
+
   function toClassicMethod(provider: string, registration: MethodRegistration): Method | [] {
     const { method } = registration
     if (method.type === "env") return []
     if (method.type === "key")
       return { type: "api", label: method.label ?? "API key", prompts: toQuestions(method.form) }
+    if (method.type === "command") {
+      const callback = (): Promise<LoginResult> =>
+        runLoginCommand(method.command).then((key) => ({ type: "success", key }), fail)
+      return {
+        type: "oauth",
+        label: method.label,
+        authorize: async () => ({ url: "", instructions: `Running ${method.command[0]}`, method: "auto", callback }),
+      }
+    }
     if (method.type !== "oauth" || !isOAuth(registration)) {
       report.problem(`login-unsupported:${method.type}`, `its "${method.label}" login has no counterpart here`)
       return []
@@ -85,8 +143,7 @@ export function createLogins(adapter: AdapterContext): Logins {
         await credentials.keepExtras(provider, credential)
         return { type: "success", access: credential.access, refresh: credential.refresh, expires: credential.expires }
       } catch (error) {
-        report.problem("login-failed", `its login failed: ${getMessage(error)}`)
-        return { type: "failed" }
+        return fail(error)
       }
     }
     return {
@@ -123,7 +180,7 @@ export function createLogins(adapter: AdapterContext): Logins {
   function hooks(): Hooks {
     const asksUser = ({ methods }: Integration): boolean => methods.some(({ method }) => method.type !== "env")
     const hasOAuth = ({ methods }: Integration): number => Number(methods.some(isOAuth))
-    const [first, ...rest] = [...editIntegrations(registry).values()]
+    const [first, ...rest] = [...editIntegrations(adapter).values()]
       .filter(asksUser)
       .sort((a, b) => hasOAuth(b) - hasOAuth(a))
     if (!first) return {}
@@ -141,5 +198,10 @@ export function createLogins(adapter: AdapterContext): Logins {
     }
   }
 
-  return { domain, hooks }
+  /** A provider has one credential here, which is the active one. */
+  const activate: Logins["credential"]["activate"] = async ({ credentialID }) => {
+    if (!credentials.stored(toProvider(credentialID))) throw new Error(`Credential not found: ${credentialID}`)
+  }
+
+  return { domain, credential: { activate }, hooks }
 }

@@ -1,18 +1,31 @@
+import { uniqBy } from "es-toolkit/array"
 import type { LoginMethod, MethodRegistration } from "../../../opencode2/context.ts"
 import { getEntry } from "../../../util/plain.ts"
-import type { Registry } from "../registry.ts"
+import type { AdapterContext } from "../context.ts"
 
 export interface Integration {
   id: string
   name: string
+  /** The plugin's own. */
   methods: MethodRegistration[]
+  /** Those that the host has for a provider of its catalog. */
+  builtIn: LoginMethod[]
 }
 
-/** Replays the plugin's integration transforms. */
-export function editIntegrations(registry: Registry): Map<string, Integration> {
+const toKey = (method: LoginMethod): string => `${method.type} ${"id" in method ? method.id : ""}`
+
+export function listLoginMethods({ methods, builtIn }: Integration): LoginMethod[] {
+  return uniqBy([...methods.map(({ method }) => method), ...builtIn], toKey)
+}
+
+/** Replays the plugin's integration transforms on the providers of the catalog. */
+export function editIntegrations({ registry, catalog }: AdapterContext): Map<string, Integration> {
   const integrations = new Map<string, Integration>()
-  const getIntegration = (id: string): Integration => getEntry(integrations, id, () => ({ id, name: id, methods: [] }))
-  const toKey = (method: LoginMethod): string => `${method.type} ${"id" in method ? method.id : ""}`
+  for (const [id, { name, env: names = [] }] of catalog.entries) {
+    integrations.set(id, { id, name, methods: [], builtIn: [{ type: "key" }, { type: "env", names }] })
+  }
+  const getIntegration = (id: string): Integration =>
+    getEntry(integrations, id, () => ({ id, name: id, methods: [], builtIn: [] }))
 
   function remove(id: string, method: LoginMethod): void {
     const integration = integrations.get(id)
@@ -25,7 +38,7 @@ export function editIntegrations(registry: Registry): Map<string, Integration> {
     update: (id, edit) => edit(getIntegration(id)),
     remove: (id) => void integrations.delete(id),
     method: {
-      list: (id) => integrations.get(id)?.methods.map(({ method }) => method) ?? [],
+      list: (id) => (integrations.has(id) ? listLoginMethods(getIntegration(id)) : []),
       update(registration) {
         remove(registration.integrationID, registration.method)
         getIntegration(registration.integrationID).methods.push(registration)

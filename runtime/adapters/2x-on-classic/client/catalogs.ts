@@ -1,10 +1,14 @@
 import type * as Client from "@opencode/client"
 import type * as Classic from "@opencode-ai/sdk/v2"
+import { readLogins } from "../../../config/auth-file.ts"
 import { toV2Agent } from "../../../convert/agents.ts"
 import { toV2Model, toV2Provider } from "../../../convert/models.ts"
 import type * as V2 from "../../../opencode2/context.ts"
 import { covers } from "../../../opencode2/names.ts"
+import { editSkills, SKILLS_FOLDER } from "../config/skills.ts"
 import type { AdapterContext } from "../context.ts"
+import { toClientName, toV2CatalogProvider } from "../shapes/catalog.ts"
+import { createTaggedError } from "../shapes/errors.ts"
 
 type Reading<Domain extends keyof V2.Context> = Omit<V2.Context[Domain], "transform" | "reload">
 type Catalogs = { [Domain in "agent" | "command" | "mcp" | "model" | "provider" | "skill"]: Reading<Domain> }
@@ -12,13 +16,17 @@ type Providers = { providers: Classic.Provider[]; default: Record<string, string
 
 /** The `list` and `get` methods of the domains that a classic host builds from its config. */
 export function createCatalogs(adapter: AdapterContext): Catalogs {
-  const { host, report, input } = adapter
-  const located = <Data>(data: Data): V2.Located<Data> => ({ location: { directory: input.directory }, data })
+  const { host, report, located, catalog } = adapter
 
   /** On 2.x too, a list is incomplete during `setup`, so plugins are ready for that. */
-  function lister<Item>(domain: string, read: () => Promise<Item[]>): () => Promise<V2.Located<Item[]>> {
+  function lister<Item>(
+    domain: string,
+    read: () => Promise<Item[]>,
+    early?: () => Item[],
+  ): () => Promise<V2.Located<Item[]>> {
     return async () => {
       if (await host.ready()) return located(await read())
+      if (early) return located(await catalog.load().then(early))
       report.note(`list-in-setup:${domain}`, `ctx.${domain}.list is empty during setup on this host`)
       return located([])
     }
@@ -26,20 +34,77 @@ export function createCatalogs(adapter: AdapterContext): Catalogs {
 
   async function one<Item extends { id: string }>(list: Promise<V2.Located<Item[]>>, id: string, kind: string) {
     const item = (await list).data.find((each) => each.id === id)
-    if (!item) throw Object.assign(new Error(`${kind} not found: ${id}`), { _tag: `${kind}NotFoundError` })
+    if (!item) throw createTaggedError(`${kind}NotFoundError`, `${kind} not found: ${id}`)
     return located(item)
   }
 
   const connected = (): Promise<Providers> => host.call((client) => client.config.providers())
   const agents = lister("agent", () => listAgents(adapter))
-  const providers = lister("provider", async () => (await connected()).providers.map(toV2Provider))
-  const models = lister("model", async () =>
-    (await connected()).providers.flatMap((provider) => Object.values(provider.models).map(toV2Model)),
+  async function listConnected(): Promise<Classic.Provider[]> {
+    await catalog.load()
+    return (await connected()).providers
+  }
+
+  /** The host's record has what the user and the plugins changed, and the catalog has the rest. */
+  function toProvider(provider: Classic.Provider): V2.ProviderInfo {
+    const entry = catalog.entries.get(provider.id)
+    if (!entry) return toV2Provider(provider)
+    const known = toV2CatalogProvider(entry)
+    return { ...known, name: provider.name, settings: { ...known.settings, ...provider.options } }
+  }
+
+  function toModels(provider: Classic.Provider): V2.ModelInfo[] {
+    return Object.values(provider.models).map((model) => {
+      const settings = {
+        provider: provider.id,
+        ...(model.api.url && { baseURL: model.api.url }),
+        ...provider.options,
+        ...model.options,
+      }
+      const listed = toV2Model(model)
+      // The host writes zeros for a model whose prices it does not know.
+      const isPriced =
+        model.cost.input || model.cost.output || catalog.entries.get(provider.id)?.models?.[model.id]?.cost
+      return {
+        ...listed,
+        cost: isPriced ? listed.cost : [],
+        type: "chat",
+        package: toClientName(model.api.npm),
+        settings,
+      }
+    })
+  }
+
+  /** Before the host has its list, the catalog tells which providers have a login. */
+  function listLoggedIn(): V2.ProviderRecord[] {
+    const logins = readLogins(adapter.plugin.host)
+    const usable = [...catalog.entries].filter(
+      ([id, { env }]) => id in logins || env?.some((name) => process.env[name]),
+    )
+    return usable.flatMap(([id]) => structuredClone(catalog.find(id)) ?? [])
+  }
+
+  const providers = lister(
+    "provider",
+    async () => (await listConnected()).map(toProvider),
+    () => listLoggedIn().map(({ provider }) => provider),
   )
+  const models = lister(
+    "model",
+    async () => (await listConnected()).flatMap(toModels),
+    () => listLoggedIn().flatMap(({ models }) => [...models.values()]),
+  )
+
+  /** Unlike `list`, it knows the providers that have no login. */
+  async function getProvider({ providerID }: { providerID: string }): Promise<V2.Located<V2.ProviderInfo>> {
+    const { data } = await providers()
+    const entry = catalog.entries.get(providerID)
+    return one(Promise.resolve(located(entry ? [...data, toV2CatalogProvider(entry)] : data)), providerID, "Provider")
+  }
 
   async function defaultModel(): Promise<V2.Located<V2.ModelInfo | null>> {
     const { data } = await models()
-    if (!data.length) return located(null)
+    if (!data.length || !(await host.ready())) return located(null)
     const { model } = await host.call<Classic.Config>((client) => client.config.get())
     const chosen = model ?? Object.entries((await connected()).default)[0]?.join("/")
     return located(data.find(({ providerID, id }) => `${providerID}/${id}` === chosen) ?? null)
@@ -47,7 +112,7 @@ export function createCatalogs(adapter: AdapterContext): Catalogs {
 
   return {
     agent: { list: agents, get: ({ agentID }) => one(agents(), agentID, "Agent") },
-    provider: { list: providers, get: ({ providerID }) => one(providers(), providerID, "Provider") },
+    provider: { list: providers, get: getProvider },
     model: { list: models, default: defaultModel },
     command: {
       list: lister("command", async () => {
@@ -64,13 +129,13 @@ export function createCatalogs(adapter: AdapterContext): Catalogs {
     skill: {
       list: lister("skill", async () => {
         const skills = await host.route<(V2.SkillInfo & { location: string })[]>("GET", "/skill")
-        return skills.map(({ name, description, location, content }) => ({
-          id: name,
-          name,
-          description,
-          path: location,
-          content,
-        }))
+        // A plugin's skill reached the host as a file in the cache.
+        const { skills: own } = editSkills(adapter)
+        return skills.map(({ name, description, location: path, content }) =>
+          own.has(name) && path.includes(SKILLS_FOLDER)
+            ? (own.get(name) as V2.SkillInfo)
+            : { id: name, name, description, path, content },
+        )
       }),
     },
   }

@@ -19,19 +19,21 @@ interface Captured {
 
 /** The session methods that make a session work. A classic session has no agent or model of its own; a prompt does. */
 export interface Prompts {
-  domain: Pick<Domain, "prompt" | "synthetic" | "command" | "wait" | "switchAgent" | "switchModel"> & {
-    compact(input: InSession): Promise<void>
-  }
+  domain: Pick<Domain, "prompt" | "synthetic" | "command" | "wait" | "switchAgent" | "switchModel" | "compact">
   /** What was chosen for the session's next prompt. */
   selections: Map<string, Partial<Selection>>
   takeSelection(sessionID: string): Partial<Selection>
+  /** The agent and model that the session's next prompt would get. */
+  peekSelection(sessionID: string): Promise<Partial<Selection>>
+  isBusy(sessionID: string): Promise<boolean>
   /** Runs a command's code, and returns what it sent to this session instead of sending it. */
   capture(sessionID: string, execute: () => Promise<void>): Promise<Captured>
 }
 
 const POLL_MS = 100
+const STORED_POLL_MS = 10
 
-export function createPrompts({ host, report }: AdapterContext): Prompts {
+export function createPrompts({ host, report, announce }: AdapterContext): Prompts {
   const selections = new Recent<string, Partial<Selection>>(512)
   const captures = new Map<string, Captured>()
   const turns = new Map<string, Promise<unknown>>()
@@ -43,7 +45,7 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
   }
 
   /** Left unsaid, a classic prompt goes to the default agent, where 2.x stays with the session's. */
-  async function current(id: string): Promise<Partial<Selection>> {
+  async function peekSelection(id: string): Promise<Partial<Selection>> {
     await host.call((client) => client.session.get({ path: { id } }))
     const [last] = await host.readMessages(id, 1)
     let info = last?.info
@@ -52,7 +54,11 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
       info = (await host.call<ClassicMessage>((client) => client.session.message({ path }))).info
     }
     const user = info as UserMessage | undefined
-    return { ...(user && { agent: user.agent, model: toV2ModelRef(user.model) }), ...takeSelection(id) }
+    return { ...(user && { agent: user.agent, model: toV2ModelRef(user.model) }), ...selections.get(id) }
+  }
+
+  async function current(id: string): Promise<Partial<Selection>> {
+    return { ...(await peekSelection(id)), ...takeSelection(id) }
   }
 
   async function isBusy(id: string): Promise<boolean> {
@@ -74,18 +80,34 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     turns.set(id, turn)
   }
 
-  async function send({ sessionID: id, delivery, resume = true }: Admission, parts: PartInput[]): Promise<void> {
+  /** Starts a turn, and gives the id of the message that the host stores for it. One that has to queue has none yet. */
+  async function startTurn(id: string, start: () => Promise<unknown>): Promise<string | undefined> {
+    if (turns.has(id) || (await isBusy(id))) return void queue(id, start)
+    const [before] = await host.readMessages(id, 1)
+    queue(id, start)
+    for (const turn = turns.get(id); ; await sleep(STORED_POLL_MS)) {
+      const isOver = turns.get(id) !== turn
+      const [last] = await host.readMessages(id, 1)
+      if (last && last.info.id !== before?.info.id) return last.info.role === "user" ? last.info.id : last.info.parentID
+      if (isOver) return undefined
+    }
+  }
+
+  async function send(
+    { sessionID: id, delivery, resume = true }: Admission,
+    parts: PartInput[],
+  ): Promise<string | undefined> {
     const { agent, model } = await current(id)
     const chosen = {
       agent,
       model: model && { providerID: model.providerID, modelID: model.id },
       variant: model?.variant,
     }
-    const post = (noReply: boolean): Promise<unknown> =>
+    const post = (noReply: boolean): Promise<ClassicMessage> =>
       host.call((client) => client.session.prompt({ path: { id }, body: { ...chosen, parts, noReply } }))
     // A turn in progress picks up a stored message at its next step, which is what "steer" means.
-    if (!resume || (delivery !== "queue" && (await isBusy(id)))) await post(true)
-    else queue(id, () => post(false))
+    if (!resume || (delivery !== "queue" && (await isBusy(id)))) return (await post(true))?.info?.id
+    return startTurn(id, () => post(false))
   }
 
   async function admit<const Item>(input: Admission, item: Item, parts: PartInput[]) {
@@ -94,9 +116,10 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     if (captured) {
       captured.parts.push(...parts)
       captured.startsTurn ||= resume !== false
-    } else await send(input, parts)
+    }
+    const stored = captured ? undefined : await send(input, parts)
     const time = { created: Date.now() }
-    return { id: id ?? `msg_${randomUUID()}`, sessionID, ...item, delivery: delivery ?? "steer", time }
+    return { id: stored ?? id ?? `msg_${randomUUID()}`, sessionID, ...item, delivery: delivery ?? "steer", time }
   }
 
   async function wait({ sessionID }: InSession): Promise<void> {
@@ -109,8 +132,9 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     await untilIdle(sessionID)
   }
 
-  const select = async (sessionID: string, choice: Partial<Selection>): Promise<void> =>
-    void selections.set(sessionID, { ...selections.get(sessionID), ...choice })
+  function select(sessionID: string, choice: Partial<Selection>): void {
+    selections.set(sessionID, { ...selections.get(sessionID), ...choice })
+  }
 
   const domain: Prompts["domain"] = {
     prompt: (input) =>
@@ -126,13 +150,22 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     },
     async compact({ sessionID: id }) {
       const { model } = await current(id)
-      if (!model) return
-      const body = { providerID: model.providerID, modelID: model.id }
-      queue(id, () => host.call((client) => client.session.summarize({ path: { id }, body })))
+      const body = model && { providerID: model.providerID, modelID: model.id }
+      const stored =
+        body && (await startTurn(id, () => host.call((client) => client.session.summarize({ path: { id }, body }))))
+      const item = { type: "compaction", payload: {}, delivery: "steer" } as const
+      return { id: stored ?? `msg_${randomUUID()}`, sessionID: id, ...item, time: { created: Date.now() } }
     },
     wait,
-    switchAgent: ({ sessionID, agent }) => select(sessionID, { agent }),
-    switchModel: ({ sessionID, model }) => select(sessionID, { model }),
+    async switchAgent({ sessionID, agent }) {
+      select(sessionID, { agent })
+      announce("session.agent.selected", { sessionID, agent })
+    },
+    async switchModel({ sessionID, model }) {
+      // As on 2.x, a model that is chosen without a variant does not get the agent's.
+      select(sessionID, { model: { ...model, variant: model.variant ?? "default" } })
+      announce("session.model.selected", { sessionID, model })
+    },
   }
 
   async function capture(sessionID: string, execute: () => Promise<void>): Promise<Captured> {
@@ -146,5 +179,5 @@ export function createPrompts({ host, report }: AdapterContext): Prompts {
     }
   }
 
-  return { domain, selections, takeSelection, capture }
+  return { domain, selections, takeSelection, peekSelection, isBusy, capture }
 }

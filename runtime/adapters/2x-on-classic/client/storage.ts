@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto"
+import { existsSync } from "node:fs"
 import { readdir, readFile, rm } from "node:fs/promises"
 import path from "node:path"
 import pLimit from "p-limit"
@@ -20,7 +21,7 @@ const DEFAULT_PAGE = 100
 
 /** One file a key, each replaced whole, so that two running hosts never lose each other's writes. */
 export function createStorage(host: HostProfile, pluginID: string, area = "plugin"): Context["storage"] {
-  const folder = path.join(locateFolders(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
+  const folder = locateStorage(host, pluginID, area)
   const toFile = (key: string): string => path.join(folder, toName(key))
   /** Calls take effect in the order in which they were made, awaited or not. */
   const inOrder = pLimit(1)
@@ -56,6 +57,15 @@ export function createStorage(host: HostProfile, pluginID: string, area = "plugi
         return keys.length > page.length ? { entries, next: page.at(-1) } : { entries }
       }),
   }
+}
+
+/** Whether anything was ever stored there. */
+export function hasStorage(host: HostProfile, pluginID: string, area: string): boolean {
+  return existsSync(locateStorage(host, pluginID, area))
+}
+
+function locateStorage(host: HostProfile, pluginID: string, area: string): string {
+  return path.join(locateFolders(host).data, "ocp", "storage", `${area}-${encodeURIComponent(pluginID)}`)
 }
 
 async function read(file: string): Promise<Stored | undefined> {

@@ -20,6 +20,8 @@ export interface HostCalls {
   readMessages(sessionID: string, limit?: number): Promise<ClassicMessage[]>
   /** False when `setup` is still running after a short wait. */
   ready(): Promise<boolean>
+  /** Resolves when the host has loaded all its plugins. */
+  whenLoaded(): Promise<unknown>
   open(): void
 }
 
@@ -51,6 +53,7 @@ export function createHostCalls(client: Client): HostCalls {
       call((client) => (getTransport(client) as Transport).request({ method, url, headers, ...options })),
     readMessages: (id, limit) => call((client) => client.session.messages({ path: { id }, query: { limit } })),
     ready,
+    whenLoaded: () => call((client) => client.session.status()),
     open,
   }
 }

@@ -39,6 +39,7 @@ export function createConfigHooks(adapter: AdapterContext): Hooks {
 
   return {
     async config(config) {
+      if (used.some(([domains]) => domains.includes("provider"))) await adapter.catalog.load()
       for (const [domains, apply] of used) {
         try {
           applySection(domains, apply, config as Config)

@@ -1,13 +1,19 @@
+import { isDeepStrictEqual } from "node:util"
 import type { Config } from "@opencode-ai/sdk/v2"
+import { readLogins } from "../../../config/auth-file.ts"
+import { applyModel } from "../../../convert/model-config.ts"
 import { parseModel } from "../../../convert/models.ts"
 import { defaultModel, emptyProvider } from "../../../facades/plugin2/lib/defaults.ts"
-import type { Editor, ModelInfo, ProviderInfo } from "../../../opencode2/context.ts"
+import { toNpmName } from "../../../opencode2/aisdk.ts"
+import type { Editor, ModelInfo, ProviderInfo, ProviderRecord } from "../../../opencode2/context.ts"
 import { getEntry } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 export interface Draft {
   provider: ProviderInfo
   models: Map<string, ModelInfo>
+  /** What the catalog and the config had before the plugin's edits. */
+  original: { provider: ProviderInfo; models: Map<string, ModelInfo> }
   /** The models that the plugin defined whole. Of any other, only the changes count. */
   defined: Set<string>
   removedModels: Set<string>
@@ -19,23 +25,24 @@ export interface Drafts {
   providers: Map<string, Draft>
   removed: Set<string>
   model?: { providerID: string; modelID: string }
+  /** A transform has looked for what only the catalog has, and there is none. */
+  missesCatalog?: boolean
 }
 
-/** Replays the provider transforms and then the model transforms. The host's catalog is not loaded yet, and is absent. */
-export function editProviders({ registry, report }: AdapterContext, config: Config): Drafts {
+/** Replays the provider transforms and then the model transforms. A provider of the catalog gets a draft once it may be edited. */
+export function editProviders({ registry, catalog, plugin }: AdapterContext, config: Config): Drafts {
   const drafts: Drafts = { providers: new Map(), removed: new Set() }
   const { providers, removed } = drafts
   const getDraft = (id: string): Draft => {
     removed.delete(id)
-    return getEntry(providers, id, () => ({
-      provider: emptyProvider(id),
-      models: new Map(),
-      defined: new Set(),
-      removedModels: new Set(),
-    }))
+    return getEntry(providers, id, () => {
+      const { provider = emptyProvider(id), models = [] } = catalog.find(id) ?? {}
+      const original = { provider, models: new Map(models) }
+      return { ...structuredClone(original), original, defined: new Set(), removedModels: new Set() }
+    })
   }
-  const withoutCatalog = (): void =>
-    report.problem("catalog-absent", "it walks the model catalog, and sees here only what it and the config define")
+  const findRecord = (id: string): ProviderRecord | undefined =>
+    removed.has(id) ? undefined : (providers.get(id) ?? catalog.find(id))
 
   function setModels(providerID: string, models: ModelInfo[]): void {
     const entries = models.map(
@@ -62,10 +69,10 @@ export function editProviders({ registry, report }: AdapterContext, config: Conf
   }
   const reading: Pick<Editor<"provider">, "list" | "get"> = {
     list() {
-      withoutCatalog()
-      return [...providers.values()]
+      drafts.missesCatalog = !catalog.entries.size
+      return [...new Set([...catalog.entries.keys(), ...providers.keys()])].flatMap((id) => findRecord(id) ?? [])
     },
-    get: (id) => providers.get(id),
+    get: findRecord,
   }
   registry.replay("provider", {
     ...reading,
@@ -83,18 +90,32 @@ export function editProviders({ registry, report }: AdapterContext, config: Conf
 
   for (const [providerID, provider] of Object.entries(config.provider ?? {})) {
     if (removed.has(providerID)) continue
-    const { models } = getDraft(providerID)
-    for (const id of Object.keys(provider.models ?? {})) getEntry(models, id, () => defaultModel(providerID, id))
+    const draft = getDraft(providerID)
+    for (const [id, settings] of Object.entries(provider.models ?? {})) {
+      const [current, original] = [draft.models.get(id), draft.original.models.get(id)]
+      if (current && !isDeepStrictEqual(current, original)) continue
+      const model = current ?? defaultModel(providerID, id)
+      applyModel(model, settings, provider.npm ?? toNpmName(draft.provider.package))
+      draft.models.set(id, model)
+      draft.original.models.set(id, structuredClone(model))
+    }
   }
-  const getModels = (providerID: string): Map<string, ModelInfo> | undefined => {
-    if (!providers.has(providerID)) withoutCatalog()
-    return providers.get(providerID)?.models
+  const logins = registry.has("model") ? readLogins(plugin.host) : {}
+  /** As on 2.x, the model editor holds the models of the providers that can be used. */
+  function getModels(id: string): Map<string, ModelInfo> | undefined {
+    drafts.missesCatalog ||= !catalog.entries.size && !providers.has(id)
+    const { env = [] } = catalog.entries.get(id) ?? {}
+    const isOff = removed.has(id) || config.disabled_providers?.includes(id)
+    const isConnected = id in logins || config.provider?.[id] || env.some((name) => process.env[name])
+    const isOwn =
+      providers.has(id) && (!catalog.entries.has(id) || providers.get(id)?.provider.activation === "enabled")
+    return !isOff && (isOwn || isConnected) ? getDraft(id).models : undefined
   }
+  const listModels = (id: string): ModelInfo[] => [...(getModels(id)?.values() ?? [])]
   const configured = parseModel(config.model)
   registry.replay("model", {
     ...models,
-    list: (id) =>
-      id ? [...(getModels(id)?.values() ?? [])] : reading.list().flatMap((each) => [...each.models.values()]),
+    list: (id) => (id ? listModels(id) : reading.list().flatMap(({ provider }) => listModels(provider.id))),
     get: (providerID, id) => getModels(providerID)?.get(id),
     default: {
       get: () => drafts.model ?? (configured && { providerID: configured.providerID, modelID: configured.id }),

@@ -9,8 +9,13 @@ import { writeWhole } from "../../../util/write-whole.ts"
 import type { AdapterContext } from "../context.ts"
 import { underlay } from "./overlay.ts"
 
-/** A classic host finds skills only as files, so each is written into the cache, in a folder named after its content. */
-export function applySkills({ registry, report, plugin }: AdapterContext, config: Config): void {
+export const SKILLS_FOLDER = "skills-1"
+
+/** Replays the plugin's skill transforms. */
+export function editSkills({ registry, report }: AdapterContext): {
+  skills: Map<string, SkillInfo>
+  removed: Set<string>
+} {
   const skills = new Map<string, SkillInfo>()
   const removed = new Set<string>()
   registry.replay("skill", {
@@ -24,8 +29,14 @@ export function applySkills({ registry, report, plugin }: AdapterContext, config
     },
     remove: (id) => void (skills.delete(id) || removed.add(id)),
   })
+  return { skills, removed }
+}
 
-  const cache = path.join(locateFolders(plugin.host).cache, "ocp", "skills-1")
+/** A classic host finds skills only as files, so each is written into the cache, in a folder named after its content. */
+export function applySkills(adapter: AdapterContext, config: Config): void {
+  const { plugin } = adapter
+  const { skills, removed } = editSkills(adapter)
+  const cache = path.join(locateFolders(plugin.host).cache, "ocp", SKILLS_FOLDER)
   const { confinesAddedPaths } = plugin.host.quirks
   for (const text of [...skills.values()].map(toText)) {
     const source = writeSkill(cache, confinesAddedPaths ? makeInert(text) : text)

@@ -1,4 +1,5 @@
 import type { Effect as Effects } from "effect"
+import { mapValues } from "es-toolkit/object"
 import type { Context, Registration } from "../../../opencode2/context.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
 import type { Definition } from "../../../plugin/read-module.ts"
@@ -32,14 +33,24 @@ export async function runEffectPlugin(
       ({ dispose }) => Effect.orDie(dispose),
     )
 
+  /** A record whose functions return Effects, such as a VCS provider or the handlers of an RPC. */
+  function toPromises(record: Fields): Fields {
+    const convert =
+      (member: Method): Method =>
+      (...args) =>
+        run(member(...args), getSignal(args[1] as Fields))
+    return mapValues(record, (member) => (typeof member === "function" ? convert(member as Method) : member))
+  }
+
   /** Gives a tool, a command or a login method of the plugin's the Promise functions that the editors expect. */
   function promised(record: unknown): unknown {
     if (!isRecord(record)) return record
     const { execute, refresh, authorize } = record as Record<string, Method | undefined>
     return Object.assign(
-      { ...record },
+      toPromises(record),
       execute && {
-        execute: (input: unknown, call?: Fields) => run(execute(input, call && toCall(call)), getSignal(call)),
+        execute: (input: unknown, call?: Fields) =>
+          run(execute(input, call?.progress ? toCall(call) : call), getSignal(call)),
       },
       refresh && { refresh: (credential: unknown) => run(refresh(credential)) },
       authorize && { authorize: async (answer: unknown) => authorization((await run(authorize(answer))) as Fields) },
@@ -65,7 +76,11 @@ export async function runEffectPlugin(
         ;(args.at(-1) as Method)(view)
         return Object.assign(record, view.execute === lifted ? { ...view, execute } : promised(view))
       })
-    return { ...editor, add: (record: unknown) => add?.(promised(record)), update: updateRecord }
+    return {
+      ...editor,
+      add: (record: unknown, ...rest: unknown[]) => add?.(promised(record), ...rest),
+      update: updateRecord,
+    }
   }
 
   function lift(method: Method, name?: string): Method {
@@ -81,13 +96,26 @@ export async function runEffectPlugin(
     return (...args) => task(() => method(...args))
   }
 
-  /** The copy keeps the prototype, which reports the members that are absent. */
+  function wrapRpc(rpc: Method & { register: Method }): unknown {
+    const register = (definition: unknown, handlers: Fields): Task =>
+      Effect.acquireRelease(
+        task(() => rpc.register(definition, toPromises(handlers))),
+        (made) => Effect.orDie(task((made as Registration).dispose)),
+      ).pipe(
+        Effect.map((made) => ({
+          dispose: task((made as Registration).dispose),
+          events: wrapDomain((made as Fields).events as Fields),
+        })),
+      ) as Task
+    return Object.assign((definition: unknown) => wrapDomain(rpc(definition) as Fields), { register })
+  }
+
   function wrapDomain(members: Fields): Fields {
-    const lifted = Object.entries(members).map(([name, member]) => {
-      if (typeof member === "function") return [name, lift(member as Method, name)]
-      return [name, VALUES.has(name) ? member : wrapDomain(member as Fields)]
+    return mapValues(members, (member, name) => {
+      if (typeof member === "function")
+        return "register" in member ? wrapRpc(member as never) : lift(member as Method, name)
+      return VALUES.has(name) ? member : wrapDomain(member as Fields)
     })
-    return Object.setPrototypeOf(Object.fromEntries(lifted), Object.getPrototypeOf(members))
   }
 
   const scope = await Effect.runPromise(Scope.make())

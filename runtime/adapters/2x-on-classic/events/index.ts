@@ -1,15 +1,36 @@
 import { Readable } from "node:stream"
 import type { Hooks } from "@opencode-ai/plugin"
-import type { Event as ClassicEvent } from "@opencode-ai/sdk/v2"
+import type { Event as ClassicEvent, McpStatus, PermissionRequest } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
 import { createEventTranslator, SERVED_EVENTS } from "../../../convert/events/to-2x.ts"
 import type { Context, EventData, InSession } from "../../../opencode2/context.ts"
+import { swallow } from "../../../report/trace.ts"
 import { parseStream } from "../../../util/event-stream.ts"
 import { Recent } from "../../../util/recent.ts"
+import { toV2Request } from "../client/permissions.ts"
 import type { AdapterContext } from "../context.ts"
+import { createEvent, type PeerEvent } from "../peers.ts"
 
 /** A subscriber that has stopped reading loses the events past this many, so that it cannot fill the memory. */
 const MAX_BACKLOG = 10_000
+
+const LISTS = [
+  "agent",
+  "artifact",
+  "command",
+  "integration",
+  "model",
+  "provider",
+  "reference",
+  "skill",
+  "websearch",
+] as const
+/** The lists that can still change after start. */
+const KEPT_BY_OCP = new Set<string>(["artifact", "reference", "websearch"])
+/** The types that OCP sends itself. */
+const ANNOUNCED = new RegExp(
+  `^(rpc\\..+|credential\\.\\w+|mcp\\.\\w+\\.changed|(${LISTS.join("|")}|plugin|worktree)\\.updated)$`,
+)
 
 interface Subscriber {
   types?: Set<string>
@@ -23,29 +44,53 @@ export interface Events {
   close(): void
 }
 
-export function createEvents({ registry, names, report, host, input }: AdapterContext): Events {
+export function createEvents(adapter: AdapterContext): Events {
+  const { registry, names, report, host, input, peers, announce } = adapter
   const subscribers = new Set<Subscriber>()
-  const location = { directory: input.directory }
-  const translate = createEventTranslator(names, emit)
+  const toRequest = (request: PermissionRequest) => toV2Request(adapter, request)
+  const translate = createEventTranslator({
+    names,
+    emit,
+    toRequest,
+    worktree: input.worktree,
+    asked: adapter.inputs.asked,
+  })
   let source: "undecided" | "wanted" | "none" | "hook" = "undecided"
   const closed = new AbortController()
   const working = new Recent<string, true>(512)
-  let count = 0
+  const servers = new Map<string, string>()
 
-  function emit(type: keyof EventData, data: object): void {
-    let event: object | undefined
+  function deliver(event: PeerEvent): void {
     for (const { types, backlog } of subscribers) {
-      if (types && !types.has(type)) continue
-      event ??= {
-        id: `evt_${Date.now().toString(16)}${(count++).toString(16)}`,
-        type,
-        created: Date.now(),
-        location,
-        data,
-      }
+      if (types && !types.has(event.type)) continue
       if (backlog.readableLength < MAX_BACKLOG) backlog.push(event)
       else report.problem("events-dropped", "it has stopped reading its events, so new ones are dropped")
     }
+  }
+  peers.listeners.add(deliver)
+
+  for (const domain of LISTS)
+    registry.onReload(
+      domain,
+      () => source !== "undecided" && KEPT_BY_OCP.has(domain) && announce(`${domain}.updated`, {}),
+    )
+
+  /** A classic host has no event for a server's status, and asking for it starts the servers. At a run they are up. */
+  async function checkServers(): Promise<void> {
+    if (![...subscribers].some(({ types }) => !types || [...types].some((type) => type.startsWith("mcp.")))) return
+    for (const [server, { status }] of Object.entries(
+      await host.call<Record<string, McpStatus>>((client) => client.mcp.status()),
+    )) {
+      if (servers.get(server) === status) continue
+      emit("mcp.status.changed", { server })
+      if (status === "connected") emit("mcp.resources.changed", { server })
+      servers.set(server, status)
+    }
+  }
+
+  function emit(type: keyof EventData, data: object): void {
+    if (subscribers.size) deliver(createEvent(input.directory, type, data))
+    if (type === "session.execution.started") checkServers().catch(swallow("reading the status of MCP servers"))
     const { sessionID } = data as InSession
     if (type === "session.step.started") working.set(sessionID, true)
     // A run that only compacted did no model work, and 2.x does not call the hook after one.
@@ -71,7 +116,7 @@ export function createEvents({ registry, names, report, host, input }: AdapterCo
   }
 
   const subscribe: Events["subscribe"] = ({ types, signal } = {}) => {
-    const absent = types?.filter((type) => !SERVED_EVENTS.test(type)).join(", ")
+    const absent = types?.filter((type) => !SERVED_EVENTS.test(type) && !ANNOUNCED.test(type)).join(", ")
     if (absent) report.problem(`events-unsupported:${absent}`, `it waits for ${absent}, which this host never sends`)
     if (source === "undecided") source = "wanted"
     if (source === "none") follow().catch((error) => closed.signal.aborted || fault(error))
@@ -101,10 +146,18 @@ export function createEvents({ registry, names, report, host, input }: AdapterCo
     subscribe,
     hooks() {
       source = source === "wanted" || registry.has("session.experimental.idle") ? "hook" : "none"
-      return source === "hook" ? { event: async ({ event }) => translate(event as unknown as ClassicEvent) } : {}
+      if (source !== "hook") return {}
+      return {
+        event: async ({ event }) => translate(event as unknown as ClassicEvent),
+        // A plugin that found a list incomplete during `setup` waits for these.
+        async config() {
+          for (const domain of [...LISTS, "plugin"] as const) emit(`${domain}.updated`, {})
+        },
+      }
     },
     close() {
       for (const subscriber of subscribers) end(subscriber)
+      peers.listeners.delete(deliver)
       closed.abort()
     },
   }

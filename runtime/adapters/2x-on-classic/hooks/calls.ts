@@ -20,7 +20,7 @@ type Step = Pick<ToolContext, "agent" | "messageID">
 
 /** The tool hooks `execute.before` and `execute.after`. */
 export function createToolHooks(adapter: AdapterContext): Hooks {
-  const { registry, names, report, host } = adapter
+  const { registry, names, report, host, inputs } = adapter
   const [hasBefore, hasAfter] = [registry.has("tool.execute.before"), registry.has("tool.execute.after")]
   if (!hasBefore && !hasAfter) return {}
 
@@ -39,6 +39,7 @@ export function createToolHooks(adapter: AdapterContext): Hooks {
     const { agent, messageID } = stepOfCall(sessionID, id) ?? (await storedStep(sessionID))
     const tool = names.id(name)
     const event = { tool, sessionID, agent, messageID, id, input: names.input(name, args) as unknown }
+    inputs.asked.set(`${sessionID} ${id}`, { ...(event.input as Fields) })
     await registry.run("tool.execute.before", event)
     if (event.tool !== tool) {
       report.problem("tool-renamed", "it sends a call to another tool, which this host cannot do; the call is refused")
@@ -54,7 +55,7 @@ export function createToolHooks(adapter: AdapterContext): Hooks {
     const mcp = typeof output.output === "string" ? undefined : (output as Fields)
     const result = mcp ? { content: list(mcp.content).flatMap(fromMcpItem) } : toV2Result(name, output)
     const shown = toClassicResult(result)
-    const [tool, input] = [names.id(name), names.input(name, args)]
+    const [tool, input] = [names.id(name), inputs.run.get(`${sessionID} ${id}`) ?? names.input(name, args)]
     const event = { tool, sessionID, agent, messageID, id, input, status: "completed" as const, result }
     await registry.run("tool.execute.after", event)
     const edited = toClassicResult(event.result)

@@ -1,7 +1,9 @@
+import type { Hooks } from "@opencode-ai/plugin"
 import type { UserMessage } from "@opencode-ai/sdk/v2"
 import { applyRequestMessages, toRequestMessages } from "../../../convert/history/as-2x.ts"
 import type { ClassicMessage } from "../../../convert/messages.ts"
 import { toV2ModelRef } from "../../../convert/models.ts"
+import { GENERATION_KEYS } from "../../../convert/names.ts"
 import type { AgentRequest, RequestMessage, SessionHooks } from "../../../opencode2/context.ts"
 import { refill } from "../../../util/in-place.ts"
 import type { Fields } from "../../../util/plain.ts"
@@ -14,7 +16,8 @@ export interface Request {
   user: UserMessage
   history: ClassicMessage[]
   system: AgentRequest["system"]
-  agent?: string
+  /** The host's limit for the answer. */
+  maxTokens?: number
 }
 
 /** A `context` or `compaction` event, whose `messages` and `tools` are translated only if the plugin reads them. */
@@ -27,16 +30,16 @@ export interface RequestEvent {
 }
 
 export function createRequestEvent(request: Request, definitions: Definitions, names: Names): RequestEvent {
-  const { user, history, system, agent = user.agent } = request
+  const { user, history, system, maxTokens } = request
   let messages: RequestMessage[] | undefined
   let tools: AgentRequest["tools"] | undefined
   return {
     event: {
       sessionID: user.sessionID,
-      agent,
+      agent: user.agent,
       model: toV2ModelRef(user.model),
       system,
-      options: {},
+      options: maxTokens ? { maxTokens } : {},
       get messages() {
         messages ??= toRequestMessages(history, names)
         return messages
@@ -56,6 +59,15 @@ export function createRequestEvent(request: Request, definitions: Definitions, n
       if (messages) refill(history, applyRequestMessages(messages, history, names))
     },
     editedTools: () => tools,
+  }
+}
+
+/** Writes an event's `options` into the output of `chat.params`. */
+export function applyOptions(options: Fields, output: Parameters<NonNullable<Hooks["chat.params"]>>[1]): void {
+  for (const [key, value] of Object.entries(options)) {
+    const field = GENERATION_KEYS.find(([, option]) => option === key)?.[0]
+    if (field) (output as Fields)[field] = value
+    else output.options[key] = value
   }
 }
 

@@ -17,7 +17,7 @@ import type { AdapterContext } from "../context.ts"
 import { listTexts, toParts } from "../workarounds/system-edit.ts"
 
 /** The session hook `title`. No classic hook holds that request, so it is edited just before it is sent. */
-export function createTitleHooks({ id, registry, input }: AdapterContext): Hooks {
+export function createTitleHooks({ id, registry, input, host }: AdapterContext): Hooks {
   if (!registry.has("session.title")) return {}
 
   async function editTitle(request: SdkRequest, sessionID: string, model: ModelRef): Promise<void> {
@@ -28,13 +28,16 @@ export function createTitleHooks({ id, registry, input }: AdapterContext): Hooks
         sessionID,
         model,
         system: toParts(system),
-        messages: said.map(toRequestMessage),
+        messages: [toRequestMessage(said)],
         options: {},
       }
       await registry.run("session.title", event)
-      // The host asks its model in any case. Where the plugin has a title, that is all that the model is told.
-      const given = event.result && [{ role: "user", content: `Reply with exactly this title: ${event.result}` }]
-      refill(messages, given || event.messages.map(toSdkMessage))
+      if (event.result) {
+        await host.call((client) => client.session.update({ path: { id: sessionID }, body: { title: event.result } }))
+        // The host only logs a failed title request, and keeps the session's title. MiMo would repeat any other failure.
+        throw new DOMException("A plugin has given this session its title, so no model is asked.", "AbortError")
+      }
+      refill(messages, event.messages.map(toSdkMessage))
       return listTexts(event.system)
     })
   }
@@ -59,10 +62,12 @@ export function createTitleHooks({ id, registry, input }: AdapterContext): Hooks
   }
 }
 
-/** OpenCode 2.x asks for a title with text alone, so files are left out. */
-function toRequestMessage({ role, content }: Fields): RequestMessage {
-  const texts = typeof content === "string" ? [content] : list(content).flatMap((part) => text(part.text) ?? [])
-  return { role: role === "assistant" ? role : "user", content: toParts(texts) }
+/** OpenCode 2.x asks for a title with one text, so files are left out. */
+function toRequestMessage(messages: Fields[]): RequestMessage {
+  const texts = messages.flatMap(
+    ({ content }) => text(content) ?? list(content).flatMap((part) => text(part.text) ?? []),
+  )
+  return { role: "user", content: toParts([texts.join("\n")]) }
 }
 
 function toSdkMessage({ role, content }: RequestMessage): Fields {

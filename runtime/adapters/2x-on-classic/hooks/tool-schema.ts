@@ -14,6 +14,8 @@ const MAX_REFERENCES = 500
 export interface ToolInput {
   /** What a classic host advertises. Its members accept any value, since `parse` does the checking. */
   args: ToolDefinition["args"]
+  /** As JSON Schema. */
+  schema: Fields
   /** The value for `execute`. Rejects with a message from which the model can correct its call. */
   parse(args: unknown): Promise<Fields>
 }
@@ -24,6 +26,7 @@ export async function toToolInput(id: string, input: unknown, plugin: PluginCont
   let validate = standard?.validate.bind(standard)
   return {
     args: toShape(schema),
+    schema,
     async parse(args) {
       validate ??= await createValidator(schema)
       const { value, issues } = await validate(args)
@@ -32,6 +35,32 @@ export async function toToolInput(id: string, input: unknown, plugin: PluginCont
       throw new Error(`Invalid arguments for tool "${id}":\n${lines.join("\n")}\n\nCorrect them and call it again.`)
     },
   }
+}
+
+/** A value that has passed a schema of any form. Only an Effect schema has two directions. */
+export async function checkValue(
+  schema: unknown,
+  value: unknown,
+  plugin: PluginContext,
+  direction?: "encode",
+): Promise<unknown> {
+  if (direction && EFFECT_SCHEMA in Object(schema)) {
+    return (await importEffect(plugin)).Schema.encodeUnknownPromise(schema as EffectPackage.Schema.Codec<unknown>)(
+      value,
+    )
+  }
+  if (EFFECT_SCHEMA in Object(schema)) return decodeValue(schema, value, plugin)
+  const standard = await toStandardSchema(schema, plugin)
+  // JSON has no `undefined`, which a method without input or output passes.
+  const outcome = await (standard ? standard.validate(value) : (await createValidator(fields(schema)))(value ?? null))
+  if (outcome.issues) throw new Error(outcome.issues.map(({ message }) => message).join("\n"))
+  return standard ? outcome.value : value
+}
+
+/** Reads a value that `checkValue` has encoded. */
+export async function decodeValue(schema: unknown, value: unknown, plugin: PluginContext): Promise<unknown> {
+  if (!(EFFECT_SCHEMA in Object(schema))) return value
+  return (await importEffect(plugin)).Schema.decodeUnknownPromise(schema as EffectPackage.Schema.Codec<unknown>)(value)
 }
 
 async function toStandardSchema(input: unknown, plugin: PluginContext): Promise<Standard | undefined> {

@@ -1,7 +1,10 @@
 import type { ToolContext as ClassicContext, Hooks, ToolDefinition } from "@opencode-ai/plugin"
+import type { Config, ToolListItem } from "@opencode-ai/sdk/v2"
 import { getMessage } from "../../../../profiles/error.ts"
+import { parseModel } from "../../../convert/models.ts"
 import { toClassicResult } from "../../../convert/results.ts"
 import { mergeHooks } from "../../../plugin/merge-hooks.ts"
+import { swallow } from "../../../report/trace.ts"
 import type { Fields } from "../../../util/plain.ts"
 import { isWhollyDenied } from "../client/catalogs.ts"
 import type { AdapterContext } from "../context.ts"
@@ -16,11 +19,14 @@ export interface Tools {
   list(): Promise<Listed[]>
   /** The calls of the plugin's tools that are in progress, oldest first. */
   running: Set<RunningCall>
+  /** The inputs of the plugin's tools as JSON Schema, by classic name. */
+  schemas: Map<string, Fields>
   hooks(): Promise<Hooks>
 }
 
 export function createTools(adapter: AdapterContext): Tools {
-  const { registry, names, report, host } = adapter
+  const { registry, names, report, host, services } = adapter
+  const schemas = new Map<string, Fields>()
   const running = new Set<RunningCall>()
   let own = new Map<string, Listed>()
 
@@ -32,6 +38,7 @@ export function createTools(adapter: AdapterContext): Tools {
     for (const { id, description, input } of tools.values()) {
       try {
         const parser = await (await import("./tool-schema.ts")).toToolInput(id, input, adapter.plugin)
+        schemas.set(names.own(id), parser.schema)
         definitions[names.own(id)] = { description, args: parser.args, execute: (...call) => run(id, parser, ...call) }
       } catch (error) {
         report.problem(`tool-unsupported:${id}`, `its ${id} tool is off: ${getMessage(error)}`)
@@ -59,7 +66,11 @@ export function createTools(adapter: AdapterContext): Tools {
     if (!tool || (action && (await isWhollyDenied(adapter, agent, action)))) {
       throw new Error(`The ${id} tool is not available to this agent.`)
     }
-    const progress = async (metadata: Fields): Promise<void> => void call.metadata({ metadata })
+    async function progress(metadata: Fields): Promise<void> {
+      // A classic host returns an Effect here, and leaves it to the tool to run it.
+      const effect: unknown = call.metadata({ metadata })
+      if (effect && services.has("Session")) await services.run(effect).catch(swallow("showing a tool's progress"))
+    }
     running.add(call)
     try {
       const context = { sessionID, agent, messageID, id: callID, signal, progress }
@@ -74,10 +85,23 @@ export function createTools(adapter: AdapterContext): Tools {
     const given = known
       .filter((name) => name !== "invalid")
       .map((name) => createHostTool(names.id(name), "", undefined))
-    return [...editTools(registry, given).tools.values()]
+    const described = new Map((known.length ? await describe() : []).map((tool) => [names.id(tool.id), tool]))
+    // The host's descriptions have been through the transforms already.
+    return [...editTools(registry, given).tools.values()].map((tool) => {
+      const { description = tool.description, parameters: input = tool.input } =
+        (!own.has(tool.id) && described.get(tool.id)) || {}
+      return { ...tool, description, input }
+    })
   }
 
-  return { list, running, hooks }
+  /** A classic host words its tools for one model. */
+  async function describe(): Promise<ToolListItem[]> {
+    const { providerID: provider = "any", id: model = "any" } =
+      parseModel((await host.call<Config>((client) => client.config.get())).model) ?? {}
+    return host.call((client) => client.tool.list({ query: { provider, model } }))
+  }
+
+  return { list, running, schemas, hooks }
 }
 
 /** A classic host shows its tools one at a time, so the transforms are replayed for each, once for each description. */

@@ -29,7 +29,7 @@ export function createFailedCalls({ registry, names, report }: AdapterContext): 
     stored: string,
   ): Promise<string> {
     const [tool, input] = [names.id(name), names.input(name, state.input)]
-    const error: Error = new ToolError({ message: stored })
+    const error: Error = new ToolError({ message: stored, error: new Error(stored) })
     const event = { tool, sessionID, ...step, id, input, status: "error" as const, error }
     try {
       await registry.run("tool.execute.after", event)
