@@ -48,6 +48,7 @@ export const kilo: HostProfile = {
   quirks: {
     noReply: "held",
     keepsPromptAgent: true,
+    hidesSecondEngine: true,
     listsOwnPlugins: ["@kilocode/kilo-indexing", "@kilocode/plugin-atomic-chat"],
     storesProgressAsText: true,
     keepsGitPatches: true,

@@ -206,6 +206,8 @@ export interface Quirks {
   endsTerminalsTwice?: boolean
   /** Plugins of the host's own that it adds to the `plugin` list which a `config` hook is shown. */
   listsOwnPlugins?: string[]
+  /** The `session.next.*` events do not reach the `event` hook. */
+  hidesSecondEngine?: boolean
   /** The request for a title passes no hook. */
   titleSkipsHooks?: boolean
   /** MiMo 0.1.15 answers 503 to the routes that OpenCode has gained since 1.14, such as `GET /vcs/status` and `/api`. */

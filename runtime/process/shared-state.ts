@@ -102,6 +102,7 @@ export type ProjectKey =
   | "classic.runs.1"
   | "classic.todos.1"
   | "classic.titles.1"
+  | "classic.second-engine.1"
   | "classic.systems.1"
   | "classic.agent-switches.1"
 

@@ -47,6 +47,7 @@ test.for(supportedHosts)("doctor tells what $name did with each plugin at its la
   const never = ["permission.ask", "experimental.provider.small_model", "experimental.text.complete"]
   const gaps = never
     .filter((hook) => profile.hooks.missing.includes(hook))
+    .filter((hook) => !(hook.endsWith("small_model") && profile.quirks.titleSkipsHooks))
     .map((hook) => `hook-unsupported:${hook} gaps`)
   expect(after.faults).toEqual(expect.arrayContaining(gaps))
   const { stdout } = await box.ocp(["doctor"])

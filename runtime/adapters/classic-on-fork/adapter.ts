@@ -14,6 +14,7 @@ import { actorHooks, childSessionHooks } from "./subagents/hooks.ts"
 import { addedPathHooks } from "./workarounds/added-paths.ts"
 import { backgroundEnvHooks } from "./workarounds/background-env.ts"
 import { disposeHooks } from "./workarounds/dispose.ts"
+import { secondEngineHooks } from "./workarounds/events/second-engine.ts"
 import { heldPromptHooks } from "./workarounds/held-prompts.ts"
 import { extrasHooks } from "./workarounds/result-extras.ts"
 import { SMALL_MODEL } from "./workarounds/title-hooks.ts"
@@ -52,7 +53,7 @@ async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks>
   const { host } = adapter.plugin
   const hooks = bindHooks(given) as Hooks & HookTable
   reportGaps(hooks, adapter)
-  if (adapter.sessions) Object.assign(hooks, childSessionHooks(hooks, adapter.sessions))
+  Object.assign(hooks, childSessionHooks(hooks, adapter))
   adaptChatHooks(hooks, adapter)
   if (host.quirks.confinesAddedPaths) Object.assign(hooks, addedPathHooks(hooks, adapter))
   Object.assign(hooks, toolHooks(hooks, adapter), eventHooks(hooks, adapter))
@@ -63,6 +64,7 @@ async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks>
   if (hooks.dispose && host.hooks.missing.includes("dispose")) first.push(disposeHooks(hooks.dispose, adapter))
   if (host.quirks.noReply === "held") first.push(heldPromptHooks(adapter))
   if (host.quirks.dropsToolResultExtras && (given.tool || given[AFTER])) first.push(extrasHooks)
+  if (host.quirks.hidesSecondEngine) first.push(secondEngineHooks(hooks, adapter))
   const last: object[] = []
   const { "shell.env": shellEnv }: HookTable = hooks
   if (host.quirks.backgroundSkipsShellEnv && shellEnv) last.push(backgroundEnvHooks(shellEnv, adapter))

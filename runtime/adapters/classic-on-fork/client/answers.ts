@@ -1,7 +1,9 @@
 // Small ways in which a fork's answer to a route that it has departs from OpenCode's.
 
 import type { Command, FileContent } from "@opencode-ai/sdk/v2"
-import { type Fields, fields, isRecord, list } from "../../../util/plain.ts"
+import { CLASSIC_TOOLS } from "../../../tools/names.ts"
+import { TODO_LIST } from "../../../tools/todo-tool.ts"
+import { type Fields, fields, isRecord, list, texts } from "../../../util/plain.ts"
 import { type Lens, plain } from "../shapes/lens.ts"
 
 /** OpenCode sends null for what a command leaves out. */
@@ -50,4 +52,17 @@ export async function mendStatus(response: Response, { method }: Request): Promi
   }
   const status = STATUSES[String(error.name)]
   return status ? Response.json(error, { status }) : response
+}
+
+/** The schema of the arguments that hooks are shown for a MiMo tool that takes operations. */
+export function describeArguments(tool: string, schema: unknown): Fields | undefined {
+  if (tool === CLASSIC_TOOLS.todoWrite)
+    return { ...fields(schema), properties: { todos: TODO_LIST }, required: ["todos"] }
+  const operation = fields(fields(fields(schema).properties).operation)
+  const start = list(operation.anyOf ?? operation.oneOf).find(({ properties }) => fields(properties).subagent_type)
+  if (!start) return undefined
+  const { action: _action, ...properties } = fields(start.properties)
+  const background = { type: "boolean", description: "Whether the subagent runs in the background" }
+  const required = texts(start.required)?.filter((key) => key !== "action")
+  return { ...fields(schema), properties: { ...properties, background }, required }
 }

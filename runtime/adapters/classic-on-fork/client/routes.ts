@@ -13,19 +13,20 @@ import { isAddedEntry, isOcpEntry } from "../shapes/plugin-list.ts"
 import { parseChildID } from "../subagents/ids.ts"
 import { withChildSessions } from "../subagents/routes.ts"
 import { readWrittenTodos } from "../workarounds/displaced-tracker.ts"
+import { sendToSecondEngine } from "../workarounds/events/second-engine.ts"
 import { noteSystem } from "../workarounds/fixed-system.ts"
 import { sendAndHold } from "../workarounds/held-prompts.ts"
 import { sendPastRefusal } from "../workarounds/refused-prompts.ts"
 import { restoreAgent } from "../workarounds/sticky-agent.ts"
 import { storeRefresh } from "../workarounds/token-refresh.ts"
-import { ANSWERS, mendStatus, withAllSettings } from "./answers.ts"
+import { ANSWERS, describeArguments, mendStatus, withAllSettings } from "./answers.ts"
 import type { Prompt } from "./prompt.ts"
 
 const LOGIN = /^\/auth\/([^/]+)$/
 const SESSION = /^\/session\/[^/]+$/
 const TODO = /^\/session\/([^/]+)\/todo$/
 /** Spares the common calls the loading of the routes that OCP answers. */
-const MAYBE_NEWER = /^\/(api|vcs|experimental\/(capabilities|workspace)|pty\/shells|project\/.+\/directories)/
+const MAYBE_NEWER = /^\/(api|vcs|experimental\/(capabilities|workspace|session\/)|pty\/shells|project\/.+\/directories)/
 const PROMPT = /\/session\/([^/]+)\/(message|prompt_async)$/
 
 /** A `fetch` that speaks OpenCode to the plugin and the host's names to `toHost`. Other routes pass unread. */
@@ -36,6 +37,9 @@ export function createTranslatingFetch(toHost: Send, adapter: AdapterContext): S
   const { quirks } = host
 
   async function forward(request: Request, path: string, lens?: Lens): Promise<Response> {
+    if (quirks.hidesSecondEngine && request.method === "POST" && path.startsWith("/api/session")) {
+      return sendToSecondEngine(request, send, adapter)
+    }
     const text = lens && request.body ? await request.clone().text() : ""
     if (!lens || !text) return send(request)
     const body = lens(undefined).back(JSON.parse(text))
@@ -111,6 +115,8 @@ function listRoutes({ plugin, names, carried, shapes, statuses }: AdapterContext
     const { id: hostName, parameters: schema } = tool
     const id = names.tools.show(hostName)
     const keepsSchema = id !== hostName && takesOperations(plugin.host, id)
+    const classic = keepsSchema && describeArguments(id, schema)
+    if (classic) return { ...tool, id, parameters: classic }
     if (!isRecord(schema) || !isRecord(schema.properties) || keepsSchema) return { ...tool, id }
     const showKeys = (record: Fields): Fields => names.call(hostName, record)?.shown ?? record
     return { ...tool, id, parameters: renameSchemaKeys({ required: [], ...schema }, showKeys) }

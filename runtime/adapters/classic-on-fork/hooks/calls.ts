@@ -93,6 +93,8 @@ function beforeHook(hook: CallHook, adapter: AdapterContext): CallHook {
 
 function afterHook(hook: CallHook, adapter: AdapterContext): CallHook {
   return async (input, output) => {
+    // On OpenCode a dismissed question fails, and so reaches no hook. Kilo makes a result of it.
+    if (input.tool === "question" && fields(output?.metadata).dismissed === true) return undefined
     const call = toCall(adapter, input, input.args, output?.output)
     if (!call && !adapter.shapes.showsResult(input.tool)) return hook(input, output)
     if (!call) {

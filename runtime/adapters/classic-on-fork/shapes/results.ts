@@ -11,10 +11,19 @@ import { both, fields, type Lens, lazily, overlay, plain, text } from "./lens.ts
 
 const BASE_FOLDER = /^(Base directory for this skill: )(file:\/\/.*)$/m
 
-/** By OpenCode's name of the tool: the lens for a result, given the call's arguments and that result. */
+/**
+ * By OpenCode's name of the tool: the lens for a result, given the call's arguments and that result. Each replaces only
+ * what the host has written, so that a plugin's edits still show.
+ */
 const RESULTS: Record<string, (args: Fields, result: Fields) => Lens> = {
-  [CLASSIC_TOOLS.shell]: ({ command }) => overlay({ title: command }),
-  [CLASSIC_TOOLS.patch]: (_args, { output }) => overlay({ title: String(output).split("\n\n")[0] }),
+  [CLASSIC_TOOLS.shell]: ({ command }, { title, metadata }) =>
+    title && title === record(metadata).description ? overlay({ title: command }) : plain,
+
+  [CLASSIC_TOOLS.patch]: (_args, { title, output, metadata }) => {
+    const names = list(record(metadata).files).map(({ relativePath }) => relativePath)
+    const isOwn = /^\d+ files?$/.test(String(title)) || names.includes(title)
+    return isOwn ? overlay({ title: String(output).split("\n\n")[0] }) : plain
+  },
 
   read({ offset }, { output, metadata }) {
     const { truncated, display } = record(metadata)
@@ -34,12 +43,19 @@ const RESULTS: Record<string, (args: Fields, result: Fields) => Lens> = {
     return fields({ output: show })
   },
 
-  [CLASSIC_TOOLS.todoWrite](args, { metadata }) {
-    if (record(metadata).todos) return plain
+  [CLASSIC_TOOLS.todoWrite](args, result) {
+    const own = findTrackerText(String(result.output), record(args.operation))
+    if (!own) return plain
     const todos = list(args.todos).map(({ content, status, priority }) => ({ content, status, priority }) as Todo)
     const { title, output: classic } = formatTodos(todos)
-    const output = text((own) => ({ shown: classic, back: (edited) => restoreTrackerText(own, classic, edited) }))
-    return both(overlay({ title }), fields({ output, metadata: overlay({ todos }) }))
+    const output = text((all) => ({
+      shown: all.replace(own, () => classic),
+      back: (edited) => restoreTrackerText(own, classic, edited),
+    }))
+    return both(
+      String(result.title).startsWith("Task ") ? overlay({ title }) : plain,
+      fields({ output, metadata: overlay({ todos }) }),
+    )
   },
 }
 
@@ -53,6 +69,12 @@ export function showResult(tool: string, args: Fields): Lens {
     const isComplete = hasOwnResult(tool) && typeof record(result).output === "string"
     return ((isComplete && RESULTS[tool]?.(args, record(result))) || plain)(result)
   }
+}
+
+function findTrackerText(output: string, { action, summary }: Fields): string | undefined {
+  const [change] = /^\w+ → \w+/.exec(output) ?? []
+  const written = action === "create" ? `Created ${readCreatedId(output)} (open): ${summary}` : `rename → "${summary}"`
+  return output.includes(written) ? written : change
 }
 
 /** Whatever a plugin has made of the list, the model needs the id of the item that it has created. */

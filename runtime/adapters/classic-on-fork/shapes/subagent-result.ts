@@ -1,4 +1,4 @@
-// What MiMo's `actor` and its subagent say to each other, in the forms of OpenCode's `task`.
+// What MiMo's `actor` and its subagent say to each other, and the host's other notes, in OpenCode's forms.
 
 import { actorResult, backgroundTaskResult, type ResultView, taskResult } from "../../../tools/result-texts.ts"
 import { type Fields, fields } from "../../../util/plain.ts"
@@ -8,6 +8,11 @@ import { type Lens, fields as members, overlay, text } from "./lens.ts"
 const STARTED = /^Background sub-session started\. actor_id: (\S+)\n.*$/m
 const NOTIFICATION =
   /^<actor-notification>\nBackground sub-session "(.*?)" \(actor_id: ([^)]*)\) (completed|finished|ended|failed)[^\n]*\n.*?(?:Result|Error): (.*)\n<\/actor-notification>$/s
+/** How MiMo and OpenCode begin the note before an attached file's text. */
+const READ_NOTE = [
+  'Called the `read` tool with the following input: {"file_path":',
+  'Called the Read tool with the following input: {"filePath":',
+] as const
 /** MiMo adds its rules for the answer to the prompt of some subagents. */
 const ANSWER_RULES = "\n\n---\n\n## Return format (required)\n"
 
@@ -27,6 +32,12 @@ export function showSubagentResult(args: Fields, sessions?: Sessions): Lens {
 /** The lens for the text of a part that MiMo has written or added to, if this is one. */
 export function chooseTextLens(part: Fields, sessions: Sessions): Lens | undefined {
   const own = String(part.text)
+  if (part.synthetic && own.startsWith(READ_NOTE[0])) {
+    return text(() => ({
+      shown: own.replace(...READ_NOTE),
+      back: (edited) => edited.replace(READ_NOTE[1], READ_NOTE[0]),
+    }))
+  }
   if (part.synthetic) {
     const view = own.startsWith("<actor-notification>") && showNotification(own, String(part.sessionID), sessions)
     return view ? text(() => view) : undefined

@@ -9,13 +9,8 @@ const ACTOR = sharedSymbol("actor.1")
 
 /** Hooks whose input has nothing that tells a subagent from its parent. Two actors may even use the same `callID`. */
 const UNSIGNED = [BEFORE, AFTER, "shell.env", "experimental.session.compacting"]
-const SIGNED = [
-  "chat.message",
-  "chat.params",
-  "chat.headers",
-  "experimental.text.complete",
-  "experimental.compaction.autocontinue",
-]
+const REQUESTS = ["chat.params", "chat.headers"]
+const SIGNED = [...REQUESTS, "chat.message", "experimental.text.complete", "experimental.compaction.autocontinue"]
 
 /** A step of the host's own tracing, which is on whether or not anything is exported. */
 interface Span {
@@ -51,13 +46,19 @@ export function actorHooks(hooks: HookTable, adapter: AdapterContext): HookTable
 }
 
 /** Gives the plugin's hooks the child's `sessionID` inside a subagent. The rest of the adapter goes on with the host's. */
-export function childSessionHooks(hooks: HookTable, sessions: Sessions): HookTable {
+export function childSessionHooks(hooks: HookTable, { sessions, plugin }: AdapterContext): HookTable {
+  if (!sessions) return {}
+  // The bridge for 2.x plugins tells a compaction by its own means.
+  const requests = plugin.dialect === "classic" ? REQUESTS : []
   const adapted: HookTable = {}
   for (const name of [...UNSIGNED, ...SIGNED]) {
     const hook = hooks[name]
     if (!hook) continue
-    adapted[name] = (input, output) => {
-      const sessionID = findHookSession(sessions, input, output)
+    adapted[name] = (given, output) => {
+      const sessionID = findHookSession(sessions, given, output)
+      // MiMo asks for a summary as the session's own agent, so that the provider's cache holds.
+      const isSummary = requests.includes(name) && given.agent !== "title" && sessions.isCompacting(String(sessionID))
+      const input = isSummary ? { ...given, agent: "compaction" } : given
       if (sessionID === input.sessionID) return hook(input, output)
       // OpenCode's `task` chooses the id of the prompt that it sends.
       const prompt = name === "chat.message" && { messageID: fields(output.message).id }

@@ -112,6 +112,12 @@ export class Sessions {
     return { ...(this.#usages.get(id) ?? usage), ...(!place.startsWith("..") && { path: place }) }
   }
 
+  /** Whether the message that is being written in a session is a summary. */
+  isCompacting(id: string): boolean {
+    const sql = `SELECT data ->> 'agent' agent ${OWN_MESSAGES} AND data ->> 'role' = 'assistant' ORDER BY id DESC LIMIT 1`
+    return this.#query<Fields>(sql, ...toOwnerValues(id))?.[0]?.agent === "compaction"
+  }
+
   /** When a message was last written. */
   readLastChange(messageID: string): unknown {
     return this.#query<Fields>("SELECT time_updated time FROM message WHERE id = ?", messageID)?.[0]?.time

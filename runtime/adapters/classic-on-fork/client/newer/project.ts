@@ -19,6 +19,9 @@ export const PROJECT: Routes = {
   "GET /experimental/capabilities": () => ({ backgroundSubagents: true }),
   "GET /experimental/workspace/adapter": ({ call }) => call("GET /experimental/workspace/adaptor"),
 
+  /** Says whether a subagent was sent to the background, which MiMo can do only as it starts one. */
+  "POST /experimental/session/{id}/background": () => false,
+
   async "GET /project/{id}/directories"({ call }, { id }) {
     const project = (await call<Project[]>("GET /project")).find((each) => each.id === id)
     const others = project?.sandboxes.map((directory) => ({ directory, strategy: "git_worktree" })) ?? []
