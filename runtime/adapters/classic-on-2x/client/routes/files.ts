@@ -42,7 +42,6 @@ export const FILES: Routes = {
     const file = toInnerPath(input, readQuery(input, { path: "string" }).path)
     if (!existsSync(path.join(input.directory, file))) return { type: "text", content: "" }
     const response = await readFile(adapter, input, file)
-    if (!response.ok) throw new Error(`${file} cannot be read`)
     const bytes = Buffer.from(await response.arrayBuffer())
     if (!bytes.includes(0) && isUtf8(bytes)) return { type: "text", content: bytes.toString().trim() }
     const mimeType = response.headers.get("content-type")
@@ -53,7 +52,10 @@ export const FILES: Routes = {
 
   // OpenCode 1.x has kept these two routes, and answers them with an empty list in any project.
   "GET /file/status": () => [],
-  "GET /find/symbol": () => [],
+  "GET /find/symbol"(_adapter, input) {
+    readQuery(input, { query: "string" })
+    return []
+  },
 }
 
 /** A path from the project's folder. Neither it nor a link on the way may lead outside. */
@@ -66,10 +68,17 @@ function toInnerPath({ directory }: Place, given: string): string {
   return relative || "."
 }
 
-function readFile({ context }: AdapterContext, { directory }: Place, file: string): Promise<Response> {
-  return fetchServer(context, "GET", `/api/fs/read/${file.split(path.sep).map(encodeURIComponent).join("/")}`, {
-    directory,
-  })
+async function readFile({ context }: AdapterContext, { directory }: Place, file: string): Promise<Response> {
+  const response = await fetchServer(
+    context,
+    "GET",
+    `/api/fs/read/${file.split(path.sep).map(encodeURIComponent).join("/")}`,
+    {
+      directory,
+    },
+  )
+  if (!response.ok) throw new Error(`${file} cannot be read`)
+  return response
 }
 
 /** What the project's `.gitignore` and `.ignore` leave out. Outside a repository, git knows of nothing. */
