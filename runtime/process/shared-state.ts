@@ -76,6 +76,7 @@ interface SharedState {
   "v2.script-fetches.1": object
   "v2.server.1": object // the host's own server, and the services that its projects share
   "v2.loans.1": object // the agent and model that a session had before a plugin's turn
+  "v2.session-logs.1": object // the events of the sessions that plugins drive through the /api routes
 
   // OpenCode 2.x: objects of the host's that the first plugin has dealt with
   "v2.system-parts.1": WeakSet<object>

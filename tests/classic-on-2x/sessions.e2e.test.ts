@@ -37,6 +37,8 @@ test("a plugin works on sessions through the client, and reaches the host at ser
     .results.map(({ output }) => output)
   expect(outputs).toEqual([expect.stringContaining("ALLOWED"), expect.stringContaining('="Blue"')])
 
+  expect(result("second")).toEqual(["prompted", "step.started", "text.started", "text.ended done", "step.ended"])
+
   expect(result("structured").structured).toEqual({ fact: "HERONS-WADE" })
   expect(result("unstructured").error.name).toBe("StructuredOutputError")
   expect(findRequests("one fact").map(({ body }) => body.tool_choice)).toEqual(["required", "required"])

@@ -3,6 +3,7 @@ import type { Project } from "@opencode-ai/sdk/v2"
 import { once } from "es-toolkit"
 import { createQuery } from "../../plugin/database.ts"
 import { asHost } from "../../process/project-cwd.ts"
+import { type Fields, parseRecord, pruned, text } from "../../util/plain.ts"
 import { createClient } from "./client/index.ts"
 import { openServer } from "./client/server-url.ts"
 import type { AdapterContext } from "./context.ts"
@@ -18,7 +19,7 @@ export function createPluginInput(adapter: AdapterContext): PluginInput {
   const { plugin, directory, worktree } = adapter
   const input = {
     client: createClient(adapter),
-    project: withStoredTime(adapter, readProject(adapter)),
+    project: withStoredFields(adapter, readProject(adapter)),
     directory,
     worktree,
     get serverUrl(): URL {
@@ -32,16 +33,25 @@ export function createPluginInput(adapter: AdapterContext): PluginInput {
   return input as unknown as PluginInput
 }
 
-/** The plugin API does not tell when a project was made. The database is opened only for a plugin that asks. */
-function withStoredTime({ plugin }: AdapterContext, project: Project): Project {
-  const sql = "SELECT time_created AS created, time_updated AS updated FROM project WHERE id = ?"
-  const read = once(() => asHost(() => createQuery(plugin.host)<Project["time"]>(sql, project.id))?.[0] ?? project.time)
-  return {
-    ...project,
-    get time(): Project["time"] {
-      return read()
-    },
+/** The plugin API does not tell these fields. The database is opened only for a plugin that reads one. */
+function withStoredFields({ plugin }: AdapterContext, project: Project): Project {
+  const { time } = project
+  const read = once((): Partial<Project> => {
+    const [row] = asHost(() => createQuery(plugin.host)<Fields>("SELECT * FROM project WHERE id = ?", project.id)) ?? []
+    if (!row) return { time }
+    const icon = pruned({ url: text(row.icon_url), override: text(row.icon_url_override), color: text(row.icon_color) })
+    return {
+      name: text(row.name),
+      icon: Object.keys(icon).length ? icon : undefined,
+      commands: parseRecord(text(row.commands) ?? ""),
+      time: { created: Number(row.time_created), updated: Number(row.time_updated) },
+    }
+  })
+  for (const key of ["name", "icon", "commands", "time"] as const) {
+    const set = (value: unknown): unknown => Object.assign(read(), { [key]: value })
+    Object.defineProperty(project, key, { get: () => read()[key], set, enumerable: true, configurable: true })
   }
+  return project
 }
 
 /** A shell whose commands run in the plugin's project, whoever calls it. */

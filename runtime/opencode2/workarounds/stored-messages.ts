@@ -34,12 +34,6 @@ export async function deleteRow(sessionID: string, id: string): Promise<void> {
   await query(`DELETE FROM session_message ${ONE_MESSAGE}`, [sessionID, id])
 }
 
-/** The number among its session's events of the one that put an item into the inbox, while the item is there. */
-export async function readInboxPosition(id: string): Promise<number | undefined> {
-  const [row] = await query("SELECT enqueued_seq FROM session_inbox WHERE id = ?", [id])
-  return row?.enqueued_seq as number | undefined
-}
-
 function query(sql: string, values: unknown[]): Promise<Fields[]> {
   const client = fields(findGlobalService("storage/Database").db).$client
   return run(client, "unsafe", sql, values) as Promise<Fields[]>

@@ -2,13 +2,10 @@
 
 import type * as V2 from "@opencode/client"
 import type * as Classic from "@opencode-ai/sdk/v2"
-import { readStoredPrompt } from "../../../../convert/messages.ts"
-import { toClassicPermissionRequest } from "../../../../convert/permissions.ts"
-import type { PermissionRequest, SessionInfo, StoredMessage, StoredToolCall } from "../../../../opencode2/context.ts"
+import { toEarlyMessage, toEarlyPermission, toEarlyRevert } from "../../../../convert/second-engine/sessions.ts"
+import type { SessionInfo, StoredMessage } from "../../../../opencode2/context.ts"
 import { callServer } from "../../../../opencode2/server.ts"
-import { readInboxPosition } from "../../../../opencode2/workarounds/stored-messages.ts"
-import { swallow } from "../../../../report/trace.ts"
-import { type Fields, fields } from "../../../../util/plain.ts"
+import { count, fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { readProject } from "../../shapes/project.ts"
 import { createRefusal, type Handler, type Input, type Routes } from "../routes.ts"
@@ -22,10 +19,13 @@ import {
   replyToPermission,
   replyToQuestion,
 } from "./requests.ts"
+import { followLog, keepLog, readLog } from "./second-log.ts"
 import { markUnattended } from "./selection.ts"
 import { toSession } from "./sessions.ts"
 
 type Data<Value> = { data: Value }
+
+const PAGE = 50
 
 const ROUTES: Routes = {
   async "GET /api/session"(adapter, { query }) {
@@ -39,6 +39,7 @@ const ROUTES: Routes = {
     const call = { body: { location: { directory }, ...body } }
     const { data } = await callServer<Data<SessionInfo>>(adapter.context, "POST", "/api/session", call)
     markUnattended(data.id)
+    keepLog(adapter, data.id)
     return { data: toSessionInfo(adapter, data) }
   },
 
@@ -59,13 +60,13 @@ const ROUTES: Routes = {
 
   async "POST /api/session/{id}/revert/stage"(adapter, { id, body }) {
     const { data } = await callSession<Data<V2.SessionRevert>>(adapter, "POST", [id, "revert", "stage"], { body })
-    return { data: toRevert(data) }
+    return { data: toEarlyRevert(data) }
   },
 
   async "POST /api/session/{id}/prompt"(adapter, { id: sessionID, body: { prompt, ...rest } }) {
     const body = { ...rest, ...fields(prompt) }
     const { data } = await callSession<Data<V2.SessionInboxUser>>(adapter, "POST", [sessionID, "prompt"], { body })
-    const admittedSeq = await readInboxPosition(data.id).catch(swallow("reading the inbox"))
+    const admittedSeq = readLog(sessionID).find((entry) => entry.data.messageID === data.id)?.durable.seq
     return {
       data: { admittedSeq, id: data.id, sessionID, prompt, delivery: data.delivery, timeCreated: data.time.created },
     }
@@ -73,24 +74,31 @@ const ROUTES: Routes = {
 
   async "GET /api/session/{id}/context"(adapter, { id }) {
     const { data } = await callSession<Data<StoredMessage[]>>(adapter, "GET", [id, "context"])
-    return { data: data.flatMap((item) => toMessage(adapter, id, item)) }
+    return { data: data.flatMap((item) => toEarlyMessage(adapter.toolNames, id, item)) }
   },
 
   async "GET /api/session/{id}/message"(adapter, { id, query: { limit, order, cursor } }) {
     const page = await callSession<Page<StoredMessage>>(adapter, "GET", [id, "message"], {
       query: { limit, order, cursor },
     })
-    return { ...page, data: page.data.flatMap((item) => toMessage(adapter, id, item)) }
+    return { ...page, data: page.data.flatMap((item) => toEarlyMessage(adapter.toolNames, id, item)) }
   },
 
   async "GET /api/session/{id}/message/{messageID}"(adapter, { id, path: { messageID = "" } }) {
     const { data } = await callSession<Data<StoredMessage>>(adapter, "GET", [id, "message", messageID])
-    return { data: toMessage(adapter, id, data)[0] }
+    return { data: toEarlyMessage(adapter.toolNames, id, data)[0] }
   },
+
+  "GET /api/session/{id}/history": inSession((_adapter, { id, query }) => {
+    const [events, limit] = [readLog(id, query.after), count(Number(query.limit)) ?? PAGE]
+    return { data: events.slice(0, limit), hasMore: events.length > limit }
+  }),
+
+  "GET /api/session/{id}/event": inSession((_adapter, { id, query, signal }) => followLog(id, query.after, signal)),
 
   "GET /api/permission/request": async (adapter, { directory }) => ({
     location: toLocation(adapter, directory),
-    data: (await listPermissions(adapter, directory)).map(toPermission),
+    data: (await listPermissions(adapter, directory)).map(toEarlyPermission),
   }),
 
   async "GET /api/permission/saved"({ context }, { query: { projectID }, directory }) {
@@ -109,11 +117,13 @@ const ROUTES: Routes = {
   },
 
   "GET /api/session/{id}/permission": inSession(async (adapter, { id, directory }) => ({
-    data: (await listPermissions(adapter, directory)).filter(({ sessionID }) => sessionID === id).map(toPermission),
+    data: (await listPermissions(adapter, directory))
+      .filter(({ sessionID }) => sessionID === id)
+      .map(toEarlyPermission),
   })),
 
   "GET /api/session/{id}/permission/{requestID}": inSession(async (adapter, input) => ({
-    data: toPermission(await findPermission(adapter, input)),
+    data: toEarlyPermission(await findPermission(adapter, input)),
   })),
 
   "POST /api/session/{id}/permission/{requestID}/reply": inSession(
@@ -137,11 +147,12 @@ const ROUTES: Routes = {
   ),
 }
 
-/** Both hosts refuse with the same bodies here. */
+/** Both hosts refuse with the same bodies here. A session that a plugin changes through these routes gets their events. */
 export const SECOND_API: Routes = Object.fromEntries(
   Object.entries(ROUTES).map(([route, handler]): [string, Handler] => [
     route,
     async (adapter, input) => {
+      if (/^POST .*\{id\}/.test(route)) keepLog(adapter, input.id)
       try {
         return await handler(adapter, input)
       } catch (error) {
@@ -196,77 +207,6 @@ function toSessionInfo(adapter: AdapterContext, session: SessionInfo): Classic.S
     title,
     location,
     subpath,
-    revert: revert && toRevert(revert),
+    revert: revert && toEarlyRevert(revert),
   }
-}
-
-function toRevert({ files = [], ...revert }: V2.SessionRevert): Classic.RevertState {
-  const diff = files
-    .map(({ patch }) => patch)
-    .join("")
-    .trim()
-  return { ...revert, diff, files: files.map(({ file, more: _more, ...change }) => ({ path: file, ...change })) }
-}
-
-function toPermission(request: PermissionRequest): Classic.PermissionV2Request {
-  const { id, sessionID, resources, save, metadata } = request
-  const { permission: action, tool } = toClassicPermissionRequest(request)
-  return { id, sessionID, action, resources, save, metadata, source: tool && { type: "tool", ...tool } }
-}
-
-/** The kinds that 1.x lacks, such as the end of a turn, are left out. */
-function toMessage(adapter: AdapterContext, sessionID: string, item: StoredMessage): Fields[] {
-  const { ocp: _ours, ...metadata } = item.metadata ?? {}
-  const head = { id: item.id, type: item.type, time: item.time, ...(Object.keys(metadata).length && { metadata }) }
-  switch (item.type) {
-    case "agent-switched":
-      return [{ ...head, agent: item.agent }]
-    case "model-switched":
-      return [{ ...head, model: item.model }]
-    case "user": {
-      const { text: words, files, agents } = readStoredPrompt(item)
-      const attached = item.files?.length ? files?.map(({ uri, mime, name }) => ({ uri, mime, name })) : undefined
-      return [{ ...head, text: words, files: attached, agents: agents?.length ? agents : undefined }]
-    }
-    case "synthetic":
-      return [{ ...head, sessionID, text: item.text }]
-    case "system":
-      return [{ ...head, text: item.text }]
-    case "shell":
-      return [{ ...head, callID: item.shellID, command: item.command, output: item.output?.output ?? "" }]
-    case "compaction":
-      return item.status === "completed" ? [{ ...head, reason: item.reason, summary: item.summary, recent: "" }] : []
-    case "assistant": {
-      const {
-        agent,
-        model,
-        snapshot,
-        finish,
-        cost,
-        tokens,
-        error,
-        time: { created, completed },
-      } = item
-      const content = item.content.map((each, at) =>
-        each.type === "tool" ? toCall(adapter, each) : { type: each.type, id: `${each.type}-${at}`, text: each.text },
-      )
-      const step = { agent, model, content, snapshot, finish, cost, tokens, error: error && toError(error) }
-      return [{ ...head, time: { created, completed }, ...step }]
-    }
-    default:
-      return []
-  }
-}
-
-function toCall({ toolNames }: AdapterContext, { id, name, state, time }: StoredToolCall): Fields {
-  const call = { type: "tool", id, name: toolNames.classicName(name), time }
-  if (state.status === "streaming") return { ...call, state: { status: "pending", input: state.input } }
-  const { status, metadata: structured = {} } = state
-  const content = ("content" in state && state.content) || []
-  const error = state.status === "error" ? toError(state.error) : undefined
-  return { ...call, state: { status, input: toolNames.classicArgs(name, state.input), content, structured, error } }
-}
-
-function toError({ message }: V2.SessionStructuredError): Classic.SessionErrorUnknown {
-  return { type: "unknown", message }
 }

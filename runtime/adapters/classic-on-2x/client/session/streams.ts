@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto"
 import { Readable } from "node:stream"
 import type { ClassicEvent } from "../../../../convert/events/to-classic.ts"
+import { type Fields, fields } from "../../../../util/plain.ts"
 import type { AdapterContext } from "../../context.ts"
 import { streamClassicEvents } from "../../events/index.ts"
 import { readProject } from "../../shapes/project.ts"
@@ -31,7 +32,7 @@ export const STREAMS: Routes = {
         id,
         type,
         location: { directory: adapter.directory },
-        data: properties,
+        data: withPlainTime(properties),
       }),
     }),
 }
@@ -60,4 +61,8 @@ function openStream(adapter: AdapterContext, signal: AbortSignal, framing: Frami
   }
   forward().then(end, end)
   return stream
+}
+
+function withPlainTime(properties: Fields): Fields {
+  return { ...properties, timestamp: fields(properties.timestamp).epochMilliseconds }
 }
