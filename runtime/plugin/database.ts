@@ -9,20 +9,21 @@ interface Database {
   query(sql: string): { all(...values: string[]): unknown[] }
 }
 
+interface Sqlite {
+  Database: new (file: string | undefined, options: { readonly: true }) => Database
+}
+
 /**
  * Reads the running host's own database, which is opened at the first statement and never written. Events are translated
  * in the order in which they come, so what they lack has to be found without waiting for the HTTP API.
  */
 export function createQuery(host: HostProfile): Query {
   let database: Database | undefined
-  function open(): Database {
-    const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: new (...args: unknown[]) => Database }
-    return new sqlite.Database(locateDatabase(host), { readonly: true })
-  }
   return <Row>(sql: string, ...values: string[]) => {
     try {
-      database ??= open()
-      return database.query(sql).all(...values) as Row[]
+      const sqlite = process.getBuiltinModule("bun:sqlite") as Sqlite | undefined
+      database ??= sqlite && new sqlite.Database(locateDatabase(host), { readonly: true })
+      return database?.query(sql).all(...values) as Row[] | undefined
     } catch (error) {
       traceSwallowed("reading the host's database", error)
       return undefined
