@@ -9,6 +9,7 @@ import { type CallNames, nameCall, showProgress, showResult } from "./calls/inde
 import type { Place } from "./calls/view.ts"
 import { toToolError, toToolFailure } from "./errors.ts"
 import { type Attachment, holdsText, toFileFields, toReadNote, toReadOutput } from "./history/attachments.ts"
+import { showReport } from "./history/reports.ts"
 import { GAP, withoutSubagentLine } from "./prompts.ts"
 import { toAttachments, toContent } from "./results.ts"
 
@@ -82,7 +83,7 @@ export function createUserTexts(
   isSynthetic = false,
 ): Record<"before" | "own" | "after", Classic.TextPart[]> {
   const { before = [], after = [], layout = [], synthetic = isSynthetic } = readAdditions(metadata)
-  const text = withoutSubagentLine(sent)
+  const text = (isSynthetic && showReport(sent)?.text) || withoutSubagentLine(sent)
   const pieces = split(text, layout.slice(before.length, layout.length - after.length))
   const own = pieces ?? [text]
   const kept = pieces ? [...layout] : []

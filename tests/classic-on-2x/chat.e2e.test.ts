@@ -23,6 +23,9 @@ function connect({ box, folders }) {
 
 test("under the service, the chat hooks hold for commands, texts and compactions, each in its own terminal", async () => {
   const { box, host } = await hostWith(["chat"], { service: true, config: { command } })
+  const { provider } = box.model.config()
+  provider.mock.models.m.modalities = { input: ["text", "image"], output: ["text"] }
+  host.configure({ provider })
   const events = (type, sessionID) =>
     seen(box, "event").filter((event) => event.type === type && event.properties.sessionID === sessionID)
   const sent = (words) => box.model.requests.filter(({ body }) => JSON.stringify(body).includes(words))
@@ -73,7 +76,8 @@ test("under the service, the chat hooks hold for commands, texts and compactions
   await act(one, "prompt", { text: "too much" })
   expect(seen(box, "autocontinue")).toEqual([{ overflow: true }])
   expect([sent("A HAIKU"), sent("You MUST summarize"), events("session.error", one)]).toEqual([[], [], []])
-  expect(events("message.updated", one).at(-1).properties.info).toMatchObject({ summary: true, finish: "stop" })
+  const summaries = events("message.updated", one).filter(({ properties }) => properties.info.summary === true)
+  expect(summaries.at(-1).properties.info).toMatchObject({ agent: "compaction", finish: "stop" })
   box.model.script("too much", [])
   await act(one, "prompt", { text: "go on" })
   expect(sent("A HAIKU")).toHaveLength(1)
@@ -86,6 +90,7 @@ test("under the service, the chat hooks hold for commands, texts and compactions
   const [offered] = seen(box, "offered")
   expect(offered.map(({ type }) => type)).toEqual(["text", "text", "text", "text", "file"])
   expect(seen(box, "history")[0]).toEqual(offered)
+  expect(sent("data:image/gif;base64,R0lGOD")).toHaveLength(1)
   const stored = events("message.part.updated", three).map(({ properties }) => properties.part)
   expect(stored.slice(0, 5).map(({ id }) => id)).toEqual(offered.map(({ id }) => id))
 })

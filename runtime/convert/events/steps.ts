@@ -39,6 +39,7 @@ type Queued = EventData["session.inbox.enqueued"]
 /** What the handlers have to ask the host. */
 export interface Lookups {
   selection(sessionID: string): Promise<Selection>
+  isBusy(sessionID: string): Promise<boolean>
   /** The changes between two snapshots. */
   diffs(from: string, to: string): Promise<SnapshotFileDiff[]>
 }

@@ -25,6 +25,7 @@ import {
 import { createAttachments, createPart, createStartPart, toClassicMedia } from "../parts.ts"
 import { toFiles, toOutcomeText } from "../results.ts"
 import { toPromptParts } from "./prompt-parts.ts"
+import { showReport } from "./reports.ts"
 import type { Source } from "./source.ts"
 
 interface Origin {
@@ -127,8 +128,10 @@ function toParts(
       const made = createPart(info, each.type as "text", counts[each.type]++, { text: each.text })
       if (synthetic) made.synthetic = true
       if (info.role === "assistant") made.time = toSpan(info)
+      const report = synthetic ? showReport(each.text) : undefined
+      if (report) made.text = report.text
       parts.push(made)
-      sources.push({ id: made.id, part: each })
+      sources.push({ id: made.id, part: each, shown: report && [{ id: made.id, text: made.text }] })
     } else if (!settle(project, sources, each, message)) {
       const made = createPart(info, "file", counts.file++, toClassicMedia(each as MediaPart))
       parts.push(made)

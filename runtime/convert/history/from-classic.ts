@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from "node:util"
-import type { Part, ToolPart } from "@opencode-ai/sdk/v2"
+import type { FilePart, Part, ToolPart } from "@opencode-ai/sdk/v2"
 import type { CallPart, RequestMessage, RequestPart, ResultPart, ToolOutcome } from "../../opencode2/context.ts"
 import { CLEARED, INTERRUPTED } from "../../tools/result-texts.ts"
 import { sameMembers } from "../../util/in-place.ts"
 import { type Fields, fields, text } from "../../util/plain.ts"
 import { toHostText } from "../calls/index.ts"
 import type { ClassicMessage } from "../messages.ts"
-import type { ClassicNames } from "../parts.ts"
+import { type ClassicNames, toClassicMedia } from "../parts.ts"
 import { GAP } from "../prompts.ts"
 import { toFiles } from "../results.ts"
 import type { History } from "./as-classic.ts"
+import { holdsText } from "./attachments.ts"
 import type { Source } from "./source.ts"
 
 const SENT = new Set(["text", "reasoning", "tool", "file"])
@@ -22,7 +23,7 @@ export function writeHistory(
   names: ClassicNames,
   { origins, sources, unseen }: History,
   messages: ClassicMessage[],
-  onFileDropped: () => void,
+  toMedia: (file: FilePart) => RequestPart | undefined,
 ): RequestMessage[] {
   const written: RequestMessage[] = []
   let next = 0
@@ -48,8 +49,9 @@ export function writeHistory(
         }
         source = undefined
       }
-      const made = part.type === "tool" ? toCall(names, part, source) : toContent(part, source?.part)
-      if (part.type === "file" && !source) onFileDropped()
+      const isNewFile = part.type === "file" && isNewMedia(part, source?.part)
+      const made =
+        part.type === "tool" ? toCall(names, part, source) : isNewFile ? toMedia(part) : toContent(part, source?.part)
       if (!made) continue
       const apart = made.type === "text" && (!source || lastWasNew) && content.at(-1)?.type === "text"
       content.push(apart ? { ...made, text: GAP + made.text } : made)
@@ -65,15 +67,26 @@ export function writeHistory(
     }
     if (!content.length) continue
     const message = origin?.message ?? { id: info.id, role: info.role, content: [] }
-    written.push(sameItems(content, message.content) ? message : { ...message, content })
+    written.push(sameItems(content, message.content) ? message : withContent(message, content))
     for (const result of results) written.push(result)
   }
   catchUp(Number.POSITIVE_INFINITY)
   return written
 }
 
+/** The copy keeps the message's class, which is the only way to that of a file. */
+export function withContent(message: RequestMessage, content: RequestPart[]): RequestMessage {
+  return Object.setPrototypeOf({ ...message, content }, Object.getPrototypeOf(message))
+}
+
 function isAsShown(parts: Part[], shown: { id: string; text: string }): boolean {
   return parts.some((part) => part.id === shown.id && part.type === "text" && part.text === shown.text && !part.ignored)
+}
+
+/** As on 1.x, the part of a text file is never sent, since other parts have its text. */
+function isNewMedia(file: FilePart, source: RequestPart | undefined): boolean {
+  if (source) return source.type === "media" && toClassicMedia(source).url !== file.url
+  return !holdsText(file)
 }
 
 function toContent(part: Part, source: RequestPart | undefined): RequestPart | undefined {

@@ -45,6 +45,7 @@ export function createTranslator(adapter: AdapterContext): Translator {
   const sessions = new Recent<string, SessionInfo>(REMEMBERED)
   /** The messages that each session's revert has undone, which the host deletes at the next prompt. */
   const reverted = new Recent<string, string[]>(REMEMBERED)
+  const plugins = new Set<string>()
   const prompted = new Recent<string, true>(REMEMBERED)
   const introduced = new Recent<string, true>(REMEMBERED)
 
@@ -82,6 +83,10 @@ export function createTranslator(adapter: AdapterContext): Translator {
   const updated = ({ sessionID }: InSession): Promise<ClassicEvent[]> => sessionEvent("session.updated", sessionID)
   const lookups: Lookups = {
     selection: (sessionID) => readSelection(adapter, sessionID),
+    async isBusy(sessionID) {
+      const { busy = 0, idle = 0 } = (await lookUp(sessionID))?.time ?? {}
+      return busy > idle
+    },
     diffs: adapter.once(createDiffReader),
   }
   const conversation = createMessageHandlers(adapter, lookups)
@@ -108,6 +113,11 @@ export function createTranslator(adapter: AdapterContext): Translator {
       )
       reverted.delete(sessionID)
       return [...removed, ...(await updated({ sessionID }))]
+    },
+    async "plugin.updated"() {
+      const ids = (await context.plugin.list()).data.flatMap(({ id }) => (id && !plugins.has(id) ? [id] : []))
+      for (const id of ids) plugins.add(id)
+      return ids.map((id) => ({ type: "plugin.added", properties: { id } }))
     },
     ...PLAIN_HANDLERS,
     ...createTurnHandlers(adapter, conversation.finishTurn),

@@ -44,4 +44,8 @@ async function intercept(adapter: AdapterContext, happenings: Unpublished): Prom
   })
 
   await adapter.once(noteCommands)
+  if (/^(1|true)$/i.test(process.env.OPENCODE_EXPERIMENTAL_FILEWATCHER ?? "")) {
+    const { watchFiles } = await import("./files.ts")
+    watchFiles(adapter, (event) => happenings.emit("event", event))
+  }
 }

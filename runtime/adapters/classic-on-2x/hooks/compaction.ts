@@ -58,11 +58,11 @@ async function compacting(adapter: AdapterContext, request: SessionHooks["compac
 
 async function summarize(adapter: AdapterContext, sessionID: string, prompt: string): Promise<string | undefined> {
   const notes = getNotes(adapter, sessionID)
-  notes.isSummarizing = true
+  notes.summaryPrompt = prompt
   const answer = await adapter.context.session
     .generate({ sessionID, prompt })
     .catch(swallow("writing a summary to a plugin's prompt"))
-  notes.isSummarizing = false
+  notes.summaryPrompt = undefined
   return answer?.text.trim()
 }
 

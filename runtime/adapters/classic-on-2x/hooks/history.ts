@@ -1,4 +1,4 @@
-import { readHistory } from "../../../convert/history/as-classic.ts"
+import { createAside, readHistory } from "../../../convert/history/as-classic.ts"
 import { writeHistory } from "../../../convert/history/from-classic.ts"
 import { type ClassicMessage, createUserInfo, toClassicMessages } from "../../../convert/messages.ts"
 import { createPart } from "../../../convert/parts.ts"
@@ -8,9 +8,11 @@ import { catchUp, listQuotes, redactMessages, type Transformer } from "../../../
 import type { AdapterContext } from "../context.ts"
 import { expandAdditions } from "../shapes/additions.ts"
 import { addSummaries } from "../shapes/diffs.ts"
+import { getNotes } from "../shapes/notes.ts"
 import { readSelection } from "../shapes/sessions.ts"
 import { editBackgroundResults } from "../workarounds/background-results.ts"
 import { showEmbeddedCalls } from "../workarounds/embedded-calls.ts"
+import { createMediaMaker } from "../workarounds/request-media.ts"
 
 /** Serves `experimental.chat.messages.transform` for every kind of request. */
 export async function serveHistory(adapter: AdapterContext): Promise<void> {
@@ -37,12 +39,25 @@ export async function serveHistory(adapter: AdapterContext): Promise<void> {
     await editBackgroundResults(adapter, request)
     const history = readHistory(adapter, request, await session.context({ sessionID: request.sessionID }))
     const { messages, restore } = showEmbeddedCalls(adapter, await addSummaries(adapter, history.messages))
-    request.messages = writeHistory(adapter.toolNames, history, restore(await transform(messages)), () =>
-      adapter.plugin.report.problem("history-file", "a file that it adds to the history does not reach the model"),
-    )
+    const edited = restore(await transform(messages))
+    const hasFiles = edited.some(({ parts }) => parts.some(({ type }) => type === "file"))
+    const toMedia = hasFiles ? await createMediaMaker(request) : undefined
+    request.messages = writeHistory(adapter.toolNames, history, edited, (file) => {
+      const media = toMedia?.(file)
+      if (!media)
+        adapter.plugin.report.problem("history-file", "a file that it adds to the history does not reach the model")
+      return media
+    })
   }
 
-  for (const name of ["context", "generate"] as const) await session.hook(name, transformRequest)
+  await session.hook("context", transformRequest)
+  await session.hook("generate", (request) => {
+    // A plugin's own prompt for a summary is no part of the history.
+    const { summaryPrompt } = getNotes(adapter, request.sessionID)
+    const [last] = request.messages.at(-1)?.content ?? []
+    if (last?.type === "text" && last.text === summaryPrompt) request.messages.splice(-1, 1, createAside(last.text))
+    return transformRequest(request)
+  })
   // With a result, the request is not sent.
   await session.hook("compaction", (request) => request.result ?? transformRequest(request))
   await session.hook("title", (request) => redactTitle({ log, read, transform }, request))

@@ -1,18 +1,23 @@
 import { isDeepStrictEqual } from "node:util"
 import { readAdditions } from "../../../convert/additions.ts"
+import { showReport } from "../../../convert/history/reports.ts"
 import { createUserInfo } from "../../../convert/messages.ts"
 import { getVariant, readModelRef } from "../../../convert/models.ts"
 import { createUserParts } from "../../../convert/parts.ts"
-import { SUBAGENT_LINE, toPromptAttachments, toPromptText } from "../../../convert/prompts.ts"
+import { joinTexts, listSpoken, SUBAGENT_LINE, toPromptAttachments, toPromptText } from "../../../convert/prompts.ts"
 import type { SessionHooks } from "../../../opencode2/context.ts"
+import { type HostEffect, importEffect } from "../../../opencode2/workarounds/services.ts"
+import { swallow } from "../../../report/trace.ts"
 import { defined, type Fields, list, text } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { serveAdditions } from "../shapes/additions.ts"
 import { getNotes } from "../shapes/notes.ts"
 import { noteCommands, watchMessageIDs } from "../shapes/senders.ts"
+import { interceptService } from "../shapes/services.ts"
 import { readSelection, select } from "../shapes/sessions.ts"
 import { readAttachments, withoutAttachedTexts } from "../workarounds/attached-texts.ts"
 
+type Report = { sessionID: string; id?: string; text: string; metadata?: Fields }
 type Draft = Pick<SessionHooks["prompt"], "prompt" | "metadata">
 
 export async function servePrompt(adapter: AdapterContext): Promise<void> {
@@ -20,6 +25,32 @@ export async function servePrompt(adapter: AdapterContext): Promise<void> {
   await adapter.once(noteCommands)
   const isHostsID = await watchMessageIDs(adapter)
   await adapter.context.session.hook("prompt", (event) => runChatMessage(adapter, event, isHostsID(event.messageID)))
+  await serveReports(adapter)
+}
+
+/** On 1.x a background subagent answers with a prompt. On 2.x that is a synthetic message, which passes no hook. */
+async function serveReports(adapter: AdapterContext): Promise<void> {
+  const Effect = await importEffect().catch(swallow("importing the host's Effect"))
+  if (!Effect) return
+  await interceptService(adapter, "Session.synthetic", (args, next) => {
+    const report = args[0] as Report
+    if (report.metadata?.source !== "subagent") return next(args)
+    const edited = Effect.promise(() => editReport(adapter, report))
+    return Effect.flatMap(edited, (text) => next([{ ...report, text }, ...args.slice(1)]) as HostEffect)
+  })
+}
+
+async function editReport(adapter: AdapterContext, { sessionID, id, text: sent }: Report): Promise<string> {
+  const shown = showReport(sent)
+  const session = await adapter.context.session.get({ sessionID }).catch(() => undefined)
+  // One service has the sessions of every project.
+  if (!shown || !id || session?.location.directory !== adapter.directory) return sent
+  const selection = await readSelection(adapter, sessionID)
+  const message = createUserInfo(sessionID, id, Date.now(), selection)
+  const output = { message, parts: createUserParts(message, { text: sent }, undefined, true) }
+  const input = { sessionID, agent: selection.agent, variant: getVariant(selection.model) }
+  await adapter.fire("chat.message", input, output)
+  return shown.restore(joinTexts(listSpoken(list(output.parts))))
 }
 
 async function runChatMessage(

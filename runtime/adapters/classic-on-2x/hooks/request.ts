@@ -121,7 +121,7 @@ async function runChatHeaders(
 /** On a classic host, a title and a summary are the work of agents with those names, for the session's own prompt. */
 async function createChatInput(adapter: AdapterContext, call: Call, sentAs: RequestKind): Promise<ChatInput> {
   const { sessionID } = call
-  const kind = sentAs === "generate" && getNotes(adapter, sessionID).isSummarizing ? "compaction" : sentAs
+  const kind = sentAs === "generate" && getNotes(adapter, sessionID).summaryPrompt ? "compaction" : sentAs
   const isSide = kind === "title" || kind === "compaction"
   const selection = isSide || !call.agent ? await readSelection(adapter, sessionID) : { ...call, agent: call.agent }
   const { provider, model } = await adapter.once(createModelFinder)(call.model)

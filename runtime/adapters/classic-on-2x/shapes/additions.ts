@@ -1,4 +1,5 @@
 import { readAdditions } from "../../../convert/additions.ts"
+import { withContent } from "../../../convert/history/from-classic.ts"
 import { GAP } from "../../../convert/prompts.ts"
 import type { ModelRequest, RequestPart } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
@@ -22,14 +23,11 @@ export function expandAdditions(request: ModelRequest): void {
     const { before = [], after = [] } = additions
     system = additions.system
     if (!before.length && !after.length) continue
-    request.messages[index] = {
-      ...message,
-      content: [
-        ...before.map((text) => asPart(text + GAP)),
-        ...message.content,
-        ...after.map((text) => asPart(GAP + text)),
-      ],
-    }
+    request.messages[index] = withContent(message, [
+      ...before.map((text) => asPart(text + GAP)),
+      ...message.content,
+      ...after.map((text) => asPart(GAP + text)),
+    ])
   }
   if (system) request.system.push({ type: "text", text: system })
 }

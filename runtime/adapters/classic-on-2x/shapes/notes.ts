@@ -10,8 +10,8 @@ export interface SessionNotes {
   stop?: { at: number }
   /** The provider's latest response that was an error. */
   refusal?: { status: number; url?: string; headers: Record<string, string> }
-  /** A summary is being written to a plugin's own prompt. */
-  isSummarizing?: boolean
+  /** A plugin's own prompt for a summary, while that is being written. */
+  summaryPrompt?: string
 }
 
 export function getNotes({ directory }: { directory: string }, sessionID: string): SessionNotes {
