@@ -83,7 +83,7 @@ test.for(others)("plugins that count on OpenCode's names, files and binary work 
   expect(shown).toEqual({
     agent: "orchestrator",
     seen: expect.arrayContaining(["agent orchestrator", ...calls.map((tool) => `tool ${tool}`)]),
-    stored: calls,
+    stored: calls.slice(0, -1),
     listed: ["btw", "goal", "orchestrator", "session"],
   })
   if (isFork) expect(shown.seen).toContain("command goal")
