@@ -101,7 +101,6 @@ export const mimo: HostProfile = {
     subagentsShareSession: true,
     ownResultForms: true,
     titleSkipsHooks: true,
-    endsTerminalsTwice: true,
     fixesSystemAtFirstPrompt: true,
     lacksNewerRoutes: true,
     hidesRetries: true,

@@ -202,8 +202,6 @@ export interface Quirks {
   keepsGitPatches?: boolean
   /** Kilo 7.7 gives the hooks of a title's request the `sessionID` `title-<session>`. */
   titleHasOwnSessionID?: boolean
-  /** A terminal ends with both `pty.exited` and `pty.deleted`. */
-  endsTerminalsTwice?: boolean
   /** Plugins of the host's own that it adds to the `plugin` list which a `config` hook is shown. */
   listsOwnPlugins?: string[]
   /** The `session.next.*` events do not reach the `event` hook. */

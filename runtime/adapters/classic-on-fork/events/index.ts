@@ -10,7 +10,6 @@ import { createCompactionFilter, createRebuildAnnouncer } from "../workarounds/e
 import { SessionAnnouncer } from "../workarounds/events/first-session.ts"
 import { createProgressFilter } from "../workarounds/events/progress-parts.ts"
 import { createRetryTranslator } from "../workarounds/events/retries.ts"
-import { createTerminalFilter } from "../workarounds/events/terminal-ends.ts"
 
 const TRACKER_EVENTS = ["task.created", "task.updated"]
 
@@ -52,7 +51,6 @@ export class EventTranslator {
     if (quirks.hidesRetries) this.#steps.push(createRetryTranslator())
     if (quirks.announcesCompactionEarly) this.#steps.push(keep(createCompactionFilter()), createRebuildAnnouncer())
     if (quirks.storesProgressAsText) this.#steps.push(keep(createProgressFilter()))
-    if (quirks.endsTerminalsTwice) this.#steps.push(keep(createTerminalFilter()))
     const sessions = quirks.losesFirstSessionCreated ? new SessionAnnouncer() : undefined
     if (sessions) this.#steps.push((event) => sessions.complete(event))
     this.#sessions = sessions
