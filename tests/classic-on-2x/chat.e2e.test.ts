@@ -77,7 +77,7 @@ test("under the service, the chat hooks hold for commands, texts and compactions
   expect(seen(box, "autocontinue")).toEqual([{ overflow: true }])
   expect([sent("A HAIKU"), sent("You MUST summarize"), events("session.error", one)]).toEqual([[], [], []])
   const summaries = events("message.updated", one).filter(({ properties }) => properties.info.summary === true)
-  expect(summaries.at(-1).properties.info).toMatchObject({ agent: "compaction", finish: "stop" })
+  expect(summaries.at(-1).properties.info).toMatchObject({ agent: "compaction", finish: "stop", tokens: { total: 12 } })
   box.model.script("too much", [])
   await act(one, "prompt", { text: "go on" })
   expect(sent("A HAIKU")).toHaveLength(1)

@@ -1,10 +1,10 @@
 // The hooks around a compaction. As on a classic host, all plugins edit one output, so the first that has a hook runs all.
 
 import { createAside } from "../../../convert/history/as-classic.ts"
-import type { SessionHooks } from "../../../opencode2/context.ts"
+import type { SessionHooks, Tokens } from "../../../opencode2/context.ts"
 import { type HostEffect, importEffect } from "../../../opencode2/workarounds/services.ts"
 import { swallow } from "../../../report/trace.ts"
-import { fields, text, texts } from "../../../util/plain.ts"
+import { count, type Fields, fields, text, texts } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 import { createModelFinder } from "../shapes/models.ts"
 import { getNotes } from "../shapes/notes.ts"
@@ -18,11 +18,20 @@ const AUTOCONTINUE = "experimental.compaction.autocontinue"
 export async function serveCompaction(adapter: AdapterContext): Promise<void> {
   const isFirst = (hook: typeof COMPACTING | typeof AUTOCONTINUE): boolean =>
     [...adapter.peers].find(({ hooks }) => hooks[hook]) === adapter
+  const Effect = await importEffect()
   if (adapter.hooks[COMPACTING]) {
+    // `session.generate` gives only the text, and the host counts a summary's tokens if it is told them.
+    await interceptService(adapter, "LLMClient.generate", (args, next) => {
+      const sessionID = text(fields(fields(fields(args[0]).http).headers)["x-opencode-session-id"])
+      const notes = sessionID ? getNotes(adapter, sessionID) : undefined
+      if (!notes?.summaryPrompt) return next(args)
+      return Effect.tap(next(args) as HostEffect, (response) =>
+        Effect.sync(() => Object.assign(notes, { summaryTokens: readTokens(fields(fields(response).usage)) })),
+      )
+    })
     await adapter.context.session.hook("compaction", (request) => isFirst(COMPACTING) && compacting(adapter, request))
   }
   if (!adapter.hooks[AUTOCONTINUE]) return
-  const Effect = await importEffect()
   await interceptService(
     adapter,
     "SessionCompaction.compact",
@@ -52,18 +61,28 @@ async function compacting(adapter: AdapterContext, request: SessionHooks["compac
   const prompt = text(output.prompt)
   const summary = prompt && !request.result && (await summarize(adapter, sessionID, prompt))
   const words = prompt ?? (texts(output.context) ?? []).filter(Boolean).join("\n\n")
-  if (summary) request.result = { summary }
+  if (summary) request.result = { summary, tokens: getNotes(adapter, sessionID).summaryTokens }
   else if (words) request.messages.push(createAside(words))
 }
 
 async function summarize(adapter: AdapterContext, sessionID: string, prompt: string): Promise<string | undefined> {
   const notes = getNotes(adapter, sessionID)
-  notes.summaryPrompt = prompt
+  Object.assign(notes, { summaryPrompt: prompt, summaryTokens: undefined })
   const answer = await adapter.context.session
     .generate({ sessionID, prompt })
     .catch(swallow("writing a summary to a plugin's prompt"))
   notes.summaryPrompt = undefined
   return answer?.text.trim()
+}
+
+function readTokens(usage: Fields): Tokens {
+  const read = (key: string): number => count(usage[key]) ?? 0
+  return {
+    input: read("nonCachedInputTokens"),
+    output: read("visibleOutputTokens"),
+    reasoning: read("reasoningTokens"),
+    cache: { read: read("cacheReadInputTokens"), write: read("cacheWriteInputTokens") },
+  }
 }
 
 /** The host always goes on to the step that the compaction made room for, so a refusal interrupts the session. */

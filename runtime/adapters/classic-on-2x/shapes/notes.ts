@@ -1,3 +1,4 @@
+import type { Tokens } from "../../../opencode2/context.ts"
 import { shared } from "../../../process/shared-state.ts"
 import { getEntry } from "../../../util/plain.ts"
 import { Recent } from "../../../util/recent.ts"
@@ -12,6 +13,8 @@ export interface SessionNotes {
   refusal?: { status: number; url?: string; headers: Record<string, string> }
   /** A plugin's own prompt for a summary, while that is being written. */
   summaryPrompt?: string
+  /** What the answer to it took. */
+  summaryTokens?: Tokens
 }
 
 export function getNotes({ directory }: { directory: string }, sessionID: string): SessionNotes {
