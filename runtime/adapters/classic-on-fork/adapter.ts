@@ -14,7 +14,7 @@ import { actorHooks, childSessionHooks } from "./subagents/hooks.ts"
 import { addedPathHooks } from "./workarounds/added-paths.ts"
 import { backgroundEnvHooks } from "./workarounds/background-env.ts"
 import { disposeHooks } from "./workarounds/dispose.ts"
-import { secondEngineHooks } from "./workarounds/events/second-engine.ts"
+import { listenToSecondEngine } from "./workarounds/events/second-engine.ts"
 import { heldPromptHooks } from "./workarounds/held-prompts.ts"
 import { extrasHooks } from "./workarounds/result-extras.ts"
 import { SMALL_MODEL } from "./workarounds/title-hooks.ts"
@@ -64,7 +64,7 @@ async function adaptHooks(given: Hooks, adapter: AdapterContext): Promise<Hooks>
   if (hooks.dispose && host.hooks.missing.includes("dispose")) first.push(disposeHooks(hooks.dispose, adapter))
   if (host.quirks.noReply === "held") first.push(heldPromptHooks(adapter))
   if (host.quirks.dropsToolResultExtras && (given.tool || given[AFTER])) first.push(extrasHooks)
-  if (host.quirks.hidesSecondEngine) first.push(secondEngineHooks(hooks, adapter))
+  if (host.quirks.hidesSecondEngine) listenToSecondEngine(hooks, adapter)
   const last: object[] = []
   const { "shell.env": shellEnv }: HookTable = hooks
   if (host.quirks.backgroundSkipsShellEnv && shellEnv) last.push(backgroundEnvHooks(shellEnv, adapter))
