@@ -5,9 +5,9 @@
 import { requestLike, type Send } from "../../../../plugin/client-transport.ts"
 import { swallow } from "../../../../report/trace.ts"
 import { type Fields, fields, list } from "../../../../util/plain.ts"
-import { type AdapterContext, createEvent, type Hook, type HookTable } from "../../context.ts"
+import type { AdapterContext, Hook, HookTable } from "../../context.ts"
 
-const ROUTE = /^\/api\/session(?:\/([^/]+)\/(agent|model|prompt))?$/
+const ROUTE = /^\/api\/session\/([^/]+)\/(agent|model|prompt)$/
 const EVENTS: Record<string, string> = {
   agent: "session.next.agent.switched",
   model: "session.next.model.switched",
@@ -34,11 +34,6 @@ export async function sendToSecondEngine(request: Request, send: Send, adapter: 
     return answer.ok ? fields(await answer.json()) : {}
   }
 
-  async function findCreation(): Promise<object | undefined> {
-    const info = await read(`/session/${fields(fields(await response.clone().json()).data).id}`)
-    return info.id ? createEvent("session.created", { sessionID: info.id, info }) : undefined
-  }
-
   async function findLogged(): Promise<object | undefined> {
     let [page, found]: (Fields | undefined)[] = []
     do {
@@ -51,7 +46,7 @@ export async function sendToSecondEngine(request: Request, send: Send, adapter: 
     return found && { id: found.id, type: found.type, properties: { ...rest, timestamp: { epochMilliseconds } } }
   }
 
-  const event = await (sessionID ? findLogged() : findCreation()).catch(swallow("reading the second engine's log"))
+  const event = await findLogged().catch(swallow("reading the second engine's log"))
   for (const hook of event ? listeners : []) hook({ event }, {}).catch(swallow("an event hook"))
   return response
 }
