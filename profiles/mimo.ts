@@ -33,7 +33,6 @@ export const mimo: HostProfile = {
   cache: { folder: "packages", layout: "plain", secondTree: false, stamp: { file: "version", text: "21" } },
   capabilities: {
     ...family.capabilities,
-    effectV2: false,
     localToolScan: false,
     scansDotOpencode: false,
     streamToolCallEnsure: false,

@@ -21,7 +21,7 @@ export const opencode2: HostProfile & { apiLevel: string } = {
   configFiles: ["opencode.json", "opencode.jsonc"],
   config: { ...family.config, tuiFiles: undefined, lastListWins: false, ignoredSpecs: [] },
   cache: { folder: "npm", layout: "numbered", secondTree: false },
-  capabilities: { ...family.capabilities, effectV2: false, localToolScan: false },
+  capabilities: { ...family.capabilities, localToolScan: false },
   hooks: hooksWithout([]),
   service: "service.json",
   tools: { subagent: "subagent", shell: "shell", patch: "patch" },

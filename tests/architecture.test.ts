@@ -16,6 +16,7 @@ const ROWS = [
   ["runtime/adapters/promise-v2"],
   ["runtime/facades"],
   ["runtime/adapters/2x-on-classic"],
+  ["runtime/adapters/promise-v2-domains"],
   ["runtime/load"],
   ["runtime/entry"],
   ["loader/fs"],

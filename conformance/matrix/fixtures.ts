@@ -136,14 +136,15 @@ const aisdkLanguage: Fixture = {
 const unsupportedDomain: Fixture = {
   id: "v2.unsupported-domain",
   tier: "T3",
-  effect: "a call into an unserved Promise v2 domain throws, and the failure is recorded with the domain's name",
+  effect:
+    "a call into a Promise v2 domain that cannot be served throws, and the failure is recorded with the domain's name",
   plugin: `import { define } from "@opencode-ai/plugin/v2/promise"
-  export default define({ id: "fixture.domain", setup: async (ctx) => void (await ctx.integration.connection.active("mock")) })`,
+  export default define({ id: "fixture.domain", setup: async (ctx) => void (await ctx.skill.transform((all) => all.source({ type: "unheard-of" }))) })`,
   check({ host: { box, profile } }) {
     mustHold(
       "the load record",
       box.read(recordFile(profile, "fixture-unsupported-domain", box.env)),
-      /"failed".*\bintegration\b/,
+      /"failed".*\bskill\b/,
     )
   },
 }

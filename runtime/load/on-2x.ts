@@ -62,7 +62,7 @@ export async function setUp(module: PluginModule | undefined, plugin: PluginCont
     }
     const cleanup =
       plugin.dialect === "promise-v2"
-        ? await (await import("../adapters/promise-v2/on-2x.ts")).setupPromiseV2(definition, plugin, context)
+        ? await (await import("../adapters/promise-v2-domains/index.ts")).setupOn2x(definition, plugin, context)
         : await definition.setup?.(traceContext(own, plugin) as never)
     plugin.report.loaded([])
     return cleanup

@@ -53,13 +53,11 @@ function withRequestCheck(server: Plugin, plugin: PluginContext): Plugin {
 
 /** A `{ id, setup }` plugin as a function written for OpenCode 1.x. */
 function toServer(definition: Definition, plugin: PluginContext): Plugin {
-  // The Effect flavour of Promise v2 is run by the host's own second loader, or not at all.
-  if (plugin.dialect === "promise-v2" && !definition.setup && plugin.host.capabilities.effectV2) return async () => ({})
   let server: Promise<Plugin> | undefined
   return async (input, options) => {
     server ??=
       plugin.dialect === "promise-v2"
-        ? import("../adapters/promise-v2/on-classic.ts").then(({ servePromiseV2 }) =>
+        ? import("../adapters/promise-v2-domains/index.ts").then(({ servePromiseV2 }) =>
             servePromiseV2(definition, plugin),
           )
         : import("../adapters/2x-on-classic/index.ts").then(({ serveV2 }) => serveV2(definition, plugin))

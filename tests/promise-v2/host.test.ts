@@ -71,7 +71,7 @@ test("a later plugin has the last word, until it is disposed, replaced or remove
 })
 
 test.for(["agent", "catalog", "command", "skill", "reference", "integration"])(
-  "ctx.%s throws with its name, and the plugin's hooks are withdrawn",
+  "outside a host ctx.%s throws with its name, and the plugin's hooks are withdrawn",
   async (domain) => {
     const host = createPromiseV2Host()
     const setup = async (ctx) => {
@@ -92,19 +92,8 @@ test("what is no plugin is refused", async () => {
   }
 })
 
-test("v2/effect works where the host can run it, and elsewhere names the way forward", () => {
-  const plugin = { id: "e", effect() {} }
-  for (const host of ["opencode", "kilo"]) {
-    vi.stubEnv("OPENCODE_COMPAT_HOST", host)
-    expect(effect.define(plugin)).toBe(plugin)
-  }
-  for (const host of ["mimo", "opencode2"]) {
-    vi.stubEnv("OPENCODE_COMPAT_HOST", host)
-    expect(() => effect.define(plugin)).toThrow(/cannot run on .*v2\/promise/)
-  }
-})
-
 test("inside ZCode, Promise v2 is refused with the doctor's text", () => {
   vi.stubEnv("OPENCODE_COMPAT_HOST", "zcode")
-  for (const use of [wirePromiseV2, () => define({})]) expect(use).toThrow("ZCode runs no OpenCode plugin")
+  for (const use of [wirePromiseV2, () => define({}), () => effect.define({})])
+    expect(use).toThrow("ZCode runs no OpenCode plugin")
 })

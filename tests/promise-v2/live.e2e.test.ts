@@ -38,7 +38,7 @@ test.for(supportedHosts)(
     box.registry.publish({ name: "acme", files: { "index.js": ACME } })
     box.registry.publish({
       name: "needy",
-      files: { "index.js": plugin("needy", "await ctx.skill.transform(() => {})") },
+      files: { "index.js": plugin("needy", "await ctx.skill.transform((all) => all.source({ type: 'new' }))") },
     })
     box.write({ "~/puppet.mjs": PUPPET })
     box.env.PUPPET = puppet.baseURL
@@ -75,7 +75,7 @@ test.for(supportedHosts)(
     )
     expect(served.map((id) => puppet.requests(`ask-${id}`)[0].modelId)).toEqual(["language m", "least m", "layered m"])
     expect(box.read("~/setups").match(/acme/g)).toHaveLength(1)
-    expect(box.read(`${host.folders.state}/ocp/${profile.id}/needy.json`)).toContain("ctx.skill.transform")
+    expect(box.read(`${host.folders.state}/ocp/${profile.id}/needy.json`)).toContain("ctx.skill: a source")
   },
 )
 

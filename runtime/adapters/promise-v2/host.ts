@@ -1,3 +1,4 @@
+import { mapValues } from "es-toolkit/object"
 import type { DetectOptions } from "../../../profiles/detect.ts"
 import { OcpError } from "../../../profiles/error.ts"
 import type { Fields } from "../../util/plain.ts"
@@ -5,12 +6,12 @@ import { resolveWith } from "./resolve.ts"
 import { assertPromiseV2 } from "./support.ts"
 import {
   type Events,
+  HOST_DOMAINS,
+  type HostDomains,
   type PromiseV2Context,
   type PromiseV2Host,
   type PromiseV2Plugin,
   type Registration,
-  UNSERVED_DOMAINS,
-  type UnservedDomains,
 } from "./types.ts"
 
 export type { PromiseV2Context, PromiseV2Host, PromiseV2Plugin, ProviderRequest, ResolvedProvider } from "./types.ts"
@@ -22,6 +23,7 @@ interface Scope {
   id: string
   parent: Scope | undefined
   cleanup?: unknown
+  transforms: Registration[]
 }
 
 /** A Promise v2 host for the running program. It is refused inside a host that can run no plugin. */
@@ -30,14 +32,15 @@ export function wirePromiseV2(options?: DetectOptions): PromiseV2Host {
   return createPromiseV2Host()
 }
 
-export function createPromiseV2Host(): PromiseV2Host {
+/** Without `domains`, which only a running host can serve, each call to one of those throws. */
+export function createPromiseV2Host(domains: HostDomains = createRefusingDomains()): PromiseV2Host {
   const scopes = new Map<string, Scope>()
   const hooks = new Set<{ name: keyof Events; hook: Hook; scope: Scope }>()
 
   async function register(plugin: PromiseV2Plugin, options: Fields = {}, parent?: Scope): Promise<Registration> {
     assertPlugin(plugin)
     await close(scopes.get(plugin.id))
-    const scope: Scope = { id: plugin.id, parent }
+    const scope: Scope = { id: plugin.id, parent, transforms: [] }
     scopes.set(scope.id, scope)
     try {
       scope.cleanup = await plugin.setup(createContext(scope, options))
@@ -54,6 +57,11 @@ export function createPromiseV2Host(): PromiseV2Host {
       if (scopes.get(scope.id) === scope) hooks.add(entry)
       return { dispose: async () => void hooks.delete(entry) }
     }
+    const transforming = (domain: HostDomains[keyof HostDomains]) => async (callback: never) => {
+      const registration = await domain.transform(callback)
+      scope.transforms.push(registration)
+      return registration
+    }
     return {
       options,
       aisdk: { sdk: adding("sdk"), language: adding("language") },
@@ -61,7 +69,7 @@ export function createPromiseV2Host(): PromiseV2Host {
         add: async (plugin) => void (await register(plugin, {}, scope)),
         remove: (id) => close(scopes.get(id)),
       },
-      ...(Object.fromEntries(UNSERVED_DOMAINS.map((name) => [name, createRefusingDomain(name)])) as UnservedDomains),
+      ...(mapValues(domains, (domain) => ({ ...domain, transform: transforming(domain) })) as HostDomains),
     }
   }
 
@@ -71,6 +79,7 @@ export function createPromiseV2Host(): PromiseV2Host {
     for (const entry of hooks) if (entry.scope === scope) hooks.delete(entry)
     for (const child of [...scopes.values()]) if (child.parent === scope) await close(child)
     if (typeof scope.cleanup === "function") await scope.cleanup()
+    await Promise.allSettled(scope.transforms.map((registration) => registration.dispose()))
   }
 
   const host: PromiseV2Host = {
@@ -93,12 +102,15 @@ function assertPlugin(plugin: PromiseV2Plugin): void {
   throw new OcpError("OCP_NOT_A_PLUGIN", "A Promise v2 plugin needs a string id and a setup function.", hint)
 }
 
+function createRefusingDomains(): HostDomains {
+  return Object.fromEntries(HOST_DOMAINS.map((name) => [name, createRefusingDomain(name)])) as HostDomains
+}
+
 /** Every member of such a domain throws when it is called, so a plugin never takes it for served. */
 function createRefusingDomain(domain: string): object {
-  const hint =
-    "OCP serves aisdk, options and plugin. Declare the rest in the host's config, or in a classic config hook."
+  const hint = "Install the plugin into a host with `ocp install`."
   const refusing = (member: string) => (): never => {
-    const message = `ctx.${domain}.${member}: the Promise v2 domain "${domain}" is not supported. ${hint}`
+    const message = `ctx.${domain}.${member}: the Promise v2 domain "${domain}" is not supported outside a host. ${hint}`
     throw new OcpError("OCP_UNSUPPORTED_DOMAIN", message, hint)
   }
   const connection = { active: refusing("connection.active"), resolve: refusing("connection.resolve") }

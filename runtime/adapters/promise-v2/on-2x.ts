@@ -2,7 +2,6 @@ import pLimit from "p-limit"
 import { routeThroughAisdk, toNpmName } from "../../opencode2/aisdk.ts"
 import type { Context, ModelInfo } from "../../opencode2/context.ts"
 import type { PluginContext } from "../../plugin/context.ts"
-import type { Definition } from "../../plugin/read-module.ts"
 import { workIn } from "../../process/project-cwd.ts"
 import type { Fields } from "../../util/plain.ts"
 import { inProject } from "../provider/in-project.ts"
@@ -11,20 +10,21 @@ import { createPromiseV2Host } from "./host.ts"
 import { toModel } from "./resolve.ts"
 import { type Emitter, register } from "./time-limit.ts"
 import { chooseHooks, findInterests, type Interest } from "./trial.ts"
-import type { Events, PromiseV2Plugin, ProviderRequest } from "./types.ts"
+import type { Events, HostDomains, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** Stands for the provider of a model that a `language` hook supplies. Given none, the host would install a package. */
 const NO_SDK = Object.freeze({})
 
 /** OpenCode 2.x has the same two hooks, but runs them only for models that are not on one of its own clients. */
 export async function setupPromiseV2(
-  definition: Definition,
+  promisePlugin: PromiseV2Plugin,
   plugin: PluginContext,
   context: Context,
-): Promise<unknown> {
-  const host = createPromiseV2Host()
+  domains: HostDomains,
+): Promise<() => Promise<void>> {
+  const host = createPromiseV2Host(domains)
   const run = workIn(context.location.directory)
-  await run(() => register(host, definition as PromiseV2Plugin, context.options, plugin.report))
+  await run(() => register(host, promisePlugin, context.options, plugin.report))
   const interests = new Map<string, Interest | undefined>()
   const toKey = (model: ModelInfo): string => `${model.providerID}/${model.id}`
   const isActedOn = (interest?: Interest): boolean => interest === "supplies" || interest === "extends"

@@ -6,7 +6,6 @@ import { getMessage, OcpError } from "../../../profiles/error.ts"
 import { locateFolders } from "../../../profiles/folders.ts"
 import { splitSpec } from "../../config/spec.ts"
 import type { PluginContext } from "../../plugin/context.ts"
-import type { Definition } from "../../plugin/read-module.ts"
 import { shared } from "../../process/shared-state.ts"
 import type { Fields } from "../../util/plain.ts"
 import { adoptModel, findFactory } from "../provider/index.ts"
@@ -14,10 +13,9 @@ import { findOriginal, writeStandIn } from "../provider/stand-in.ts"
 import type { Model } from "../provider/types.ts"
 import { createPromiseV2Host } from "./host.ts"
 import { resolveWith } from "./resolve.ts"
-import { leaveDomainsToHost } from "./second-loader.ts"
 import { type Emitter, register } from "./time-limit.ts"
 import { chooseHooks, DEFAULT_PACKAGE, findInterests } from "./trial.ts"
-import type { PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
+import type { HostDomains, PromiseV2Host, PromiseV2Plugin, ProviderRequest } from "./types.ts"
 
 /** The provider option that tells the stand-in which project it serves. A host gives a factory nothing else. */
 const ROUTE = "ocpRoute"
@@ -34,16 +32,10 @@ interface Project {
 
 const projects = shared("promise-v2.projects.2", () => new Map<string, Project>())
 
-/** A Promise v2 plugin as a classic plugin function written for OpenCode 1.x. */
-export function servePromiseV2(definition: Definition, plugin: PluginContext): Plugin {
-  const promisePlugin = definition as PromiseV2Plugin
-  return serveOnClassic(plugin.host.reference ? leaveDomainsToHost(promisePlugin, plugin) : promisePlugin, plugin)
-}
-
 /** No classic host runs `aisdk` hooks for a prompt, so the models that they act on are given a provider that does. */
-export function serveOnClassic(promisePlugin: PromiseV2Plugin, plugin: PluginContext): Plugin {
+export function serveOnClassic(promisePlugin: PromiseV2Plugin, plugin: PluginContext, domains?: HostDomains): Plugin {
   return async ({ directory }, options) => {
-    const host = createPromiseV2Host()
+    const host = createPromiseV2Host(domains)
     await register(host, promisePlugin, options, plugin.report)
     return { config: (config) => claimModels(config, directory, host, plugin), dispose: host.dispose }
   }

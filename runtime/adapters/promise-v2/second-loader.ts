@@ -2,11 +2,11 @@
 // but what its other domains hold is in use: a reference reaches the system prompt. Kilo's copy of it has no effect.
 
 import type { Plugin } from "@opencode-ai/plugin/v2/promise"
-import { getMessage, type OcpError } from "../../../profiles/error.ts"
+import { getMessage } from "../../../profiles/error.ts"
 import type { PluginContext } from "../../plugin/context.ts"
 import type { PluginModule } from "../../plugin/read-module.ts"
 import { shared } from "../../process/shared-state.ts"
-import { type PromiseV2Context, type PromiseV2Plugin, type Registration, UNSERVED_DOMAINS } from "./types.ts"
+import { HOST_DOMAINS, type PromiseV2Context, type PromiseV2Plugin, type Registration } from "./types.ts"
 
 /** One loader call comes for each project that is opened, and most plugins never need it. */
 const MAX_WAITING = 16
@@ -36,39 +36,28 @@ export async function setupInSecondLoader(
   handshake.waiting = [...handshake.waiting, run].slice(-MAX_WAITING)
 }
 
-/** The plugin as OCP runs it on OpenCode 1.x: what it asks of another domain is left to a run in the second loader. */
-export function leaveDomainsToHost(promisePlugin: PromiseV2Plugin, plugin: PluginContext): PromiseV2Plugin {
-  function leave(member: string): void {
-    plugin.report.note("promise-v2-left-to-host", `ctx.${member} is left to the host, which runs setup again for it`)
+/** The plugin as OCP runs it on OpenCode 1.x. Once it uses a domain, it also runs in the second loader, as without OCP. */
+export function alsoInSecondLoader(promisePlugin: PromiseV2Plugin, plugin: PluginContext): PromiseV2Plugin {
+  function release(domain: string): void {
+    plugin.report.note("promise-v2-left-to-host", `the host runs its setup again, for ctx.${domain}`)
     const handshake = getHandshake(plugin)
     handshake.isNeeded = true
     for (const run of handshake.waiting.splice(0)) void run()
   }
 
   function createContext(context: PromiseV2Context): PromiseV2Context {
-    const domains = UNSERVED_DOMAINS.map((domain) => {
-      const leaving = (member: string, result?: Registration) => async () => {
-        leave(`${domain}.${member}`)
-        return result
+    const domains = HOST_DOMAINS.map((name) => {
+      const transform = (callback: never): Promise<Registration> => {
+        release(name)
+        return context[name].transform(callback)
       }
-      const members = { transform: leaving("transform", { dispose: async () => {} }), reload: leaving("reload") }
-      return [domain, { ...context[domain], ...members }]
+      return [name, { ...context[name], transform }]
     })
-    const add = (child: Plugin): Promise<void> => context.plugin.add(leaveDomainsToHost(child, plugin) as Plugin)
+    const add = (child: Plugin): Promise<void> => context.plugin.add(alsoInSecondLoader(child, plugin) as Plugin)
     return { ...context, ...Object.fromEntries(domains), plugin: { ...context.plugin, add } }
   }
 
-  async function setup(context: PromiseV2Context): Promise<unknown> {
-    try {
-      return await promisePlugin.setup(createContext(context))
-    } catch (error) {
-      // Only the host can answer `integration.connection`, and the rest of the plugin may still work there.
-      if ((error as OcpError | undefined)?.code === "OCP_UNSUPPORTED_DOMAIN") leave("integration.connection")
-      throw error
-    }
-  }
-
-  return { id: promisePlugin.id, setup }
+  return { id: promisePlugin.id, setup: (context) => promisePlugin.setup(createContext(context)) }
 }
 
 function getHandshake({ name }: PluginContext): LoaderHandshake {

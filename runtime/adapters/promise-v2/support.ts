@@ -10,13 +10,3 @@ export function assertPromiseV2(options?: DetectOptions): void {
   const { message, hint } = refusal(host)
   throw new OcpError("OCP_PROMISE_V2_UNSUPPORTED", message, hint)
 }
-
-export function assertEffectV2(): void {
-  const host = detectRunning().profile
-  if (host.capabilities.effectV2) return
-  const hint =
-    'Port it to define({ id, setup }) from "@opencode-ai/plugin/v2/promise", or run it on OpenCode 1.x or Kilo.'
-  // A host shows only an error's message, so the way forward is in it.
-  const message = `@opencode-ai/plugin/v2/effect cannot run on ${host.name}. ${hint}`
-  throw new OcpError("OCP_EFFECT_V2_UNSUPPORTED", message, hint)
-}

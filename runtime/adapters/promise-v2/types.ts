@@ -11,9 +11,9 @@ export interface PromiseV2Plugin {
   readonly setup: (context: PluginContext) => unknown
 }
 
-export const UNSERVED_DOMAINS = ["agent", "catalog", "command", "integration", "reference", "skill"] as const
+export const HOST_DOMAINS = ["agent", "catalog", "command", "integration", "reference", "skill"] as const
 
-export type UnservedDomains = Pick<PluginContext, (typeof UNSERVED_DOMAINS)[number]>
+export type HostDomains = Pick<PluginContext, (typeof HOST_DOMAINS)[number]>
 
 /** Unlike `Parameters`, it keeps `any`. */
 type Argument<Callable> = Callable extends (given: infer Given) => unknown ? Given : Callable
