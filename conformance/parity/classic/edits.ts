@@ -75,7 +75,7 @@ async function tryEdits(guide: Guide, name: string, wanted: typeof EDITS, talk: 
     // A number may turn up in a time or a port, so it counts only as a whole value.
     const isIn = (text: string): boolean =>
       typeof value === "number" ? new RegExp(`:${mark}[,}]`).test(text) : text.includes(mark)
-    const wentOn = requests.at(-1)?.isAgent
+    const wentOn = !requests.at(-1)?.text.includes("EDITED-experimental.session.compacting-prompt")
     const effect = typeof value === "boolean" ? { wentOn } : { sent: isIn(sent), kept: isIn(kept) }
     guide.sightings.push([`hook ${hook} output.${field}`, "effect", effect])
   }

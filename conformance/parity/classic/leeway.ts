@@ -8,6 +8,8 @@ export const LEEWAY: Leeway = {
     "*.slug",
     "*.pid",
     "*.cursor.*",
+    "*.seq",
+    "*.admittedSeq",
     "*responseHeaders",
     // The host's name and release.
     "*.version",
@@ -22,6 +24,9 @@ export const LEEWAY: Leeway = {
     "client* tool.list *.parameters.required",
     "client* command.list *:data.init.template",
     "client* command.list *:data.review.template",
+    "* client*-init*text",
+    "event session.next.tool.* *:properties.error.message",
+    "event session.next.tool.success *.text",
     "client/v2 v2.command.list *.template",
     ...BUILT_IN_AGENTS.flatMap((agent) =>
       ["description", "prompt", "system"].map((field) => `client* *agent* *.${agent}.${field}`),

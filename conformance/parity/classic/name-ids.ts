@@ -1,5 +1,8 @@
 import { type Fields, isRecord, text } from "../../../runtime/util/plain.ts"
 
+/** In the name of the session that runs on the second engine of OpenCode 1.x, which never shows its messages whole. */
+export const SECOND_ENGINE = "second-engine"
+
 /**
  * Names each session, message, part and request by its owner and its place there, as in `greeting/assistant2/text1`.
  * `given` has the names of the sessions that the tour opened.
@@ -12,7 +15,7 @@ export function nameIds(values: unknown[], given: Map<string, string>): Map<stri
   function nameEach(owner: string, findKind: (thing: Fields) => unknown): void {
     for (const thing of things) {
       const [id, home, kind] = [String(thing.id), names.get(String(thing[owner])), text(findKind(thing))]
-      if (names.has(id) || !home || !kind) continue
+      if (names.has(id) || !home || !kind || home.includes(SECOND_ENGINE)) continue
       const count = (counts.get(`${home}/${kind}`) ?? 0) + 1
       counts.set(`${home}/${kind}`, count)
       names.set(id, `${home}/${kind}${count}`)
@@ -24,6 +27,11 @@ export function nameIds(values: unknown[], given: Map<string, string>): Map<stri
     ({ role, permission, questions }) => role ?? (questions ? "question" : permission && "permission"),
   )
   nameEach("messageID", ({ type }) => type)
+  // The call of a command that the user typed has an id of the host's.
+  for (const { id, callID } of things) {
+    const part = names.get(String(id))
+    if (part && typeof callID === "string" && !callID.startsWith("call_")) names.set(callID, `${part}/call`)
+  }
   return names
 }
 

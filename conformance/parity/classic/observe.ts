@@ -4,7 +4,7 @@ import { type Fields, fields, isRecord, list, text } from "../../../runtime/util
 import { createNormaliser } from "../normalise.ts"
 import { addSighting, matches, type TourRecord } from "../record.ts"
 import type { Guide, Sighting } from "./guide.ts"
-import { nameIds } from "./name-ids.ts"
+import { nameIds, SECOND_ENGINE } from "./name-ids.ts"
 import type { Note } from "./recorder.ts"
 import { WATCHED } from "./setting.ts"
 
@@ -26,7 +26,8 @@ const MODEL_CATALOGS = [
 ]
 const TOUR_MODELS = ["mock", "acme", "m", "gpt-5"]
 
-const SECOND_ENGINE = "second-engine"
+/** The tour's calls change the config and the project later. A tool's result is shown once, and a second time is noted. */
+const FIRST_COUNTS = ["hook config", "input *", "hook tool.execute.after*", "tool *"]
 const SECOND_ENGINE_EVENTS = /^event (session\.next|\w+\.v2)\./
 
 /** Turns what the recorder and the tour saw on one host into a record that can be compared. */
@@ -39,8 +40,10 @@ export function createRecord(guide: Guide): TourRecord {
   for (const [item, key, value] of [...normalise(notes).flatMap(readNote), ...normalise(guide.sightings)]) {
     // OpenCode 1.x calls no hook for its second engine. A host that does is the safer one.
     if (key.includes(SECOND_ENGINE) && !SECOND_ENGINE_EVENTS.test(item)) continue
-    // The config is compared as the user wrote it, before the tour's calls change it.
-    if (item === "hook config" && record[item]) continue
+    if (record[item]?.[key] !== undefined && matches(FIRST_COUNTS, item)) {
+      if (item === "hook tool.execute.after") addSighting(record, item, `${key}/again`, value)
+      continue
+    }
     const isWanted = (name: string): boolean => matches(CATALOGS, item) || TOUR_MODELS.includes(name)
     addSighting(
       record,
@@ -72,7 +75,9 @@ function readHook(hook: string, given: Fields): Sighting[] {
   const [message] = list(output.messages).map(({ info }) => fields(info))
   const subject = fields(output.message).id ?? input.partID
   const session = input.sessionID ?? message?.sessionID
-  const key = subject ? join(subject) : join(session, input.callID, input.toolID, input.agent ?? fields(input.model).id)
+  const key = subject
+    ? join(subject)
+    : join(session, input.callID, input.tool ?? input.toolID, input.agent ?? fields(input.model).id)
   const sides = Object.entries({ input, output }).flatMap(([side, members]) =>
     Object.entries(members).map(([name, each]): Sighting => [`hook ${hook} ${side}.${name}`, key, each]),
   )
