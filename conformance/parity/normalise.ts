@@ -7,6 +7,7 @@ const PATTERNS: [RegExp, string][] = [
   // The scripted model's call ids say at which step of its script it was.
   [/\bcall_\d+_step(\d+)_\d+/g, "call$1"],
   [/\b([a-z]{3,5})_[0-9a-f]{12}[0-9A-Za-z]{14}\b/g, "$1_?"],
+  [/\bmsg_[0-9a-z]{20,}\b/g, "msg_?"],
   [/\b[0-9A-HJKMNP-TV-Z]{26}\b/g, "<ulid>"],
   [/\bevt_[\w-]+/g, "evt_?"],
   [/\b[0-9a-f]{40}\b/g, "<hash>"],

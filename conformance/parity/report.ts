@@ -23,13 +23,20 @@ export function writeReport(title: string, oracle: Oracle, verdicts: [HostProfil
   ].join("\n")
 }
 
-function listEntries({ known }: Oracle, host: string, differing: string[]): string {
+function listEntries({ known, host: reference }: Oracle, host: string, differing: string[]): string {
   const rows = known
     .filter(({ hosts }) => hosts.includes(host))
-    .map(({ id, items, what, evidence = "Not served yet." }) => {
-      const count = differing.filter((item) => matches(items, item)).length
-      return `| \`${id}\` | ${count} | ${[what, evidence].map(escapeCell).join(" | ")} |\n`
-    })
+    .map(
+      ({
+        id,
+        items,
+        what,
+        evidence = host === reference ? "The tour does not lead there yet." : "Not served yet.",
+      }) => {
+        const count = differing.filter((item) => matches(items, item)).length
+        return `| \`${id}\` | ${count} | ${[what, evidence].map(escapeCell).join(" | ")} |\n`
+      },
+    )
   return rows.length ? `| Id | Items | What differs | Why |\n|---|---|---|---|\n${rows.join("")}` : "Nothing.\n"
 }
 

@@ -169,7 +169,7 @@ export const RESTARTS: Record<string, Stop> = {
     await guide.say(session, "Play after the restart", ["Said after."])
   },
   async login(guide) {
-    const session = await guide.open("login", "acme/m")
+    const session = await guide.open("login", "acme/a")
     await guide.user.logIn("acme", { team: "blue" }, "right")
     await guide.waitForNote("auth methods")
     await guide.say(session, "Play login")

@@ -24,7 +24,7 @@ const MODEL_CATALOGS = [
   "client* config.providers",
   ...["model", "provider", "integration"].map((kind) => `client/v2 v2.${kind}.list`),
 ]
-const TOUR_MODELS = ["mock", "acme", "m", "gpt-5"]
+const TOUR_MODELS = ["mock", "acme", "a", "m", "gpt-5"]
 
 /** The tour's calls change the config and the project later. A tool's result is shown once, and a second time is noted. */
 const FIRST_COUNTS = ["hook config", "input *", "hook tool.execute.after*", "tool *"]
@@ -97,7 +97,7 @@ function findSubject(properties: Fields): string {
   if (properties.timestamp) return join(sessionID, properties.callID)
   const thing = fields(part ?? info).id ?? partID ?? id ?? requestID ?? messageID ?? sessionID
   const state = fields(fields(part).state).status ?? fields(status).type
-  return join(thing ?? properties.file ?? properties.command ?? properties.text, state)
+  return join(thing ?? properties.file ?? properties.command ?? properties.text ?? properties.title, state)
 }
 
 function join(...parts: unknown[]): string {

@@ -54,7 +54,7 @@ export const Recorder: Plugin = async (input, options) => {
     async config(config) {
       note("hook", "config", { input: config })
       config.command = { ...config.command, added: { template: "Play the added command with $ARGUMENTS" } }
-      const models = { m: { name: "m", tool_call: true, limit: { context: 200_000, output: 8_000 } } }
+      const models = { a: { name: "a", tool_call: true, limit: { context: 200_000, output: 8_000 } } }
       config.provider = { ...config.provider, acme: { npm: "@ai-sdk/openai-compatible", name: "Acme", models } }
     },
     tool: {

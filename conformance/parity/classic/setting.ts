@@ -27,6 +27,9 @@ export async function prepareHost(box: Sandbox, profile: HostProfile): Promise<H
     box.env[`${profile.envPrefix}_EXPERIMENTAL_${feature}`] = "true"
   }
 
+  // MiMo asks a plugin for the models only of a provider that can be used.
+  box.env.ANTHROPIC_API_KEY = "none"
+
   const modalities = { input: ["text", "image"], output: ["text"] }
   const cost = { input: 1, output: 2 }
   const variants = { deep: { reasoningEffort: "high" } }
