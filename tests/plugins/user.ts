@@ -52,6 +52,8 @@ export interface SessionOptions {
 export class User {
   readonly host: Host
   readonly #server: { url: string; headers: Record<string, string> }
+  /** The first turn also waits for the plugins to start, and on a bare host for their install. */
+  #hasAnswered = false
 
   /** Starts the host's server, or OpenCode 2.x's background service. */
   static async start(host: Host): Promise<User> {
@@ -78,7 +80,6 @@ export class User {
     return new Session2(this, data.id)
   }
 
-  /** The first call waits for the plugins to start, and on a bare host for their install. */
   async request(method: string, route: string, body?: unknown) {
     const headers = { ...this.#server.headers, "content-type": "application/json" }
     const what = `${method} ${route.replace(/ses_[\w-]+/, "<id>")}`
@@ -87,9 +88,11 @@ export class User {
       const response = await this.host.box.network.fetch(this.#server.url + route, init)
       return { response, text: await response.text() }
     }
-    const late = sleep(patience(90), {}, { ref: false })
+    const late = sleep(patience(this.#hasAnswered ? 40 : 150), {}, { ref: false })
     const { response, text } = await Promise.race([exchange(), late])
     if (!response) throw new Error(`${what} got no answer`)
+    // OpenCode 2.x makes a session at once, and starts the plugins with its first prompt.
+    this.#hasAnswered ||= /\/(message|wait)$/.test(route)
     if (!response.ok) throw new Error(`${what} gave ${response.status}: ${text}`)
     return text ? JSON.parse(text) : undefined
   }
