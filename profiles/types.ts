@@ -204,7 +204,7 @@ export interface Quirks {
   titleHasOwnSessionID?: boolean
   /** Plugins of the host's own that it adds to the `plugin` list which a `config` hook is shown. */
   listsOwnPlugins?: string[]
-  /** The `session.next.*` events do not reach the `event` hook. */
+  /** The events of a request to `/api/session` do not reach the `event` hook. */
   hidesSecondEngine?: boolean
   /** The request for a title passes no hook. */
   titleSkipsHooks?: boolean
