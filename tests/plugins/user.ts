@@ -153,6 +153,12 @@ export abstract class Session {
   protected abstract summarize(): Promise<unknown>
 }
 
+/** A client may name a message itself, with an id that sorts by time. Only the plugins for images ask for it. */
+function nameMessage(): string {
+  const time = BigInt.asUintN(48, BigInt(Date.now()) * 4096n)
+  return `msg_${time.toString(16).padStart(12, "0")}${"0".repeat(14)}`
+}
+
 class ClassicSession extends Session {
   readonly #choice
 
@@ -168,9 +174,7 @@ class ClassicSession extends Session {
   send(text, image) {
     const file = { type: "file", mime: "image/png", filename: "pasted.png", url: image }
     const parts = [{ type: "text", text }, ...(image ? [file] : [])]
-    // The TUI names each message itself, with an id that sorts by time. Only the plugins for images ask for it.
-    const time = BigInt.asUintN(48, BigInt(Date.now()) * 4096n)
-    const messageID = image && `msg_${time.toString(16).padStart(12, "0")}${"0".repeat(14)}`
+    const messageID = image && nameMessage()
     return this.#post("message", { ...this.#choice, messageID, parts })
   }
 
@@ -196,7 +200,11 @@ class Session2 extends Session {
   }
 
   send(text, image) {
-    return this.#post("prompt", { text, files: image && [{ uri: image, name: "pasted.png" }] })
+    return this.#post("prompt", {
+      id: image && nameMessage(),
+      text,
+      files: image && [{ uri: image, name: "pasted.png" }],
+    })
   }
 
   runCommand(name, text) {
