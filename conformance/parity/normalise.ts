@@ -11,7 +11,7 @@ const PATTERNS: [RegExp, string][] = [
   [/\b[0-9A-HJKMNP-TV-Z]{26}\b/g, "<ulid>"],
   [/\bevt_[\w-]+/g, "evt_?"],
   [/\b[0-9a-f]{40}\b/g, "<hash>"],
-  [/\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g, "<uuid>"],
+  [/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g, "<uuid>"],
   [/\d{4}-\d\d-\d\dT[\d:.]+Z/g, "<date>"],
   [/\b(127\.0\.0\.1|localhost):\d+/g, "<loopback>"],
 ]

@@ -26,7 +26,8 @@ export const LEEWAY: Leeway = {
     "client* command.list *:data.review.template",
     "* client*-init*text",
     "event session.next.tool.* *:properties.error.message",
-    "event session.next.tool.success *.text",
+    "event session.next.tool.* *.result.value",
+    "event session.next.tool.success *.content",
     "client/v2 v2.command.list *.template",
     ...BUILT_IN_AGENTS.flatMap((agent) =>
       ["description", "prompt", "system"].map((field) => `client* *agent* *.${agent}.${field}`),

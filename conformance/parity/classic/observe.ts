@@ -28,7 +28,7 @@ const TOUR_MODELS = ["mock", "acme", "a", "m", "gpt-5"]
 
 /** The tour's calls change the config and the project later. A tool's result is shown once, and a second time is noted. */
 const FIRST_COUNTS = ["hook config", "input *", "hook tool.execute.after*", "tool *"]
-const SECOND_ENGINE_EVENTS = /^event (session\.next|\w+\.v2)\./
+const SECOND_ENGINE_EVENTS = /^(session\.next|\w+\.v2)\./
 
 /** Turns what the recorder and the tour saw on one host into a record that can be compared. */
 export function createRecord(guide: Guide): TourRecord {
@@ -37,9 +37,10 @@ export function createRecord(guide: Guide): TourRecord {
   guide.label(String(fields(project).id), "<project-id>")
   const normalise = createNormaliser(guide.host, nameIds([notes, guide.sightings], guide.names))
   const record: TourRecord = {}
-  for (const [item, key, value] of [...normalise(notes).flatMap(readNote), ...normalise(guide.sightings)]) {
-    // OpenCode 1.x calls no hook for its second engine. A host that does is the safer one.
-    if (key.includes(SECOND_ENGINE) && !SECOND_ENGINE_EVENTS.test(item)) continue
+  for (const [item, key, value] of [
+    ...normalise(notes).filter(isCompared).flatMap(readNote),
+    ...normalise(guide.sightings),
+  ]) {
     if (record[item]?.[key] !== undefined && matches(FIRST_COUNTS, item)) {
       if (item === "hook tool.execute.after") addSighting(record, item, `${key}/again`, value)
       continue
@@ -53,6 +54,11 @@ export function createRecord(guide: Guide): TourRecord {
     )
   }
   return record
+}
+
+/** OpenCode 1.x calls no hook for its second engine. A host that does is the safer one. */
+function isCompared({ name, value }: Note): boolean {
+  return SECOND_ENGINE_EVENTS.test(name) || !JSON.stringify(value).includes(SECOND_ENGINE)
 }
 
 function readNote({ kind, name, value }: Note): Sighting[] {

@@ -19,7 +19,7 @@ export const SESSION_CALLS: Record<string, (visitor: Visitor) => Promise<unknown
       visit(`POST ${SESSION}/message`, { body: { parts: toParts(`Play ${occasion}`), ...body }, occasion })
     const parentID = await create(visitor, "prompts")
     await prompt("silent", { noReply: true })
-    await prompt("own-agent", { agent: "helper", model: MODEL, system: "Be brief.", tools: { bash: false } })
+    await prompt("other-agent", { agent: "helper", model: MODEL, system: "Be brief.", tools: { bash: false } })
     const { info } = await prompt("plain")
     visitor.known.messageID = fields(info).id
     await visit(`PATCH ${SESSION}`, { body: { title: "Renamed" } })
