@@ -56,7 +56,6 @@ const PROBLEMS = {
   "tool-update": warning("The plugin cannot replace a built-in tool's code or input."),
   "tool-renamed": warning("The plugin cannot send a call to another tool."),
   "after-error-threw": note("A hook threw while it was shown a failed call."),
-  "assert-outside-tool": warning("The plugin can ask for a permission only inside a tool."),
   "shell-rewritten": warning("The plugin cannot rewrite a shell command at that point."),
   "shell-timeout": note("A change to a command's timeout has no effect."),
 
@@ -66,7 +65,6 @@ const PROBLEMS = {
   "prompt-attaches": warning("A file or skill that the plugin attaches is not read."),
   "history-file": warning("A file added to the history does not reach the model."),
   "context-adds-tool": warning("The plugin cannot add a tool for one request."),
-  "compaction-result": warning("The plugin's own summary is not used."),
   "request-base-url": warning("The plugin cannot send one request to another address."),
   "agent-headers": warning("An agent's request headers are not sent."),
 

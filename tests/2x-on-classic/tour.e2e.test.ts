@@ -117,6 +117,23 @@ const NAMED = `export default { id: "named", async setup({ tool, options: { name
   await tool.transform((tools) => tools.add({ name, description: "", input: {}, execute: async () => ({}) }))
 } }`
 const DECIDES = `export default { id: "decides", setup: (ctx) => ctx.session.hook("experimental.ws.send", () => {}) }`
+const REDACTS = `export default async () => ({
+  async "experimental.chat.messages.transform"(_input, { messages }) {
+    for (const part of messages.flatMap(({ parts }) => parts)) if (part.text) part.text = part.text.replace("hunter2", "[gone]")
+  },
+})`
+const SERVES = `import { Effect } from "effect"
+export default { id: "serves", effect: (ctx) => ctx.rpc.register(
+  { id: "sums", methods: { twice: { input: { type: "number" }, output: { type: "number" } } }, events: {} },
+  { twice: (n) => Effect.succeed(2 * n) },
+) }`
+const ASKS = `export default { id: "asks", setup: (ctx) => ctx.tool.transform((tools) => tools.add({
+  name: "aside", description: "", input: { type: "object" },
+  async execute(_input, { sessionID }) {
+    const { text } = await ctx.session.generate({ sessionID, prompt: "an aside" })
+    return { content: text + await ctx.rpc({ id: "sums", methods: { twice: {} }, events: {} }).twice(4) }
+  },
+})).then(() => {}) }`
 const WAITS = `export default { id: "waits", setup: async (ctx) => { await ctx.session.list() } }`
 
 test.for(classicHosts)(
@@ -130,11 +147,14 @@ test.for(classicHosts)(
       late: LATE_LISTENER,
       decides: DECIDES,
       waits: WAITS,
+      serves: SERVES,
+      asks: ASKS,
     }
     for (const [name, source] of Object.entries(plugins)) publishPlugin(box, name, source)
     await box.registry.stock("effect@4.1.0")
     host.configure({ plugin: [["login", { modelURL: box.model.url }]] })
-    await host.install(...Object.keys(plugins))
+    box.registry.publish({ name: "redacts", files: { "index.js": REDACTS } })
+    await host.install(...Object.keys(plugins), "redacts")
 
     const server = await host.serve()
     expect((await server.request("GET", "/provider/auth")).acme).toMatchObject([
@@ -142,10 +162,14 @@ test.for(classicHosts)(
     ])
     await server.request("POST", "/provider/acme/oauth/authorize", { method: 0, inputs: { team: "red" } })
     await server.request("POST", "/provider/acme/oauth/callback", { method: 0, code: "42" })
-    box.model.script("go on", [...[21, -1, 13, "x"].map((n) => ({ tool: "double", args: { n } })), { tool: "listen" }])
+    box.model.script("go on", [
+      ...[21, -1, 13, "x"].map((n) => ({ tool: "double", args: { n } })),
+      { tool: "listen" },
+      { tool: "aside" },
+    ])
     const { id } = await server.request("POST", "/session", {})
     const model = { providerID: "acme", modelID: "big" }
-    await server.request("POST", `/session/${id}/message`, { model, parts: [{ type: "text", text: "go on" }] })
+    await server.request("POST", `/session/${id}/message`, { model, parts: [{ type: "text", text: "go on hunter2" }] })
 
     const last = box.model.requests.findLast(({ isAgent }) => isAgent)
     expect(last.headers.authorization).toBe("Bearer refresh-42-red")
@@ -157,7 +181,9 @@ test.for(classicHosts)(
       expect.stringContaining("unlucky"),
       expect.stringContaining("Invalid arguments"),
       "heard",
+      "done8",
     ])
+    expect(box.model.requests.find(({ text }) => text.includes("an aside")).text).toContain("go on [gone]")
     const own = { parts: [{ type: "text", text: "speak" }] }
     expect(JSON.stringify(await server.request("POST", `/session/${id}/message`, own))).toContain("spoken by one!")
     expect(server.command.output).toMatch(/decides on .*did not load.*ws\.send hook has no counterpart/)

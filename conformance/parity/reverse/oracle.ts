@@ -10,6 +10,7 @@ const LEEWAY: Leeway = {
     // Made up anew in each run.
     "event session.created *:slug",
     "hook session.retry decision *:delay",
+    "event pty.* *.pid",
     "event credential.switched *:credentialID",
     // MiMo makes up a project's id, where the others take a commit's.
     "* *projectID",

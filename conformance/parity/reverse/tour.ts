@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { retry } from "es-toolkit/function"
 import type { HostProfile } from "../../../profiles/types.ts"
+import type { Fields } from "../../../runtime/util/plain.ts"
 import type { ModelRequest } from "../../chat.ts"
 import type { Host } from "../../host.ts"
 import type { Reply, Turn } from "../../model.ts"
@@ -11,6 +12,7 @@ import { createCatalog } from "./catalog.ts"
 import { listEffects, type Sighting } from "./effects.ts"
 import type { Inventory } from "./inventory.ts"
 import { nameIds } from "./name-ids.ts"
+import { type Errand, runErrand } from "./user.ts"
 
 export interface Tour {
   record: TourRecord
@@ -53,7 +55,7 @@ export function takeTour(profile: HostProfile, { hooks }: Inventory): Promise<To
     writeScripts(host)
 
     const [loaded, ended] = [createSignal(), createSignal()]
-    const options = {
+    const options: Fields & { recordFile: string } = {
       greeting: "hello",
       hooks,
       directory: box.project,
@@ -61,6 +63,10 @@ export function takeTour(profile: HostProfile, { hooks }: Inventory): Promise<To
       mcpCommand: [process.execPath, box.path("~/mcp.mjs")],
       recordFile: box.path("~/record.json"),
       startURL: await box.network.listen(() => loaded.promise.then(() => ({}))),
+      userURL: await box.network.listen(async ({ url }) => {
+        const errand = Object.fromEntries(new URL(url ?? "", "http://user").searchParams) as unknown as Errand
+        return { outcome: await runErrand(server, isClassic, errand).catch(String) }
+      }),
       endURL: await box.network.listen(() => ({ ended: ended.send() })),
     }
     const files = readdirSync(PLUGIN).map((name) => [name, readFileSync(new URL(name, PLUGIN), "utf8")])
@@ -117,6 +123,8 @@ function writeScripts(host: Host): void {
   const { model } = host.box
   const echo = (text: string): Turn => ({ tool: "echo", args: { text } })
   const run = (command: string): Turn => host.call("bash", { command })
+  const options = ["Red", "Blue"].map((label) => ({ label, description: `The colour ${label}` }))
+  const question = { tool: "question", args: { questions: [{ question: "Which colour?", header: "Colour", options }] } }
   let attempts = 0
   const scripts: Record<string, Turn[]> = {
     tools: [
@@ -131,6 +139,7 @@ function writeScripts(host: Host): void {
     failed: [{ status: 400, message: "a model error" }],
     parent: [host.call("task", { description: "look", prompt: "look around", subagent_type: "scout" })],
     asked: [run("echo hook-says-ask")],
+    errands: [question, question],
     stopped: [run("sleep 60")],
   }
   for (const [scene, turns] of Object.entries(scripts)) model.script(`scene ${scene}`, turns)

@@ -14,7 +14,7 @@ import { toV2ModelRef } from "../models.ts"
 import type { V2Names } from "../parts.ts"
 import { toContent } from "../results.ts"
 import { toTokens, toV2Session } from "../sessions.ts"
-import { type Emit, emitOtherEvent } from "./others-to-2x.ts"
+import { createOtherTranslator, type Emit } from "./others-to-2x.ts"
 
 /** A classic host resends a whole record at each change, and 2.x names the change. This is what was last seen. */
 interface SessionState {
@@ -60,6 +60,7 @@ export function createEventTranslator({
   const sessions = new Recent<string, SessionState>(512)
   const steps = new Recent<string, StepState | "ended">(512)
   const progress = new Recent<string, object>(512)
+  const translateOther = createOtherTranslator(emit)
 
   const getState = (sessionID: string): SessionState => getEntry(sessions, sessionID, () => ({}))
 
@@ -84,7 +85,10 @@ export function createEventTranslator({
     if (!before.time.archived !== !info.time.archived)
       emit(info.time.archived ? "session.archived" : "session.unarchived", { sessionID })
     if (info.revert && differs("revert"))
-      emit("session.revert.staged", { sessionID, revert: { messageID: info.revert.messageID } })
+      emit("session.revert.staged", {
+        sessionID,
+        revert: { messageID: info.revert.messageID, files: info.revert.diff ? undefined : [] },
+      })
     else if (differs("revert")) emit("session.revert.cleared", { sessionID })
   }
 
@@ -206,10 +210,11 @@ export function createEventTranslator({
     const shellID = tool === CLASSIC_TOOLS.shell && `sh_${about.id}`
     if (phase !== "running") {
       const input = fields(asked?.get(`${about.sessionID} ${about.id}`) ?? names.input(tool, state.input))
-      asked?.delete(`${about.sessionID} ${about.id}`)
       emit("session.tool.input.ended", { ...about, text: JSON.stringify(input) })
       emit("session.tool.called", { ...about, input, executed: false })
     }
+    // Some providers use a call's id again.
+    if (state.status !== "running") asked?.delete(`${about.sessionID} ${about.id}`)
     if (shellID) shellChanged(shellID, about, state)
     if (state.status === "completed") {
       emit("session.tool.success", { ...about, content: toContent(state), metadata, executed: false })
@@ -276,13 +281,13 @@ export function createEventTranslator({
       getState(properties.sessionID).error = toV2Error(properties.error)
     } else if (type === "permission.asked") emit(type, toRequest(properties))
     else if (type === "permission.replied") emit(type, properties)
-    else emitOtherEvent(event, emit)
+    else translateOther(event)
   }
 }
 
 /** The types that the translator emits. */
 export const SERVED_EVENTS = new RegExp(
-  "^(permission\\.\\w+|(tui|pty|installation)\\..+|vcs\\.branch\\.updated|filesystem\\.changed|shell\\.\\w+|" +
+  "^(permission\\.\\w+|(tui|pty|form|installation)\\..+|vcs\\.branch\\.updated|filesystem\\.changed|shell\\.\\w+|" +
     "session\\.(created|renamed|moved|deleted|permissions|(un)?archived|(usage|metadata)\\.updated|(agent|model)\\.selected|" +
     "inbox\\.(enqueued|delivered)|retry\\.scheduled|revert\\.(staged|cleared)|step\\.(started|streamed|ended|failed)|" +
     "(execution|compaction|text|reasoning)\\.\\w+|tool\\.(input\\.(started|ended)|called|progress|success|failed)))$",

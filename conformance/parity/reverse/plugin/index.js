@@ -2,8 +2,9 @@
 
 import { writeFileSync } from "node:fs"
 import { setTimeout as sleep } from "node:timers/promises"
-import { generate, logIn, readLists, useRepository, useRpc, useStorage } from "./calls.js"
+import { generate, logIn, readLists, until, useRepository, useRpc, useStorage } from "./calls.js"
 import { createTransforms, registerTransforms } from "./editors.js"
+import { ERRAND_EVENTS, watchUser } from "./errands.js"
 import { registerHooks } from "./hooks.js"
 import { attempt, createCaller, nextKey, scenes, see, sightings } from "./recorder.js"
 import { playScenes } from "./sessions.js"
@@ -25,7 +26,7 @@ const REPEATED =
   /^(mcp\..*|credential\.updated|(agent|artifact|command|integration|model|plugin|provider|reference|skill|websearch)\.updated)$/
 
 function recordEvent({ type, data, ...envelope }) {
-  const sessionID = data.sessionID ?? data.info?.metadata?.sessionID
+  const sessionID = data.sessionID ?? data.form?.sessionID ?? data.info?.metadata?.sessionID
   const scene = scenes.get(sessionID)
   // These scenes are there to try one item each.
   if (scene === "renamed-call" || (scene === "moved" && type !== "session.moved" && type !== "session.created")) return
@@ -51,6 +52,15 @@ async function takeTour(ctx, call, events) {
   const leaveRepository = await useRepository(ctx, call)
   await playScenes(ctx, call, events)
   await leaveRepository()
+  await until(() => events.filter(({ type }) => type === "worktree.updated").length >= 3)
+  // Of these scenes only their own events count: on a classic host a fork, for one, replays its messages.
+  const [seen, sent] = [sightings.length, events.length]
+  await watchUser(ctx, events)
+  sightings.length = seen
+  const introduces = ({ type, data }) =>
+    /^session\.(created|inbox\.enqueued)$/.test(type) && scenes.get(data.sessionID) === "errands"
+  events.push(...events.splice(sent).filter((event) => ERRAND_EVENTS.test(event.type) || introduces(event)))
+  // Kilo opens the project anew after a login, so this comes last.
   await logIn(ctx, call)
 }
 
@@ -62,11 +72,14 @@ async function untilStalled(events) {
   throw new Error(`It stalled after ${sightings.at(-1).item} ${sightings.at(-1).key}`)
 }
 
+let hasStarted = false
+
 export default {
   id: "recorder",
   async setup(ctx) {
-    // A session that moves opens a second project.
-    if (ctx.location.directory !== ctx.options.directory) return
+    // A session that moves opens a second project, and a login may open this one again.
+    if (hasStarted || ctx.location.directory !== ctx.options.directory) return
+    hasStarted = true
     const call = createCaller(ctx)
     const events = []
     for (const name of ["app", "location", "options"])

@@ -23,6 +23,7 @@ export async function createPermissionHooks(adapter: AdapterContext): Promise<Ho
   const approved: PermissionRule[] = []
   const pending = new Recent<string, PermissionRule[]>(256)
   const agents = new Recent<string, string | undefined>(256)
+  const reads = new Set<string>()
   let hasRun = false
 
   async function findAgent({ sessionID, tool, agent }: Ask): Promise<string | undefined> {
@@ -108,12 +109,16 @@ export async function createPermissionHooks(adapter: AdapterContext): Promise<Ho
       } else if (type === "permission.replied" && properties.reply === "always") {
         approved.push(...(pending.get(properties.requestID) ?? []))
       }
-      const isRead =
+      // Every read asks. A finished part alone may be a copy in a fork, so only one that was seen running counts.
+      const read =
         type === "message.part.updated" &&
         properties.part.type === "tool" &&
         properties.part.tool === "read" &&
-        properties.part.state.status === "completed"
-      if ((isRead || type === "permission.asked") && !hasRun) reportPatch(report, "host-service", LOSS)
+        properties.part
+      if (read && read.state.status === "running" && !hasRun) reads.add(read.id)
+      const hasAsked =
+        type === "permission.asked" || (read && read.state.status === "completed" && reads.delete(read.id))
+      if (hasAsked && !hasRun) reportPatch(report, "host-service", LOSS)
     },
   }
 }

@@ -58,7 +58,9 @@ async function exchange(
   const headers = new Headers(request.headers)
   headers.delete("content-length")
   const isJson = headers.get("content-type")?.includes("json")
-  const body = request.body && (await (isJson ? request.clone().text() : request.clone().arrayBuffer()))
+  // As on 2.x, a hook may read the body without cloning the request.
+  const source = (request.bodyUsed ? original : request).clone()
+  const body = source.body && (await (isJson ? source.text() : source.arrayBuffer()))
   let response = (await send([url, { ...init, signal: original.signal, method, headers, body }])) as Response
   for (const editor of editors) response = (await editor.response?.(response, request)) ?? response
   for (const editor of editors) {
