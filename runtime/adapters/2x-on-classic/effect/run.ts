@@ -1,5 +1,5 @@
 import type { Effect as Effects } from "effect"
-import { mapValues } from "es-toolkit/object"
+import { mapValues, omit } from "es-toolkit/object"
 import type { Context, Registration } from "../../../opencode2/context.ts"
 import type { PluginContext } from "../../../plugin/context.ts"
 import type { Definition } from "../../../plugin/read-module.ts"
@@ -47,7 +47,8 @@ export async function runEffectPlugin(
     if (!isRecord(record)) return record
     const { execute, refresh, authorize } = record as Record<string, Method | undefined>
     return Object.assign(
-      toPromises(record),
+      // An Effect schema is a function too.
+      { ...record, ...toPromises(omit(record, ["input", "output"])) },
       execute && {
         execute: (input: unknown, call?: Fields) =>
           run(execute(input, call?.progress ? toCall(call) : call), getSignal(call)),
