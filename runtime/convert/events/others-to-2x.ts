@@ -23,7 +23,8 @@ export function createOtherTranslator(emit: Emit): (event: Classic.Event) => voi
       emit("form.cancelled", { id: properties.requestID, sessionID: properties.sessionID })
     else if (type === "file.watcher.updated") emit("filesystem.changed", properties)
     // 2.x has kept these as they were. A terminal's record is the host's own, which it goes on editing.
-    else if (/^(tui|pty|installation|vcs)\./.test(type)) emit(type as keyof EventData, structuredClone(properties) as never)
+    else if (/^(tui|pty|installation|vcs)\./.test(type))
+      emit(type as keyof EventData, structuredClone(properties) as never)
   }
 }
 
