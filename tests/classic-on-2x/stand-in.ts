@@ -34,7 +34,9 @@ export async function adapt(hooks, { stored = [], events = async function* () {}
     options: {},
     location: { directory, project: { id: "p", directory } },
     tool: domain("tool"),
+    agent: domain("agent"),
     command: domain("command"),
+    skill: domain("skill"),
     session: domain("session", { context: async () => stored, get: async ({ sessionID }) => session(sessionID) }),
     event: { subscribe: () => registered.push("event subscribe") && events() },
   }

@@ -35,7 +35,7 @@ export function watchServices(context: Context, watcher: () => void): () => void
   return () => void watchers.delete(watcher)
 }
 
-/** For a callback of `command.transform`. */
+/** For a transform or a hook, before its first `await`. */
 export function noteServices(context: Context): void {
   const current = listHostServices()
   if (!current || fields(current.get(`${PREFIX}Location`)).directory !== context.location.directory) return

@@ -6,8 +6,13 @@ import { fields } from "../../../util/plain.ts"
 import type { AdapterContext } from "../context.ts"
 
 /** For `adapter.once`. After this, `findService` and `callService` work from the time that every plugin is set up. */
-export function findServices(adapter: AdapterContext): Promise<void> {
-  return adapter.transform("service lookup", adapter.context.command, () => noteServices(adapter.context))
+export async function findServices(adapter: AdapterContext): Promise<void> {
+  const note = (): void => noteServices(adapter.context)
+  // A list that someone asks for as the plugins start is rebuilt in that caller's fiber, which has few services or none.
+  // So several lists are watched, and a prompt's fiber makes up for the rest.
+  const { agent, command, skill, session } = adapter.context
+  const watched = [agent, command, skill].map((list) => adapter.transform<unknown>("service lookup", list, note))
+  await Promise.all([...watched, session.hook("prompt", note)])
 }
 
 /**
