@@ -187,7 +187,10 @@ class ClassicSession extends Session {
     return this.#post("summarize", this.#choice.model)
   }
 
-  #post(route, body) {
+  /** MiMo refuses a prompt during a turn, such as one that a plugin has started. */
+  async #post(route, body) {
+    const isIdle = async () => ((await this.user.request("GET", "/session/status"))[this.id]?.type ?? "idle") === "idle"
+    await eventually("the end of the last turn", isIdle)
     return this.user.request("POST", `/session/${this.id}/${route}`, body)
   }
 }
