@@ -17,7 +17,7 @@ async function failuresWithoutOcp(profile, plugins) {
 }
 
 test("Kilo by itself holds back the body of a skill", async () => {
-  expect(await failuresWithoutOcp(kilo, [skills, vibeguard])).toEqual([
+  expect(await failuresWithoutOcp(kilo, [skills, hivemind])).toEqual([
     expect.stringContaining("does not hold the skill's body"),
   ])
 })
