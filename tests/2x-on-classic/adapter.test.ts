@@ -214,10 +214,10 @@ describe("events", () => {
   })
 
   test("a subscriber that stops reading is cut off, and a type that never comes is reported", async () => {
-    const types = ["session.execution.started", "form.created"]
+    const types = ["session.execution.started", "session.forked"]
     const { hooks, problems } = await serve((ctx) => void ctx.event.subscribe({ types })[Symbol.asyncIterator]())
     for (let run = 0; run <= 20_002; run++) hooks.event({ event: status(run % 2 ? "idle" : "busy") })
-    expect([...problems.keys()]).toEqual(["events-unsupported:form.created", "events-dropped"])
+    expect([...problems.keys()]).toEqual(["events-unsupported:session.forked", "events-dropped"])
   })
 })
 

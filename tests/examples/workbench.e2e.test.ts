@@ -99,7 +99,5 @@ test.for(supportedHosts)("the workbench plugin works on $name", async (profile) 
   expect.soft(needles(compaction)).toBe(1)
 
   expect.soft(got.status).toContain("context: nothing done (no-candidates)")
-  expect
-    .soft(got.status)
-    .toMatch(profile.pluginApi === "2.x" ? /lacks nothing/ : /lacks:\n- permission\.hook[\s\S]*- rpc/)
+  expect.soft(got.status).toMatch(/lacks nothing/)
 })
