@@ -8,7 +8,7 @@ mark an item completed as soon as it is done, and mark one cancelled when it is 
 
 export const TODO_LIST = {
   type: "array",
-  description: "The whole list",
+  description: "The whole list, in order",
   items: {
     type: "object",
     properties: {

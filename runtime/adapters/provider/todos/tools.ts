@@ -1,6 +1,7 @@
 // OpenCode's to-do tools, which a provider is shown in place of MiMo's tracker.
 
 import { CLASSIC_TOOLS } from "../../../tools/names.ts"
+import { TODO_LIST } from "../../../tools/todo-tool.ts"
 import type { Tool } from "../types.ts"
 
 const todoWrite: Tool = {
@@ -12,25 +13,7 @@ const todoWrite: Tool = {
     "Have one item in progress at a time, and mark each completed as soon as it is.",
     "Where instructions tell you to create, start or finish tasks in a tracker, use this tool.",
   ].join("\n"),
-  inputSchema: {
-    type: "object",
-    properties: {
-      todos: {
-        type: "array",
-        description: "The whole list, in order",
-        items: {
-          type: "object",
-          properties: {
-            content: { type: "string", description: "What is to be done" },
-            status: { type: "string", description: "pending, in_progress, completed or cancelled" },
-            priority: { type: "string", description: "high, medium or low" },
-          },
-          required: ["content", "status", "priority"],
-        },
-      },
-    },
-    required: ["todos"],
-  },
+  inputSchema: { type: "object", properties: { todos: TODO_LIST }, required: ["todos"] },
 }
 
 const todoRead: Tool = {
