@@ -1,10 +1,12 @@
 // Holds each profile to its real host. After a pin is moved to a new release, the failures here say what changed.
+
 import { existsSync, readFileSync } from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
 import type { Tool } from "../../conformance/chat.ts"
 import type { Host } from "../../conformance/host.ts"
+import { fillContext } from "../../conformance/parity/classic/conversations.ts"
 import { detectRunning, runningVersion } from "../../profiles/detect.ts"
 import { opencode, supportedHosts } from "../../profiles/index.ts"
 import { CLASSIC_HOOKS } from "../../profiles/opencode.ts"
@@ -117,10 +119,13 @@ describe.for([...supportedHosts, atOldest(opencode)])("the profile of $name", (p
     })
     const server = await host.serve()
     const { data: session } = await server.request("POST", "/api/session", { location: { directory: box.project } })
+    // Only an automatic compaction asks whether to go on.
+    box.model.script("Fill the context", [fillContext(host)])
+    box.model.override = ({ text }) => (text.includes("You MUST summarize") ? "## Objective\n- Probe" : undefined)
     for (const [action, body] of [
       ["prompt", { text: "Use tools" }],
       ["command", { name: "greet", text: "" }],
-      ["compact", {}],
+      ["prompt", { text: "Fill the context" }],
     ]) {
       await server.request("POST", `/api/session/${session.id}/${action}`, body)
       await server.request("POST", `/api/experimental/session/${session.id}/wait`)
