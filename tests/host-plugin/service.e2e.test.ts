@@ -33,7 +33,7 @@ test("under the service, plugin files that are added, changed or deleted count f
   expect(added.verdicts).toEqual(allRefused(["one", "listed"]))
   expect(added.output).toContain("it is not installed. Run: ocp install unpublished")
   expect(added.text).toContain("+a +b")
-  expect(added.system).toContain("THE USER'S")
+  expect(added.system).toContain("THE PLUGIN'S")
   expect(added.tools.ticket.description).toBe("first")
 
   box.write({

@@ -26,7 +26,7 @@ test("on the oldest OpenCode 1.x, a 2.x plugin's permission request obeys the ru
   const run = await host.run("ship it", { script: ["test", "live"].map((to) => ({ tool: "deploy", args: { to } })) })
 
   expect.soft(run.results[0].output).toBe("deployed to test")
-  expect.soft(run.results[1].output).toContain("rule which prevents you")
+  expect.soft(run.results[1].output).toContain("Permission denied: release")
   expect.soft(run.tools.deploy.parameters).toMatchObject({ properties: { to: { description: "THE STAGE" } } })
   expect.soft(run.tools.deploy.parameters.required ?? []).toEqual([])
   expect.soft(box.read("~/cleaned")).toBe("yes")
