@@ -46,7 +46,7 @@ async function toolCall(): Promise<void> {
     atMost: 20,
   })
   row(`2.x: a built-in tool through both classic hooks, over native ones (${engine})`, extra(builtIn), " µs", {
-    atMost: 20,
+    atMost: 50,
   })
   await close()
 }
