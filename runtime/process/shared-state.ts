@@ -29,6 +29,7 @@ interface SharedState {
   "host-plugin.late-hooks.1": WeakMap<object, object[]>
   "host-plugin.listed-early.1": Map<string, WeakSet<object>>
   "host-plugin.imported.1": Map<string, string> // how each plugin file stood when it was imported
+  "host-plugin.launches.1": { last: Promise<void> }
   [filter: `loader.1 ${string}`]: true
   "host-plugin.script-loader.1": object // the plugin files whose imports OCP supplies
   "tui-resolver-removed.1": true

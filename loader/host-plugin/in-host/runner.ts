@@ -2,6 +2,7 @@
 
 import { statSync } from "node:fs"
 import path from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import pLimit from "p-limit"
 import type { Adapted } from "../../../runtime/load/adapt-plugin.ts"
 import type { Slot, Slots } from "../../../runtime/opencode2/workarounds/slots.ts"
@@ -13,6 +14,9 @@ import { attempt } from "../../fs/files.ts"
 import { forgetFilePlugin } from "./file-plugins/import.ts"
 import { describePlugin, guarded, hostPlugin } from "./self.ts"
 import type { FilePlugin } from "./worker.ts"
+
+/** OpenCode 2.x answers some routes with an error if a project's plugins take five seconds. */
+const LONGEST_WAIT_MS = 3_000
 
 export interface Runnable {
   name: string
@@ -40,9 +44,14 @@ export function createRunner(slots: Slots, directory: string): (list: () => Runn
   async function sync(wanted: Runnable[]): Promise<void> {
     ranks = new Map(wanted.map(({ name }, index) => [name, index]))
     // What is gone goes last, so that a guard that was only renamed is never off for the sessions that are at work.
-    for (const plugin of wanted) {
-      const old = running.get(plugin.name)
-      if (!old || old.stamp !== takeStamp(old.watched, plugin.options)) await guarded(() => launch(plugin, old))
+    const changed = wanted.filter(({ name, options }) => {
+      const old = running.get(name)
+      return !old || old.stamp !== takeStamp(old.watched, options)
+    })
+    if (changed.length) {
+      await afterOtherProjects(async () => {
+        for (const plugin of changed) await guarded(() => launch(plugin, running.get(plugin.name)))
+      })
     }
     for (const [name, gone] of [...running].reverse()) {
       if (ranks.has(name)) continue
@@ -75,6 +84,17 @@ export function createRunner(slots: Slots, directory: string): (list: () => Runn
   }
 
   return (list) => inTurn(() => sync(list()))
+}
+
+/**
+ * Bun keeps one copy of a module, so plugin files share a helper only if no other project imports it between them. A
+ * plugin that is slow to start in one project holds up the next only for a while.
+ */
+function afterOtherProjects(launchAll: () => Promise<void>): Promise<void> {
+  const queue = shared("host-plugin.launches.1", () => ({ last: Promise.resolve() }))
+  const patience = sleep(LONGEST_WAIT_MS, undefined, { ref: false })
+  queue.last = Promise.race([queue.last, patience]).then(launchAll)
+  return queue.last
 }
 
 async function dispose(plugin: Running | undefined): Promise<void> {
