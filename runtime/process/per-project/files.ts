@@ -1,7 +1,15 @@
 import fs from "node:fs"
 import { promisify } from "node:util"
 import { isRecord } from "../../util/plain.ts"
-import { inProject, type Rewrite, rewriteArguments, rewritePaths, updateImports, withCwd } from "./rewrite.ts"
+import {
+  inProject,
+  patchSqliteOpeners,
+  type Rewrite,
+  rewriteArguments,
+  rewritePaths,
+  updateImports,
+  withCwd,
+} from "./rewrite.ts"
 
 declare const Bun: { Glob: { prototype: object }; Archive?: { prototype: object } }
 
@@ -75,13 +83,5 @@ function patchSqlite(): void {
   // A buffer is a database's content, and SQLite has names of its own, such as `:memory:`.
   const rewrite: Rewrite = (args) =>
     typeof args[0] === "string" && !/^(:|file:)/.test(args[0]) ? rewritePaths(0)(args) : args
-  const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: object; default: object }
-  rewriteArguments(sqlite.Database, "open", rewrite)
-  rewriteArguments(sqlite, "Database", rewrite)
-  sqlite.default = sqlite.Database
-  updateImports("bun:sqlite", sqlite, sqlite.Database)
-
-  const nodeSqlite = process.getBuiltinModule("node:sqlite")
-  rewriteArguments(nodeSqlite, "DatabaseSync", rewrite)
-  if (nodeSqlite) updateImports("node:sqlite", nodeSqlite)
+  patchSqliteOpeners((holder, name) => rewriteArguments(holder, name, rewrite))
 }

@@ -47,3 +47,16 @@ export function rewriteArguments(holder: object | undefined, name: PropertyKey, 
 export function updateImports(name: string, exports: object, main: unknown = exports): void {
   Bun.jest(import.meta.filename).mock.module(name, () => ({ ...exports, default: main }))
 }
+
+/** Applies a patch to each function and class that opens a database, in `bun:sqlite` and `node:sqlite`. */
+export function patchSqliteOpeners(patch: (holder: object | undefined, name: string) => void): void {
+  const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: object; default: object }
+  patch(sqlite.Database, "open")
+  patch(sqlite, "Database")
+  sqlite.default = sqlite.Database
+  updateImports("bun:sqlite", sqlite, sqlite.Database)
+
+  const nodeSqlite = process.getBuiltinModule("node:sqlite")
+  patch(nodeSqlite, "DatabaseSync")
+  if (nodeSqlite) updateImports("node:sqlite", nodeSqlite)
+}

@@ -5,7 +5,7 @@ import { locateDatabase, locateFolders } from "../../../profiles/folders.ts"
 import { opencode } from "../../../profiles/opencode.ts"
 import type { HostProfile } from "../../../profiles/types.ts"
 import { mapFsPaths } from "../per-project/files.ts"
-import { rewriteArguments, updateImports } from "../per-project/rewrite.ts"
+import { patchSqliteOpeners, rewriteArguments } from "../per-project/rewrite.ts"
 import { type PatchReporter, reportPatch } from "../self-check.ts"
 import { shared } from "../shared-state.ts"
 import { wrap } from "../wrap.ts"
@@ -79,13 +79,5 @@ function patchSqlite(
     apply: (original, self, args) => open((own) => Reflect.apply(original, self, own) as Connection, args),
     construct: (original, args, target) => open((own) => Reflect.construct(original, own, target), args),
   }
-  const sqlite = process.getBuiltinModule("bun:sqlite") as { Database: object; default: object }
-  wrap(sqlite.Database, "open", handler)
-  wrap(sqlite, "Database", handler)
-  sqlite.default = sqlite.Database
-  updateImports("bun:sqlite", sqlite, sqlite.Database)
-
-  const nodeSqlite = process.getBuiltinModule("node:sqlite")
-  wrap(nodeSqlite, "DatabaseSync", handler)
-  if (nodeSqlite) updateImports("node:sqlite", nodeSqlite)
+  patchSqliteOpeners((holder, name) => wrap(holder, name, handler))
 }
